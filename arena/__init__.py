@@ -1,0 +1,35 @@
+"""Write a board-game bot and learn how good it is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError, InputError
+from arena.plugins.bot import Bot
+from arena.plugins.hooks import hookimpl
+from arena.version import __version__
+
+if TYPE_CHECKING:
+    from arena.api import load_games, load_standings, play_game, run_config
+
+__all__ = [
+    "ArenaError",
+    "Bot",
+    "InputError",
+    "__version__",
+    "hookimpl",
+    "load_games",
+    "load_standings",
+    "play_game",
+    "run_config",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Every bot imports this module, and should not pay for the tournament machinery.
+        if name in __all__:
+            return getattr(import_module("arena.api"), name)
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,31 @@
+"""What a game is to Arena. Each bundled game has a folder here."""
+
+from arena.games.interface import (
+    CHANCE,
+    OVER,
+    Encoding,
+    Game,
+    IllegalMoveError,
+    Luck,
+    Piece,
+    Row,
+    State,
+    Step,
+    rank,
+)
+from arena.games.simulation import Simulation
+
+__all__ = [
+    "CHANCE",
+    "OVER",
+    "Encoding",
+    "Game",
+    "IllegalMoveError",
+    "Luck",
+    "Piece",
+    "Row",
+    "Simulation",
+    "State",
+    "Step",
+    "rank",
+]

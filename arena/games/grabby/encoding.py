@@ -1,0 +1,27 @@
+"""Grabby as numbers, for reinforcement learning."""
+
+from functools import partial
+from typing import get_args
+
+from arena.games.grabby.moves import MOVES
+from arena.games.grabby.rules import Phase, Rules, View
+from arena.games.interface import Encoding
+
+
+def _observe(rules: Rules, view: View) -> list[float]:
+    players = len(view.buttons)
+    numbers = [float(view.phase == phase) for phase in get_args(Phase)]
+    numbers += [float(view.dial == number) for number in range(4)]
+    # In seat order, as the `remove` moves are.
+    for seat, bets in enumerate(view.bets):
+        last = view.last.dials[seat] if view.last else None
+        numbers += [seat == view.seat, seat == view.token, view.buttons[seat] / rules.buttons]
+        numbers += [float(last == number) for number in range(4)]
+        numbers += [1 / (1 + bets.index(h)) if h in bets else 0.0 for h in range(3 * players + 1)]
+    return numbers
+
+
+def encode(players: int, rules: Rules) -> Encoding:
+    bound = {"dial": 4, "bet": 3 * players + 1, "remove": players, "pass": 0}
+    actions = [move for move in MOVES if move.number < bound[move.action]]
+    return Encoding(actions, 8 + players * (3 * players + 8), partial(_observe, rules))

@@ -1,0 +1,44 @@
+"""Moves, and the lists of legal ones, which are built once and shared."""
+
+from typing import Final, Literal, Self
+
+from arena.games.frozen import FrozenText
+
+
+class Move(FrozenText):
+    """An `action` with its `number`: the dial, the hole or the seat; -1 for a pass.
+
+    Equal to its text, such as "bet 4".
+    """
+
+    __slots__ = ("action", "number")
+    action: Literal["dial", "bet", "remove", "pass"]
+    number: int
+
+    def __new__(cls, text: str) -> Self:
+        action, _, number = text.partition(" ")
+        return super().__new__(cls, text)._with(action=action, number=int(number or -1))
+
+
+# An offer is a list of legal moves as one number, with a bit for each of MOVES.
+MOVES: Final = (
+    *(Move(f"bet {hole}") for hole in range(19)),
+    *(Move(f"dial {number}") for number in range(4)),
+    *(Move(f"remove {seat}") for seat in range(6)),
+    Move("pass"),
+)
+DIALS: Final = 0b1111 << 19
+REMOVE: Final = 1 << 23
+PASS: Final = 1 << 29
+NUMBER: Final[dict[str, int]] = {move: move.number for move in MOVES}
+
+
+class _Offers(dict[int, tuple[Move, ...]]):
+    def __missing__(self, offer: int) -> tuple[Move, ...]:
+        if len(self) > 20_000:  # six players can leave half a million patterns of free holes
+            self.clear()
+        moves = self[offer] = tuple([move for bit, move in enumerate(MOVES) if offer >> bit & 1])
+        return moves
+
+
+OFFERS: Final = _Offers()

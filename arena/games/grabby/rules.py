@@ -1,0 +1,192 @@
+"""The rules of Grabby as a state machine."""
+
+import copy
+from typing import Annotated, Literal, Self
+
+import msgspec
+
+from arena.games.grabby.moves import DIALS, NUMBER, OFFERS, PASS, REMOVE, Move
+from arena.games.interface import OVER, IllegalMoveError, State, rank
+
+Phase = Literal["dial", "first", "second", "remove"]
+Bets = tuple[tuple[int, ...], ...]
+
+
+class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The options of Grabby."""
+
+    buttons: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 4
+    miss: Literal["two_nearest", "nearest"] = "two_nearest"
+    lone_button: Literal["lost", "safe"] = "lost"
+    max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] = 200
+
+
+class Round(msgspec.Struct, frozen=True, gc=False):
+    """A round once its dials are shown. A player who was out has no dial."""
+
+    dials: tuple[int | None, ...]
+    bets: tuple[tuple[int, ...], ...]
+
+
+class View(msgspec.Struct, frozen=True, gc=False):
+    """The table as the seat to move sees it: of this round's dials, only its own."""
+
+    seat: int
+    round: int
+    phase: Phase
+    buttons: tuple[int, ...]
+    token: int
+    dial: int | None
+    bets: tuple[tuple[int, ...], ...]
+    last: Round | None
+    moves: tuple[Move, ...]
+
+
+class GrabbyState(State):
+    """Everything that a view shows is immutable, so views share it without a copy."""
+
+    __slots__ = (
+        "bets",
+        "buttons",
+        "dials",
+        "free",
+        "last",
+        "moves",
+        "offer",
+        "order",
+        "out_in",
+        "phase",
+        "round",
+        "rules",
+        "seat",
+        "token",
+        "waiting",
+    )
+    moves: tuple[Move, ...]
+    phase: Phase
+    bets: Bets
+    free: int
+    """A bit for each free hole."""
+
+    def __init__(
+        self, rules: Rules, buttons: tuple[int, ...], token: int = 0, round: int = 0
+    ) -> None:
+        self.rules = rules
+        self.buttons = buttons
+        self.token = token
+        self.round = round
+        self.last: Round | None = None
+        self.out_in = [-1] * len(buttons)
+        self._begin_round()
+
+    def view(self) -> View:
+        seat = self.seat
+        return View(
+            seat,
+            self.round,
+            self.phase,
+            self.buttons,
+            self.token,
+            self.dials[seat],
+            self.bets,
+            self.last,
+            self.moves,
+        )
+
+    def apply(self, move: str) -> None:
+        if move not in self.moves:
+            raise IllegalMoveError(f"{move!r} is not a legal move")
+        number = NUMBER[move]
+        if self.phase == "dial":
+            self.dials[self.seat] = number
+        elif self.phase == "remove":
+            if number >= 0:
+                self._lose_button(number)
+            self._end_round()
+            return
+        elif number >= 0:
+            bets = list(self.bets)
+            bets[self.seat] += (number,)
+            self.bets = tuple(bets)
+            self.free ^= 1 << number
+            self.offer ^= 1 << number
+            self.moves = OFFERS[self.offer]
+        if self.waiting:
+            self.seat = self.waiting.pop()
+        elif self.phase == "dial":
+            self._open("first", self.order, self.free)
+        elif self.phase == "first" and (rich := [s for s in self.order if self.buttons[s] > 1]):
+            self._open("second", rich, self.free | PASS)
+        else:
+            self._show_dials()
+
+    def _open(self, phase: Phase, seats: list[int], offer: int) -> None:
+        self.phase = phase
+        self.waiting = seats[::-1]
+        self.seat = self.waiting.pop()
+        self.offer = offer
+        self.moves = OFFERS[offer]
+
+    def _show_dials(self) -> None:
+        self.last = Round(tuple(self.dials), self.bets)
+        total = sum(filter(None, self.dials))
+        for seat in self.order:
+            if total in self.bets[seat]:
+                self._hit(seat)
+                return
+        self._miss(total)
+
+    def _hit(self, hitter: int) -> None:
+        """The button's owner takes the token and may remove one opponent's button."""
+        self.token = hitter
+        offer = PASS
+        for seat in self.order:
+            if seat != hitter:
+                offer |= REMOVE << seat
+        self._open("remove", [hitter], offer)
+
+    def _miss(self, total: int) -> None:
+        """The nearest takes the token. Those too far away lose a button."""
+        placed = [self.bets[seat] for seat in self.order]
+        distances = [min(abs(holes[0] - total), abs(holes[-1] - total)) for holes in placed]
+        nearest, second = sorted(distances)[:2]
+        safe = second if self.rules.miss == "two_nearest" else nearest
+        for seat, holes, distance in zip(self.order, placed, distances):
+            if distance > safe and (len(holes) > 1 or self.rules.lone_button == "lost"):
+                self._lose_button(seat)
+        self.token = self.order[distances.index(nearest)]
+        self._end_round()
+
+    def _lose_button(self, seat: int) -> None:
+        buttons = list(self.buttons)
+        buttons[seat] -= 1
+        self.buttons = tuple(buttons)
+        if not buttons[seat]:
+            self.out_in[seat] = self.round
+
+    def _end_round(self) -> None:
+        self.round += 1
+        self._begin_round()
+
+    def _begin_round(self) -> None:
+        buttons, players = self.buttons, len(self.buttons)
+        seats = [*range(self.token, players), *range(self.token)]
+        self.order = [seat for seat in seats if buttons[seat]] if 0 in buttons else seats
+        self.dials: list[int | None] = [None] * players
+        self.bets = ((),) * players
+        self.free = (2 << 3 * len(self.order)) - 1
+        self._open("dial", self.order, DIALS)
+        if len(self.order) == 1 or self.round >= self.rules.max_rounds:
+            self.seat = OVER
+            self.moves = ()
+
+    def scores(self) -> tuple[int, ...]:
+        return self.buttons
+
+    def ranks(self) -> list[int]:
+        return rank(list(zip(self.buttons, self.out_in)))
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.dials, twin.waiting, twin.out_in = self.dials[:], self.waiting[:], self.out_in[:]
+        return twin

@@ -1,0 +1,97 @@
+"""Every roll and every set of kept dice, tabulated for the engine and the solver."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import accumulate, combinations_with_replacement
+from math import factorial, prod
+from typing import Final
+
+from arena.games.heckmeck.moves import LAST_DICE, STEAL
+
+DICE: Final = 8
+WORM: Final = 6
+FACES: Final = range(1, 7)
+
+
+def points(faces: Iterable[int]) -> int:
+    """The total of some dice. A worm counts five."""
+    return sum(5 if face == WORM else face for face in faces)
+
+
+class Roll:
+    """One outcome of rolling some dice."""
+
+    __slots__ = ("counts", "faces", "offer", "ways")
+
+    def __init__(self, faces: tuple[int, ...]) -> None:
+        self.faces = faces
+        self.counts = tuple(map(faces.count, range(WORM + 1)))
+        self.ways = factorial(len(faces)) // prod(map(factorial, self.counts))
+        self.offer = sum(1 << face for face in set(faces))
+        if faces[0] == faces[-1]:
+            self.offer |= LAST_DICE
+
+
+@cache
+def rolls(dice: int) -> tuple[Roll, ...]:
+    """The outcomes, poorest first, so that one number is about as lucky for any count of dice.
+
+    The order decides what a seed means, and so must never change.
+    """
+    outcomes = combinations_with_replacement(FACES, dice)
+    return tuple(map(Roll, sorted(outcomes, key=lambda faces: faces[::-1])))
+
+
+@cache
+def _bounds(dice: int) -> tuple[int, ...]:
+    return tuple((ways << 64) // 6**dice for ways in accumulate(r.ways for r in rolls(dice)))
+
+
+def roll_odds(dice: int) -> dict[tuple[int, ...], float]:
+    """The chance of each roll of 1 to 8 dice, faces ascending."""
+    return {roll.faces: roll.ways / 6**dice for roll in rolls(dice)}
+
+
+class Hand:
+    """The dice kept so far in a turn, and what can follow."""
+
+    __slots__ = (
+        "after",
+        "bounds",
+        "depth",
+        "faces",
+        "has_worm",
+        "left",
+        "open",
+        "rolls",
+        "total",
+        "ways_to",
+    )
+
+    def __init__(self, faces: tuple[int, ...]) -> None:
+        kept = set(faces)
+        self.faces = faces
+        self.total = points(faces)
+        self.has_worm = WORM in kept
+        self.left = DICE - len(faces)
+        self.depth = len(kept)
+        self.open = LAST_DICE | sum(1 << face for face in FACES if face not in kept)
+        self.rolls = rolls(self.left) if self.left else ()
+        self.bounds = _bounds(self.left) if self.left else ()
+        self.after: list[tuple[Hand, ...]] = [()] * (WORM + 1)
+        """By face and count, the hand after keeping those dice."""
+        self.ways_to: dict[int, tuple[tuple[int, int, int], ...]] = {}
+        """By total, each (face, count, steal bit) that makes it with a worm kept."""
+
+        for face in set(FACES) - kept:
+            more = [hand(tuple(sorted(faces + (face,) * n))) for n in range(1, self.left + 1)]
+            self.after[face] = (self, *more)
+            for count, then in enumerate(more, 1):
+                if then.has_worm and then.total > 20:
+                    way = face, count, 1 << (face + STEAL)
+                    self.ways_to[then.total] = (*self.ways_to.get(then.total, ()), way)
+
+
+@cache
+def hand(faces: tuple[int, ...]) -> Hand:
+    return Hand(faces)

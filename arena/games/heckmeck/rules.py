@@ -1,0 +1,189 @@
+"""The rules of Heckmeck as a state machine."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from typing import Annotated, Final, Self
+
+import msgspec
+
+from arena.games.heckmeck.dice import Hand, Roll, hand
+from arena.games.heckmeck.moves import LAST_DICE, MEANING, OFFERS, Move
+from arena.games.interface import CHANCE, OVER, IllegalMoveError, Luck, State, rank
+
+Tiles = tuple[int, ...]
+TILES: Final = tuple(range(21, 37))
+_WORMS: Final = {tile: (tile - 17) // 4 for tile in TILES}
+
+
+def worms(*tiles: int) -> int:
+    """The worms on some tiles: `worms(27)` is 2, and `worms(*stack)` is a score."""
+    return sum(map(_WORMS.__getitem__, tiles))
+
+
+class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The options of Heckmeck."""
+
+    flip_if_empty_handed: bool = True
+    flip_returned_tile: bool = True
+    max_turns: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] = 1000
+
+
+class View(msgspec.Struct, frozen=True, gc=False):
+    """The table as the seat to move sees it. Nothing in Heckmeck is hidden."""
+
+    seat: int
+    turn: int
+    grill: tuple[int, ...]
+    stacks: tuple[tuple[int, ...], ...]
+    kept: tuple[int, ...]
+    roll: tuple[int, ...]
+    total: int
+    moves: tuple[Move, ...]
+
+
+class HeckmeckState(State):
+    """Everything that a view shows is a tuple, so views share it without a copy."""
+
+    __slots__ = (
+        "_exposed",
+        "_numbers",
+        "grill",
+        "hand",
+        "moves",
+        "offer",
+        "player",
+        "roll",
+        "rules",
+        "seat",
+        "stacks",
+        "turn",
+    )
+    moves: tuple[Move, ...]
+    roll: Roll
+    hand: Hand
+    _numbers: Sequence[int]
+
+    def __init__(
+        self, rules: Rules, stacks: tuple[Tiles, ...], grill: Tiles = TILES, turn: int = 0
+    ) -> None:
+        self.rules = rules
+        self.stacks = stacks
+        self.grill = grill
+        self.turn = turn
+        self.offer = 0
+        self.roll = hand(()).rolls[0]
+        self._begin_turn()
+
+    def view(self) -> View:
+        kept = self.hand
+        return View(
+            self.seat,
+            self.turn,
+            self.grill,
+            self.stacks,
+            kept.faces,
+            self.roll.faces,
+            kept.total,
+            self.moves,
+        )
+
+    def chance(self, luck: Luck) -> tuple[int, ...]:
+        numbers = self._numbers
+        if not numbers:
+            numbers = self._numbers = luck(self.player, self.turn)
+        kept = self.hand
+        roll = kept.rolls[bisect(kept.bounds, numbers[kept.depth])]
+        self.land(roll)
+        return roll.faces
+
+    def land(self, roll: Roll) -> None:
+        """The dice fall. A roll with no new face is a bust."""
+        kept = self.hand
+        offer = roll.offer & kept.open
+        if offer <= LAST_DICE:
+            self.bust()
+            return
+        for tile in self._exposed:
+            if tile in kept.ways_to:
+                for face, count, steal in kept.ways_to[tile]:
+                    if roll.counts[face] == count:
+                        offer |= steal
+        self.roll = roll
+        self.offer = offer
+        self.moves = OFFERS[offer]
+        self.seat = self.player
+
+    def apply(self, move: str) -> None:
+        if move not in self.moves:
+            raise IllegalMoveError(f"{move!r} is not a legal move")
+        face, action = MEANING[move]
+        kept = self.hand.after[face][self.roll.counts[face]]
+        if action == "roll":
+            self.hand = kept
+            self.seat = CHANCE
+            self.moves = ()
+        elif action == "steal":
+            self.steal(kept.total)
+        elif kept.has_worm and kept.total >= self.grill[0]:
+            self.take(kept.total)
+        else:
+            self.bust()
+
+    def take(self, total: int) -> None:
+        """Take the highest grill tile not above the total."""
+        grill = self.grill
+        above = bisect(grill, total)
+        self.grill = grill[: above - 1] + grill[above:]
+        stacks = list(self.stacks)
+        stacks[self.player] += (grill[above - 1],)
+        self._end_turn(stacks)
+
+    def steal(self, tile: int) -> None:
+        """Take the tile from the top of another player's stack."""
+        stacks = [stack[:-1] if tile in stack else stack for stack in self.stacks]
+        stacks[self.player] += (tile,)
+        self._end_turn(stacks)
+
+    def bust(self) -> None:
+        """Give back the top tile, then turn over the highest on the grill."""
+        stacks = list(self.stacks)
+        if own := stacks[self.player]:
+            stacks[self.player] = own[:-1]
+            self.grill = tuple(sorted(self.grill + own[-1:]))
+            flips = self.rules.flip_returned_tile or own[-1] != self.grill[-1]
+        else:
+            flips = self.rules.flip_if_empty_handed
+        if flips:
+            self.grill = self.grill[:-1]
+        self._end_turn(stacks)
+
+    def _end_turn(self, stacks: list[Tiles]) -> None:
+        self.stacks = tuple(stacks)
+        self.turn += 1
+        self._begin_turn()
+
+    def _begin_turn(self) -> None:
+        stacks = self.stacks
+        self.player = self.turn % len(stacks)
+        self.hand = hand(())
+        self.moves = ()
+        self._numbers = ()
+        self._exposed: Tiles = ()
+        own = stacks[self.player]
+        for stack in stacks:
+            if stack and stack is not own:
+                self._exposed += stack[-1:]
+        self.seat = CHANCE if self.grill and self.turn < self.rules.max_turns else OVER
+
+    def scores(self) -> list[int]:
+        return [worms(*stack) for stack in self.stacks]
+
+    def ranks(self) -> list[int]:
+        return rank([(worms(*stack), max(stack, default=0)) for stack in self.stacks])
+
+    def copy(self) -> Self:
+        """The copy draws its own luck for the rest of the turn."""
+        twin = type(self)(self.rules, self.stacks, self.grill, self.turn)
+        twin.hand, twin.roll, twin.offer = self.hand, self.roll, self.offer
+        twin.seat, twin.moves = self.seat, self.moves
+        return twin

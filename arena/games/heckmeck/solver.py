@@ -1,0 +1,119 @@
+"""The exact solver of one turn, for any values of its endings.
+
+Hands with the same faces, total and dice left are one state. States are solved in layers, from
+those with most faces kept to the empty hand, each layer in a few array operations.
+"""
+
+from collections import Counter
+from functools import cache
+from typing import Any, Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.heckmeck.dice import FACES, Hand, Roll, hand, rolls
+
+Values = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
+TOTALS: Final = 41
+"""Totals run to 40. Stopping without a worm is filed under 0, with the bust."""
+
+
+class _Block(NamedTuple):
+    """The states of one layer that have equally many dice left."""
+
+    states: slice
+    choices: Indices  # [open face, state, roll]: the state that keeping the face leads to
+    odds: Values  # of each roll; the rest of the chance is the bust's
+    bust: float
+
+
+class _Plan(NamedTuple):
+    state_of: dict[Hand, int]
+    stop_total: Indices
+    blocks: list[_Block]
+
+
+@cache
+def _live_rolls(open_faces: int, dice: int) -> tuple[Indices, Values]:
+    """Rolls that differ in their open faces and do not bust: counts per face, and chances."""
+    ways: Counter[tuple[int, ...]] = Counter()
+    for roll in rolls(dice):
+        ways[roll.counts[1 : open_faces + 1]] += roll.ways
+    del ways[(0,) * open_faces]
+    return np.array(list(ways)), np.array(list(ways.values())) / 6**dice
+
+
+@cache
+def _plan() -> _Plan:
+    hands = frontier = {hand(())}
+    while frontier:
+        frontier = {then for one in frontier for row in one.after for then in row[1:]}
+        hands = hands | frontier
+    key = {one: (-one.depth, one.left, one.open, one.total) for one in hands}
+    example = dict(sorted({key[one]: one for one in hands}.items()))
+    number = {state: i for i, state in enumerate(example)}
+    state_of = {one: number[key[one]] for one in hands}
+    groups: dict[tuple[int, int], list[Hand]] = {}
+    for one in example.values():
+        groups.setdefault((len(FACES) - one.depth, one.left), []).append(one)
+
+    blocks = []
+    absent = len(number)
+    for (open_faces, dice), group in groups.items():
+        if not (open_faces and dice):
+            continue
+        counts, odds = _live_rolls(open_faces, dice)
+        leads_to = np.array(
+            [
+                [[absent, *(state_of[then] for then in row[1:])] for row in one.after if row]
+                for one in group
+            ]
+        )
+        choices = np.array([leads_to[:, face, counts[:, face]] for face in range(open_faces)])
+        first = state_of[group[0]]
+        bust = (1 - open_faces / 6) ** dice
+        blocks.append(_Block(slice(first, first + len(group)), choices, odds, bust))
+    stop_total = np.array([one.total * one.has_worm for one in example.values()])
+    return _Plan(state_of, stop_total, blocks)
+
+
+class Solution:
+    """The value of every hand, given the value of stopping at each total (the bust's at 0).
+
+    With a second axis on `stop`, many turns are solved at once, and values are arrays.
+    """
+
+    def __init__(self, stop: Values) -> None:
+        plan = _plan()
+        self._state_of = plan.state_of
+        self.bust = stop[0]
+        best = np.concatenate([stop[plan.stop_total], np.full_like(stop[:1], -np.inf)])
+        rolling = np.full_like(best, self.bust)
+        for states, choices, odds, bust in plan.blocks:
+            outcomes = best.take(choices, axis=0).max(axis=0)
+            odds = odds.astype(stop.dtype, copy=False)
+            expected = outcomes @ odds if stop.ndim == 1 else odds @ outcomes
+            rolling[states] = expected + bust * self.bust
+            np.maximum(best[states], rolling[states], out=best[states])
+        self._stop = stop
+        self._rolling = rolling
+
+    def rolling(self, kept: Hand) -> Any:
+        """The expected value of rolling on from this hand."""
+        return self._rolling[self._state_of[kept]]
+
+    def landed(self, kept: Hand, roll: Roll) -> float:
+        """The value of a single turn once these dice have fallen."""
+        options = [row[count] for row, count in zip(kept.after, roll.counts) if row and count]
+        values = [self._stop[then.total * then.has_worm] for then in options]
+        values += [self.rolling(then) for then in options if then.left]
+        return float(max(values, default=self.bust))
+
+    def column(self, index: int) -> "Solution":
+        """One turn out of many."""
+        one = object.__new__(Solution)
+        one._state_of = self._state_of
+        one._stop, one._rolling = self._stop[:, index], self._rolling[:, index]
+        one.bust = one._stop[0]
+        return one

@@ -1,0 +1,40 @@
+"""A game again from its deal's seed and the choices made."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from struct import Struct
+
+from arena.games.interface import CHANCE, Luck, State, Step
+
+_KEY = Struct("<HIH").pack
+EIGHT_NUMBERS = Struct("<8Q").unpack
+
+
+def deal_luck(seed: bytes) -> Luck:
+    """The luck of one deal. What it gives for a seed is the same in every release."""
+
+    def luck(seat: int, turn: int, part: int = 0, /) -> Sequence[int]:
+        return EIGHT_NUMBERS(blake2b(seed + _KEY(seat, turn, part)).digest())
+
+    return luck
+
+
+def steps(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[Step]:
+    """Play `state` forward, yielding each step once made. A choice is an index into `moves`."""
+    luck = deal_luck(seed)
+    for choice in choices:
+        while state.seat == CHANCE:
+            yield Step(CHANCE, None, state.chance(luck))
+        step = Step(state.seat, state.moves[choice])
+        state.apply(step.move)
+        yield step
+    while state.seat == CHANCE:
+        yield Step(CHANCE, None, state.chance(luck))
+
+
+def history(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[tuple[State, Step]]:
+    """As `steps`, each with a copy of the state before it."""
+    before = state.copy()
+    for step in steps(state, seed, choices):
+        yield before, step
+        before = state.copy()

@@ -1,0 +1,56 @@
+"""Reading people's files, and keeping strangers' text harmless."""
+
+import codecs
+import re
+from pathlib import Path
+
+from arena.errors import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_text(path: Path, megabytes: int) -> str:
+    """A file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read((megabytes << 20) + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > megabytes << 20:
+        raise InputError(f"{path}: is larger than {megabytes} MB, which is the limit.")
+    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data[:2]:
+        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
+    for encoding in encodings or ("utf-8", "cp1252"):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path}: is not a text file. Save it as UTF-8.")
+
+
+def printable(text: str) -> str:
+    """One line in which control characters are spelt out instead of obeyed."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def shorten(text: str, most: int) -> str:
+    """At most about `most` characters, all of which UTF-8 can hold."""
+    cut = text if len(text) <= most else text[:most] + "..."
+    return cut.encode(errors="backslashreplace").decode()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
