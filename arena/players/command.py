@@ -1,0 +1,118 @@
+"""The public protocol: lines of JSON with a program in any language."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from arena.games import State
+from arena.players.isolated import IsolatedPlayer
+from arena.players.player import BreakdownError, Failure, illegal
+from arena.plugins.blame import portable
+
+PROTOCOL = 1
+LONGEST_ANSWER = 64 << 10
+_encode_lines = msgspec.json.Encoder(enc_hook=str).encode_lines
+
+
+class CommandPlayer(IsolatedPlayer):
+    _next_id = _answered = 0
+    _unread = b""
+
+    def greet(self) -> None:
+        assert self.job.setting is not None
+        hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
+        try:
+            answer = next(
+                self._answers(_encode_lines([hello | {"params": self.job.entrant.params}]))
+            )
+        except BreakdownError as error:
+            raise self._explained(error) from None
+        if answer.get("ready") is not True:
+            raise self._junk(
+                f'answered the first line with {_shown(answer)}, not {{"ready": true}}'
+            )
+
+    def _explained(self, error: BreakdownError) -> BreakdownError:
+        failure = error.failure
+        if failure.kind != "timeout":
+            return error
+        advice = '. Does it answer the first line with {"ready": true}, and flush its output?'
+        return BreakdownError(failure.kind, failure.message + advice)
+
+    def due(self) -> int:
+        return self._answered
+
+    def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
+        first, self._answered = self._next_id, 0
+        self._next_id += len(states)
+        requests = [
+            {"id": first + i, "seed": seed, "view": state.view()}
+            for i, (seed, state) in enumerate(zip(seeds, states))
+        ]
+        chosen: list[int | Failure] = []
+        for state, answer in zip(states, self._answers(_encode_lines(requests))):
+            self._check_id(answer.get("id"), first)
+            move = answer.get("move")
+            try:
+                chosen.append(state.moves.index(move.strip() if isinstance(move, str) else None))
+            except ValueError:
+                words = f"answered {_shown(move)}, which is not legal"
+                chosen.append(illegal(words if "move" in answer else 'sent no "move"', state.moves))
+            self._answered = len(chosen)
+        if self._unread.strip():
+            self._answered -= 1
+            raise self._twice()
+        return chosen
+
+    def _check_id(self, given: object, first: int) -> None:
+        due = first + self._answered
+        if type(given) not in (int, float) or given != due:
+            if given == due - 1 >= 0:
+                self._answered = max(0, self._answered - 1)
+                raise self._twice()
+            raise self._junk('answered with the wrong "id". Copy it from the request.')
+
+    def _twice(self) -> BreakdownError:
+        return self._junk("answered twice. Write one line per request, and notes to stderr.")
+
+    def _answers(self, requests: bytes) -> Iterator[dict[str, Any]]:
+        incoming = self.exchange(requests)
+        while True:
+            self._unread += next(incoming)
+            while (end := self._unread.find(b"\n", 0, LONGEST_ANSWER + 2)) >= 0:
+                line, self._unread = self._unread[:end], self._unread[end + 1 :]
+                yield self._parse(line)
+            if len(self._unread) > LONGEST_ANSWER + 1:
+                raise self._junk(f"sent an answer of more than {LONGEST_ANSWER >> 10} KB")
+
+    def _parse(self, line: bytes) -> dict[str, Any]:
+        try:
+            text = line.decode().lstrip("\ufeff")
+            answer = msgspec.json.decode(text)
+        except UnicodeDecodeError:
+            raise self._junk("sent bytes that are not UTF-8") from None
+        except (ValueError, RecursionError):
+            answer = None
+        if not isinstance(answer, dict):
+            raise self._junk(
+                f"sent {_shown(text.strip())}, which is not a JSON object. Write notes to stderr."
+            )
+        return answer
+
+    def _junk(self, message: str) -> BreakdownError:
+        return BreakdownError("protocol", message, self._answered)
+
+    def close(self) -> None:
+        if self.running:
+            self.process.requests.close()
+            self.process.exit_code(0.1)  # a moment to see the end of input and say its last words
+        super().close()
+
+
+def _shown(value: object) -> str:
+    try:
+        return portable(json.dumps(value), None, 80)
+    except RecursionError:
+        return "something deeply nested"

@@ -1,0 +1,128 @@
+"""Bots forked from templates: the worker's side of the nursery."""
+
+import contextlib
+import io
+import os
+import pickle
+import socket
+import subprocess
+
+from arena.players import wire
+from arena.players.launcher import Launcher
+from arena.players.nursery import EXIT
+from arena.players.player import Entrant, Sandbox, Setting
+from arena.system import processes, python
+
+
+def _pipe(ours: str) -> tuple[io.FileIO, int]:
+    """A pipe of which we read ("r") or write ("w") one end, without blocking."""
+    own, other = os.pipe()[:: 1 if ours == "r" else -1]
+    os.set_blocking(own, False)
+    return io.FileIO(own, ours), other
+
+
+class ForkingLauncher(Launcher):
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__(sandbox)
+        self._nursery, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                python.command("arena.players.nursery", theirs.fileno(), self.folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env=python.bare_environment(),
+                cwd=self.folder,
+                start_new_session=True,
+            )
+
+    def template(self, entrant: Entrant, setting: Setting | None) -> "_Template":
+        return _Template(self, self.job(entrant, setting))
+
+    def fork(self, job: wire.Job, handles: list[int]) -> int:
+        data = pickle.dumps(job)
+        socket.send_fds(self._nursery, [wire.LENGTH.pack(len(data))], handles)
+        self._nursery.sendall(data)
+        pid = self._nursery.recv(wire.LENGTH.size, socket.MSG_WAITALL)
+        if not pid:
+            raise ConnectionError("the process that starts bots has ended")
+        return int(wire.LENGTH.unpack(pid)[0])
+
+    def check(self) -> None:
+        """Templates die with the nursery, which is no bot's fault."""
+        if self._process.poll() is not None or not processes.usage(self._process.pid):
+            raise ConnectionError("the process that starts bots has ended")
+
+    def close(self) -> None:
+        self._nursery.close()
+        self._process.wait()
+        processes.remove_folder(self.folder)
+
+
+class _Template:
+    def __init__(self, launcher: ForkingLauncher, job: wire.Job) -> None:
+        self.job = job
+        self.launcher = launcher
+        self.alive = False
+
+    def launch(self, log_room: int) -> "_Process":
+        if not self.alive:
+            self.control, channel = socket.socketpair()
+            self.log, log = _pipe("r")
+            with channel, open(log, "wb"):
+                self.pid = self.launcher.fork(self.job, [channel.fileno(), log])
+            self.alive = True
+        return _Process(self, log_room)
+
+    def kill(self) -> None:
+        if self.alive:
+            self.alive = False
+            processes.kill_descendants(self.pid)
+            processes.kill(self.pid)
+            self.control.close()
+
+    def close(self) -> None:
+        if self.alive:
+            self.kill()
+            self.log.close()
+        processes.remove_folder(self.job.folder)
+
+
+class _Process:
+    is_template = True
+
+    def __init__(self, template: _Template, log_room: int) -> None:
+        self._template = template
+        self._code: int | None = None
+        self.pid, self.log, self.exit_notice = template.pid, template.log, template.control
+        self.requests, requests = _pipe("w")
+        self.answers, answers = _pipe("r")
+        with contextlib.suppress(ConnectionError):  # then the exit code tells why
+            socket.send_fds(template.control, [wire.LENGTH.pack(log_room)], [requests, answers])
+        os.close(requests)
+        os.close(answers)
+
+    def exit_code(self, patience: float) -> int | None:
+        if self._code is None:
+            self.exit_notice.settimeout(patience)
+            try:
+                notice = self.exit_notice.recv(EXIT.size)
+            except TimeoutError:
+                return None
+            except ConnectionError:
+                notice = b""
+            whole, self._code = EXIT.unpack(notice) if len(notice) == EXIT.size else (True, 1)
+            if whole:
+                self._template.alive = False
+                self.exit_notice.close()
+                self._template.launcher.check()
+        return self._code
+
+    def end(self, keep_template: bool) -> None:
+        if self._template.alive and keep_template:
+            processes.kill_descendants(self.pid)
+            keep_template = self.exit_code(2) is not None
+        if not keep_template:
+            self._template.kill()
+        self.requests.close()
+        self.answers.close()

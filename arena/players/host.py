@@ -1,0 +1,77 @@
+"""The bot's side of the private protocol."""
+
+import contextlib
+import mmap
+import os
+import pickle
+import signal
+import sys
+from typing import IO, Any
+
+from arena.players import output, wire
+from arena.players.mind import Mind
+from arena.players.player import Failure
+from arena.plugins.installed import find_game
+from arena.plugins.loading import Plugin
+from arena.plugins.sources import LoadError
+
+
+class Host:
+    """Made before the sandbox closes, and loaded after."""
+
+    def __init__(self, job: wire.Job) -> None:
+        self._job = job
+        self._game = job.setting and find_game(job.setting.game)
+        self._mind: Mind | None = None
+        self._hello = b""
+        self.room = output.CAP
+        with job.progress.open("r+b") as file:
+            self._progress: Any = mmap.mmap(file.fileno(), 1)
+
+    def load(self) -> None:
+        sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
+        sys.argv[:] = [self._job.entrant.source.name]
+        hello = wire.Hello()
+        try:
+            if self._job.setting:
+                self._mind = Mind(self._job.entrant, self._job.setting)
+                self._mind.namespace.__enter__()
+            else:
+                hello.offers = Plugin(self._job.entrant.source).offers
+        except LoadError as error:
+            hello.failure = Failure("start", str(error), error.detail)
+        self._hello = wire.message(hello)
+
+    def serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
+        answers.write(self._hello)
+        answers.flush()
+        while (data := wire.read_frame(requests)) and self._mind and self._game:
+            number, seeds, views = wire.REQUESTS.decode(data)
+            chosen = self._mind.decide(seeds, self._game.unpack(views), self._progress)
+            answers.write(wire.message((number, chosen)))
+            answers.flush()
+
+    def _print(self, data: bytes) -> None:
+        with contextlib.suppress(OSError):
+            os.write(2, data[: max(self.room, 0)])
+        self.room -= len(data)
+
+
+def move_in(job: wire.Job) -> None:
+    """Make the scratch folder this process's home."""
+    os.chdir(job.scratch)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(job.scratch)))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.dont_write_bytecode = True
+
+
+def main() -> None:
+    """Host one bot for one batch, on a system without fork. The job comes first on stdin."""
+    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as answers:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        job = pickle.loads(wire.read_frame(requests))
+        move_in(job)
+        host = Host(job)
+        host.load()
+        host.serve(requests, answers)

@@ -1,0 +1,138 @@
+"""Talking to a bot in its own process, without ever blocking on it."""
+
+import contextlib
+import selectors
+import signal
+import time
+from collections.abc import Iterator
+
+from arena.players.launcher import Process, Template
+from arena.players.meter import TICK, Meter
+from arena.players.output import BotLog
+from arena.players.player import BreakdownError
+from arena.plugins.blame import portable
+from arena.system import processes
+
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class IsolatedPlayer:
+    """What both protocols share. A subclass says what to send and which request is due."""
+
+    process: Process
+
+    def __init__(self, template: Template, log: BotLog) -> None:
+        self.job = template.job
+        self.limits = template.job.entrant.limits
+        self._template = template
+        self._log = log
+        self.running = self._ready = False
+        self._last_words = b""
+        self._exchanges = 0
+        self._next_look = 0.0
+
+    def greet(self) -> None:
+        """Hold the opening exchange."""
+        raise NotImplementedError
+
+    def due(self) -> int:
+        """The index of the request that the bot is working on."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        self.process = self._template.launch(self._log.room)
+        self.running = True
+        self._meter = Meter(self.process, self.limits)
+        self._selector = _Selector()
+        for stream in (self.process.answers, self.process.log, self.process.exit_notice):
+            self._selector.register(stream, selectors.EVENT_READ)
+        self._next_look = time.monotonic() + TICK
+        self.greet()
+        self._ready = True
+
+    def exchange(self, data: bytes) -> Iterator[bytes]:
+        """Send `data` and yield what the bot sends, until the caller has enough."""
+        self._exchanges += 1
+        process, selector = self.process, self._selector
+        unsent = self._send(data)
+        waited = 0.0
+        while True:
+            if unsent:
+                selector.register(process.requests, selectors.EVENT_WRITE)
+            before = time.monotonic()
+            ready = [key.fileobj for key, _ in selector.select(TICK)]
+            now = time.monotonic()
+            waited += min(now - before, 2 * TICK)
+            if unsent:
+                selector.unregister(process.requests)
+                unsent = self._send(unsent)
+            if process.log in ready:
+                self._read_log()
+            if now >= self._next_look:
+                self._next_look = now + TICK
+                self._look(now, waited)
+                waited = 0.0
+            if process.answers in ready or process.exit_notice in ready:
+                if received := process.answers.read(1 << 16):
+                    yield received
+                else:
+                    raise self._death()
+
+    def _send(self, data: bytes) -> bytes:
+        try:
+            return data[self.process.requests.write(data) or 0 :] if data else data
+        except OSError:  # its silence or its exit code will tell why
+            return b""
+
+    def _read_log(self) -> bool:
+        data = self.process.log.read(1 << 16)
+        if data:
+            self._log.write(data)
+            self._last_words = (self._last_words + data[-2000:])[-2000:]
+        elif data is not None:
+            with contextlib.suppress(KeyError, ValueError):
+                self._selector.unregister(self.process.log)
+        return bool(data)
+
+    def _drain_log(self) -> None:
+        for _ in range(16):
+            if not self._read_log():
+                return
+
+    def _look(self, now: float, waited: float) -> None:
+        request = self.due()
+        spent = self._meter.seconds_on((self._exchanges, request), now, waited)
+        if self._ready and spent > (limit := self.limits.move_seconds):
+            message = f"took more than {limit:g} s for a move (move_seconds)"
+            raise BreakdownError("timeout", message, request)
+        if not self._ready and spent > (limit := self.limits.start_seconds):
+            raise BreakdownError("timeout", f"took more than {limit:g} s to start (start_seconds)")
+
+    def _death(self) -> BreakdownError:
+        code = self.process.exit_code(0.5)
+        self._drain_log()
+        if code is None:
+            cause = "closed its output"
+        elif code >= 0:
+            cause = f"exited with code {code}"
+        else:
+            names = {number.value: number.name for number in signal.Signals}
+            cause = f"was killed by {names.get(-code, f'signal {-code}')}"
+        words = self._last_words.decode(errors="replace").strip()
+        source = self.job.entrant.source
+        if source.command and words.startswith("cannot be started"):
+            cause = words.partition("\n")[0]
+        else:
+            cause += " instead of answering" if self._ready else " while starting"
+        return BreakdownError("crash", cause, self.due(), portable(words, source.path, 2000))
+
+    def check(self) -> None:
+        self._meter.check_memory()
+
+    def close(self) -> None:
+        if self.running:
+            self.running = False
+            self.process.end(keep_template=self._ready)
+            self._drain_log()
+            self._log.flush()
+            processes.empty_folder(self.job.scratch)

@@ -1,0 +1,58 @@
+"""Starting bots' processes, on any system."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, Protocol
+
+from arena.players.player import Entrant, Sandbox, Setting
+from arena.players.wire import Job
+
+
+class Process(Protocol):
+    """A bot's process for one batch. Its streams are raw and never block."""
+
+    requests: Any
+    answers: Any
+    log: Any
+    exit_notice: Any
+    """Becomes readable when the process has ended."""
+    pid: int
+    """The bot's processes are this one and its descendants."""
+    is_template: bool
+    """Whether `pid` only forked the bot, and so shares its memory."""
+
+    def exit_code(self, patience: float) -> int | None:
+        """Negative for a signal; None if it still runs after `patience` seconds."""
+
+    def end(self, keep_template: bool) -> None:
+        """End the bot and all that it started. The log stays readable."""
+
+
+class Template(Protocol):
+    """What a worker keeps of a bot between batches."""
+
+    job: Job
+
+    def launch(self, log_room: int) -> Process: ...
+
+    def close(self) -> None: ...
+
+
+class Launcher(ABC):
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
+
+    def job(self, entrant: Entrant, setting: Setting | None) -> Job:
+        job = Job(entrant, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)))
+        job.scratch.mkdir()
+        job.progress.write_bytes(b"\0")
+        return job
+
+    @abstractmethod
+    def template(self, entrant: Entrant, setting: Setting | None) -> Template: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """End every bot and remove the folder."""

@@ -1,0 +1,55 @@
+"""A trusted Python bot, in this process."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+
+from arena.games import State
+from arena.players import output
+from arena.players.mind import Mind
+from arena.players.player import BreakdownError, Entrant, Failure, Setting
+from arena.plugins.sources import LoadError
+
+
+class LocalPlayer:
+    """Serves batch after batch. Without a `log`, it prints where this process does."""
+
+    def __init__(self, entrant: Entrant, setting: Setting, log: output.BotLog | None) -> None:
+        self._entrant, self._setting, self._log = entrant, setting, log
+        self._mind: Mind | None = None
+        self._stream = log and output.stream(log.write, lambda: log.room)
+        self._no_input = io.StringIO()
+
+    @contextlib.contextmanager
+    def _captured(self) -> Iterator[None]:
+        streams = sys.stdin, sys.stdout, sys.stderr
+        if self._stream:
+            sys.stdin, sys.stdout, sys.stderr = self._no_input, self._stream, self._stream
+        try:
+            yield
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = streams
+
+    def start(self) -> None:
+        if self._mind is None:
+            try:
+                with self._captured():
+                    self._mind = Mind(self._entrant, self._setting)
+            except LoadError as error:
+                raise BreakdownError("start", str(error), detail=error.detail) from None
+
+    def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
+        assert self._mind is not None
+        with self._captured(), self._mind.namespace:
+            return self._mind.decide(seeds, [state.view() for state in states], [0])
+
+    def check(self) -> None:
+        """Limits do not apply to a trusted bot."""
+
+    def close(self) -> None:
+        if self._mind:
+            with self._captured():
+                self._mind.forget()
+        if self._log:
+            self._log.flush()

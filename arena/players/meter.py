@@ -1,0 +1,47 @@
+"""Holding a bot's processes to its limits."""
+
+from arena.players.launcher import Process
+from arena.players.player import BreakdownError, Limits
+from arena.system import processes
+
+TICK = 0.02
+"""Seconds between looks at a bot."""
+MOST_PROCESSES = 64
+
+
+class Meter:
+    """A bot is charged for the time in which it computes or sleeps, not for waiting on a core."""
+
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self._process = process
+        self._limits = limits
+        self._task: object = None
+        self._cpu = self._since = self._charged = 0.0
+
+    def check_memory(self) -> list[processes.Usage]:
+        root = self._process.pid
+        below = processes.descendants(root)
+        if len(below) > MOST_PROCESSES:
+            raise BreakdownError("memory", f"started more than {MOST_PROCESSES} processes")
+        top = processes.usage(root)
+        others = list(filter(None, map(processes.usage, below)))
+        used = [top, *others] if top else others
+        together = sum(one.resident for one in (others if self._process.is_template else used))
+        if max([together, *(one.peak for one in used)]) > self._limits.memory_mb << 20:
+            raise BreakdownError(
+                "memory", f"used more than {self._limits.memory_mb} MB of memory (memory_mb)"
+            )
+        return used
+
+    def seconds_on(self, task: object, now: float, waited: float) -> float:
+        """The time charged to `task`, given how long we `waited` for it since the last look."""
+        used = self.check_memory()
+        cpu = sum(one.cpu_seconds for one in used)
+        if task != self._task:
+            self._task, self._since, self._charged = task, now, 0.0
+        else:
+            asleep = 0.0 if any(one.runnable for one in used) else waited
+            # A long gap between looks means that the machine stood still, not that the bot ran.
+            self._charged += min(max(0.0, cpu - self._cpu) + asleep, 5 * TICK)
+        self._cpu = cpu
+        return min(self._charged, now - self._since)

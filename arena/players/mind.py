@@ -1,0 +1,91 @@
+"""Running a Python bot's code. The same class serves in a worker and in a bot's own process."""
+
+import copy
+import random
+import reprlib
+from collections.abc import Callable, MutableSequence, Sequence
+from typing import Any
+
+import msgspec
+
+from arena.players.player import Entrant, Failure, Setting, illegal
+from arena.plugins.blame import explain, portable
+from arena.plugins.installed import find_game
+from arena.plugins.loading import Plugin, is_interrupt
+from arena.plugins.sources import LoadError
+
+
+class Mind:
+    """An imported and prepared bot, with an instance for each game in progress."""
+
+    def __init__(self, entrant: Entrant, setting: Setting) -> None:
+        self._params = entrant.params
+        self._root = entrant.source.path
+        self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
+        self._movers: dict[int, Callable[[Any], object]] = {}
+        self._explained: set[str] = set()
+        plugin = Plugin(entrant.source)
+        self.namespace = plugin.namespace
+        try:
+            self._class = plugin.bots[entrant.offer]
+            with self.namespace:
+                self._class.prepare(self._rules, setting.players)
+        except BaseException as error:
+            if is_interrupt(error):
+                raise
+            raise LoadError(*explain(error, self._root)) from None
+
+    def new_bot(self, seed: int) -> Any:
+        bot = self._class.__new__(self._class)
+        vars(bot).update(rng=random.Random(seed), rules=self._rules)
+        bot.__init__(**(copy.deepcopy(self._params) if self._params else self._params))
+        return bot
+
+    def decide(
+        self, seeds: Sequence[int], views: Sequence[Any], progress: MutableSequence[int]
+    ) -> list[int | Failure]:
+        """Answer each view in turn, with `progress[0]` at the one being worked on."""
+        answers: list[int | Failure] = []
+        movers = self._movers
+        for progress[0], view in enumerate(views):
+            seed = seeds[len(answers)]
+            moves = view.moves
+            try:
+                if seed not in movers:
+                    movers[seed] = self.new_bot(seed).move
+                move = movers[seed](view)
+            except BaseException as error:
+                if is_interrupt(error):
+                    raise
+                answers.append(self._raised(error))
+                continue
+            try:
+                answers.append(moves.index(move if isinstance(move, str) else None))
+            except Exception:
+                answers.append(self._not_a_move(move, moves))
+        progress[0] = 0
+        return answers
+
+    def forget(self) -> None:
+        self._movers.clear()
+        self._explained.clear()
+
+    def _raised(self, error: BaseException) -> Failure:
+        message, detail = explain(error, self._root)
+        repeated = message in self._explained
+        self._explained.add(message)
+        return Failure("exception", message, "" if repeated else detail)
+
+    def _not_a_move(self, answer: object, moves: Sequence[str]) -> Failure:
+        code = getattr(self._class.move, "__code__", None)
+        place = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+        if answer is None:
+            words = "move returned None. Is a `return` missing?"
+        else:
+            try:
+                shown = reprlib.repr(answer) if type(answer).__module__ == "builtins" else ""
+                shown = reprlib.repr(str(answer)) if isinstance(answer, str) else shown
+            except Exception:
+                shown = ""
+            words = f"move returned {shown or f'a {type(answer).__name__}'}, which is not legal"
+        return illegal(portable(place + words, self._root), moves)

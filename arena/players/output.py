@@ -1,0 +1,79 @@
+"""What bots print: into the log under their name, up to a cap."""
+
+import io
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from arena.text import printable
+
+CAP = 64 << 10
+"""Bytes of output that one worker logs for one bot."""
+log = logging.getLogger("arena")
+log.addHandler(logging.NullHandler())
+
+
+class BotLog:
+    def __init__(self, name: str) -> None:
+        self._name = printable(name)
+        self._line = b""
+        self._noted: set[str] = set()
+        self.room = CAP
+
+    def note(self, message: str, detail: str) -> None:
+        """Log something about the bot: once, and no more than twenty such things."""
+        if message not in self._noted and len(self._noted) < 20:
+            self._noted.add(message)
+            for line in (message, *detail.splitlines()):
+                log.warning("[%s] %s", self._name, printable(line))
+
+    def write(self, data: bytes) -> None:
+        if not self.room:
+            return
+        *lines, self._line = (self._line + data[: self.room]).split(b"\n")
+        self.room = max(0, self.room - len(data))
+        for line in lines:
+            self._log(line)
+        if not self.room:
+            self.flush()
+            log.info("[%s] (further output is dropped after %d KB)", self._name, CAP >> 10)
+
+    def flush(self) -> None:
+        if self._line:
+            self._log(self._line)
+            self._line = b""
+
+    def _log(self, line: bytes) -> None:
+        log.info("[%s] %s", self._name, printable(line.decode(errors="replace").rstrip()))
+
+
+class _Sink(io.RawIOBase):
+    def __init__(self, take: Callable[[bytes], object]) -> None:
+        self._take = take
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._take(bytes(data))
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Stays open, since the bot's other games share it."""
+
+
+class _Stream(io.TextIOWrapper):
+    def __init__(self, take: Callable[[bytes], object], wanted: Callable[[], object]) -> None:
+        super().__init__(_Sink(take), "utf-8", "backslashreplace", write_through=True)  # type: ignore[arg-type]
+        self._wanted = wanted
+
+    def write(self, text: str) -> int:
+        return super().write(text) if self._wanted() else len(text)
+
+
+def stream(take: Callable[[bytes], object], wanted: Callable[[], object]) -> io.TextIOWrapper:
+    """A stand-in for sys.stdout, on which printing costs next to nothing once unwanted."""
+    return _Stream(take, wanted)

@@ -1,0 +1,81 @@
+"""What the referee knows of a bot."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Protocol
+
+import msgspec
+
+from arena.games import State
+from arena.plugins.sources import Source
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What an isolated bot may use."""
+
+    move_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 1.0
+    start_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 10.0
+    memory_mb: Annotated[int, msgspec.Meta(ge=1, le=1 << 24)] = 1024
+
+
+class Entrant(msgspec.Struct, frozen=True):
+    """A bot as it is entered in a tournament."""
+
+    name: str
+    source: Source
+    offer: int = 0
+    """Which of the source's bots."""
+    params: dict[str, Any] = {}
+    limits: Limits = Limits()
+    isolated: bool = True
+
+
+class Setting(msgspec.Struct, frozen=True):
+    """What all games of a tournament share."""
+
+    game: str
+    players: int
+    rules: dict[str, Any]
+
+
+class Sandbox(msgspec.Struct, frozen=True):
+    """Whether to confine bots, and what to hide even if it lies among the system's files."""
+
+    on: bool = True
+    hidden: tuple[Path, ...] = ()
+
+
+class Failure(msgspec.Struct, frozen=True):
+    """A bot's answer, where it is no move."""
+
+    kind: str
+    message: str
+    detail: str = ""
+
+
+class BreakdownError(Exception):
+    """A bot's process is of no more use. `request` is the one that it was working on."""
+
+    def __init__(self, kind: str, message: str, request: int = 0, detail: str = "") -> None:
+        super().__init__(message)
+        self.failure = Failure(kind, message, detail)
+        self.request = request
+
+
+class Player(Protocol):
+    """One bot, for one batch."""
+
+    def start(self) -> None:
+        """Get ready, or raise BreakdownError."""
+
+    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Failure]:
+        """For each state, the index of the chosen move. A seed stands for a seat in a game."""
+
+    def check(self) -> None:
+        """Raise BreakdownError if the bot has outgrown its memory."""
+
+    def close(self) -> None: ...
+
+
+def illegal(answer: str, moves: Sequence[str]) -> Failure:
+    return Failure("illegal", f"{answer}; the legal moves were: {', '.join(moves)}"[:1000])

@@ -1,0 +1,55 @@
+"""What a confined bot may read and write."""
+
+import glob
+import os
+import resource
+import shutil
+import site
+import sys
+from pathlib import Path
+
+from arena.players.wire import Job
+from arena.plugins.installed import installed_sources
+from arena.system import landlock
+from arena.system.python import PACKAGE
+
+LARGEST_FILE = 256 << 20
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib*", "/nix/store", "/dev/urandom", "/dev/random", "/dev/zero"),
+    *("/etc/ld.so.*", "/etc/alternatives", "/etc/localtime", "/etc/timezone", "/etc/passwd"),
+    *("/etc/nsswitch.conf", "/etc/ssl/openssl.cnf", "/etc/ssl/certs", "/etc/fonts"),
+    *("/etc/mime.types", "/etc/java*", "/etc/python3*", "/etc/perl", "/etc/R", "/etc/mono"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/cgroups", "/proc/sys/vm"),
+    *("/sys/devices/system/cpu", "/sys/kernel/mm", "/sys/fs/cgroup"),
+)
+_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
+
+
+def _readable(job: Job) -> list[Path]:
+    source = job.entrant.source
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    paths = [Path(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
+    paths += [PACKAGE, *map(Path, site.getsitepackages()), Path(site.getusersitepackages())]
+    paths += [other.path for other in (source, *installed_sources()) if other.path]
+    if source.command:
+        paths.append(Path("/proc/self"))
+        # A submission chooses its command, so only a program on the user's PATH widens the view.
+        if os.sep not in source.command[0] and (found := shutil.which(source.command[0])):
+            program = Path(found).resolve()
+            paths.append(program)
+            if program.parent.name == "bin":
+                prefixes.add(program.parent.parent)
+    return paths + [prefix / part for prefix in prefixes for part in _INSTALLATION]
+
+
+def confine(job: Job) -> None:
+    """Shut this process in, as far as the system allows."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if not job.sandbox.on:
+        return
+    inherited = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+    largest = LARGEST_FILE if inherited < 0 else min(inherited, LARGEST_FILE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
+    if landlock.version():
+        hidden = [*job.sandbox.hidden, *job.entrant.source.aside]
+        landlock.confine(_readable(job), [job.scratch, Path(os.devnull)], hidden)

@@ -1,0 +1,155 @@
+"""Bots started afresh for every batch, on systems without fork. There is no sandbox here."""
+
+import contextlib
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from arena.players import wire
+from arena.players.launcher import Launcher
+from arena.players.player import BreakdownError, Entrant, Sandbox, Setting
+from arena.system import processes, python
+
+
+def _bridge(work: Callable[[socket.socket], object]) -> Any:
+    """One end of a socket pair whose other end a thread serves: Windows cannot poll pipes."""
+    ours, theirs = socket.socketpair()
+
+    def serve() -> None:
+        with theirs, contextlib.suppress(OSError, ValueError):
+            work(theirs)
+
+    threading.Thread(target=serve, daemon=True).start()
+    ours.setblocking(False)
+    with ours:
+        return ours.makefile("rwb", buffering=0)
+
+
+def _reading(pipe: Any) -> Any:
+    def copy(target: socket.socket) -> None:
+        with pipe:
+            while data := pipe.read(1 << 16):
+                target.sendall(data)
+
+    return _bridge(copy)
+
+
+def _writing(pipe: Any, first: bytes) -> Any:
+    def copy(origin: socket.socket) -> None:
+        with pipe:
+            data = first or origin.recv(1 << 16)
+            while data:
+                data = data[pipe.write(data) :] or origin.recv(1 << 16)
+
+    return _bridge(copy)
+
+
+def _kill_family(pid: int) -> None:
+    processes.kill_descendants(pid)
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(pid, 9)
+
+
+class SpawningLauncher(Launcher):
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__(sandbox)
+        self._janitor = subprocess.Popen(
+            python.command(__name__, self.folder),
+            stdin=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def template(self, entrant: Entrant, setting: Setting | None) -> "_Template":
+        return _Template(self, self.job(entrant, setting))
+
+    def note(self, pid: int) -> None:
+        """Tell the janitor of a new bot or, with the negated id, of one that has ended."""
+        assert self._janitor.stdin is not None
+        self._janitor.stdin.write(b"%d\n" % pid)
+
+    def close(self) -> None:
+        self._janitor.communicate()
+
+
+class _Template:
+    def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
+        self.job = job
+        self._launcher = launcher
+
+    def launch(self, log_room: int) -> "_Process":
+        return _Process(self._launcher, self.job)
+
+    def close(self) -> None:
+        processes.remove_folder(self.job.folder)
+
+
+class _Process:
+    is_template = False
+
+    def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
+        source = job.entrant.source
+        homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(job.scratch))
+        try:
+            child = self._child = subprocess.Popen(
+                source.command or python.command("arena.players.host"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                cwd=source.path if source.command and source.path else job.scratch,
+                env=python.bare_environment() | (homes if source.command else {}),
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise BreakdownError("start", f"cannot be started: {error.strerror}") from None
+        self._launcher, self.pid = launcher, child.pid
+        launcher.note(self.pid)
+        first = b"" if source.command else wire.frame(pickle.dumps(job))
+        self.requests = _writing(child.stdin, first)
+        self.answers, self.log = _reading(child.stdout), _reading(child.stderr)
+        self.exit_notice = _bridge(lambda _: self._linger())
+
+    def _linger(self) -> None:
+        """Wait for the exit, and then a moment for its last words to cross the bridges."""
+        self._child.wait()
+        threading.Event().wait(0.05)
+
+    def exit_code(self, patience: float) -> int | None:
+        try:
+            return self._child.wait(patience)
+        except subprocess.TimeoutExpired:
+            return None
+
+    def end(self, keep_template: bool) -> None:
+        _kill_family(self.pid)
+        self._child.kill()
+        self._child.wait()
+        self._launcher.note(-self.pid)
+        for stream in (self.requests, self.answers, self.exit_notice):
+            stream.close()
+
+
+def main(folder: str) -> None:
+    """The janitor: once its worker is gone, it ends the bots that were left."""
+    running: dict[int, psutil.Process] = {}
+    for pid in map(int, sys.stdin):
+        with contextlib.suppress(psutil.Error, KeyError):
+            if pid > 0:
+                running[pid] = psutil.Process(pid)
+            else:
+                del running[-pid]
+    for pid, process in running.items():
+        if process.is_running():
+            _kill_family(pid)
+            processes.kill(pid)
+    processes.remove_folder(Path(folder))

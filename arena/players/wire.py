@@ -1,0 +1,60 @@
+"""The private protocol between a worker and the process that hosts a Python bot.
+
+Each message is a length and that many bytes. Only the job is pickled, and only on its way to the
+bot: whatever comes back is decoded as typed data.
+"""
+
+from pathlib import Path
+from struct import Struct
+from typing import IO, Annotated
+
+import msgspec
+
+from arena.players.player import Entrant, Failure, Sandbox, Setting
+from arena.plugins.loading import Offer
+
+LENGTH = Struct("<I")
+LONGEST = 4 << 20
+
+
+class Job(msgspec.Struct):
+    """A bot to host. Without a setting it is only imported, to learn what it offers."""
+
+    entrant: Entrant
+    setting: Setting | None
+    sandbox: Sandbox
+    folder: Path
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "scratch"
+
+    @property
+    def progress(self) -> Path:
+        """One byte that the host keeps at the request it is on, so a hang has its game."""
+        return self.folder / "progress"
+
+
+class Hello(msgspec.Struct):
+    offers: list[Offer] = []
+    failure: Failure | None = None
+
+
+HELLO = msgspec.msgpack.Decoder(Hello)
+REQUESTS = msgspec.msgpack.Decoder(tuple[int, list[int], bytes])
+ANSWERS = msgspec.msgpack.Decoder(tuple[int, list[Annotated[int, msgspec.Meta(ge=0)] | Failure]])
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def frame(data: bytes) -> bytes:
+    return LENGTH.pack(len(data)) + data
+
+
+def message(content: object) -> bytes:
+    return frame(_encode(content))
+
+
+def read_frame(stream: IO[bytes]) -> bytes:
+    """The next message, or nothing at the end of input."""
+    header = stream.read(LENGTH.size)
+    return stream.read(*LENGTH.unpack(header)) if len(header) == LENGTH.size else b""

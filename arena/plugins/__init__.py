@@ -1,0 +1,1 @@
+"""Hook specs, the `Bot` base class, and finding and importing plugins."""

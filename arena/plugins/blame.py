@@ -1,0 +1,50 @@
+"""Telling an author what went wrong in their code, in words that are the same on any machine."""
+
+import re
+import traceback
+from pathlib import Path
+
+from arena.system.python import PACKAGE
+from arena.text import shorten
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_FOLDERS = re.compile(r"""(?<![^\s'"(\[=])(?:[A-Za-z]:)?[/\\]+(?:[^\s'"/\\]+[/\\]+)+""")
+
+
+def portable(text: str, root: Path | None, most: int = 400) -> str:
+    """Without addresses and absolute paths, which would differ between equal games."""
+    text = text[: most * 10]
+    if root and root.parent.name:
+        text = text.replace(str(root.parent / "_")[:-1], "")
+    return shorten(_FOLDERS.sub("", _ADDRESS.sub("", text)), most)
+
+
+def explain(error: BaseException, root: Path | None) -> tuple[str, str]:
+    """One line with the place and the cause, and the traceback of the author's own frames."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if _is_within(frame.filename, root)
+        or not (_is_within(frame.filename, PACKAGE) or re.search("^<frozen|pluggy", frame.filename))
+    ]
+    own = [frame for frame in frames if _is_within(frame.filename, root)] or frames
+    place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+    try:
+        words = str(error)
+    except Exception:
+        words = ""
+    if isinstance(error, SyntaxError) and _is_within(error.filename or "", root):
+        place, words = f"{error.filename}:{error.lineno}: ", error.msg
+    cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
+    if isinstance(error, SystemExit):
+        cause = f"called sys.exit({words}) instead of returning"
+    elif isinstance(error, EOFError) and "reading a line" in words:
+        cause += " (a bot has no keyboard, so remove the input() call)"
+    elif isinstance(error, RecursionError):
+        cause = "RecursionError: calls are nested too deeply"
+    lines = "".join(traceback.format_list(frames[-12:]))
+    return portable(place + cause, root), portable(lines + shorten(cause, 400), root, 4000)
+
+
+def _is_within(file: str, root: Path | None) -> bool:
+    return root is not None and Path(file).is_relative_to(root)

@@ -1,0 +1,40 @@
+"""The hooks through which bots and games reach Arena."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pluggy
+
+from arena.games import Game
+from arena.plugins.bot import Bot
+
+hookspec = pluggy.HookspecMarker("arena")
+hookimpl = pluggy.HookimplMarker("arena")
+
+
+class Hooks:
+    @hookspec
+    def arena_bots(self) -> Iterable[type[Bot]]:
+        """Return the plugin's bots: subclasses of `arena.Bot`, not instances.
+
+        Write the function in a submission's file (in a folder, `bot.py`), or in the module that
+        a package's `arena` entry point names, and mark it with `@arena.hookimpl`.
+        """
+        raise NotImplementedError
+
+    @hookspec
+    def arena_games(self) -> Iterable[type[Game]]:
+        """Return the plugin's games: subclasses of `arena.games.Game`.
+
+        Only installed packages are asked, because a game runs beside the dice.
+        """
+        raise NotImplementedError
+
+
+def call(plugin: object, hook: str) -> list[Any] | None:
+    """The plugin's answers to a hook, or None if it does not implement it."""
+    manager = pluggy.PluginManager("arena")
+    manager.add_hookspecs(Hooks)
+    manager.register(plugin)
+    caller = getattr(manager.hook, hook)
+    return list(caller()) if caller.get_hookimpls() else None

@@ -1,0 +1,66 @@
+"""Games, and the packages that register with the `arena` entry point."""
+
+import importlib.util
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from arena.errors import InputError, suggestion
+from arena.games import Game
+from arena.games.bundled import GAMES
+from arena.plugins import hooks
+from arena.plugins.sources import Source
+
+
+@cache
+def installed_sources() -> tuple[Source, ...]:
+    """One for each entry point. Nothing is imported."""
+    from importlib.metadata import entry_points
+
+    found = {}
+    for point in sorted(entry_points(group="arena"), key=lambda point: point.name):
+        spec = importlib.util.find_spec(point.module.partition(".")[0])
+        place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+        path = Path(place).resolve() if place else None
+        found[point.value] = Source("installed", point.name, path, entry_point=point.value)
+    return tuple(found.values())
+
+
+def load_entry_point(value: str) -> object:
+    from pkgutil import resolve_name
+
+    return resolve_name(value)
+
+
+@cache
+def _bundled_games() -> tuple[Game, ...]:
+    return tuple(game() for game in GAMES)
+
+
+@cache
+def _installed_games() -> tuple[list[Game], list[str]]:
+    games: list[Game] = []
+    problems = []
+    for source in installed_sources():
+        try:
+            for answer in hooks.call(load_entry_point(source.entry_point), "arena_games") or ():
+                games += (game if isinstance(game, Game) else game() for game in answer)
+        except (Exception, SystemExit) as error:
+            problems.append(f' The package behind "{source.name}" failed to load: {error!r}.')
+    return games, problems
+
+
+def all_games() -> Iterator[Game]:
+    """The bundled games first, so that naming one of them imports no package."""
+    yield from _bundled_games()
+    yield from _installed_games()[0]
+
+
+def find_game(name: str) -> Game:
+    for game in all_games():
+        if name.strip().casefold() in (known.casefold() for known in (game.name, *game.aliases)):
+            return game
+    names = [known for game in all_games() for known in (game.name, *game.aliases)]
+    raise InputError(
+        f'no game is named "{name}".{suggestion(name, names)}{"".join(_installed_games()[1])}'
+    )

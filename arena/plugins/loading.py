@@ -1,0 +1,163 @@
+"""Importing a plugin and asking it for its bots. This runs the plugin's code."""
+
+import importlib.util
+import inspect
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from arena.errors import suggestion
+from arena.plugins import hooks
+from arena.plugins.blame import explain, portable
+from arena.plugins.bot import Bot
+from arena.plugins.installed import load_entry_point
+from arena.plugins.namespace import Namespace, SourceLoader
+from arena.plugins.sources import LoadError, Source, entry_file
+from arena.text import shorten
+
+LIVE: dict[str, type[Bot]] = {}
+"""By fingerprint, classes handed over from Python. Forked workers inherit them."""
+
+
+class Offer(msgspec.Struct, frozen=True):
+    """A bot as its plugin describes it."""
+
+    name: str
+    game: str
+    summary: str = ""
+    params: dict[str, str] | None = None
+    """Each param's type, where it is a simple one. None: any params are taken."""
+    required: tuple[str, ...] = ()
+    place: str = ""
+
+
+class Plugin:
+    """An imported source. Its code must run inside `with plugin.namespace`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        path = source.path
+        is_folder = source.kind == "python" and path is not None and path.is_dir()
+        self.namespace = Namespace(path if is_folder else None)
+        self._file = entry_file(path, "bot.py") if path and is_folder else path
+        try:
+            with self.namespace:
+                self.bots = self._find_bots()
+                self.offers = [self._describe(bot) for bot in self.bots]
+        except LoadError:
+            raise
+        except BaseException as error:
+            if is_interrupt(error):
+                raise
+            message, detail = explain(error, path)
+            if isinstance(error, ModuleNotFoundError) and not is_folder:
+                message += ". Helper modules need a folder of their own, with the bot in bot.py."
+            raise LoadError(message, detail) from None
+
+    def _place(self, about: Any) -> str:
+        try:
+            line = inspect.getsourcelines(about)[1] or 1
+        except (OSError, TypeError):
+            line = 1
+        file = portable(str(self._file), self.source.path) if self._file else self.source.name
+        return f"{file}:{line}"
+
+    def _slip(self, advice: str, about: Any = None) -> LoadError:
+        return LoadError(f"{self._place(about)}: {shorten(advice, 400)}")
+
+    def _import(self) -> object:
+        if self.source.kind == "installed":
+            return load_entry_point(self.source.entry_point)
+        if self._file is None or self.source.path is None:
+            raise LoadError(f"{self.source.name}: the folder has no bot.py or bot.yaml at its top")
+        # A folder's bot.py is a package, so that `from . import helpers` works too.
+        folder = [str(self.source.path)] if self._file != self.source.path else None
+        name = f"submission_{self.source.fingerprint[:12]}"
+        loader = SourceLoader(name, str(self._file))
+        spec = importlib.util.spec_from_file_location(
+            name, self._file, loader=loader, submodule_search_locations=folder
+        )
+        assert spec is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        loader.exec_module(module)
+        return module
+
+    def _find_bots(self) -> list[Any]:
+        if self.source.kind == "live":
+            return self._classes([LIVE[self.source.fingerprint]], None)
+        module = self._import()
+        hook = getattr(module, "arena_bots", None)
+        answers = hooks.call(module, "arena_bots")
+        if answers is None and self.source.kind == "installed":
+            return []
+        if answers is None and hook is not None:
+            raise self._slip("offers no bot. Put @arena.hookimpl above arena_bots.", hook)
+        if answers is None:
+            classes = [c for c in vars(module).values() if _is_bot(c) and c is not Bot]
+            raise self._slip(
+                "offers no bot, as it has no arena_bots hook. Add at the end: @arena.hookimpl "
+                f"def arena_bots(): return [{classes[-1].__name__ if classes else 'MyBot'}]",
+                classes[-1] if classes else None,
+            )
+        if answers and (isinstance(answers[0], type | str) or not isinstance(answers[0], Iterable)):
+            raise self._slip("arena_bots must return a list of classes, as in [MyBot].", hook)
+        bots = list(dict.fromkeys(bot for answer in answers for bot in answer))
+        if not bots:
+            raise self._slip("offers no bot. End arena_bots with: return [MyBot]", hook)
+        return self._classes(bots, hook)
+
+    def _classes(self, bots: list[Any], hook: object) -> list[Any]:
+        for bot in bots:
+            if isinstance(bot, Bot):
+                name = type(bot).__name__
+                raise self._slip(
+                    f"an instance is given where a class belongs. Write [{name}], not [{name}()].",
+                    hook,
+                )
+        return bots
+
+    def _describe(self, bot: Any) -> Offer:
+        label = getattr(bot, "__name__", type(bot).__name__)
+        if not _is_bot(bot):
+            raise self._slip(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
+        if bot.move is Bot.move:
+            own = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
+            near = suggestion("move", own).partition("Did you mean ")[2].rstrip("?")
+            advice = f"Rename {near} to move." if near else "Add: def move(self, view):"
+            raise self._slip(f"{label} has no move method. {advice}", bot)
+        if not isinstance(bot.game, str) or not bot.game:
+            raise self._slip(f'{label} names no game. Add game = "..." to the class.', bot)
+        if not isinstance(bot.name, str) or len(bot.name) > 100:
+            raise self._slip(f"{label}.name must be text of up to 100 characters.", bot)
+        taken = list(inspect.signature(bot.__init__).parameters.values())[1:]
+        named = [p for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+        takes_any = bot.__init__ is not object.__init__ and any(
+            p.kind == p.VAR_KEYWORD for p in taken
+        )
+        return Offer(
+            shorten(bot.name.strip() or self.source.name, 100),
+            shorten(bot.game, 100),
+            shorten(str(bot.__doc__ or "").strip().partition("\n")[0], 200),
+            None if takes_any else {p.name: _simple_type(p) for p in named},
+            tuple(p.name for p in named if p.default is p.empty),
+            "" if self.source.bundled else self._place(bot),
+        )
+
+
+def _is_bot(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Bot)
+
+
+def _simple_type(param: inspect.Parameter) -> str:
+    name = getattr(param.annotation, "__name__", param.annotation)
+    return name if name in ("int", "float", "bool", "str") else ""
+
+
+def is_interrupt(error: BaseException) -> bool:
+    """Ctrl-C from the user, as opposed to a bot's raising KeyboardInterrupt in a worker."""
+    import signal
+
+    listening = callable(signal.getsignal(signal.SIGINT))
+    return listening and isinstance(error, KeyboardInterrupt)

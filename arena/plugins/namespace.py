@@ -1,0 +1,68 @@
+"""Keeping submissions' helper modules apart while they share a process."""
+
+import os
+import sys
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+
+_roots: set[Path] = set()
+
+
+class SourceLoader(machinery.SourceFileLoader):
+    """Ignores cached bytecode, which is outside the fingerprint and can miss a quick edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+def _finder(folder: str) -> machinery.FileFinder:
+    if not (any(map(Path(folder).is_relative_to, _roots)) and os.path.isdir(folder)):
+        raise ImportError
+    return machinery.FileFinder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (SourceLoader, machinery.SOURCE_SUFFIXES),
+    )
+
+
+class Namespace:
+    """While entered, the modules of one folder can be imported; afterwards they are unknown."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._modules: dict[str, ModuleType] = {}
+        self._known = 0
+        if folder:
+            _roots.add(folder)
+            if _finder not in sys.path_hooks:
+                sys.path_hooks.insert(0, _finder)
+            for cached in list(sys.path_importer_cache):
+                if Path(cached).is_relative_to(folder):
+                    del sys.path_importer_cache[cached]
+
+    def __enter__(self) -> None:
+        if self._folder:
+            sys.path.insert(0, str(self._folder))
+            sys.modules.update(self._modules)
+            self._known = len(sys.modules)
+
+    def __exit__(self, *error: object) -> None:
+        if not self._folder:
+            return
+        if len(sys.modules) != self._known:
+            self._modules = {n: m for n, m in list(sys.modules.items()) if self._owns(m)}
+        for name in self._modules:
+            sys.modules.pop(name, None)
+        sys.path[:] = [entry for entry in sys.path if not self._holds(entry)]
+
+    def _holds(self, path: object) -> bool:
+        return f"{path}{os.sep}".startswith(f"{self._folder}{os.sep}")
+
+    def _owns(self, module: ModuleType) -> bool:
+        spec = getattr(module, "__spec__", None)
+        return spec is not None and (
+            self._holds(spec.origin)
+            if spec.origin
+            else any(map(self._holds, spec.submodule_search_locations or ()))
+        )

@@ -1,0 +1,73 @@
+"""Confining a process with Linux's Landlock. There is no way back."""
+
+import contextlib
+import os
+import struct
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from arena.system import can_fork, disabled, linux
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE, _IOCTL = 1, 2, 4, 8, 1 << 14, 1 << 15
+_FOR_FILES = _EXECUTE | _WRITE | _READ | _TRUNCATE | _IOCTL
+_FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
+"""How many kinds of file access the kernel can refuse, from which version of Landlock on."""
+_GAINS = {3: "truncating files", 4: "opening TCP connections", 6: "signalling other processes"}
+
+
+def version() -> int:
+    """The kernel's Landlock version, or 0."""
+    if not can_fork() or disabled("landlock"):
+        return 0
+    try:
+        return linux.call("syscall", _CREATE_RULESET, None, 0, 1)
+    except OSError:
+        return 0
+
+
+def shortfall() -> str | None:
+    """What this system cannot keep bots from, as a sentence."""
+    have = version()
+    if not have:
+        return "This system has no Landlock, so bots can reach your files and the network."
+    if lacking := [what for needs, what in _GAINS.items() if have < needs]:
+        return f"This kernel's Landlock is too old to keep bots from {' or '.join(lacking)}."
+    return None
+
+
+def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
+    """Allow only these paths. A `hidden` path inside a readable one is left out."""
+    have = version()
+    rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= have)) - 1
+    handled = struct.pack("QQQ", rights, 0b11 * (have >= 4), 0b11 * (have >= 6))
+    ruleset = linux.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
+
+    def allow(path: Path, access: int) -> None:
+        with contextlib.suppress(OSError):  # what is absent needs no rule
+            handle = os.open(path, os.O_PATH | os.O_CLOEXEC)
+            try:
+                access &= rights if path.is_dir() else rights & _FOR_FILES
+                linux.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", access, handle), 0)
+            finally:
+                os.close(handle)
+
+    def allow_reading(path: Path) -> None:
+        if path not in holds_hidden:
+            allow(path, _EXECUTE | _READ | _LIST)
+            return
+        # Landlock can only allow, so allow everything around what is hidden.
+        allow(path, _LIST)
+        with contextlib.suppress(OSError):
+            for entry in path.iterdir():
+                if entry not in hidden and not entry.is_symlink():
+                    allow_reading(entry)
+
+    holds_hidden = {parent for path in hidden for parent in path.parents}
+    for path in read:
+        allow_reading(Path(os.path.realpath(path)))
+    for path in write:
+        allow(path, rights)
+    linux.drop_privileges()
+    linux.call("syscall", _RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)

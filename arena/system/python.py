@@ -1,0 +1,37 @@
+"""Starting Arena's own modules in a new interpreter."""
+
+import os
+import sys
+from pathlib import Path
+
+from arena.system import ONE_THREAD
+
+PACKAGE = Path(__file__).resolve().parent.parent
+_START = (
+    "import sys, importlib; sys.path.append(sys.argv[1]); "
+    "importlib.import_module(sys.argv[2]).main(*sys.argv[3:])"
+)
+_HARMLESS = (
+    *("HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "PATHEXT", "COMSPEC", "TZ", "JAVA_HOME"),
+    *("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE", "OPENBLAS_CORETYPE", "ARENA_DISABLE"),
+)
+
+
+def command(module: str, *arguments: object) -> list[str]:
+    """Call the module's `main`, with this very Arena and without the current folder's modules."""
+    return [sys.executable, "-P", "-c", _START, str(PACKAGE.parent), module, *map(str, arguments)]
+
+
+def bare_environment() -> dict[str, str]:
+    """What programs need in order to start, and none of the user's secrets."""
+    extra = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return {
+        **{name: os.environ[name] for name in _HARMLESS if name in os.environ},
+        **ONE_THREAD,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in extra if entry),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUTF8": "1",
+        "LANG": "C.UTF-8",
+    }
