@@ -1,0 +1,1 @@
+"""Elo, intervals and sequential tests: numbers in, numbers out."""

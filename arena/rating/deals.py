@@ -1,0 +1,53 @@
+"""Results as pairs of players, gathered by the deal: the unit that is independent."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Deals(NamedTuple):
+    """Deals that have equally many players and games."""
+
+    bots: Array
+    """[deal, member of its table]: which bot."""
+    halves: Array
+    """[deal, pair]: half points that the pair's first member took from the second."""
+    games: int
+    keys: Array | None = None
+    """[deal]: equal for deals of two runs that had the same luck."""
+
+    @classmethod
+    def from_ranks(cls, bots: Array, ranks: Array, keys: Array | None = None) -> "Deals":
+        """`ranks` is by deal, game and member."""
+        first, second = np.triu_indices(bots.shape[1], 1)
+        one, other = ranks[:, :, first], ranks[:, :, second]
+        halves = (one < other).sum(axis=1) + (one <= other).sum(axis=1)
+        return cls(bots.astype(np.int16), halves.astype(np.uint8), ranks.shape[1], keys)
+
+    def pairs(self) -> tuple[Array, Array]:
+        """[deal, pair]: the first bot and the second."""
+        first, second = np.triu_indices(self.bots.shape[1], 1)
+        return self.bots[:, first], self.bots[:, second]
+
+    def surprises(self, chances: Array) -> Array:
+        """[deal, pair]: the first bot's points beyond what `chances[first, second]` expects."""
+        surprises: Array = self.halves / 2 - self.games * chances[self.pairs()]
+        return surprises
+
+    def influence(self, chances: Array) -> Array:
+        """[deal, member]: its points beyond expectation, against the whole table."""
+        first, second = np.triu_indices(self.bots.shape[1], 1)
+        surprises = self.surprises(chances).T
+        total = np.zeros(self.bots.shape[::-1])
+        np.add.at(total, first, surprises)
+        np.subtract.at(total, second, surprises)
+        return total.T
+
+
+def add_products(total: Array, bots: Array, values: Array, bots2: Array, values2: Array) -> None:
+    """Add each deal's outer product of two members' values at those members' bots."""
+    cells = bots[:, :, None].astype(np.intp) * total.shape[1] + bots2[:, None, :]
+    np.add.at(total.reshape(-1), cells.ravel(), (values[:, :, None] * values2[:, None, :]).ravel())

@@ -1,0 +1,241 @@
+"""Reading a run. No bot is imported.
+
+A game counts if its table is in the latest schedule, none of its bots is withdrawn, and its deal
+is complete and within the tournament's number of games.
+"""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from arena.errors import InputError, suggestion
+from arena.plugins.sources import STORE_FILE
+from arena.rating.deals import Array
+from arena.store import database
+from arena.store.games import StoredGame
+from arena.store.records import Fault, Record, Run, Tournament
+from arena.store.writer import setting_key
+
+_CHUNK = 8192
+
+
+class Results(NamedTuple):
+    """Complete deals as arrays: by deal, then by game and seat."""
+
+    bots: Array
+    """[deal, member]: an index into the tournament's entries."""
+    keys: Array
+    seating: Array
+    ranks: Array
+    scores: Array
+
+
+class Cause(NamedTuple):
+    """A bot's faults of one kind and message, and where the first is."""
+
+    bot: str
+    kind: str
+    message: str
+    detail: str
+    faults: int
+    game: str
+
+
+@contextlib.contextmanager
+def reading(folder: Path) -> Iterator["Reader"]:
+    path = folder if folder.name == STORE_FILE else folder / STORE_FILE
+    if not path.is_file():
+        raise InputError(
+            f"{folder}: is not a run: it holds no {STORE_FILE}. "
+            "Give the folder that `arena run` wrote, such as results/NAME."
+        )
+    with database.explained(path), contextlib.closing(database.open_to_read(path)) as db:
+        row = db.execute("SELECT value FROM meta WHERE key = 'run'").fetchone()
+        if row is None:
+            raise InputError(f"{folder}: no games have been scheduled there yet.")
+        try:
+            run = msgspec.json.decode(row[0], type=Run)
+        except ValueError as error:
+            raise database.damaged(path, error) from None
+        yield Reader(db, run, path.parent)
+
+
+class Reader:
+    def __init__(self, db: sqlite3.Connection, run: Run, folder: Path) -> None:
+        self.run = run
+        self.folder = folder
+        self.sections = [Section(db, tournament, run.seed) for tournament in run.tournaments]
+
+    def only(self, tournament: str | None) -> list["Section"]:
+        """The tournament of this name or, for None, all."""
+        found = [s for s in self.sections if tournament in (None, s.tournament.name)]
+        if tournament is not None and not found:
+            hint = suggestion(tournament, (t.name for t in self.run.tournaments))
+            raise InputError(f'{self.folder}: has no tournament named "{tournament}".{hint}')
+        return found
+
+    def game(self, game_id: str) -> StoredGame:
+        for section in self.sections:
+            if found := section.game(game_id):
+                return found
+        raise InputError(
+            f'{self.folder}: has no game "{game_id}". `arena export --no-steps` lists the ids.'
+        )
+
+
+class Section:
+    """One tournament's games."""
+
+    def __init__(self, db: sqlite3.Connection, tournament: Tournament, seed: str) -> None:
+        self.tournament = tournament
+        self._db = db
+        (self._setting,) = db.execute(
+            "SELECT id FROM settings "
+            "WHERE (tournament, game, players, rules, seed) = (?, ?, ?, ?, ?)",
+            setting_key(tournament, seed),
+        ).fetchone()
+        entry = {(e.name, e.fingerprint): i for i, e in enumerate(tournament.entries)}
+        bots = db.execute("SELECT id, name, fingerprint FROM bots")
+        self._entry = {str(row[0]): entry[row[1:]] for row in bots if row[1:] in entry}
+        self._unrated = {i for i, e in enumerate(tournament.entries) if e.reason}
+
+    def _members(self, bots: str) -> list[int]:
+        return [self._entry[bot] for bot in bots.split(",")]
+
+    def tables(self) -> Iterator[tuple[int, str, list[int]]]:
+        """Those that count, in schedule order: id, label and entries."""
+        for table, label, bots in self._db.execute(
+            "SELECT id, label, bots FROM tables WHERE setting = ? AND position IS NOT NULL "
+            "ORDER BY position",
+            [self._setting],
+        ):
+            if self._unrated.isdisjoint(members := self._members(bots)):
+                yield table, label, members
+
+    def results(self) -> Iterator[Results]:
+        players = self.tournament.players
+        tables: list[list[int]] = []
+        sizes: list[int] = []
+        rows: list[tuple[int, bytes, bytes]] = []
+        for table, _, members in self.tables():
+            for start in range(0, self.tournament.games, _CHUNK * players):
+                found = self._db.execute(
+                    "SELECT number, seed, outcome FROM games "
+                    "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
+                    (table, start, min(start + _CHUNK * players, self.tournament.games)),
+                ).fetchall()
+                rows += found
+                tables.append(members)
+                sizes.append(len(found))
+                if len(rows) >= _CHUNK:
+                    yield _arrays(players, tables, sizes, rows)
+                    tables, sizes, rows = [], [], []
+        if rows:
+            yield _arrays(players, tables, sizes, rows)
+
+    def games(self) -> Iterator[StoredGame]:
+        for table in self.tables():
+            yield from self.games_at(*table, range(self.tournament.games))
+
+    def games_at(
+        self, table: int, label: str, members: list[int], numbers: range, whole: bool = True
+    ) -> Iterator[StoredGame]:
+        """A table's games within `numbers`; unless `whole`, also those of incomplete deals."""
+        names = [self.tournament.entries[member].name for member in members]
+        players = self.tournament.players
+        rows = self._db.execute(
+            "SELECT number, seed, outcome, choices, EXISTS (SELECT 1 FROM faults "
+            "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)) "
+            "FROM games WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
+            (table, numbers.start, numbers.stop),
+        )
+        for _, group in groupby(rows, lambda row: row[0] // players):
+            deal = list(group)
+            for number, seed, outcome, choices, faulty in deal:
+                if len(deal) == players or not whole:
+                    faults = self._faults(table, number) if faulty else ()
+                    record = Record(number, seed, outcome, choices, faults)
+                    yield StoredGame(self.tournament, label, names, record)
+
+    def _faults(self, table: int, number: int) -> tuple[Fault, ...]:
+        rows = self._db.execute(
+            "SELECT seat, step, kind, message, detail, fatal FROM faults "
+            "WHERE table_id = ? AND number = ? ORDER BY step, seat",
+            (table, number),
+        )
+        return tuple(map(Fault._make, rows))
+
+    def game(self, game_id: str) -> StoredGame | None:
+        """Also a withdrawn bot's game, so that its author can see the fault."""
+        label, *parts = game_id.strip().lower().split("-")
+        if len(parts) != 2 or not all(part.isdecimal() and len(part) < 12 for part in parts):
+            return None
+        number = int(parts[0]) * self.tournament.players + int(parts[1])
+        for table, bots in self._db.execute(
+            "SELECT id, bots FROM tables WHERE label = ? AND +setting = ? AND position IS NOT NULL",
+            (label, self._setting),
+        ):
+            at = range(number, number + (int(parts[1]) < self.tournament.players))
+            return next(self.games_at(table, label, self._members(bots), at, whole=False), None)
+        return None
+
+    def causes(self) -> list[Cause]:
+        """Faults in the games that count, and withdrawn bots' own, in schedule order."""
+        players = self.tournament.players
+        found: dict[tuple[str, str, str], Cause] = {}
+        # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
+        for label, bots, number, bot, kind, message, detail, siblings in self._db.execute(
+            "SELECT label, bots, number, bot, kind, message, detail, (SELECT count(*) FROM games "
+            "WHERE games.table_id = id AND games.number BETWEEN faults.number / :p * :p "
+            "AND faults.number / :p * :p + :p - 1) FROM tables CROSS JOIN faults ON id = table_id "
+            "WHERE setting = :setting AND position IS NOT NULL AND number < :games "
+            "ORDER BY position, id, number",
+            {"p": players, "setting": self._setting, "games": self.tournament.games},
+        ):
+            entry = self._entry[str(bot)]
+            counts = siblings == players and self._unrated.isdisjoint(self._members(bots))
+            if counts or entry in self._unrated:
+                key = self.tournament.entries[entry].name, kind, _gist(message)
+                if key not in found and len(found) > 20_000:
+                    key = key[0], kind, ""
+                game = f"{label}-{number // players}-{number % players}"
+                old = found.get(key) or Cause(key[0], kind, message, detail, 0, game)
+                found[key] = old._replace(faults=old.faults + 1, detail=old.detail or detail)
+        return list(found.values())
+
+    def seconds_per_move(self) -> dict[int, float]:
+        rows = self._db.execute(
+            "SELECT bot, seconds / moves FROM timings WHERE setting = ? AND moves", [self._setting]
+        )
+        return {self._entry[str(bot)]: time for bot, time in rows if str(bot) in self._entry}
+
+
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def _gist(message: str) -> str:
+    """A message without what varies from game to game."""
+    place, _, cause = message.partition("; the legal moves")[0].partition(": ")
+    return place + cause.translate(_NO_DIGITS) if cause else place.translate(_NO_DIGITS)
+
+
+def _arrays(
+    players: int, tables: list[list[int]], sizes: list[int], rows: list[tuple[int, bytes, bytes]]
+) -> Results:
+    numbers, seeds, outcomes = zip(*rows)
+    deal = np.array(numbers) // players
+    table = np.repeat(np.arange(len(sizes)), sizes)
+    ends = np.arange(players - 1, len(rows))
+    starts = ends - (players - 1)
+    starts = starts[(deal[starts] == deal[ends]) & (table[starts] == table[ends])]
+    layout = [("seating", "u1", players), ("ranks", "u1", players), ("scores", "<f8", players)]
+    games = np.frombuffer(b"".join(outcomes), layout)[starts[:, None] + np.arange(players)]
+    keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
+    bots = np.array(tables)[table[starts]]
+    return Results(bots, keys, games["seating"], games["ranks"], games["scores"])

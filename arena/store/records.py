@@ -1,0 +1,112 @@
+"""What is stored. These types are part of the store's format."""
+
+from collections.abc import Sequence
+from functools import cache
+from struct import Struct
+from typing import Any, NamedTuple
+
+import msgspec
+
+
+class Fault(NamedTuple):
+    seat: int
+    step: int
+    """How many steps came before it."""
+    kind: str
+    message: str
+    detail: str = ""
+    fatal: bool = False
+    """Whether it cost the bot its process."""
+
+
+class Record(NamedTuple):
+    """A game as played. With the rules, `seed` and `choices` give every step."""
+
+    number: int
+    """At its table: the deal's index times the players, plus the rotation."""
+    seed: bytes
+    outcome: bytes
+    choices: bytes
+    faults: tuple[Fault, ...]
+
+
+class Outcome(NamedTuple):
+    """Each by seat."""
+
+    seating: Sequence[int]
+    """Which of the table's bots."""
+    ranks: Sequence[int]
+    scores: Sequence[float]
+
+
+@cache
+def _layout(players: int) -> Struct:
+    return Struct(f"<{2 * players}B{players}d")
+
+
+def pack_outcome(seating: Sequence[int], ranks: Sequence[int], scores: Sequence[float]) -> bytes:
+    return _layout(len(seating)).pack(*seating, *ranks, *scores)
+
+
+def unpack_outcome(data: bytes) -> Outcome:
+    players = len(data) // 10
+    fields = _layout(players).unpack(data)
+    scores = [int(s) if s.is_integer() else s for s in fields[2 * players :]]
+    return Outcome(fields[:players], fields[players : 2 * players], scores)
+
+
+def pack_choices(choices: list[int]) -> bytes:
+    """As UTF-8 code points: a byte each, and more only past the 128th legal move."""
+    if max(choices, default=0) < 128:
+        return bytes(choices)
+    return "".join(map(chr, choices)).encode(errors="surrogatepass")
+
+
+def unpack_choices(data: bytes) -> Sequence[int]:
+    return data if data.isascii() else list(map(ord, data.decode(errors="surrogatepass")))
+
+
+class Entry(msgspec.Struct):
+    """A row of the standings. With a `reason`, the bot is unrated."""
+
+    name: str
+    submission: str
+    fingerprint: str | None
+    reason: str | None = None
+    faults: int = 0
+    """Those that led to a withdrawal."""
+    kind: str = ""
+    place: str = ""
+    """The submission's path or the entry point, for `replay --debug`. No output shows it."""
+    offer: int = 0
+    params: dict[str, Any] = {}
+
+
+class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Pins the scale: this bot has this rating."""
+
+    bot: str
+    elo: float = 1500.0
+
+
+class Tournament(msgspec.Struct):
+    """A tournament as the latest config has it."""
+
+    name: str
+    game: str
+    players: int
+    rules: dict[str, Any]
+    games: int
+    """For each table."""
+    tables: int
+    entries: list[Entry]
+    anchor: Anchor | None = None
+
+
+class Run(msgspec.Struct):
+    name: str
+    seed: str
+    version: str
+    config: dict[str, Any]
+    """Without its seed."""
+    tournaments: list[Tournament]

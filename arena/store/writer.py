@@ -1,0 +1,179 @@
+"""Adding games to a run. Only the coordinator does, and only one at a time."""
+
+import contextlib
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from arena.errors import InputError
+from arena.plugins.sources import STORE_FILE
+from arena.store import database
+from arena.store.records import Record, Run, Tournament
+
+
+def setting_key(tournament: Tournament, seed: str) -> tuple[object, ...]:
+    rules = json.dumps(tournament.rules, sort_keys=True)
+    return tournament.name, tournament.game, tournament.players, rules, seed
+
+
+@contextlib.contextmanager
+def _only_writer(folder: Path) -> Iterator[None]:
+    """SQLite's own lock works on every system, and ends with the process that holds it."""
+    with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise InputError(
+                f"{folder}: is busy: another `arena run` is playing there. Wait for it, or use "
+                "another --out. `arena standings` works meanwhile."
+            ) from None
+        yield
+
+
+@contextlib.contextmanager
+def writing(folder: Path) -> Iterator["Writer"]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be made a run's folder: {error.strerror}.") from None
+    path = folder / STORE_FILE
+    with (
+        database.explained(path),
+        _only_writer(folder),
+        contextlib.closing(database.open_to_write(path)) as db,
+    ):
+        try:
+            yield Writer(db)
+        finally:
+            # Back to a single file that opens in a read-only folder, unless a reader is busy.
+            with contextlib.suppress(sqlite3.Error):
+                db.execute("PRAGMA busy_timeout = 0")
+                db.execute("PRAGMA journal_mode = DELETE")
+
+
+class Writer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def drawn_seed(self) -> int:
+        """The seed for a config without one: drawn once, then kept."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO meta VALUES ('drawn seed', ?)", [str(secrets.randbits(128))]
+        )
+        return int(
+            self._db.execute("SELECT value FROM meta WHERE key = 'drawn seed'").fetchone()[0]
+        )
+
+    def describe(self, run: Run) -> None:
+        self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [msgspec.json.encode(run).decode()])
+
+    def section(self, tournament: Tournament, seed: str, limits: Mapping[str, str]) -> "Section":
+        return Section(self._db, tournament, seed, limits)
+
+
+class Section:
+    """One tournament's part of the store. A table is its bots' names, in sorted order."""
+
+    def __init__(
+        self, db: sqlite3.Connection, tournament: Tournament, seed: str, limits: Mapping[str, str]
+    ) -> None:
+        self._db = db
+        self._limits = limits
+        self._setting = self._id(
+            "settings", "tournament, game, players, rules, seed", setting_key(tournament, seed)
+        )
+        self._bots = {
+            entry.name: self._id("bots", "name, fingerprint", (entry.name, entry.fingerprint))
+            for entry in tournament.entries
+            if entry.name in limits
+        }
+        found = db.execute("SELECT 1 FROM tables WHERE setting = ? LIMIT 1", [self._setting])
+        self.is_new = found.fetchone() is None
+
+    def _id(self, table: str, columns: str, values: Sequence[object]) -> int:
+        marks = ", ".join("?" * len(values))
+        self._db.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", values)
+        found = self._db.execute(f"SELECT id FROM {table} WHERE ({columns}) = ({marks})", values)
+        return int(found.fetchone()[0])
+
+    def _key(self, names: Sequence[str]) -> tuple[int, str]:
+        return self._setting, ",".join([str(self._bots[name]) for name in names])
+
+    def reschedule(self, tables: Iterable[Sequence[str]]) -> None:
+        """Make the stored games of these tables count, in this order, and no others."""
+        self._db.execute("UPDATE tables SET position = NULL WHERE setting = ?", [self._setting])
+        self._db.executemany(
+            "UPDATE tables SET position = ? WHERE setting = ? AND bots = ?",
+            ((position, *self._key(names)) for position, names in enumerate(tables)),
+        )
+
+    def reopen_faults(self, every: bool) -> None:
+        """Set aside the games with faults: all, or those of bots whose limits have changed."""
+        db = self._db
+        db.execute("CREATE TEMP TABLE limits (bot INTEGER PRIMARY KEY, now TEXT)")
+        db.executemany(
+            "INSERT INTO limits VALUES (?, ?)",
+            [(self._bots[name], limits) for name, limits in self._limits.items()],
+        )
+        db.execute(
+            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
+            "JOIN tables ON id = table_id JOIN limits USING (bot) "
+            "WHERE setting = ? AND position IS NOT NULL AND (? OR faults.limits != now)",
+            [self._setting, every],
+        )
+        for table in ("games", "faults"):
+            chosen = f"FROM {table} WHERE (table_id, number) IN again"
+            db.execute(f"INSERT INTO replaced_{table} SELECT * {chosen}")
+            db.execute(f"DELETE {chosen}")
+        db.execute("DROP TABLE again")
+        db.execute("DROP TABLE limits")
+
+    def stored(
+        self, names: Sequence[str], numbers: range
+    ) -> tuple[list[int], list[tuple[int, str, str]]]:
+        """Which of these games are stored, and their fatal faults: number, bot, message."""
+        where = (
+            "JOIN tables ON tables.id = table_id WHERE setting = ? AND tables.bots = ? "
+            "AND number >= ? AND number < ?"
+        )
+        values = (*self._key(names), numbers.start, numbers.stop)
+        games = [row[0] for row in self._db.execute(f"SELECT number FROM games {where}", values)]
+        faults = f"SELECT number, name, message FROM faults JOIN bots ON bots.id = bot {where}"
+        return games, self._db.execute(f"{faults} AND fatal", values).fetchall() if games else []
+
+    def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
+        table = self._db.execute(
+            "INSERT INTO tables (setting, bots, label, position) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET label = label RETURNING id",
+            (*self._key(names), label, position),
+        ).fetchall()[0][0]
+        self._db.executemany(
+            f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)", [game[:4] for game in games]
+        )
+        for game in games:
+            for fault in game.faults:
+                name = names[game.outcome[fault.seat]]
+                self._db.execute(
+                    "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (table, game.number, *fault, self._bots[name], self._limits[name]),
+                )
+
+    def add_time(self, name: str, moves: int, seconds: float) -> None:
+        self._db.execute(
+            "INSERT INTO timings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+            "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds",
+            (self._setting, self._bots[name], moves, seconds),
+        )
