@@ -1,0 +1,59 @@
+"""What goes to a worker, and what comes back."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from arena.players.player import Entrant, Setting
+from arena.store.records import Record
+
+MOST_GAMES = 128
+
+
+class Table(NamedTuple):
+    position: int
+    bots: tuple[int, ...]
+    seed: bytes
+
+
+Slot = tuple[Table, int]
+"""A game to be played: its table and its number there."""
+
+
+class Options(msgspec.Struct, frozen=True):
+    luck: bool = False
+    """Work out each game's luck."""
+    seeds_by_seat: bool = False
+    """A seat's bot seed is the same in every rotation, so that equal bots play equally."""
+    time_each_move: bool = False
+
+
+class Batch(msgspec.Struct):
+    id: int
+    setting: Setting
+    entrants: dict[int, Entrant]
+    slots: list[Slot]
+    options: Options
+
+
+class Effort(msgspec.Struct):
+    """The time that one bot took."""
+
+    moves: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+
+
+class Result(msgspec.Struct):
+    """Slots without a record are still to be played."""
+
+    id: int
+    records: dict[int, Record] = {}
+    """By index into the batch's slots."""
+    luck: dict[int, list[float]] = {}
+    efforts: dict[int, Effort] = {}
+    changed: list[int] = []
+    """Bots whose files are no longer the ones that were entered."""
+    error: str | None = None
+    lost: bool = False
+    """The worker died with this batch."""

@@ -1,0 +1,147 @@
+"""The coordinator's side of a Dask cluster."""
+
+import contextlib
+import importlib.metadata
+import logging
+import os
+import queue
+import sys
+import time
+import uuid
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import distributed
+
+from arena.errors import ArenaError, InputError
+from arena.players.output import log
+from arena.plugins.sources import Source
+from arena.tournament import outpost
+from arena.tournament.batch import Batch, Result
+from arena.version import __version__
+
+
+def _patience(seconds: float) -> float:
+    return float(os.environ.get("ARENA_CLUSTER_SECONDS", seconds))
+
+
+class Cluster:
+    def __init__(
+        self, address: str, sources: Iterable[Source], sandbox: bool, required: bool
+    ) -> None:
+        self._address = address
+        self._name = f"arena-{uuid.uuid4().hex}"
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._futures: dict[Any, int] = {}
+        self._said: set[str] = set()
+        self._checked = self._last_seen = time.monotonic()
+        self._threads = 0
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+                    address, timeout=_patience(10), set_as_default=False
+                )
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({error}). "
+                "Start one with `dask scheduler`, and give the address that it prints."
+            ) from None
+        try:
+            self._await_workers()
+            self._check_versions()
+            shipment = outpost.Outpost(outpost.pack(sources), sandbox, required)
+            self._client.register_plugin(shipment, name=self._name)
+        except BaseException:
+            self.close(abandon=True)
+            raise
+
+    def _await_workers(self) -> None:
+        deadline = time.monotonic() + _patience(20)
+        while not self._count_threads():
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The cluster at {self._address} has no workers. "
+                    f"Start some with `dask worker {self._address}`."
+                )
+            self._say(f"Waiting for workers to join {self._address}.")
+            time.sleep(0.2)
+
+    def _count_threads(self) -> int:
+        self._threads = sum(self._client.nthreads().values())
+        return self._threads
+
+    def _check_versions(self) -> None:
+        found = self._client.run(importlib.metadata.version, "tabletop-arena", on_error="return")
+        for worker, version in found.items():
+            if version != __version__ and not isinstance(version, OSError):
+                has = f"Arena {version}" if isinstance(version, str) else "no Arena"
+                raise InputError(outpost.mismatch(worker, has, __version__))
+
+    def _say(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            print(text, file=sys.stderr)
+
+    @property
+    def capacity(self) -> int:
+        return 2 * max(1, self._threads) + 2
+
+    def submit(self, batch: Batch) -> None:
+        key = f"{self._name}-{batch.id}"
+        parcel = outpost.seal(batch)
+        future = self._client.submit(outpost.play, self._name, __version__, parcel, key=key)
+        self._futures[future] = batch.id
+        future.add_done_callback(self._done.put)
+
+    def results(self, timeout: float) -> list[Result]:
+        self._watch()
+        finished = []
+        with contextlib.suppress(queue.Empty):
+            finished.append(self._done.get(timeout=timeout))
+            while True:
+                finished.append(self._done.get_nowait())
+        return [self._result(future) for future in finished]
+
+    def _result(self, future: Any) -> Result:
+        batch = self._futures.pop(future)
+        try:
+            reply: outpost.Reply = future.result(timeout=10)
+        except distributed.KilledWorker:
+            raise ArenaError("The same batch has killed three Dask workers or more.") from None
+        except ImportError:
+            raise InputError(outpost.mismatch("that joined", "no Arena", __version__)) from None
+        except (OSError, distributed.CancelledError):
+            return Result(batch)  # its worker or the scheduler is gone, which `_watch` judges
+        finally:
+            future.release()
+        if reply.refusal:
+            raise InputError(reply.refusal)
+        if reply.warning:
+            self._say(reply.warning)
+        for level, line in reply.lines:
+            log.log(level, "%s", line)
+        return reply.result or Result(batch, lost=True)
+
+    def _watch(self) -> None:
+        now = time.monotonic()
+        if now < self._checked + 1:
+            return
+        self._checked = now
+        with contextlib.suppress(OSError, AttributeError):
+            if self._client.status == "running" and self._count_threads():
+                self._last_seen = now
+        if self._client.status != "running" or now > self._last_seen + _patience(120):
+            raise ArenaError(
+                f"The cluster at {self._address} has lost its scheduler or all its workers. "
+                "Stored games are safe: run the same command again once it is back."
+            )
+
+    def close(self, abandon: bool) -> None:
+        if self._client.status == "running":
+            self._futures.clear()
+            with contextlib.suppress(OSError, ValueError, KeyError):
+                self._client.unregister_worker_plugin(self._name)
+        with contextlib.suppress(OSError):
+            self._client.close(timeout=2)

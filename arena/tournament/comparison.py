@@ -1,0 +1,87 @@
+"""Is one bot stronger than another? Deals are played until the answer is known."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.games.interface import share_ahead
+from arena.players.player import Entrant, Setting
+from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
+from arena.store.records import Record, unpack_outcome
+from arena.tournament import seeds
+from arena.tournament.batch import Batch, Options, Result, Table
+from arena.tournament.feed import Feed
+
+NEW = 0
+
+
+def share_beaten(record: Record, member: int) -> tuple[int, float]:
+    """The member's seat, and the share of opponents it finished ahead of; level counts half."""
+    seating, ranks, _ = unpack_outcome(record.outcome)
+    seat = seating.index(member)
+    return seat, share_ahead(ranks, seat)
+
+
+class Comparison(Feed):
+    """Results are counted in the order of the deals, so workers cannot change the verdict."""
+
+    def __init__(
+        self,
+        setting: Setting,
+        bots: tuple[Entrant, Entrant],
+        seed: int,
+        margin: float,
+        max_games: int,
+        luck: bool,
+    ) -> None:
+        new, old = bots
+        copies = [replace(old, name=f"{old.name} {n}") for n in range(2, setting.players)]
+        table = Table(0, tuple(range(setting.players)), seeds.table_seed(seed, "compare", []))
+        self._most_deals = max_games // setting.players
+        if not self._most_deals:
+            raise InputError(f"--max-games must allow one deal, which is {setting.players} games.")
+        options = Options(luck=luck, seeds_by_seat=True)
+        super().__init__(setting, [new, old, *copies], self._wanted(table), options)
+        self.seed, self.margin, self.luck = seed, margin, luck
+        self._waiting: dict[int, tuple[Record, list[float] | None]] = {}
+        self.sequence = Sequence()
+        self.verdict: Verdict = "undecided"
+        self.faults: Counter[str] = Counter()
+        self.first_fault: dict[str, str] = {}
+        """Both by side: "new" or "old"."""
+
+    @property
+    def games(self) -> int:
+        return self.sequence.deals * self.setting.players
+
+    def _wanted(self, table: Table) -> Iterator[tuple[Table, range]]:
+        players = self.setting.players
+        for deal in range(self._most_deals):
+            yield table, range(deal * players, (deal + 1) * players)
+
+    def take(self, batch: Batch, result: Result) -> None:
+        for bot in result.changed:
+            name = self.entrants[bot].source.name
+            raise InputError(f"{name} changed while it was being compared. Compare it again.")
+        for index, record in result.records.items():
+            self._waiting[record.number] = record, result.luck.get(index)
+        while not self.finished:
+            deal = range(self.games, self.games + self.setting.players)
+            if not all(number in self._waiting for number in deal):
+                return
+            shares = [self._count(*self._waiting.pop(number)) for number in deal]
+            self.sequence.add(sum(shares) / len(shares))
+            is_last = self.sequence.deals == self._most_deals
+            if self.sequence.deals % LOOK_EVERY == 0 or is_last:
+                self.verdict = self.sequence.verdict(self.margin)
+                self.finished = is_last or self.verdict != "undecided"
+
+    def _count(self, record: Record, luck: list[float] | None) -> float:
+        seat, share = share_beaten(record, NEW)
+        for fault in record.faults:
+            side = "new" if fault.seat == seat else "old"
+            self.faults[side] += 1
+            self.first_fault.setdefault(side, fault.message)
+        return share - (luck[seat] if luck else 0)

@@ -1,0 +1,43 @@
+"""Where batches are played."""
+
+from collections import deque
+from typing import Protocol
+
+from arena.players.player import Sandbox
+from arena.players.stable import Stable
+from arena.tournament.batch import Batch, Result
+from arena.tournament.worker import Worker
+
+
+class Executor(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many batches may be in flight."""
+
+    def submit(self, batch: Batch) -> None: ...
+
+    def results(self, timeout: float) -> list[Result]:
+        """What has come back. Each batch comes back exactly once, if only empty."""
+
+    def close(self, abandon: bool) -> None:
+        """With `abandon`, batches in flight are not waited for."""
+
+
+class Inline:
+    """Plays in this process."""
+
+    capacity = 1
+
+    def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
+        self._stable = Stable(sandbox, capture)
+        self._worker = Worker(self._stable)
+        self._batches: deque[Batch] = deque()
+
+    def submit(self, batch: Batch) -> None:
+        self._batches.append(batch)
+
+    def results(self, timeout: float) -> list[Result]:
+        return [self._worker.play(self._batches.popleft())]
+
+    def close(self, abandon: bool) -> None:
+        self._stable.__exit__()

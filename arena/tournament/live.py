@@ -1,0 +1,20 @@
+"""Bot classes that are handed over from Python instead of found in files."""
+
+import contextlib
+import secrets
+from collections.abc import Iterator
+
+from arena.plugins.bot import Bot
+from arena.plugins.loading import LIVE
+from arena.plugins.sources import Source
+
+
+@contextlib.contextmanager
+def live_source(bot: type[Bot]) -> Iterator[Source]:
+    """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
+    fingerprint = secrets.token_hex(16)
+    LIVE[fingerprint] = bot
+    try:
+        yield Source("live", getattr(bot, "__name__", type(bot).__name__), None, fingerprint)
+    finally:
+        del LIVE[fingerprint]

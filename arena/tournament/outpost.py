@@ -1,0 +1,129 @@
+"""A Dask worker's side of a run: unpacked submissions, and an Arena worker for each thread."""
+
+import pickle
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import distributed
+from msgspec.structs import replace
+
+from arena.players.player import Sandbox
+from arena.plugins.installed import installed_sources
+from arena.plugins.sources import Source
+from arena.system import landlock, processes, python
+from arena.tournament.batch import Batch, Result
+from arena.version import __version__
+
+Shipment = dict[str, list[tuple[str, bytes, int]]]
+"""By `_key`, a submission's files: relative path, content and mode."""
+
+
+class Reply(NamedTuple):
+    result: Result | None = None
+    lines: tuple[tuple[int, str], ...] = ()
+    warning: str | None = None
+    refusal: str | None = None
+
+
+def mismatch(worker: str, has: str, needed: str) -> str:
+    return f"The Dask worker {worker} has {has}, but this is Arena {needed}. Install that there."
+
+
+def _key(source: Source) -> str:
+    return f"{source.fingerprint}/{source.path.name if source.path else ''}"
+
+
+def pack(sources: Iterable[Source]) -> Shipment:
+    return {
+        _key(source): [
+            (file.relative_to(source.path).as_posix(), file.read_bytes(), file.stat().st_mode)
+            for file in source.files()
+        ]
+        for source in sources
+        if source.path and source.kind != "installed"
+    }
+
+
+def seal(batch: Batch) -> bytes:
+    """Opaque to Dask, and unread by a worker until it has compared versions."""
+    return pickle.dumps(batch)
+
+
+class Outpost(distributed.WorkerPlugin):
+    """Dask hands this to every worker once, also to those that join later."""
+
+    def __init__(self, shipment: Shipment, sandbox: bool, required: bool) -> None:
+        self._shipment, self._confine, self._required = shipment, sandbox, required
+
+    def setup(self, worker: Any) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory)).resolve()
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._all: list[subprocess.Popen[bytes]] = []
+        for key, files in self._shipment.items():
+            if not files:
+                (self._folder / key).mkdir(parents=True)
+            for name, content, mode in files:
+                path = self._folder / key / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+                path.chmod(mode & 0o700 | 0o600)
+        self._shipment = {}
+
+    def teardown(self, worker: Any) -> None:
+        for process in self._all:
+            process.kill()
+            process.wait()
+        processes.remove_folder(self._folder)
+
+    def _here(self, source: Source) -> Source | None:
+        if source.kind != "installed":
+            return replace(source, path=source.path and self._folder / _key(source), aside=())
+        own = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
+        return next((s for s in own if s.fingerprint == source.fingerprint), None)
+
+    def play(self, batch: Batch, address: str) -> Reply:
+        shortfall = landlock.shortfall() if self._confine else None
+        warning = shortfall and f"On a Dask worker: {shortfall}"
+        if warning and self._required:
+            return Reply(refusal=f"The sandbox is required, but cannot be had. {warning}")
+        for bot, entrant in batch.entrants.items():
+            if (source := self._here(entrant.source)) is None:
+                package = f'the package of the bot "{entrant.name}"'
+                return Reply(refusal=f"The Dask worker {address} lacks this version of {package}.")
+            batch.entrants[bot] = replace(entrant, source=source)
+        try:
+            process = self._idle.pop()
+        except IndexError:
+            process = self._start()
+        assert process.stdin is not None
+        assert process.stdout is not None
+        try:
+            pickle.dump(batch, process.stdin)
+            process.stdin.flush()
+            result, lines = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return Reply()
+        self._idle.append(process)
+        return Reply(result, lines, warning)
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        """Dask's threads share an interpreter, so each gets a process to play in."""
+        command = python.command("arena.tournament.piped")
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert process.stdin is not None
+        pickle.dump(Sandbox(self._confine, (self._folder,)), process.stdin)
+        self._all.append(process)
+        return process
+
+
+def play(name: str, version: str, parcel: bytes) -> Reply:
+    worker = distributed.get_worker()
+    if version != __version__:
+        return Reply(refusal=mismatch(worker.address, f"Arena {__version__}", version))
+    outpost = worker.plugins.get(name)
+    if not isinstance(outpost, Outpost):
+        return Reply()
+    return outpost.play(pickle.loads(parcel), worker.address)

@@ -1,0 +1,40 @@
+"""From the run's seed to each deal, seating and bot. Test vectors pin every function here."""
+
+import json
+from base64 import b32encode
+from collections.abc import Sequence
+from hashlib import blake2b
+
+
+def _table_text(tournament: str, names: Sequence[str]) -> bytes:
+    return json.dumps([tournament, *names]).encode()
+
+
+def table_label(tournament: str, names: Sequence[str]) -> str:
+    """The start of the table's deal and game ids. It tells nothing about the seed."""
+    return b32encode(blake2b(_table_text(tournament, names)).digest()[:10]).decode()[:12].lower()
+
+
+def table_seed(run_seed: int, tournament: str, names: Sequence[str]) -> bytes:
+    key = blake2b(str(run_seed).encode(), digest_size=32).digest()
+    return blake2b(_table_text(tournament, names), key=key, digest_size=32).digest()
+
+
+def deal_seed(table: bytes, index: int) -> bytes:
+    return blake2b(index.to_bytes(8, "little"), key=table, digest_size=16).digest()
+
+
+def seating(deal: bytes, players: int, rotation: int) -> list[int]:
+    """For each seat, which of the table's bots takes it."""
+    lots = int.from_bytes(blake2b(deal, person=b"order").digest(), "little")
+    waiting, order = list(range(players)), []
+    while waiting:
+        lots, drawn = divmod(lots, len(waiting))
+        order.append(waiting.pop(drawn))
+    return order[rotation:] + order[:rotation]
+
+
+def bot_seed(deal: bytes, rotation: int, seat: int, purpose: bytes = b"bot") -> int:
+    """53 bits, which every language's numbers can hold."""
+    digest = blake2b(deal + bytes((rotation, seat)), digest_size=8, person=purpose).digest()
+    return int.from_bytes(digest, "little") >> 11

@@ -1,0 +1,128 @@
+"""Playing batches: retries, luck, and the loop of a worker process."""
+
+import gc
+import logging
+import os
+import queue
+import signal
+import threading
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.games import replay
+from arena.players.output import log
+from arena.players.player import BreakdownError, Player, Sandbox
+from arena.players.stable import Stable
+from arena.plugins.installed import find_game
+from arena.store.records import unpack_choices
+from arena.tournament.batch import Batch, Effort, Result
+from arena.tournament.referee import Referee, TooBigError
+
+START_TRIES = 3
+"""A bot that fails to start so often in a row is not started again."""
+MOST_BREAKDOWNS, PATIENCE = 5, 2.0
+"""After so many, or so many seconds, a troubled batch goes back: its bot may be due to go."""
+
+
+class Worker:
+    def __init__(self, stable: Stable) -> None:
+        self._stable = stable
+        self._failed_starts: Counter[str] = Counter()
+        self._start_errors: dict[str, BreakdownError] = {}
+
+    def play(self, batch: Batch) -> Result:
+        result = Result(batch.id, efforts={bot: Effort() for bot in batch.entrants})
+        todo = list(range(len(batch.slots)))
+        size, breakdowns, started = len(todo), 0, time.monotonic()
+        while todo:
+            referee = Referee(batch, lambda bot: self._start(batch, bot), result.efforts)
+            try:
+                referee.play(todo[:size])
+            except TooBigError:
+                size = max(1, min(size, len(todo)) // 4)
+                continue
+            result.records |= referee.records
+            todo = [index for index in todo if index not in referee.records]
+            breakdowns += referee.breakdowns
+            if breakdowns >= MOST_BREAKDOWNS or (
+                breakdowns and time.monotonic() > started + PATIENCE
+            ):
+                break
+            size = max(1, size // 4) if referee.breakdowns else size * 2
+
+        result.changed = [
+            b for b, e in batch.entrants.items() if not self._stable.unchanged(e.source)
+        ]
+        if result.changed:
+            result.records = {}
+        game, players = find_game(batch.setting.game), batch.setting.players
+        for index, record in result.records.items() if batch.options.luck else ():
+            steps = replay.history(referee.new_state(), record.seed, unpack_choices(record.choices))
+            result.luck[index] = list(game.luck(steps, players))
+        self._log_faults(batch, result)
+        return result
+
+    def _start(self, batch: Batch, bot: int) -> Player:
+        key = repr((batch.entrants[bot], batch.setting))
+        if self._failed_starts[key] >= START_TRIES:
+            raise self._start_errors[key].with_traceback(None)
+        player = self._stable.player(batch.entrants[bot], batch.setting)
+        try:
+            player.start()
+        except BreakdownError as error:
+            player.close()
+            self._failed_starts[key] += 1
+            self._start_errors[key] = error
+            raise
+        del self._failed_starts[key]
+        return player
+
+    def _log_faults(self, batch: Batch, result: Result) -> None:
+        for index, record in result.records.items():
+            for fault in record.faults:
+                name = batch.entrants[batch.slots[index][0].bots[record.outcome[fault.seat]]].name
+                self._stable.log(name).note(f"fault ({fault.kind}): {fault.message}", fault.detail)
+
+
+def serve(
+    receive: Callable[[], Batch | None],
+    send: Callable[[Result], object],
+    sandbox: Sandbox,
+    handler: logging.Handler,
+) -> None:
+    """Play batches until None comes. If the coordinator vanishes, leave at once."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)  # stdout is for results, whatever a trusted bot's C code prints
+    log.handlers[:], log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    gc.freeze()
+    gc.set_threshold(20_000)
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while batch := receive():
+                inbox.put(batch)
+            inbox.put(None)
+        except (EOFError, OSError):
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with Stable(sandbox) as stable:
+        worker = Worker(stable)
+        while batch := inbox.get():
+            try:
+                send(worker.play(batch))
+            except ConnectionError:
+                os._exit(1)
+            except (ArenaError, OSError) as error:
+                send(Result(batch.id, error=str(error)))
+            except Exception:
+                send(Result(batch.id, error=traceback.format_exc()))

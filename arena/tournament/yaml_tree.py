@@ -1,0 +1,139 @@
+"""YAML as a tree of text with line numbers. Nothing is constructed, and size is bounded."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import yaml
+
+from arena.errors import InputError
+
+DEEPEST, MOST_VALUES = 32, 200_000
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_PLAIN_TAGS = [f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")]
+
+
+@dataclass(frozen=True)
+class Node:
+    file: str
+    line: int
+    value: "str | list[Node] | dict[str, Node]"
+    quoted: bool = False
+    size: int = 1
+    depth: int = 0
+    """`size` and `depth` are as they would be with every alias written out."""
+
+    @property
+    def is_null(self) -> bool:
+        return not self.quoted and self.value in ("", "~", "null", "Null", "NULL")
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.file}:{self.line}: {cause}" if self.file else cause)
+
+    def get(self, key: str | int) -> "Node | None":
+        if isinstance(self.value, dict):
+            return next((v for k, v in self.value.items() if plain_key(k) == key), None)
+        items = self.value if isinstance(self.value, list) else [self]
+        return items[key] if isinstance(key, int) and key < len(items) else None
+
+    def at(self, *path: str | int) -> "Node":
+        """The node at a path, or as near as there is one."""
+        step = self.get(path[0]) if path else None
+        return step.at(*path[1:]) if step else self
+
+
+def plain_key(key: str) -> str:
+    return key.strip().casefold().replace("-", "_").replace(" ", "_")
+
+
+def parse(text: str, file: str) -> Node:
+    try:
+        return _Composer(yaml.parse(text, _Loader), file).document()
+    except yaml.MarkedYAMLError as error:
+        lines = text.split("\n")
+        line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+        cause = f"this is not valid YAML: {error.problem}"
+        if error.context_mark and error.context_mark.line != line:
+            cause += f", {error.context} that starts on line {error.context_mark.line + 1}"
+        if "\t" in lines[line].removesuffix(lines[line].lstrip(" \t-")):
+            cause = "a tab is used to indent. YAML allows only spaces"
+        elif "escape" in cause or "hexdecimal" in cause:
+            cause += ". Write paths with / or in 'single quotes'"
+        raise Node(file, line + 1, "").error(f"{cause}.") from None
+    except yaml.YAMLError:
+        bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, bad.start() if bad else 0) + 1
+        raise Node(file, line, "").error("holds a control character. Remove it.") from None
+
+
+class _Composer:
+    def __init__(self, events: Iterator[Any], file: str) -> None:
+        self._events = events
+        self._file = file
+        self._anchors: dict[str, Node] = {}
+        self._values = 0
+
+    def document(self) -> Node:
+        roots = [
+            self._node(next(self._events), 0)
+            for event in self._events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        roots = [root for root in roots if not root.is_null] or [Node(self._file, 1, "")]
+        if len(roots) > 1:
+            raise roots[1].error("a second document starts here. Remove the `---` above.")
+        return roots[0]
+
+    def _children(self, depth: int) -> Iterator[Node]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield self._node(event, depth + 1)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        here = Node(self._file, event.start_mark.line + 1, "")
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias and event.anchor not in self._anchors:
+            raise here.error(f"*{event.anchor} refers to no finished &{event.anchor} above it.")
+        node = self._anchors[event.anchor] if is_alias else here
+        self._values += node.size
+        if depth + node.depth > DEEPEST:
+            raise here.error(f"is nested more than {DEEPEST} levels deep, which is the limit.")
+        if self._values > MOST_VALUES:
+            raise here.error(f"has more than {MOST_VALUES:,} values with its aliases written out.")
+        if is_alias:
+            return node
+        if event.tag and event.tag not in _PLAIN_TAGS:
+            raise here.error(f"the tag {event.tag} is not allowed. Write plain values.")
+        if isinstance(event, yaml.ScalarEvent):
+            quoted = bool(event.style) or event.tag == _PLAIN_TAGS[0]
+            node = replace(here, value=event.value, quoted=quoted, size=1 + len(event.value) // 100)
+        else:
+            children = list(self._children(depth))
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            node = replace(
+                here,
+                value=children if is_list else _mapping(children),
+                size=1 + sum(child.size for child in children),
+                depth=1 + max((child.depth for child in children), default=0),
+            )
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+
+def _mapping(children: list[Node]) -> dict[str, Node]:
+    own: dict[str, Node] = {}
+    merged: dict[str, Node] = {}
+    for key, value in zip(children[::2], children[1::2]):
+        if not isinstance(key.value, str):
+            raise key.error("a key must be plain text.")
+        if key.value == "<<" and not key.quoted:
+            for part in value.value if isinstance(value.value, list) else [value]:
+                if not isinstance(part.value, dict):
+                    raise key.error("<< must merge a mapping.")
+                merged = part.value | merged
+        elif key.value in own:
+            first = own[key.value].line
+            raise key.error(f'"{key.value}" is given twice, first on line {first}. Keep one.')
+        else:
+            own[key.value] = replace(value, line=key.line)
+    return merged | own
