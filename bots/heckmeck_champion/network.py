@@ -1,0 +1,79 @@
+"""A small neural network that gives each player's chance to win from a position."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.heckmeck import Position, Rules, worms
+
+Array = NDArray[np.floating[Any]]
+TILES = range(21, 37)
+GRILL_FEATURES, STACK_FEATURES = 24, 40
+
+
+@lru_cache(maxsize=1 << 14)
+def _grill(grill: tuple[int, ...], empty_handed: bool, returned: bool) -> bytes:
+    row = [float(tile in grill) for tile in TILES]
+    row += [len(grill) / 8, worms(*grill) / 20, (grill[0] - 21) / 8, (grill[-1] - 21) / 8]
+    row += [len(grill) == 1, len(grill) == 2, empty_handed, returned]
+    return np.array(row, np.float32).tobytes()
+
+
+@lru_cache(maxsize=1 << 14)
+def _stack(stack: tuple[int, ...]) -> bytes:
+    row = [worms(*stack) / 8, (max(stack, default=20) - 20) / 16, len(stack) / 4, not stack]
+    row += [worms(*stack[-depth - 1 : len(stack) - depth]) / 4 for depth in range(4)]
+    row += [stack[-1:] == (tile,) for tile in TILES]
+    row += [stack[-2:-1] == (tile,) for tile in TILES]
+    return np.array(row, np.float32).tobytes()
+
+
+def features(positions: Sequence[Position], rules: Sequence[Rules]) -> Array:
+    """A row for each unfinished position, with the players in the order in which they move."""
+    players = len(positions[0].stacks)
+    parts = []
+    for (turn, grill, stacks, _), options in zip(positions, rules):
+        first = turn % players
+        parts.append(_grill(grill, options.flip_if_empty_handed, options.flip_returned_tile))
+        parts += map(_stack, stacks[first:] + stacks[:first])
+    plain = np.frombuffer(b"".join(parts), np.float32).reshape(len(positions), -1)
+    score = plain[:, GRILL_FEATURES::STACK_FEATURES] * 8
+    merit = score + plain[:, GRILL_FEATURES + 1 :: STACK_FEATURES] / 2
+    ranked = np.sort(merit, axis=1)
+    best, second = ranked[:, -1:], ranked[:, -2:-1]
+    lead = merit - np.where(merit == best, second, best)
+    urgency = 1 / np.sqrt(plain[:, 16:17] * 8)
+    return np.hstack([plain, lead / 4, np.sign(lead), np.tanh(lead / 2), lead * urgency / 2])
+
+
+def activations(layers: Sequence[Array], rows: Array) -> list[Array]:
+    """The input of each layer, and last the chances. A layer's last row is its bias."""
+    seen = [rows]
+    for layer in layers[:-1]:
+        seen.append(np.maximum(seen[-1] @ layer[:-1] + layer[-1], 0))
+    logits = seen[-1] @ layers[-1][:-1] + layers[-1][-1]
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return [*seen, odds / odds.sum(axis=1, keepdims=True)]
+
+
+def win_chances(
+    layers: Sequence[Array], positions: Sequence[Position], rules: Sequence[Rules]
+) -> Array:
+    """For each position, every player's chance, from the next to move to the one who just did."""
+    players = len(positions[0].stacks)
+    chances = np.zeros((len(positions), players))
+    running = []
+    for row, position in enumerate(positions):
+        if position.ranks:
+            first = position.turn % players
+            winners = np.array(position.ranks[first:] + position.ranks[:first]) == 1
+            chances[row] = winners / winners.sum()
+        else:
+            running.append(row)
+    if running:
+        rows = features([positions[i] for i in running], [rules[i] for i in running])
+        chances[running] = activations(layers, rows)[-1]
+    return chances

@@ -1,0 +1,1 @@
+"""Rebuilds what the bundled champions have learnt: `python -m training`."""

@@ -1,0 +1,116 @@
+"""Teach the Heckmeck champion's network by self-play.
+
+Many games advance together, a turn at a time. Each turn is solved exactly for the network's own
+opinion of its endings, and that expectation, free of dice noise, is the position's new target.
+"""
+
+import random
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from arena.games.heckmeck import Position, Rules, Turn, after, endings
+from arena.games.heckmeck.rules import TILES, HeckmeckState
+from arena.games.heckmeck.solver import Solution
+from arena.games.heckmeck.toolbox import stop_values
+from arena.games.simulation import Simulation
+from bots.heckmeck_champion.network import Array, activations, features, win_chances
+
+GAMES_AT_ONCE = 128
+MEMORY = 1 << 16
+LESSON, LESSONS_PER_TURN = 256, 4
+EXPLORE = 0.04
+STEPS = {2: 36_000, 3: 14_000, 4: 12_000, 5: 5_000, 6: 5_000, 7: 5_000}
+
+
+class Learner:
+    """The network and its Adam optimiser, on cross-entropy."""
+
+    def __init__(self, sizes: list[int], rng: np.random.Generator) -> None:
+        self.layers: list[Array] = [
+            (rng.standard_normal((inputs + 1, outputs)) / np.sqrt(inputs)).astype(np.float32)
+            for inputs, outputs in pairwise(sizes)
+        ]
+        self._mean = [np.zeros_like(layer) for layer in self.layers]
+        self._square = [np.full_like(layer, 1e-4) for layer in self.layers]
+
+    def learn(self, rows: Array, targets: Array, rate: float) -> None:
+        *inputs, chances = activations(self.layers, rows)
+        error = (chances - targets) / len(rows)
+        for i in reversed(range(len(self.layers))):
+            gradient = np.vstack([inputs[i].T @ error, error.sum(axis=0)])
+            if i:
+                error = (error @ self.layers[i][:-1].T) * (inputs[i] > 0)
+            gradient += 1e-12  # keeps the averages of idle units out of slow subnormal numbers
+            self._mean[i] += 0.1 * (gradient - self._mean[i])
+            self._square[i] += 0.002 * (gradient * gradient - self._square[i])
+            self.layers[i] -= rate * self._mean[i] / (np.sqrt(self._square[i]) + 1e-8)
+
+
+def _new_game(players: int, rng: random.Random) -> tuple[Position, Rules]:
+    rules = Rules() if rng.random() < 0.5 else Rules(rng.random() < 0.5, rng.random() < 0.5)
+    return Position(0, TILES, ((),) * players, None), rules
+
+
+def _play_turn(position: Position, rules: Rules, turn: Turn, rng: random.Random) -> Position:
+    state = HeckmeckState(rules, position.stacks, position.grill, position.turn)
+    game = Simulation(state, rng)
+    while state.turn == position.turn:
+        game.play(turn.best(game.view()))
+    return Position(state.turn, state.grill, state.stacks, None)
+
+
+def _advance(
+    games: list[tuple[Position, Rules]], layers: list[Array], rng: random.Random
+) -> tuple[Array, Array]:
+    """Play a turn of every game in place. Return the old positions' features and targets."""
+    ways = [endings(position) for position, _ in games]
+    results = [after(p, way, rules) for (p, rules), own in zip(games, ways) for way in own]
+    options = [rules for (_, rules), own in zip(games, ways) for _ in own]
+    # Rolled so that, as in the old positions, the player whose turn it was comes first.
+    chances = np.roll(win_chances(layers, results, options), 1, axis=1)
+    spans = list(pairwise(accumulate(map(len, ways), initial=0)))
+    own_chance = chances[:, 0].tolist()
+    values = [dict(zip(own, own_chance[a:b])) for own, (a, b) in zip(ways, spans)]
+    solved = Solution(np.array([stop_values(v) for v in values], np.float32).T.copy())
+    rows = features(*zip(*games))
+
+    players = chances.shape[1]
+    expected, reached = [], []
+    for i, ((position, rules), (a, b)) in enumerate(zip(games, spans)):
+        turn = Turn(values[i], solved.column(i))
+        played = _play_turn(position, rules, turn, rng)
+        reached.append(next(k for k in range(a, b) if results[k][:3] == played[:3]))
+        expected.append(turn.expected)
+        then = results[rng.randrange(a, b) if rng.random() < EXPLORE else reached[-1]]
+        games[i] = _new_game(players, rng) if then.ranks else (then, rules)
+
+    # The mover's chance is exact. The others get the sampled ending's, less the mover's luck.
+    targets = chances[reached]
+    others = activations(layers, rows)[-1][:, 1:] + 1e-9
+    surprise = targets[:, :1] - np.array(expected)[:, None]
+    targets[:, 1:] += surprise * others / others.sum(axis=1, keepdims=True)
+    targets[:, 0] = expected
+    return rows, targets
+
+
+def train(players: int, seed: int, effort: float = 1.0) -> list[Array]:
+    """The network's layers for one player count."""
+    rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
+    games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
+    inputs = features(*zip(*games)).shape[1]
+    learner = Learner([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws)
+    rows = np.zeros((MEMORY, inputs), np.float32)
+    targets = np.zeros((MEMORY, players), np.float32)
+    steps = max(1, round(STEPS[players] * effort))
+    for step in range(steps):
+        seen = step * GAMES_AT_ONCE
+        fresh = slice(seen % MEMORY, seen % MEMORY + GAMES_AT_ONCE)
+        rows[fresh], targets[fresh] = _advance(games, learner.layers, rng)
+        # Early targets go stale fast, so at first only the latest are studied.
+        window = min(MEMORY, GAMES_AT_ONCE + seen // 32)
+        rate = 1.5e-3 * (1 - step / steps) ** 1.5 + 1e-5
+        for _ in range(LESSONS_PER_TURN):
+            lesson = (fresh.stop - 1 - draws.integers(window, size=LESSON)) % MEMORY
+            learner.learn(rows[lesson], targets[lesson], rate)
+    return learner.layers
