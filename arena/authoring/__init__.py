@@ -1,0 +1,1 @@
+"""Tools for one author and one bot: scaffolds, checks, play by hand, replays."""

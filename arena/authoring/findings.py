@@ -1,0 +1,52 @@
+"""What `arena check` tells an author."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+from arena.authoring.check import Finding
+from arena.report.formats import sheet_as_text
+from arena.report.sheets import Sheet, duration
+from arena.text import count, printable, printable_lines
+
+
+def _blocks(finding: Finding) -> Iterator[str]:
+    yield from map(printable, finding.problems)
+    if finding.traceback:
+        yield printable_lines(finding.traceback)
+    for fault in finding.faults:
+        message = fault.message.partition("; the legal moves")[0]
+        lines = [
+            printable(f"{count(fault.count, 'fault')} ({fault.kind}): {message}"),
+            f"The position, with {fault.players} players and seat {fault.view['seat']} to move:",
+            fault.position,
+            printable(f"Legal moves: {', '.join(fault.legal_moves)}"),
+            printable_lines(fault.traceback),
+            printable(f"Reproduce it: {fault.reproduce}"),
+        ]
+        yield "\n".join(filter(None, lines))
+    if finding.games:
+        repeats = {True: " Its games repeat exactly."}.get(finding.repeatable or False, "")
+        yield (
+            f"Played {count(finding.games, 'game')} with {', '.join(map(str, finding.players))} "
+            f"players.{repeats}\nSlowest move: {duration(finding.slowest_move * 1000)}, "
+            f"of {finding.move_seconds:g} s allowed."
+        )
+    if finding.scores:
+        rows = [
+            [s.opponent, f"{s.share:.0%}", f"{s.low:.0%} to {s.high:.0%}", str(s.games)]
+            for s in finding.scores
+        ]
+        yield sheet_as_text(Sheet("", ["Against", "Score", "95% interval", "Games"], rows, 1))
+
+
+def as_text(findings: list[Finding]) -> str:
+    parts = []
+    for finding in findings:
+        game = f" ({finding.game})" if finding.game else ""
+        parts.append(printable(f"{'PASS' if finding.passed else 'FAIL'}  {finding.bot}{game}"))
+        parts += (indent(block, "  ") + "\n" for block in _blocks(finding))
+    if len(findings) > 1:
+        failed = [finding.bot for finding in findings if not finding.passed]
+        names = printable(f" Failed: {', '.join(failed)}") if failed else ""
+        parts.append(f"{len(findings) - len(failed)} of {len(findings)} bots pass.{names}")
+    return "\n".join(parts).rstrip()

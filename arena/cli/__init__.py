@@ -1,0 +1,61 @@
+"""The `arena` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import os
+import signal
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from arena.cli import authors, results, tournaments
+from arena.errors import ArenaError, InputError
+from arena.system import ONE_THREAD
+from arena.text import printable_lines
+from arena.version import __version__
+
+
+def _leave(message: str, code: int) -> NoReturn:
+    click.echo(printable_lines(message), err=True)
+    sys.exit(code)
+
+
+class _Arena(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ArenaError as error:
+            _leave(str(error), 2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            goes_on = " Finished games are stored; the same command goes on from there."
+            _leave(f"\nInterrupted.{goes_on * (ctx.invoked_subcommand == 'run')}", 130)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `arena export | head` expects
+        except OSError as error:
+            _leave(f"{error.filename or 'arena'}: {error.strerror or error}.", 1)
+
+
+@click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arena")
+def arena() -> None:
+    """Write a board-game bot and learn how good it is.
+
+    \b
+    Example:
+      arena init cup
+      arena run cup/arena.yaml
+    """
+
+
+for _command in (*tournaments.COMMANDS, *results.COMMANDS, *authors.COMMANDS):
+    arena.add_command(_command)
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD | dict(os.environ))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    arena(prog_name="arena")

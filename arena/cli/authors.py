@@ -1,0 +1,181 @@
+"""Commands for authors: init, new, check, play and replay."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.errors import InputError
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+def init(folder: Path) -> None:
+    """Make a contest folder that is ready to run.
+
+    \b
+    Example:
+      arena init cup
+    """
+    from arena.authoring.scaffold import new_contest
+
+    written = new_contest(folder)
+    click.echo("\n".join(map(str, written)))
+    options.say([f"Next: arena run {shlex.quote(str(written[0]))}"])
+
+
+@click.command()
+@click.argument("name")
+@options.game
+@click.option("--out", type=options.PATH, default=".", metavar="DIR", help="Default: here.")
+@click.option("--package", is_flag=True, help="Make it installable, with a test.")
+def new(name: str, game: str, out: Path, package: bool) -> None:
+    """Write a bot that already plays.
+
+    \b
+    Example:
+      arena new ada --game heckmeck
+    """
+    from arena.authoring.scaffold import new_bot
+    from arena.plugins.installed import find_game
+
+    written = new_bot(name, find_game(game), out, package)
+    click.echo("\n".join(map(str, written)))
+    then = (
+        ["pip", "install", "-e", f"{written[0].parent}/"]
+        if package
+        else ["arena", "check", *written]
+    )
+    options.say([f"Next: {shlex.join(map(str, then))}"])
+
+
+@click.command()
+@click.argument("target", metavar="FILE")
+@options.config
+@click.option(
+    "--games",
+    type=click.IntRange(1, 100_000),
+    default=40,
+    help="Against each bundled bot. Default: 40.",
+)
+@click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
+@click.option("--debug", is_flag=True, help="With --only: run the bot here, with no sandbox.")
+@options.workers
+@options.text_or_json
+def check(
+    target: str,
+    config: Path | None,
+    games: int,
+    only: str | None,
+    debug: bool,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Vet a submission, or a folder of them. Exits 2 unless all pass.
+
+    \b
+    Example:
+      arena check ada.py --config cup/arena.yaml
+    """
+    from arena.authoring import findings
+    from arena.authoring.check import examinations
+    from arena.cli.progress import Progress
+    from arena.report.formats import as_json
+    from arena.system import cores
+    from arena.tournament import feed
+    from arena.tournament.contest import contest
+    from arena.tournament.executor import Inline
+    from arena.tournament.pool import Pool
+
+    if debug and not only:
+        raise InputError("--debug needs --only, as in the command that a fault shows.")
+    with contest(config, [target], isolate=True) as place:
+        bots = examinations(place, target, games)
+    options.say(place.warnings)
+    for bot in bots if only else ():
+        bot.keep_only(only or "", debug)
+    trials = [trial for bot in bots for trial in bot.trials]
+    pool = Inline(place.sandbox, capture=False) if only else Pool(workers or cores(), place.sandbox)
+    with Progress() as progress:
+        feed.play(
+            trials, pool, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")
+        )
+    found = [bot.conclude() for bot in bots]
+    passed = all(finding.passed for finding in found)
+    click.echo(
+        as_json({"passed": passed, "bots": found}) if form == "json" else findings.as_text(found)
+    )
+    sys.exit(0 if passed else 2)
+
+
+@click.command()
+@click.argument("bots", metavar="BOT...", nargs=-1, required=True)
+@options.game
+@click.option("--seat", type=click.IntRange(0), default=0, help="Yours. Default: 0, which starts.")
+@options.config
+@options.rule
+@options.seed
+def play(
+    bots: tuple[str, ...],
+    game: str,
+    seat: int,
+    config: Path | None,
+    rules: tuple[str, ...],
+    seed: int | None,
+) -> None:
+    """Play against bots at the terminal.
+
+    \b
+    Example:
+      arena play --game heckmeck champion greedy
+    """
+    import secrets
+
+    from arena.authoring import by_hand
+    from arena.plugins.installed import find_game
+    from arena.tournament.contest import assignments, contest
+
+    kind = find_game(game)
+    if seat > len(bots):
+        raise InputError(f"--seat: the seats are 0 to {len(bots)}.")
+    with contest(config, bots) as place:
+        setting = place.setting(kind, len(bots) + 1, assignments(rules))
+        found = [place.find(kind, bot) for bot in bots]
+        names = [bot.name for bot in found]
+        opponents = [
+            place.entrant(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
+            for n, bot in enumerate(found, 1)
+        ]
+        best = [bot for bot in place.catalog.of_game(kind) if bot.offer.name == "champion"]
+        adviser = place.entrant(best[0], "the adviser") if best else None
+        options.say(place.warnings)
+        seed = secrets.randbits(53) if seed is None else seed
+        by_hand.play(place.stable, setting, opponents, adviser, seat, seed)
+
+
+@click.command()
+@options.run_folder
+@click.argument("game_id", metavar="ID")
+@click.option("--step", type=click.IntRange(0), help="Show only the position after this step.")
+@click.option("--debug", is_flag=True, help="Ask the bot again in this process, with no sandbox.")
+@click.option("--bot", metavar="NAME", help="With --debug: which. Default: the one at fault.")
+def replay(run: Path, game_id: str, step: int | None, debug: bool, bot: str | None) -> None:
+    """Show a stored game move by move.
+
+    \b
+    Example:
+      arena replay results/cup 5kq2m7xw3abc-12-0 --debug
+    """
+    from arena.authoring.review import review
+    from arena.store.reader import reading
+
+    if bot and not debug:
+        raise InputError("--bot needs --debug.")
+    with reading(run) as stored:
+        game = stored.game(game_id)
+    review(game, step, debug, bot)
+
+
+COMMANDS = (init, new, check, play, replay)

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from arena.text import printable
+
+PATH = click.Path(path_type=Path)
+FORMATS = ("text", "json", "csv", "markdown")
+
+run_folder = click.argument("run", type=PATH)
+game = click.option("--game", required=True, metavar="GAME", help="`arena bots` shows the games.")
+config = click.option("--config", type=PATH, help="Use this contest's rules, limits and bots.")
+rule = click.option("--rule", "rules", multiple=True, metavar="KEY=VALUE", help="Change a rule.")
+seed = click.option("--seed", type=click.IntRange(0), help="Default: a new one each time.")
+workers = click.option(
+    "--workers", type=click.IntRange(1, 1024), help="Default: the cores this process may use."
+)
+form = click.option(
+    "--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="text"
+)
+text_or_json = click.option(
+    "--format", "form", type=click.Choice(FORMATS[:2], case_sensitive=False), default="text"
+)
+
+
+def say(lines: Iterable[str]) -> None:
+    """On stderr, which is for all that is not a result."""
+    for line in lines:
+        click.echo(printable(line), err=True)

@@ -1,0 +1,67 @@
+"""A progress bar on a terminal, and an occasional line elsewhere."""
+
+import sys
+import time
+from datetime import timedelta
+from typing import Self
+
+from arena.cli.options import say
+from arena.text import count
+from arena.tournament.runner import Watcher
+
+LINE_EVERY = 10
+
+
+class Progress(Watcher):
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        # No refresh thread, because workers are forked while this is shown.
+        self._live = Live(
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._on_terminal = sys.stderr.isatty()
+        self._started = self._shown = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._live.stop()
+
+    def begin(self, to_play: int, total: int) -> None:
+        rest = f" ({total - to_play:,} more are stored or ruled out)" if to_play < total else ""
+        say([f"Playing {count(to_play, 'game')}{rest}."])
+        self._started = self._shown = time.monotonic()
+
+    def update(self, played: int, expected: int) -> None:
+        if self._is_due():
+            seconds = (time.monotonic() - self._started) * (expected - played) / max(1, played)
+            left = f", about {timedelta(seconds=round(seconds))} left" if played else ""
+            self._show(f"{played:,} of {expected:,} games{left}", played / max(1, expected))
+
+    def status(self, text: str) -> None:
+        if self._is_due():
+            self._show(text, None)
+
+    def _is_due(self) -> bool:
+        return time.monotonic() > self._shown + (0.2 if self._on_terminal else LINE_EVERY)
+
+    def _show(self, text: str, done: float | None) -> None:
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        self._shown = time.monotonic()
+        if not self._on_terminal:
+            say([text])
+            return
+        row = Table.grid(padding=(0, 1))
+        row.add_row(ProgressBar(None if done is None else 1, done or 0, width=30), Text(text))
+        self._live.start()
+        self._live.update(row, refresh=True)

@@ -1,0 +1,188 @@
+"""Commands that play: run and compare; and what a config can name: bots and schema."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.errors import InputError
+from arena.text import count, printable
+
+
+@click.command()
+@click.argument("config", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
+@options.workers
+@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@click.option("--retry-faults", is_flag=True, help="Play the games with faults again.")
+@click.option("--dry-run", is_flag=True, help="Count the games, and play none.")
+def run(
+    config: Path,
+    out: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    retry_faults: bool,
+    dry_run: bool,
+) -> None:
+    """Play a config's tournaments and print the standings.
+
+    Only what the run's folder still lacks is played. CONFIG is a YAML file, or the name of a
+    bundled one, such as demo.
+
+    \b
+    Example:
+      arena run cup/arena.yaml --out results/final
+    """
+    from arena.cli.progress import Progress
+    from arena.plugins.sources import bundled
+    from arena.report import formats, html, tally
+    from arena.store.reader import reading
+    from arena.tournament import runner
+    from arena.tournament.config import load_config
+    from arena.tournament.plan import make_plan
+
+    known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
+    plan = make_plan(load_config(config if config.is_file() else known.get(config, config)), out)
+    options.say([*plan.warnings, *(f"Failed to load: {bot.problem}" for bot in plan.failed)])
+    if dry_run:
+        for event in plan.events:
+            own = event.tournament
+            size = f"{count(len(event.entrants), 'bot')}, {count(own.tables, 'table')}"
+            click.echo(printable(f"{own.name}: {size}, {count(event.games, 'game')}"))
+        click.echo(f"In all: {count(sum(event.games for event in plan.events), 'game')}")
+        return
+    with Progress() as progress:
+        runner.run(plan, workers, scheduler, retry_faults, progress)
+    with reading(plan.folder) as stored:
+        standings = tally.of_run(stored)
+        click.echo(formats.render(standings, "text"))
+        options.say(["", f"Report: {html.write_report(stored, standings)}"])
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@options.game
+@click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
+@click.option("--new-param", "new_params", multiple=True, metavar="KEY=VALUE")
+@click.option("--old-param", "old_params", multiple=True, metavar="KEY=VALUE")
+@options.config
+@options.rule
+@click.option(
+    "--margin",
+    type=click.FloatRange(0, 1000),
+    default=10.0,
+    help="A difference within so many Elo is the same. Default: 10.",
+)
+@click.option("--max-games", type=click.IntRange(1), default=100_000, help="Default: 100,000.")
+@click.option(
+    "--luck",
+    type=click.Choice(["on", "off"]),
+    help="Subtract each game's luck. Default: on, where the game can.",
+)
+@options.seed
+@options.workers
+@options.form
+def compare(
+    new: str,
+    old: str,
+    game: str,
+    players: int,
+    new_params: tuple[str, ...],
+    old_params: tuple[str, ...],
+    config: Path | None,
+    rules: tuple[str, ...],
+    margin: float,
+    max_games: int,
+    luck: str | None,
+    seed: int | None,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Is NEW stronger than OLD? Plays until it knows.
+
+    Each is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse, same or
+    undecided.
+
+    \b
+    Example:
+      arena compare ada.py ada-before.py --game heckmeck
+    """
+    import secrets
+
+    from arena.cli.progress import Progress
+    from arena.plugins.installed import find_game
+    from arena.report import verdict
+    from arena.system import cores
+    from arena.tournament import feed
+    from arena.tournament.comparison import Comparison
+    from arena.tournament.contest import assignments, contest
+    from arena.tournament.pool import Pool
+
+    kind = find_game(game)
+    if luck == "on" and not kind.offers_luck:
+        raise InputError(f"--luck on: {kind.name} has no estimate of luck. Leave the option out.")
+    with contest(config, [new, old]) as place:
+        setting = place.setting(kind, players, assignments(rules))
+        sides = (
+            place.entrant(place.find(kind, new), "new", assignments(new_params)),
+            place.entrant(place.find(kind, old), "old", assignments(old_params)),
+        )
+    options.say(place.warnings)
+    seed = secrets.randbits(53) if seed is None else seed
+    with_luck = kind.offers_luck and luck != "off"
+    comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
+    with Progress() as progress:
+        pool = Pool(workers or cores(), place.sandbox)
+        feed.play([comparison], pool, lambda: progress.status(verdict.so_far(comparison)))
+    click.echo(verdict.render(comparison, (new, old), form))
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--game", metavar="GAME", help="Only this game's bots.")
+@options.config
+@options.text_or_json
+def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: str) -> None:
+    """List the bots that are bundled, installed or under PATHS.
+
+    \b
+    Example:
+      arena bots cup/submissions --game grabby
+    """
+    from arena.plugins.installed import find_game
+    from arena.report.formats import as_json, sheet_as_text
+    from arena.report.sheets import Sheet
+    from arena.tournament.contest import contest
+
+    with contest(config, list(map(str, paths))) as place:
+        place.read_plugins()
+        for path in paths:
+            place.catalog.add(path)
+    found = place.catalog.of_game(find_game(game)) if game else place.catalog.found
+    rows = [[b.name, b.game, b.origin, b.offer.summary] for b in found if not b.problem]
+    rows.sort(key=lambda row: (row[1], row[0]))
+    if form == "json":
+        click.echo(as_json([dict(zip(("name", "game", "origin", "summary"), r)) for r in rows]))
+    else:
+        click.echo(sheet_as_text(Sheet("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
+    options.say(
+        [*place.catalog.warnings, *(f"Failed to load: {b.problem}" for b in found if b.problem)]
+    )
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of a config, for editors.
+
+    \b
+    Example:
+      arena schema > arena.schema.json
+    """
+    from arena.report.formats import as_json
+    from arena.tournament.config import json_schema
+
+    click.echo(as_json(json_schema()))
+
+
+COMMANDS = (run, compare, bots, schema)

@@ -1,0 +1,1 @@
+"""Standings, and showing them: terminal, JSON, CSV, Markdown and HTML."""

@@ -1,0 +1,77 @@
+"""A stored game as a sequence of drawings, for the terminal and the report alike."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from arena.games import Piece, Row, State, Step
+from arena.store.games import StoredGame
+from arena.store.records import Fault
+from arena.text import printable
+
+
+class Frame(NamedTuple):
+    """The game after `step` steps. The state is valid only until the next frame."""
+
+    step: int
+    state: State
+    seat: int | None
+    caption: str
+    faults: list[Fault]
+    """Those of the move that is now due."""
+    made: Step | None
+
+
+def frames(stored: StoredGame) -> Iterator[Frame]:
+    state = stored.start()
+    before = state.copy()
+    for number, step in enumerate(chain([None], stored.steps(state))):
+        seat, caption = stored.game.narrate(before, step, None) if step else (None, "Start")
+        faults = [fault for fault in stored.record.faults if fault.step == number]
+        yield Frame(number, state, seat, caption, faults, step)
+        before = state.copy()
+
+
+def _piece(piece: Piece) -> str:
+    text = piece.text + piece.note
+    match piece.shape:
+        case "tile" if not text:
+            return " . "
+        case "tile" | "die":
+            return f"({text})" if piece.faint else f"[{text}]"
+        case "hole":
+            owner = "" if piece.seat is None else f":s{piece.seat}"
+            return f"[{piece.text}{owner}{'*' * bool(piece.note)}]"
+        case "button":
+            return "." if piece.faint else "o"
+        case "dial":
+            return f"<{text or ' '}>"
+    return text
+
+
+def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
+    """Rows as lines of text."""
+    labels = [
+        printable(row.label if row.seat is None else f"s{row.seat} {names[row.seat]}: {row.label}")
+        for row in rows
+    ]
+    indent = max(map(cell_len, labels), default=0) + 3
+    lines = []
+    for label, row in zip(labels, rows):
+        lines.append(f"  {label}" + " " * (indent - 2 - cell_len(label)))
+        for text in (printable(_piece(piece)) for piece in row.pieces):
+            if cell_len(lines[-1]) > max(indent + 30, width - len(text) - 1):
+                lines.append(" " * indent)
+            lines[-1] += f" {text}"
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def told(seat: int | None, caption: str, names: Sequence[str]) -> str:
+    return printable(caption if seat is None else f"{names[seat]} {caption}")
+
+
+def result(names: Sequence[str], ranks: Sequence[int], scores: Sequence[float]) -> str:
+    order = sorted(range(len(names)), key=ranks.__getitem__)
+    return printable(", ".join(f"{ranks[s]}. {names[s]} ({scores[s]:g})" for s in order))

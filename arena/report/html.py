@@ -1,0 +1,157 @@
+"""RUN/report.html: one file that needs nothing else."""
+
+import base64
+import hashlib
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import yaml
+from markupsafe import Markup
+
+from arena.errors import ArenaError, InputError
+from arena.plugins.installed import find_game
+from arena.report import sample, sheets
+from arena.report.standings import Line, Standings, Table
+from arena.store.games import StoredGame
+from arena.store.reader import Cause, Reader, Section
+from arena.text import count, printable_lines
+
+_FILES = Path(__file__).parent / "page"
+PAGE_BYTES = 4_700_000
+GAMES_SHOWN, LONGEST_GAME_BYTES = 12, 120_000
+HEAT_MAP_BOTS = 60
+
+
+class Axis(NamedTuple):
+    """The scale on which intervals are drawn."""
+
+    low: float
+    high: float
+
+    def percent(self, value: float) -> str:
+        return f"{100 * (value - self.low) / (self.high - self.low):.2f}%"
+
+    def ticks(self) -> range:
+        span = self.high - self.low
+        step = next(s for e in range(9) for s in (10**e, 2 * 10**e, 5 * 10**e) if span / s <= 5)
+        return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)
+
+
+def _axis(lines: list[Line]) -> Axis:
+    ends = [end for line in lines for end in (line.low, line.high) if end is not None] or [0]
+    margin = (max(ends) - min(ends)) * 0.04 + 1
+    return Axis(min(ends) - margin, max(ends) + margin)
+
+
+class Part:
+    """What the page shows of one tournament."""
+
+    def __init__(self, section: Section, table: Table) -> None:
+        self.table = table
+        self.axis = _axis(table.standings)
+        self.rules = section.tournament.rules
+        self.places = sheets.places(table)
+        self.heat = list(table.head_to_head)[:HEAT_MAP_BOTS]
+        self.causes: dict[str, list[Cause]] = {}
+        for cause in section.causes():
+            self.causes.setdefault(cause.bot, []).append(cause)
+        try:
+            find_game(section.tournament.game)
+            self.can_replay = True
+        except InputError:
+            self.can_replay = False
+        games = sample.spread_games(section) if self.can_replay else []
+        self.figures = sample.figures(games)
+        self.sampled = len(games)
+        self.ordinary = _for_many_bots(games)
+        firsts = dict.fromkeys(own[0].game for own in self.causes.values() if self.can_replay)
+        self.faulty = list(filter(None, map(section.game, firsts)))
+
+
+def _for_many_bots(games: list[StoredGame]) -> list[StoredGame]:
+    """A game of each bot as far as there is room, or else a few of each table."""
+    chosen: dict[str, StoredGame] = {}
+    seen: set[str] = set()
+    for game in games:
+        if not seen.issuperset(game.players) and len(chosen) < 5 * GAMES_SHOWN:
+            seen.update(game.players)
+            chosen[game.id] = game
+    for game in games[:: 1 + len(games) // GAMES_SHOWN]:
+        if len(chosen) < GAMES_SHOWN:
+            chosen[game.id] = game
+    return list(chosen.values())
+
+
+def _replays(parts: list[Part], room: int) -> Iterator[dict[str, Any]]:
+    """Every bot's first fault, then ordinary games while there is room."""
+    faulty = {game.id: game for part in parts for game in part.faulty}
+    for game in faulty.values():
+        data = sample.replay(game, min(LONGEST_GAME_BYTES, room * 3 // 4 // len(faulty)))
+        yield data
+    left = room // 4 if faulty else room
+    for part in parts:
+        own = left // len(parts)
+        for game in (game for game in part.ordinary if game.id not in faulty):
+            data = sample.replay(game, LONGEST_GAME_BYTES)
+            own -= sample.size(data)
+            if own < 0:
+                break
+            yield data
+
+
+def _without_folders(config: Any, key: str = "") -> Any:
+    """Absolute paths would tell the organiser's user name to whoever reads the page."""
+    if isinstance(config, dict):
+        return {name: _without_folders(value, name) for name, value in config.items()}
+    if isinstance(config, list):
+        return [_without_folders(value, key) for value in config]
+    is_path = key in ("plugins", "from", "dir", "command") and isinstance(config, str)
+    return f".../{Path(config).name}" if is_path and Path(config).is_absolute() else config
+
+
+def write_report(run: Reader, standings: Standings, with_seed: bool = False) -> Path:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FILES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable_lines(value) if type(value) is str else value,
+    )
+    environment.filters |= {"chance": sheets.chance, "duration": sheets.duration, "many": count}
+    parts = [Part(*pair) for pair in zip(run.sections, standings.tournaments)]
+    script = (_FILES / "viewer.js").read_text(encoding="utf-8")
+    config = yaml.safe_dump(_without_folders(run.run.config), sort_keys=False, allow_unicode=True)
+
+    def page(replays: list[dict[str, Any]]) -> bytes:
+        return (
+            environment.get_template("report.html")
+            .render(
+                run=run.run,
+                seed=run.run.seed if with_seed else None,
+                config=config,
+                parts=parts,
+                embedded={game["id"]: game for game in replays},
+                game_of={
+                    (g["tournament"], bot): g["id"] for g in replays[::-1] for bot in g["players"]
+                },
+                replays=Markup(sample.script_json(replays)),
+                style=Markup((_FILES / "style.css").read_text(encoding="utf-8")),
+                script=Markup(script),
+                script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            )
+            .encode()
+        )
+
+    content = page(list(_replays(parts, PAGE_BYTES - len(page([])))))
+    path = run.folder / "report.html"
+    draft = path.with_suffix(".part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise ArenaError(f"{path}: cannot be written: {error.strerror}.") from None
+    return path

@@ -1,0 +1,92 @@
+"""The bounded part of a run that the report looks at move by move."""
+
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from itertools import islice
+from typing import Any
+
+from arena.report import frames
+from arena.store.games import StoredGame
+from arena.store.reader import Section
+
+GAMES_FOR_A_BOT, GAMES_IN_ALL = 200, 4000
+
+
+def spread_games(section: Section) -> list[StoredGame]:
+    """The first deals of tables from all over the schedule, about equally many for each bot."""
+    tournament = section.tournament
+    tables = list(islice(section.tables(), 0, None, 1 + tournament.tables // 5000))
+    random.Random(0).shuffle(tables)
+    bots = max(1, len({bot for *_, members in tables for bot in members}))
+    quota = max(tournament.players, min(GAMES_FOR_A_BOT, GAMES_IN_ALL // bots))
+    deals = -(-quota * bots // max(1, len(tables) * tournament.players**2))
+    numbers = range(min(tournament.games, deals * tournament.players))
+    taken: Counter[int] = Counter()
+    games: list[StoredGame] = []
+    for table, label, members in tables:
+        if min(taken[bot] for bot in members) < quota:
+            found = list(section.games_at(table, label, members, numbers))
+            taken.update(dict.fromkeys(members, len(found)))
+            games += found
+    return games
+
+
+def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
+    """By bot, the rate of each of the game's own figures. Games with faults are left out."""
+    counts: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
+    for stored in games:
+        for seat, figure, happened in (
+            () if stored.record.faults else stored.game.figures(stored.history())
+        ):
+            counts[stored.players[seat]].setdefault(figure, [0, 0])[happened] += 1
+    return {
+        bot: {figure: yes / (no + yes) for figure, (no, yes) in own.items()}
+        for bot, own in counts.items()
+    }
+
+
+def replay(stored: StoredGame, most_bytes: int) -> dict[str, Any]:
+    """A game for the viewer. One that is too long is cut to the steps around its first fault."""
+    drawn = [
+        (frame.seat, frame.caption, stored.game.draw(frame.state, None))
+        for frame in frames.frames(stored)
+    ]
+    faults = stored.record.faults
+    centre, reach = faults[0].step if faults else len(drawn) - 1, len(drawn)
+    while True:
+        first = max(0, centre - reach)
+        pieces: dict[Hashable, int] = {}
+        rows: dict[Hashable, int] = {}
+        shown = []
+        for seat, caption, picture in drawn[first : centre + reach + 1]:
+            packed = [
+                (row.label, row.seat, tuple(pieces.setdefault(p, len(pieces)) for p in row.pieces))
+                for row in picture
+            ]
+            shown.append((seat, caption, [rows.setdefault(row, len(rows)) for row in packed]))
+        data = {
+            "id": stored.id,
+            "tournament": stored.tournament.name,
+            "players": stored.players,
+            "result": frames.result(stored.players, stored.ranks, stored.scores),
+            "faults": [(fault.seat, fault.step, fault.message) for fault in faults],
+            "steps": len(drawn) - 1,
+            "first": first,
+            "pieces": list(pieces),
+            "rows": list(rows),
+            "frames": shown,
+        }
+        if not reach or size(data) <= most_bytes:
+            return data
+        reach //= 2
+
+
+def script_json(data: object) -> str:
+    """JSON that cannot end the script element it stands in."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def size(data: object) -> int:
+    return len(script_json(data))

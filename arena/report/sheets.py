@@ -1,0 +1,114 @@
+"""Standings as small tables of text, which the terminal and Markdown both show."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from arena.report.standings import Line, Table
+from arena.text import count
+
+WIDEST = 16
+"""Bots in a head-to-head table."""
+
+
+class Sheet(NamedTuple):
+    """The first `left` columns are aligned left."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    left: int = 2
+
+
+def heading(table: Table) -> str:
+    about = [table.game, table.players and f"{table.players} players", count(table.games, "game")]
+    return f"{table.name}: {', '.join(part for part in about if part)}"
+
+
+def chance(value: float | None) -> str:
+    if value is None:
+        return ""
+    return ">99%" if value >= 0.995 else f"{value:.0%}"
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return ""
+    if milliseconds < 1:
+        return f"{milliseconds * 1000:.{1 if milliseconds < 0.01 else 0}f} µs"
+    return f"{milliseconds:.1f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.2f} s"
+
+
+def _change(line: Line) -> str:
+    gain = line.change
+    return f"{gain.elo:+.0f} ({gain.low:+.0f} to {gain.high:+.0f})" if gain else ""
+
+
+def places(table: Table) -> list[str]:
+    """Each line's place within its group."""
+    seen: Counter[int | None] = Counter()
+    found = []
+    for line in table.standings:
+        seen[line.group] += 1
+        found.append(str(seen[line.group]) if line.group else "-")
+    return found
+
+
+def _standings(table: Table) -> Sheet:
+    lines = table.standings
+    several = any((line.group or 0) > 1 for line in lines)
+    columns: dict[str, Callable[[Line], object]] = {
+        "Bot": lambda line: line.bot,
+        "Group": lambda line: line.group if several else None,
+        "Elo": lambda line: "unrated" if line.elo is None else f"{line.elo:.0f}",
+        "95% interval": lambda line: line.group and f"{line.low:.0f} to {line.high:.0f}",
+        "Change": _change,
+        "> next": lambda line: chance(line.above_next),
+        "Games": lambda line: f"{line.games:,}",
+        "Wins": lambda line: f"{line.wins:,}",
+        "Score": lambda line: None if line.mean_score is None else f"{line.mean_score:.1f}",
+        "Faults": lambda line: table.game and f"{line.faults:,}",
+        "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
+    }
+    cells = {name: [str(cell(line) or "") for line in lines] for name, cell in columns.items()}
+    shown = {"#": places(table)} | {name: column for name, column in cells.items() if any(column)}
+    return Sheet(heading(table), list(shown), [list(row) for row in zip(*shown.values())])
+
+
+def sheets(table: Table) -> Iterator[Sheet]:
+    yield _standings(table)
+    names = list(table.head_to_head)[:WIDEST]
+    if names:
+        top = f", top {WIDEST}" if len(table.head_to_head) > WIDEST else ""
+        shares = [[table.head_to_head[a].get(b) for b in names] for a in names]
+        yield Sheet(
+            f"Head to head{top}: % of games in which the row finishes ahead of the column",
+            ["#", "Bot", *(str(i + 1) for i in range(len(names)))],
+            [
+                [str(i + 1), name, *("." if s is None else f"{100 * s:.0f}" for s in shares[i])]
+                for i, name in enumerate(names)
+            ],
+        )
+    if table.seats:
+        yield Sheet(
+            "Seats: seat 0 starts, and 50% is no advantage",
+            ["Seat", "Wins", "Finishes ahead", "95% interval"],
+            [
+                [str(s.seat), f"{s.wins:.1%}", f"{s.share:.1%}", f"{s.low:.1%} to {s.high:.1%}"]
+                for s in table.seats
+            ],
+            left=1,
+        )
+
+
+def remarks(table: Table) -> Iterator[str]:
+    yield from table.notes
+    first = {cause.bot: cause for cause in reversed(table.causes)}
+    for line in table.standings:
+        cause = first.get(line.bot)
+        if line.reason:
+            where = f" (game {cause.first})" if cause else ""
+            yield f"{line.bot} is unrated: {line.reason}{where}"
+        elif cause:
+            faults = count(line.faults, "fault")
+            yield f"{line.bot} has {faults}. The first, in game {cause.first}: {cause.message}"

@@ -1,0 +1,169 @@
+"""Laws that every game must keep, as Hypothesis properties. Needs the `testing` extra.
+
+@pytest.mark.parametrize("law", arena.testing.LAWS)
+def test_law(law):
+    arena.testing.check(Pig, law)
+"""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import msgspec
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from msgspec import inspect as types
+
+from arena.games import CHANCE, OVER, Game, IllegalMoveError, State, Step, replay
+
+__all__ = ["LAWS", "PlayedGame", "check", "played_games"]
+_MOST_STEPS = 100_000
+
+
+@dataclass
+class PlayedGame:
+    """A game of random legal moves. `steps[i]` leads from `states[i]` to the next."""
+
+    game: Game = field(repr=False)
+    players: int
+    rules: Any
+    seed: bytes
+    choices: list[int] = field(repr=False)
+    states: list[Any] = field(repr=False)
+    steps: list[Step] = field(repr=False)
+
+
+def _option(info: types.Field) -> st.SearchStrategy[Any]:
+    kind = info.type.type if isinstance(info.type, types.Metadata) else info.type
+    usual = st.just(info.default_factory() if callable(info.default_factory) else info.default)
+    match kind:
+        case types.BoolType():
+            return st.booleans()
+        case types.LiteralType():
+            return st.sampled_from(kind.values)
+        case types.IntType(ge=int(least)):
+            return usual | st.integers(least, min(least + 5, kind.le or least + 5))
+    return usual
+
+
+@st.composite
+def played_games(draw: st.DrawFn, kind: type[Game]) -> PlayedGame:
+    """Whole games over every player count and option."""
+    game, info = kind(), types.type_info(kind.Rules)
+    assert isinstance(info, types.StructType)
+    rules = game.Rules(**{option.name: draw(_option(option)) for option in info.fields})
+    players, seed = draw(st.sampled_from(game.players)), draw(st.binary(min_size=16, max_size=16))
+    # Evenly random play seldom gets far in a dice game, so some games favour the later moves.
+    rng, lean = random.Random(seed), draw(st.sampled_from([1.0, 0.3]))
+    state, luck = game.start(players, rules), replay.deal_luck(seed)
+    played = PlayedGame(game, players, rules, seed, [], [state.copy()], [])
+    while state.seat != OVER and len(played.steps) < _MOST_STEPS:
+        if state.seat == CHANCE:
+            played.steps.append(Step(CHANCE, None, state.chance(luck)))
+        else:
+            played.choices.append(
+                min(int(rng.random() ** lean * len(state.moves)), len(state.moves) - 1)
+            )
+            played.steps.append(Step(state.seat, state.moves[played.choices[-1]]))
+            state.apply(played.steps[-1].move)
+        played.states.append(state.copy())
+    return played
+
+
+def _face(state: State) -> tuple[object, ...]:
+    view = msgspec.to_builtins(state.view(), enc_hook=str) if state.seat >= 0 else None
+    return state.seat, view, list(state.scores()), state.ranks()
+
+
+def _decisions(played: PlayedGame) -> list[State]:
+    return [state for state in played.states if state.seat >= 0]
+
+
+def every_game_ends_with_ranks_that_follow_its_scores(played: PlayedGame) -> None:
+    end = played.states[-1]
+    assert end.seat == OVER
+    ranks, scores = end.ranks(), end.scores()
+    assert len(ranks) == len(scores) == played.players
+    assert all(rank == 1 + sum(other < rank for other in ranks) for rank in ranks)
+    for a, b in product(range(played.players), repeat=2):
+        assert scores[a] <= scores[b] or ranks[a] < ranks[b]
+
+
+def every_listed_move_is_accepted(played: PlayedGame) -> None:
+    for state in _decisions(played):
+        assert state.moves and len(set(map(str, state.moves))) == len(state.moves)
+        assert (state.view().seat, state.view().moves) == (state.seat, state.moves)
+        before = _face(state)
+        for move in state.moves:
+            state.copy().apply(move)
+        assert _face(state) == before, "a copy shares something with its original"
+
+
+def every_other_move_is_refused_with_the_state_unchanged(played: PlayedGame) -> None:
+    known = {move for state in _decisions(played) for move in state.moves} | {"", "nonsense"}
+    for state in played.states:
+        before = _face(state)
+        for move in sorted(known.difference(state.moves if state.seat >= 0 else ())):
+            try:
+                state.apply(move)
+            except IllegalMoveError:
+                continue
+            raise AssertionError(f"{move!r} was accepted, though not listed")
+        assert _face(state) == before
+
+
+def a_record_replays_to_the_same_game(played: PlayedGame) -> None:
+    state = played.game.start(played.players, played.rules)
+    assert list(replay.steps(state, played.seed, played.choices)) == played.steps
+    assert _face(state) == _face(played.states[-1])
+
+
+def views_are_immutable_and_cross_to_another_process_unchanged(played: PlayedGame) -> None:
+    states = _decisions(played)
+    views = [state.view() for state in states]
+    assert played.game.unpack(played.game.pack(states)) == views
+    for view in views:
+        hash(view)  # only a frozen struct of immutable values has one
+
+
+def the_optional_parts_work_in_every_position(played: PlayedGame) -> None:
+    game, history = played.game, list(zip(played.states, played.steps))
+    encoding = game.encoding(played.players, played.rules)
+    assert game.draw(played.states[-1], None)
+    for state, step in history:
+        assert game.draw(state, None) and game.draw(state, 0) and game.narrate(state, step, 0)[1]
+        if encoding and state.seat >= 0:
+            numbers = encoding.observe(state.view())
+            assert len(numbers) == encoding.size and 0 <= min(numbers) <= max(numbers) <= 1
+            assert set(state.moves) <= set(encoding.actions)
+    assert all(seat in range(played.players) for seat, _, _ in game.figures(history))
+
+
+LAWS: tuple[Callable[[PlayedGame], None], ...] = (
+    every_game_ends_with_ranks_that_follow_its_scores,
+    every_listed_move_is_accepted,
+    every_other_move_is_refused_with_the_state_unchanged,
+    a_record_replays_to_the_same_game,
+    views_are_immutable_and_cross_to_another_process_unchanged,
+    the_optional_parts_work_in_every_position,
+)
+
+
+def check(game: type[Game], law: Callable[[PlayedGame], None], examples: int = 40) -> None:
+    """Raise if a game breaks the law. The examples are the same every time."""
+
+    @settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+        report_multiple_bugs=False,
+    )
+    @given(played_games(game))
+    def holds(played: PlayedGame) -> None:
+        law(played)
+
+    holds()
