@@ -15,7 +15,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.run
+bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
 train: .venv/.run

@@ -11,7 +11,7 @@ from arena.players import wire
 from arena.players.launcher import Launcher
 from arena.players.nursery import EXIT
 from arena.players.player import Entrant, Sandbox, Setting
-from arena.system import processes, python
+from arena.system import affinity, processes, python
 
 
 def _pipe(ours: str) -> tuple[io.FileIO, int]:
@@ -72,6 +72,7 @@ class _Template:
             with channel, open(log, "wb"):
                 self.pid = self.launcher.fork(self.job, [channel.fileno(), log])
             self.alive = True
+        affinity.bring_along(self.pid)
         return _Process(self, log_room)
 
     def kill(self) -> None:

@@ -127,7 +127,7 @@ class Fit:
             np.add.at(squares, chunk.pairs(), chunk.surprises(self.chances) ** 2)
         excess = self.points - self.met * self.chances
         clarity = excess / np.sqrt(squares + squares.T + PRIOR_DEALS)
-        clear = NormalDist().inv_cdf(1 - 0.01 / max(2, np.count_nonzero(self.met)))
+        clear = NormalDist().inv_cdf(1 - 0.01 / max(2, int(np.count_nonzero(self.met))))
         found = np.argwhere((clarity > clear) & (excess > 0.02 * self.met))
         return [
             Upset(a, b, float(self.points[a, b] / self.met[a, b]), float(self.chances[a, b]))

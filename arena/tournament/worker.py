@@ -1,5 +1,6 @@
 """Playing batches: retries, luck, and the loop of a worker process."""
 
+import contextlib
 import gc
 import logging
 import os
@@ -19,6 +20,7 @@ from arena.players.player import BreakdownError, Player, Sandbox
 from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
+from arena.system import affinity
 from arena.tournament.batch import Batch, Effort, Result
 from arena.tournament.referee import Referee, TooBigError
 
@@ -31,10 +33,18 @@ MOST_BREAKDOWNS, PATIENCE = 5, 2.0
 class Worker:
     def __init__(self, stable: Stable) -> None:
         self._stable = stable
+        self._batches = 0
         self._failed_starts: Counter[str] = Counter()
         self._start_errors: dict[str, BreakdownError] = {}
 
     def play(self, batch: Batch) -> Result:
+        # Now and then a batch roams, so that the kernel can move us off a crowded core.
+        self._batches += 1
+        stays = self._batches % 32 and any(bot.isolated for bot in batch.entrants.values())
+        with affinity.one_core() if stays else contextlib.nullcontext():
+            return self._play(batch)
+
+    def _play(self, batch: Batch) -> Result:
         result = Result(batch.id, efforts={bot: Effort() for bot in batch.entrants})
         todo = list(range(len(batch.slots)))
         size, breakdowns, started = len(todo), 0, time.monotonic()

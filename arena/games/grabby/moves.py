@@ -30,7 +30,8 @@ MOVES: Final = (
 DIALS: Final = 0b1111 << 19
 REMOVE: Final = 1 << 23
 PASS: Final = 1 << 29
-NUMBER: Final[dict[str, int]] = {move: move.number for move in MOVES}
+MEANING: Final[dict[str, tuple[int, int]]] = {m: (m.number, 1 << n) for n, m in enumerate(MOVES)}
+"""Each move's number, and its bit in an offer."""
 
 
 class _Offers(dict[int, tuple[Move, ...]]):
@@ -42,3 +43,6 @@ class _Offers(dict[int, tuple[Move, ...]]):
 
 
 OFFERS: Final = _Offers()
+for _free in range(1 << 7):  # now, or each forked bot would build those of two players anew
+    OFFERS.__missing__(_free)
+    OFFERS.__missing__(_free | PASS)

@@ -1,11 +1,10 @@
 """The rules of Grabby as a state machine."""
 
-import copy
 from typing import Annotated, Literal, Self
 
 import msgspec
 
-from arena.games.grabby.moves import DIALS, NUMBER, OFFERS, PASS, REMOVE, Move
+from arena.games.grabby.moves import DIALS, MEANING, OFFERS, PASS, REMOVE, Move
 from arena.games.interface import OVER, IllegalMoveError, State, rank
 
 Phase = Literal["dial", "first", "second", "remove"]
@@ -65,6 +64,7 @@ class GrabbyState(State):
     moves: tuple[Move, ...]
     phase: Phase
     bets: Bets
+    offer: int
     free: int
     """A bit for each free hole."""
 
@@ -94,9 +94,9 @@ class GrabbyState(State):
         )
 
     def apply(self, move: str) -> None:
-        if move not in self.moves:
+        number, bit = MEANING.get(move, (0, 0))
+        if not self.offer & bit:
             raise IllegalMoveError(f"{move!r} is not a legal move")
-        number = NUMBER[move]
         if self.phase == "dial":
             self.dials[self.seat] = number
         elif self.phase == "remove":
@@ -108,8 +108,8 @@ class GrabbyState(State):
             bets = list(self.bets)
             bets[self.seat] += (number,)
             self.bets = tuple(bets)
-            self.free ^= 1 << number
-            self.offer ^= 1 << number
+            self.free ^= bit
+            self.offer ^= bit
             self.moves = OFFERS[self.offer]
         if self.waiting:
             self.seat = self.waiting.pop()
@@ -178,7 +178,7 @@ class GrabbyState(State):
         self._open("dial", self.order, DIALS)
         if len(self.order) == 1 or self.round >= self.rules.max_rounds:
             self.seat = OVER
-            self.moves = ()
+            self.offer, self.moves = 0, ()
 
     def scores(self) -> tuple[int, ...]:
         return self.buttons
@@ -187,6 +187,8 @@ class GrabbyState(State):
         return rank(list(zip(self.buttons, self.out_in)))
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        for field in GrabbyState.__slots__:
+            setattr(twin, field, getattr(self, field))
         twin.dials, twin.waiting, twin.out_in = self.dials[:], self.waiting[:], self.out_in[:]
         return twin

@@ -11,6 +11,7 @@ from arena.games.heckmeck.moves import LAST_DICE, STEAL
 DICE: Final = 8
 WORM: Final = 6
 FACES: Final = range(1, 7)
+TILE_BIT: Final = {tile: 1 << (tile - 21) for tile in range(21, 37)}
 
 
 def points(faces: Iterable[int]) -> int:
@@ -21,11 +22,12 @@ def points(faces: Iterable[int]) -> int:
 class Roll:
     """One outcome of rolling some dice."""
 
-    __slots__ = ("counts", "faces", "offer", "ways")
+    __slots__ = ("counts", "faces", "groups", "offer", "ways")
 
     def __init__(self, faces: tuple[int, ...]) -> None:
         self.faces = faces
         self.counts = tuple(map(faces.count, range(WORM + 1)))
+        self.groups = tuple((face, n) for face, n in enumerate(self.counts) if n)
         self.ways = factorial(len(faces)) // prod(map(factorial, self.counts))
         self.offer = sum(1 << face for face in set(faces))
         if faces[0] == faces[-1]:
@@ -61,11 +63,12 @@ class Hand:
         "depth",
         "faces",
         "has_worm",
+        "in_reach",
         "left",
+        "matches",
         "open",
         "rolls",
         "total",
-        "ways_to",
     )
 
     def __init__(self, faces: tuple[int, ...]) -> None:
@@ -73,6 +76,7 @@ class Hand:
         self.faces = faces
         self.total = points(faces)
         self.has_worm = WORM in kept
+        self.matches: int = TILE_BIT.get(self.total, 0) * self.has_worm
         self.left = DICE - len(faces)
         self.depth = len(kept)
         self.open = LAST_DICE | sum(1 << face for face in FACES if face not in kept)
@@ -80,16 +84,37 @@ class Hand:
         self.bounds = _bounds(self.left) if self.left else ()
         self.after: list[tuple[Hand, ...]] = [()] * (WORM + 1)
         """By face and count, the hand after keeping those dice."""
-        self.ways_to: dict[int, tuple[tuple[int, int, int], ...]] = {}
-        """By total, each (face, count, steal bit) that makes it with a worm kept."""
+        self.in_reach = 0
+        """A bit for each tile that the next dice kept could match, with a worm."""
 
         for face in set(FACES) - kept:
             more = [hand(tuple(sorted(faces + (face,) * n))) for n in range(1, self.left + 1)]
             self.after[face] = (self, *more)
-            for count, then in enumerate(more, 1):
-                if then.has_worm and then.total > 20:
-                    way = face, count, 1 << (face + STEAL)
-                    self.ways_to[then.total] = (*self.ways_to.get(then.total, ()), way)
+            for then in more:
+                self.in_reach |= then.matches
+
+    def steals(self, roll: Roll, exposed: int) -> int:
+        """The bits of an offer for the faces whose keeping matches an exposed tile."""
+        bits = 0
+        for face, count in roll.groups:
+            row = self.after[face]
+            if row and row[count].matches & exposed:
+                bits |= 1 << (face + STEAL)
+        return bits
+
+    def number_for(self, faces: tuple[int, ...]) -> int:
+        """A number of luck that makes the remaining dice fall this way."""
+        return self.bounds[_places(self.left)[faces]] - 1
+
+
+@cache
+def _places(dice: int) -> dict[tuple[int, ...], int]:
+    return {roll.faces: place for place, roll in enumerate(rolls(dice))}
+
+
+@cache
+def roll_of(faces: tuple[int, ...]) -> Roll:
+    return rolls(len(faces))[_places(len(faces))[faces]]
 
 
 @cache

@@ -9,7 +9,7 @@ from math import sqrt, tanh
 
 import numpy as np
 
-from arena.games.heckmeck.dice import Roll
+from arena.games.heckmeck.dice import Roll, roll_of
 from arena.games.heckmeck.rules import HeckmeckState, worms
 from arena.games.heckmeck.solver import Solution
 from arena.games.heckmeck.toolbox import Position, after, endings, stop_values
@@ -37,7 +37,7 @@ def luck(history: History, players: int, estimate: Estimate = share_beaten) -> l
     turns: dict[int, list[tuple[HeckmeckState, Roll]]] = {}
     for state, step in history:
         if step.seat == CHANCE:
-            turns.setdefault(state.turn, []).append((state, Roll(tuple(step.chance))))
+            turns.setdefault(state.turn, []).append((state, roll_of(tuple(step.chance))))
     stops = []
     for (state, _), *_ in turns.values():
         values = {

@@ -21,7 +21,6 @@ ACTIONS: Final = {action: action for action in ("roll", "stop", "steal")}
 MOVES: Final = {
     (face, action): Move(f"{face} {action}") for face in range(1, 7) for action in ACTIONS
 }
-MEANING: Final[dict[str, tuple[int, str]]] = {move: key for key, move in MOVES.items()}
 
 # An offer is a list of legal moves as one number: bit `face` is set if that face may be kept,
 # bit 0 if keeping it leaves no die, and bit `face + STEAL` if it also allows a steal.
@@ -29,16 +28,24 @@ LAST_DICE: Final = 1
 STEAL: Final = 6
 
 
+def _meaning(face: int, action: str) -> tuple[int, str, int, int]:
+    needs = 1 << (face + STEAL if action == "steal" else face)
+    return face, action, needs | (LAST_DICE if action == "roll" else 0), needs
+
+
+MEANING: Final[dict[str, tuple[int, str, int, int]]] = {
+    move: _meaning(*key) for key, move in MOVES.items()
+}
+"""Face, action, mask and value: a move is legal where `offer & mask == value`."""
+NO_MOVE: Final = 0, "", 0, 1
+
+
 class _Offers(dict[int, tuple[Move, ...]]):
     def __missing__(self, offer: int) -> tuple[Move, ...]:
-        self[offer] = tuple(
-            move
-            for (face, action), move in MOVES.items()
-            if offer >> face & 1
-            and not (action == "roll" and offer & LAST_DICE)
-            and not (action == "steal" and not offer >> (face + STEAL) & 1)
-        )
+        self[offer] = tuple([m for m in MOVES.values() if offer & MEANING[m][2] == MEANING[m][3]])
         return self[offer]
 
 
 OFFERS: Final = _Offers()
+for _offer in range(1 << (STEAL + 1)):  # now, or each forked bot would build the common ones anew
+    OFFERS.__missing__(_offer)

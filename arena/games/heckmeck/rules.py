@@ -6,8 +6,8 @@ from typing import Annotated, Final, Self
 
 import msgspec
 
-from arena.games.heckmeck.dice import Hand, Roll, hand
-from arena.games.heckmeck.moves import LAST_DICE, MEANING, OFFERS, Move
+from arena.games.heckmeck.dice import TILE_BIT, Hand, Roll, hand
+from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.interface import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
 Tiles = tuple[int, ...]
@@ -61,6 +61,9 @@ class HeckmeckState(State):
     moves: tuple[Move, ...]
     roll: Roll
     hand: Hand
+    offer: int
+    _exposed: int
+    """A bit for the top tile of each other player."""
     _numbers: Sequence[int]
 
     def __init__(
@@ -70,7 +73,6 @@ class HeckmeckState(State):
         self.stacks = stacks
         self.grill = grill
         self.turn = turn
-        self.offer = 0
         self.roll = hand(()).rolls[0]
         self._begin_turn()
 
@@ -88,39 +90,32 @@ class HeckmeckState(State):
         )
 
     def chance(self, luck: Luck) -> tuple[int, ...]:
+        """Roll the remaining dice. A roll with no new face is a bust."""
         numbers = self._numbers
         if not numbers:
             numbers = self._numbers = luck(self.player, self.turn)
         kept = self.hand
-        roll = kept.rolls[bisect(kept.bounds, numbers[kept.depth])]
-        self.land(roll)
-        return roll.faces
-
-    def land(self, roll: Roll) -> None:
-        """The dice fall. A roll with no new face is a bust."""
-        kept = self.hand
+        roll = self.roll = kept.rolls[bisect(kept.bounds, numbers[kept.depth])]
         offer = roll.offer & kept.open
         if offer <= LAST_DICE:
             self.bust()
-            return
-        for tile in self._exposed:
-            if tile in kept.ways_to:
-                for face, count, steal in kept.ways_to[tile]:
-                    if roll.counts[face] == count:
-                        offer |= steal
-        self.roll = roll
+            return roll.faces
+        if kept.in_reach & self._exposed:
+            offer |= kept.steals(roll, self._exposed)
         self.offer = offer
         self.moves = OFFERS[offer]
         self.seat = self.player
+        return roll.faces
 
     def apply(self, move: str) -> None:
-        if move not in self.moves:
+        face, action, mask, value = MEANING.get(move, NO_MOVE)
+        if self.offer & mask != value:
             raise IllegalMoveError(f"{move!r} is not a legal move")
-        face, action = MEANING[move]
         kept = self.hand.after[face][self.roll.counts[face]]
         if action == "roll":
             self.hand = kept
             self.seat = CHANCE
+            self.offer = 0
             self.moves = ()
         elif action == "steal":
             self.steal(kept.total)
@@ -166,13 +161,13 @@ class HeckmeckState(State):
         stacks = self.stacks
         self.player = self.turn % len(stacks)
         self.hand = hand(())
-        self.moves = ()
-        self._numbers = ()
-        self._exposed: Tiles = ()
-        own = stacks[self.player]
+        self.offer = 0
+        self.moves = self._numbers = ()
+        own, exposed = stacks[self.player], 0
         for stack in stacks:
             if stack and stack is not own:
-                self._exposed += stack[-1:]
+                exposed |= TILE_BIT[stack[-1]]
+        self._exposed = exposed
         self.seat = CHANCE if self.grill and self.turn < self.rules.max_turns else OVER
 
     def scores(self) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol
 
-from arena.games.heckmeck.dice import DICE, Roll, hand
+from arena.games.heckmeck.dice import DICE, hand
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import TILES, HeckmeckState, Rules, Tiles, View
 from arena.games.simulation import Simulation
@@ -49,8 +49,9 @@ def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
     """The game at this view, to copy and play forward."""
     state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
     state.hand = hand(view.kept)
-    state.land(Roll(view.roll))
-    return Simulation(state, rng)
+    numbers = [state.hand.number_for(view.roll)] * DICE
+    state.chance(lambda *_: numbers)
+    return Simulation(state.copy(), rng)  # a copy forgets those numbers
 
 
 def endings(view: Board) -> list[Ending]:

@@ -1,0 +1,18 @@
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads would be charged
+
+from benchmarks.cluster import cluster
+from benchmarks.luck import luck
+from benchmarks.speed import isolation, million, pelita, pickomino, workers
+
+ALL = {one.__name__: one for one in (pickomino, isolation, pelita, workers, luck, million, cluster)}
+
+if unknown := set(sys.argv[1:]) - set(ALL):
+    sys.exit(f"No benchmark is named {unknown.pop()}. Choose from {', '.join(ALL)}.")
+with tempfile.TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or ALL:
+        ALL[name](Path(folder))

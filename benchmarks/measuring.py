@@ -1,0 +1,66 @@
+"""Timing whole commands."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+HERE = Path(__file__).parent
+ARENA = [sys.executable, "-m", "arena"]
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
+
+
+class Cost(NamedTuple):
+    """CPU time and memory include all of the command's processes; memory is the largest one's."""
+
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    output: str
+
+
+def measure(command: Sequence[object], folder: Path) -> Cost:
+    started = time.perf_counter()
+    with (folder / "stdout").open("w+") as out, (folder / "stderr").open("w+") as err:
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=out, stderr=err)
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status:
+        sys.exit(f"{command} failed:\n{(folder / 'stderr').read_text()}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(seconds, cpu, usage.ru_maxrss / 1024, (folder / "stdout").read_text())
+
+
+def run_arena(folder: Path, isolation: str, *options: object, **tournament: Any) -> Cost:
+    """A new run in `folder`/run, from start-up to report."""
+    config = {"seed": 1, "isolation": isolation, "tournaments": [tournament]}
+    (folder / "config.yaml").write_text(json.dumps(config))
+    shutil.rmtree(folder / "run", ignore_errors=True)
+    return measure([*ARENA, "run", "config.yaml", "--out", "run", *options], folder)
+
+
+def ratio(title: str, unit: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+    """Take both figures in turn, several times, since a machine's speed drifts."""
+    pairs = [(ours(), theirs()) for _ in range(ROUNDS)]
+    ratios = sorted(a / b for a, b in pairs)
+    a, b = map(median, zip(*pairs))
+    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+    print(f"{title}: {median(ratios):.2f} ({spread}); {a:,.1f} and {b:,.1f} {unit}", flush=True)
+
+
+def peers() -> Path:
+    """A Python that has the peers, in an environment of their own."""
+    home = HERE / ".peers"
+    python = home / "bin" / "python"
+    if not (home / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        packages = ["pickomino-env==1.4.1", "pelita==2.7.0"]
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        (home / "ready").touch()
+    return python

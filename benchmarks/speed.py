@@ -1,0 +1,94 @@
+"""Arena beside its peers, and beside itself."""
+
+import contextlib
+import sqlite3
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.measuring import ARENA, HERE, measure, peers, ratio, run_arena
+
+GAMES = 40_000
+# `greedy` has the strategy of pickomino-env's bot.
+BOTS: dict[str, list[Any]] = {
+    "heckmeck": ["greedy", {"name": "twin", "bot": "greedy"}],
+    "grabby": ["random", {"name": "twin", "bot": "random"}],
+}
+
+
+def _per_cpu_second(folder: Path, game: str, isolation: str) -> float:
+    cost = run_arena(folder, isolation, "--workers", 1, game=game, games=GAMES, bots=BOTS[game])
+    return GAMES / cost.cpu_seconds
+
+
+def pickomino(folder: Path) -> None:
+    python, games = peers(), 2_000
+
+    def theirs() -> float:
+        cost = measure([python, HERE / "peer_pickomino.py", games], folder)
+        if cost.output.count("finished") != games:
+            print(f"  (the peer cut {cost.output.count('cut')} games short; they count as played)")
+        return games / cost.cpu_seconds
+
+    ours = partial(_per_cpu_second, folder, "heckmeck", "none")
+    ratio("Heckmeck, Arena over pickomino-env", "games per CPU second", ours, theirs)
+
+
+def isolation(folder: Path) -> None:
+    for game in BOTS:
+        process, none = (partial(_per_cpu_second, folder, game, how) for how in ("process", "none"))
+        ratio(f"{game.title()}, isolated over not", "games per CPU second", process, none)
+
+
+def pelita(folder: Path) -> None:
+    python = peers()
+
+    def theirs() -> float:
+        cost = measure([python, HERE / "peer_pelita.py", 4_000], folder)
+        return 1e6 * cost.seconds / int(cost.output.split()[-1])
+
+    def ours() -> float:
+        cost = run_arena(
+            folder, "process", "--workers", 1, game="heckmeck", games=GAMES, bots=BOTS["heckmeck"]
+        )
+        with contextlib.closing(sqlite3.connect(folder / "run/arena.sqlite")) as db:
+            (moves,) = db.execute("SELECT sum(moves) FROM timings").fetchone()
+        return float(1e6 * cost.seconds / moves)
+
+    ratio("Time per isolated move, Pelita over Arena", "µs", theirs, ours)
+
+
+def workers(folder: Path) -> None:
+    def speed(count: int) -> float:
+        games, bots = 3 * GAMES, BOTS["heckmeck"]
+        cost = run_arena(
+            folder, "none", "--workers", count, game="heckmeck", games=games, bots=bots
+        )
+        return games / cost.seconds
+
+    ratio("Two workers over one", "games per second", partial(speed, 2), partial(speed, 1))
+
+
+def million(folder: Path) -> None:
+    bots = [
+        {"name": f"bot{n}", "bot": "threshold", "params": {"stop_at": 21 + n % 5}}
+        for n in range(200)
+    ]
+    small, large = (
+        run_arena(folder, "none", game="heckmeck", games=games, max_tables=10_000, bots=bots)
+        for games in (10, 100)
+    )
+    print(
+        f"Peak memory, 1,000,000 games over 100,000: {large.peak_mb / small.peak_mb:.2f}; "
+        f"{large.peak_mb:.0f} and {small.peak_mb:.0f} MB"
+    )
+    rating = measure([*ARENA, "standings", "run"], folder)
+    print(
+        f"Playing 1,000,000 games of 200 bots over rating them: "
+        f"{large.cpu_seconds / rating.cpu_seconds:.0f}; "
+        f"{large.cpu_seconds:.0f} and {rating.cpu_seconds:.1f} CPU seconds"
+    )
+    store, page = (
+        (folder / "run" / name).stat().st_size for name in ("arena.sqlite", "report.html")
+    )
+    print(f"The store takes {store / 1e6:.0f} bytes a game, and the report {page / 1e6:.1f} MB")
