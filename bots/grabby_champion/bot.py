@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 import arena
 from arena.games.grabby import Move, Rules, View, sum_odds
@@ -9,13 +10,9 @@ from arena.games.grabby import Move, Rules, View, sum_odds
 from .duel import PASS, locate
 from .tells import Array, Tells, round_order
 
-DIALS = (0.5, 0.0, 0.0, 0.5)
-SAFETY = 1.0
-TARGET = 1
-
 
 class Champion(arena.Bot):
-    """Play the equilibrium against one opponent; against more, read dials from their bets."""
+    """Play the equilibrium against one opponent; against more, read their bets and bluff."""
 
     name = "champion"
     game = "grabby"
@@ -39,39 +36,29 @@ class Champion(arena.Bot):
             chances = [weights[PASS if m.action == "pass" else m.number] for m in view.moves]
             return self.rng.choices(view.moves, chances if any(chances) else None)[0]
         self.tells = self.tells or Tells(len(view.buttons))
-        if view.phase == "dial":
-            if view.last and self.order:
-                self.tells.learn(self.order, view.last)
-            self.order = round_order(view)
-            return self.rng.choices(view.moves, DIALS)[0]
-        odds = sum_odds(view, self.tells.beliefs(view))
-        return max(
-            view.moves, key=lambda m: (round(self.worth(view, m, odds), 9), self.rng.random())
-        )
+        if view.phase != "dial":
+            return self.bet(view, self.tells)
+        if view.last and self.order:
+            self.tells.learn(self.order, view.last)
+        self.order = round_order(view)
+        # The extremes move the sum furthest from where the others expect it.
+        return self.rng.choice((view.moves[0], view.moves[3]))
 
-    def worth(self, view: View, move: Move, odds: list[float]) -> float:
-        """The chance to hit, less the chance to lose a button by a miss as the bets stand."""
-        own = view.bets[view.seat] + (() if move.action == "pass" else (move.number,))
-        hit = sum(odds[hole] for hole in own)
-        if view.phase == "first" or (len(own) == 1 and self.rules.lone_button == "safe"):
-            return hit
-        others = [holes for seat, holes in enumerate(view.bets) if holes and seat != view.seat]
-        too_many = 2 if self.rules.miss == "two_nearest" else 1
-        risk = 0.0
-        for total, chance in enumerate(odds):
-            if chance and not any(total in holes for holes in view.bets):
-                distance = min(abs(own[0] - total), abs(own[-1] - total))
-                nearer = sum(
-                    abs(h[0] - total) < distance or abs(h[-1] - total) < distance for h in others
-                )
-                risk += chance * (nearer >= too_many)
-        return hit - SAFETY * risk
+    def bet(self, view: View, tells: Tells) -> Move:
+        others = [seat for seat in self.order if seat != view.seat]
+        can_bluff = view.phase == "first" and view.buttons[view.seat] > 1
+        if can_bluff and tells.trust(others) > 0.45:
+            # They go by our first bet, so lead them away from where the second will go.
+            view = replace(view, dial=3 - (view.dial or 0))
+        odds = sum_odds(view, tells.beliefs(view))
+        bets = [move for move in view.moves if move.action == "bet"]
+        return max(bets, key=lambda move: (round(odds[move.number], 9), self.rng.random()))
 
     def victim(self, view: View) -> Move:
+        """The leader; but in a crowd the weakest, since each one put out is a place gained."""
         options = [move for move in view.moves if move.action == "remove"]
-        return max(
-            options, key=lambda move: (TARGET * view.buttons[move.number], self.rng.random())
-        )
+        sign = -1 if len(options) > 2 else 1
+        return max(options, key=lambda move: (sign * view.buttons[move.number], self.rng.random()))
 
 
 @arena.hookimpl

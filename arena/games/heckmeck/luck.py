@@ -22,14 +22,14 @@ def share_beaten(position: Position, seat: int) -> float:
     """Estimate the share of opponents that a seat will finish ahead of.
 
     A lead counts for more as the grill empties, and a top tile, which can still be lost, for
-    less. The constants are a least-squares fit to two-player games between strong bots.
+    less. The constants are a least-squares fit to the champion's two-player network.
     """
     players = len(position.stacks)
     if position.ranks:
         return share_ahead(position.ranks, seat)
-    held = [worms(*stack) - 0.35 * worms(*stack[-1:]) for stack in position.stacks]
-    held[position.turn % players] += 0.5
-    scale = 0.55 / sqrt(len(position.grill) + 0.5)
+    held = [worms(*stack) - 0.12 * worms(*stack[-1:]) for stack in position.stacks]
+    held[position.turn % players] += 0.64
+    scale = 0.285 / sqrt(len(position.grill))
     return 0.5 + sum(tanh(scale * (held[seat] - other)) for other in held) / 2 / (players - 1)
 
 
