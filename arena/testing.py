@@ -7,7 +7,7 @@ def test_law(law):
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -26,13 +26,17 @@ _MOST_STEPS = 100_000
 class PlayedGame:
     """A game of random legal moves. `steps[i]` leads from `states[i]` to the next."""
 
-    game: Game = field(repr=False)
+    game: Game
     players: int
     rules: Any
     seed: bytes
-    choices: list[int] = field(repr=False)
-    states: list[Any] = field(repr=False)
-    steps: list[Step] = field(repr=False)
+    choices: list[int]
+    states: list[Any]
+    steps: list[Step]
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis shows a failing game: by what it takes to play it again."""
+        printer.text(f"{self.players} players, {self.rules}, {self.seed=}, {self.choices=}")
 
 
 def _option(info: types.Field) -> st.SearchStrategy[Any]:

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Iterator
 
-from arena.players.launcher import Process, Template
+from arena.players.launcher import CANNOT_START, Process, Template
 from arena.players.meter import TICK, Meter
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
@@ -120,10 +120,9 @@ class IsolatedPlayer:
             cause = f"was killed by {names.get(-code, f'signal {-code}')}"
         words = self._last_words.decode(errors="replace").strip()
         source = self.job.entrant.source
-        if source.command and words.startswith("cannot be started"):
-            cause = words.partition("\n")[0]
-        else:
-            cause += " instead of answering" if self._ready else " while starting"
+        if source.command and not self._ready and CANNOT_START in words:
+            return BreakdownError("start", portable(words, source.path))
+        cause += " instead of answering" if self._ready else " while starting"
         return BreakdownError("crash", cause, self.due(), portable(words, source.path, 2000))
 
     def check(self) -> None:

@@ -2,11 +2,18 @@
 
 import tempfile
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 from arena.players.player import Entrant, Sandbox, Setting
 from arena.players.wire import Job
+
+CANNOT_START = "cannot be started"
+
+
+def cannot_start(command: Sequence[str], error: OSError) -> str:
+    return f'the command "{Path(command[0]).name}" {CANNOT_START}: {error.strerror}'
 
 
 class Process(Protocol):

@@ -14,6 +14,9 @@ from arena.plugins.installed import find_game
 from arena.plugins.loading import Plugin, is_interrupt
 from arena.plugins.sources import LoadError
 
+_BRIEF = reprlib.Repr()
+_BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed
+
 
 class Mind:
     """An imported and prepared bot, with an instance for each game in progress."""
@@ -83,8 +86,8 @@ class Mind:
             words = "move returned None. Is a `return` missing?"
         else:
             try:
-                shown = reprlib.repr(answer) if type(answer).__module__ == "builtins" else ""
-                shown = reprlib.repr(str(answer)) if isinstance(answer, str) else shown
+                shown = _BRIEF.repr(answer) if type(answer).__module__ == "builtins" else ""
+                shown = _BRIEF.repr(str(answer)) if isinstance(answer, str) else shown
             except Exception:
                 shown = ""
             words = f"move returned {shown or f'a {type(answer).__name__}'}, which is not legal"

@@ -19,12 +19,12 @@ from pathlib import Path
 from struct import Struct
 
 from arena.players import host, sandbox, wire
+from arena.players.launcher import cannot_start
 from arena.plugins.installed import installed_sources
 from arena.system import linux, processes
 
 EXIT = Struct("<?i")
 """On a template's socket: whether the template itself has ended, and the exit code."""
-CANNOT_START = 127
 
 
 def _fork(work: Callable[[], object]) -> int:
@@ -51,8 +51,8 @@ def _run_command(job: wire.Job, requests: int, answers: int) -> None:
         os.chdir(source.path or job.scratch)
         os.execvp(source.command[0], source.command)
     except OSError as error:
-        os.write(2, f"cannot be started: {error.strerror}\n".encode())
-        os._exit(CANNOT_START)
+        os.write(2, cannot_start(source.command, error).encode() + b"\n")
+        os._exit(127)
 
 
 def _run_python(bot: host.Host, control: socket.socket, requests: int, answers: int) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from arena.players import wire
-from arena.players.launcher import Launcher
+from arena.players.launcher import Launcher, cannot_start
 from arena.players.player import BreakdownError, Entrant, Sandbox, Setting
 from arena.system import processes, python
 
@@ -98,10 +98,11 @@ class _Process:
 
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
         source = job.entrant.source
+        command = source.command or python.command("arena.players.host")
         homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(job.scratch))
         try:
             child = self._child = subprocess.Popen(
-                source.command or python.command("arena.players.host"),
+                command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -111,7 +112,7 @@ class _Process:
                 start_new_session=True,
             )
         except OSError as error:
-            raise BreakdownError("start", f"cannot be started: {error.strerror}") from None
+            raise BreakdownError("start", cannot_start(command, error)) from None
         self._launcher, self.pid = launcher, child.pid
         launcher.note(self.pid)
         first = b"" if source.command else wire.frame(pickle.dumps(job))

@@ -64,8 +64,10 @@ class Stable:
         except BreakdownError as error:
             failure = error.failure
             file = source.path.name if source.path else source.name
-            place = "" if failure.kind == "start" else f"{file}: on import it "
-            raise LoadError(place + failure.message, failure.detail) from None
+            cause = f"{file}: on import, it {failure.message.removesuffix(' while starting')}"
+            raise LoadError(
+                failure.message if failure.kind == "start" else cause, failure.detail
+            ) from None
         finally:
             player.close()
             template.close()

@@ -99,7 +99,9 @@ class Fit:
     def _noise(self, played: Array) -> Array:
         """The covariance of the bots' points, as the deals show it, plus both priors."""
         per_deal = 1 / np.maximum(played, 1)
-        noise = _laplacian(PRIOR_DEALS * self.met / 4 * (per_deal[:, None] + per_deal) / 2)
+        imagined = PRIOR_DEALS / 4 * (per_deal[:, None] + per_deal) / 2
+        # Near a perfect score, that alone would exceed all the noise that the model allows.
+        noise = _laplacian(self.met * np.minimum(imagined, 2 * self.chances * self.chances.T))
         together = self.group[:, None] == self.group
         noise += PRIOR_PRECISION * (np.eye(len(played)) - together / together.sum(axis=1))
         for chunk in self.deals:

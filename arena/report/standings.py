@@ -85,6 +85,18 @@ def rounded(estimate: Estimate, shift: float = 0.0) -> tuple[float, float, float
     return value, low, high
 
 
+def _last_above_a_gulf(ranked: list[int], fit: Fit) -> int | None:
+    """The bot, if any, below which nobody ever took a point from it or from one above it."""
+    order = np.ix_(ranked, ranked)
+    # At i: summed over the bots below place i and their opponents up to it.
+    taken, met = (
+        np.diagonal(np.tril(counts[order], -1)[::-1].cumsum(0)[::-1].cumsum(1), -1)
+        for counts in (fit.points, fit.met)
+    )
+    gulfs = np.flatnonzero((taken == 0) & (met >= 10))
+    return ranked[gulfs[0]] if len(gulfs) and len(ranked) > 2 else None
+
+
 def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Table:
     """Fill in the lines, which are numbered as in the fit, and rank them."""
     rated = [bot for bot, line in enumerate(lines) if line.games]
@@ -114,6 +126,11 @@ def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Table
         f"games, where the ratings expect {u.expected:.0%}. One number does not explain this pair."
         for u in fit.upsets()[:5]
     ]
+    if pinned is None and (last := _last_above_a_gulf(rated, fit)) is not None:
+        notes.append(
+            f"The bots below {lines[last].bot} lost every game to those above, so the size of that "
+            "gap is unknown, which widens every interval. An anchor avoids that."
+        )
     if len(groups) > 1:
         notes.append(
             f"These are {len(groups)} groups that never met. Each is rated apart, "

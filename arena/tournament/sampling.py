@@ -15,6 +15,7 @@ import numpy as np
 from arena.rating.deals import Array
 
 Members = tuple[int, ...]
+"""A table's bots, by ascending number."""
 Groups = Sequence[tuple[Sequence[int], int]]
 """Each table takes so many bots from each group."""
 
@@ -22,7 +23,7 @@ Groups = Sequence[tuple[Sequence[int], int]]
 def sample(names: Sequence[str], groups: Groups, size: int, seed: str) -> list[Members]:
     digests = (blake2b(f"{seed} {name}".encode(), digest_size=8).digest() for name in names)
     keys = np.frombuffer(b"".join(digests), "<u8")
-    groups = [(sorted(bots, key=lambda bot: int(keys[bot])), seats) for bots, seats in groups]
+    groups = [(sorted(bots, key=lambda bot: int(keys[bot])), n) for bots, n in groups if n]
     design = _Design(len(names), groups, size)
     design.take_fitting(_candidates(keys, groups, size))
     design.fill()
@@ -39,17 +40,21 @@ def _scramble(x: Array) -> Array:
     return x
 
 
-def _tables(groups: Groups) -> Iterator[Members]:
+def count_tables(groups: Groups) -> int:
+    return prod(comb(len(bots), seats) for bots, seats in groups)
+
+
+def every_table(groups: Groups) -> Iterator[Members]:
     """Every table, lazily, those of each group's first bots first."""
     (bots, seats), *rest = groups
     for these in combinations(bots, seats):
-        for those in _tables(rest) if rest else [()]:
+        for those in every_table(rest) if rest else [()]:
             yield tuple(sorted(these + those))
 
 
 def _candidates(keys: Array, groups: Groups, size: int) -> Iterator[Members]:
-    if prod(comb(len(bots), seats) for bots, seats in groups) <= max(4 * size, 20_000):
-        tables = list(_tables(groups))
+    if count_tables(groups) <= max(4 * size, 20_000):
+        tables = list(every_table(groups))
         order = _scramble(keys[np.array(tables)].sum(axis=1)).argsort()
         yield from (tables[i] for i in order)
         return
@@ -122,7 +127,7 @@ class _Design:
                     )
                     chosen.append(rest.pop(0))
                 orders.append((chosen[-seats:] + rest, seats))
-            self._change([], [next(t for t in _tables(orders) if t not in self.tables)])
+            self._change([], [next(t for t in every_table(orders) if t not in self.tables)])
 
     def _crowding(self, table: Members, out: int, into: int) -> int:
         """Half the growth in the sum of squared meetings, were `into` to take `out`'s seat."""
@@ -159,7 +164,7 @@ class _Design:
 
     def spread_pairs(self) -> None:
         """Bring together the pairs that have met much less than is fair."""
-        for a, b in combinations(range(len(self._at)), 2):
+        for a, b in combinations(sorted(self._group), 2):
             while self._met[a][b] + 1 <= 0.8 * self._fair(a, b) and self._introduce(a, b):
                 pass
 
@@ -182,7 +187,7 @@ class _Design:
         """Trade a seat that lies on a cycle for one in another part, which joins the two."""
         while True:
             part, spare = self._parts()
-            if not spare or len(set(part)) == 1:
+            if not spare or len({part[bot] for bot in self._group}) == 1:
                 return
             table, out = spare[-1]
             across = ((t, bot) for t in self.tables if part[t[0]] != part[out] for bot in t)

@@ -1,0 +1,122 @@
+import ast
+import importlib
+from itertools import product
+
+import numpy as np
+import pytest
+
+import arena
+from arena.games import OVER
+from arena.games.grabby import Rules
+from arena.games.grabby.rules import GrabbyState
+from bots.grabby_champion import duel
+from bots.grabby_champion.bot import Champion
+from tests.kit import ROOT
+from training import grabby, heckmeck
+
+OPTIONS = {
+    "heckmeck": [
+        {},
+        {"flip_if_empty_handed": False, "flip_returned_tile": False},
+        {"max_turns": 7},
+    ],
+    "grabby": [{"buttons": 12}, {"miss": "nearest", "lone_button": "safe"}, {"buttons": 1}],
+}
+
+
+@pytest.mark.parametrize(("game", "most"), [("heckmeck", 7), ("grabby", 6)])
+def test_a_champion_plays_well_at_every_count_and_under_every_option(desk, game, most):
+    tournaments = [
+        {
+            "game": game,
+            "name": f"{players} {rules}",
+            "players": players,
+            "games": 14,
+            "rules": rules,
+            "bots": ["champion", *({"name": n, "bot": "random"} for n in "abcdef"[: players - 1])],
+        }
+        for players, rules in product(range(2, most + 1), OPTIONS[game])
+    ]
+    rows = arena.run_config({"seed": 1, "isolation": "none", "tournaments": tournaments})
+    own = [row for row in rows if row["bot"] == "champion"]
+    assert [row["faults"] for row in own] == [0] * len(tournaments)
+    assert sum(row["elo"] > 1500 for row in own) >= len(own) - 1
+
+
+def test_bundled_bots_use_only_the_public_api_and_small_tables():
+    for path in (ROOT / "bots").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("arena"):
+                public = importlib.import_module(node.module).__all__
+                assert {alias.name for alias in node.names} <= {*public, "heckmeck", "grabby"}
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "bots").rglob("*.npz")) < 1_000_000
+
+
+def chances(rules, pair):
+    """The shipped champion's chance of its own moves along every way to play a round, by role."""
+    Champion.prepare(rules, 2)
+    reach = np.zeros((2, *grabby.ROUND))
+
+    def explore(state, made, so_far):
+        if state.seat == OVER or state.round or state.phase == "remove":
+            seconds = [(*holes, duel.PASS)[1] for holes in state.last.bets]
+            reach[:, *made[:4], *seconds] = so_far
+            return
+        table, row = duel.locate(state.view(), rules)
+        weights = Champion.duel[table][row].tolist()
+        for move in state.moves:
+            own = list(so_far)
+            own[state.seat] *= weights[move.number] / (sum(weights) or 1)
+            branch = state.copy()
+            branch.apply(move)
+            explore(branch, (*made, move.number), own)
+
+    explore(GrabbyState(rules, pair), (), [1, 1])
+    return reach
+
+
+def best_reply(legal, reach, payoff, as_holder):
+    """The most that a player can get who knows the champion's strategy, but not its dial."""
+
+    def best(values, allowed):
+        return np.where(allowed, values, -1).max(axis=-1) * allowed.any(axis=-1)
+
+    if as_holder:
+        values, allowed = (reach[1] * payoff).sum(axis=(1, 5)), legal.any(axis=(1, 5))
+        return best(values, allowed).sum(axis=2).max(axis=1).max()
+    values, allowed = (reach[0] * (1 - payoff)).sum(axis=0), legal.any(axis=0)
+    return best(best(values, allowed).sum(axis=3), allowed.any(axis=(3, 4))).sum(axis=1).max()
+
+
+@pytest.mark.parametrize("rules", duel.VARIANTS)
+def test_no_opponent_gains_half_a_point_against_the_grabby_champion(rules):
+    pairs = sorted(product(range(1, Rules().buttons + 1), repeat=2), key=sum)
+    _, value = grabby.solve(rules, Rules().buttons)
+    reach = {pair: chances(rules, pair) for pair in pairs}
+    # The opponent's chance to win, by whether it holds the token and the holder's buttons first.
+    # Starting from 1 counts an endless game as its win, so each sweep leaves an upper bound.
+    upper = {(holds, pair): 1.0 for holds in (True, False) for pair in pairs}
+
+    def chance(holds, own, other):
+        if not (own and other):
+            return float(own > 0)
+        return upper[holds, (own, other) if holds else (other, own)]
+
+    for _, pair, holds in product(range(30), pairs, (True, False)):
+        table = grabby.outcomes(rules, pair)
+        after = []
+        for holder_loss, other_loss, passes in grabby.OUTCOMES:
+            left = pair[0] - holder_loss, pair[1] - other_loss
+            own = chance(holds != passes, *(left if holds else left[::-1]))
+            after.append(own if holds else 1 - own)
+        payoff = np.array([*after, 0])[table]
+        upper[holds, pair] = best_reply(table != grabby.ILLEGAL, reach[pair], payoff, holds)
+    for pair in pairs:
+        assert -1e-5 < upper[True, pair] - value[pair] < 0.001
+        assert -1e-5 < upper[False, pair] - (1 - value[pair]) < 0.001
+
+
+def test_training_repeats_from_its_seed():
+    first, again, other = (heckmeck.train(3, seed, effort=0.001) for seed in (1, 1, 2))
+    assert all(np.array_equal(a, b) for a, b in zip(first, again))
+    assert not np.array_equal(first[0], other[0])

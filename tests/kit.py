@@ -1,0 +1,118 @@
+"""Running the real command in a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arena.system import landlock
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+ARENA = [sys.executable, "-m", "arena"]
+needs_landlock = pytest.mark.skipif(bool(landlock.shortfall()), reason="needs a recent Landlock")
+
+
+def bot_source(body="return view.moves[-1]", game="heckmeck", name="", top="", extra=""):
+    """A whole submission, with `body` as its move. Without `top`, `body` starts on line 7."""
+    return (
+        f"import arena, os, sys, time\n{textwrap.dedent(top)}\n"
+        f"class B(arena.Bot):\n    name = {name!r}\n    game = {game!r}\n"
+        f"    def move(self, view):\n{textwrap.indent(textwrap.dedent(body), ' ' * 8)}\n"
+        f"{textwrap.indent(textwrap.dedent(extra), ' ' * 4)}\n"
+        "@arena.hookimpl\ndef arena_bots():\n    return [B]\n"
+    )
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.03)
+    return value
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Desk:
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+        self.env = {}
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def bot(self, file, *body, **parts):
+        return self.write(f"subs/{file}", bot_source(*body, **parts))
+
+    def config(self, bots, game="heckmeck", games=4, top=None, **tournament):
+        own = {"game": game, "games": games, "bots": bots, **tournament}
+        plugins = ["subs"] if (self.folder / "subs").exists() else []
+        config = {"seed": 7, "plugins": plugins, "tournaments": [own], **(top or {})}
+        return self.write("cup.yaml", json.dumps(config, indent=1, default=str))
+
+    def arena(self, *arguments, code=0, env=None, stdin="", **options):
+        done = subprocess.run(
+            [*ARENA, *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **self.env, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=240,
+            **options,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback (most recent" not in done.stderr
+        return done
+
+    def run(self, *arguments, out="run", **options):
+        return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
+
+    def start(self, *arguments, command=None, env=None):
+        process = psutil.Popen(
+            command or [*ARENA, "run", "cup.yaml", "--out", "run", *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **self.env, **(env or {})},
+            stdout=subprocess.DEVNULL,
+            stderr=(self.folder / f"stderr{len(self.started)}").open("w"),
+            start_new_session=True,
+        )
+        self.started.append(process)
+        return process
+
+    def games(self, out="run", steps=True):
+        import arena
+
+        return list(arena.load_games(self.folder / out, steps=steps))
+
+    def rows(self, out="run"):
+        import arena
+
+        return {row["bot"]: row for row in arena.load_standings(self.folder / out)}
+
+    def stored(self):
+        import arena
+
+        try:
+            return sum(row["games"] for row in self.rows().values())
+        except arena.InputError:
+            return 0
+
+    def log(self, out="run"):
+        return (self.folder / out / "arena.log").read_text()

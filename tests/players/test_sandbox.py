@@ -1,0 +1,149 @@
+"""A bot probes only files, sockets and processes that the test itself has made."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.kit import needs_landlock, until
+
+PROBE = """
+import socket
+def probe(name, attempt):
+    try:
+        attempt()
+        print(name, "allowed")
+    except (OSError, KeyError):
+        print(name, "denied")
+def probes(when):
+    probe(when + "own", lambda: open(os.path.dirname(__file__) + "/data.txt").read())
+    probe(when + "scratch", lambda: open("note.txt", "w").write("x"))
+    probe(when + "library", lambda: __import__("numpy").ones(1))
+    probe(when + "git", lambda: open(os.path.dirname(__file__) + "/.git/config").read())
+    probe(when + "config", lambda: open("{folder}/cup.yaml").read())
+    probe(when + "run", lambda: os.listdir("{folder}/run"))
+    probe(when + "rival", lambda: open("{folder}/subs/rival.py").read())
+    probe(when + "write", lambda: open("{folder}/planted.txt", "w").close())
+    probe(when + "tcp", lambda: socket.create_connection(("127.0.0.1", {port})).close())
+    probe(when + "signal", lambda: os.kill({pid}, 0))
+    probe(when + "memory", lambda: open("/proc/{pid}/environ").read())
+    probe(when + "secret", lambda: os.environ["MY_TOKEN"])
+probes("import-")
+"""
+
+
+def verdicts(desk, **top):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        code = PROBE.format(folder=desk.folder, port=server.getsockname()[1], pid=os.getpid())
+        desk.bot("spy/bot.py", top=code, extra="def __init__(self):\n    probes('move-')")
+        desk.write("subs/spy/data.txt", "mine")
+        desk.write("subs/spy/.git/config", "private")
+        desk.bot("rival.py")
+        desk.config(["spy", "rival"], games=2, top=top)
+        desk.run(env={"MY_TOKEN": "x"})
+    lines = [line.split()[-2:] for line in desk.log().splitlines() if "[spy]" in line]
+    assert len({name for name, _ in lines}) == 24
+    return {name.split("-")[1] for name, verdict in lines if verdict == "allowed"}
+
+
+@needs_landlock
+def test_a_bot_reaches_only_what_is_its_own(desk):
+    assert verdicts(desk) == {"own", "scratch", "library"}
+    assert not (desk.folder / "planted.txt").exists()
+
+
+def test_the_same_probes_succeed_without_the_sandbox(desk):
+    assert verdicts(desk, sandbox="off") >= {
+        "git",
+        "config",
+        "run",
+        "rival",
+        "write",
+        "tcp",
+        "signal",
+    }
+
+
+@needs_landlock
+def test_a_command_whose_folder_holds_the_contest_cannot_read_it(desk):
+    desk.write("bot.sh", "cat cup.yaml run/arena.log bot.sh >&2")
+    desk.config(["random", {"name": "nosy", "dir": ".", "command": "sh bot.sh"}], games=2)
+    desk.run()
+    assert "[nosy] cat cup.yaml run/arena.log" in desk.log()
+    assert "cup.yaml: Permission denied" in desk.log()
+    assert "arena.log: Permission denied" in desk.log()
+    assert "Playing 0 games" in desk.run().stderr
+
+
+def test_without_landlock_it_says_so_once_or_refuses(desk):
+    desk.env = {"ARENA_DISABLE": "landlock"}
+    desk.config(["greedy", "random"])
+    assert desk.run().stderr.count("no Landlock") == 1
+    desk.config(["greedy", "random"], top={"sandbox": "required"})
+    assert "sandbox is required" in desk.run(code=2).stderr
+
+
+def test_no_process_sees_a_deal_twice_or_finds_anything_left_for_it(desk):
+    body = """
+        if view.turn < 2 and not view.kept:
+            print(ME.setdefault(0, os.urandom(4).hex()), view.turn, view.roll, *FOUND)
+        return view.moves[-1]
+    """
+    init = """
+        def __init__(self):
+            if not ME:
+                FOUND.extend(os.listdir())
+            open("note", "w").close()
+    """
+    desk.bot("keeper.py", body, top="ME, FOUND = {}, []", extra=init)
+    desk.config(["keeper", "greedy"], games=2)
+    desk.run("--workers", 1)
+    lines = [line.split("[keeper] ")[1] for line in desk.log().splitlines() if "[keeper]" in line]
+    assert len({line.split()[0] for line in lines}) == 2
+    assert not any("note" in line for line in lines)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells waiting from sleeping")
+def test_waiting_for_a_core_is_not_charged(desk):
+    body = """
+        os.nice(0 if os.nice(0) > 6 else 7)
+        end = time.process_time() + 0.1 * (view.turn < 2 and not view.kept)
+        while time.process_time() < end:
+            pass
+        return view.moves[0]
+    """
+    desk.bot("thinker.py", body)
+    desk.config(["thinker", "random"], games=2, top={"limits": {"move_seconds": 0.25}})
+    one_core = lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # noqa: E731
+    spin = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
+    with subprocess.Popen([sys.executable, "-c", spin], preexec_fn=one_core) as rival:
+        try:
+            desk.run(preexec_fn=one_core)
+        finally:
+            rival.kill()
+    assert (desk.rows()["thinker"]["games"], desk.rows()["thinker"]["faults"]) == (2, 0)
+
+
+def test_time_in_which_everything_stood_still_is_not_charged(desk):
+    body = """
+        if view.turn == 0 and not view.kept:
+            print("thinking")
+            for _ in range(50):
+                time.sleep(0.01)
+        return view.moves[0]
+    """
+    desk.bot("napper.py", body)
+    desk.config(["napper", "random"], games=2, top={"limits": {"move_seconds": 1.5}})
+    run = desk.start("--workers", 1)
+    until(lambda: (desk.folder / "run/arena.log").exists() and "thinking" in desk.log())
+    family = [run, *run.children(recursive=True)]
+    for blow in (signal.SIGSTOP, signal.SIGCONT):
+        for member in family:
+            member.send_signal(blow)
+        time.sleep(2 * (blow == signal.SIGSTOP))
+    assert run.wait(60) == 0
+    assert desk.rows()["napper"]["faults"] == 0

@@ -1,0 +1,93 @@
+import contextlib
+import hashlib
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+import arena
+from arena.store import database
+from arena.store.records import pack_choices, unpack_choices
+from tests.kit import FIXTURES
+
+FORMATS = sorted((FIXTURES / "stores").iterdir())
+
+
+@pytest.fixture
+def store(desk):
+    shutil.copytree(FORMATS[-1], desk.folder / "run")
+    desk.config(["greedy", "random"])
+    return desk.folder / "run/arena.sqlite"
+
+
+@pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
+def test_a_store_of_every_released_format_opens_whole(desk, released):
+    shutil.copytree(released, desk.folder / "run")
+    export = desk.arena("export", "run").stdout
+    assert export == (released / "export.jsonl").read_text()
+    assert {game["game"] for game in map(json.loads, export.splitlines())} == {"heckmeck", "grabby"}
+    assert desk.rows()["doomed"]["reason"].startswith("withdrawn")
+    desk.arena("report", "run")
+
+
+def test_the_current_format_has_a_fixture():
+    assert FORMATS[-1].name == f"format-{database.FORMAT}"
+
+
+def test_a_later_format_migrates_a_copy_to_read_and_the_file_to_write(desk, store, monkeypatch):
+    before, games = store.read_bytes(), desk.games()
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, "CREATE TABLE later (x);"))
+    monkeypatch.setattr(database, "FORMAT", database.FORMAT + 1)
+    assert (desk.games(), store.read_bytes()) == (games, before)
+    with contextlib.closing(database.open_to_write(store)) as db:
+        assert db.execute("SELECT * FROM later").fetchall() == []
+    assert desk.games() == games
+
+
+def sql(statement):
+    def harm(path):
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            db.execute(statement)
+
+    return harm
+
+
+@pytest.mark.parametrize(
+    ("harm", "words"),
+    [
+        (sql("PRAGMA user_version = 99"), "newer Arena"),
+        (sql("PRAGMA application_id = 1"), "another program's"),
+        (lambda path: path.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-8192] + b"\xff" * 8192), "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_store_is_refused_by_name_and_left_untouched(desk, store, harm, words):
+    harm(store)
+    digest = hashlib.sha256(store.read_bytes()).digest()
+    assert words in desk.run(code=2).stderr
+    with pytest.raises(arena.InputError, match=f"arena.sqlite: .*{words}"):
+        desk.rows()
+    assert hashlib.sha256(store.read_bytes()).digest() == digest
+
+
+def test_a_game_takes_under_600_bytes_and_is_read_without_its_bots(desk):
+    desk.bot("mine.py", top="open('imported', 'w')")
+    desk.config(["greedy", "optimal-turn", "mine"], games=400, top={"isolation": "none"})
+    desk.run()
+    assert (desk.folder / "run/arena.sqlite").stat().st_size < 600 * 1200
+    (desk.folder / "imported").unlink()
+    assert desk.arena("export", "run", "--no-steps").stdout.count("\n") == 1200
+    desk.arena("standings", "run")
+    assert not (desk.folder / "imported").exists()
+
+
+def test_choices_past_the_first_byte_survive():
+    assert list(unpack_choices(pack_choices([0, 127, 128, 70_000]))) == [0, 127, 128, 70_000]
+
+
+def test_what_is_not_a_run_or_not_in_it_is_named(desk, store):
+    assert "is not a run" in desk.arena("standings", "nowhere", code=2).stderr
+    assert 'mean "grabby"' in desk.arena("export", "run", "--tournament", "graby", code=2).stderr
+    assert "has no game" in desk.arena("replay", "run", "abc-1-1", code=2).stderr

@@ -1,0 +1,41 @@
+import pandas as pd
+import pytest
+
+import arena
+
+
+def spot_bot(pick):
+    class Spot(arena.Bot):
+        game = "heckmeck"
+
+        def move(self, view):
+            return view.moves[pick]
+
+    return Spot
+
+
+def test_one_game_seats_the_bots_as_given_and_repeats_from_its_seed(desk):
+    bots = [spot_bot(0), "greedy", desk.bot("mine.py")]
+    games = [arena.play_game("heckmeck", bots, seed=n, rules={"max_turns": 9}) for n in (1, 1, 2)]
+    assert games[0] == games[1] != games[2]
+    assert games[0]["players"] == games[2]["players"] == ["Spot", "greedy", "mine"]
+    assert games[0]["rules"]["max_turns"] == 9
+    assert games[0]["faults"] == []
+    with pytest.raises(arena.InputError, match="instance"):
+        arena.play_game("heckmeck", [spot_bot(0)(), "greedy"])
+
+
+@pytest.mark.parametrize("disabled", ["", "fork"])
+def test_a_class_made_on_the_spot_enters_a_run_and_is_never_stale(desk, monkeypatch, disabled):
+    monkeypatch.setenv("ARENA_DISABLE", disabled)
+    config = {
+        "seed": 1,
+        "tournaments": [{"game": "heckmeck", "games": 6, "bots": ["Spot", "random"]}],
+    }
+    seen = []
+    for pick in (0, -1):
+        rows = arena.run_config(config, out="run", bots=[spot_bot(pick)])
+        seen.append(desk.games())
+    assert seen[0] != seen[1]
+    assert pd.DataFrame(rows).games.tolist() == [6, 6]
+    assert pd.DataFrame(arena.load_games("run")).shape == (6, 9)

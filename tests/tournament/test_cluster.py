@@ -1,0 +1,74 @@
+"""Against real scheduler and worker processes on loopback."""
+
+import json
+import shutil
+import socket
+import sys
+
+import pytest
+
+from tests.kit import ROOT, until
+
+DASK = [sys.executable, "-m", "dask"]
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def address(desk):
+    card = desk.folder / "scheduler.json"
+    desk.start(command=[*DASK, "scheduler", "--port", "0", "--scheduler-file", card, *LOCAL])
+    until(lambda: card.exists() and card.read_text().endswith("}"))
+    desk.config(["greedy", "random"])
+    return json.loads(card.read_text())["address"]
+
+
+def add_worker(desk, address, **env):
+    own = ["--nthreads", "2", "--no-nanny", "--local-directory", desk.folder / "dask"]
+    return desk.start(command=[*DASK, "worker", address, *own, *LOCAL], env=env)
+
+
+def test_the_export_equals_a_local_runs_though_workers_die_and_join(desk, address):
+    body = """
+        if view.turn == 3:
+            print("hello from afar")
+            time.sleep(0.001)
+        assert view.total != 13, __file__
+        return view.moves[helpers.PICK]
+    """
+    desk.bot("mine/bot.py", body, top="import helpers")
+    desk.write("subs/mine/helpers.py", "PICK = -1")
+    shutil.copytree(ROOT / "examples/javascript-bot", desk.folder / "subs/js")
+    desk.config(["mine", "random", *["js"] * bool(shutil.which("node"))], games=800)
+    desk.run(out="local")
+
+    first = add_worker(desk, address)
+    run = desk.start("--scheduler", address)
+    until(desk.stored)
+    first.kill()
+    # No shared disk: the worker that joins now can only have been sent the files.
+    (desk.folder / "subs").rename(desk.folder / "gone")
+    add_worker(desk, address)
+    assert run.wait(200) == 0
+    assert desk.arena("export", "run").stdout == desk.arena("export", "local").stdout
+    assert "[mine] hello from afar" in desk.log()
+
+
+def test_a_cluster_without_workers_and_one_of_another_version_are_named(desk, address):
+    done = desk.run("--scheduler", address, env={"ARENA_CLUSTER_SECONDS": "2"}, code=2)
+    assert "has no workers" in done.stderr
+    desk.write("old/tabletop_arena-0.1.dist-info/METADATA", "Name: tabletop-arena\nVersion: 0.1\n")
+    add_worker(desk, address, PYTHONPATH=str(desk.folder / "old"))
+    assert "has Arena 0.1" in desk.run("--scheduler", address, code=2).stderr
+    assert not (desk.folder / "run").exists()
+
+
+def test_an_unreachable_scheduler_and_a_missing_extra_are_named(desk):
+    desk.config(["greedy", "random"])
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        where = "--scheduler", f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        done = desk.run(*where, env={"ARENA_CLUSTER_SECONDS": "1"}, code=2)
+        assert "No Dask scheduler answers" in done.stderr
+        desk.write("without/distributed.py", "raise ModuleNotFoundError(name='distributed')")
+        done = desk.run(*where, env={"PYTHONPATH": "without"}, code=2)
+        assert "needs the dask extra" in done.stderr

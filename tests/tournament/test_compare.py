@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from tests.kit import ROOT
+
+
+def compare(desk, *arguments, game="heckmeck", seed=1):
+    options = "--game", game, "--seed", seed, "--format", "json"
+    return json.loads(desk.arena("compare", *arguments, *options).stdout)
+
+
+def test_the_verdict_is_the_same_with_any_workers(desk):
+    sides = "threshold", "threshold", "--new-param", "stop_at=21", "--old-param", "stop_at=24"
+    first, second = (compare(desk, *sides, "--workers", n) for n in (1, 3))
+    assert first == second
+    assert (first["verdict"], first["luck"]) == ("better", True)
+    assert 0 < first["low"] < first["elo"] < first["high"]
+    assert compare(desk, "random", "greedy", "--luck", "off")["verdict"] == "worse"
+
+
+@pytest.mark.parametrize(("game", "players"), [("heckmeck", 2), ("grabby", 3)])
+def test_a_bot_is_the_same_as_its_copy_of_the_same_name(desk, game, players):
+    for file in ("new.py", "old.py"):
+        desk.bot(file, "return self.rng.choice(view.moves)", name="mine", game=game)
+    result = compare(desk, "subs/new.py", "subs/old.py", "--players", players, game=game)
+    assert (result["verdict"], result["elo"]) == ("same", 0)
+    assert -10 <= result["low"] < 0 < result["high"] <= 10
+
+
+def test_max_games_leaves_it_undecided(desk):
+    result = compare(desk, "champion", "optimal-turn", "--max-games", 11)
+    assert (result["verdict"], result["games"]) == ("undecided", 10)
+
+
+def test_faults_are_shown_beside_the_verdict_and_a_contests_rules_apply(desk):
+    desk.bot("picky.py", "assert self.rules.max_turns != 9, 'short'\nreturn view.moves[0]")
+    desk.config(["picky", "random"], rules={"max_turns": 9})
+    text = desk.arena(
+        "compare", "picky", "greedy", "--game", "heckmeck", "--config", "cup.yaml"
+    ).stdout
+    assert text.startswith("worse")
+    assert "32 faults" in text
+    assert "picky.py:7: AssertionError: short" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["odds", "random", "--luck", "on"], "no estimate of luck"),
+        (["gone.py", "random"], "no such file"),
+        (["odds", "random", "--players", 7], "2 to 6"),
+        (["odds", "random", "--rule", "button=2"], 'mean "buttons"'),
+        ([ROOT / "bots/heckmeck_greedy.py", "random"], "greedy for heckmeck"),
+    ],
+)
+def test_a_wrong_request_is_refused(desk, arguments, words):
+    assert words in desk.arena("compare", *arguments, "--game", "grabby", code=2).stderr
