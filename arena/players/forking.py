@@ -48,6 +48,11 @@ class ForkingLauncher(Launcher):
             raise ConnectionError("the process that starts bots has ended")
         return int(wire.LENGTH.unpack(pid)[0])
 
+    def kill(self, template: int) -> None:
+        if template in processes.children(self._process.pid):  # or its id may be another's by now
+            processes.kill_descendants(template)
+            processes.kill(template)
+
     def check(self) -> None:
         """Templates die with the nursery, which is no bot's fault."""
         if self._process.poll() is not None or not processes.usage(self._process.pid):
@@ -78,8 +83,7 @@ class _Template:
     def kill(self) -> None:
         if self.alive:
             self.alive = False
-            processes.kill_descendants(self.pid)
-            processes.kill(self.pid)
+            self.launcher.kill(self.pid)
             self.control.close()
 
     def close(self) -> None:
@@ -114,8 +118,7 @@ class _Process:
                 notice = b""
             whole, self._code = EXIT.unpack(notice) if len(notice) == EXIT.size else (True, 1)
             if whole:
-                self._template.alive = False
-                self.exit_notice.close()
+                self._template.kill()  # in case it only claims to have ended
                 self._template.launcher.check()
         return self._code
 

@@ -134,7 +134,7 @@ def _serve(worker: socket.socket) -> None:
 def main(handle: str, folder: str) -> None:
     linux.adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: None)  # it leaves after the worker, to clean up
-    installed_sources()  # looked up once, and while the folders that hold them can be listed
+    installed_sources()  # looked up once for all templates
     worker = socket.socket(fileno=int(handle))
     try:
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):

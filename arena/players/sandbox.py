@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from arena.players.wire import Job
-from arena.plugins.installed import installed_sources
+from arena.plugins.installed import installed_sources, package_path
 from arena.system import landlock
 from arena.system.python import PACKAGE
 
@@ -30,7 +30,9 @@ def _readable(job: Job) -> list[Path]:
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     paths = [Path(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
     paths += [PACKAGE, *map(Path, site.getsitepackages()), Path(site.getusersitepackages())]
-    paths += [other.path for other in (source, *installed_sources()) if other.path]
+    # Looking again renews Python's listing of folders that it cannot list once confined.
+    packages = [package_path(other.entry_point) for other in installed_sources()]
+    paths += filter(None, [source.path, *packages])
     if source.command:
         paths.append(Path("/proc/self"))
         # A submission chooses its command, so only a program on the user's PATH widens the view.

@@ -1,6 +1,7 @@
 """Games, and the packages that register with the `arena` entry point."""
 
 import importlib.util
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -19,11 +20,16 @@ def installed_sources() -> tuple[Source, ...]:
 
     found = {}
     for point in sorted(entry_points(group="arena"), key=lambda point: point.name):
-        spec = importlib.util.find_spec(point.module.partition(".")[0])
-        place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
-        path = Path(place).resolve() if place else None
+        path = package_path(point.value)
         found[point.value] = Source("installed", point.name, path, entry_point=point.value)
     return tuple(found.values())
+
+
+def package_path(entry_point: str) -> Path | None:
+    """The folder or file of an entry point's top-level package."""
+    spec = importlib.util.find_spec(re.split(r"[.:\s]", entry_point)[0])
+    place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+    return Path(place).resolve() if place else None
 
 
 def load_entry_point(value: str) -> object:

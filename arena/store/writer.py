@@ -155,11 +155,12 @@ class Section:
         return games, self._db.execute(f"{faults} AND fatal", values).fetchall() if games else []
 
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
-        table = self._db.execute(
-            "INSERT INTO tables (setting, bots, label, position) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET label = label RETURNING id",
-            (*self._key(names), label, position),
-        ).fetchall()[0][0]
+        key = self._key(names)
+        self._db.execute(
+            "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, ?, ?)", (*key, label, position)
+        )
+        found = self._db.execute("SELECT id FROM tables WHERE setting = ? AND bots = ?", key)
+        (table,) = found.fetchone()
         self._db.executemany(
             f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)", [game[:4] for game in games]
         )
@@ -173,7 +174,7 @@ class Section:
 
     def add_time(self, name: str, moves: int, seconds: float) -> None:
         self._db.execute(
-            "INSERT INTO timings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+            "INSERT INTO timings VALUES (?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
             "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds",
             (self._setting, self._bots[name], moves, seconds),
         )

@@ -32,7 +32,7 @@ def _read(path: str) -> bytes:
 _LISTS_CHILDREN = can_fork() and os.path.exists("/proc/thread-self/children")
 
 
-def _children(pid: int) -> list[int]:
+def children(pid: int) -> list[int]:
     found: list[int] = []
     if _LISTS_CHILDREN:
         with contextlib.suppress(OSError):
@@ -48,9 +48,9 @@ def _children(pid: int) -> list[int]:
 
 
 def descendants(pid: int, spare: frozenset[int] = frozenset()) -> list[int]:
-    found = [child for child in _children(pid) if child not in spare]
+    found = [child for child in children(pid) if child not in spare]
     for child in found:
-        found += _children(child)
+        found += children(child)
     return found
 
 

@@ -14,7 +14,6 @@ from arena.tournament import yaml_tree, yaml_types
 
 Name = Annotated[str, Meta(min_length=1, max_length=210)]
 Location = Annotated[str, Meta(min_length=1, max_length=4096)]
-Count = Annotated[int, Meta(ge=1)]
 
 
 class BotConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -35,11 +34,11 @@ class TournamentConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults
     game: Name
     name: Name | None = None
     players: int = 2
-    games: Count = 100
+    games: Annotated[int, Meta(ge=1)] = 100
     rules: dict[str, Any] = {}
     bots: list[Name | BotConfig] | None = None
     anchor: Anchor | None = None
-    max_tables: Count | None = None
+    max_tables: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     gauntlet: list[Name] = []
 
 

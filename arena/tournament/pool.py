@@ -112,8 +112,8 @@ class Pool:
         assert self._crew is not None
         queues = self._crew.queues
         results, dead = [], []
-        for pipe in wait(list(queues), timeout):
-            assert isinstance(pipe, Connection)
+        ready = wait(list(queues), timeout)
+        for pipe in (pipe for pipe in queues if pipe in ready):
             try:
                 results.append(pipe.recv())
                 queues[pipe].popleft()

@@ -1,0 +1,81 @@
+"""The manual's examples are run as they stand."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arena
+from tests.kit import ROOT
+
+
+def blocks(page, language=r"\w+"):
+    return re.findall(rf"```({language})\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readmes_bot_plays_in_the_readmes_config(desk):
+    desk.write("dicey.py", blocks("README.md", "python")[0][1])
+    desk.write("cup.yaml", blocks("README.md", "yaml")[0][1])
+    desk.arena("run", "cup.yaml")
+    rows = desk.rows("results/cup")
+    assert list(rows) == ["champion", "greedy", "dicey"]
+    assert (rows["dicey"]["games"], rows["dicey"]["faults"]) == (400, 0)
+
+
+def test_the_tutorial_leads_from_nothing_to_a_report(desk):
+    folder = desk.folder
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, text in blocks("docs/tutorial.md"):
+        if language == "python":
+            (folder / "submissions/ada.py").write_text(text)
+            continue
+        for step in text.split("$ ")[1:]:
+            command, *expected = step.splitlines()
+            if command.startswith("cd "):
+                folder /= command[3:]
+                continue
+            done = subprocess.run(
+                command.split(), cwd=folder, env=env, input="", capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stderr
+            assert set(expected) <= set((done.stdout + done.stderr).splitlines())
+    assert ">ada</a>" in (folder / "results/cup/report.html").read_text()
+
+
+@pytest.mark.parametrize("code", [code for _, code in blocks("docs/bots.md", "python")])
+def test_the_toolboxs_bots_beat_random(code):
+    names = {}
+    exec(code, names)
+    (bot,) = (v for v in names.values() if isinstance(v, type) and issubclass(v, arena.Bot))
+    games = [arena.play_game(bot.game, [bot, "random"], seed=seed) for seed in range(5)]
+    assert not any(game["faults"] for game in games)
+    assert sum(game["ranks"] == [1, 2] for game in games) >= 3
+
+
+def test_the_toolboxs_figures_are_right():
+    result = doctest.testfile(str(ROOT / "docs/bots.md"), module_relative=False)
+    assert result.attempted and not result.failed
+
+
+def test_the_python_pages_examples_run(desk):
+    names = {}
+    for _, code in blocks("docs/python.md", "python"):
+        exec(code, names)
+    assert (len(names["standings"]), len(names["games"]), names["over"]) == (2, 20, True)
+
+
+def test_the_config_pages_example_is_valid(desk):
+    desk.write("cup.yaml", blocks("docs/config.md", "yaml")[0][1])
+    desk.write("submissions/dicey.py", blocks("README.md", "python")[0][1])
+    desk.write("outsider/bot.js", "")
+    assert "duels: 4 bots, 6 tables, 1,200 games" in desk.run("--dry-run").stdout
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

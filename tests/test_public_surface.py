@@ -1,0 +1,74 @@
+"""What users' programs rely on. Lines may be added to public_surface.txt, and never removed."""
+
+import importlib
+import inspect
+import json
+import shutil
+
+import msgspec
+
+from arena.authoring import check
+from arena.cli import arena as cli
+from arena.players.player import Limits
+from arena.store.records import Anchor
+from arena.tournament import config
+from tests.kit import FIXTURES, ROOT
+
+MODULES = ("", ".games", ".games.heckmeck", ".games.grabby", ".pettingzoo", ".testing")
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    words = (
+        f"{'*' * (p.kind == p.KEYWORD_ONLY)}{p.name}{'=' * (p.default is not p.empty)}"
+        for p in parameters
+    )
+    return f"({', '.join(words)})"
+
+
+def python_names():
+    for module in (importlib.import_module(f"arena{name}") for name in MODULES):
+        for name in module.__all__:
+            value, full = getattr(module, name), f"{module.__name__}.{name}"
+            yield full + (signature(value) if inspect.isfunction(value) else "")
+            if isinstance(value, type):
+                for member in {*vars(value), *inspect.get_annotations(value)}:
+                    own = getattr(value, member, None)
+                    if not member.startswith("_"):
+                        yield f"{full}.{member}{signature(own) if inspect.isfunction(own) else ''}"
+
+
+def keys(prefix, value):
+    """Every path into some JSON, but for the mappings that are keyed by a bot's name."""
+    if isinstance(value, list):
+        for item in value:
+            yield from keys(prefix, item)
+    elif isinstance(value, dict) and not prefix.endswith(("head_to_head", "ms_per_move")):
+        for key, item in value.items():
+            yield f"{prefix} {key}"
+            yield from keys(f"{prefix} {key}", item)
+
+
+def test_the_public_surface_is_as_pinned(desk):
+    found = set(python_names())
+    for name, command in cli.commands.items():
+        found |= {f"command {name} {option}" for param in command.params for option in param.opts}
+    structs = (
+        config.Config,
+        config.TournamentConfig,
+        config.BotConfig,
+        config.BotFile,
+        Limits,
+        Anchor,
+    )
+    for struct in (*structs, check.Finding, check.FaultShown, check.Score):
+        found |= {
+            f"{struct.__name__} {field.encode_name}" for field in msgspec.structs.fields(struct)
+        }
+    shutil.copytree(FIXTURES / "stores/format-1", desk.folder / "run")
+    for words in ("standings run --against run", "compare odds random --game grabby", "bots"):
+        output = json.loads(desk.arena(*words.split(), "--format", "json").stdout)
+        found |= set(keys(f"json {words.split()[0]}", output))
+    found |= set(keys("json export", desk.games()))
+    found |= set(keys("row", list(desk.rows().values())))
+    assert sorted(found) == (ROOT / "tests/public_surface.txt").read_text().splitlines()
