@@ -1,5 +1,6 @@
 """YAML as a tree of text with line numbers. Nothing is constructed, and size is bounded."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,7 @@ from arena.errors import InputError
 
 DEEPEST, MOST_VALUES = 32, 200_000
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SPACING = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
 _PLAIN_TAGS = [f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")]
 
 
@@ -47,6 +49,8 @@ def plain_key(key: str) -> str:
 
 
 def parse(text: str, file: str) -> Node:
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    text = _SPACING.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         return _Composer(yaml.parse(text, _Loader), file).document()
     except yaml.MarkedYAMLError as error:
@@ -57,6 +61,8 @@ def parse(text: str, file: str) -> Node:
             cause += f", {error.context} that starts on line {error.context_mark.line + 1}"
         if "\t" in lines[line].removesuffix(lines[line].lstrip(" \t-")):
             cause = "a tab is used to indent. YAML allows only spaces"
+        elif lines[line].startswith("```"):
+            cause = "the ``` is Markdown, not YAML. Remove such lines"
         elif "escape" in cause or "hexdecimal" in cause:
             cause += ". Write paths with / or in 'single quotes'"
         raise Node(file, line + 1, "").error(f"{cause}.") from None
