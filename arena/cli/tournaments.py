@@ -55,8 +55,10 @@ def run(
         runner.run(plan, workers, scheduler, retry_faults, progress)
     with reading(plan.folder) as stored:
         standings = tally.of_run(stored)
-        click.echo(formats.render(standings, "text"))
-        options.say(["", f"Report: {html.write_report(stored, standings)}"])
+        try:
+            click.echo(formats.render(standings, "text"))
+        finally:  # also when nobody reads stdout any more
+            options.say(["", f"Report: {html.write_report(stored, standings)}"])
 
 
 @click.command()

@@ -23,6 +23,8 @@ from arena.store.records import Fault, Record, Run, Tournament
 from arena.store.writer import setting_key
 
 _CHUNK = 8192
+_MOST_CAUSES = 20_000
+"""Past so many different messages, the rest are grouped by kind alone."""
 
 
 class Results(NamedTuple):
@@ -186,27 +188,32 @@ class Section:
         return None
 
     def causes(self) -> list[Cause]:
-        """Faults in the games that count, and withdrawn bots' own, in schedule order."""
-        players = self.tournament.players
+        """Faults in the games that count, and those that led to a withdrawal, in schedule order."""
+        players, entries = self.tournament.players, self.tournament.entries
         found: dict[tuple[str, str, str], Cause] = {}
+        until_withdrawal = [entry.faults for entry in entries]
         # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
-        for label, bots, number, bot, kind, message, detail, siblings in self._db.execute(
-            "SELECT label, bots, number, bot, kind, message, detail, (SELECT count(*) FROM games "
-            "WHERE games.table_id = id AND games.number BETWEEN faults.number / :p * :p "
-            "AND faults.number / :p * :p + :p - 1) FROM tables CROSS JOIN faults ON id = table_id "
+        rows = self._db.execute(
+            "SELECT label, bots, number, bot, kind, message, detail, fatal, "
+            "(SELECT count(*) FROM games WHERE games.table_id = id AND games.number "
+            "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1) "
+            "FROM tables CROSS JOIN faults ON id = table_id "
             "WHERE setting = :setting AND position IS NOT NULL AND number < :games "
             "ORDER BY position, id, number",
             {"p": players, "setting": self._setting, "games": self.tournament.games},
-        ):
+        )
+        for label, bots, number, bot, kind, message, detail, fatal, rotations in rows:
             entry = self._entry[str(bot)]
-            counts = siblings == players and self._unrated.isdisjoint(self._members(bots))
-            if counts or entry in self._unrated:
-                key = self.tournament.entries[entry].name, kind, _gist(message)
-                if key not in found and len(found) > 20_000:
-                    key = key[0], kind, ""
-                game = f"{label}-{number // players}-{number % players}"
-                old = found.get(key) or Cause(key[0], kind, message, detail, 0, game)
-                found[key] = old._replace(faults=old.faults + 1, detail=old.detail or detail)
+            if until_withdrawal[entry]:
+                until_withdrawal[entry] -= fatal
+            elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):
+                continue
+            key = entries[entry].name, kind, _gist(message)
+            if key not in found and len(found) > _MOST_CAUSES:
+                key = key[0], kind, ""
+            game = f"{label}-{number // players}-{number % players}"
+            old = found.get(key) or Cause(key[0], kind, message, detail, 0, game)
+            found[key] = old._replace(faults=old.faults + 1, detail=old.detail or detail)
         return list(found.values())
 
     def seconds_per_move(self) -> dict[int, float]:
