@@ -23,6 +23,7 @@ train: .venv/.run
 
 championship: .venv/.run
 	$(BIN)/arena run configs/championship.yaml
+	$(BIN)/arena standings results/championship --format markdown > results/championship.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

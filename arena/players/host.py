@@ -48,7 +48,11 @@ class Host:
         while (data := wire.read_frame(requests)) and self._mind and self._game:
             number, seeds, views = wire.REQUESTS.decode(data)
             chosen = self._mind.decide(seeds, self._game.unpack(views), self._progress)
-            answers.write(wire.message((number, chosen)))
+            try:
+                reply = wire.message((number, bytes(chosen)))  # type: ignore[arg-type]
+            except (TypeError, ValueError):  # a failure, or a choice past the first 256
+                reply = wire.message((number, chosen))
+            answers.write(reply)
             answers.flush()
 
     def _print(self, data: bytes) -> None:

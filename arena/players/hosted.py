@@ -1,5 +1,6 @@
 """The worker's side of the private protocol."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
@@ -40,16 +41,16 @@ class HostedPlayer(IsolatedPlayer):
             at = max(file.read(1), default=0)
         return at if at < self._pending else 0
 
-    def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
+    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Failure]:
         self._asked += 1
         self._pending = len(states)
         request = wire.message((self._asked, seeds, self._game.pack(states)))
         number, answers = self._converse(request, wire.ANSWERS)
         if number != self._asked or len(answers) != len(states):
             raise self._junk()
-        if Failure in map(type, answers):
-            return [_bounded(a) if isinstance(a, Failure) else a for a in answers]
-        return answers
+        if isinstance(answers, bytes):
+            return answers
+        return [_bounded(a) if isinstance(a, Failure) else a for a in answers]
 
     def _converse(self, request: bytes, decoder: msgspec.msgpack.Decoder[T]) -> T:
         received = b""

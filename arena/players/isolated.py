@@ -55,6 +55,10 @@ class IsolatedPlayer:
         self._exchanges += 1
         process, selector = self.process, self._selector
         unsent = self._send(data)
+        # On a shared core, a quick bot has usually answered by the time the write returns.
+        may_skip = not unsent and time.monotonic() < self._next_look
+        if may_skip and (received := process.answers.read(1 << 16)):
+            yield received
         waited = 0.0
         while True:
             if unsent:

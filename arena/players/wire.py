@@ -42,7 +42,9 @@ class Hello(msgspec.Struct):
 
 HELLO = msgspec.msgpack.Decoder(Hello)
 REQUESTS = msgspec.msgpack.Decoder(tuple[int, list[int], bytes])
-ANSWERS = msgspec.msgpack.Decoder(tuple[int, list[Annotated[int, msgspec.Meta(ge=0)] | Failure]])
+ANSWERS = msgspec.msgpack.Decoder(
+    tuple[int, bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Failure]]
+)
 _encode = msgspec.msgpack.Encoder().encode
 
 

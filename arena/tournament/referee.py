@@ -94,10 +94,10 @@ class Referee:
             while state.seat == CHANCE:
                 state.chance(match.luck)
             self._pass_on(match)
-        bots, lines = list(queues), list(queues.values())
+        lines, at_once = list(queues.values()), 1 if self._batch.options.time_each_move else None
+        owner = {id(line): bot for bot, line in queues.items()}
         while line := max(lines, key=len):
-            bot = next(bot for bot in bots if queues[bot] is line)
-            matches = line[: 1 if self._batch.options.time_each_move else None]
+            bot, matches = owner[id(line)], line[:at_once]
             del line[: len(matches)]
             try:
                 answers = self._ask(bot, matches)
