@@ -129,7 +129,7 @@ def play(
                 while len(flying) < executor.capacity and (batch := feed.next_batch()):
                     flying[batch.id] = feed, batch
                     executor.submit(batch)
-            if all(feed.finished for feed, _ in flying.values()):
+            if not flying or all(feed.finished for feed in feeds):
                 clean = not flying
                 return
             for result in executor.results(timeout=0.2):
