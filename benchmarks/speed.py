@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.measuring import ARENA, HERE, measure, peers, ratio, run_arena
 
 GAMES = 40_000
-# `greedy` has the strategy of pickomino-env's bot.
+# `greedy` has nearly the strategy of pickomino-env's bot.
 BOTS: dict[str, list[Any]] = {
     "heckmeck": ["greedy", {"name": "twin", "bot": "greedy"}],
     "grabby": ["random", {"name": "twin", "bot": "random"}],

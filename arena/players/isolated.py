@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from arena.players.launcher import CANNOT_START, Process, Template
-from arena.players.meter import TICK, Meter
+from arena.players.meter import CALM, TICK, Meter
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
 from arena.plugins.blame import portable
@@ -46,7 +46,7 @@ class IsolatedPlayer:
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
-        self._next_look = time.monotonic() + TICK
+        self._next_look = time.monotonic() + CALM
         self.greet()
         self._ready = True
 
@@ -56,9 +56,10 @@ class IsolatedPlayer:
         process, selector = self.process, self._selector
         unsent = self._send(data)
         # On a shared core, a quick bot has usually answered by the time the write returns.
-        may_skip = not unsent and time.monotonic() < self._next_look
-        if may_skip and (received := process.answers.read(1 << 16)):
+        started = time.monotonic()
+        if not unsent and started < self._next_look and (received := process.answers.read(1 << 16)):
             yield received
+        look_at = min(self._next_look, started + TICK)
         waited = 0.0
         while True:
             if unsent:
@@ -72,8 +73,8 @@ class IsolatedPlayer:
                 unsent = self._send(unsent)
             if process.log in ready:
                 self._read_log()
-            if now >= self._next_look:
-                self._next_look = now + TICK
+            if now >= look_at:
+                look_at, self._next_look = now + TICK, now + CALM
                 self._look(now, waited)
                 waited = 0.0
             if process.answers in ready or process.exit_notice in ready:

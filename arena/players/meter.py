@@ -4,8 +4,8 @@ from arena.players.launcher import Process
 from arena.players.player import BreakdownError, Limits
 from arena.system import processes
 
-TICK = 0.02
-"""Seconds between looks at a bot."""
+TICK, CALM = 0.02, 0.1
+"""Seconds between looks at a bot that keeps us waiting, and at one that answers at once."""
 MOST_PROCESSES = 64
 
 

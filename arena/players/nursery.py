@@ -80,6 +80,7 @@ def _be_template(job: wire.Job, channel: int, log: int) -> None:
         sandbox.confine(job)
         bot.load()
     gc.freeze()  # or each collection would copy the template's pages
+    gc.set_threshold(20_000)  # more than the views of one request
     while True:
         room, pipes, _, _ = socket.recv_fds(control, wire.LENGTH.size, 2)
         if not room:
