@@ -10,7 +10,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
-from arena.games.heckmeck.rules import TILES, HeckmeckState
+from arena.games.heckmeck.dice import TILES
+from arena.games.heckmeck.rules import HeckmeckState
 from arena.games.heckmeck.solver import Solution
 from arena.games.heckmeck.toolbox import stop_values
 from arena.games.simulation import Simulation

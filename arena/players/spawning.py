@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -99,7 +100,6 @@ class _Process:
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
         source = job.entrant.source
         command = source.command or python.command("arena.players.host")
-        homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(job.scratch))
         try:
             child = self._child = subprocess.Popen(
                 command,
@@ -108,7 +108,7 @@ class _Process:
                 stderr=subprocess.PIPE,
                 bufsize=0,
                 cwd=source.path if source.command and source.path else job.scratch,
-                env=python.bare_environment() | (homes if source.command else {}),
+                env=python.bare_environment() | (job.home if source.command else {}),
                 start_new_session=True,
             )
         except OSError as error:
@@ -123,7 +123,7 @@ class _Process:
     def _linger(self) -> None:
         """Wait for the exit, and then a moment for its last words to cross the bridges."""
         self._child.wait()
-        threading.Event().wait(0.05)
+        time.sleep(0.05)
 
     def exit_code(self, patience: float) -> int | None:
         try:

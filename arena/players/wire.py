@@ -30,6 +30,11 @@ class Job(msgspec.Struct):
         return self.folder / "scratch"
 
     @property
+    def home(self) -> dict[str, str]:
+        """The environment variables that point a bot at its scratch folder."""
+        return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
+
+    @property
     def progress(self) -> Path:
         """One byte that the host keeps at the request it is on, so a hang has its game."""
         return self.folder / "progress"

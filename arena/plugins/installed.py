@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 from arena.errors import InputError, suggestion
 from arena.games import Game
@@ -32,12 +33,6 @@ def package_path(entry_point: str) -> Path | None:
     return Path(place).resolve() if place else None
 
 
-def load_entry_point(value: str) -> object:
-    from pkgutil import resolve_name
-
-    return resolve_name(value)
-
-
 @cache
 def _bundled_games() -> tuple[Game, ...]:
     return tuple(game() for game in GAMES)
@@ -49,7 +44,7 @@ def _installed_games() -> tuple[list[Game], list[str]]:
     problems = []
     for source in installed_sources():
         try:
-            for answer in hooks.call(load_entry_point(source.entry_point), "arena_games") or ():
+            for answer in hooks.call(resolve_name(source.entry_point), "arena_games") or ():
                 games += (game if isinstance(game, Game) else game() for game in answer)
         except (Exception, SystemExit) as error:
             problems.append(f' The package behind "{source.name}" failed to load: {error!r}.')

@@ -4,6 +4,7 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
@@ -12,7 +13,6 @@ from arena.errors import suggestion
 from arena.plugins import hooks
 from arena.plugins.blame import explain, portable
 from arena.plugins.bot import Bot
-from arena.plugins.installed import load_entry_point
 from arena.plugins.namespace import Namespace, SourceLoader
 from arena.plugins.sources import LoadError, Source, entry_file
 from arena.text import shorten
@@ -69,7 +69,7 @@ class Plugin:
 
     def _import(self) -> object:
         if self.source.kind == "installed":
-            return load_entry_point(self.source.entry_point)
+            return resolve_name(self.source.entry_point)
         if self._file is None or self.source.path is None:
             raise LoadError(f"{self.source.name}: the folder has no bot.py or bot.yaml at its top")
         # A folder's bot.py is a package, so that `from . import helpers` works too.

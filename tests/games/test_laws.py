@@ -9,8 +9,9 @@ from arena import testing
 from arena.games import CHANCE, OVER
 from arena.games.grabby.game import Grabby
 from arena.games.grabby.rules import GrabbyState
+from arena.games.heckmeck.dice import TILES
 from arena.games.heckmeck.game import Heckmeck
-from arena.games.heckmeck.rules import TILES, HeckmeckState
+from arena.games.heckmeck.rules import HeckmeckState
 
 
 def views(played):

@@ -11,7 +11,8 @@ from arena.games.heckmeck.moves import LAST_DICE, STEAL
 DICE: Final = 8
 WORM: Final = 6
 FACES: Final = range(1, 7)
-TILE_BIT: Final = {tile: 1 << (tile - 21) for tile in range(21, 37)}
+TILES: Final = tuple(range(21, 37))
+TILE_BIT: Final = {tile: 1 << bit for bit, tile in enumerate(TILES)}
 
 
 def points(faces: Iterable[int]) -> int:

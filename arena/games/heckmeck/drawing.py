@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from arena.games.heckmeck.dice import WORM
-from arena.games.heckmeck.rules import TILES, HeckmeckState, worms
+from arena.games.heckmeck.dice import TILES, WORM
+from arena.games.heckmeck.rules import HeckmeckState, worms
 from arena.games.interface import CHANCE, History, Piece, Row, Step
 
 

@@ -1,8 +1,8 @@
 """Heckmeck as numbers, for reinforcement learning."""
 
-from arena.games.heckmeck.dice import DICE, FACES
+from arena.games.heckmeck.dice import DICE, FACES, TILES
 from arena.games.heckmeck.moves import MOVES
-from arena.games.heckmeck.rules import TILES, Rules, View, worms
+from arena.games.heckmeck.rules import Rules, View, worms
 from arena.games.interface import Encoding
 
 

@@ -6,12 +6,11 @@ from typing import Annotated, Final, Self
 
 import msgspec
 
-from arena.games.heckmeck.dice import TILE_BIT, Hand, Roll, hand
+from arena.games.heckmeck.dice import TILE_BIT, TILES, Hand, Roll, hand
 from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.interface import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
 Tiles = tuple[int, ...]
-TILES: Final = tuple(range(21, 37))
 _WORMS: Final = {tile: (tile - 17) // 4 for tile in TILES}
 
 

@@ -6,7 +6,7 @@ those with most faces kept to the empty hand, each layer in a few array operatio
 
 from collections import Counter
 from functools import cache
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from arena.games.heckmeck.dice import FACES, Hand, Roll, hand, rolls
 
 Values = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
-TOTALS: Final = 41
-"""Totals run to 40. Stopping without a worm is filed under 0, with the bust."""
 
 
 class _Block(NamedTuple):
@@ -81,6 +79,7 @@ def _plan() -> _Plan:
 class Solution:
     """The value of every hand, given the value of stopping at each total (the bust's at 0).
 
+    Totals run to 40. Stopping without a worm is filed under 0, with the bust.
     With a second axis on `stop`, many turns are solved at once, and values are arrays.
     """
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol
 
-from arena.games.heckmeck.dice import DICE, hand
+from arena.games.heckmeck.dice import DICE, TILES, hand
 from arena.games.heckmeck.moves import Move
-from arena.games.heckmeck.rules import TILES, HeckmeckState, Rules, Tiles, View
+from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
