@@ -8,20 +8,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from arena.config.schema import load_config, parse_config
+from arena.entries.classes import live_source
 from arena.errors import InputError
+from arena.execution import seeds
+from arena.execution.batch import Batch, Options, Table
+from arena.execution.executor import Inline
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.report import formats, html, tally
 from arena.store.games import StoredGame
 from arena.store.reader import reading
 from arena.store.records import Tournament
-from arena.tournament import runner, seeds
-from arena.tournament.batch import Batch, Options, Table
-from arena.tournament.config import load_config, parse_config
-from arena.tournament.contest import contest, mapping_node
-from arena.tournament.executor import Inline
-from arena.tournament.live import live_source
+from arena.tournament import runner
 from arena.tournament.plan import make_plan
+from arena.tournament.session import contest, mapping_node
 
 Location = str | os.PathLike[str]
 

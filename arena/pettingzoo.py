@@ -25,7 +25,7 @@ from arena.players.player import Failure
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.report import frames
-from arena.tournament.contest import contest, mapping_node
+from arena.tournament.session import contest, mapping_node
 
 __all__ = ["env"]
 Opponents = Mapping[int, type[Bot] | str | os.PathLike[str]]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.tournament.batch import MOST_GAMES
+from arena.execution.batch import MOST_GAMES
 from benchmarks.measuring import run_arena
 from benchmarks.speed import BOTS
 

@@ -4,13 +4,13 @@ import time
 from pathlib import Path
 from statistics import fmean, variance
 
+from arena.execution.batch import MOST_GAMES, Batch, Options, Table
+from arena.execution.worker import Worker
 from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.rating.elo import ELO, Z95
-from arena.tournament.batch import MOST_GAMES, Batch, Options, Table
 from arena.tournament.comparison import share_beaten
-from arena.tournament.contest import contest
-from arena.tournament.worker import Worker
+from arena.tournament.session import contest
 
 DEALS = 12 * MOST_GAMES
 REACH = 10

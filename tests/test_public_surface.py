@@ -9,9 +9,9 @@ import msgspec
 
 from arena.authoring import check
 from arena.cli import arena as cli
+from arena.config import schema
 from arena.players.player import Limits
 from arena.store.records import Anchor
-from arena.tournament import config
 from tests.kit import FIXTURES, ROOT
 
 MODULES = ("", ".games", ".games.heckmeck", ".games.grabby", ".pettingzoo", ".testing")
@@ -54,10 +54,10 @@ def test_the_public_surface_is_as_pinned(desk):
     for name, command in cli.commands.items():
         found |= {f"command {name} {option}" for param in command.params for option in param.opts}
     structs = (
-        config.Config,
-        config.TournamentConfig,
-        config.BotConfig,
-        config.BotFile,
+        schema.Config,
+        schema.TournamentConfig,
+        schema.BotConfig,
+        schema.BotFile,
         Limits,
         Anchor,
     )

@@ -8,7 +8,12 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from arena.entries.catalog import Found
+from arena.entries.field import unmet_need
 from arena.errors import InputError
+from arena.execution import seeds
+from arena.execution.batch import Batch, Options, Result, Table
+from arena.execution.batcher import Feed
 from arena.games import Game
 from arena.players.player import Entrant, Setting
 from arena.plugins.installed import find_game
@@ -17,13 +22,8 @@ from arena.rating.elo import Z95
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Fault, Record, Tournament
-from arena.tournament import seeds
-from arena.tournament.batch import Batch, Options, Result, Table
-from arena.tournament.catalog import Found
 from arena.tournament.comparison import share_beaten
-from arena.tournament.contest import Contest, split_target
-from arena.tournament.feed import Feed
-from arena.tournament.roster import unmet_need
+from arena.tournament.session import Contest, split_target
 
 SEED = 0
 THINKING_SECONDS = 30

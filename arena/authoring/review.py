@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from arena.entries.field import entry_of
 from arena.errors import InputError
+from arena.execution import seeds
 from arena.games import State
 from arena.players.mind import Mind
 from arena.players.player import Entrant, Setting
@@ -16,8 +18,6 @@ from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Entry
 from arena.text import printable, printable_lines
-from arena.tournament import seeds
-from arena.tournament.roster import entry_of
 
 
 def _source(entry: Entry) -> Source:

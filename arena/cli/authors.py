@@ -82,12 +82,12 @@ def check(
     from arena.authoring import findings
     from arena.authoring.check import examinations
     from arena.cli.progress import Progress
+    from arena.execution import batcher
+    from arena.execution.executor import Inline
+    from arena.execution.pool import Pool
     from arena.report.formats import as_json
     from arena.system import cores
-    from arena.tournament import feed
-    from arena.tournament.contest import contest
-    from arena.tournament.executor import Inline
-    from arena.tournament.pool import Pool
+    from arena.tournament.session import contest
 
     if debug and not only:
         raise InputError("--debug needs --only, as in the command that a fault shows.")
@@ -99,7 +99,7 @@ def check(
     trials = [trial for bot in bots for trial in bot.trials]
     pool = Inline(place.sandbox, capture=False) if only else Pool(workers or cores(), place.sandbox)
     with Progress() as progress:
-        feed.play(
+        batcher.play(
             trials, pool, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")
         )
     found = [bot.conclude() for bot in bots]
@@ -135,7 +135,7 @@ def play(
 
     from arena.authoring import by_hand
     from arena.plugins.installed import find_game
-    from arena.tournament.contest import assignments, contest
+    from arena.tournament.session import assignments, contest
 
     kind = find_game(game)
     if seat > len(bots):

@@ -34,11 +34,11 @@ def run(
       arena run cup/arena.yaml --out results/final
     """
     from arena.cli.progress import Progress
+    from arena.config.schema import load_config
     from arena.plugins.sources import bundled
     from arena.report import formats, html, tally
     from arena.store.reader import reading
     from arena.tournament import runner
-    from arena.tournament.config import load_config
     from arena.tournament.plan import make_plan
 
     known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
@@ -113,13 +113,13 @@ def compare(
     import secrets
 
     from arena.cli.progress import Progress
+    from arena.execution import batcher
+    from arena.execution.pool import Pool
     from arena.plugins.installed import find_game
     from arena.report import verdict
     from arena.system import cores
-    from arena.tournament import feed
     from arena.tournament.comparison import Comparison
-    from arena.tournament.contest import assignments, contest
-    from arena.tournament.pool import Pool
+    from arena.tournament.session import assignments, contest
 
     kind = find_game(game)
     if luck == "on" and not kind.offers_luck:
@@ -136,7 +136,7 @@ def compare(
     comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
     with Progress() as progress:
         pool = Pool(workers or cores(), place.sandbox)
-        feed.play([comparison], pool, lambda: progress.status(verdict.so_far(comparison)))
+        batcher.play([comparison], pool, lambda: progress.status(verdict.so_far(comparison)))
     click.echo(verdict.render(comparison, (new, old), form))
 
 
@@ -155,7 +155,7 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     from arena.plugins.installed import find_game
     from arena.report.formats import as_json, sheet_as_text
     from arena.report.sheets import Sheet
-    from arena.tournament.contest import contest
+    from arena.tournament.session import contest
 
     with contest(config, list(map(str, paths))) as place:
         place.read_plugins()
@@ -181,8 +181,8 @@ def schema() -> None:
     Example:
       arena schema > arena.schema.json
     """
+    from arena.config.schema import json_schema
     from arena.report.formats import as_json
-    from arena.tournament.config import json_schema
 
     click.echo(as_json(json_schema()))
 

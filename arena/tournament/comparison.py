@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.execution import seeds
+from arena.execution.batch import Batch, Options, Result, Table
+from arena.execution.batcher import Feed
 from arena.games.interface import share_ahead
 from arena.players.player import Entrant, Setting
 from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
 from arena.store.records import Record, unpack_outcome
-from arena.tournament import seeds
-from arena.tournament.batch import Batch, Options, Result, Table
-from arena.tournament.feed import Feed
 
 NEW = 0
 

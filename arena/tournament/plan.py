@@ -7,6 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from arena.config import yaml_types
+from arena.config.schema import BotConfig, ConfigFile, TournamentConfig
+from arena.config.yaml_tree import Node
+from arena.entries.catalog import Catalog, Found
+from arena.entries.field import Roster, RosterBuilder
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.player import Entrant, Sandbox, Setting
@@ -16,12 +21,7 @@ from arena.plugins.sources import Source
 from arena.store.records import Anchor, Tournament
 from arena.system import landlock
 from arena.text import count
-from arena.tournament import yaml_types
-from arena.tournament.catalog import Catalog, Found
-from arena.tournament.config import BotConfig, ConfigFile, TournamentConfig
-from arena.tournament.roster import Roster, RosterBuilder
 from arena.tournament.schedule import Schedule
-from arena.tournament.yaml_tree import Node
 
 MOST_GAMES = 100_000_000
 MOST_BOTS = 2000

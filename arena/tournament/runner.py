@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.execution import batcher
+from arena.execution.executor import Executor, Inline
+from arena.execution.pool import Pool
 from arena.players.output import BotLog, log
 from arena.store.records import Run
 from arena.store.writer import writing
 from arena.system import can_fork, cores
-from arena.tournament import feed
-from arena.tournament.campaign import Campaign
-from arena.tournament.executor import Executor, Inline
 from arena.tournament.plan import Plan
-from arena.tournament.pool import Pool
+from arena.tournament.round_robin import Campaign
 from arena.version import __version__
 
 
@@ -49,7 +49,7 @@ def _logging_to(path: Path) -> Iterator[logging.Handler]:
 
 def _cluster(plan: Plan, address: str) -> Executor:
     try:
-        from arena.tournament.cluster import Cluster
+        from arena.execution.dask.cluster import Cluster
     except ModuleNotFoundError as error:
         raise InputError(
             f"--scheduler needs the dask extra ({error.name} is missing). "
@@ -104,5 +104,5 @@ def run(
             watcher.update(played, max(played, round(sum(c.expected for c in campaigns))))
 
         size = max(1, min(workers or cores(), to_play))
-        feed.play(campaigns, cluster or _local(plan, size, handler), tick)
+        batcher.play(campaigns, cluster or _local(plan, size, handler), tick)
         log.info("Played %d games.", sum(campaign.played for campaign in campaigns))

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import distributed
 from msgspec.structs import replace
 
+from arena.execution.batch import Batch, Result
 from arena.players.player import Sandbox
 from arena.plugins.installed import installed_sources
 from arena.plugins.sources import Source
 from arena.system import landlock, processes, python
-from arena.tournament.batch import Batch, Result
 from arena.version import __version__
 
 Shipment = dict[str, list[tuple[str, bytes, int]]]
@@ -111,7 +111,7 @@ class Outpost(distributed.WorkerPlugin):
 
     def _start(self) -> subprocess.Popen[bytes]:
         """Dask's threads share an interpreter, so each gets a process to play in."""
-        command = python.command("arena.tournament.piped")
+        command = python.command("arena.execution.dask.piped")
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert process.stdin is not None
         pickle.dump(Sandbox(self._confine, (self._folder,)), process.stdin)

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect as types
 
+from arena.config.yaml_tree import Node, plain_key
 from arena.errors import InputError, suggestion
 from arena.text import shorten
-from arena.tournament.yaml_tree import Node, plain_key
 
 T = TypeVar("T")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.tournament.ledger import Ledger, Span
+from arena.tournament.withdrawals import Ledger, Span
 
 
 def withdrawn(fatal, shuffle):

@@ -1,7 +1,7 @@
 from collections import Counter
 
+from arena.execution import seeds
 from arena.games.replay import deal_luck
-from arena.tournament import seeds
 
 TABLE = seeds.table_seed(7, "duels", ["greedy", "random"])
 

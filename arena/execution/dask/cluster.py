@@ -15,10 +15,10 @@ from typing import Any
 import distributed
 
 from arena.errors import ArenaError, InputError
+from arena.execution.batch import Batch, Result
+from arena.execution.dask import worker_plugin
 from arena.players.output import log
 from arena.plugins.sources import Source
-from arena.tournament import outpost
-from arena.tournament.batch import Batch, Result
 from arena.version import __version__
 
 
@@ -51,7 +51,7 @@ class Cluster:
         try:
             self._await_workers()
             self._check_versions()
-            shipment = outpost.Outpost(outpost.pack(sources), sandbox, required)
+            shipment = worker_plugin.Outpost(worker_plugin.pack(sources), sandbox, required)
             self._client.register_plugin(shipment, name=self._name)
         except BaseException:
             self.close(abandon=True)
@@ -77,7 +77,7 @@ class Cluster:
         for worker, version in found.items():
             if version != __version__ and not isinstance(version, OSError):
                 has = f"Arena {version}" if isinstance(version, str) else "no Arena"
-                raise InputError(outpost.mismatch(worker, has, __version__))
+                raise InputError(worker_plugin.mismatch(worker, has, __version__))
 
     def _say(self, text: str) -> None:
         if text not in self._said:
@@ -90,8 +90,8 @@ class Cluster:
 
     def submit(self, batch: Batch) -> None:
         key = f"{self._name}-{batch.id}"
-        parcel = outpost.seal(batch)
-        future = self._client.submit(outpost.play, self._name, __version__, parcel, key=key)
+        parcel = worker_plugin.seal(batch)
+        future = self._client.submit(worker_plugin.play, self._name, __version__, parcel, key=key)
         self._futures[future] = batch.id
         future.add_done_callback(self._done.put)
 
@@ -107,11 +107,13 @@ class Cluster:
     def _result(self, future: Any) -> Result:
         batch = self._futures.pop(future)
         try:
-            reply: outpost.Reply = future.result(timeout=10)
+            reply: worker_plugin.Reply = future.result(timeout=10)
         except distributed.KilledWorker:
             raise ArenaError("The same batch has killed three Dask workers or more.") from None
         except ImportError:
-            raise InputError(outpost.mismatch("that joined", "no Arena", __version__)) from None
+            raise InputError(
+                worker_plugin.mismatch("that joined", "no Arena", __version__)
+            ) from None
         except (OSError, distributed.CancelledError):
             return Result(batch)  # its worker or the scheduler is gone, which `_watch` judges
         finally:

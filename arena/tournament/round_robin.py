@@ -5,15 +5,15 @@ from itertools import groupby
 
 import msgspec
 
+from arena.execution import seeds
+from arena.execution.batch import MOST_GAMES, Batch, Result, Table
+from arena.execution.batcher import Feed
 from arena.players.output import log
 from arena.store.records import Record
 from arena.store.writer import Writer
 from arena.text import printable
-from arena.tournament import seeds
-from arena.tournament.batch import MOST_GAMES, Batch, Result, Table
-from arena.tournament.feed import Feed
-from arena.tournament.ledger import Ledger, Span
 from arena.tournament.plan import Event
+from arena.tournament.withdrawals import Ledger, Span
 
 
 class Campaign(Feed):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from arena import InputError
-from arena.tournament.config import json_schema, load_config
+from arena.config.schema import json_schema, load_config
 from arena.tournament.plan import default_folder, make_plan
 from tests.kit import ROOT
 

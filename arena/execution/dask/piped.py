@@ -4,9 +4,9 @@ import logging
 import os
 import pickle
 
+from arena.execution import worker
+from arena.execution.batch import Result
 from arena.system import ONE_THREAD
-from arena.tournament import worker
-from arena.tournament.batch import Result
 
 
 class _Collector(logging.Handler):

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta
 
+from arena.config import yaml_tree, yaml_types
 from arena.errors import suggestion
 from arena.players.player import Limits
 from arena.store.records import Anchor
 from arena.text import read_text
-from arena.tournament import yaml_tree, yaml_types
 
 Name = Annotated[str, Meta(min_length=1, max_length=210)]
 Location = Annotated[str, Meta(min_length=1, max_length=4096)]

@@ -8,6 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from arena.config import yaml_tree, yaml_types
+from arena.config.schema import BotFile
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.player import Limits
@@ -18,8 +20,6 @@ from arena.plugins.installed import find_game, installed_sources
 from arena.plugins.loading import Offer, Plugin
 from arena.plugins.sources import LoadError, Source
 from arena.text import read_text, shorten
-from arena.tournament import yaml_tree, yaml_types
-from arena.tournament.config import BotFile
 
 _UNPACKED = (".zip", ".7z", ".rar", ".tar", ".gz", ".ipynb", ".py.txt")
 

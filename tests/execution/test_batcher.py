@@ -1,8 +1,8 @@
 from collections import Counter
 
+from arena.execution import batcher
+from arena.execution.batch import Effort, Result, Table
 from arena.players.player import Setting
-from arena.tournament import feed
-from arena.tournament.batch import Effort, Result, Table
 
 
 class Pretend:
@@ -26,7 +26,7 @@ class Pretend:
         pass
 
 
-class Counting(feed.Feed):
+class Counting(batcher.Feed):
     def __init__(self, tables, games, enough=None):
         wanted = [(Table(n, bots, b""), range(games)) for n, bots in enumerate(tables)]
         super().__init__(Setting("grabby", 2, {}), [None] * 100, wanted)
@@ -40,21 +40,21 @@ class Counting(feed.Feed):
 def test_batches_are_bounded_and_never_hold_a_deal_twice():
     games, executor = Counting([(0, bot) for bot in range(1, 60)], 10), Pretend()
     big = Counting([(0, 1)], 256)
-    feed.play([games, big], executor)
+    batcher.play([games, big], executor)
     assert list(games.played.values()) == [1] * 590
     assert 100 < max(len(batch.slots) for batch in executor.batches) <= 128
     for batch in executor.batches:
         assert len({(table, number // 2) for table, number in batch.slots}) == len(batch.slots)
-        assert len(batch.entrants) <= feed.MOST_BOTS
+        assert len(batch.entrants) <= batcher.MOST_BOTS
 
 
 def test_batches_shrink_for_slow_bots():
     executor = Pretend(seconds=0.25)
-    feed.play([Counting([(0, 1)], 256)], executor)
+    batcher.play([Counting([(0, 1)], 256)], executor)
     assert max(len(batch.slots) for batch in executor.batches) == 4
 
 
 def test_a_feed_that_stops_early_does_not_stop_the_next():
     first, second = Counting([(0, 1)], 200, enough=1), Counting([(0, 1)], 20)
-    feed.play([first, second], Pretend())
+    batcher.play([first, second], Pretend())
     assert (len(first.played), len(second.played)) == (2, 20)

@@ -8,10 +8,10 @@ from collections import deque
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from arena.execution import worker
+from arena.execution.batch import Batch, Result
 from arena.players.player import Sandbox
 from arena.system import can_fork
-from arena.tournament import worker
-from arena.tournament.batch import Batch, Result
 
 
 def _forked(

@@ -14,6 +14,8 @@ from collections.abc import Callable
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.execution.batch import Batch, Effort, Result
+from arena.execution.referee import Referee, TooBigError
 from arena.games import replay
 from arena.players.output import log
 from arena.players.player import BreakdownError, Player, Sandbox
@@ -21,8 +23,6 @@ from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
 from arena.system import affinity
-from arena.tournament.batch import Batch, Effort, Result
-from arena.tournament.referee import Referee, TooBigError
 
 START_TRIES = 3
 """A bot that fails to start so often in a row is not started again."""

@@ -3,10 +3,10 @@
 from collections import deque
 from typing import Protocol
 
+from arena.execution.batch import Batch, Result
+from arena.execution.worker import Worker
 from arena.players.player import Sandbox
 from arena.players.stable import Stable
-from arena.tournament.batch import Batch, Result
-from arena.tournament.worker import Worker
 
 
 class Executor(Protocol):

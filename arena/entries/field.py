@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
+from arena.config import yaml_types
+from arena.config.schema import BotConfig, ConfigFile
+from arena.config.yaml_tree import Node
+from arena.entries.catalog import Catalog, Found, free_name, split_command
 from arena.errors import suggestion
 from arena.games import Game
 from arena.players.player import Entrant, Limits
@@ -14,10 +18,6 @@ from arena.plugins.loading import Offer
 from arena.plugins.sources import LoadError, Source
 from arena.store.records import Entry
 from arena.text import shorten
-from arena.tournament import yaml_types
-from arena.tournament.catalog import Catalog, Found, free_name, split_command
-from arena.tournament.config import BotConfig, ConfigFile
-from arena.tournament.yaml_tree import Node
 
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 

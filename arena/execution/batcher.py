@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 from arena.errors import ArenaError
+from arena.execution.batch import MOST_GAMES, Batch, Options, Result, Slot, Table
+from arena.execution.executor import Executor
 from arena.players.output import log
 from arena.players.player import Entrant, Setting
 from arena.text import printable
-from arena.tournament.batch import MOST_GAMES, Batch, Options, Result, Slot, Table
-from arena.tournament.executor import Executor
 
 MOST_BOTS = 16
 """In one batch, and so running at once in one worker."""

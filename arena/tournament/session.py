@@ -7,18 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from arena.config import yaml_tree
+from arena.config.schema import Config, ConfigFile, load_config
+from arena.config.yaml_tree import Node
+from arena.entries.catalog import Catalog, Found
+from arena.entries.classes import live_source
+from arena.entries.field import enter, read_params
 from arena.errors import InputError
 from arena.games import Game
 from arena.players.player import Entrant, Setting
 from arena.players.stable import Stable
 from arena.plugins.bot import Bot
 from arena.plugins.sources import is_submission
-from arena.tournament import plan, yaml_tree
-from arena.tournament.catalog import Catalog, Found
-from arena.tournament.config import Config, ConfigFile, load_config
-from arena.tournament.live import live_source
-from arena.tournament.roster import enter, read_params
-from arena.tournament.yaml_tree import Node
+from arena.tournament import plan
 
 NOWHERE = Node("", 0, "")
 """The place of what was typed rather than written in a file."""

@@ -7,12 +7,12 @@ from typing import Final
 
 import msgspec
 
+from arena.execution import seeds
+from arena.execution.batch import Batch, Effort
 from arena.games import CHANCE, Game, State, rank, replay
 from arena.players.player import BreakdownError, Failure, Player, illegal
 from arena.plugins.installed import find_game
 from arena.store.records import Fault, Record, pack_choices, pack_outcome
-from arena.tournament import seeds
-from arena.tournament.batch import Batch, Effort
 
 STAND_IN: Final = -1
 

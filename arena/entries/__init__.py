@@ -1,0 +1,1 @@
+"""Who plays: the catalog of bots, and a tournament's field."""

@@ -1,0 +1,1 @@
+"""Getting games played: matches, the referee, batches, workers and executors."""

@@ -1,0 +1,1 @@
+"""Playing batches on a Dask cluster. Needs the `dask` extra."""
