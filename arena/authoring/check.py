@@ -17,11 +17,11 @@ from arena.execution.batcher import Feed
 from arena.games import Game
 from arena.players.player import Entrant, Setting
 from arena.plugins.installed import find_game
-from arena.plugins.sources import submissions
 from arena.rating.elo import Z95
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Fault, Record, Tournament
+from arena.submissions.sources import submissions
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Contest, split_target
 

@@ -11,12 +11,12 @@ from arena.execution import seeds
 from arena.games import State
 from arena.players.mind import Mind
 from arena.players.player import Entrant, Setting
-from arena.plugins.blame import explain
 from arena.plugins.installed import installed_sources
-from arena.plugins.sources import LoadError, Source
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Entry
+from arena.submissions.blame import explain
+from arena.submissions.sources import LoadError, Source
 from arena.text import printable, printable_lines
 
 

@@ -35,9 +35,9 @@ def run(
     """
     from arena.cli.progress import Progress
     from arena.config.schema import load_config
-    from arena.plugins.sources import bundled
     from arena.report import formats, html, tally
     from arena.store.reader import reading
+    from arena.submissions.sources import bundled
     from arena.tournament import runner
     from arena.tournament.plan import make_plan
 

@@ -14,11 +14,11 @@ from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.player import Limits
 from arena.players.stable import Stable
-from arena.plugins import sources
-from arena.plugins.blame import portable
 from arena.plugins.installed import find_game, installed_sources
-from arena.plugins.loading import Offer, Plugin
-from arena.plugins.sources import LoadError, Source
+from arena.submissions import sources
+from arena.submissions.blame import portable
+from arena.submissions.loading import Offer, Plugin
+from arena.submissions.sources import LoadError, Source
 from arena.text import read_text, shorten
 
 _UNPACKED = (".zip", ".7z", ".rar", ".tar", ".gz", ".ipynb", ".py.txt")

@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Iterator
 
 from arena.plugins.bot import Bot
-from arena.plugins.loading import LIVE
-from arena.plugins.sources import Source
+from arena.submissions.loading import LIVE
+from arena.submissions.sources import Source
 
 
 @contextlib.contextmanager

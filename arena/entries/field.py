@@ -14,9 +14,9 @@ from arena.entries.catalog import Catalog, Found, free_name, split_command
 from arena.errors import suggestion
 from arena.games import Game
 from arena.players.player import Entrant, Limits
-from arena.plugins.loading import Offer
-from arena.plugins.sources import LoadError, Source
 from arena.store.records import Entry
+from arena.submissions.loading import Offer
+from arena.submissions.sources import LoadError, Source
 from arena.text import shorten
 
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}

@@ -9,7 +9,7 @@ import msgspec
 from arena.games import State
 from arena.players.isolated import IsolatedPlayer
 from arena.players.player import BreakdownError, Failure, illegal
-from arena.plugins.blame import portable
+from arena.submissions.blame import portable
 
 PROTOCOL = 1
 LONGEST_ANSWER = 64 << 10

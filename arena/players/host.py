@@ -12,8 +12,8 @@ from arena.players import output, wire
 from arena.players.mind import Mind
 from arena.players.player import Failure
 from arena.plugins.installed import find_game
-from arena.plugins.loading import Plugin
-from arena.plugins.sources import LoadError
+from arena.submissions.loading import Plugin
+from arena.submissions.sources import LoadError
 
 
 class Host:

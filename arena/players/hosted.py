@@ -10,7 +10,7 @@ from arena.players import wire
 from arena.players.isolated import IsolatedPlayer
 from arena.players.player import BreakdownError, Failure
 from arena.plugins.installed import find_game
-from arena.plugins.loading import Offer
+from arena.submissions.loading import Offer
 from arena.text import shorten
 
 T = TypeVar("T")

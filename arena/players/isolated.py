@@ -10,7 +10,7 @@ from arena.players.launcher import CANNOT_START, Process, Template
 from arena.players.meter import CALM, TICK, Meter
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
-from arena.plugins.blame import portable
+from arena.submissions.blame import portable
 from arena.system import processes
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)

@@ -9,7 +9,7 @@ from arena.games import State
 from arena.players import output
 from arena.players.mind import Mind
 from arena.players.player import BreakdownError, Entrant, Failure, Setting
-from arena.plugins.sources import LoadError
+from arena.submissions.sources import LoadError
 
 
 class LocalPlayer:

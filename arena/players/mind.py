@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from arena.players.player import Entrant, Failure, Setting, illegal
-from arena.plugins.blame import explain, portable
 from arena.plugins.installed import find_game
-from arena.plugins.loading import Plugin, is_interrupt
-from arena.plugins.sources import LoadError
+from arena.submissions.blame import explain, portable
+from arena.submissions.loading import Plugin, is_interrupt
+from arena.submissions.sources import LoadError
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed

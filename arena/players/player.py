@@ -7,7 +7,7 @@ from typing import Annotated, Any, Protocol
 import msgspec
 
 from arena.games import State
-from arena.plugins.sources import Source
+from arena.submissions.sources import Source
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

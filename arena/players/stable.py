@@ -10,8 +10,8 @@ from arena.players.launcher import Launcher, Template
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError, Entrant, Limits, Player, Sandbox, Setting
-from arena.plugins.loading import Offer
-from arena.plugins.sources import LoadError, Source
+from arena.submissions.loading import Offer
+from arena.submissions.sources import LoadError, Source
 from arena.system import can_fork
 
 MOST_KEPT = 48

@@ -11,7 +11,7 @@ from typing import IO, Annotated
 import msgspec
 
 from arena.players.player import Entrant, Failure, Sandbox, Setting
-from arena.plugins.loading import Offer
+from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
 LONGEST = 4 << 20

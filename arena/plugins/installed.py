@@ -11,7 +11,7 @@ from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins import hooks
-from arena.plugins.sources import Source
+from arena.submissions.sources import Source
 
 
 @cache

@@ -15,12 +15,12 @@ import msgspec
 import numpy as np
 
 from arena.errors import InputError, suggestion
-from arena.plugins.sources import STORE_FILE
 from arena.rating.deals import Array
 from arena.store import database
 from arena.store.games import StoredGame
 from arena.store.records import Fault, Record, Run, Tournament
 from arena.store.writer import setting_key
+from arena.submissions.sources import STORE_FILE
 
 _CHUNK = 8192
 _MOST_CAUSES = 20_000

@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import InputError
-from arena.plugins.sources import STORE_FILE
 from arena.store import database
 from arena.store.records import Record, Run, Tournament
+from arena.submissions.sources import STORE_FILE
 
 
 def setting_key(tournament: Tournament, seed: str) -> tuple[object, ...]:

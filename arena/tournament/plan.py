@@ -17,8 +17,8 @@ from arena.games import Game
 from arena.players.player import Entrant, Sandbox, Setting
 from arena.players.stable import Stable
 from arena.plugins.installed import find_game
-from arena.plugins.sources import Source
 from arena.store.records import Anchor, Tournament
+from arena.submissions.sources import Source
 from arena.system import landlock
 from arena.text import count
 from arena.tournament.schedule import Schedule

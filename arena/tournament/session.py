@@ -18,7 +18,7 @@ from arena.games import Game
 from arena.players.player import Entrant, Setting
 from arena.players.stable import Stable
 from arena.plugins.bot import Bot
-from arena.plugins.sources import is_submission
+from arena.submissions.sources import is_submission
 from arena.tournament import plan
 
 NOWHERE = Node("", 0, "")

@@ -18,7 +18,7 @@ from arena.errors import ArenaError, InputError
 from arena.execution.batch import Batch, Result
 from arena.execution.dask import worker_plugin
 from arena.players.output import log
-from arena.plugins.sources import Source
+from arena.submissions.sources import Source
 from arena.version import __version__
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from arena.execution.batch import Batch, Result
 from arena.players.player import Sandbox
 from arena.plugins.installed import installed_sources
-from arena.plugins.sources import Source
+from arena.submissions.sources import Source
 from arena.system import landlock, processes, python
 from arena.version import __version__
 

@@ -100,7 +100,7 @@ def test_rng_rules_and_params_are_ready_in_init_and_prepare_runs_once(desk):
 
 
 def test_data_files_are_fingerprinted_and_caches_are_not(desk):
-    from arena.plugins.sources import LoadError, Source
+    from arena.submissions.sources import LoadError, Source
 
     folder = desk.bot("mine/bot.py").parent
     first = Source("python", "mine", folder).sealed().fingerprint

@@ -11,10 +11,10 @@ import msgspec
 
 from arena.errors import suggestion
 from arena.plugins import hooks
-from arena.plugins.blame import explain, portable
 from arena.plugins.bot import Bot
-from arena.plugins.namespace import Namespace, SourceLoader
-from arena.plugins.sources import LoadError, Source, entry_file
+from arena.submissions.blame import explain, portable
+from arena.submissions.namespace import Namespace, SourceLoader
+from arena.submissions.sources import LoadError, Source, entry_file
 from arena.text import shorten
 
 LIVE: dict[str, type[Bot]] = {}

@@ -1,0 +1,1 @@
+"""From what an entrant handed in to bots that can be asked for moves."""
