@@ -16,7 +16,8 @@ from arena.execution.batch import Batch, Options, Table
 from arena.execution.executor import Inline
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
-from arena.report import formats, html, tally
+from arena.report import html
+from arena.standings import formats, tally
 from arena.store.games import StoredGame
 from arena.store.reader import reading
 from arena.store.records import Tournament

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from arena.authoring.check import Finding
-from arena.report.formats import sheet_as_text
-from arena.report.sheets import Sheet, duration
+from arena.standings.formats import sheet_as_text
+from arena.standings.grids import Sheet, duration
 from arena.text import count, printable, printable_lines
 
 

@@ -85,7 +85,7 @@ def check(
     from arena.execution import batcher
     from arena.execution.executor import Inline
     from arena.execution.pool import Pool
-    from arena.report.formats import as_json
+    from arena.standings.formats import as_json
     from arena.system import cores
     from arena.tournament.session import contest
 

@@ -20,7 +20,7 @@ def standings(run: Path, against: Path | None, form: str) -> None:
     Example:
       arena standings results/cup --against results/last-week
     """
-    from arena.report import formats, tally
+    from arena.standings import formats, tally
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
@@ -59,7 +59,8 @@ def report(run: Path, with_seed: bool) -> None:
     Example:
       arena report results/cup
     """
-    from arena.report import html, tally
+    from arena.report import html
+    from arena.standings import tally
     from arena.store.reader import reading
 
     with reading(run) as stored:
@@ -78,9 +79,9 @@ def rate(file: Path, form: str) -> None:
     Example:
       arena rate club-night.csv --format markdown
     """
-    from arena.report import formats
-    from arena.report.standings import of_scoresheet
-    from arena.store.scoresheet import read_scoresheet
+    from arena.standings import formats
+    from arena.standings.lines import of_scoresheet
+    from arena.standings.scoresheet import read_scoresheet
     from arena.text import shorten
 
     rated = of_scoresheet(read_scoresheet(file), shorten(file.stem, 200))

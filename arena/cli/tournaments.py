@@ -35,7 +35,8 @@ def run(
     """
     from arena.cli.progress import Progress
     from arena.config.schema import load_config
-    from arena.report import formats, html, tally
+    from arena.report import html
+    from arena.standings import formats, tally
     from arena.store.reader import reading
     from arena.submissions.sources import bundled
     from arena.tournament import runner
@@ -116,7 +117,7 @@ def compare(
     from arena.execution import batcher
     from arena.execution.pool import Pool
     from arena.plugins.installed import find_game
-    from arena.report import verdict
+    from arena.standings import verdict
     from arena.system import cores
     from arena.tournament.comparison import Comparison
     from arena.tournament.session import assignments, contest
@@ -153,8 +154,8 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
       arena bots cup/submissions --game grabby
     """
     from arena.plugins.installed import find_game
-    from arena.report.formats import as_json, sheet_as_text
-    from arena.report.sheets import Sheet
+    from arena.standings.formats import as_json, sheet_as_text
+    from arena.standings.grids import Sheet
     from arena.tournament.session import contest
 
     with contest(config, list(map(str, paths))) as place:
@@ -182,7 +183,7 @@ def schema() -> None:
       arena schema > arena.schema.json
     """
     from arena.config.schema import json_schema
-    from arena.report.formats import as_json
+    from arena.standings.formats import as_json
 
     click.echo(as_json(json_schema()))
 

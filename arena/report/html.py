@@ -13,8 +13,9 @@ from markupsafe import Markup
 
 from arena.errors import ArenaError, InputError
 from arena.plugins.installed import find_game
-from arena.report import sample, sheets
-from arena.report.standings import Line, Standings, Table
+from arena.report import sample
+from arena.standings import grids
+from arena.standings.lines import Line, Standings, Table
 from arena.store.games import StoredGame
 from arena.store.reader import Cause, Reader, Section
 from arena.text import count, printable_lines
@@ -53,7 +54,7 @@ class Part:
         self.table = table
         self.axis = _axis(table.standings)
         self.rules = section.tournament.rules
-        self.places = sheets.places(table)
+        self.places = grids.places(table)
         self.heat = list(table.head_to_head)[:HEAT_MAP_BOTS]
         self.causes: dict[str, list[Cause]] = {}
         for cause in section.causes():
@@ -121,7 +122,7 @@ def write_report(run: Reader, standings: Standings, with_seed: bool = False) -> 
         lstrip_blocks=True,
         finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
-    environment.filters |= {"chance": sheets.chance, "duration": sheets.duration, "many": count}
+    environment.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
     parts = [Part(*pair) for pair in zip(run.sections, standings.tournaments)]
     script = (_FILES / "viewer.js").read_text(encoding="utf-8")
     config = yaml.safe_dump(_without_folders(run.run.config), sort_keys=False, allow_unicode=True)

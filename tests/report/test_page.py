@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from arena.report import html, tally
+from arena.report import html
+from arena.standings import tally
 from arena.store.reader import reading
 from tests.kit import Desk
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
+from arena.standings.scoresheet import Scoresheet
 from arena.store.records import Anchor, Entry
-from arena.store.scoresheet import Scoresheet
 from arena.version import __version__
 
 MOST_HEAD_TO_HEAD = 200

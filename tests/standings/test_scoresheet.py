@@ -1,7 +1,7 @@
 import pytest
 
 from arena import InputError
-from arena.store.scoresheet import read_scoresheet
+from arena.standings.scoresheet import read_scoresheet
 
 ROWS = [
     ("1", "Zoë", "1"),

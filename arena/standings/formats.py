@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from rich.cells import cell_len
 
-from arena.report.sheets import Sheet, remarks, sheets
-from arena.report.standings import Standings
+from arena.standings.grids import Sheet, remarks, sheets
+from arena.standings.lines import Standings
 from arena.text import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#$!]|^[-+]|(?<=\d)[.)](?= )|:(?=//)")

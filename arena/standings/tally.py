@@ -7,8 +7,8 @@ import numpy as np
 from arena.rating.change import changes
 from arena.rating.deals import Deals
 from arena.rating.elo import Estimate, Fit
-from arena.report import standings
-from arena.report.standings import Change, FaultGroup, Seat, Standings, Table
+from arena.standings import lines as standings
+from arena.standings.lines import Change, FaultGroup, Seat, Standings, Table
 from arena.store.reader import Reader, Results, Section
 
 

@@ -1,7 +1,7 @@
 """The answer of `arena compare`."""
 
-from arena.report import formats
-from arena.report.sheets import Sheet
+from arena.standings import formats
+from arena.standings.grids import Sheet
 from arena.text import count, printable
 from arena.tournament.comparison import Comparison
 

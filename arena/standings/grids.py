@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from arena.report.standings import Line, Table
+from arena.standings.lines import Line, Table
 from arena.text import count
 
 WIDEST = 16

@@ -1,0 +1,1 @@
+"""A store or a score sheet as ratings, and their formats."""
