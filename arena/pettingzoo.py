@@ -20,7 +20,7 @@ except ModuleNotFoundError as error:
 from arena.errors import ArenaError, InputError
 from arena.games import CHANCE, OVER, replay
 from arena.games.interface import share_ahead
-from arena.players.mind import Mind
+from arena.players.loaded_bot import Mind
 from arena.players.player import Failure
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game

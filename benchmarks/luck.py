@@ -6,7 +6,7 @@ from statistics import fmean, variance
 
 from arena.execution.batch import MOST_GAMES, Batch, Options, Table
 from arena.execution.worker import Worker
-from arena.players.stable import Stable
+from arena.players.cache import Stable
 from arena.plugins.installed import find_game
 from arena.rating.elo import ELO, Z95
 from arena.tournament.comparison import share_beaten

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import msgspec
 
 from arena.games import CHANCE, OVER, State, Step, replay
+from arena.players.cache import Stable
 from arena.players.player import BreakdownError, Entrant, Failure, Setting
-from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.report import frames
 from arena.text import printable

@@ -9,7 +9,7 @@ from arena.entries.field import entry_of
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.games import State
-from arena.players.mind import Mind
+from arena.players.loaded_bot import Mind
 from arena.players.player import Entrant, Setting
 from arena.plugins.installed import installed_sources
 from arena.report import frames

@@ -12,8 +12,8 @@ from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile
 from arena.errors import InputError, suggestion
 from arena.games import Game
+from arena.players.cache import Stable
 from arena.players.player import Limits
-from arena.players.stable import Stable
 from arena.plugins.installed import find_game, installed_sources
 from arena.submissions import sources
 from arena.submissions.blame import portable

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from arena.execution.batch import Batch, Result
 from arena.execution.worker import Worker
+from arena.players.cache import Stable
 from arena.players.player import Sandbox
-from arena.players.stable import Stable
 
 
 class Executor(Protocol):

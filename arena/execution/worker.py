@@ -17,9 +17,9 @@ from arena.errors import ArenaError
 from arena.execution.batch import Batch, Effort, Result
 from arena.execution.referee import Referee, TooBigError
 from arena.games import replay
+from arena.players.cache import Stable
 from arena.players.output import log
 from arena.players.player import BreakdownError, Player, Sandbox
-from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
 from arena.system import affinity

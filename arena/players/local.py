@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from arena.games import State
 from arena.players import output
-from arena.players.mind import Mind
+from arena.players.loaded_bot import Mind
 from arena.players.player import BreakdownError, Entrant, Failure, Setting
 from arena.submissions.sources import LoadError
 

@@ -14,8 +14,8 @@ from arena.entries.catalog import Catalog, Found
 from arena.entries.field import Roster, RosterBuilder
 from arena.errors import InputError, suggestion
 from arena.games import Game
+from arena.players.cache import Stable
 from arena.players.player import Entrant, Sandbox, Setting
-from arena.players.stable import Stable
 from arena.plugins.installed import find_game
 from arena.store.records import Anchor, Tournament
 from arena.submissions.sources import Source

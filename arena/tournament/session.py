@@ -15,8 +15,8 @@ from arena.entries.classes import live_source
 from arena.entries.field import enter, read_params
 from arena.errors import InputError
 from arena.games import Game
+from arena.players.cache import Stable
 from arena.players.player import Entrant, Setting
-from arena.players.stable import Stable
 from arena.plugins.bot import Bot
 from arena.submissions.sources import is_submission
 from arena.tournament import plan

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from arena.players.command import CommandPlayer
-from arena.players.hosted import HostedPlayer
-from arena.players.launcher import Launcher, Template
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError, Entrant, Limits, Player, Sandbox, Setting
+from arena.players.process.command import CommandPlayer
+from arena.players.process.hosted import HostedPlayer
+from arena.players.process.launcher import Launcher, Template
 from arena.submissions.loading import Offer
 from arena.submissions.sources import LoadError, Source
 from arena.system import can_fork
@@ -109,11 +109,11 @@ class Stable:
     def _launch(self) -> Launcher:
         if self._launcher is None:
             if can_fork():
-                from arena.players.forking import ForkingLauncher
+                from arena.players.process.forking import ForkingLauncher
 
                 self._launcher = ForkingLauncher(self._sandbox)
             else:
-                from arena.players.spawning import SpawningLauncher
+                from arena.players.process.spawning import SpawningLauncher
 
                 self._launcher = SpawningLauncher(self._sandbox)
         return self._launcher

@@ -18,8 +18,8 @@ from functools import partial
 from pathlib import Path
 from struct import Struct
 
-from arena.players import host, sandbox, wire
-from arena.players.launcher import cannot_start
+from arena.players.process import host, sandbox, wire
+from arena.players.process.launcher import cannot_start
 from arena.plugins.installed import installed_sources
 from arena.system import linux, processes
 

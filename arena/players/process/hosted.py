@@ -6,9 +6,9 @@ from typing import TypeVar
 import msgspec
 
 from arena.games import Game, State
-from arena.players import wire
-from arena.players.isolated import IsolatedPlayer
 from arena.players.player import BreakdownError, Failure
+from arena.players.process import wire
+from arena.players.process.connection import IsolatedPlayer
 from arena.plugins.installed import find_game
 from arena.submissions.loading import Offer
 from arena.text import shorten

@@ -1,7 +1,7 @@
 """Holding a bot's processes to its limits."""
 
-from arena.players.launcher import Process
 from arena.players.player import BreakdownError, Limits
+from arena.players.process.launcher import Process
 from arena.system import processes
 
 TICK, CALM = 0.02, 0.1

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from arena.games import State
-from arena.players.isolated import IsolatedPlayer
 from arena.players.player import BreakdownError, Failure, illegal
+from arena.players.process.connection import IsolatedPlayer
 from arena.submissions.blame import portable
 
 PROTOCOL = 1

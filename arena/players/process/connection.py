@@ -6,10 +6,10 @@ import signal
 import time
 from collections.abc import Iterator
 
-from arena.players.launcher import CANNOT_START, Process, Template
-from arena.players.meter import CALM, TICK, Meter
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
+from arena.players.process.launcher import CANNOT_START, Process, Template
+from arena.players.process.meter import CALM, TICK, Meter
 from arena.submissions.blame import portable
 from arena.system import processes
 

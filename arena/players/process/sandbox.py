@@ -8,7 +8,7 @@ import site
 import sys
 from pathlib import Path
 
-from arena.players.wire import Job
+from arena.players.process.wire import Job
 from arena.plugins.installed import installed_sources, package_path
 from arena.system import landlock
 from arena.system.python import PACKAGE

@@ -8,9 +8,10 @@ import signal
 import sys
 from typing import IO, Any
 
-from arena.players import output, wire
-from arena.players.mind import Mind
+from arena.players import output
+from arena.players.loaded_bot import Mind
 from arena.players.player import Failure
+from arena.players.process import wire
 from arena.plugins.installed import find_game
 from arena.submissions.loading import Plugin
 from arena.submissions.sources import LoadError

@@ -7,10 +7,10 @@ import pickle
 import socket
 import subprocess
 
-from arena.players import wire
-from arena.players.launcher import Launcher
-from arena.players.nursery import EXIT
 from arena.players.player import Entrant, Sandbox, Setting
+from arena.players.process import wire
+from arena.players.process.fork_server import EXIT
+from arena.players.process.launcher import Launcher
 from arena.system import affinity, processes, python
 
 
@@ -27,7 +27,7 @@ class ForkingLauncher(Launcher):
         self._nursery, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                python.command("arena.players.nursery", theirs.fileno(), self.folder),
+                python.command("arena.players.process.fork_server", theirs.fileno(), self.folder),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

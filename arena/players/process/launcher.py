@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from arena.players.player import Entrant, Sandbox, Setting
-from arena.players.wire import Job
+from arena.players.process.wire import Job
 
 CANNOT_START = "cannot be started"
 

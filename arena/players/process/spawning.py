@@ -14,9 +14,9 @@ from typing import Any
 
 import psutil
 
-from arena.players import wire
-from arena.players.launcher import Launcher, cannot_start
 from arena.players.player import BreakdownError, Entrant, Sandbox, Setting
+from arena.players.process import wire
+from arena.players.process.launcher import Launcher, cannot_start
 from arena.system import processes, python
 
 
@@ -99,7 +99,7 @@ class _Process:
 
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
         source = job.entrant.source
-        command = source.command or python.command("arena.players.host")
+        command = source.command or python.command("arena.players.process.host")
         try:
             child = self._child = subprocess.Popen(
                 command,
