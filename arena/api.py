@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.schema import load_config, parse_config
-from arena.entries.classes import live_source
+from arena.entries.classes import class_source
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, Options, Table
+from arena.execution.batch import Batch, BatchOptions, Table
 from arena.execution.executor import Inline
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
@@ -44,13 +44,13 @@ def play_game(
     with contest() as place, contextlib.ExitStack() as exits:
         setting = place.setting(kind, len(bots), mapping_node(rules or {}))
         found = [place.find(kind, bot) for bot in bots]
-        entrants = {i: place.entrant(bot, f"{bot.name} {i}") for i, bot in enumerate(found)}
+        specs = {i: place.spec(bot, f"{bot.name} {i}") for i, bot in enumerate(found)}
         table = seeds.table_seed(secrets.randbits(128) if seed is None else seed, "game", [])
         seating = seeds.seating(seeds.deal_seed(table, 0), len(bots), 0)
         members = tuple(map(seating.index, range(len(bots))))
         executor = Inline(place.sandbox, capture=False)
         exits.callback(executor.close, abandon=True)
-        executor.submit(Batch(0, setting, entrants, [(Table(0, members, table), 0)], Options()))
+        executor.submit(Batch(0, setting, specs, [(Table(0, members, table), 0)], BatchOptions()))
         records = executor.results(0)[0].records
     if not records:
         raise InputError("A bot's files changed during the game.")
@@ -76,7 +76,7 @@ def run_config(
     else:
         file = load_config(Path(config))
     with contextlib.ExitStack() as exits:
-        live = [exits.enter_context(live_source(bot)) for bot in bots]
+        live = [exits.enter_context(class_source(bot)) for bot in bots]
         plan = make_plan(file, None if out is None else Path(out), live)
         runner.run(plan, workers)
     with reading(plan.folder) as run:

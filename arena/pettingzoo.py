@@ -20,7 +20,7 @@ except ModuleNotFoundError as error:
 from arena.errors import ArenaError, InputError
 from arena.games import CHANCE, OVER, replay
 from arena.games.interface import share_ahead
-from arena.players.loaded_bot import Mind
+from arena.players.loaded_bot import LoadedBot
 from arena.players.player import Failure
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
@@ -57,8 +57,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
             raise InputError(f"opponents must take some of the seats 0 to {players - 1}, not all.")
         with contest() as place:
             setting = place.setting(self._game, players, mapping_node(rules))
-            self._minds = {
-                seat: Mind(place.entrant(place.find(self._game, bot), f"seat {seat}"), setting)
+            self._bots = {
+                seat: LoadedBot(place.spec(place.find(self._game, bot), f"seat {seat}"), setting)
                 for seat, bot in opponents.items()
             }
         self._rules = msgspec.convert(setting.rules, self._game.Rules)
@@ -97,8 +97,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
             self._rng.seed(int(seed))
         self._luck = replay.deal_luck(self._rng.randbytes(16))
         self._seeds = [self._rng.getrandbits(53) for _ in range(self._players)]
-        for mind in self._minds.values():
-            mind.forget()
+        for bot in self._bots.values():
+            bot.forget()
         self._state = self._game.start(self._players, self._rules)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
@@ -131,13 +131,13 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
     def _advance(self) -> None:
         """Roll dice and let bots move, until an agent is due or the game is over."""
         state = self._state
-        while state.seat == CHANCE or state.seat in self._minds:
+        while state.seat == CHANCE or state.seat in self._bots:
             if state.seat == CHANCE:
                 state.chance(self._luck)
                 continue
-            mind = self._minds[state.seat]
-            with mind.namespace:
-                (answer,) = mind.decide([self._seeds[state.seat]], [state.view()], [0])
+            bot = self._bots[state.seat]
+            with bot.namespace:
+                (answer,) = bot.decide([self._seeds[state.seat]], [state.view()], [0])
             if isinstance(answer, Failure):
                 raise ArenaError(f"The bot in seat {state.seat} has a fault: {answer.message}")
             state.apply(state.moves[answer])

@@ -4,15 +4,15 @@ import time
 from pathlib import Path
 from statistics import fmean, variance
 
-from arena.execution.batch import MOST_GAMES, Batch, Options, Table
+from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Table
 from arena.execution.worker import Worker
-from arena.players.cache import Stable
+from arena.players.cache import PlayerCache
 from arena.plugins.installed import find_game
 from arena.rating.elo import ELO, Z95
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import contest
 
-DEALS = 12 * MOST_GAMES
+DEALS = 12 * MOST_GAMES_IN_BATCH
 REACH = 10
 """In Elo, either way."""
 
@@ -20,18 +20,18 @@ REACH = 10
 def _play(paired: bool, luck: bool) -> tuple[float, float]:
     """The variance of the result that one game buys, and a game's CPU seconds."""
     game, table = find_game("heckmeck"), Table(0, (0, 1), b"luck")
-    with contest() as place, Stable(place.sandbox) as stable:
+    with contest() as place, PlayerCache(place.sandbox) as cache:
         names = enumerate(("champion", "optimal-turn"))
-        bots = {i: place.entrant(place.find(game, name), name) for i, name in names}
-        setting, worker = place.setting(game, 2), Worker(stable)
+        bots = {i: place.spec(place.find(game, name), name) for i, name in names}
+        setting, worker = place.setting(game, 2), Worker(cache)
         # Seats are drawn anew for each deal, so one rotation of many deals is unpaired play.
         rotations = range(2 if paired else 1)
         deals: list[list[float]] = [[] for _ in range(2 * DEALS // len(rotations))]
         started = time.process_time()
-        for first in range(0, len(deals), MOST_GAMES):
+        for first in range(0, len(deals), MOST_GAMES_IN_BATCH):
             for rotation in rotations:
-                slots = [(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES)]
-                result = worker.play(Batch(0, setting, bots, slots, Options(luck=luck)))
+                slots = [(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES_IN_BATCH)]
+                result = worker.play(Batch(0, setting, bots, slots, BatchOptions(luck=luck)))
                 for index, record in result.records.items():
                     seat, share = share_beaten(record, 0)
                     deals[first + index].append(share - (result.luck[index][seat] if luck else 0))

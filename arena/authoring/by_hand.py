@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import msgspec
 
 from arena.games import CHANCE, OVER, State, Step, replay
-from arena.players.cache import Stable
-from arena.players.player import BreakdownError, Entrant, Failure, Setting
+from arena.players.cache import PlayerCache
+from arena.players.player import BotSpec, BreakdownError, Failure, Setting
 from arena.plugins.installed import find_game
 from arena.report import frames
 from arena.text import printable
@@ -32,9 +32,9 @@ def match_move(typed: str, moves: Sequence[str]) -> str | None:
 class Seated:
     """A bot at the table. After a fault, random moves are played for it."""
 
-    def __init__(self, stable: Stable, entrant: Entrant, setting: Setting, seed: int) -> None:
-        self.player = stable.player(entrant, setting)
-        self._name, self._seed = entrant.name, seed
+    def __init__(self, cache: PlayerCache, spec: BotSpec, setting: Setting, seed: int) -> None:
+        self.player = cache.player(spec, setting)
+        self._name, self._seed = spec.name, seed
         self._stand_in = random.Random(seed)
         self._started = self._failed = False
 
@@ -75,21 +75,19 @@ def _ask(state: State, adviser: Seated | None) -> str:
 
 
 def play(
-    stable: Stable,
+    cache: PlayerCache,
     setting: Setting,
-    bots: Sequence[Entrant],
-    adviser: Entrant | None,
+    bots: Sequence[BotSpec],
+    adviser: BotSpec | None,
     seat: int,
     seed: int,
 ) -> None:
     game, rng = find_game(setting.game), random.Random(seed)
     luck = replay.deal_luck(rng.randbytes(16))
     state = game.start(setting.players, msgspec.convert(setting.rules, game.Rules))
-    entrants = [*bots[:seat], adviser, *bots[seat:]]
-    names = ["You" if i == seat or not bot else bot.name for i, bot in enumerate(entrants)]
-    seated = [
-        Seated(stable, bot, setting, rng.getrandbits(53)) if bot else None for bot in entrants
-    ]
+    specs = [*bots[:seat], adviser, *bots[seat:]]
+    names = ["You" if i == seat or not bot else bot.name for i, bot in enumerate(specs)]
+    seated = [Seated(cache, bot, setting, rng.getrandbits(53)) if bot else None for bot in specs]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
     print("Type a move (words may be cut short), hint or quit.")
     with contextlib.ExitStack() as exits:

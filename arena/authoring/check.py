@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from arena.entries.catalog import Found
+from arena.entries.catalog import FoundBot
 from arena.entries.field import unmet_need
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, Options, Result, Table
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.batcher import Feed
 from arena.games import Game
-from arena.players.player import Entrant, Setting
+from arena.players.player import BotSpec, Setting
 from arena.plugins.installed import find_game
 from arena.rating.elo import Z95
 from arena.report import frames
@@ -73,7 +73,7 @@ class Pairing(NamedTuple):
     """The bot, as member 0, with copies of one opponent."""
 
     setting: Setting
-    opponent: Entrant
+    opponent: BotSpec
     games: int
 
     @property
@@ -83,7 +83,7 @@ class Pairing(NamedTuple):
 
 class Trial(Feed):
     def __init__(
-        self, bot: "Examination", entrant: Entrant, pairing: Pairing, only: int | None = None
+        self, bot: "Examination", spec: BotSpec, pairing: Pairing, only: int | None = None
     ) -> None:
         setting = pairing.setting
         copies = [
@@ -91,12 +91,12 @@ class Trial(Feed):
         ]
         table = Table(0, tuple(range(setting.players)), seeds.table_seed(SEED, pairing.label, []))
         numbers = range(pairing.games) if only is None else [only]
-        options = Options(time_each_move=entrant is bot.entrant)
-        super().__init__(setting, [entrant, *copies], [(table, numbers)], options)
+        options = BatchOptions(time_each_move=spec is bot.spec)
+        super().__init__(setting, [spec, *copies], [(table, numbers)], options)
         self.pairing, self._bot = pairing, bot
         self.records: dict[int, Record] = {}
 
-    def take(self, batch: Batch, result: Result) -> None:
+    def take(self, batch: Batch, result: BatchResult) -> None:
         if result.changed:
             raise InputError(f"{self._bot.found.source.name} changed while it was being checked.")
         self.records |= {record.number: record for record in result.records.values()}
@@ -104,7 +104,7 @@ class Trial(Feed):
 
 
 class Examination:
-    def __init__(self, found: Found, contest: Contest, command: str, games: int) -> None:
+    def __init__(self, found: FoundBot, contest: Contest, command: str, games: int) -> None:
         self.found, self._command = found, command
         self.finding = Finding(
             bot=found.name, game=found.game or None, submission=found.source.name
@@ -123,26 +123,26 @@ class Examination:
                 f"{' and '.join(dict.fromkeys(wanted))}. Change its `game`."
             )
         else:
-            self.entrant = contest.entrant(found, found.name)
-            self.finding.move_seconds = self.entrant.limits.move_seconds
+            self.spec = contest.spec(found, found.name)
+            self.finding.move_seconds = self.spec.limits.move_seconds
             self._plan(find_game(found.game), contest, games)
 
     def _plan(self, game: Game, contest: Contest, games: int) -> None:
         known = [bot for bot in contest.catalog.of_game(game) if not unmet_need(bot)]
         known = [bot for bot in known if bot.source.bundled] or known
-        opponents = [contest.entrant(bot, bot.name) for bot in known] or [self.entrant]
+        opponents = [contest.spec(bot, bot.name) for bot in known] or [self.spec]
         sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])
         for players in game.players:
             pairing = Pairing(
                 contest.setting(game, players), sparring, players * (1 + 4 // players)
             )
-            self.trials.append(Trial(self, self.entrant, pairing))
+            self.trials.append(Trial(self, self.spec, pairing))
         # Another name means another import, and these games are batched differently too.
-        twin = replace(self.entrant, name=f"{self.entrant.name} again")
+        twin = replace(self.spec, name=f"{self.spec.name} again")
         self._again = [Trial(self, twin, trial.pairing) for trial in self.trials[:2]]
         setting = contest.setting(game, game.players[0])
         games = -(-games // setting.players) * setting.players
-        self._duels = [Trial(self, self.entrant, Pairing(setting, bot, games)) for bot in opponents]
+        self._duels = [Trial(self, self.spec, Pairing(setting, bot, games)) for bot in opponents]
         self.trials += self._again + self._duels
 
     def keep_only(self, game_id: str, debug: bool) -> None:
@@ -151,13 +151,11 @@ class Examination:
         if self.trials and not (pairings and number.isdecimal() and len(number) < 10):
             raise InputError(f'--only: "{game_id}" is not a game of this check.')
         if self.trials:
-            self.entrant = replace(
-                self.entrant, isolated=not debug or bool(self.found.source.command)
-            )
-            self.trials = [Trial(self, self.entrant, pairings[0], int(number))]
+            self.spec = replace(self.spec, isolated=not debug or bool(self.found.source.command))
+            self.trials = [Trial(self, self.spec, pairings[0], int(number))]
             self._duels = self._again = []
 
-    def note(self, result: Result) -> None:
+    def note(self, result: BatchResult) -> None:
         effort = result.efforts[0]
         self.finding.slowest_move = max(self.finding.slowest_move, round(effort.slowest, 6))
         self._seconds += effort.seconds

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from arena.authoring.check import Finding
-from arena.standings.formats import sheet_as_text
-from arena.standings.grids import Sheet, duration
+from arena.standings.formats import grid_as_text
+from arena.standings.grids import Grid, duration
 from arena.text import count, printable, printable_lines
 
 
@@ -36,7 +36,7 @@ def _blocks(finding: Finding) -> Iterator[str]:
             [s.opponent, f"{s.share:.0%}", f"{s.low:.0%} to {s.high:.0%}", str(s.games)]
             for s in finding.scores
         ]
-        yield sheet_as_text(Sheet("", ["Against", "Score", "95% interval", "Games"], rows, 1))
+        yield grid_as_text(Grid("", ["Against", "Score", "95% interval", "Games"], rows, 1))
 
 
 def as_text(findings: list[Finding]) -> str:

@@ -9,8 +9,8 @@ from arena.entries.field import entry_of
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.games import State
-from arena.players.loaded_bot import Mind
-from arena.players.player import Entrant, Setting
+from arena.players.loaded_bot import LoadedBot
+from arena.players.player import BotSpec, Setting
 from arena.plugins.installed import installed_sources
 from arena.report import frames
 from arena.store.games import StoredGame
@@ -40,20 +40,20 @@ class SecondOpinion:
         own = stored.tournament
         self._name = entry.name
         try:
-            entrant = Entrant(entry.name, _source(entry), entry.offer, entry.params)
-            self._mind = Mind(entrant, Setting(own.game, own.players, own.rules))
+            spec = BotSpec(entry.name, _source(entry), entry.offer, entry.params)
+            self._loaded = LoadedBot(spec, Setting(own.game, own.players, own.rules))
         except LoadError as error:
             raise InputError(str(error)) from None
-        if entry_of(entrant).fingerprint != entry.fingerprint:
+        if entry_of(spec).fingerprint != entry.fingerprint:
             print(printable(f"{entry.name} has changed since this game."), file=sys.stderr)
-        self._root = entrant.source.path
+        self._root = spec.source.path
         self._seed = seeds.bot_seed(stored.record.seed, stored.record.number % own.players, seat)
         self._bot: Any = None
 
     def ask(self, state: State) -> str:
         try:
-            with self._mind.namespace:
-                self._bot = self._bot or self._mind.new_bot(self._seed)
+            with self._loaded.namespace:
+                self._bot = self._bot or self._loaded.new_bot(self._seed)
                 return printable(f"{self._name} now answers {self._bot.move(state.view())!r}")
         except bdb.BdbQuit:
             raise SystemExit from None

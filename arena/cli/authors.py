@@ -145,14 +145,14 @@ def play(
         found = [place.find(kind, bot) for bot in bots]
         names = [bot.name for bot in found]
         opponents = [
-            place.entrant(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
+            place.spec(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
             for n, bot in enumerate(found, 1)
         ]
         best = [bot for bot in place.catalog.of_game(kind) if bot.offer.name == "champion"]
-        adviser = place.entrant(best[0], "the adviser") if best else None
+        adviser = place.spec(best[0], "the adviser") if best else None
         options.say(place.warnings)
         seed = secrets.randbits(53) if seed is None else seed
-        by_hand.play(place.stable, setting, opponents, adviser, seat, seed)
+        by_hand.play(place.cache, setting, opponents, adviser, seat, seed)
 
 
 @click.command()

@@ -48,7 +48,7 @@ def run(
     if dry_run:
         for event in plan.events:
             own = event.tournament
-            size = f"{count(len(event.entrants), 'bot')}, {count(own.tables, 'table')}"
+            size = f"{count(len(event.bots), 'bot')}, {count(own.tables, 'table')}"
             click.echo(printable(f"{own.name}: {size}, {count(event.games, 'game')}"))
         click.echo(f"In all: {count(sum(event.games for event in plan.events), 'game')}")
         return
@@ -128,8 +128,8 @@ def compare(
     with contest(config, [new, old]) as place:
         setting = place.setting(kind, players, assignments(rules))
         sides = (
-            place.entrant(place.find(kind, new), "new", assignments(new_params)),
-            place.entrant(place.find(kind, old), "old", assignments(old_params)),
+            place.spec(place.find(kind, new), "new", assignments(new_params)),
+            place.spec(place.find(kind, old), "old", assignments(old_params)),
         )
     options.say(place.warnings)
     seed = secrets.randbits(53) if seed is None else seed
@@ -154,8 +154,8 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
       arena bots cup/submissions --game grabby
     """
     from arena.plugins.installed import find_game
-    from arena.standings.formats import as_json, sheet_as_text
-    from arena.standings.grids import Sheet
+    from arena.standings.formats import as_json, grid_as_text
+    from arena.standings.grids import Grid
     from arena.tournament.session import contest
 
     with contest(config, list(map(str, paths))) as place:
@@ -168,7 +168,7 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     if form == "json":
         click.echo(as_json([dict(zip(("name", "game", "origin", "summary"), r)) for r in rows]))
     else:
-        click.echo(sheet_as_text(Sheet("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
+        click.echo(grid_as_text(Grid("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
     options.say(
         [*place.catalog.warnings, *(f"Failed to load: {b.problem}" for b in found if b.problem)]
     )

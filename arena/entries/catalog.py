@@ -12,7 +12,7 @@ from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile
 from arena.errors import InputError, suggestion
 from arena.games import Game
-from arena.players.cache import Stable
+from arena.players.cache import PlayerCache
 from arena.players.player import Limits
 from arena.plugins.installed import find_game, installed_sources
 from arena.submissions import sources
@@ -24,7 +24,7 @@ from arena.text import read_text, shorten
 _UNPACKED = (".zip", ".7z", ".rar", ".tar", ".gz", ".ipynb", ".py.txt")
 
 
-class Found(msgspec.Struct, frozen=True):
+class FoundBot(msgspec.Struct, frozen=True):
     """A bot or, with a `problem`, what should have been one. Then its game may be unknown."""
 
     name: str
@@ -53,18 +53,18 @@ def split_command(command: str | list[str], node: yaml_tree.Node) -> tuple[str, 
 class Catalog:
     """`private` paths, the config and the run's folder, belong to no submission."""
 
-    def __init__(self, stable: Stable, limits: Limits, private: tuple[Path, ...] = ()) -> None:
-        self._stable, self._limits, self.private = stable, limits, private
-        self._by_path: dict[Path, list[Found]] = {}
-        self._by_name: dict[tuple[str, str], Found] = {}
-        self.found: list[Found] = []
+    def __init__(self, cache: PlayerCache, limits: Limits, private: tuple[Path, ...] = ()) -> None:
+        self._cache, self._limits, self.private = cache, limits, private
+        self._by_path: dict[Path, list[FoundBot]] = {}
+        self._by_name: dict[tuple[str, str], FoundBot] = {}
+        self.found: list[FoundBot] = []
         self.warnings: list[str] = []
         for path in sources.submissions(sources.bundled("bots").resolve()):
             self._by_path[path] = self._enter(self.inspect(path, bundled=True))
         for source in installed_sources():
             self._enter(self.examine(source))
 
-    def add(self, path: Path) -> list[Found]:
+    def add(self, path: Path) -> list[FoundBot]:
         """The bots under a path. A file that is found twice counts once."""
         under = []
         for submission in sources.submissions(path, self.private):
@@ -79,10 +79,10 @@ class Catalog:
                     self.warnings.append(note)
         return under
 
-    def add_live(self, source: Source) -> None:
+    def add_class(self, source: Source) -> None:
         self._enter(self.examine(source))
 
-    def _enter(self, bots: Iterable[Found]) -> list[Found]:
+    def _enter(self, bots: Iterable[FoundBot]) -> list[FoundBot]:
         entered = []
         for bot in bots:
             name = free_name(bot, lambda name: (bot.game, name) in self._by_name)  # noqa: B023
@@ -96,7 +96,7 @@ class Catalog:
         self.found += entered
         return entered
 
-    def inspect(self, path: Path, bundled: bool = False) -> list[Found]:
+    def inspect(self, path: Path, bundled: bool = False) -> list[FoundBot]:
         """The bots of one submission, under the names that they give themselves."""
         name = sources.submission_name(path)
         source = Source("python", name, path.resolve(), aside=self.private, bundled=bundled)
@@ -104,27 +104,27 @@ class Catalog:
             return [self._command_bot(source, manifest)]
         if path.is_file() and path.suffix.lower() != ".py":
             problem = f"{path.name}: a submission is a .py file or a folder"
-            return [Found(name, "", source, problem=shorten(problem, 400))]
+            return [FoundBot(name, "", source, problem=shorten(problem, 400))]
         return self.examine(source)
 
-    def examine(self, source: Source) -> list[Found]:
+    def examine(self, source: Source) -> list[FoundBot]:
         try:
-            source = source if source.kind == "live" else source.sealed()
-            trusted = source.bundled or source.kind == "live"
-            offers = Plugin(source).offers if trusted else self._stable.offers(source, self._limits)
+            source = source if source.kind == "class" else source.sealed()
+            trusted = source.bundled or source.kind == "class"
+            offers = Plugin(source).offers if trusted else self._cache.offers(source, self._limits)
         except LoadError as error:
             problem = shorten(str(error), 600)
-            return [Found(source.name, "", source, problem=problem, detail=error.detail)]
+            return [FoundBot(source.name, "", source, problem=problem, detail=error.detail)]
         return [self._bot(source, offer, index) for index, offer in enumerate(offers[:200])]
 
-    def _bot(self, source: Source, offer: Offer, index: int) -> Found:
+    def _bot(self, source: Source, offer: Offer, index: int) -> FoundBot:
         name = shorten(offer.name, 103)
         try:
-            return Found(name, find_game(offer.game).name, source, offer, index)
+            return FoundBot(name, find_game(offer.game).name, source, offer, index)
         except InputError as error:
-            return Found(name, "", source, problem=shorten(f"{offer.place}: {error}", 600))
+            return FoundBot(name, "", source, problem=shorten(f"{offer.place}: {error}", 600))
 
-    def _command_bot(self, source: Source, manifest: Path) -> Found:
+    def _command_bot(self, source: Source, manifest: Path) -> FoundBot:
         place = shorten(f"{manifest.parent.name}/{manifest.name}", 400)
         try:
             source.files()
@@ -133,19 +133,19 @@ class Catalog:
             command = split_command(file.command, root.at("command"))
             source = replace(source, kind="command", command=command).sealed()
         except (InputError, LoadError) as error:
-            return Found(source.name, "", source, problem=portable(str(error), source.path))
+            return FoundBot(source.name, "", source, problem=portable(str(error), source.path))
         summary = file.description.partition("\n")[0] or shlex.join(command)
         line = root.at("game").line
         offer = Offer(file.name or source.name, file.game, summary, place=f"{place}:{line}")
         return self._bot(source, offer, 0)
 
-    def of_game(self, game: Game, among: Sequence[Found] | None = None) -> list[Found]:
+    def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """The game's bots, and the failures that may have been meant for it."""
         return [
             bot for bot in (self.found if among is None else among) if bot.game in (game.name, "")
         ]
 
-    def named(self, game: Game, name: str, node: yaml_tree.Node) -> Found:
+    def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
         bots = self.of_game(game)
         working = [bot for bot in bots if not bot.problem]
         for matches in (
@@ -168,7 +168,7 @@ class Catalog:
         )
 
 
-def free_name(bot: Found, is_taken: Callable[[str], bool]) -> str:
+def free_name(bot: FoundBot, is_taken: Callable[[str], bool]) -> str:
     """The bot's own name or, if that is taken, one that starts with its submission's."""
     longer = f"{bot.source.name}/{bot.name}"
     options = chain([bot.name, longer], (f"{longer}-{n}" for n in count(2)))

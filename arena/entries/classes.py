@@ -10,11 +10,11 @@ from arena.submissions.sources import Source
 
 
 @contextlib.contextmanager
-def live_source(bot: type[Bot]) -> Iterator[Source]:
+def class_source(bot: type[Bot]) -> Iterator[Source]:
     """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
     fingerprint = secrets.token_hex(16)
     LIVE[fingerprint] = bot
     try:
-        yield Source("live", getattr(bot, "__name__", type(bot).__name__), None, fingerprint)
+        yield Source("class", getattr(bot, "__name__", type(bot).__name__), None, fingerprint)
     finally:
         del LIVE[fingerprint]

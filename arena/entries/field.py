@@ -10,10 +10,10 @@ from msgspec.structs import asdict, replace
 from arena.config import yaml_types
 from arena.config.schema import BotConfig, ConfigFile
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, Found, free_name, split_command
+from arena.entries.catalog import Catalog, FoundBot, free_name, split_command
 from arena.errors import suggestion
 from arena.games import Game
-from arena.players.player import Entrant, Limits
+from arena.players.player import BotSpec, Limits
 from arena.store.records import Entry
 from arena.submissions.loading import Offer
 from arena.submissions.sources import LoadError, Source
@@ -22,34 +22,34 @@ from arena.text import shorten
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 
 
-class Roster(NamedTuple):
-    entrants: list[Entrant]
+class Field(NamedTuple):
+    bots: list[BotSpec]
     """Sorted by name."""
-    failed: list[Found]
+    failed: list[FoundBot]
 
     def entries(self) -> list[Entry]:
-        """The rows of the standings, the entrants' first."""
+        """The rows of the standings, those of the bots that play first."""
         failed = [
             Entry(f.name, f.origin, f.source.fingerprint or None, f.problem) for f in self.failed
         ]
-        return [*map(entry_of, self.entrants), *failed]
+        return [*map(entry_of, self.bots), *failed]
 
 
-def entry_of(entrant: Entrant) -> Entry:
-    source = entrant.source
-    identity = json.dumps([source.fingerprint, entrant.offer, entrant.params], sort_keys=True)
+def entry_of(spec: BotSpec) -> Entry:
+    source = spec.source
+    identity = json.dumps([source.fingerprint, spec.offer, spec.params], sort_keys=True)
     return Entry(
-        entrant.name,
+        spec.name,
         "bundled" if source.bundled else source.name,
         hashlib.sha256(identity.encode()).hexdigest()[:32],
         kind=source.kind,
         place=source.entry_point or shorten(str(source.path or ""), 4096),
-        offer=entrant.offer,
-        params=entrant.params,
+        offer=spec.offer,
+        params=spec.params,
     )
 
 
-def read_params(bot: Found, node: Node | None, place: Node) -> dict[str, Any]:
+def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]:
     """The params under `node`, checked against the bot's `__init__`."""
     known, params = bot.offer.params, {}
     for key, item in (node.value if node and isinstance(node.value, dict) else {}).items():
@@ -63,13 +63,15 @@ def read_params(bot: Found, node: Node | None, place: Node) -> dict[str, Any]:
     return params
 
 
-def enter(bot: Found, name: str, params: dict[str, Any], limits: Limits, isolate: bool) -> Entrant:
+def enter(
+    bot: FoundBot, name: str, params: dict[str, Any], limits: Limits, isolate: bool
+) -> BotSpec:
     """A command always has its own process, and a class made on the spot never."""
-    isolated = {"command": True, "live": False}.get(bot.source.kind, isolate)
-    return Entrant(name, bot.source, bot.index, params, limits, isolated)
+    isolated = {"command": True, "class": False}.get(bot.source.kind, isolate)
+    return BotSpec(name, bot.source, bot.index, params, limits, isolated)
 
 
-def unmet_need(bot: Found) -> str | None:
+def unmet_need(bot: FoundBot) -> str | None:
     """Why a bot cannot play without params, if so."""
     if bot.problem or not bot.offer.required:
         return bot.problem
@@ -78,14 +80,14 @@ def unmet_need(bot: Found) -> str | None:
     )
 
 
-class RosterBuilder:
+class FieldBuilder:
     def __init__(self, file: ConfigFile, catalog: Catalog, game: Game) -> None:
         self._file, self._catalog, self._game = file, catalog, game
         self._isolate = file.config.isolation == "process"
 
-    def build(self, listed: list[str | BotConfig] | None, node: Node) -> Roster:
-        entrants: dict[str, Entrant] = {}
-        implied: list[tuple[Found, Limits]] = []
+    def build(self, listed: list[str | BotConfig] | None, node: Node) -> Field:
+        bots: dict[str, BotSpec] = {}
+        implied: list[tuple[FoundBot, Limits]] = []
         if listed is None:
             implied = [(bot, self._file.config.limits) for bot in self._catalog.of_game(self._game)]
         for i, item in enumerate(listed or ()):
@@ -94,39 +96,39 @@ class RosterBuilder:
             if spec.from_:
                 implied += [(bot, limits) for bot in self._under(spec, spec.from_, at)]
                 continue
-            entrant = self._named(spec, limits, at)
-            if entrant.name in entrants:
+            entered = self._named(spec, limits, at)
+            if entered.name in bots:
                 raise at.error(
-                    f'"{entrant.name}" is listed twice. To enter a bot again, give it another '
-                    f"name: {{name: other, bot: {spec.bot or entrant.name}}}"
+                    f'"{entered.name}" is listed twice. To enter a bot again, give it another '
+                    f"name: {{name: other, bot: {spec.bot or entered.name}}}"
                 )
-            entrants[entrant.name] = entrant
+            bots[entered.name] = entered
 
-        failed: dict[str, Found] = {}
-        seen = {(e.name, e.source, e.offer) for e in entrants.values()}
+        failed: dict[str, FoundBot] = {}
+        seen = {(e.name, e.source, e.offer) for e in bots.values()}
         for bot, limits in sorted(implied, key=lambda pair: bool(pair[0].problem)):
             if (bot.name, bot.source, bot.index) in seen:
                 continue
             seen.add((bot.name, bot.source, bot.index))
-            name = free_name(bot, lambda name: name in entrants or name in failed)
+            name = free_name(bot, lambda name: name in bots or name in failed)
             if problem := unmet_need(bot):
                 failed[name] = replace(bot, name=name, problem=problem)
             else:
-                entrants[name] = enter(bot, name, {}, limits, self._isolate)
-        return Roster([entrants[name] for name in sorted(entrants)], list(failed.values()))
+                bots[name] = enter(bot, name, {}, limits, self._isolate)
+        return Field([bots[name] for name in sorted(bots)], list(failed.values()))
 
     def _limits(self, spec: BotConfig, at: Node) -> Limits:
         own = asdict(spec.limits) if spec.limits else {}
         given = {key: own[key] for key in own if (n := at.at("limits").get(key)) and not n.is_null}
         return replace(self._file.config.limits, **given)
 
-    def _under(self, spec: BotConfig, path: str, at: Node) -> list[Found]:
+    def _under(self, spec: BotConfig, path: str, at: Node) -> list[FoundBot]:
         if spec.name or spec.bot or spec.params or spec.command or spec.dir:
             raise at.error('"from" stands for many bots, so only "limits" can go with it.')
         under = self._catalog.add(self._file.locate(path, at.at("from")))
         return self._catalog.of_game(self._game, under)
 
-    def _named(self, spec: BotConfig, limits: Limits, at: Node) -> Entrant:
+    def _named(self, spec: BotConfig, limits: Limits, at: Node) -> BotSpec:
         if spec.command is not None:
             bot = self._command(spec, spec.command, at)
         elif spec.dir:
@@ -139,7 +141,7 @@ class RosterBuilder:
         name = spec.name if spec.name and spec.bot else bot.name
         return enter(bot, name, params, limits, self._isolate)
 
-    def _command(self, spec: BotConfig, text: str | list[str], at: Node) -> Found:
+    def _command(self, spec: BotConfig, text: str | list[str], at: Node) -> FoundBot:
         command = split_command(text, at.at("command"))
         if spec.bot:
             raise at.error('give either "bot" or "command", not both.')
@@ -157,4 +159,4 @@ class RosterBuilder:
             source = replace(source, aside=self._catalog.private).sealed()
         except LoadError as error:
             raise at.error(str(error)) from None
-        return Found(name, self._game.name, source, Offer(name, self._game.name))
+        return FoundBot(name, self._game.name, source, Offer(name, self._game.name))

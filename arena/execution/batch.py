@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.players.player import Entrant, Setting
+from arena.players.player import BotSpec, Setting
 from arena.store.records import Record
 
-MOST_GAMES = 128
+MOST_GAMES_IN_BATCH = 128
 
 
 class Table(NamedTuple):
@@ -20,7 +20,7 @@ Slot = tuple[Table, int]
 """A game to be played: its table and its number there."""
 
 
-class Options(msgspec.Struct, frozen=True):
+class BatchOptions(msgspec.Struct, frozen=True):
     luck: bool = False
     """Work out each game's luck."""
     seeds_by_seat: bool = False
@@ -31,9 +31,9 @@ class Options(msgspec.Struct, frozen=True):
 class Batch(msgspec.Struct):
     id: int
     setting: Setting
-    entrants: dict[int, Entrant]
+    bots: dict[int, BotSpec]
     slots: list[Slot]
-    options: Options
+    options: BatchOptions
 
 
 class Effort(msgspec.Struct):
@@ -44,7 +44,7 @@ class Effort(msgspec.Struct):
     slowest: float = 0.0
 
 
-class Result(msgspec.Struct):
+class BatchResult(msgspec.Struct):
     """Slots without a record are still to be played."""
 
     id: int

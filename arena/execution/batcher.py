@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 from arena.errors import ArenaError
-from arena.execution.batch import MOST_GAMES, Batch, Options, Result, Slot, Table
+from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, BatchResult, Slot, Table
 from arena.execution.executor import Executor
 from arena.players.output import log
-from arena.players.player import Entrant, Setting
+from arena.players.player import BotSpec, Setting
 from arena.text import printable
 
-MOST_BOTS = 16
+MOST_BOTS_IN_BATCH = 16
 """In one batch, and so running at once in one worker."""
 BATCH_SECONDS = 2.0
 FIRST_GAMES = 2
@@ -34,11 +34,11 @@ class Feed:
     def __init__(
         self,
         setting: Setting,
-        entrants: Sequence[Entrant],
+        bots: Sequence[BotSpec],
         wanted: Iterable[tuple[Table, Collection[int]]],
-        options: Options = Options(),  # noqa: B008
+        options: BatchOptions = BatchOptions(),  # noqa: B008
     ) -> None:
-        self.setting, self.entrants, self._options = setting, entrants, options
+        self.setting, self.bots, self._options = setting, bots, options
         self.dropped: set[int] = set()
         """Bots whose games are no longer wanted."""
         self.finished = False
@@ -48,7 +48,7 @@ class Feed:
         self._lines: list[tuple[tuple[int, int], deque[Slot]]] = []
         self._pace: dict[int, float] = {}
 
-    def take(self, batch: Batch, result: Result) -> None:
+    def take(self, batch: Batch, result: BatchResult) -> None:
         raise NotImplementedError
 
     def _by_deal(self, wanted: Iterable[tuple[Table, Collection[int]]]) -> Iterator[list[Slot]]:
@@ -62,9 +62,11 @@ class Feed:
         """Line up the next deals, each rotation in a line of its own: no batch has a deal twice."""
         lines: list[list[Slot]] = [[] for _ in range(self.setting.players)]
         bots: set[int] = set()
-        while len(lines[0]) < MOST_GAMES and (deal := self._held or next(self._deals, None)):
+        while len(lines[0]) < MOST_GAMES_IN_BATCH and (
+            deal := self._held or next(self._deals, None)
+        ):
             bots.update(deal[0][0].bots)
-            if len(bots) > MOST_BOTS and lines[0]:
+            if len(bots) > MOST_BOTS_IN_BATCH and lines[0]:
                 self._held = deal
                 break
             self._held = None
@@ -94,17 +96,15 @@ class Feed:
                     slots.append(slot)
                     seconds += cost
             self._line_up(line)
-        entrants = {
-            bot: self.entrants[bot] for table in {s[0] for s in slots} for bot in table.bots
-        }
-        return Batch(next(_ids), self.setting, entrants, slots, self._options) if slots else None
+        bots = {bot: self.bots[bot] for table in {s[0] for s in slots} for bot in table.bots}
+        return Batch(next(_ids), self.setting, bots, slots, self._options) if slots else None
 
     def _seconds_a_game(self, table: Table) -> float:
         if all(bot in self._pace for bot in table.bots):
             return sum(self._pace[bot] for bot in table.bots)
         return BATCH_SECONDS / FIRST_GAMES
 
-    def settle(self, batch: Batch, result: Result) -> None:
+    def settle(self, batch: Batch, result: BatchResult) -> None:
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i][0] for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))
@@ -146,12 +146,12 @@ def play(
 
 
 def _count_death(deaths: Counter[tuple[int, tuple[int, int]]], feed: int, batch: Batch) -> None:
-    names = ", ".join(entrant.name for entrant in batch.entrants.values())
+    names = ", ".join(spec.name for spec in batch.bots.values())
     log.warning("A worker died while playing %s.", printable(names))
     key = feed, _place(batch.slots[0])
     deaths[key] += 1
     if deaths[key] >= MOST_DEATHS:
-        trusted = any(not entrant.isolated for entrant in batch.entrants.values())
+        trusted = any(not spec.isolated for spec in batch.bots.values())
         advice = "With isolation: process, a crash is only the bot's fault." if trusted else ""
         raise ArenaError(
             f"The same batch has killed {MOST_DEATHS} workers. Its bots are {names}. "

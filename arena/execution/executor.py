@@ -3,9 +3,9 @@
 from collections import deque
 from typing import Protocol
 
-from arena.execution.batch import Batch, Result
+from arena.execution.batch import Batch, BatchResult
 from arena.execution.worker import Worker
-from arena.players.cache import Stable
+from arena.players.cache import PlayerCache
 from arena.players.player import Sandbox
 
 
@@ -16,7 +16,7 @@ class Executor(Protocol):
 
     def submit(self, batch: Batch) -> None: ...
 
-    def results(self, timeout: float) -> list[Result]:
+    def results(self, timeout: float) -> list[BatchResult]:
         """What has come back. Each batch comes back exactly once, if only empty."""
 
     def close(self, abandon: bool) -> None:
@@ -29,15 +29,15 @@ class Inline:
     capacity = 1
 
     def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
-        self._stable = Stable(sandbox, capture)
-        self._worker = Worker(self._stable)
+        self._cache = PlayerCache(sandbox, capture)
+        self._worker = Worker(self._cache)
         self._batches: deque[Batch] = deque()
 
     def submit(self, batch: Batch) -> None:
         self._batches.append(batch)
 
-    def results(self, timeout: float) -> list[Result]:
+    def results(self, timeout: float) -> list[BatchResult]:
         return [self._worker.play(self._batches.popleft())]
 
     def close(self, abandon: bool) -> None:
-        self._stable.__exit__()
+        self._cache.__exit__()

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from arena.execution import worker
-from arena.execution.batch import Batch, Result
+from arena.execution.batch import Batch, BatchResult
 from arena.players.player import Sandbox
 from arena.system import can_fork
 
@@ -40,7 +40,7 @@ class _Forward(logging.Handler):
         self._target.handle(record)
 
 
-class _Crew:
+class _Workers:
     """Workers and their log relay, which start and end together.
 
     All are forked before any has work, so the relay's thread is idle at every fork.
@@ -99,18 +99,18 @@ class Pool:
     def __init__(self, size: int, sandbox: Sandbox, log: logging.Handler | None = None) -> None:
         self.capacity = 2 * size
         self._recipe = size, sandbox, log or logging.NullHandler()
-        self._crew: _Crew | None = None
+        self._workers: _Workers | None = None
 
     def submit(self, batch: Batch) -> None:
-        self._crew = self._crew or _Crew(*self._recipe)
-        pipe, waiting = min(self._crew.queues.items(), key=lambda item: len(item[1]))
+        self._workers = self._workers or _Workers(*self._recipe)
+        pipe, waiting = min(self._workers.queues.items(), key=lambda item: len(item[1]))
         waiting.append(batch.id)
         with contextlib.suppress(OSError):  # `results` finds the dead worker
             pipe.send(batch)
 
-    def results(self, timeout: float) -> list[Result]:
-        assert self._crew is not None
-        queues = self._crew.queues
+    def results(self, timeout: float) -> list[BatchResult]:
+        assert self._workers is not None
+        queues = self._workers.queues
         results, dead = [], []
         ready = wait(list(queues), timeout)
         for pipe in (pipe for pipe in queues if pipe in ready):
@@ -122,10 +122,12 @@ class Pool:
         if dead:
             self.close(abandon=True)
             for pipe, waiting in queues.items():
-                results += [Result(id, lost=pipe in dead and not i) for i, id in enumerate(waiting)]
+                results += [
+                    BatchResult(id, lost=pipe in dead and not i) for i, id in enumerate(waiting)
+                ]
         return results
 
     def close(self, abandon: bool) -> None:
-        crew, self._crew = self._crew, None
-        if crew:
-            crew.abandon() if abandon else crew.dismiss()
+        workers, self._workers = self._workers, None
+        if workers:
+            workers.abandon() if abandon else workers.dismiss()

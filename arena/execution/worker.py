@@ -14,10 +14,10 @@ from collections.abc import Callable
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.execution.batch import Batch, Effort, Result
+from arena.execution.batch import Batch, BatchResult, Effort
 from arena.execution.referee import Referee, TooBigError
 from arena.games import replay
-from arena.players.cache import Stable
+from arena.players.cache import PlayerCache
 from arena.players.output import log
 from arena.players.player import BreakdownError, Player, Sandbox
 from arena.plugins.installed import find_game
@@ -31,21 +31,21 @@ MOST_BREAKDOWNS, PATIENCE = 5, 2.0
 
 
 class Worker:
-    def __init__(self, stable: Stable) -> None:
-        self._stable = stable
+    def __init__(self, cache: PlayerCache) -> None:
+        self._cache = cache
         self._batches = 0
         self._failed_starts: Counter[str] = Counter()
         self._start_errors: dict[str, BreakdownError] = {}
 
-    def play(self, batch: Batch) -> Result:
+    def play(self, batch: Batch) -> BatchResult:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
         self._batches += 1
-        stays = self._batches % 32 and any(bot.isolated for bot in batch.entrants.values())
+        stays = self._batches % 32 and any(bot.isolated for bot in batch.bots.values())
         with affinity.one_core() if stays else contextlib.nullcontext():
             return self._play(batch)
 
-    def _play(self, batch: Batch) -> Result:
-        result = Result(batch.id, efforts={bot: Effort() for bot in batch.entrants})
+    def _play(self, batch: Batch) -> BatchResult:
+        result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
         todo = list(range(len(batch.slots)))
         size, breakdowns, started = len(todo), 0, time.monotonic()
         while todo:
@@ -64,9 +64,7 @@ class Worker:
                 break
             size = max(1, size // 4) if referee.breakdowns else size * 2
 
-        result.changed = [
-            b for b, e in batch.entrants.items() if not self._stable.unchanged(e.source)
-        ]
+        result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
         if result.changed:
             result.records = {}
         game, players = find_game(batch.setting.game), batch.setting.players
@@ -77,10 +75,10 @@ class Worker:
         return result
 
     def _start(self, batch: Batch, bot: int) -> Player:
-        key = repr((batch.entrants[bot], batch.setting))
+        key = repr((batch.bots[bot], batch.setting))
         if self._failed_starts[key] >= START_TRIES:
             raise self._start_errors[key].with_traceback(None)
-        player = self._stable.player(batch.entrants[bot], batch.setting)
+        player = self._cache.player(batch.bots[bot], batch.setting)
         try:
             player.start()
         except BreakdownError as error:
@@ -91,16 +89,16 @@ class Worker:
         del self._failed_starts[key]
         return player
 
-    def _log_faults(self, batch: Batch, result: Result) -> None:
+    def _log_faults(self, batch: Batch, result: BatchResult) -> None:
         for index, record in result.records.items():
             for fault in record.faults:
-                name = batch.entrants[batch.slots[index][0].bots[record.outcome[fault.seat]]].name
-                self._stable.log(name).note(f"fault ({fault.kind}): {fault.message}", fault.detail)
+                name = batch.bots[batch.slots[index][0].bots[record.outcome[fault.seat]]].name
+                self._cache.log(name).note(f"fault ({fault.kind}): {fault.message}", fault.detail)
 
 
 def serve(
     receive: Callable[[], Batch | None],
-    send: Callable[[Result], object],
+    send: Callable[[BatchResult], object],
     sandbox: Sandbox,
     handler: logging.Handler,
 ) -> None:
@@ -125,14 +123,14 @@ def serve(
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    with Stable(sandbox) as stable:
-        worker = Worker(stable)
+    with PlayerCache(sandbox) as cache:
+        worker = Worker(cache)
         while batch := inbox.get():
             try:
                 send(worker.play(batch))
             except ConnectionError:
                 os._exit(1)
             except (ArenaError, OSError) as error:
-                send(Result(batch.id, error=str(error)))
+                send(BatchResult(batch.id, error=str(error)))
             except Exception:
-                send(Result(batch.id, error=traceback.format_exc()))
+                send(BatchResult(batch.id, error=traceback.format_exc()))

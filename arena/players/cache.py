@@ -6,7 +6,7 @@ from typing import Self
 
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
-from arena.players.player import BreakdownError, Entrant, Limits, Player, Sandbox, Setting
+from arena.players.player import BotSpec, BreakdownError, Limits, Player, Sandbox, Setting
 from arena.players.process.command import CommandPlayer
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
@@ -18,13 +18,13 @@ MOST_KEPT = 48
 """Bots kept loaded. Each isolated one is a process and two open files of the worker's."""
 
 
-class Stable:
+class PlayerCache:
     def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
         self._sandbox = sandbox
         self._capture = capture
         self._launcher: Launcher | None = None
         self._logs: dict[str, BotLog] = {}
-        self._kept: list[tuple[tuple[Entrant, Setting], Template | LocalPlayer]] = []
+        self._kept: list[tuple[tuple[BotSpec, Setting], Template | LocalPlayer]] = []
         self._seen: dict[Source, tuple[object, float]] = {}
 
     def __enter__(self) -> Self:
@@ -36,27 +36,27 @@ class Stable:
         if self._launcher:
             self._launcher.close()
 
-    def player(self, entrant: Entrant, setting: Setting) -> Player:
+    def player(self, spec: BotSpec, setting: Setting) -> Player:
         """The bot, for one batch. It must be closed before it is asked for again."""
-        log = self.log(entrant.name)
-        if not entrant.isolated:
+        log = self.log(spec.name)
+        if not spec.isolated:
             # An installed class is one object, so what it prepared holds for one setting only.
             self._kept = [e for e in self._kept if e[0][0].isolated or e[0][1] == setting]
         kept = self._keep(
-            (entrant, setting),
+            (spec, setting),
             lambda: (
-                self._launch().template(entrant, setting)
-                if entrant.isolated
-                else LocalPlayer(entrant, setting, log if self._capture else None)
+                self._launch().template(spec, setting)
+                if spec.isolated
+                else LocalPlayer(spec, setting, log if self._capture else None)
             ),
         )
         if isinstance(kept, LocalPlayer):
             return kept
-        return (CommandPlayer if entrant.source.command else HostedPlayer)(kept, log)
+        return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log)
 
     def offers(self, source: Source, limits: Limits) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
-        template = self._launch().template(Entrant(source.name, source, limits=limits), None)
+        template = self._launch().template(BotSpec(source.name, source, limits=limits), None)
         player = HostedPlayer(template, self.log(source.name))
         try:
             player.start()
@@ -75,7 +75,7 @@ class Stable:
 
     def unchanged(self, source: Source) -> bool:
         """Whether the files are still those that were fingerprinted."""
-        if source.kind == "live" or source.bundled:
+        if source.kind == "class" or source.bundled:
             return True
         stamps, good_until = self._seen.get(source, (None, 0.0))
         started = time.monotonic()
@@ -93,7 +93,7 @@ class Stable:
         return True
 
     def _keep(
-        self, key: tuple[Entrant, Setting], make: Callable[[], Template | LocalPlayer]
+        self, key: tuple[BotSpec, Setting], make: Callable[[], Template | LocalPlayer]
     ) -> Template | LocalPlayer:
         at = next((i for i, entry in enumerate(self._kept) if entry[0] == key), None)
         self._kept.append((key, make()) if at is None else self._kept.pop(at))

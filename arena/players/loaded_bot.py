@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from arena.players.player import Entrant, Failure, Setting, illegal
+from arena.players.player import BotSpec, Failure, Setting, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
 from arena.submissions.loading import Plugin, is_interrupt
@@ -18,19 +18,19 @@ _BRIEF = reprlib.Repr()
 _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed
 
 
-class Mind:
+class LoadedBot:
     """An imported and prepared bot, with an instance for each game in progress."""
 
-    def __init__(self, entrant: Entrant, setting: Setting) -> None:
-        self._params = entrant.params
-        self._root = entrant.source.path
+    def __init__(self, spec: BotSpec, setting: Setting) -> None:
+        self._params = spec.params
+        self._root = spec.source.path
         self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
         self._movers: dict[int, Callable[[Any], object]] = {}
         self._explained: set[str] = set()
-        plugin = Plugin(entrant.source)
+        plugin = Plugin(spec.source)
         self.namespace = plugin.namespace
         try:
-            self._class = plugin.bots[entrant.offer]
+            self._class = plugin.bots[spec.offer]
             with self.namespace:
                 self._class.prepare(self._rules, setting.players)
         except BaseException as error:

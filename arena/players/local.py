@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from arena.games import State
 from arena.players import output
-from arena.players.loaded_bot import Mind
-from arena.players.player import BreakdownError, Entrant, Failure, Setting
+from arena.players.loaded_bot import LoadedBot
+from arena.players.player import BotSpec, BreakdownError, Failure, Setting
 from arena.submissions.sources import LoadError
 
 
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
-    def __init__(self, entrant: Entrant, setting: Setting, log: output.BotLog | None) -> None:
-        self._entrant, self._setting, self._log = entrant, setting, log
-        self._mind: Mind | None = None
+    def __init__(self, spec: BotSpec, setting: Setting, log: output.BotLog | None) -> None:
+        self._spec, self._setting, self._log = spec, setting, log
+        self._bot: LoadedBot | None = None
         self._stream = log and output.stream(log.write, lambda: log.room)
         self._no_input = io.StringIO()
 
@@ -32,24 +32,24 @@ class LocalPlayer:
             sys.stdin, sys.stdout, sys.stderr = streams
 
     def start(self) -> None:
-        if self._mind is None:
+        if self._bot is None:
             try:
                 with self._captured():
-                    self._mind = Mind(self._entrant, self._setting)
+                    self._bot = LoadedBot(self._spec, self._setting)
             except LoadError as error:
                 raise BreakdownError("start", str(error), detail=error.detail) from None
 
     def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
-        assert self._mind is not None
-        with self._captured(), self._mind.namespace:
-            return self._mind.decide(seeds, [state.view() for state in states], [0])
+        assert self._bot is not None
+        with self._captured(), self._bot.namespace:
+            return self._bot.decide(seeds, [state.view() for state in states], [0])
 
     def check(self) -> None:
         """Limits do not apply to a trusted bot."""
 
     def close(self) -> None:
-        if self._mind:
+        if self._bot:
             with self._captured():
-                self._mind.forget()
+                self._bot.forget()
         if self._log:
             self._log.flush()

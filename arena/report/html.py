@@ -15,9 +15,9 @@ from arena.errors import ArenaError, InputError
 from arena.plugins.installed import find_game
 from arena.report import sample
 from arena.standings import grids
-from arena.standings.lines import Line, Standings, Table
+from arena.standings.lines import Line, Standings, TournamentStandings
 from arena.store.games import StoredGame
-from arena.store.reader import Cause, Reader, Section
+from arena.store.reader import Cause, Reader, StoredTournament
 from arena.text import count, printable_lines
 
 _FILES = Path(__file__).parent / "page"
@@ -50,7 +50,7 @@ def _axis(lines: list[Line]) -> Axis:
 class Part:
     """What the page shows of one tournament."""
 
-    def __init__(self, section: Section, table: Table) -> None:
+    def __init__(self, section: StoredTournament, table: TournamentStandings) -> None:
         self.table = table
         self.axis = _axis(table.standings)
         self.rules = section.tournament.rules
@@ -123,7 +123,7 @@ def write_report(run: Reader, standings: Standings, with_seed: bool = False) -> 
         finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
     environment.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
-    parts = [Part(*pair) for pair in zip(run.sections, standings.tournaments)]
+    parts = [Part(*pair) for pair in zip(run.tournaments, standings.tournaments)]
     script = (_FILES / "viewer.js").read_text(encoding="utf-8")
     config = yaml.safe_dump(_without_folders(run.run.config), sort_keys=False, allow_unicode=True)
 

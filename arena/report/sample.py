@@ -9,12 +9,12 @@ from typing import Any
 
 from arena.report import frames
 from arena.store.games import StoredGame
-from arena.store.reader import Section
+from arena.store.reader import StoredTournament
 
 GAMES_FOR_A_BOT, GAMES_IN_ALL = 200, 4000
 
 
-def spread_games(section: Section) -> list[StoredGame]:
+def spread_games(section: StoredTournament) -> list[StoredGame]:
     """The first deals of tables from all over the schedule, about equally many for each bot."""
     tournament = section.tournament
     tables = list(islice(section.tables(), 0, None, 1 + tournament.tables // 5000))

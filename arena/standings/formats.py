@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from rich.cells import cell_len
 
-from arena.standings.grids import Sheet, remarks, sheets
+from arena.standings.grids import Grid, grids, remarks
 from arena.standings.lines import Standings
 from arena.text import printable
 
@@ -42,21 +42,19 @@ def markdown_text(text: str) -> str:
     return _MARKUP.sub(lambda mark: "\\" + mark[0], plain)
 
 
-def sheet_as_markdown(sheet: Sheet) -> str:
-    rule = ["---" if i < sheet.left else "---:" for i in range(len(sheet.header))]
-    rows = [sheet.header, rule, *(map(markdown_text, row) for row in sheet.rows)]
+def grid_as_markdown(grid: Grid) -> str:
+    rule = ["---" if i < grid.left else "---:" for i in range(len(grid.header))]
+    rows = [grid.header, rule, *(map(markdown_text, row) for row in grid.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def sheet_as_text(sheet: Sheet) -> str:
-    rows = [list(map(printable, row)) for row in (sheet.header, *sheet.rows)]
+def grid_as_text(grid: Grid) -> str:
+    rows = [list(map(printable, row)) for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows)]
-    lines = [printable(sheet.title)] if sheet.title else []
+    lines = [printable(grid.title)] if grid.title else []
     for row in rows:
         gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths)]
-        cells = [
-            t + gap if i < sheet.left else gap + t for i, (t, gap) in enumerate(zip(row, gaps))
-        ]
+        cells = [t + gap if i < grid.left else gap + t for i, (t, gap) in enumerate(zip(row, gaps))]
         lines.append("  ".join(cells).rstrip())
     return "\n".join(lines)
 
@@ -84,11 +82,11 @@ def render(standings: Standings, form: str) -> str:
     blocks = []
     for table in standings.tournaments:
         if form == "markdown":
-            for number, sheet in enumerate(sheets(table)):
-                title = f"{'###' if number else '##'} {markdown_text(sheet.title)}"
-                blocks += [title, sheet_as_markdown(sheet)]
+            for number, grid in enumerate(grids(table)):
+                title = f"{'###' if number else '##'} {markdown_text(grid.title)}"
+                blocks += [title, grid_as_markdown(grid)]
             blocks.append("\n".join(f"- {markdown_text(remark)}" for remark in remarks(table)))
         else:
-            blocks += map(sheet_as_text, sheets(table))
+            blocks += map(grid_as_text, grids(table))
             blocks.append("\n".join(map(printable, remarks(table))))
     return "\n\n".join(filter(None, blocks))

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from arena.standings.lines import Line, Table
+from arena.standings.lines import Line, TournamentStandings
 from arena.text import count
 
 WIDEST = 16
 """Bots in a head-to-head table."""
 
 
-class Sheet(NamedTuple):
+class Grid(NamedTuple):
     """The first `left` columns are aligned left."""
 
     title: str
@@ -20,7 +20,7 @@ class Sheet(NamedTuple):
     left: int = 2
 
 
-def heading(table: Table) -> str:
+def heading(table: TournamentStandings) -> str:
     about = [table.game, table.players and f"{table.players} players", count(table.games, "game")]
     return f"{table.name}: {', '.join(part for part in about if part)}"
 
@@ -44,7 +44,7 @@ def _change(line: Line) -> str:
     return f"{gain.elo:+.0f} ({gain.low:+.0f} to {gain.high:+.0f})" if gain else ""
 
 
-def places(table: Table) -> list[str]:
+def places(table: TournamentStandings) -> list[str]:
     """Each line's place within its group."""
     seen: Counter[int | None] = Counter()
     found = []
@@ -54,7 +54,7 @@ def places(table: Table) -> list[str]:
     return found
 
 
-def _standings(table: Table) -> Sheet:
+def _standings(table: TournamentStandings) -> Grid:
     lines = table.standings
     several = any((line.group or 0) > 1 for line in lines)
     columns: dict[str, Callable[[Line], object]] = {
@@ -72,16 +72,16 @@ def _standings(table: Table) -> Sheet:
     }
     cells = {name: [str(cell(line) or "") for line in lines] for name, cell in columns.items()}
     shown = {"#": places(table)} | {name: column for name, column in cells.items() if any(column)}
-    return Sheet(heading(table), list(shown), [list(row) for row in zip(*shown.values())])
+    return Grid(heading(table), list(shown), [list(row) for row in zip(*shown.values())])
 
 
-def sheets(table: Table) -> Iterator[Sheet]:
+def grids(table: TournamentStandings) -> Iterator[Grid]:
     yield _standings(table)
     names = list(table.head_to_head)[:WIDEST]
     if names:
         top = f", top {WIDEST}" if len(table.head_to_head) > WIDEST else ""
         shares = [[table.head_to_head[a].get(b) for b in names] for a in names]
-        yield Sheet(
+        yield Grid(
             f"Head to head{top}: % of games in which the row finishes ahead of the column",
             ["#", "Bot", *(str(i + 1) for i in range(len(names)))],
             [
@@ -90,7 +90,7 @@ def sheets(table: Table) -> Iterator[Sheet]:
             ],
         )
     if table.seats:
-        yield Sheet(
+        yield Grid(
             "Seats: seat 0 starts, and 50% is no advantage",
             ["Seat", "Wins", "Finishes ahead", "95% interval"],
             [
@@ -101,7 +101,7 @@ def sheets(table: Table) -> Iterator[Sheet]:
         )
 
 
-def remarks(table: Table) -> Iterator[str]:
+def remarks(table: TournamentStandings) -> Iterator[str]:
     yield from table.notes
     first = {cause.bot: cause for cause in reversed(table.causes)}
     for line in table.standings:

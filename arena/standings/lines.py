@@ -58,7 +58,7 @@ class FaultGroup(msgspec.Struct):
     """The id of a game."""
 
 
-class Table(msgspec.Struct, kw_only=True):
+class TournamentStandings(msgspec.Struct, kw_only=True):
     """One tournament's standings."""
 
     name: str
@@ -77,7 +77,7 @@ class Table(msgspec.Struct, kw_only=True):
 class Standings(msgspec.Struct):
     seed: str | None
     version: str
-    tournaments: list[Table]
+    tournaments: list[TournamentStandings]
 
 
 def rounded(estimate: Estimate, shift: float = 0.0) -> tuple[float, float, float]:
@@ -97,7 +97,7 @@ def _last_above_a_gulf(ranked: list[int], fit: Fit) -> int | None:
     return ranked[gulfs[0]] if len(gulfs) and len(ranked) > 2 else None
 
 
-def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Table:
+def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> TournamentStandings:
     """Fill in the lines, which are numbered as in the fit, and rank them."""
     rated = [bot for bot, line in enumerate(lines) if line.games]
     pinned = next((bot for bot in rated if anchor and lines[bot].bot == anchor.bot), None)
@@ -143,7 +143,7 @@ def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Table
     elif anchor:
         notes.append(f"The anchor {anchor.bot} is unrated, so the mean is 1500 instead.")
     top = rated[:MOST_HEAD_TO_HEAD]
-    return Table(
+    return TournamentStandings(
         name="",
         game=None,
         games=0,

@@ -8,21 +8,21 @@ from arena.rating.change import changes
 from arena.rating.deals import Deals
 from arena.rating.elo import Estimate, Fit
 from arena.standings import lines as standings
-from arena.standings.lines import Change, FaultGroup, Seat, Standings, Table
-from arena.store.reader import Reader, Results, Section
+from arena.standings.lines import Change, FaultGroup, Seat, Standings, TournamentStandings
+from arena.store.reader import DealArrays, Reader, StoredTournament
 
 
 class Tally:
-    def __init__(self, section: Section, keep_keys: bool = False) -> None:
-        self.section = section
-        tournament = section.tournament
+    def __init__(self, stored: StoredTournament, keep_keys: bool = False) -> None:
+        self.stored = stored
+        tournament = stored.tournament
         self._games, self._wins, self._scores = np.zeros((3, len(tournament.entries)))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
-        deals = [self._add(results, keep_keys) for results in section.results()]
+        deals = [self._add(results, keep_keys) for results in stored.results()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
         self.fit = Fit([chunk for chunk in deals if len(chunk.bots)], len(tournament.entries))
 
-    def _add(self, results: Results, keep_keys: bool) -> Deals:
+    def _add(self, results: DealArrays, keep_keys: bool) -> Deals:
         bots, keys, seating, ranks, scores = results
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
         for total, values in (
@@ -51,13 +51,13 @@ class Tally:
             seats.append(Seat(seat, round(float(wins), 4), *share))
         return seats
 
-    def table(self, against: "Tally | None" = None) -> Table:
-        tournament = self.section.tournament
+    def table(self, against: "Tally | None" = None) -> TournamentStandings:
+        tournament = self.stored.tournament
         lines = [standings.line_of(entry) for entry in tournament.entries]
         for line, games, wins, score in zip(lines, self._games, self._wins, self._scores):
             line.games, line.wins = int(games), int(wins)
             line.mean_score = round(float(score / games), 3) if games else None
-        causes = self.section.causes()
+        causes = self.stored.causes()
         by_name = {line.bot: line for line in lines}
         for cause in causes:
             by_name[cause.bot].faults += 0 if by_name[cause.bot].reason else cause.faults
@@ -71,7 +71,7 @@ class Tally:
         table.causes = [FaultGroup(c.bot, c.kind, c.message, c.faults, c.game) for c in causes]
         table.ms_per_move = {
             lines[bot].bot: float(f"{seconds * 1000:.3g}")
-            for bot, seconds in self.section.seconds_per_move().items()
+            for bot, seconds in self.stored.seconds_per_move().items()
         }
         unfinished = tournament.games * tournament.tables - table.games
         if unfinished and not any(e.reason and e.kind for e in tournament.entries):
@@ -81,7 +81,7 @@ class Tally:
         return table
 
     def _changes(self, old: "Tally") -> dict[int, Estimate]:
-        now, then = self.section.tournament.entries, old.section.tournament.entries
+        now, then = self.stored.tournament.entries, old.stored.tournament.entries
         number = {entry.name: i for i, entry in enumerate(then) if old._games[i]}
         both = {i: number[e.name] for i, e in enumerate(now) if self._games[i] and e.name in number}
         unchanged = [i for i, was in both.items() if now[i].fingerprint == then[was].fingerprint]
@@ -90,11 +90,11 @@ class Tally:
 
 def of_run(run: Reader, against: Reader | None = None) -> Standings:
     tables = []
-    for section in run.sections:
-        own = section.tournament
-        earlier = _counterpart(section, against) if against else None
+    for stored in run.tournaments:
+        own = stored.tournament
+        earlier = _counterpart(stored, against) if against else None
         before = Tally(earlier, keep_keys=True) if earlier else None
-        table = Tally(section, keep_keys=bool(earlier)).table(before)
+        table = Tally(stored, keep_keys=bool(earlier)).table(before)
         if against and not earlier:
             table.notes.append("The other run has no such tournament, so no change is shown.")
         elif earlier and not any(line.change for line in table.standings):
@@ -109,9 +109,9 @@ def of_run(run: Reader, against: Reader | None = None) -> Standings:
     return Standings(run.run.seed, run.run.version, tables)
 
 
-def _counterpart(section: Section, other: Reader) -> Section | None:
+def _counterpart(stored: StoredTournament, other: Reader) -> StoredTournament | None:
     """The tournament of the same name or, failing that, the only one of the same game."""
-    own = section.tournament
-    alike = [s for s in other.sections if s.tournament.game == own.game]
+    own = stored.tournament
+    alike = [s for s in other.tournaments if s.tournament.game == own.game]
     named = [s for s in alike if s.tournament.name == own.name]
     return next(iter(named or alike[: len(alike) == 1]), None)

@@ -1,7 +1,7 @@
 """The answer of `arena compare`."""
 
 from arena.standings import formats
-from arena.standings.grids import Sheet
+from arena.standings.grids import Grid
 from arena.text import count, printable
 from arena.tournament.comparison import Comparison
 
@@ -39,7 +39,7 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
     if form == "csv":
         return formats.as_csv([row])
     if form == "markdown":
-        return formats.sheet_as_markdown(Sheet("", list(row), [list(map(str, row.values()))], 1))
+        return formats.grid_as_markdown(Grid("", list(row), [list(map(str, row.values()))], 1))
     words = _WORDS[comparison.verdict].format(*names, margin=comparison.margin)
     lines = [
         f"{comparison.verdict}: {words}",

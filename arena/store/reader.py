@@ -27,7 +27,7 @@ _MOST_CAUSES = 20_000
 """Past so many different messages, the rest are grouped by kind alone."""
 
 
-class Results(NamedTuple):
+class DealArrays(NamedTuple):
     """Complete deals as arrays: by deal, then by game and seat."""
 
     bots: Array
@@ -72,26 +72,28 @@ class Reader:
     def __init__(self, db: sqlite3.Connection, run: Run, folder: Path) -> None:
         self.run = run
         self.folder = folder
-        self.sections = [Section(db, tournament, run.seed) for tournament in run.tournaments]
+        self.tournaments = [
+            StoredTournament(db, tournament, run.seed) for tournament in run.tournaments
+        ]
 
-    def only(self, tournament: str | None) -> list["Section"]:
+    def only(self, tournament: str | None) -> list["StoredTournament"]:
         """The tournament of this name or, for None, all."""
-        found = [s for s in self.sections if tournament in (None, s.tournament.name)]
+        found = [s for s in self.tournaments if tournament in (None, s.tournament.name)]
         if tournament is not None and not found:
             hint = suggestion(tournament, (t.name for t in self.run.tournaments))
             raise InputError(f'{self.folder}: has no tournament named "{tournament}".{hint}')
         return found
 
     def game(self, game_id: str) -> StoredGame:
-        for section in self.sections:
-            if found := section.game(game_id):
+        for stored in self.tournaments:
+            if found := stored.game(game_id):
                 return found
         raise InputError(
             f'{self.folder}: has no game "{game_id}". `arena export --no-steps` lists the ids.'
         )
 
 
-class Section:
+class StoredTournament:
     """One tournament's games."""
 
     def __init__(self, db: sqlite3.Connection, tournament: Tournament, seed: str) -> None:
@@ -120,7 +122,7 @@ class Section:
             if self._unrated.isdisjoint(members := self._members(bots)):
                 yield table, label, members
 
-    def results(self) -> Iterator[Results]:
+    def results(self) -> Iterator[DealArrays]:
         players = self.tournament.players
         tables: list[list[int]] = []
         sizes: list[int] = []
@@ -234,7 +236,7 @@ def _gist(message: str) -> str:
 
 def _arrays(
     players: int, tables: list[list[int]], sizes: list[int], rows: list[tuple[int, bytes, bytes]]
-) -> Results:
+) -> DealArrays:
     numbers, seeds, outcomes = zip(*rows)
     deal = np.array(numbers) // players
     table = np.repeat(np.arange(len(sizes)), sizes)
@@ -245,4 +247,4 @@ def _arrays(
     games = np.frombuffer(b"".join(outcomes), layout)[starts[:, None] + np.arange(players)]
     keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
     bots = np.array(tables)[table[starts]]
-    return Results(bots, keys, games["seating"], games["ranks"], games["scores"])
+    return DealArrays(bots, keys, games["seating"], games["ranks"], games["scores"])

@@ -80,11 +80,13 @@ class Writer:
     def describe(self, run: Run) -> None:
         self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [msgspec.json.encode(run).decode()])
 
-    def section(self, tournament: Tournament, seed: str, limits: Mapping[str, str]) -> "Section":
-        return Section(self._db, tournament, seed, limits)
+    def tournament(
+        self, tournament: Tournament, seed: str, limits: Mapping[str, str]
+    ) -> "TournamentWriter":
+        return TournamentWriter(self._db, tournament, seed, limits)
 
 
-class Section:
+class TournamentWriter:
     """One tournament's part of the store. A table is its bots' names, in sorted order."""
 
     def __init__(

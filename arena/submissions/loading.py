@@ -85,7 +85,7 @@ class Plugin:
         return module
 
     def _find_bots(self) -> list[Any]:
-        if self.source.kind == "live":
+        if self.source.kind == "class":
             return self._classes([LIVE[self.source.fingerprint]], None)
         module = self._import()
         hook = getattr(module, "arena_bots", None)

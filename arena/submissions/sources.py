@@ -30,7 +30,7 @@ class LoadError(Exception):
 class Source(msgspec.Struct, frozen=True):
     """A submission, a package's entry point, or a class that exists only in this process."""
 
-    kind: Literal["python", "command", "installed", "live"]
+    kind: Literal["python", "command", "installed", "class"]
     name: str
     path: Path | None
     fingerprint: str = ""

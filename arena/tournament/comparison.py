@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, Options, Result, Table
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.batcher import Feed
 from arena.games.interface import share_ahead
-from arena.players.player import Entrant, Setting
+from arena.players.player import BotSpec, Setting
 from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
 from arena.store.records import Record, unpack_outcome
 
@@ -30,7 +30,7 @@ class Comparison(Feed):
     def __init__(
         self,
         setting: Setting,
-        bots: tuple[Entrant, Entrant],
+        bots: tuple[BotSpec, BotSpec],
         seed: int,
         margin: float,
         max_games: int,
@@ -42,7 +42,7 @@ class Comparison(Feed):
         self._most_deals = max_games // setting.players
         if not self._most_deals:
             raise InputError(f"--max-games must allow one deal, which is {setting.players} games.")
-        options = Options(luck=luck, seeds_by_seat=True)
+        options = BatchOptions(luck=luck, seeds_by_seat=True)
         super().__init__(setting, [new, old, *copies], self._wanted(table), options)
         self.seed, self.margin, self.luck = seed, margin, luck
         self._waiting: dict[int, tuple[Record, list[float] | None]] = {}
@@ -61,9 +61,9 @@ class Comparison(Feed):
         for deal in range(self._most_deals):
             yield table, range(deal * players, (deal + 1) * players)
 
-    def take(self, batch: Batch, result: Result) -> None:
+    def take(self, batch: Batch, result: BatchResult) -> None:
         for bot in result.changed:
-            name = self.entrants[bot].source.name
+            name = self.bots[bot].source.name
             raise InputError(f"{name} changed while it was being compared. Compare it again.")
         for index, record in result.records.items():
             self._waiting[record.number] = record, result.luck.get(index)

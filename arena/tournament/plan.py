@@ -10,12 +10,12 @@ import msgspec
 from arena.config import yaml_types
 from arena.config.schema import BotConfig, ConfigFile, TournamentConfig
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, Found
-from arena.entries.field import Roster, RosterBuilder
+from arena.entries.catalog import Catalog, FoundBot
+from arena.entries.field import Field, FieldBuilder
 from arena.errors import InputError, suggestion
 from arena.games import Game
-from arena.players.cache import Stable
-from arena.players.player import Entrant, Sandbox, Setting
+from arena.players.cache import PlayerCache
+from arena.players.player import BotSpec, Sandbox, Setting
 from arena.plugins.installed import find_game
 from arena.store.records import Anchor, Tournament
 from arena.submissions.sources import Source
@@ -23,15 +23,15 @@ from arena.system import landlock
 from arena.text import count
 from arena.tournament.schedule import Schedule
 
-MOST_GAMES = 100_000_000
-MOST_BOTS = 2000
+MOST_GAMES_IN_RUN = 100_000_000
+MOST_BOTS_IN_FIELD = 2000
 
 
-class Event(NamedTuple):
-    """One tournament. The schedule numbers bots as `entrants` and the entries do."""
+class TournamentPlan(NamedTuple):
+    """One tournament. The schedule numbers bots as `bots` and the entries do."""
 
     tournament: Tournament
-    entrants: list[Entrant]
+    bots: list[BotSpec]
     schedule: Schedule
 
     @property
@@ -50,8 +50,8 @@ class Plan(NamedTuple):
     config: dict[str, Any]
     sandbox: Sandbox
     needs_sandbox: bool
-    events: list[Event]
-    failed: list[Found]
+    events: list[TournamentPlan]
+    failed: list[FoundBot]
     warnings: list[str]
 
 
@@ -115,23 +115,24 @@ def make_plan(file: ConfigFile, out: Path | None = None, live: Sequence[Source] 
     private = (file.path.resolve(), folder.resolve())
     sandbox, warnings = sandbox_for(file, [*private, *paths])
 
-    events: list[Event] = []
-    with Stable(sandbox) as stable:
-        catalog = Catalog(stable, config.limits, private)
+    events: list[TournamentPlan] = []
+    with PlayerCache(sandbox) as cache:
+        catalog = Catalog(cache, config.limits, private)
         for path in paths:
             catalog.add(path)
         for source in live:
-            catalog.add_live(source)
+            catalog.add_class(source)
         for own, setting, node in zip(config.tournaments, settings, nodes):
-            builder = RosterBuilder(file, catalog, find_game(setting.game))
-            roster = builder.build(own.bots, node.at("bots"))
-            events.append(_event(own, setting, roster, config.seed or 0, node))
-            if (total := sum(event.games for event in events)) > MOST_GAMES:
+            builder = FieldBuilder(file, catalog, find_game(setting.game))
+            field = builder.build(own.bots, node.at("bots"))
+            events.append(_event(own, setting, field, config.seed or 0, node))
+            if (total := sum(event.games for event in events)) > MOST_GAMES_IN_RUN:
                 raise node.error(
-                    f"this makes {total:,} games, and the limit is {MOST_GAMES:,}. Lower games, "
-                    "sample the tables with max_tables, or keep to some bots' with gauntlet."
+                    f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. "
+                    "Lower games, sample the tables with max_tables, "
+                    "or keep to some bots' with gauntlet."
                 )
-    folders = [e.source.path for event in events for e in event.entrants if e.source.command]
+    folders = [e.source.path for event in events for e in event.bots if e.source.command]
     sandbox = Sandbox(sandbox.on, tuple({*sandbox.hidden, *filter(None, folders)}))
     return Plan(
         name,
@@ -160,20 +161,24 @@ def _check_names(names: list[str], nodes: list[Node]) -> None:
         seen.add(name)
 
 
-def _event(own: TournamentConfig, setting: Setting, roster: Roster, seed: int, node: Node) -> Event:
-    names = [entrant.name for entrant in roster.entrants]
+def _event(
+    own: TournamentConfig, setting: Setting, field: Field, seed: int, node: Node
+) -> TournamentPlan:
+    names = [spec.name for spec in field.bots]
     players = setting.players
     if len(names) < players:
-        failures = "".join(f" Failed to load: {bot.problem}" for bot in roster.failed[:3])
+        failures = "".join(f" Failed to load: {bot.problem}" for bot in field.failed[:3])
         raise node.at("bots").error(
             f"a table of {players} needs {players} bots, but there are only "
             f"{count(len(names), 'bot')}. Add bots or lower players.{failures}"
         )
-    if len(names) > MOST_BOTS:
-        raise node.at("bots").error(f"has {len(names):,} bots, and the limit is {MOST_BOTS:,}.")
+    if len(names) > MOST_BOTS_IN_FIELD:
+        raise node.at("bots").error(
+            f"has {len(names):,} bots, and the limit is {MOST_BOTS_IN_FIELD:,}."
+        )
 
     def member(name: str, at: Node) -> str:
-        for bot in roster.failed:
+        for bot in field.failed:
             if bot.name == name:
                 raise at.error(f'the bot "{name}" failed to load: {bot.problem}')
         alike = [known for known in names if known.casefold() == name.casefold()]
@@ -192,6 +197,6 @@ def _event(own: TournamentConfig, setting: Setting, roster: Roster, seed: int, n
         )
     games = -(-own.games // players) * players
     tournament = Tournament(
-        name, setting.game, players, setting.rules, games, schedule.tables, roster.entries(), anchor
+        name, setting.game, players, setting.rules, games, schedule.tables, field.entries(), anchor
     )
-    return Event(tournament, roster.entrants, schedule)
+    return TournamentPlan(tournament, field.bots, schedule)

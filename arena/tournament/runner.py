@@ -14,7 +14,7 @@ from arena.store.records import Run
 from arena.store.writer import writing
 from arena.system import can_fork, cores
 from arena.tournament.plan import Plan
-from arena.tournament.round_robin import Campaign
+from arena.tournament.round_robin import RoundRobin
 from arena.version import __version__
 
 
@@ -55,12 +55,12 @@ def _cluster(plan: Plan, address: str) -> Executor:
             f"--scheduler needs the dask extra ({error.name} is missing). "
             'In a clone of Arena, run: pip install ".[dask]"'
         ) from None
-    sources = {entrant.source for event in plan.events for entrant in event.entrants}
+    sources = {spec.source for event in plan.events for spec in event.bots}
     return Cluster(address, sources, plan.sandbox.on, plan.needs_sandbox)
 
 
 def _local(plan: Plan, workers: int, handler: logging.Handler) -> Executor:
-    live = any(e.source.kind == "live" for event in plan.events for e in event.entrants)
+    live = any(e.source.kind == "class" for event in plan.events for e in event.bots)
     if live and not can_fork():  # only a fork can inherit a class that was made on the spot
         return Inline(plan.sandbox)
     return Pool(workers, plan.sandbox, handler)
@@ -85,24 +85,24 @@ def run(
             seed = store.drawn_seed() if plan.seed is None else plan.seed
             tournaments = [event.tournament for event in plan.events]
             described = Run(plan.name, str(seed), __version__, plan.config, tournaments)
-            campaigns = [
-                Campaign(event, seed, store, lambda: store.describe(described))
+            round_robins = [
+                RoundRobin(event, seed, store, lambda: store.describe(described))
                 for event in plan.events
             ]
-            for campaign in campaigns:
-                campaign.resume(retry_faults)
+            for round_robin in round_robins:
+                round_robin.resume(retry_faults)
             store.describe(described)
 
-        to_play = sum(campaign.to_play for campaign in campaigns)
+        to_play = sum(round_robin.to_play for round_robin in round_robins)
         log.info("Arena %s: %d games to play.", __version__, to_play)
         for bot in plan.failed:
             BotLog(bot.name).note(f"failed to load: {bot.problem}", bot.detail)
         watcher.begin(to_play, sum(event.games for event in plan.events))
 
         def tick() -> None:
-            played = sum(campaign.played for campaign in campaigns)
-            watcher.update(played, max(played, round(sum(c.expected for c in campaigns))))
+            played = sum(round_robin.played for round_robin in round_robins)
+            watcher.update(played, max(played, round(sum(c.expected for c in round_robins))))
 
         size = max(1, min(workers or cores(), to_play))
-        batcher.play(campaigns, cluster or _local(plan, size, handler), tick)
-        log.info("Played %d games.", sum(campaign.played for campaign in campaigns))
+        batcher.play(round_robins, cluster or _local(plan, size, handler), tick)
+        log.info("Played %d games.", sum(round_robin.played for round_robin in round_robins))

@@ -10,13 +10,13 @@ from typing import Any
 from arena.config import yaml_tree
 from arena.config.schema import Config, ConfigFile, load_config
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, Found
-from arena.entries.classes import live_source
+from arena.entries.catalog import Catalog, FoundBot
+from arena.entries.classes import class_source
 from arena.entries.field import enter, read_params
 from arena.errors import InputError
 from arena.games import Game
-from arena.players.cache import Stable
-from arena.players.player import Entrant, Setting
+from arena.players.cache import PlayerCache
+from arena.players.player import BotSpec, Setting
 from arena.plugins.bot import Bot
 from arena.submissions.sources import is_submission
 from arena.tournament import plan
@@ -46,7 +46,7 @@ def split_target(text: str) -> tuple[Path, str] | None:
     return (Path(path), name) if path and os.path.exists(path) else None
 
 
-def _choose(offered: list[Found], game: Game, text: str, name: str) -> Found:
+def _choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBot:
     bots = [bot for bot in offered if bot.game == game.name and name in ("", bot.name)]
     if len(bots) > 1:
         raise InputError(f"{text}: offers several bots. Choose one, as in {text}:{bots[0].name}")
@@ -63,8 +63,8 @@ class Contest:
         paths = plan.plugin_paths(file)
         private = (file.path.resolve(),) if file.path.name else ()
         self.sandbox, self.warnings = plan.sandbox_for(file, [*private, *paths, *others])
-        self.stable = exits.enter_context(Stable(self.sandbox))
-        self.catalog = Catalog(self.stable, file.config.limits, private)
+        self.cache = exits.enter_context(PlayerCache(self.sandbox))
+        self.catalog = Catalog(self.cache, file.config.limits, private)
         self._unread = paths
 
     def read_plugins(self) -> None:
@@ -92,10 +92,10 @@ class Contest:
         plan.check_players(game, players, NOWHERE)
         return Setting(game.name, players, self.rules(game, changes))
 
-    def find(self, game: Game, bot: type[Bot] | str | os.PathLike[str]) -> Found:
+    def find(self, game: Game, bot: type[Bot] | str | os.PathLike[str]) -> FoundBot:
         """A bot by its name, as a submission, or as a class."""
         if not isinstance(bot, str | os.PathLike):
-            source = self._exits.enter_context(live_source(bot))
+            source = self._exits.enter_context(class_source(bot))
             return _choose(self.catalog.examine(source), game, source.name, "")
         text = os.fspath(bot)
         target = split_target(text)
@@ -106,7 +106,7 @@ class Contest:
             return self.catalog.named(game, text, NOWHERE)
         return _choose(self.catalog.inspect(target[0]), game, text, target[1])
 
-    def entrant(self, bot: Found, name: str, params: Node | None = None) -> Entrant:
+    def spec(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
         config = self.file.config
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)

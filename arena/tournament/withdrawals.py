@@ -22,7 +22,7 @@ class Span:
     """The game's number, the bot and the message."""
 
 
-class Ledger:
+class Withdrawals:
     def __init__(self) -> None:
         self.withdrawn: dict[int, tuple[int, str]] = {}
         """By bot, its faults and the reason."""

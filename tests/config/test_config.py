@@ -115,8 +115,8 @@ def test_an_ordinary_file_means_the_same_as_a_clean_one(desk, content):
 
 def test_names_stay_text_and_a_bots_limits_add_to_the_runs(desk):
     bots = "[{name: no, bot: random}, {name: 007, bot: random, limits: {move_seconds: 5}}]"
-    entrants = plan(desk, f"limits: {{memory_mb: 99}}\n{HEAD}    bots: {bots}\n").events[0].entrants
-    found = [(bot.name, bot.limits.move_seconds, bot.limits.memory_mb) for bot in entrants]
+    bots = plan(desk, f"limits: {{memory_mb: 99}}\n{HEAD}    bots: {bots}\n").events[0].bots
+    found = [(bot.name, bot.limits.move_seconds, bot.limits.memory_mb) for bot in bots]
     assert found == [("007", 5, 99), ("no", 1, 99)]
 
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from arena.execution import batcher
-from arena.execution.batch import Effort, Result, Table
+from arena.execution.batch import BatchResult, Effort, Table
 from arena.players.player import Setting
 
 
@@ -19,8 +19,8 @@ class Pretend:
 
     def results(self, timeout):
         batch = self.waiting.pop(0)
-        efforts = {bot: Effort(1, self.seconds * len(batch.slots)) for bot in batch.entrants}
-        return [Result(batch.id, dict.fromkeys(range(len(batch.slots))), efforts=efforts)]
+        efforts = {bot: Effort(1, self.seconds * len(batch.slots)) for bot in batch.bots}
+        return [BatchResult(batch.id, dict.fromkeys(range(len(batch.slots))), efforts=efforts)]
 
     def close(self, abandon):
         pass
@@ -45,7 +45,7 @@ def test_batches_are_bounded_and_never_hold_a_deal_twice():
     assert 100 < max(len(batch.slots) for batch in executor.batches) <= 128
     for batch in executor.batches:
         assert len({(table, number // 2) for table, number in batch.slots}) == len(batch.slots)
-        assert len(batch.entrants) <= batcher.MOST_BOTS
+        assert len(batch.bots) <= batcher.MOST_BOTS_IN_BATCH
 
 
 def test_batches_shrink_for_slow_bots():

@@ -2,19 +2,19 @@ import random
 
 import pytest
 
-from arena.tournament.withdrawals import Ledger, Span
+from arena.tournament.withdrawals import Span, Withdrawals
 
 
 def withdrawn(fatal, shuffle):
     spans = [Span((0, 1), r, set(r)) for r in (range(n, n + 250) for n in range(0, 2000, 250))]
-    ledger = Ledger()
+    withdrawals = Withdrawals()
     for span in spans:
-        ledger.append(span)
+        withdrawals.append(span)
     for number in random.Random(shuffle).sample(range(2000), 2000):
         spans[number // 250].missing.remove(number)
         spans[number // 250].fatal += [(number, 1, f"game {number}")] * (number in fatal)
-        ledger.advance()
-    return ledger.withdrawn
+        withdrawals.advance()
+    return withdrawals.withdrawn
 
 
 @pytest.mark.parametrize("shuffle", range(3))

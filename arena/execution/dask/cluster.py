@@ -15,7 +15,7 @@ from typing import Any
 import distributed
 
 from arena.errors import ArenaError, InputError
-from arena.execution.batch import Batch, Result
+from arena.execution.batch import Batch, BatchResult
 from arena.execution.dask import worker_plugin
 from arena.players.output import log
 from arena.submissions.sources import Source
@@ -51,7 +51,7 @@ class Cluster:
         try:
             self._await_workers()
             self._check_versions()
-            shipment = worker_plugin.Outpost(worker_plugin.pack(sources), sandbox, required)
+            shipment = worker_plugin.ArenaPlugin(worker_plugin.pack(sources), sandbox, required)
             self._client.register_plugin(shipment, name=self._name)
         except BaseException:
             self.close(abandon=True)
@@ -95,7 +95,7 @@ class Cluster:
         self._futures[future] = batch.id
         future.add_done_callback(self._done.put)
 
-    def results(self, timeout: float) -> list[Result]:
+    def results(self, timeout: float) -> list[BatchResult]:
         self._watch()
         finished = []
         with contextlib.suppress(queue.Empty):
@@ -104,7 +104,7 @@ class Cluster:
                 finished.append(self._done.get_nowait())
         return [self._result(future) for future in finished]
 
-    def _result(self, future: Any) -> Result:
+    def _result(self, future: Any) -> BatchResult:
         batch = self._futures.pop(future)
         try:
             reply: worker_plugin.Reply = future.result(timeout=10)
@@ -115,7 +115,7 @@ class Cluster:
                 worker_plugin.mismatch("that joined", "no Arena", __version__)
             ) from None
         except (OSError, distributed.CancelledError):
-            return Result(batch)  # its worker or the scheduler is gone, which `_watch` judges
+            return BatchResult(batch)  # its worker or the scheduler is gone, which `_watch` judges
         finally:
             future.release()
         if reply.refusal:
@@ -124,7 +124,7 @@ class Cluster:
             self._say(reply.warning)
         for level, line in reply.lines:
             log.log(level, "%s", line)
-        return reply.result or Result(batch, lost=True)
+        return reply.result or BatchResult(batch, lost=True)
 
     def _watch(self) -> None:
         now = time.monotonic()

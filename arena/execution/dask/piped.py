@@ -5,7 +5,7 @@ import os
 import pickle
 
 from arena.execution import worker
-from arena.execution.batch import Result
+from arena.execution.batch import BatchResult
 from arena.system import ONE_THREAD
 
 
@@ -23,7 +23,7 @@ def main() -> None:
     collector = _Collector()
     with open(os.dup(0), "rb") as batches, open(os.dup(1), "wb") as results:
 
-        def send(result: Result) -> None:
+        def send(result: BatchResult) -> None:
             pickle.dump((result, tuple(collector.lines)), results)
             collector.lines.clear()
             results.flush()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import distributed
 from msgspec.structs import replace
 
-from arena.execution.batch import Batch, Result
+from arena.execution.batch import Batch, BatchResult
 from arena.players.player import Sandbox
 from arena.plugins.installed import installed_sources
 from arena.submissions.sources import Source
@@ -22,7 +22,7 @@ Shipment = dict[str, list[tuple[str, bytes, int]]]
 
 
 class Reply(NamedTuple):
-    result: Result | None = None
+    result: BatchResult | None = None
     lines: tuple[tuple[int, str], ...] = ()
     warning: str | None = None
     refusal: str | None = None
@@ -52,7 +52,7 @@ def seal(batch: Batch) -> bytes:
     return pickle.dumps(batch)
 
 
-class Outpost(distributed.WorkerPlugin):
+class ArenaPlugin(distributed.WorkerPlugin):
     """Dask hands this to every worker once, also to those that join later."""
 
     def __init__(self, shipment: Shipment, sandbox: bool, required: bool) -> None:
@@ -89,11 +89,11 @@ class Outpost(distributed.WorkerPlugin):
         warning = shortfall and f"On a Dask worker: {shortfall}"
         if warning and self._required:
             return Reply(refusal=f"The sandbox is required, but cannot be had. {warning}")
-        for bot, entrant in batch.entrants.items():
-            if (source := self._here(entrant.source)) is None:
-                package = f'the package of the bot "{entrant.name}"'
+        for bot, spec in batch.bots.items():
+            if (source := self._here(spec.source)) is None:
+                package = f'the package of the bot "{spec.name}"'
                 return Reply(refusal=f"The Dask worker {address} lacks this version of {package}.")
-            batch.entrants[bot] = replace(entrant, source=source)
+            batch.bots[bot] = replace(spec, source=source)
         try:
             process = self._idle.pop()
         except IndexError:
@@ -123,7 +123,7 @@ def play(name: str, version: str, parcel: bytes) -> Reply:
     worker = distributed.get_worker()
     if version != __version__:
         return Reply(refusal=mismatch(worker.address, f"Arena {__version__}", version))
-    outpost = worker.plugins.get(name)
-    if not isinstance(outpost, Outpost):
+    plugin = worker.plugins.get(name)
+    if not isinstance(plugin, ArenaPlugin):
         return Reply()
-    return outpost.play(pickle.loads(parcel), worker.address)
+    return plugin.play(pickle.loads(parcel), worker.address)

@@ -15,7 +15,7 @@ from arena.games.heckmeck.solver import Solution
 from arena.games.heckmeck.toolbox import Position, after, endings, stop_values
 from arena.games.interface import CHANCE, History, share_ahead
 
-Estimate = Callable[[Position, int], float]
+Evaluation = Callable[[Position, int], float]
 
 
 def share_beaten(position: Position, seat: int) -> float:
@@ -33,7 +33,7 @@ def share_beaten(position: Position, seat: int) -> float:
     return 0.5 + sum(tanh(scale * (held[seat] - other)) for other in held) / 2 / (players - 1)
 
 
-def luck(history: History, players: int, estimate: Estimate = share_beaten) -> list[float]:
+def luck(history: History, players: int, estimate: Evaluation = share_beaten) -> list[float]:
     turns: dict[int, list[tuple[HeckmeckState, Roll]]] = {}
     for state, step in history:
         if step.seat == CHANCE:

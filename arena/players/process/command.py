@@ -24,9 +24,7 @@ class CommandPlayer(IsolatedPlayer):
         assert self.job.setting is not None
         hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
         try:
-            answer = next(
-                self._answers(_encode_lines([hello | {"params": self.job.entrant.params}]))
-            )
+            answer = next(self._answers(_encode_lines([hello | {"params": self.job.spec.params}])))
         except BreakdownError as error:
             raise self._explained(error) from None
         if answer.get("ready") is not True:

@@ -23,7 +23,7 @@ class IsolatedPlayer:
 
     def __init__(self, template: Template, log: BotLog) -> None:
         self.job = template.job
-        self.limits = template.job.entrant.limits
+        self.limits = template.job.spec.limits
         self._template = template
         self._log = log
         self.running = self._ready = False
@@ -124,7 +124,7 @@ class IsolatedPlayer:
             names = {number.value: number.name for number in signal.Signals}
             cause = f"was killed by {names.get(-code, f'signal {-code}')}"
         words = self._last_words.decode(errors="replace").strip()
-        source = self.job.entrant.source
+        source = self.job.spec.source
         if source.command and not self._ready and CANNOT_START in words:
             return BreakdownError("start", portable(words, source.path))
         cause += " instead of answering" if self._ready else " while starting"

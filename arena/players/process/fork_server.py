@@ -41,7 +41,7 @@ def _fork(work: Callable[[], object]) -> int:
 
 
 def _run_command(job: wire.Job, requests: int, answers: int) -> None:
-    source = job.entrant.source
+    source = job.spec.source
     os.dup2(requests, 0)
     os.dup2(answers, 1)
     os.closerange(3, 1 << 20)
@@ -75,7 +75,7 @@ def _be_template(job: wire.Job, channel: int, log: int) -> None:
     control.set_inheritable(False)
     host.move_in(job)
     bot = None
-    if not job.entrant.source.command:
+    if not job.spec.source.command:
         bot = host.Host(job)
         sandbox.confine(job)
         bot.load()

@@ -1,4 +1,4 @@
-"""Bots forked from templates: the worker's side of the nursery."""
+"""Bots forked from templates: the worker's side of the fork server."""
 
 import contextlib
 import io
@@ -7,7 +7,7 @@ import pickle
 import socket
 import subprocess
 
-from arena.players.player import Entrant, Sandbox, Setting
+from arena.players.player import BotSpec, Sandbox, Setting
 from arena.players.process import wire
 from arena.players.process.fork_server import EXIT
 from arena.players.process.launcher import Launcher
@@ -24,7 +24,7 @@ def _pipe(ours: str) -> tuple[io.FileIO, int]:
 class ForkingLauncher(Launcher):
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
-        self._nursery, theirs = socket.socketpair()
+        self._server, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
                 python.command("arena.players.process.fork_server", theirs.fileno(), self.folder),
@@ -36,14 +36,14 @@ class ForkingLauncher(Launcher):
                 start_new_session=True,
             )
 
-    def template(self, entrant: Entrant, setting: Setting | None) -> "_Template":
-        return _Template(self, self.job(entrant, setting))
+    def template(self, spec: BotSpec, setting: Setting | None) -> "_Template":
+        return _Template(self, self.job(spec, setting))
 
     def fork(self, job: wire.Job, handles: list[int]) -> int:
         data = pickle.dumps(job)
-        socket.send_fds(self._nursery, [wire.LENGTH.pack(len(data))], handles)
-        self._nursery.sendall(data)
-        pid = self._nursery.recv(wire.LENGTH.size, socket.MSG_WAITALL)
+        socket.send_fds(self._server, [wire.LENGTH.pack(len(data))], handles)
+        self._server.sendall(data)
+        pid = self._server.recv(wire.LENGTH.size, socket.MSG_WAITALL)
         if not pid:
             raise ConnectionError("the process that starts bots has ended")
         return int(wire.LENGTH.unpack(pid)[0])
@@ -54,12 +54,12 @@ class ForkingLauncher(Launcher):
             processes.kill(template)
 
     def check(self) -> None:
-        """Templates die with the nursery, which is no bot's fault."""
+        """Templates die with the fork server, which is no bot's fault."""
         if self._process.poll() is not None or not processes.usage(self._process.pid):
             raise ConnectionError("the process that starts bots has ended")
 
     def close(self) -> None:
-        self._nursery.close()
+        self._server.close()
         self._process.wait()
         processes.remove_folder(self.folder)
 

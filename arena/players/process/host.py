@@ -9,7 +9,7 @@ import sys
 from typing import IO, Any
 
 from arena.players import output
-from arena.players.loaded_bot import Mind
+from arena.players.loaded_bot import LoadedBot
 from arena.players.player import Failure
 from arena.players.process import wire
 from arena.plugins.installed import find_game
@@ -23,7 +23,7 @@ class Host:
     def __init__(self, job: wire.Job) -> None:
         self._job = job
         self._game = job.setting and find_game(job.setting.game)
-        self._mind: Mind | None = None
+        self._bot: LoadedBot | None = None
         self._hello = b""
         self.room = output.CAP
         with job.progress.open("r+b") as file:
@@ -31,14 +31,14 @@ class Host:
 
     def load(self) -> None:
         sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
-        sys.argv[:] = [self._job.entrant.source.name]
+        sys.argv[:] = [self._job.spec.source.name]
         hello = wire.Hello()
         try:
             if self._job.setting:
-                self._mind = Mind(self._job.entrant, self._job.setting)
-                self._mind.namespace.__enter__()
+                self._bot = LoadedBot(self._job.spec, self._job.setting)
+                self._bot.namespace.__enter__()
             else:
-                hello.offers = Plugin(self._job.entrant.source).offers
+                hello.offers = Plugin(self._job.spec.source).offers
         except LoadError as error:
             hello.failure = Failure("start", str(error), error.detail)
         self._hello = wire.message(hello)
@@ -46,9 +46,9 @@ class Host:
     def serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
         answers.write(self._hello)
         answers.flush()
-        while (data := wire.read_frame(requests)) and self._mind and self._game:
+        while (data := wire.read_frame(requests)) and self._bot and self._game:
             number, seeds, views = wire.REQUESTS.decode(data)
-            chosen = self._mind.decide(seeds, self._game.unpack(views), self._progress)
+            chosen = self._bot.decide(seeds, self._game.unpack(views), self._progress)
             try:
                 reply = wire.message((number, bytes(chosen)))  # type: ignore[arg-type]
             except (TypeError, ValueError):  # a failure, or a choice past the first 256

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from arena.players.player import Entrant, Sandbox, Setting
+from arena.players.player import BotSpec, Sandbox, Setting
 from arena.players.process.wire import Job
 
 CANNOT_START = "cannot be started"
@@ -51,14 +51,14 @@ class Launcher(ABC):
         self._sandbox = sandbox
         self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
 
-    def job(self, entrant: Entrant, setting: Setting | None) -> Job:
-        job = Job(entrant, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)))
+    def job(self, spec: BotSpec, setting: Setting | None) -> Job:
+        job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)))
         job.scratch.mkdir()
         job.progress.write_bytes(b"\0")
         return job
 
     @abstractmethod
-    def template(self, entrant: Entrant, setting: Setting | None) -> Template: ...
+    def template(self, spec: BotSpec, setting: Setting | None) -> Template: ...
 
     @abstractmethod
     def close(self) -> None:

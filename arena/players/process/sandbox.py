@@ -26,7 +26,7 @@ _INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "release", "pyvenv.cf
 
 
 def _readable(job: Job) -> list[Path]:
-    source = job.entrant.source
+    source = job.spec.source
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     paths = [Path(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
     paths += [PACKAGE, *map(Path, site.getsitepackages()), Path(site.getusersitepackages())]
@@ -53,5 +53,5 @@ def confine(job: Job) -> None:
     largest = LARGEST_FILE if inherited < 0 else min(inherited, LARGEST_FILE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
     if landlock.version():
-        hidden = [*job.sandbox.hidden, *job.entrant.source.aside]
+        hidden = [*job.sandbox.hidden, *job.spec.source.aside]
         landlock.confine(_readable(job), [job.scratch, Path(os.devnull)], hidden)

@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from arena.players.player import BreakdownError, Entrant, Sandbox, Setting
+from arena.players.player import BotSpec, BreakdownError, Sandbox, Setting
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
 from arena.system import processes, python
@@ -70,8 +70,8 @@ class SpawningLauncher(Launcher):
             start_new_session=True,
         )
 
-    def template(self, entrant: Entrant, setting: Setting | None) -> "_Template":
-        return _Template(self, self.job(entrant, setting))
+    def template(self, spec: BotSpec, setting: Setting | None) -> "_Template":
+        return _Template(self, self.job(spec, setting))
 
     def note(self, pid: int) -> None:
         """Tell the janitor of a new bot or, with the negated id, of one that has ended."""
@@ -98,7 +98,7 @@ class _Process:
     is_template = False
 
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
-        source = job.entrant.source
+        source = job.spec.source
         command = source.command or python.command("arena.players.process.host")
         try:
             child = self._child = subprocess.Popen(

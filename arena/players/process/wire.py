@@ -10,7 +10,7 @@ from typing import IO, Annotated
 
 import msgspec
 
-from arena.players.player import Entrant, Failure, Sandbox, Setting
+from arena.players.player import BotSpec, Failure, Sandbox, Setting
 from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
@@ -20,7 +20,7 @@ LONGEST = 4 << 20
 class Job(msgspec.Struct):
     """A bot to host. Without a setting it is only imported, to learn what it offers."""
 
-    entrant: Entrant
+    spec: BotSpec
     setting: Setting | None
     sandbox: Sandbox
     folder: Path
