@@ -11,12 +11,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.system import landlock
+from arena.system import this_system
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 ARENA = [sys.executable, "-m", "arena"]
-needs_landlock = pytest.mark.skipif(bool(landlock.shortfall()), reason="needs a recent Landlock")
+needs_landlock = pytest.mark.skipif(
+    bool(this_system().sandbox_shortfall()), reason="needs a recent Landlock"
+)
 
 
 def bot_source(body="return view.moves[-1]", game="heckmeck", name="", top="", extra=""):

@@ -10,7 +10,7 @@ import click
 
 from arena.cli import authors, results, tournaments
 from arena.errors import ArenaError, InputError
-from arena.system import ONE_THREAD
+from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
 from arena.version import __version__
 

@@ -86,7 +86,7 @@ def check(
     from arena.execution.executor import Inline
     from arena.execution.pool import Pool
     from arena.standings.formats import as_json
-    from arena.system import cores
+    from arena.system import this_system
     from arena.tournament.session import contest
 
     if debug and not only:
@@ -97,7 +97,11 @@ def check(
     for bot in bots if only else ():
         bot.keep_only(only or "", debug)
     trials = [trial for bot in bots for trial in bot.trials]
-    pool = Inline(place.sandbox, capture=False) if only else Pool(workers or cores(), place.sandbox)
+    pool = (
+        Inline(place.sandbox, capture=False)
+        if only
+        else Pool(workers or this_system().cores(), place.sandbox)
+    )
     with Progress() as progress:
         batcher.play(
             trials, pool, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")

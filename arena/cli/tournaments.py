@@ -118,7 +118,7 @@ def compare(
     from arena.execution.pool import Pool
     from arena.plugins.installed import find_game
     from arena.standings import verdict
-    from arena.system import cores
+    from arena.system import this_system
     from arena.tournament.comparison import Comparison
     from arena.tournament.session import assignments, contest
 
@@ -136,7 +136,7 @@ def compare(
     with_luck = kind.offers_luck and luck != "off"
     comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
     with Progress() as progress:
-        pool = Pool(workers or cores(), place.sandbox)
+        pool = Pool(workers or this_system().cores(), place.sandbox)
         batcher.play([comparison], pool, lambda: progress.status(verdict.so_far(comparison)))
     click.echo(verdict.render(comparison, (new, old), form))
 

@@ -11,15 +11,13 @@ from typing import Any
 from arena.execution import worker
 from arena.execution.batch import Batch, BatchResult
 from arena.players.player import Sandbox
-from arena.system import can_fork
+from arena.system import this_system
 
 
 def _forked(
     pipe: Connection, foreign: list[Connection], sandbox: Sandbox, handler: logging.Handler
 ) -> None:
-    from arena.system import linux
-
-    linux.die_with_parent()
+    this_system().die_with_parent()
     for other in foreign:  # or no worker would see the coordinator's end close
         other.close()
     worker.serve(pipe.recv, pipe.send, sandbox, handler)
@@ -49,7 +47,7 @@ class _Workers:
     def __init__(self, size: int, sandbox: Sandbox, log: logging.Handler) -> None:
         self.queues: dict[Connection, deque[int]] = {}
         self._processes: list[Any] = []
-        self._forks = can_fork()
+        self._forks = this_system().can_fork
         context: Any = multiprocessing.get_context("fork" if self._forks else "spawn")
         if self._forks:
             from multiprocessing_logging import MultiProcessingHandler

@@ -22,7 +22,7 @@ from arena.players.output import log
 from arena.players.player import BreakdownError, Player, Sandbox
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
-from arena.system import affinity
+from arena.system import this_system
 
 START_TRIES = 3
 """A bot that fails to start so often in a row is not started again."""
@@ -33,6 +33,7 @@ MOST_BREAKDOWNS, PATIENCE = 5, 2.0
 class Worker:
     def __init__(self, cache: PlayerCache) -> None:
         self._cache = cache
+        self._system = this_system()
         self._batches = 0
         self._failed_starts: Counter[str] = Counter()
         self._start_errors: dict[str, BreakdownError] = {}
@@ -41,7 +42,7 @@ class Worker:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
         self._batches += 1
         stays = self._batches % 32 and any(bot.isolated for bot in batch.bots.values())
-        with affinity.one_core() if stays else contextlib.nullcontext():
+        with self._system.one_core() if stays else contextlib.nullcontext():
             return self._play(batch)
 
     def _play(self, batch: Batch) -> BatchResult:

@@ -12,7 +12,7 @@ from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
 from arena.submissions.loading import Offer
 from arena.submissions.sources import LoadError, Source
-from arena.system import can_fork
+from arena.system import this_system
 
 MOST_KEPT = 48
 """Bots kept loaded. Each isolated one is a process and two open files of the worker's."""
@@ -20,6 +20,7 @@ MOST_KEPT = 48
 
 class PlayerCache:
     def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
+        self._system = this_system()
         self._sandbox = sandbox
         self._capture = capture
         self._launcher: Launcher | None = None
@@ -108,12 +109,12 @@ class PlayerCache:
 
     def _launch(self) -> Launcher:
         if self._launcher is None:
-            if can_fork():
+            if self._system.can_fork:
                 from arena.players.process.forking import ForkingLauncher
 
-                self._launcher = ForkingLauncher(self._sandbox)
+                self._launcher = ForkingLauncher(self._system, self._sandbox)
             else:
                 from arena.players.process.spawning import SpawningLauncher
 
-                self._launcher = SpawningLauncher(self._sandbox)
+                self._launcher = SpawningLauncher(self._system, self._sandbox)
         return self._launcher

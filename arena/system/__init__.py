@@ -1,29 +1,26 @@
-"""What the operating system offers: processes and the sandbox."""
+"""What this machine can do. Each system's code has a file, and is chosen here."""
 
 import os
 import sys
 
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""Arena fills the cores with games, so numeric libraries' threads would only compete."""
+from arena.system.portable import System
 
 
-def disabled(feature: str) -> bool:
-    """ARENA_DISABLE=fork or =landlock takes the path of a system without the feature."""
-    return feature in os.environ.get("ARENA_DISABLE", "").split(",")
+def this_system() -> System:
+    """ARENA_DISABLE lists features to do without: landlock, pin, proc, or fork.
+
+    Without fork, Linux takes the path of macOS, and so lacks the others too.
+    """
+    disabled = os.environ.get("ARENA_DISABLE", "").split(",")
+    if sys.platform == "win32":
+        return System()
+    if sys.platform == "linux" and "fork" not in disabled:
+        from arena.system.linux import LinuxSystem
+
+        return LinuxSystem(disabled)
+    from arena.system.posix import PosixSystem
+
+    return PosixSystem()
 
 
-def can_fork() -> bool:
-    return sys.platform == "linux" and not disabled("fork")
-
-
-def cores() -> int:
-    """The cores that this process may use, within its container's quota."""
-    if sys.platform != "linux":
-        return os.cpu_count() or 1
-    allowed = len(os.sched_getaffinity(0))
-    try:
-        with open("/sys/fs/cgroup/cpu.max") as file:
-            quota, period = map(int, file.read().split())
-    except (OSError, ValueError):
-        return allowed
-    return min(allowed, -(-quota // period))
+__all__ = ["System", "this_system"]

@@ -6,11 +6,12 @@ import struct
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from arena.system import can_fork, disabled, linux
+from arena.system import libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE, _IOCTL = 1, 2, 4, 8, 1 << 14, 1 << 15
 _FOR_FILES = _EXECUTE | _WRITE | _READ | _TRUNCATE | _IOCTL
+_BIND_AND_CONNECT = _SOCKETS_AND_SIGNALS = 0b11
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
 """How many kinds of file access the kernel can refuse, from which version of Landlock on."""
 _GAINS = {3: "truncating files", 4: "opening TCP connections", 6: "signalling other processes"}
@@ -18,19 +19,15 @@ _GAINS = {3: "truncating files", 4: "opening TCP connections", 6: "signalling ot
 
 def version() -> int:
     """The kernel's Landlock version, or 0."""
-    if not can_fork() or disabled("landlock"):
-        return 0
     try:
-        return linux.call("syscall", _CREATE_RULESET, None, 0, 1)
+        return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
     except OSError:
         return 0
 
 
 def shortfall() -> str | None:
-    """What this system cannot keep bots from, as a sentence."""
+    """What this kernel's Landlock cannot keep bots from, as a sentence."""
     have = version()
-    if not have:
-        return "This system has no Landlock, so bots can reach your files and the network."
     if lacking := [what for needs, what in _GAINS.items() if have < needs]:
         return f"This kernel's Landlock is too old to keep bots from {' or '.join(lacking)}."
     return None
@@ -40,15 +37,17 @@ def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path])
     """Allow only these paths. A `hidden` path inside a readable one is left out."""
     have = version()
     rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= have)) - 1
-    handled = struct.pack("QQQ", rights, 0b11 * (have >= 4), 0b11 * (have >= 6))
-    ruleset = linux.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
+    network = _BIND_AND_CONNECT if have >= 4 else 0
+    scopes = _SOCKETS_AND_SIGNALS if have >= 6 else 0
+    handled = struct.pack("QQQ", rights, network, scopes)
+    ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
 
     def allow(path: Path, access: int) -> None:
         with contextlib.suppress(OSError):  # what is absent needs no rule
             handle = os.open(path, os.O_PATH | os.O_CLOEXEC)
             try:
                 access &= rights if path.is_dir() else rights & _FOR_FILES
-                linux.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", access, handle), 0)
+                libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", access, handle), 0)
             finally:
                 os.close(handle)
 
@@ -68,6 +67,6 @@ def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path])
         allow_reading(Path(os.path.realpath(path)))
     for path in write:
         allow(path, rights)
-    linux.drop_privileges()
-    linux.call("syscall", _RESTRICT_SELF, ruleset, 0)
+    libc.drop_privileges()
+    libc.call("syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -1,38 +1,77 @@
-"""Process attributes that the standard library does not reach."""
+"""Linux, which can fork, confine, pin and measure."""
 
-import ctypes
+import contextlib
 import os
-import signal
-from functools import cache
+import socket
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 
-_SET_PDEATHSIG, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
-_CAPABILITY_VERSION = 0x20080522
-
-
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None, use_errno=True)
+from arena.system import landlock, libc, proc
+from arena.system.portable import Usage
+from arena.system.posix import PosixSystem
 
 
-def call(function: str, *arguments: object) -> int:
-    """Call the C library, raising OSError on failure."""
-    words = (ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
-    result = int(getattr(_libc(), function)(*words))
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
+class LinuxSystem(PosixSystem):
+    can_fork = True
 
+    def __init__(self, disabled: Collection[str]) -> None:
+        self.can_confine = "landlock" not in disabled and landlock.version() > 0
+        self.can_pin = "pin" not in disabled
+        self.can_read_proc = "proc" not in disabled and proc.is_readable()
 
-def die_with_parent() -> None:
-    call("prctl", _SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    def cores(self) -> int:
+        """Within the container's quota, if there is one."""
+        allowed = len(os.sched_getaffinity(0))
+        try:
+            with open("/sys/fs/cgroup/cpu.max") as file:
+                quota, period = map(int, file.read().split())
+        except (OSError, ValueError):
+            return allowed
+        return min(allowed, -(-quota // period))
 
+    @contextlib.contextmanager
+    def one_core(self) -> Iterator[None]:
+        """A worker and its bots take turns, so a second core gains nothing, while waking one
+        costs more than many moves. The core is one that no other worker has claimed, if any.
+        """
+        if not self.can_pin:
+            yield
+            return
+        allowed = os.sched_getaffinity(0)
+        with socket.socket(socket.AF_UNIX) as claim:
+            with contextlib.suppress(OSError):
+                current = libc.call("sched_getcpu")
+                for core in sorted(allowed, key=lambda core: core != current):
+                    with contextlib.suppress(OSError):
+                        claim.bind(f"\0arena-core-{core}")  # a name that is free again at any exit
+                        os.sched_setaffinity(0, {core})
+                        break
+            try:
+                yield
+            finally:
+                with contextlib.suppress(OSError):
+                    os.sched_setaffinity(0, allowed)
 
-def adopt_orphans() -> None:
-    """Keep every descendant below this process, however it detaches itself."""
-    call("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    def bring_along(self, pid: int) -> None:
+        if self.can_pin:
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(pid, os.sched_getaffinity(0))
 
+    def sandbox_shortfall(self) -> str | None:
+        return landlock.shortfall() if self.can_confine else super().sandbox_shortfall()
 
-def drop_privileges() -> None:
-    """Give up root's capabilities, if any, and the means to gain any."""
-    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    call("capset", (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
+    def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
+        if self.can_confine:
+            landlock.confine(read, write, hidden)
+
+    def die_with_parent(self) -> None:
+        libc.die_with_parent()
+
+    def adopt_orphans(self) -> None:
+        libc.adopt_orphans()
+
+    def children(self, pid: int) -> list[int]:
+        return proc.children(pid) if self.can_read_proc else super().children(pid)
+
+    def usage(self, pid: int) -> Usage | None:
+        return proc.usage(pid) if self.can_read_proc else super().usage(pid)

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from arena.system import ONE_THREAD
-
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+"""Arena fills the cores with games, so numeric libraries' threads would only compete."""
 PACKAGE = Path(__file__).resolve().parent.parent
 _START = (
     "import sys, importlib; sys.path.append(sys.argv[1]); "

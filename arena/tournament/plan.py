@@ -19,7 +19,7 @@ from arena.players.player import BotSpec, Sandbox, Setting
 from arena.plugins.installed import find_game
 from arena.store.records import Anchor, Tournament
 from arena.submissions.sources import Source
-from arena.system import landlock
+from arena.system import this_system
 from arena.text import count
 from arena.tournament.schedule import Schedule
 
@@ -79,7 +79,7 @@ def check_players(game: Game, players: int, node: Node) -> None:
 def sandbox_for(file: ConfigFile, hidden: Sequence[Path]) -> tuple[Sandbox, list[str]]:
     """The sandbox that the config asks for, and a warning if the system falls short of it."""
     config, at = file.config, file.root.at("sandbox")
-    shortfall = landlock.shortfall()
+    shortfall = this_system().sandbox_shortfall()
     if config.sandbox == "required" and config.isolation == "none":
         raise at.error("sandbox: required needs isolation: process.")
     if config.sandbox == "required" and shortfall:

@@ -12,7 +12,7 @@ from arena.execution.pool import Pool
 from arena.players.output import BotLog, log
 from arena.store.records import Run
 from arena.store.writer import writing
-from arena.system import can_fork, cores
+from arena.system import this_system
 from arena.tournament.plan import Plan
 from arena.tournament.round_robin import RoundRobin
 from arena.version import __version__
@@ -61,7 +61,9 @@ def _cluster(plan: Plan, address: str) -> Executor:
 
 def _local(plan: Plan, workers: int, handler: logging.Handler) -> Executor:
     live = any(e.source.kind == "class" for event in plan.events for e in event.bots)
-    if live and not can_fork():  # only a fork can inherit a class that was made on the spot
+    if (
+        live and not this_system().can_fork
+    ):  # only a fork can inherit a class that was made on the spot
         return Inline(plan.sandbox)
     return Pool(workers, plan.sandbox, handler)
 
@@ -103,6 +105,6 @@ def run(
             played = sum(round_robin.played for round_robin in round_robins)
             watcher.update(played, max(played, round(sum(c.expected for c in round_robins))))
 
-        size = max(1, min(workers or cores(), to_play))
+        size = max(1, min(workers or this_system().cores(), to_play))
         batcher.play(round_robins, cluster or _local(plan, size, handler), tick)
         log.info("Played %d games.", sum(round_robin.played for round_robin in round_robins))

@@ -6,7 +6,7 @@ import pickle
 
 from arena.execution import worker
 from arena.execution.batch import BatchResult
-from arena.system import ONE_THREAD
+from arena.system.python import ONE_THREAD
 
 
 class _Collector(logging.Handler):

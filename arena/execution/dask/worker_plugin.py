@@ -14,7 +14,7 @@ from arena.execution.batch import Batch, BatchResult
 from arena.players.player import Sandbox
 from arena.plugins.installed import installed_sources
 from arena.submissions.sources import Source
-from arena.system import landlock, processes, python
+from arena.system import folders, python, this_system
 from arena.version import __version__
 
 Shipment = dict[str, list[tuple[str, bytes, int]]]
@@ -76,7 +76,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
         for process in self._all:
             process.kill()
             process.wait()
-        processes.remove_folder(self._folder)
+        folders.remove_folder(self._folder)
 
     def _here(self, source: Source) -> Source | None:
         if source.kind != "installed":
@@ -85,7 +85,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
         return next((s for s in own if s.fingerprint == source.fingerprint), None)
 
     def play(self, batch: Batch, address: str) -> Reply:
-        shortfall = landlock.shortfall() if self._confine else None
+        shortfall = this_system().sandbox_shortfall() if self._confine else None
         warning = shortfall and f"On a Dask worker: {shortfall}"
         if warning and self._required:
             return Reply(refusal=f"The sandbox is required, but cannot be had. {warning}")

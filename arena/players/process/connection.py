@@ -11,7 +11,7 @@ from arena.players.player import BreakdownError
 from arena.players.process.launcher import CANNOT_START, Process, Template
 from arena.players.process.meter import CALM, TICK, Meter
 from arena.submissions.blame import portable
-from arena.system import processes
+from arena.system import folders
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
@@ -42,7 +42,7 @@ class IsolatedPlayer:
     def start(self) -> None:
         self.process = self._template.launch(self._log.room)
         self.running = True
-        self._meter = Meter(self.process, self.limits)
+        self._meter = Meter(self._template.system, self.process, self.limits)
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
@@ -139,4 +139,4 @@ class IsolatedPlayer:
             self.process.end(keep_template=self._ready)
             self._drain_log()
             self._log.flush()
-            processes.empty_folder(self.job.scratch)
+            folders.empty_folder(self.job.scratch)

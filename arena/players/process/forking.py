@@ -9,21 +9,21 @@ import subprocess
 
 from arena.players.player import BotSpec, Sandbox, Setting
 from arena.players.process import wire
-from arena.players.process.fork_server import EXIT
 from arena.players.process.launcher import Launcher
-from arena.system import affinity, processes, python
+from arena.system import System, folders, python
 
 
 def _pipe(ours: str) -> tuple[io.FileIO, int]:
     """A pipe of which we read ("r") or write ("w") one end, without blocking."""
-    own, other = os.pipe()[:: 1 if ours == "r" else -1]
+    reading, writing = os.pipe()
+    own, other = (reading, writing) if ours == "r" else (writing, reading)
     os.set_blocking(own, False)
     return io.FileIO(own, ours), other
 
 
 class ForkingLauncher(Launcher):
-    def __init__(self, sandbox: Sandbox) -> None:
-        super().__init__(sandbox)
+    def __init__(self, system: System, sandbox: Sandbox) -> None:
+        super().__init__(system, sandbox)
         self._server, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
@@ -49,24 +49,28 @@ class ForkingLauncher(Launcher):
         return int(wire.LENGTH.unpack(pid)[0])
 
     def kill(self, template: int) -> None:
-        if template in processes.children(self._process.pid):  # or its id may be another's by now
-            processes.kill_descendants(template)
-            processes.kill(template)
+        # The id of a template that has ended may be another process's by now.
+        if template in self.system.children(self._process.pid):
+            self.system.kill_descendants(template)
+            self.system.kill(template)
 
     def check(self) -> None:
         """Templates die with the fork server, which is no bot's fault."""
-        if self._process.poll() is not None or not processes.usage(self._process.pid):
+        if self._process.poll() is not None or not self.system.usage(self._process.pid):
             raise ConnectionError("the process that starts bots has ended")
 
     def close(self) -> None:
-        self._server.close()
+        # Closing alone would go unnoticed while a forked worker holds a copy of the socket.
+        with self._server, contextlib.suppress(OSError):
+            self._server.shutdown(socket.SHUT_RDWR)
         self._process.wait()
-        processes.remove_folder(self.folder)
+        folders.remove_folder(self.folder)
 
 
 class _Template:
     def __init__(self, launcher: ForkingLauncher, job: wire.Job) -> None:
         self.job = job
+        self.system = launcher.system
         self.launcher = launcher
         self.alive = False
 
@@ -77,7 +81,7 @@ class _Template:
             with channel, open(log, "wb"):
                 self.pid = self.launcher.fork(self.job, [channel.fileno(), log])
             self.alive = True
-        affinity.bring_along(self.pid)
+        self.system.bring_along(self.pid)
         return _Process(self, log_room)
 
     def kill(self) -> None:
@@ -90,7 +94,7 @@ class _Template:
         if self.alive:
             self.kill()
             self.log.close()
-        processes.remove_folder(self.job.folder)
+        folders.remove_folder(self.job.folder)
 
 
 class _Process:
@@ -111,20 +115,21 @@ class _Process:
         if self._code is None:
             self.exit_notice.settimeout(patience)
             try:
-                notice = self.exit_notice.recv(EXIT.size)
+                data = self.exit_notice.recv(wire.EXIT.size)
             except TimeoutError:
                 return None
             except ConnectionError:
-                notice = b""
-            whole, self._code = EXIT.unpack(notice) if len(notice) == EXIT.size else (True, 1)
-            if whole:
+                data = b""
+            notice = wire.ExitNotice.unpack(data)
+            self._code = notice.code
+            if notice.of_template:
                 self._template.kill()  # in case it only claims to have ended
                 self._template.launcher.check()
         return self._code
 
     def end(self, keep_template: bool) -> None:
         if self._template.alive and keep_template:
-            processes.kill_descendants(self.pid)
+            self._template.system.kill_descendants(self.pid)
             keep_template = self.exit_code(2) is not None
         if not keep_template:
             self._template.kill()

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from arena.players.player import BotSpec, Sandbox, Setting
 from arena.players.process.wire import Job
+from arena.system import System
 
 CANNOT_START = "cannot be started"
 
@@ -40,6 +41,7 @@ class Template(Protocol):
     """What a worker keeps of a bot between batches."""
 
     job: Job
+    system: System
 
     def launch(self, log_room: int) -> Process: ...
 
@@ -47,7 +49,8 @@ class Template(Protocol):
 
 
 class Launcher(ABC):
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, system: System, sandbox: Sandbox) -> None:
+        self.system = system
         self._sandbox = sandbox
         self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
 

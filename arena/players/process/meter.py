@@ -2,7 +2,8 @@
 
 from arena.players.player import BreakdownError, Limits
 from arena.players.process.launcher import Process
-from arena.system import processes
+from arena.system import System
+from arena.system.portable import Usage
 
 TICK, CALM = 0.02, 0.1
 """Seconds between looks at a bot that keeps us waiting, and at one that answers at once."""
@@ -12,19 +13,20 @@ MOST_PROCESSES = 64
 class Meter:
     """A bot is charged for the time in which it computes or sleeps, not for waiting on a core."""
 
-    def __init__(self, process: Process, limits: Limits) -> None:
+    def __init__(self, system: System, process: Process, limits: Limits) -> None:
+        self._system = system
         self._process = process
         self._limits = limits
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
 
-    def check_memory(self) -> list[processes.Usage]:
+    def check_memory(self) -> list[Usage]:
         root = self._process.pid
-        below = processes.descendants(root)
+        below = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
             raise BreakdownError("memory", f"started more than {MOST_PROCESSES} processes")
-        top = processes.usage(root)
-        others = list(filter(None, map(processes.usage, below)))
+        top = self._system.usage(root)
+        others = list(filter(None, map(self._system.usage, below)))
         used = [top, *others] if top else others
         together = sum(one.resident for one in (others if self._process.is_template else used))
         if max([together, *(one.peak for one in used)]) > self._limits.memory_mb << 20:

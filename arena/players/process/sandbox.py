@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.players.process.wire import Job
 from arena.plugins.installed import installed_sources, package_path
-from arena.system import landlock
+from arena.system import System
 from arena.system.python import PACKAGE
 
 LARGEST_FILE = 256 << 20
@@ -44,7 +44,7 @@ def _readable(job: Job) -> list[Path]:
     return paths + [prefix / part for prefix in prefixes for part in _INSTALLATION]
 
 
-def confine(job: Job) -> None:
+def confine(system: System, job: Job) -> None:
     """Shut this process in, as far as the system allows."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if not job.sandbox.on:
@@ -52,6 +52,6 @@ def confine(job: Job) -> None:
     inherited = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
     largest = LARGEST_FILE if inherited < 0 else min(inherited, LARGEST_FILE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
-    if landlock.version():
+    if system.can_confine:
         hidden = [*job.sandbox.hidden, *job.spec.source.aside]
-        landlock.confine(_readable(job), [job.scratch, Path(os.devnull)], hidden)
+        system.confine(_readable(job), [job.scratch, Path(os.devnull)], hidden)

@@ -1,7 +1,6 @@
 """Bots started afresh for every batch, on systems without fork. There is no sandbox here."""
 
 import contextlib
-import os
 import pickle
 import socket
 import subprocess
@@ -17,7 +16,7 @@ import psutil
 from arena.players.player import BotSpec, BreakdownError, Sandbox, Setting
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
-from arena.system import processes, python
+from arena.system import System, folders, python, this_system
 
 
 def _bridge(work: Callable[[socket.socket], object]) -> Any:
@@ -53,16 +52,9 @@ def _writing(pipe: Any, first: bytes) -> Any:
     return _bridge(copy)
 
 
-def _kill_family(pid: int) -> None:
-    processes.kill_descendants(pid)
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(pid, 9)
-
-
 class SpawningLauncher(Launcher):
-    def __init__(self, sandbox: Sandbox) -> None:
-        super().__init__(sandbox)
+    def __init__(self, system: System, sandbox: Sandbox) -> None:
+        super().__init__(system, sandbox)
         self._janitor = subprocess.Popen(
             python.command(__name__, self.folder),
             stdin=subprocess.PIPE,
@@ -85,13 +77,14 @@ class SpawningLauncher(Launcher):
 class _Template:
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
         self.job = job
+        self.system = launcher.system
         self._launcher = launcher
 
     def launch(self, log_room: int) -> "_Process":
         return _Process(self._launcher, self.job)
 
     def close(self) -> None:
-        processes.remove_folder(self.job.folder)
+        folders.remove_folder(self.job.folder)
 
 
 class _Process:
@@ -132,8 +125,7 @@ class _Process:
             return None
 
     def end(self, keep_template: bool) -> None:
-        _kill_family(self.pid)
-        self._child.kill()
+        self._launcher.system.kill_family(self.pid)
         self._child.wait()
         self._launcher.note(-self.pid)
         for stream in (self.requests, self.answers, self.exit_notice):
@@ -151,6 +143,5 @@ def main(folder: str) -> None:
                 del running[-pid]
     for pid, process in running.items():
         if process.is_running():
-            _kill_family(pid)
-            processes.kill(pid)
-    processes.remove_folder(Path(folder))
+            this_system().kill_family(pid)
+    folders.remove_folder(Path(folder))

@@ -6,7 +6,7 @@ bot: whatever comes back is decoded as typed data.
 
 from pathlib import Path
 from struct import Struct
-from typing import IO, Annotated
+from typing import IO, Annotated, NamedTuple
 
 import msgspec
 
@@ -15,6 +15,22 @@ from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
 LONGEST = 4 << 20
+EXIT = Struct("<?i")
+
+
+class ExitNotice(NamedTuple):
+    """What a template's socket tells the worker."""
+
+    of_template: bool
+    """Whether the template itself has ended, and not only the process that it forked."""
+    code: int
+
+    def pack(self) -> bytes:
+        return EXIT.pack(*self)
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "ExitNotice":
+        return cls(*EXIT.unpack(data)) if len(data) == EXIT.size else cls(True, 1)
 
 
 class Job(msgspec.Struct):

@@ -1,0 +1,97 @@
+"""A template: the process that imports a bot once, and forks a fresh one for every batch."""
+
+import gc
+import os
+import signal
+import socket
+import traceback
+from collections.abc import Callable
+from functools import partial
+
+from arena.players.process import host, sandbox, wire
+from arena.players.process.launcher import cannot_start
+from arena.system import System
+
+
+def fork(system: System, work: Callable[[], object]) -> int:
+    if pid := os.fork():
+        return pid
+    try:
+        system.die_with_parent()
+        work()
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> None:
+    source = job.spec.source
+    os.dup2(requests, 0)
+    os.dup2(answers, 1)
+    os.closerange(3, 1 << 20)
+    sandbox.confine(system, job)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.chdir(source.path or job.scratch)
+        os.execvp(source.command[0], source.command)
+    except OSError as error:
+        os.write(2, cannot_start(source.command, error).encode() + b"\n")
+        os._exit(127)
+
+
+def _run_python(bot: host.Host, control: socket.socket, requests: int, answers: int) -> None:
+    control.close()
+    # Left open until the exit, so that nothing can be missed between their end and the exit code.
+    bot.serve(open(requests, "rb"), open(answers, "wb"))  # noqa: SIM115
+
+
+def _leave_the_server(system: System, channel: int, log: int) -> socket.socket:
+    """Drop all that was inherited, but for the worker's two connections."""
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.setsid()
+    system.adopt_orphans()
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.closerange(3, channel)
+    os.closerange(channel + 1, 1 << 20)
+    control = socket.socket(fileno=channel)
+    control.set_inheritable(False)
+    return control
+
+
+def _wait_for(child: int) -> int:
+    """The child's exit code. Orphans that end meanwhile are reaped."""
+    while True:
+        pid, status = os.wait()
+        if pid == child:
+            return os.waitstatus_to_exitcode(status)
+
+
+def serve(system: System, job: wire.Job, channel: int, log: int) -> None:
+    control = _leave_the_server(system, channel, log)
+    host.move_in(job)
+    bot = None
+    if not job.spec.source.command:
+        bot = host.Host(job)
+        sandbox.confine(system, job)
+        bot.load()
+    gc.freeze()  # or each collection would copy the template's pages
+    gc.set_threshold(20_000)  # more than the views of one request
+    while True:
+        room, pipes, _, _ = socket.recv_fds(control, wire.LENGTH.size, 2)
+        if not room:
+            return
+        for pipe in pipes:
+            os.set_inheritable(pipe, False)
+        if bot:
+            (bot.room,) = wire.LENGTH.unpack(room)
+            child = fork(system, partial(_run_python, bot, control, *pipes))
+        else:
+            child = fork(system, partial(_run_command, system, job, *pipes))
+        for pipe in pipes:
+            os.close(pipe)
+        control.sendall(wire.ExitNotice(False, _wait_for(child)).pack())

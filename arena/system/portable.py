@@ -1,0 +1,97 @@
+"""What Arena asks of a system, done in the way that works on any."""
+
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    runnable: bool
+    """Running, or waiting for a core."""
+    resident: int
+    peak: int
+
+
+class System:
+    """A system that can only start and end processes. Subclasses add what theirs can do."""
+
+    can_fork = False
+    can_confine = False
+    can_pin = False
+    can_read_proc = False
+
+    def cores(self) -> int:
+        """How many this process may use."""
+        return os.cpu_count() or 1
+
+    def one_core(self) -> contextlib.AbstractContextManager[None]:
+        """Keep this process on a core of its own for a while."""
+        return contextlib.nullcontext()
+
+    def bring_along(self, pid: int) -> None:
+        """Give a process, and so those that it forks, this one's cores."""
+
+    def sandbox_shortfall(self) -> str | None:
+        """What this system cannot keep bots from, as a sentence."""
+        return "This system has no Landlock, so bots can reach your files and the network."
+
+    def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
+        """Shut this process in for good. A `hidden` path inside a readable one is left out."""
+
+    def die_with_parent(self) -> None:
+        """Have this process killed when the one that started it ends."""
+
+    def adopt_orphans(self) -> None:
+        """Keep every descendant below this process, however it detaches itself."""
+
+    def children(self, pid: int) -> list[int]:
+        import psutil
+
+        try:
+            return [child.pid for child in psutil.Process(pid).children()]
+        except psutil.Error:
+            return []
+
+    def descendants(self, pid: int, spare: frozenset[int] = frozenset()) -> list[int]:
+        found = [child for child in self.children(pid) if child not in spare]
+        for child in found:
+            found += self.children(child)
+        return found
+
+    def usage(self, pid: int) -> Usage | None:
+        """None for a process that has ended."""
+        import psutil
+
+        try:
+            process = psutil.Process(pid)
+            status, resident = process.status(), process.memory_info().rss
+            seconds = sum(process.cpu_times()[:4])
+        except psutil.Error:
+            return None
+        if status == psutil.STATUS_ZOMBIE:
+            return None
+        # Only Linux tells waiting for a core from sleeping. Elsewhere both are charged.
+        return Usage(seconds, psutil.LINUX and status == psutil.STATUS_RUNNING, resident, resident)
+
+    def kill(self, pid: int) -> None:
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGTERM)  # on Windows, this cannot be caught
+
+    def kill_descendants(self, pid: int, spare: frozenset[int] = frozenset()) -> None:
+        """Repeats until it finds no new one, since they may be starting more."""
+        killed: set[int] = set()
+        deadline = time.monotonic() + 10
+        while (found := set(self.descendants(pid, spare)) - killed) and time.monotonic() < deadline:
+            for victim in found:
+                self.kill(victim)
+            killed |= found
+
+    def kill_family(self, pid: int) -> None:
+        """End a process that was started in a session of its own, and all that it started."""
+        self.kill_descendants(pid)
+        self.kill(pid)
