@@ -12,7 +12,7 @@ from arena.config.schema import load_config, parse_config
 from arena.entries.classes import class_source
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, BatchOptions, Table
+from arena.execution.batch import Batch, BatchOptions, Slot, Table
 from arena.execution.executor import Inline
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
@@ -50,7 +50,9 @@ def play_game(
         members = tuple(map(seating.index, range(len(bots))))
         executor = Inline(place.sandbox, capture=False)
         exits.callback(executor.close, abandon=True)
-        executor.submit(Batch(0, setting, specs, [(Table(0, members, table), 0)], BatchOptions()))
+        executor.submit(
+            Batch(0, setting, specs, [Slot(Table(0, members, table), 0)], BatchOptions())
+        )
         records = executor.results(0)[0].records
     if not records:
         raise InputError("A bot's files changed during the game.")

@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from arena.faults import Fault
+
 try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
@@ -21,7 +23,6 @@ from arena.errors import ArenaError, InputError
 from arena.games import CHANCE, OVER, replay
 from arena.games.interface import share_ahead
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import Failure
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.report import frames
@@ -137,8 +138,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
                 continue
             bot = self._bots[state.seat]
             with bot.namespace:
-                (answer,) = bot.decide([self._seeds[state.seat]], [state.view()], [0])
-            if isinstance(answer, Failure):
+                (answer,) = bot.decide([self._seeds[state.seat]], [state.view()])
+            if isinstance(answer, Fault):
                 raise ArenaError(f"The bot in seat {state.seat} has a fault: {answer.message}")
             state.apply(state.moves[answer])
         if state.seat != OVER:

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from statistics import fmean, variance
 
-from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Table
+from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Slot, Table
 from arena.execution.worker import Worker
 from arena.players.cache import PlayerCache
 from arena.plugins.installed import find_game
@@ -30,7 +30,9 @@ def _play(paired: bool, luck: bool) -> tuple[float, float]:
         started = time.process_time()
         for first in range(0, len(deals), MOST_GAMES_IN_BATCH):
             for rotation in rotations:
-                slots = [(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES_IN_BATCH)]
+                slots = [
+                    Slot(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES_IN_BATCH)
+                ]
                 result = worker.play(Batch(0, setting, bots, slots, BatchOptions(luck=luck)))
                 for index, record in result.records.items():
                     seat, share = share_beaten(record, 0)

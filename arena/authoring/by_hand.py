@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import msgspec
 
+from arena.faults import Fault
 from arena.games import CHANCE, OVER, State, Step, replay
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec, BreakdownError, Failure, Setting
+from arena.players.player import BotSpec, BreakdownError, Setting
 from arena.plugins.installed import find_game
 from arena.report import frames
 from arena.text import printable
@@ -46,8 +47,8 @@ class Seated:
                     self.player.start()
                 (answer,) = self.player.ask([self._seed], [state])
             except BreakdownError as error:
-                answer = error.failure
-            if not isinstance(answer, Failure):
+                answer = error.fault
+            if not isinstance(answer, Fault):
                 chosen: str = state.moves[answer % len(state.moves)]
                 return chosen
             self._failed = True

@@ -20,7 +20,7 @@ from arena.plugins.installed import find_game
 from arena.rating.elo import Z95
 from arena.report import frames
 from arena.store.games import StoredGame
-from arena.store.records import Fault, Record, Tournament
+from arena.store.records import Record, SeatFault, Tournament
 from arena.submissions.sources import submissions
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Contest, split_target
@@ -41,6 +41,8 @@ class FaultShown(msgspec.Struct):
     legal_moves: list[str]
     traceback: str
     reproduce: str
+    summary: str
+    """The message without the legal moves."""
 
 
 class Score(msgspec.Struct):
@@ -159,7 +161,7 @@ class Examination:
         effort = result.efforts[0]
         self.finding.slowest_move = max(self.finding.slowest_move, round(effort.slowest, 6))
         self._seconds += effort.seconds
-        self._breakdowns += sum(f.fatal for r in result.records.values() for f in r.faults)
+        self._breakdowns += sum(f.fault.is_fatal for r in result.records.values() for f in r.faults)
         for trial in self.trials:
             is_late = self._seconds > THINKING_SECONDS and trial in self._duels
             trial.finished |= is_late or self._breakdowns >= MOST_BREAKDOWNS
@@ -183,7 +185,7 @@ class Examination:
             for trial in self._again
             for number, record in trial.records.items()
             if (first := played.get((trial.pairing.label, number)))
-            and not any(fault.fatal for fault in first[1].faults + record.faults)
+            and not any(own.fault.is_fatal for own in first[1].faults + record.faults)
         ]
         finding.repeatable = all(both) if both else None
         if finding.repeatable is False:
@@ -196,32 +198,37 @@ class Examination:
         return finding
 
     def _faults(self, played: Sequence[tuple[Pairing, Record]]) -> Iterator[FaultShown]:
-        shown: dict[tuple[str, str], FaultShown] = {}
+        shown: dict[object, FaultShown] = {}
         for pairing, record in played:
-            for fault in (f for f in record.faults if record.outcome[f.seat] == 0):
-                key = fault.kind, fault.message.partition(": ")[0]
+            for own in record.faults:
+                if record.member_in(own.seat) != 0:
+                    continue
+                fault = own.fault
+                key = fault.kind, (fault.file, fault.line) if fault.file else fault.summary
                 if key not in shown:
-                    shown[key] = self._show(pairing, record, fault)
+                    shown[key] = self._show(pairing, record, own)
                 shown[key].count += 1
-                if fault.message == shown[key].message:
-                    shown[key].traceback = shown[key].traceback or fault.detail
+                if fault.summary == shown[key].summary:
+                    shown[key].traceback = shown[key].traceback or fault.traceback
         yield from list(shown.values())[:10]
 
-    def _show(self, pairing: Pairing, record: Record, fault: Fault) -> FaultShown:
+    def _show(self, pairing: Pairing, record: Record, own: SeatFault) -> FaultShown:
+        seat, step, fault = own
         game, players, rules = msgspec.structs.astuple(pairing.setting)
         names = [self.found.name] + [pairing.opponent.name] * (players - 1)
         stored = StoredGame(Tournament("", game, players, rules, 0, 0, []), "", names, record)
-        state = next(frame.state for frame in frames.frames(stored) if frame.step == fault.step)
+        state = next(frame.state for frame in frames.frames(stored) if frame.step == step)
         return FaultShown(
             fault.kind,
             fault.message,
             0,
             players,
-            frames.drawn(stored.game.draw(state, fault.seat), stored.players),
+            frames.drawn(stored.game.draw(state, seat), stored.players),
             msgspec.to_builtins(state.view(), enc_hook=str),
             list(map(str, state.moves)),
-            fault.detail,
+            fault.traceback,
             f"{self._command} --only {shlex.quote(f'{pairing.label}-{record.number}')}",
+            fault.summary,
         )
 
 

@@ -14,9 +14,8 @@ def _blocks(finding: Finding) -> Iterator[str]:
     if finding.traceback:
         yield printable_lines(finding.traceback)
     for fault in finding.faults:
-        message = fault.message.partition("; the legal moves")[0]
         lines = [
-            printable(f"{count(fault.count, 'fault')} ({fault.kind}): {message}"),
+            printable(f"{count(fault.count, 'fault')} ({fault.kind}): {fault.summary}"),
             f"The position, with {fault.players} players and seat {fault.view['seat']} to move:",
             fault.position,
             printable(f"Legal moves: {', '.join(fault.legal_moves)}"),

@@ -58,7 +58,9 @@ class SecondOpinion:
         except bdb.BdbQuit:
             raise SystemExit from None
         except (Exception, SystemExit) as error:
-            return printable_lines(f"{self._name} now fails:\n{explain(error, self._root)[1]}")
+            return printable_lines(
+                f"{self._name} now fails:\n{explain(error, self._root).traceback}"
+            )
 
 
 def _to_ask(stored: StoredGame, name: str | None) -> dict[int, SecondOpinion]:
@@ -91,12 +93,14 @@ def review(stored: StoredGame, step: int | None, debug: bool, bot: str | None) -
         # Earlier moves are asked for too, so that the bot's memory and its rng are as they were.
         if frame.state.seat in asked:
             answer = asked[frame.state.seat].ask(frame.state)
-            print(f"{answer}\n" * is_shown, end="")
-        for fault in frame.faults:
-            asked.pop(fault.seat, None)
             if is_shown:
-                print(printable(f"Fault of {names[fault.seat]} ({fault.kind}): {fault.message}"))
-                print(f"{printable_lines(fault.detail)}\n" * bool(fault.detail), end="")
+                print(answer)
+        for seat, _, fault in frame.faults:
+            asked.pop(seat, None)
+            if is_shown:
+                print(printable(f"Fault of {names[seat]} ({fault.kind}): {fault.message}"))
+                if fault.traceback:
+                    print(printable_lines(fault.traceback))
         if frame.step == step:
             return
     print(f"\nResult: {frames.result(names, stored.ranks, stored.scores)}")

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from arena.config import yaml_tree, yaml_types
-from arena.errors import suggestion
+from arena.errors import did_you_mean
 from arena.players.player import Limits
 from arena.store.records import Anchor
 from arena.text import read_text
@@ -74,12 +74,10 @@ class ConfigFile(NamedTuple):
             path = (self.path.parent / Path(text.replace("\\", "/")).expanduser()).resolve()
             if path.exists():
                 return path
-            hint = suggestion(path.name, (p.name for p in path.parent.glob("*")))
+            hint = did_you_mean(path.name, (p.name for p in path.parent.glob("*")))
         except (OSError, RuntimeError) as error:
             raise node.error(f'"{text}" cannot be opened: {error}.') from None
-        raise node.error(
-            f'"{text}" does not exist. Paths are relative to the config.{hint * hint.endswith("?")}'
-        )
+        raise node.error(f'"{text}" does not exist. Paths are relative to the config.{hint}')
 
 
 def parse_config(text: str, path: Path) -> ConfigFile:

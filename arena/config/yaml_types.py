@@ -12,7 +12,7 @@ import msgspec
 from msgspec import inspect as types
 
 from arena.config.yaml_tree import Node, plain_key
-from arena.errors import InputError, suggestion
+from arena.errors import InputError, did_you_mean, suggestion
 from arena.text import shorten
 
 T = TypeVar("T")
@@ -64,8 +64,8 @@ def _read(node: Node, kind: types.Type, what: str) -> Any:
         case types.LiteralType():
             choices = {plain_key(str(choice)): choice for choice in kind.values}
             if plain_key(str(value)) not in choices:
-                hint = suggestion(str(value), choices)
-                raise _wrong(node, what, " or ".join(choices), hint * hint.endswith("?"))
+                hint = did_you_mean(str(value), choices)
+                raise _wrong(node, what, " or ".join(choices), hint)
             return choices[plain_key(str(value))]
         case types.StrType():
             if not isinstance(value, str) or "\0" in value or not (value.strip() or node.quoted):

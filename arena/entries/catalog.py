@@ -114,7 +114,9 @@ class Catalog:
             offers = Plugin(source).offers if trusted else self._cache.offers(source, self._limits)
         except LoadError as error:
             problem = shorten(str(error), 600)
-            return [FoundBot(source.name, "", source, problem=problem, detail=error.detail)]
+            return [
+                FoundBot(source.name, "", source, problem=problem, detail=error.fault.traceback)
+            ]
         return [self._bot(source, offer, index) for index, offer in enumerate(offers[:200])]
 
     def _bot(self, source: Source, offer: Offer, index: int) -> FoundBot:

@@ -16,8 +16,17 @@ class Table(NamedTuple):
     seed: bytes
 
 
-Slot = tuple[Table, int]
-"""A game to be played: its table and its number there."""
+class Slot(NamedTuple):
+    """A game to be played."""
+
+    table: Table
+    number: int
+    """At its table: the deal's index times the players, plus the rotation."""
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """In the schedule."""
+        return self.table.position, self.number
 
 
 class BatchOptions(msgspec.Struct, frozen=True):
@@ -34,6 +43,10 @@ class Batch(msgspec.Struct):
     bots: dict[int, BotSpec]
     slots: list[Slot]
     options: BatchOptions
+
+    def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
+        """The bot that had a seat in the game of slot `index`."""
+        return self.bots[self.slots[index].table.bots[record.member_in(seat)]]
 
 
 class Effort(msgspec.Struct):

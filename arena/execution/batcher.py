@@ -55,7 +55,7 @@ class Feed:
         for table, numbers in wanted:
             deals: dict[int, list[Slot]] = {}
             for number in sorted(numbers):
-                deals.setdefault(number // self.setting.players, []).append((table, number))
+                deals.setdefault(number // self.setting.players, []).append(Slot(table, number))
             yield from deals.values()
 
     def _refill(self) -> None:

@@ -9,10 +9,11 @@ import msgspec
 
 from arena.execution import seeds
 from arena.execution.batch import Batch, Effort
+from arena.faults import Fault
 from arena.games import CHANCE, Game, State, rank, replay
-from arena.players.player import BreakdownError, Failure, Player, illegal
+from arena.players.player import BreakdownError, Player, illegal
 from arena.plugins.installed import find_game
-from arena.store.records import Fault, Record, pack_choices, pack_outcome
+from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
 
 STAND_IN: Final = -1
 
@@ -44,14 +45,14 @@ class _Match:
         rotation *= not batch.options.seeds_by_seat
         self.seeds = [seeds.bot_seed(deal, rotation, seat) for seat in range(players)]
         self.choices: list[int] = []
-        self.faults: tuple[Fault, ...] = ()
+        self.faults: tuple[SeatFault, ...] = ()
 
     def record(self) -> Record:
         ranks = self.state.ranks()
         if self.faults:
             last = {fault.seat for fault in self.faults}
             ranks = rank([(0, 0) if s in last else (1, -place) for s, place in enumerate(ranks)])
-        outcome = pack_outcome(self.seating, ranks, self.state.scores())
+        outcome = pack_outcome(Outcome(self.seating, ranks, self.state.scores()))
         return Record(self.number, self.deal, outcome, pack_choices(self.choices), self.faults)
 
 
@@ -111,7 +112,7 @@ class Referee:
         except BreakdownError:
             raise TooBigError from None
 
-    def _ask(self, bot: int, matches: list[_Match]) -> Sequence[int | Failure]:
+    def _ask(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
             return [int(m.stand_in.random() * len(m.state.moves)) for m in matches]
         if bot not in self._players:
@@ -131,7 +132,7 @@ class Referee:
             player.check()
         return answers
 
-    def _apply(self, matches: list[_Match], answers: Sequence[int | Failure]) -> None:
+    def _apply(self, matches: list[_Match], answers: Sequence[int | Fault]) -> None:
         """The hot loop: every move of every game passes through here."""
         for match, choice in zip(matches, answers):
             state = match.state
@@ -139,7 +140,7 @@ class Referee:
                 move = state.moves[choice]  # type: ignore[index]
             except (TypeError, IndexError):
                 no_move = illegal("answered with no move", state.moves)
-                self._fault(match, choice if isinstance(choice, Failure) else no_move)
+                self._fault(match, choice if isinstance(choice, Fault) else no_move)
                 continue
             match.choices.append(choice)  # type: ignore[arg-type]
             state.apply(move)
@@ -161,10 +162,10 @@ class Referee:
     def _finish(self, match: _Match) -> None:
         self.records[match.index] = match.record()
 
-    def _fault(self, match: _Match, failure: Failure, fatal: bool = False) -> None:
+    def _fault(self, match: _Match, failure: Fault) -> None:
         seat = match.state.seat
         step = sum(1 for _ in replay.steps(self.new_state(), match.deal, match.choices))
-        match.faults += (Fault(seat, step, failure.kind, failure.message, failure.detail, fatal),)
+        match.faults += (SeatFault(seat, step, failure),)
         rotation = match.number % len(match.bots)
         match.stand_in = random.Random(seeds.bot_seed(match.deal, rotation, seat, b"stand-in"))
         match.queue_for[seat] = self._queues[STAND_IN].append
@@ -174,10 +175,10 @@ class Referee:
         player = self._players.pop(bot, None)
         if player:
             player.close()
-            if error.failure.kind == "memory" and len(self._matches) > 1:
+            if error.fault.kind == "memory" and len(self._matches) > 1:
                 raise TooBigError
         self.breakdowns += 1
         culprit = asked[error.request]
         for line in self._queues.values():
             line[:] = [match for match in line if bot not in match.bots]
-        self._fault(culprit, error.failure, fatal=True)
+        self._fault(culprit, error.fault)

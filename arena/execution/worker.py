@@ -92,9 +92,9 @@ class Worker:
 
     def _log_faults(self, batch: Batch, result: BatchResult) -> None:
         for index, record in result.records.items():
-            for fault in record.faults:
-                name = batch.bots[batch.slots[index][0].bots[record.outcome[fault.seat]]].name
-                self._cache.log(name).note(f"fault ({fault.kind}): {fault.message}", fault.detail)
+            for seat, _, fault in record.faults:
+                log = self._cache.log(batch.bot_in(index, record, seat).name)
+                log.note(f"fault ({fault.kind}): {fault.message}", fault.traceback)
 
 
 def serve(

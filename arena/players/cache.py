@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Self
 
+from msgspec.structs import replace
+
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Limits, Player, Sandbox, Setting
@@ -63,12 +65,11 @@ class PlayerCache:
             player.start()
             player.check()
         except BreakdownError as error:
-            failure = error.failure
-            file = source.path.name if source.path else source.name
-            cause = f"{file}: on import, it {failure.message.removesuffix(' while starting')}"
-            raise LoadError(
-                failure.message if failure.kind == "start" else cause, failure.detail
-            ) from None
+            fault = error.fault
+            if fault.kind != "start":
+                file = source.path.name if source.path else source.name
+                fault = replace(fault, summary=f"{file}: on import, it {fault.summary}", file=file)
+            raise LoadError(fault) from None
         finally:
             player.close()
             template.close()

@@ -3,12 +3,13 @@
 import copy
 import random
 import reprlib
-from collections.abc import Callable, MutableSequence, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 
-from arena.players.player import BotSpec, Failure, Setting, illegal
+from arena.faults import Fault
+from arena.players.player import BotSpec, Setting, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
 from arena.submissions.loading import Plugin, is_interrupt
@@ -36,7 +37,7 @@ class LoadedBot:
         except BaseException as error:
             if is_interrupt(error):
                 raise
-            raise LoadError(*explain(error, self._root)) from None
+            raise LoadError(explain(error, self._root, "start")) from None
 
     def new_bot(self, seed: int) -> Any:
         bot = self._class.__new__(self._class)
@@ -45,14 +46,17 @@ class LoadedBot:
         return bot
 
     def decide(
-        self, seeds: Sequence[int], views: Sequence[Any], progress: MutableSequence[int]
-    ) -> list[int | Failure]:
-        """Answer each view in turn, with `progress[0]` at the one being worked on."""
-        answers: list[int | Failure] = []
+        self,
+        seeds: Sequence[int],
+        views: Sequence[Any],
+        working_on: Callable[[int], object] = lambda index: None,
+    ) -> list[int | Fault]:
+        """Answer each view in turn. `working_on` is told each one's index first."""
+        answers: list[int | Fault] = []
         movers = self._movers
-        for progress[0], view in enumerate(views):
-            seed = seeds[len(answers)]
-            moves = view.moves
+        for index, view in enumerate(views):
+            working_on(index)
+            seed, moves = seeds[index], view.moves
             try:
                 if seed not in movers:
                     movers[seed] = self.new_bot(seed).move
@@ -66,22 +70,23 @@ class LoadedBot:
                 answers.append(moves.index(move if isinstance(move, str) else None))
             except Exception:
                 answers.append(self._not_a_move(move, moves))
-        progress[0] = 0
+        working_on(0)
         return answers
 
     def forget(self) -> None:
         self._movers.clear()
         self._explained.clear()
 
-    def _raised(self, error: BaseException) -> Failure:
-        message, detail = explain(error, self._root)
-        repeated = message in self._explained
-        self._explained.add(message)
-        return Failure("exception", message, "" if repeated else detail)
+    def _raised(self, error: BaseException) -> Fault:
+        fault = explain(error, self._root)
+        if fault.summary in self._explained:  # its traceback need not travel again
+            return msgspec.structs.replace(fault, traceback="")
+        self._explained.add(fault.summary)
+        return fault
 
-    def _not_a_move(self, answer: object, moves: Sequence[str]) -> Failure:
+    def _not_a_move(self, answer: object, moves: Sequence[str]) -> Fault:
         code = getattr(self._class.move, "__code__", None)
-        place = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+        file, line = (code.co_filename, code.co_firstlineno) if code else ("", 0)
         if answer is None:
             words = "move returned None. Is a `return` missing?"
         else:
@@ -91,4 +96,5 @@ class LoadedBot:
             except Exception:
                 shown = ""
             words = f"move returned {shown or f'a {type(answer).__name__}'}, which is not legal"
-        return illegal(portable(place + words, self._root), moves)
+        summary = portable(f"{file}:{line}: {words}" if file else words, self._root)
+        return illegal(summary, moves, portable(file, self._root), line)

@@ -5,10 +5,11 @@ import io
 import sys
 from collections.abc import Iterator
 
+from arena.faults import Fault
 from arena.games import State
 from arena.players import output
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec, BreakdownError, Failure, Setting
+from arena.players.player import BotSpec, BreakdownError, Setting
 from arena.submissions.sources import LoadError
 
 
@@ -37,12 +38,12 @@ class LocalPlayer:
                 with self._captured():
                     self._bot = LoadedBot(self._spec, self._setting)
             except LoadError as error:
-                raise BreakdownError("start", str(error), detail=error.detail) from None
+                raise BreakdownError(error.fault) from None
 
-    def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
+    def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
         assert self._bot is not None
         with self._captured(), self._bot.namespace:
-            return self._bot.decide(seeds, [state.view() for state in states], [0])
+            return self._bot.decide(seeds, [state.view() for state in states])
 
     def check(self) -> None:
         """Limits do not apply to a trusted bot."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Protocol
 
 import msgspec
 
+from arena.faults import Fault
 from arena.games import State
 from arena.submissions.sources import Source
 
@@ -45,20 +46,12 @@ class Sandbox(msgspec.Struct, frozen=True):
     hidden: tuple[Path, ...] = ()
 
 
-class Failure(msgspec.Struct, frozen=True):
-    """A bot's answer, where it is no move."""
-
-    kind: str
-    message: str
-    detail: str = ""
-
-
 class BreakdownError(Exception):
     """A bot's process is of no more use. `request` is the one that it was working on."""
 
-    def __init__(self, kind: str, message: str, request: int = 0, detail: str = "") -> None:
-        super().__init__(message)
-        self.failure = Failure(kind, message, detail)
+    def __init__(self, fault: Fault, request: int = 0) -> None:
+        super().__init__(fault.message)
+        self.fault = fault
         self.request = request
 
 
@@ -68,7 +61,7 @@ class Player(Protocol):
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""
 
-    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Failure]:
+    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
         """For each state, the index of the chosen move. A seed stands for a seat in a game."""
 
     def check(self) -> None:
@@ -77,5 +70,5 @@ class Player(Protocol):
     def close(self) -> None: ...
 
 
-def illegal(answer: str, moves: Sequence[str]) -> Failure:
-    return Failure("illegal", f"{answer}; the legal moves were: {', '.join(moves)}"[:1000])
+def illegal(summary: str, moves: Sequence[str], file: str = "", line: int = 0) -> Fault:
+    return Fault("illegal", summary, file, line, legal_moves=", ".join(moves)[:1000])

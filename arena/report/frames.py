@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from arena.games import Piece, Row, State, Step
 from arena.store.games import StoredGame
-from arena.store.records import Fault
+from arena.store.records import SeatFault
 from arena.text import printable
 
 
@@ -19,7 +19,7 @@ class Frame(NamedTuple):
     state: State
     seat: int | None
     caption: str
-    faults: list[Fault]
+    faults: list[SeatFault]
     """Those of the move that is now due."""
     made: Step | None
 

@@ -71,7 +71,7 @@ def replay(stored: StoredGame, most_bytes: int) -> dict[str, Any]:
             "tournament": stored.tournament.name,
             "players": stored.players,
             "result": frames.result(stored.players, stored.ranks, stored.scores),
-            "faults": [(fault.seat, fault.step, fault.message) for fault in faults],
+            "faults": [(seat, step, fault.message) for seat, step, fault in faults],
             "steps": len(drawn) - 1,
             "first": first,
             "pieces": list(pieces),

@@ -68,7 +68,9 @@ class Tally:
         table.name, table.game, table.players = tournament.name, tournament.game, tournament.players
         table.games = self._deals * tournament.players
         table.seats = self._seats()
-        table.causes = [FaultGroup(c.bot, c.kind, c.message, c.faults, c.game) for c in causes]
+        table.causes = [
+            FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, c.game) for c in causes
+        ]
         table.ms_per_move = {
             lines[bot].bot: float(f"{seconds * 1000:.3g}")
             for bot, seconds in self.stored.seconds_per_move().items()

@@ -6,40 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
+from arena.store.migrations import FUNCTIONS, MIGRATIONS
 
 APPLICATION = int.from_bytes(b"Aren")
-_FIRST_FORMAT = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE settings (
-    id INTEGER PRIMARY KEY, tournament TEXT, game TEXT, players INTEGER, rules TEXT, seed TEXT,
-    UNIQUE (tournament, game, players, rules, seed)
-);
-CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT, fingerprint TEXT, UNIQUE (name, fingerprint));
--- bots: their ids, with commas. position: in the latest schedule, or NULL if outdated.
-CREATE TABLE tables (
-    id INTEGER PRIMARY KEY, setting INTEGER, bots TEXT, label TEXT, position INTEGER,
-    UNIQUE (setting, bots)
-);
-CREATE INDEX schedule ON tables (setting, position);
-CREATE INDEX labels ON tables (label);
-CREATE TABLE games (
-    table_id INTEGER, number INTEGER, seed BLOB, outcome BLOB, choices BLOB,
-    PRIMARY KEY (table_id, number)
-) WITHOUT ROWID;
-CREATE TABLE faults (
-    table_id INTEGER, number INTEGER, seat INTEGER, step INTEGER, kind TEXT, message TEXT,
-    detail TEXT, fatal INTEGER, bot INTEGER, limits TEXT,
-    PRIMARY KEY (table_id, number, seat)
-) WITHOUT ROWID;
-CREATE TABLE timings (
-    setting INTEGER, bot INTEGER, moves INTEGER, seconds REAL, PRIMARY KEY (setting, bot)
-) WITHOUT ROWID;
--- Games with faults that were played again.
-CREATE TABLE replaced_games AS SELECT * FROM games;
-CREATE TABLE replaced_faults AS SELECT * FROM faults;
-"""
-MIGRATIONS = (_FIRST_FORMAT,)
-"""Script n takes a store from format n to n + 1. Once released, a script never changes."""
 FORMAT = len(MIGRATIONS)
 
 
@@ -91,6 +60,8 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
 
 
 def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for function in FUNCTIONS:
+        db.create_function(function.__name__, -1, function, deterministic=True)
     for reached, script in enumerate(MIGRATIONS[version:], version + 1):
         db.executescript(
             f"BEGIN; {script} PRAGMA application_id = {APPLICATION}; "

@@ -49,8 +49,8 @@ class StoredGame:
             "ranks": list(self.ranks),
             "scores": self.scores,
             "faults": [
-                {"seat": f.seat, "step": f.step, "kind": f.kind, "message": f.message}
-                for f in self.record.faults
+                {"seat": seat, "step": step, "kind": fault.kind, "message": fault.message}
+                for seat, step, fault in self.record.faults
             ],
         }
         if with_steps:

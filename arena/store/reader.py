@@ -15,10 +15,11 @@ import msgspec
 import numpy as np
 
 from arena.errors import InputError, suggestion
+from arena.faults import Fault
 from arena.rating.deals import Array
 from arena.store import database
 from arena.store.games import StoredGame
-from arena.store.records import Fault, Record, Run, Tournament
+from arena.store.records import FAULT_COLUMNS, Record, Run, SeatFault, Tournament
 from arena.store.writer import setting_key
 from arena.submissions.sources import STORE_FILE
 
@@ -39,12 +40,10 @@ class DealArrays(NamedTuple):
 
 
 class Cause(NamedTuple):
-    """A bot's faults of one kind and message, and where the first is."""
+    """A bot's faults of one cause: the first, how many, and the first one's game."""
 
     bot: str
-    kind: str
-    message: str
-    detail: str
+    fault: Fault
     faults: int
     game: str
 
@@ -167,55 +166,62 @@ class StoredTournament:
                     record = Record(number, seed, outcome, choices, faults)
                     yield StoredGame(self.tournament, label, names, record)
 
-    def _faults(self, table: int, number: int) -> tuple[Fault, ...]:
+    def _faults(self, table: int, number: int) -> tuple[SeatFault, ...]:
         rows = self._db.execute(
-            "SELECT seat, step, kind, message, detail, fatal FROM faults "
+            f"SELECT seat, step, {FAULT_COLUMNS} FROM faults "
             "WHERE table_id = ? AND number = ? ORDER BY step, seat",
             (table, number),
         )
-        return tuple(map(Fault._make, rows))
+        return tuple(SeatFault(seat, step, Fault(*fault)) for seat, step, *fault in rows)
 
     def game(self, game_id: str) -> StoredGame | None:
         """Also a withdrawn bot's game, so that its author can see the fault."""
         label, *parts = game_id.strip().lower().split("-")
         if len(parts) != 2 or not all(part.isdecimal() and len(part) < 12 for part in parts):
             return None
-        number = int(parts[0]) * self.tournament.players + int(parts[1])
+        deal, rotation = map(int, parts)
+        if rotation >= self.tournament.players:
+            return None
+        number = deal * self.tournament.players + rotation
         for table, bots in self._db.execute(
             "SELECT id, bots FROM tables WHERE label = ? AND +setting = ? AND position IS NOT NULL",
             (label, self._setting),
         ):
-            at = range(number, number + (int(parts[1]) < self.tournament.players))
+            at = range(number, number + 1)
             return next(self.games_at(table, label, self._members(bots), at, whole=False), None)
         return None
 
     def causes(self) -> list[Cause]:
         """Faults in the games that count, and those that led to a withdrawal, in schedule order."""
         players, entries = self.tournament.players, self.tournament.entries
-        found: dict[tuple[str, str, str], Cause] = {}
+        found: dict[tuple[int, object], Cause] = {}
         until_withdrawal = [entry.faults for entry in entries]
         # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
         rows = self._db.execute(
-            "SELECT label, bots, number, bot, kind, message, detail, fatal, "
+            "SELECT label, bots, number, bot, "
             "(SELECT count(*) FROM games WHERE games.table_id = id AND games.number "
-            "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1) "
+            "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1), "
+            f"{FAULT_COLUMNS} "
             "FROM tables CROSS JOIN faults ON id = table_id "
             "WHERE setting = :setting AND position IS NOT NULL AND number < :games "
             "ORDER BY position, id, number",
             {"p": players, "setting": self._setting, "games": self.tournament.games},
         )
-        for label, bots, number, bot, kind, message, detail, fatal, rotations in rows:
-            entry = self._entry[str(bot)]
+        for label, bots, number, bot, rotations, *columns in rows:
+            entry, fault = self._entry[str(bot)], Fault(*columns)
             if until_withdrawal[entry]:
-                until_withdrawal[entry] -= fatal
+                until_withdrawal[entry] -= fault.is_fatal
             elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):
                 continue
-            key = entries[entry].name, kind, _gist(message)
+            key: tuple[int, object] = entry, fault.cause
             if key not in found and len(found) > _MOST_CAUSES:
-                key = key[0], kind, ""
+                key = entry, fault.kind
             game = f"{label}-{number // players}-{number % players}"
-            old = found.get(key) or Cause(key[0], kind, message, detail, 0, game)
-            found[key] = old._replace(faults=old.faults + 1, detail=old.detail or detail)
+            old = found.get(key) or Cause(entries[entry].name, fault, 0, game)
+            first = old.fault
+            if fault.traceback and not first.traceback:
+                first = msgspec.structs.replace(first, traceback=fault.traceback)
+            found[key] = old._replace(fault=first, faults=old.faults + 1)
         return list(found.values())
 
     def seconds_per_move(self) -> dict[int, float]:
@@ -223,15 +229,6 @@ class StoredTournament:
             "SELECT bot, seconds / moves FROM timings WHERE setting = ? AND moves", [self._setting]
         )
         return {self._entry[str(bot)]: time for bot, time in rows if str(bot) in self._entry}
-
-
-_NO_DIGITS = str.maketrans("", "", "0123456789")
-
-
-def _gist(message: str) -> str:
-    """A message without what varies from game to game."""
-    place, _, cause = message.partition("; the legal moves")[0].partition(": ")
-    return place + cause.translate(_NO_DIGITS) if cause else place.translate(_NO_DIGITS)
 
 
 def _arrays(

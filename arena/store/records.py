@@ -3,20 +3,26 @@
 from collections.abc import Sequence
 from functools import cache
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NewType
 
 import msgspec
 
+from arena.faults import Fault
 
-class Fault(NamedTuple):
+PackedOutcome = NewType("PackedOutcome", bytes)
+PackedChoices = NewType("PackedChoices", bytes)
+
+
+class SeatFault(NamedTuple):
+    """A fault, and where in its game it was."""
+
     seat: int
     step: int
     """How many steps came before it."""
-    kind: str
-    message: str
-    detail: str = ""
-    fatal: bool = False
-    """Whether it cost the bot its process."""
+    fault: Fault
+
+
+FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)
 
 
 class Record(NamedTuple):
@@ -25,9 +31,13 @@ class Record(NamedTuple):
     number: int
     """At its table: the deal's index times the players, plus the rotation."""
     seed: bytes
-    outcome: bytes
-    choices: bytes
-    faults: tuple[Fault, ...]
+    outcome: PackedOutcome
+    choices: PackedChoices
+    faults: tuple[SeatFault, ...]
+
+    def member_in(self, seat: int) -> int:
+        """Which of the table's bots had this seat."""
+        return self.outcome[seat]  # a packed outcome starts with the seating
 
 
 class Outcome(NamedTuple):
@@ -44,25 +54,26 @@ def _layout(players: int) -> Struct:
     return Struct(f"<{2 * players}B{players}d")
 
 
-def pack_outcome(seating: Sequence[int], ranks: Sequence[int], scores: Sequence[float]) -> bytes:
-    return _layout(len(seating)).pack(*seating, *ranks, *scores)
+def pack_outcome(outcome: Outcome) -> PackedOutcome:
+    seating, ranks, scores = outcome
+    return PackedOutcome(_layout(len(seating)).pack(*seating, *ranks, *scores))
 
 
-def unpack_outcome(data: bytes) -> Outcome:
+def unpack_outcome(data: PackedOutcome) -> Outcome:
     players = len(data) // 10
     fields = _layout(players).unpack(data)
     scores = [int(s) if s.is_integer() else s for s in fields[2 * players :]]
     return Outcome(fields[:players], fields[players : 2 * players], scores)
 
 
-def pack_choices(choices: list[int]) -> bytes:
+def pack_choices(choices: list[int]) -> PackedChoices:
     """As UTF-8 code points: a byte each, and more only past the 128th legal move."""
     if max(choices, default=0) < 128:
-        return bytes(choices)
-    return "".join(map(chr, choices)).encode(errors="surrogatepass")
+        return PackedChoices(bytes(choices))
+    return PackedChoices("".join(map(chr, choices)).encode(errors="surrogatepass"))
 
 
-def unpack_choices(data: bytes) -> Sequence[int]:
+def unpack_choices(data: PackedChoices) -> Sequence[int]:
     return data if data.isascii() else list(map(ord, data.decode(errors="surrogatepass")))
 
 

@@ -6,13 +6,21 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from arena.errors import InputError
 from arena.store import database
-from arena.store.records import Record, Run, Tournament
+from arena.store.records import FAULT_COLUMNS, Record, Run, Tournament
 from arena.submissions.sources import STORE_FILE
+
+
+class FatalFault(NamedTuple):
+    number: int
+    """The game's."""
+    bot: str
+    message: str
 
 
 def setting_key(tournament: Tournament, seed: str) -> tuple[object, ...]:
@@ -143,18 +151,17 @@ class TournamentWriter:
         db.execute("DROP TABLE again")
         db.execute("DROP TABLE limits")
 
-    def stored(
-        self, names: Sequence[str], numbers: range
-    ) -> tuple[list[int], list[tuple[int, str, str]]]:
-        """Which of these games are stored, and their fatal faults: number, bot, message."""
+    def stored(self, names: Sequence[str], numbers: range) -> tuple[list[int], list[FatalFault]]:
+        """Which of these games are stored, and their fatal faults."""
         where = (
             "JOIN tables ON tables.id = table_id WHERE setting = ? AND tables.bots = ? "
             "AND number >= ? AND number < ?"
         )
         values = (*self._key(names), numbers.start, numbers.stop)
         games = [row[0] for row in self._db.execute(f"SELECT number FROM games {where}", values)]
-        faults = f"SELECT number, name, message FROM faults JOIN bots ON bots.id = bot {where}"
-        return games, self._db.execute(f"{faults} AND fatal", values).fetchall() if games else []
+        faults = f"SELECT number, name, summary FROM faults JOIN bots ON bots.id = bot {where}"
+        fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
+        return games, list(map(FatalFault._make, fatal))
 
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
         key = self._key(names)
@@ -164,14 +171,21 @@ class TournamentWriter:
         found = self._db.execute("SELECT id FROM tables WHERE setting = ? AND bots = ?", key)
         (table,) = found.fetchone()
         self._db.executemany(
-            f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)", [game[:4] for game in games]
+            f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)",
+            [(game.number, game.seed, game.outcome, game.choices) for game in games],
         )
         for game in games:
-            for fault in game.faults:
-                name = names[game.outcome[fault.seat]]
+            for seat, step, fault in game.faults:
+                name = names[game.member_in(seat)]
+                values = (
+                    *(table, game.number, seat, step),
+                    *(fault.is_fatal, self._bots[name], self._limits[name]),
+                    *msgspec.structs.astuple(fault),
+                )
                 self._db.execute(
-                    "INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (table, game.number, *fault, self._bots[name], self._limits[name]),
+                    "INSERT INTO faults (table_id, number, seat, step, fatal, bot, limits, "
+                    f"{FAULT_COLUMNS}) VALUES ({', '.join('?' * len(values))})",
+                    values,
                 )
 
     def add_time(self, name: str, moves: int, seconds: float) -> None:

@@ -4,6 +4,7 @@ import re
 import traceback
 from pathlib import Path
 
+from arena.faults import Fault
 from arena.system.python import PACKAGE
 from arena.text import shorten
 
@@ -19,8 +20,8 @@ def portable(text: str, root: Path | None, most: int = 400) -> str:
     return shorten(_FOLDERS.sub("", _ADDRESS.sub("", text)), most)
 
 
-def explain(error: BaseException, root: Path | None) -> tuple[str, str]:
-    """One line with the place and the cause, and the traceback of the author's own frames."""
+def explain(error: BaseException, root: Path | None, kind: str = "exception") -> Fault:
+    """The error as a fault, with the traceback of the author's own frames."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
@@ -28,13 +29,13 @@ def explain(error: BaseException, root: Path | None) -> tuple[str, str]:
         or not (_is_within(frame.filename, PACKAGE) or re.search("^<frozen|pluggy", frame.filename))
     ]
     own = [frame for frame in frames if _is_within(frame.filename, root)] or frames
-    place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+    file, line = (own[-1].filename, own[-1].lineno) if own else ("", 0)
     try:
         words = str(error)
     except Exception:
         words = ""
     if isinstance(error, SyntaxError) and _is_within(error.filename or "", root):
-        place, words = f"{error.filename}:{error.lineno}: ", error.msg
+        file, line, words = error.filename or "", error.lineno, error.msg
     cause = f"{type(error).__name__}: {words}" if words else type(error).__name__
     if isinstance(error, SystemExit):
         cause = f"called sys.exit({words}) instead of returning"
@@ -43,7 +44,14 @@ def explain(error: BaseException, root: Path | None) -> tuple[str, str]:
     elif isinstance(error, RecursionError):
         cause = "RecursionError: calls are nested too deeply"
     lines = "".join(traceback.format_list(frames[-12:]))
-    return portable(place + cause, root), portable(lines + shorten(cause, 400), root, 4000)
+    return Fault(
+        kind,
+        portable(f"{file}:{line}: {cause}" if file else cause, root),
+        portable(file, root),
+        line or 0,
+        type(error).__name__,
+        traceback=portable(lines + shorten(cause, 400), root, 4000),
+    )
 
 
 def _is_within(file: str, root: Path | None) -> bool:

@@ -9,7 +9,8 @@ from typing import Any
 
 import msgspec
 
-from arena.errors import suggestion
+from arena.errors import nearest
+from arena.faults import Fault
 from arena.plugins import hooks
 from arena.plugins.bot import Bot
 from arena.submissions.blame import explain, portable
@@ -51,21 +52,23 @@ class Plugin:
         except BaseException as error:
             if is_interrupt(error):
                 raise
-            message, detail = explain(error, path)
+            fault = explain(error, path, "start")
             if isinstance(error, ModuleNotFoundError) and not is_folder:
-                message += ". Helper modules need a folder of their own, with the bot in bot.py."
-            raise LoadError(message, detail) from None
+                advice = ". Helper modules need a folder of their own, with the bot in bot.py."
+                fault = msgspec.structs.replace(fault, summary=fault.summary + advice)
+            raise LoadError(fault) from None
 
-    def _place(self, about: Any) -> str:
+    def _place(self, about: Any) -> tuple[str, int]:
         try:
             line = inspect.getsourcelines(about)[1] or 1
         except (OSError, TypeError):
             line = 1
         file = portable(str(self._file), self.source.path) if self._file else self.source.name
-        return f"{file}:{line}"
+        return file, line
 
     def _slip(self, advice: str, about: Any = None) -> LoadError:
-        return LoadError(f"{self._place(about)}: {shorten(advice, 400)}")
+        file, line = self._place(about)
+        return LoadError(Fault("start", f"{file}:{line}: {shorten(advice, 400)}", file, line))
 
     def _import(self) -> object:
         if self.source.kind == "installed":
@@ -124,8 +127,8 @@ class Plugin:
             raise self._slip(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
         if bot.move is Bot.move:
             own = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
-            near = suggestion("move", own).partition("Did you mean ")[2].rstrip("?")
-            advice = f"Rename {near} to move." if near else "Add: def move(self, view):"
+            near = nearest("move", own)
+            advice = f'Rename "{near}" to move.' if near else "Add: def move(self, view):"
             raise self._slip(f"{label} has no move method. {advice}", bot)
         if not isinstance(bot.game, str) or not bot.game:
             raise self._slip(f'{label} names no game. Add game = "..." to the class.', bot)
@@ -142,7 +145,7 @@ class Plugin:
             shorten(str(bot.__doc__ or "").strip().partition("\n")[0], 200),
             None if takes_any else {p.name: _simple_type(p) for p in named},
             tuple(p.name for p in named if p.default is p.empty),
-            "" if self.source.bundled else self._place(bot),
+            "" if self.source.bundled else "{}:{}".format(*self._place(bot)),
         )
 
 

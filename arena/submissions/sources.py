@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from arena.faults import Fault
 from arena.system.python import PACKAGE
 from arena.text import shorten
 
@@ -22,9 +23,9 @@ _CACHES = frozenset(
 class LoadError(Exception):
     """A submission cannot play. The message is for its author."""
 
-    def __init__(self, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.detail = detail
+    def __init__(self, fault: Fault | str) -> None:
+        self.fault = Fault("start", fault) if isinstance(fault, str) else fault
+        super().__init__(self.fault.message)
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -80,8 +80,8 @@ class Comparison(Feed):
 
     def _count(self, record: Record, luck: list[float] | None) -> float:
         seat, share = share_beaten(record, NEW)
-        for fault in record.faults:
-            side = "new" if fault.seat == seat else "old"
+        for at_fault, _, fault in record.faults:
+            side = "new" if at_fault == seat else "old"
             self.faults[side] += 1
             self.first_fault.setdefault(side, fault.message)
         return share - (luck[seat] if luck else 0)

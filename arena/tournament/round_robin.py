@@ -99,9 +99,9 @@ class RoundRobin(Feed):
         span.missing.remove(record.number)
         if not span.missing:
             del self._open[key]
-        for fault in record.faults:
-            if fault.fatal:
-                bot = table.bots[record.outcome[fault.seat]]
+        for seat, _, fault in record.faults:
+            if fault.is_fatal:
+                bot = table.bots[record.member_in(seat)]
                 span.fatal.append((record.number, bot, fault.message))
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:

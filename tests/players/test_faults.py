@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from arena.store.reader import reading
 from tests.kit import FIXTURES, ROOT
 
 LIMITS = {"move_seconds": 0.25, "start_seconds": 3, "memory_mb": 120}
@@ -198,3 +199,15 @@ def test_the_javascript_example_beats_random(desk):
     row = desk.rows()["javascript-bot"]
     assert (row["faults"], row["games"]) == (0, 60)
     assert row["wins"] > 50
+
+
+def test_a_stored_fault_has_its_parts_as_data(desk):
+    for name in ("raises", "sleeps"):
+        desk.write(f"subs/{name}.py", (FIXTURES / f"faulty/{name}.py").read_text())
+    desk.config(["greedy", {"from": "subs"}], games=2, gauntlet=["greedy"], top={"limits": LIMITS})
+    desk.run()
+    with reading(desk.folder / "run") as run:
+        raised, slept = (cause.fault for cause in run.tournaments[0].causes())
+    assert (raised.file, raised.line, raised.exception) == ("raises.py", 8, "ZeroDivisionError")
+    assert "in move" in raised.traceback
+    assert slept.seconds > LIMITS["move_seconds"]

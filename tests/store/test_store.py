@@ -8,6 +8,7 @@ import pytest
 
 import arena
 from arena.store import database
+from arena.store.reader import reading
 from arena.store.records import pack_choices, unpack_choices
 from tests.kit import FIXTURES
 
@@ -91,3 +92,15 @@ def test_what_is_not_a_run_or_not_in_it_is_named(desk, store):
     assert "is not a run" in desk.arena("standings", "nowhere", code=2).stderr
     assert 'mean "grabby"' in desk.arena("export", "run", "--tournament", "graby", code=2).stderr
     assert "has no game" in desk.arena("replay", "run", "abc-1-1", code=2).stderr
+
+
+def test_a_fault_of_the_first_format_gets_its_parts_back(desk):
+    shutil.copytree(FORMATS[0], desk.folder / "run")
+    with reading(desk.folder / "run") as run:
+        faults = [cause.fault for stored in run.tournaments for cause in stored.causes()]
+    assert faults
+    for fault in faults:
+        assert bool(fault.file) == (not fault.is_fatal)
+        assert fault.summary.startswith(f"{fault.file}:{fault.line}: " if fault.file else "")
+        assert bool(fault.exception) == (fault.kind == "exception")
+        assert bool(fault.legal_moves) == (fault.kind == "illegal")

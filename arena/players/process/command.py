@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from arena.faults import Fault
 from arena.games import State
-from arena.players.player import BreakdownError, Failure, illegal
+from arena.players.player import BreakdownError, illegal
 from arena.players.process.connection import IsolatedPlayer
 from arena.submissions.blame import portable
 
@@ -33,23 +35,22 @@ class CommandPlayer(IsolatedPlayer):
             )
 
     def _explained(self, error: BreakdownError) -> BreakdownError:
-        failure = error.failure
-        if failure.kind != "timeout":
+        if error.fault.kind != "timeout":
             return error
         advice = '. Does it answer the first line with {"ready": true}, and flush its output?'
-        return BreakdownError(failure.kind, failure.message + advice)
+        return BreakdownError(replace(error.fault, summary=error.fault.summary + advice))
 
     def due(self) -> int:
         return self._answered
 
-    def ask(self, seeds: list[int], states: list[State]) -> list[int | Failure]:
+    def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
         first, self._answered = self._next_id, 0
         self._next_id += len(states)
         requests = [
             {"id": first + i, "seed": seed, "view": state.view()}
             for i, (seed, state) in enumerate(zip(seeds, states))
         ]
-        chosen: list[int | Failure] = []
+        chosen: list[int | Fault] = []
         for state, answer in zip(states, self._answers(_encode_lines(requests))):
             self._check_id(answer.get("id"), first)
             move = answer.get("move")
@@ -100,7 +101,7 @@ class CommandPlayer(IsolatedPlayer):
         return answer
 
     def _junk(self, message: str) -> BreakdownError:
-        return BreakdownError("protocol", message, self._answered)
+        return BreakdownError(Fault("protocol", message), self._answered)
 
     def close(self) -> None:
         if self.running:

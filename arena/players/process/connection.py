@@ -6,9 +6,10 @@ import signal
 import time
 from collections.abc import Iterator
 
+from arena.faults import Fault
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
-from arena.players.process.launcher import CANNOT_START, Process, Template
+from arena.players.process.launcher import Process, Template, cannot_start
 from arena.players.process.meter import CALM, TICK, Meter
 from arena.submissions.blame import portable
 from arena.system import folders
@@ -107,11 +108,11 @@ class IsolatedPlayer:
     def _look(self, now: float, waited: float) -> None:
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
-        if self._ready and spent > (limit := self.limits.move_seconds):
-            message = f"took more than {limit:g} s for a move (move_seconds)"
-            raise BreakdownError("timeout", message, request)
-        if not self._ready and spent > (limit := self.limits.start_seconds):
-            raise BreakdownError("timeout", f"took more than {limit:g} s to start (start_seconds)")
+        limit = self.limits.move_seconds if self._ready else self.limits.start_seconds
+        if spent > limit:
+            task = "for a move (move_seconds)" if self._ready else "to start (start_seconds)"
+            fault = Fault("timeout", f"took more than {limit:g} s {task}", seconds=spent)
+            raise BreakdownError(fault, request)
 
     def _death(self) -> BreakdownError:
         code = self.process.exit_code(0.5)
@@ -125,10 +126,14 @@ class IsolatedPlayer:
             cause = f"was killed by {names.get(-code, f'signal {-code}')}"
         words = self._last_words.decode(errors="replace").strip()
         source = self.job.spec.source
-        if source.command and not self._ready and CANNOT_START in words:
-            return BreakdownError("start", portable(words, source.path))
-        cause += " instead of answering" if self._ready else " while starting"
-        return BreakdownError("crash", cause, self.due(), portable(words, source.path, 2000))
+        if source.command and (error_number := self.job.progress.read()):
+            return cannot_start(source.command, error_number)
+        if self._ready:
+            cause += " instead of answering"
+        elif self.job.setting:
+            cause += " while starting"
+        fault = Fault("crash", cause, traceback=portable(words, source.path, 2000))
+        return BreakdownError(fault, self.due())
 
     def check(self) -> None:
         self._meter.check_memory()
@@ -140,3 +145,4 @@ class IsolatedPlayer:
             self._drain_log()
             self._log.flush()
             folders.empty_folder(self.job.scratch)
+            self.job.progress.clear()

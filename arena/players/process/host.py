@@ -1,16 +1,14 @@
 """The bot's side of the private protocol."""
 
 import contextlib
-import mmap
 import os
 import pickle
 import signal
 import sys
-from typing import IO, Any
+from typing import IO
 
 from arena.players import output
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import Failure
 from arena.players.process import wire
 from arena.plugins.installed import find_game
 from arena.submissions.loading import Plugin
@@ -26,8 +24,7 @@ class Host:
         self._bot: LoadedBot | None = None
         self._hello = b""
         self.room = output.CAP
-        with job.progress.open("r+b") as file:
-            self._progress: Any = mmap.mmap(file.fileno(), 1)
+        self._working_on = job.progress.writer()
 
     def load(self) -> None:
         sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
@@ -40,19 +37,20 @@ class Host:
             else:
                 hello.offers = Plugin(self._job.spec.source).offers
         except LoadError as error:
-            hello.failure = Failure("start", str(error), error.detail)
+            hello.fault = error.fault
         self._hello = wire.message(hello)
 
     def serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
         answers.write(self._hello)
         answers.flush()
         while (data := wire.read_frame(requests)) and self._bot and self._game:
-            number, seeds, views = wire.REQUESTS.decode(data)
-            chosen = self._bot.decide(seeds, self._game.unpack(views), self._progress)
+            request = wire.REQUEST.decode(data)
+            views = self._game.unpack(request.views)
+            chosen = self._bot.decide(request.seeds, views, self._working_on)
             try:
-                reply = wire.message((number, bytes(chosen)))  # type: ignore[arg-type]
-            except (TypeError, ValueError):  # a failure, or a choice past the first 256
-                reply = wire.message((number, chosen))
+                reply = wire.message(wire.Answers(request.number, bytes(chosen)))  # type: ignore[arg-type]
+            except (TypeError, ValueError):  # a fault, or a choice past the first 256
+                reply = wire.message(wire.Answers(request.number, chosen))
             answers.write(reply)
             answers.flush()
 

@@ -5,8 +5,9 @@ from typing import TypeVar
 
 import msgspec
 
+from arena.faults import Fault
 from arena.games import Game, State
-from arena.players.player import BreakdownError, Failure
+from arena.players.player import BreakdownError
 from arena.players.process import wire
 from arena.players.process.connection import IsolatedPlayer
 from arena.plugins.installed import find_game
@@ -16,10 +17,23 @@ from arena.text import shorten
 T = TypeVar("T")
 
 
-def _bounded(failure: Failure) -> Failure:
+def _bounded(fault: Fault, kind: str) -> Fault:
     """The host runs a stranger's code, so not even the form of its complaints is trusted."""
-    kind = failure.kind if failure.kind in ("exception", "illegal") else "start"
-    return Failure(kind, shorten(failure.message, 1100), shorten(failure.detail, 4100))
+    return Fault(
+        kind,
+        shorten(fault.summary, 1100),
+        shorten(fault.file, 410),
+        min(max(fault.line, 0), 1 << 30),
+        shorten(fault.exception, 100),
+        traceback=shorten(fault.traceback, 4100),
+        legal_moves=shorten(fault.legal_moves, 1000),
+    )
+
+
+def _checked(answer: int | Fault) -> int | Fault:
+    if isinstance(answer, Fault):
+        return _bounded(answer, "exception" if answer.is_fatal else answer.kind)
+    return answer
 
 
 class HostedPlayer(IsolatedPlayer):
@@ -31,26 +45,23 @@ class HostedPlayer(IsolatedPlayer):
         if self.job.setting:
             self._game = find_game(self.job.setting.game)
         hello = self._converse(b"", wire.HELLO)
-        if hello.failure:
-            failure = _bounded(hello.failure)
-            raise BreakdownError("start", failure.message, detail=failure.detail)
+        if hello.fault:
+            raise BreakdownError(_bounded(hello.fault, "start"))
         self.offers = hello.offers
 
     def due(self) -> int:
-        with self.job.progress.open("rb", buffering=0) as file:
-            at = max(file.read(1), default=0)
+        at = self.job.progress.read()
         return at if at < self._pending else 0
 
-    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Failure]:
+    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
         self._asked += 1
         self._pending = len(states)
-        request = wire.message((self._asked, seeds, self._game.pack(states)))
-        number, answers = self._converse(request, wire.ANSWERS)
-        if number != self._asked or len(answers) != len(states):
+        request = wire.Request(self._asked, seeds, self._game.pack(states))
+        answers = self._converse(wire.message(request), wire.ANSWERS)
+        choices = answers.choices
+        if answers.number != self._asked or len(choices) != len(states):
             raise self._junk()
-        if isinstance(answers, bytes):
-            return answers
-        return [_bounded(a) if isinstance(a, Failure) else a for a in answers]
+        return choices if isinstance(choices, bytes) else list(map(_checked, choices))
 
     def _converse(self, request: bytes, decoder: msgspec.msgpack.Decoder[T]) -> T:
         received = b""
@@ -69,9 +80,7 @@ class HostedPlayer(IsolatedPlayer):
 
     def _junk(self) -> BreakdownError:
         message = "wrote to the pipe that carries its moves. A bot only returns its move."
-        return BreakdownError("protocol", message, self.due())
+        return BreakdownError(Fault("protocol", message), self.due())
 
     def close(self) -> None:
         super().close()
-        with self.job.progress.open("r+b", buffering=0) as file:
-            file.write(b"\0")

@@ -1,20 +1,21 @@
 """Starting bots' processes, on any system."""
 
+import os
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from arena.players.player import BotSpec, Sandbox, Setting
+from arena.faults import Fault
+from arena.players.player import BotSpec, BreakdownError, Sandbox, Setting
 from arena.players.process.wire import Job
 from arena.system import System
 
-CANNOT_START = "cannot be started"
 
-
-def cannot_start(command: Sequence[str], error: OSError) -> str:
-    return f'the command "{Path(command[0]).name}" {CANNOT_START}: {error.strerror}'
+def cannot_start(command: Sequence[str], error_number: int) -> BreakdownError:
+    words = f'the command "{Path(command[0]).name}" cannot be started: {os.strerror(error_number)}'
+    return BreakdownError(Fault("start", words))
 
 
 class Process(Protocol):
@@ -57,7 +58,7 @@ class Launcher(ABC):
     def job(self, spec: BotSpec, setting: Setting | None) -> Job:
         job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)))
         job.scratch.mkdir()
-        job.progress.write_bytes(b"\0")
+        job.progress.clear()
         return job
 
     @abstractmethod

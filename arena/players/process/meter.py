@@ -1,5 +1,6 @@
 """Holding a bot's processes to its limits."""
 
+from arena.faults import Fault
 from arena.players.player import BreakdownError, Limits
 from arena.players.process.launcher import Process
 from arena.system import System
@@ -24,14 +25,14 @@ class Meter:
         root = self._process.pid
         below = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
-            raise BreakdownError("memory", f"started more than {MOST_PROCESSES} processes")
+            raise BreakdownError(Fault("memory", f"started more than {MOST_PROCESSES} processes"))
         top = self._system.usage(root)
         others = list(filter(None, map(self._system.usage, below)))
         used = [top, *others] if top else others
         together = sum(one.resident for one in (others if self._process.is_template else used))
         if max([together, *(one.peak for one in used)]) > self._limits.memory_mb << 20:
             raise BreakdownError(
-                "memory", f"used more than {self._limits.memory_mb} MB of memory (memory_mb)"
+                Fault("memory", f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
             )
         return used
 

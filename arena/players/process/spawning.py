@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from arena.players.player import BotSpec, BreakdownError, Sandbox, Setting
+from arena.players.player import BotSpec, Sandbox, Setting
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
 from arena.system import System, folders, python, this_system
@@ -105,7 +105,7 @@ class _Process:
                 start_new_session=True,
             )
         except OSError as error:
-            raise BreakdownError("start", cannot_start(command, error)) from None
+            raise cannot_start(command, error.errno or 0) from None
         self._launcher, self.pid = launcher, child.pid
         launcher.note(self.pid)
         first = b"" if source.command else wire.frame(pickle.dumps(job))

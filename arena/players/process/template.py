@@ -9,7 +9,6 @@ from collections.abc import Callable
 from functools import partial
 
 from arena.players.process import host, sandbox, wire
-from arena.players.process.launcher import cannot_start
 from arena.system import System
 
 
@@ -31,13 +30,14 @@ def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> 
     os.dup2(requests, 0)
     os.dup2(answers, 1)
     os.closerange(3, 1 << 20)
+    report_error = job.progress.writer()
     sandbox.confine(system, job)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.chdir(source.path or job.scratch)
         os.execvp(source.command[0], source.command)
     except OSError as error:
-        os.write(2, cannot_start(source.command, error).encode() + b"\n")
+        report_error(error.errno or 0)
         os._exit(127)
 
 

@@ -10,7 +10,9 @@ from typing import IO, Annotated, NamedTuple
 
 import msgspec
 
-from arena.players.player import BotSpec, Failure, Sandbox, Setting
+from arena.faults import Fault
+from arena.players.player import BotSpec, Sandbox, Setting
+from arena.players.process.progress import ProgressFile
 from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
@@ -51,21 +53,31 @@ class Job(msgspec.Struct):
         return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
 
     @property
-    def progress(self) -> Path:
-        """One byte that the host keeps at the request it is on, so a hang has its game."""
-        return self.folder / "progress"
+    def progress(self) -> ProgressFile:
+        return ProgressFile(self.folder / "progress")
 
 
 class Hello(msgspec.Struct):
     offers: list[Offer] = []
-    failure: Failure | None = None
+    fault: Fault | None = None
+
+
+class Request(msgspec.Struct, array_like=True):
+    number: int
+    seeds: list[int]
+    views: bytes
+    """As the game packs them."""
+
+
+class Answers(msgspec.Struct, array_like=True):
+    number: int
+    """The request's."""
+    choices: bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Fault]
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
-REQUESTS = msgspec.msgpack.Decoder(tuple[int, list[int], bytes])
-ANSWERS = msgspec.msgpack.Decoder(
-    tuple[int, bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Failure]]
-)
+REQUEST = msgspec.msgpack.Decoder(Request)
+ANSWERS = msgspec.msgpack.Decoder(Answers)
 _encode = msgspec.msgpack.Encoder().encode
 
 
