@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.config.schema import load_config, parse_config
+from arena.config.file import load_config, parse_config
 from arena.entries.classes import class_source
 from arena.errors import InputError
 from arena.execution import seeds

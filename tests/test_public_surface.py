@@ -10,8 +10,7 @@ import msgspec
 from arena.authoring import check
 from arena.cli import arena as cli
 from arena.config import schema
-from arena.players.player import Limits
-from arena.store.records import Anchor
+from arena.config.schema import Anchor, Limits
 from tests.kit import FIXTURES, ROOT
 
 MODULES = ("", ".games", ".games.heckmeck", ".games.grabby", ".pettingzoo", ".testing")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.games import CHANCE, OVER, State, Step, replay
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec, BreakdownError, Setting
+from arena.players.player import BotSpec, BreakdownError
 from arena.plugins.installed import find_game
 from arena.report import frames
 from arena.text import printable

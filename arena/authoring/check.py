@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from arena.config.schema import Setting
 from arena.entries.catalog import FoundBot
 from arena.entries.field import unmet_need
 from arena.errors import InputError
@@ -15,7 +16,7 @@ from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.batcher import Feed
 from arena.games import Game
-from arena.players.player import BotSpec, Setting
+from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.rating.elo import Z95
 from arena.report import frames

@@ -5,18 +5,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from arena.config.schema import Setting
 from arena.entries.field import entry_of
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.games import State
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec, Setting
-from arena.plugins.installed import installed_sources
+from arena.players.player import BotSpec
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Entry
 from arena.submissions.blame import explain
-from arena.submissions.sources import LoadError, Source
+from arena.submissions.sources import LoadError, Source, installed_sources
 from arena.text import printable, printable_lines
 
 

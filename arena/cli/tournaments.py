@@ -34,7 +34,7 @@ def run(
       arena run cup/arena.yaml --out results/final
     """
     from arena.cli.progress import Progress
-    from arena.config.schema import load_config
+    from arena.config.file import load_config
     from arena.report import html
     from arena.standings import formats, tally
     from arena.store.reader import reading

@@ -1,19 +1,27 @@
 """What a config may say. These types both validate it and give its JSON Schema."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from arena.config import yaml_tree, yaml_types
-from arena.errors import did_you_mean
-from arena.players.player import Limits
-from arena.store.records import Anchor
-from arena.text import read_text
-
 Name = Annotated[str, Meta(min_length=1, max_length=210)]
 Location = Annotated[str, Meta(min_length=1, max_length=4096)]
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What an isolated bot may use."""
+
+    move_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 1.0
+    start_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 10.0
+    memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 1024
+
+
+class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Pins the scale: this bot has this rating."""
+
+    bot: str
+    elo: float = 1500.0
 
 
 class BotConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -63,35 +71,12 @@ class BotFile(msgspec.Struct, forbid_unknown_fields=True):
     description: str = ""
 
 
-class ConfigFile(NamedTuple):
-    config: Config
-    root: yaml_tree.Node
-    path: Path
+class Setting(msgspec.Struct, frozen=True):
+    """What all games of a tournament share."""
 
-    def locate(self, text: str, node: yaml_tree.Node) -> Path:
-        """A path that the config gives, which must exist."""
-        try:
-            path = (self.path.parent / Path(text.replace("\\", "/")).expanduser()).resolve()
-            if path.exists():
-                return path
-            hint = did_you_mean(path.name, (p.name for p in path.parent.glob("*")))
-        except (OSError, RuntimeError) as error:
-            raise node.error(f'"{text}" cannot be opened: {error}.') from None
-        raise node.error(f'"{text}" does not exist. Paths are relative to the config.{hint}')
-
-
-def parse_config(text: str, path: Path) -> ConfigFile:
-    root = yaml_tree.parse(text, str(path))
-    if root.is_null:
-        raise root.error("the config is empty. The least it needs: tournaments: [{game: NAME}]")
-    config = yaml_types.read(root, Config, "the config")
-    if not config.tournaments:
-        raise root.at("tournaments").error("tournaments is empty. List at least one.")
-    return ConfigFile(config, root, path)
-
-
-def load_config(path: Path) -> ConfigFile:
-    return parse_config(read_text(path, megabytes=1), path)
+    game: str
+    players: int
+    rules: dict[str, Any]
 
 
 def json_schema() -> dict[str, Any]:

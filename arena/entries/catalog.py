@@ -9,16 +9,15 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.config import yaml_tree, yaml_types
-from arena.config.schema import BotFile
+from arena.config.schema import BotFile, Limits
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.cache import PlayerCache
-from arena.players.player import Limits
-from arena.plugins.installed import find_game, installed_sources
+from arena.plugins.installed import find_game
 from arena.submissions import sources
 from arena.submissions.blame import portable
 from arena.submissions.loading import Offer, Plugin
-from arena.submissions.sources import LoadError, Source
+from arena.submissions.sources import LoadError, Source, installed_sources
 from arena.text import read_text, shorten
 
 _UNPACKED = (".zip", ".7z", ".rar", ".tar", ".gz", ".ipynb", ".py.txt")

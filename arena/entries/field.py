@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict, replace
 
 from arena.config import yaml_types
-from arena.config.schema import BotConfig, ConfigFile
+from arena.config.file import ConfigFile
+from arena.config.schema import BotConfig, Limits
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog, FoundBot, free_name, split_command
 from arena.errors import suggestion
 from arena.games import Game
-from arena.players.player import BotSpec, Limits
+from arena.players.player import BotSpec
 from arena.store.records import Entry
 from arena.submissions.loading import Offer
 from arena.submissions.sources import LoadError, Source

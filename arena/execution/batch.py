@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.players.player import BotSpec, Setting
+from arena.config.schema import Setting
+from arena.players.player import BotSpec
 from arena.store.records import Record
 
 MOST_GAMES_IN_BATCH = 128

@@ -5,11 +5,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import count
 
+from arena.config.schema import Setting
 from arena.errors import ArenaError
 from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, BatchResult, Slot, Table
 from arena.execution.executor import Executor
 from arena.players.output import log
-from arena.players.player import BotSpec, Setting
+from arena.players.player import BotSpec
 from arena.text import printable
 
 MOST_BOTS_IN_BATCH = 16

@@ -6,9 +6,10 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from arena.config.schema import Limits, Setting
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
-from arena.players.player import BotSpec, BreakdownError, Limits, Player, Sandbox, Setting
+from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
 from arena.players.process.command import CommandPlayer
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template

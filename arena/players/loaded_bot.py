@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
+from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, Setting, illegal
+from arena.players.player import BotSpec, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
 from arena.submissions.loading import Plugin, is_interrupt

@@ -5,11 +5,12 @@ import io
 import sys
 from collections.abc import Iterator
 
+from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.games import State
 from arena.players import output
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec, BreakdownError, Setting
+from arena.players.player import BotSpec, BreakdownError
 from arena.submissions.sources import LoadError
 
 

@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Any, Protocol
 
 import msgspec
 
+from arena.config.schema import Limits
 from arena.faults import Fault
 from arena.games import State
 from arena.submissions.sources import Source
-
-
-class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What an isolated bot may use."""
-
-    move_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 1.0
-    start_seconds: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 10.0
-    memory_mb: Annotated[int, msgspec.Meta(ge=1, le=1 << 24)] = 1024
 
 
 class BotSpec(msgspec.Struct, frozen=True):
@@ -29,14 +22,6 @@ class BotSpec(msgspec.Struct, frozen=True):
     params: dict[str, Any] = {}
     limits: Limits = Limits()
     isolated: bool = True
-
-
-class Setting(msgspec.Struct, frozen=True):
-    """What all games of a tournament share."""
-
-    game: str
-    players: int
-    rules: dict[str, Any]
 
 
 class Sandbox(msgspec.Struct, frozen=True):

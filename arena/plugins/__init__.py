@@ -1,1 +1,1 @@
-"""Hook specs, the `Bot` base class, and finding and importing plugins."""
+"""Hook specs, the `Bot` base class, and installed packages."""

@@ -6,23 +6,29 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins import hooks
-from arena.submissions.sources import Source
+
+
+class EntryPoint(NamedTuple):
+    name: str
+    target: str
+    """The module that has the hooks."""
+    path: Path | None
 
 
 @cache
-def installed_sources() -> tuple[Source, ...]:
-    """One for each entry point. Nothing is imported."""
-    from importlib.metadata import entry_points
+def entry_points() -> tuple[EntryPoint, ...]:
+    """Nothing is imported."""
+    from importlib import metadata
 
     found = {}
-    for point in sorted(entry_points(group="arena"), key=lambda point: point.name):
-        path = package_path(point.value)
-        found[point.value] = Source("installed", point.name, path, entry_point=point.value)
+    for point in sorted(metadata.entry_points(group="arena"), key=lambda point: point.name):
+        found[point.value] = EntryPoint(point.name, point.value, package_path(point.value))
     return tuple(found.values())
 
 
@@ -42,12 +48,12 @@ def _bundled_games() -> tuple[Game, ...]:
 def _installed_games() -> tuple[list[Game], list[str]]:
     games: list[Game] = []
     problems = []
-    for source in installed_sources():
+    for point in entry_points():
         try:
-            for answer in hooks.call(resolve_name(source.entry_point), "arena_games") or ():
+            for answer in hooks.call(resolve_name(point.target), "arena_games") or ():
                 games += (game if isinstance(game, Game) else game() for game in answer)
         except (Exception, SystemExit) as error:
-            problems.append(f' The package behind "{source.name}" failed to load: {error!r}.')
+            problems.append(f' The package behind "{point.name}" failed to load: {error!r}.')
     return games, problems
 
 

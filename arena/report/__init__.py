@@ -1,1 +1,1 @@
-"""Standings, and showing them: terminal, JSON, CSV, Markdown and HTML."""
+"""The HTML report, and games as drawings."""

@@ -6,10 +6,11 @@ from itertools import pairwise
 import msgspec
 import numpy as np
 
+from arena.config.schema import Anchor
 from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
 from arena.standings.scoresheet import Scoresheet
-from arena.store.records import Anchor, Entry
+from arena.store.records import Entry
 from arena.version import __version__
 
 MOST_HEAD_TO_HEAD = 200

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NewType
 
 import msgspec
 
+from arena.config.schema import Anchor
 from arena.faults import Fault
 
 PackedOutcome = NewType("PackedOutcome", bytes)
@@ -91,13 +92,6 @@ class Entry(msgspec.Struct):
     """The submission's path or the entry point, for `replay --debug`. No output shows it."""
     offer: int = 0
     params: dict[str, Any] = {}
-
-
-class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Pins the scale: this bot has this rating."""
-
-    bot: str
-    elo: float = 1500.0
 
 
 class Tournament(msgspec.Struct):

@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from arena.faults import Fault
+from arena.plugins.installed import entry_points
 from arena.system.python import PACKAGE
 from arena.text import shorten
 
@@ -56,6 +57,13 @@ class Source(msgspec.Struct, frozen=True):
         except OSError as error:
             raise LoadError(f"{self.name}: cannot be read: {error.strerror}") from None
         return msgspec.structs.replace(self, fingerprint=digest.hexdigest()[:32], aside=(*aside,))
+
+
+def installed_sources() -> list[Source]:
+    return [
+        Source("installed", point.name, point.path, entry_point=point.target)
+        for point in entry_points()
+    ]
 
 
 def bundled(folder: str) -> Path:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.batcher import Feed
 from arena.games.interface import share_ahead
-from arena.players.player import BotSpec, Setting
+from arena.players.player import BotSpec
 from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
 from arena.store.records import Record, unpack_outcome
 

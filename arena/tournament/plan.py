@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.config import yaml_types
-from arena.config.schema import BotConfig, ConfigFile, TournamentConfig
+from arena.config.file import ConfigFile
+from arena.config.schema import Anchor, BotConfig, Setting, TournamentConfig
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog, FoundBot
 from arena.entries.field import Field, FieldBuilder
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec, Sandbox, Setting
+from arena.players.player import BotSpec, Sandbox
 from arena.plugins.installed import find_game
-from arena.store.records import Anchor, Tournament
+from arena.store.records import Tournament
 from arena.submissions.sources import Source
 from arena.system import this_system
 from arena.text import count

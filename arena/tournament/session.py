@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.config import yaml_tree
-from arena.config.schema import Config, ConfigFile, load_config
+from arena.config.file import ConfigFile, load_config
+from arena.config.schema import Config, Setting
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog, FoundBot
 from arena.entries.classes import class_source
@@ -16,7 +17,7 @@ from arena.entries.field import enter, read_params
 from arena.errors import InputError
 from arena.games import Game
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec, Setting
+from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
 from arena.submissions.sources import is_submission
 from arena.tournament import plan

@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from arena import InputError
-from arena.config.schema import json_schema, load_config
+from arena.config.file import load_config
+from arena.config.schema import json_schema
 from arena.tournament.plan import default_folder, make_plan
 from tests.kit import ROOT
 

@@ -1,8 +1,8 @@
 from collections import Counter
 
+from arena.config.schema import Setting
 from arena.execution import batcher
 from arena.execution.batch import BatchResult, Effort, Table
-from arena.players.player import Setting
 
 
 class Pretend:

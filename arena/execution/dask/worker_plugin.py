@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from arena.execution.batch import Batch, BatchResult
 from arena.players.player import Sandbox
-from arena.plugins.installed import installed_sources
-from arena.submissions.sources import Source
+from arena.submissions.sources import Source, installed_sources
 from arena.system import folders, python, this_system
 from arena.version import __version__
 

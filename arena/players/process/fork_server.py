@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from arena.players.process import template, wire
-from arena.plugins.installed import installed_sources
+from arena.submissions.sources import installed_sources
 from arena.system import folders, this_system
 
 

@@ -7,7 +7,8 @@ import pickle
 import socket
 import subprocess
 
-from arena.players.player import BotSpec, Sandbox, Setting
+from arena.config.schema import Setting
+from arena.players.player import BotSpec, Sandbox
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher
 from arena.system import System, folders, python

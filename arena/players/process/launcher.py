@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, BreakdownError, Sandbox, Setting
+from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.system import System
 

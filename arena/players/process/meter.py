@@ -1,7 +1,8 @@
 """Holding a bot's processes to its limits."""
 
+from arena.config.schema import Limits
 from arena.faults import Fault
-from arena.players.player import BreakdownError, Limits
+from arena.players.player import BreakdownError
 from arena.players.process.launcher import Process
 from arena.system import System
 from arena.system.portable import Usage

@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 from arena.players.process.wire import Job
-from arena.plugins.installed import installed_sources, package_path
+from arena.plugins.installed import package_path
+from arena.submissions.sources import installed_sources
 from arena.system import System
 from arena.system.python import PACKAGE
 

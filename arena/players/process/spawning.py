@@ -13,7 +13,8 @@ from typing import Any
 
 import psutil
 
-from arena.players.player import BotSpec, Sandbox, Setting
+from arena.config.schema import Setting
+from arena.players.player import BotSpec, Sandbox
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
 from arena.system import System, folders, python, this_system

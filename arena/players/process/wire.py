@@ -10,8 +10,9 @@ from typing import IO, Annotated, NamedTuple
 
 import msgspec
 
+from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, Sandbox, Setting
+from arena.players.player import BotSpec, Sandbox
 from arena.players.process.progress import ProgressFile
 from arena.submissions.loading import Offer
 
