@@ -18,7 +18,7 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
-train: .venv/.run
+train: .venv/.dev
 	$(BIN)/python -m training --seed 1
 
 championship: .venv/.run
