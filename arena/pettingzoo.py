@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from arena.execution.match import Match
 from arena.faults import Fault
 
 try:
@@ -20,7 +21,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from arena.errors import ArenaError, InputError
-from arena.games import CHANCE, OVER, replay
+from arena.games import IllegalMoveError
 from arena.games.interface import share_ahead
 from arena.players.loaded_bot import LoadedBot
 from arena.plugins.bot import Bot
@@ -96,11 +97,13 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._rng.seed(int(seed))
-        self._luck = replay.deal_luck(self._rng.randbytes(16))
+        deal = self._rng.randbytes(16)
         self._seeds = [self._rng.getrandbits(53) for _ in range(self._players)]
         for bot in self._bots.values():
             bot.forget()
         self._state = self._game.start(self._players, self._rules)
+        self._match = Match(self._state, deal, range(self._players))
+        self._match.advance()
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -124,29 +127,29 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
             return
         if not 0 <= action < len(self._action_of):
             raise ValueError(f"there is no action {action}")
-        self._state.apply(self._encoding.actions[action])
+        move = self._encoding.actions[action]
+        if move not in self._state.moves:
+            raise IllegalMoveError(f"{move!r} is not a legal move")
+        self._match.play(self._state.moves.index(move))
         self._advance()
         if self.render_mode == "human":
             self.render()
 
     def _advance(self) -> None:
-        """Roll dice and let bots move, until an agent is due or the game is over."""
+        """Let bots move, until an agent is due or the game is over."""
         state = self._state
-        while state.seat == CHANCE or state.seat in self._bots:
-            if state.seat == CHANCE:
-                state.chance(self._luck)
-                continue
+        while state.seat in self._bots:
             bot = self._bots[state.seat]
             with bot.namespace:
                 (answer,) = bot.decide([self._seeds[state.seat]], [state.view()])
             if isinstance(answer, Fault):
                 raise ArenaError(f"The bot in seat {state.seat} has a fault: {answer.message}")
-            state.apply(state.moves[answer])
-        if state.seat != OVER:
+            self._match.play(answer)
+        if not self._match.ending:
             self.agent_selection = f"player_{state.seat}"
             return
         for agent, seat in self._seat_of.items():
-            self.rewards[agent] = 2 * share_ahead(state.ranks(), seat) - 1
+            self.rewards[agent] = 2 * share_ahead(self._match.ranks(), seat) - 1
             self.terminations[agent] = True
         self._accumulate_rewards()
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import msgspec
 
 from arena.config.schema import Setting
+from arena.execution.match import Match
 from arena.faults import Fault
-from arena.games import CHANCE, OVER, State, Step, replay
+from arena.games import CHANCE, State
 from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, BreakdownError
 from arena.plugins.installed import find_game
@@ -32,42 +33,52 @@ def match_move(typed: str, moves: Sequence[str]) -> str | None:
 
 
 class Seated:
-    """A bot at the table. After a fault, random moves are played for it."""
+    """A bot at the table, started when it is first asked."""
 
     def __init__(self, cache: PlayerCache, spec: BotSpec, setting: Setting, seed: int) -> None:
         self.player = cache.player(spec, setting)
-        self._name, self._seed = spec.name, seed
-        self._stand_in = random.Random(seed)
-        self._started = self._failed = False
+        self.name, self._seed = spec.name, seed
+        self.stand_in = random.Random(seed)
+        self._started = False
 
-    def move(self, state: State) -> str:
-        if not self._failed:
-            try:
-                if not self._started:
-                    self._started = True
-                    self.player.start()
-                (answer,) = self.player.ask([self._seed], [state])
-            except BreakdownError as error:
-                answer = error.fault
-            if not isinstance(answer, Fault):
-                chosen: str = state.moves[answer % len(state.moves)]
-                return chosen
-            self._failed = True
-            print(printable(f"{self._name} has a fault, and now plays at random: {answer.message}"))
-        move: str = self._stand_in.choice(state.moves)
-        return move
+    def choose(self, state: State) -> int | Fault:
+        try:
+            if not self._started:
+                self._started = True
+                self.player.start()
+            (answer,) = self.player.ask([self._seed], [state])
+        except BreakdownError as error:
+            return error.fault
+        return answer if isinstance(answer, Fault) else answer % len(state.moves)
 
 
-def _ask(state: State, adviser: Seated | None) -> str:
+def _bots_choice(match: Match, bot: Seated) -> int:
+    if not match.stand_in_is_due:
+        answer = bot.choose(match.state)
+        if not isinstance(answer, Fault):
+            return answer
+        match.fault(answer)
+        print(printable(f"{bot.name} has a fault, and now plays at random: {answer.message}"))
+    return bot.stand_in.randrange(len(match.state.moves))
+
+
+def _hint(state: State, adviser: Seated | None) -> str:
+    answer = adviser.choose(state) if adviser else None
+    if isinstance(answer, int):
+        return f"champion would play {state.moves[answer]}."
+    return "There is no hint."
+
+
+def _ask(state: State, adviser: Seated | None) -> int:
     print(printable(f"Your moves: {', '.join(state.moves)}"))
     while True:
         typed = input("> ").strip()
         if move := match_move(typed, state.moves):
-            return move
+            return state.moves.index(move)
         if typed.casefold() in ("q", "quit", "exit"):
             raise EOFError
         if typed.casefold() in ("?", "h", "hint"):
-            print(f"champion would play {adviser.move(state)}." if adviser else "There is no hint.")
+            print(_hint(state, adviser))
         else:
             print(
                 printable(
@@ -85,8 +96,8 @@ def play(
     seed: int,
 ) -> None:
     game, rng = find_game(setting.game), random.Random(seed)
-    luck = replay.deal_luck(rng.randbytes(16))
     state = game.start(setting.players, msgspec.convert(setting.rules, game.Rules))
+    match = Match(state, rng.randbytes(16), range(setting.players), plays_on=True)
     specs = [*bots[:seat], adviser, *bots[seat:]]
     names = ["You" if i == seat or not bot else bot.name for i, bot in enumerate(specs)]
     seated = [Seated(cache, bot, setting, rng.getrandbits(53)) if bot else None for bot in specs]
@@ -95,21 +106,19 @@ def play(
     with contextlib.ExitStack() as exits:
         for bot in filter(None, seated):
             exits.callback(bot.player.close)
-        while state.seat != OVER:
+        while not match.ending:
             before = state.copy()
             if state.seat == CHANCE:
-                step = Step(CHANCE, None, state.chance(luck))
+                step = match.step()
             elif state.seat != seat and (opponent := seated[state.seat]):
-                step = Step(state.seat, opponent.move(state))
+                step = match.step(_bots_choice(match, opponent))
             else:
                 print(f"\n{frames.drawn(game.draw(state, seat), names)}")
                 try:
-                    step = Step(seat, _ask(state, seated[seat]))
+                    step = match.step(_ask(state, seated[seat]))
                 except EOFError:
                     print("\nYou leave the table.")
                     return
-            if step.move is not None:
-                state.apply(step.move)
             who, words = game.narrate(before, step, seat)
             print(frames.told(who, words, [*names[:seat], "Your seat", *names[seat + 1 :]]))
     print(f"\n{frames.drawn(game.draw(state, None), names)}")

@@ -1,6 +1,5 @@
 """Playing many games in step, so that each bot is asked for many moves at once."""
 
-import random
 from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Final
@@ -9,11 +8,12 @@ import msgspec
 
 from arena.execution import seeds
 from arena.execution.batch import Batch, Effort
+from arena.execution.match import Match
 from arena.faults import Fault
-from arena.games import CHANCE, Game, State, rank, replay
+from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, illegal
 from arena.plugins.installed import find_game
-from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
+from arena.store.records import Record
 
 STAND_IN: Final = -1
 
@@ -22,38 +22,24 @@ class TooBigError(Exception):
     """A bot outgrew its memory, and with several games in it none can be blamed."""
 
 
-class _Match:
-    """One game in progress."""
+class _Match(Match):
+    """A match of a batch, with the bot and the seed of each seat."""
 
-    __slots__ = (
-        *("bots", "choices", "deal", "faults", "index", "luck", "number"),
-        *("queue_for", "seating", "seeds", "stand_in", "state"),
-    )
-    state: State
+    __slots__ = ("bots", "index", "queue_for", "seeds")
     queue_for: "list[Callable[[_Match], None]]"
-    stand_in: random.Random
+    """By seat, what puts this match in line for whoever moves there."""
 
-    def __init__(self, batch: Batch, index: int) -> None:
-        table, self.number = batch.slots[index]
+    def __init__(self, batch: Batch, index: int, state: State) -> None:
+        table, number = batch.slots[index]
         players = len(table.bots)
-        deal_index, rotation = divmod(self.number, players)
+        deal_index, rotation = divmod(number, players)
+        deal = seeds.deal_seed(table.seed, deal_index)
+        super().__init__(state, deal, seeds.seating(deal, players, rotation), number)
         self.index = index
-        self.deal = deal = seeds.deal_seed(table.seed, deal_index)
-        self.luck = replay.deal_luck(deal)
-        self.seating = seeds.seating(deal, players, rotation)
         self.bots = [table.bots[member] for member in self.seating]
-        rotation *= not batch.options.seeds_by_seat
+        if batch.options.seeds_by_seat:
+            rotation = 0
         self.seeds = [seeds.bot_seed(deal, rotation, seat) for seat in range(players)]
-        self.choices: list[int] = []
-        self.faults: tuple[SeatFault, ...] = ()
-
-    def record(self) -> Record:
-        ranks = self.state.ranks()
-        if self.faults:
-            last = {fault.seat for fault in self.faults}
-            ranks = rank([(0, 0) if s in last else (1, -place) for s, place in enumerate(ranks)])
-        outcome = pack_outcome(Outcome(self.seating, ranks, self.state.scores()))
-        return Record(self.number, self.deal, outcome, pack_choices(self.choices), self.faults)
 
 
 class Referee:
@@ -88,33 +74,36 @@ class Referee:
     def _play(self, indices: Sequence[int]) -> None:
         queues = self._queues
         for index in indices:
-            match = _Match(self._batch, index)
-            match.state = state = self.new_state()
+            match = _Match(self._batch, index, self.new_state())
             match.queue_for = [queues.setdefault(bot, []).append for bot in match.bots]
             self._matches.append(match)
-            while state.seat == CHANCE:
-                state.chance(match.luck)
+            match.advance()
             self._pass_on(match)
-        lines, at_once = list(queues.values()), 1 if self._batch.options.time_each_move else None
+        lines = list(queues.values())
         owner = {id(line): bot for bot, line in queues.items()}
+        at_once = 1 if self._batch.options.time_each_move else len(indices)
         while line := max(lines, key=len):
             bot, matches = owner[id(line)], line[:at_once]
-            del line[: len(matches)]
+            del line[:at_once]
             try:
                 answers = self._ask(bot, matches)
             except BreakdownError as error:
                 self._break_down(bot, matches, error)
             else:
                 self._apply(matches, answers)
+        if len(indices) > 1:
+            self._check_memory()
+
+    def _check_memory(self) -> None:
         try:
-            for player in self._players.values() if len(indices) > 1 else ():
+            for player in self._players.values():
                 player.check()
         except BreakdownError:
             raise TooBigError from None
 
     def _ask(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
-            return [int(m.stand_in.random() * len(m.state.moves)) for m in matches]
+            return [match.stand_in_choice() for match in matches]
         if bot not in self._players:
             self._players[bot] = self._start(bot)
         player, effort = self._players[bot], self._efforts[bot]
@@ -135,40 +124,24 @@ class Referee:
     def _apply(self, matches: list[_Match], answers: Sequence[int | Fault]) -> None:
         """The hot loop: every move of every game passes through here."""
         for match, choice in zip(matches, answers):
-            state = match.state
-            try:
-                move = state.moves[choice]  # type: ignore[index]
-            except (TypeError, IndexError):
-                no_move = illegal("answered with no move", state.moves)
-                self._fault(match, choice if isinstance(choice, Fault) else no_move)
-                continue
-            match.choices.append(choice)  # type: ignore[arg-type]
-            state.apply(move)
-            seat = state.seat
-            while seat == CHANCE:
-                state.chance(match.luck)
-                seat = state.seat
-            if seat >= 0:
+            if not isinstance(choice, int):
+                self._fault(match, choice)
+            elif choice >= len(match.state.moves):
+                self._fault(match, illegal("answered with no move", match.state.moves))
+            elif (seat := match.play(choice)) >= 0:
                 match.queue_for[seat](match)
             else:
-                self._finish(match)
+                self.records[match.index] = match.record()
 
     def _pass_on(self, match: _Match) -> None:
-        if match.state.seat >= 0 and len(match.bots) - len(match.faults) > 1:
-            match.queue_for[match.state.seat](match)
+        if match.ending:
+            self.records[match.index] = match.record()
         else:
-            self._finish(match)
+            match.queue_for[match.state.seat](match)
 
-    def _finish(self, match: _Match) -> None:
-        self.records[match.index] = match.record()
-
-    def _fault(self, match: _Match, failure: Fault) -> None:
-        seat = match.state.seat
-        step = sum(1 for _ in replay.steps(self.new_state(), match.deal, match.choices))
-        match.faults += (SeatFault(seat, step, failure),)
-        rotation = match.number % len(match.bots)
-        match.stand_in = random.Random(seeds.bot_seed(match.deal, rotation, seat, b"stand-in"))
-        match.queue_for[seat] = self._queues[STAND_IN].append
+    def _fault(self, match: _Match, fault: Fault) -> None:
+        match.fault(fault)
+        match.queue_for[match.state.seat] = self._queues[STAND_IN].append
         self._pass_on(match)
 
     def _break_down(self, bot: int, asked: list[_Match], error: BreakdownError) -> None:

@@ -49,6 +49,10 @@ class State(ABC):
         """Each seat's place as the game stands."""
         return rank(self.scores())
 
+    def stopped_at_cap(self) -> bool:
+        """Of a game that is over: whether a limit on its length ended it, and not its rules."""
+        return False
+
     def chance(self, luck: Luck) -> Sequence[int]:
         """Take the chance step that is due and return its outcome."""
         raise NotImplementedError(f"{type(self).__name__} has no chance steps")

@@ -180,6 +180,9 @@ class GrabbyState(State):
             self.seat = OVER
             self.offer, self.moves = 0, ()
 
+    def stopped_at_cap(self) -> bool:
+        return len(self.order) > 1
+
     def scores(self) -> tuple[int, ...]:
         return self.buttons
 

@@ -169,6 +169,9 @@ class HeckmeckState(State):
         self._exposed = exposed
         self.seat = CHANCE if self.grill and self.turn < self.rules.max_turns else OVER
 
+    def stopped_at_cap(self) -> bool:
+        return bool(self.grill)
+
     def scores(self) -> list[int]:
         return [worms(*stack) for stack in self.stacks]
 

@@ -1,0 +1,134 @@
+"""One game in progress. Whatever plays a game steps one of these."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from arena.execution import seeds
+from arena.faults import Fault
+from arena.games import CHANCE, OVER, State, Step, rank, replay
+from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
+
+Ending = Literal["rules", "cap", "faults"]
+"""By the rules, at the cap on its length, or for want of two players without a fault."""
+
+
+class Match:
+    """`state` is a new game, and `deal` the seed of its luck. A choice is an index into `moves`.
+
+    After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
+    than two seats are sound.
+    """
+
+    __slots__ = (
+        *("_chances", "_luck", "_plays_on", "_stand_in"),
+        *("choices", "deal", "faults", "number", "seating", "state"),
+    )
+    _stand_in: random.Random
+
+    def __init__(
+        self,
+        state: State,
+        deal: bytes,
+        seating: Sequence[int],
+        number: int = 0,
+        plays_on: bool = False,
+    ) -> None:
+        self.state, self.deal, self.seating, self.number = state, deal, seating, number
+        self.choices: list[int] = []
+        self.faults: tuple[SeatFault, ...] = ()
+        self._luck = replay.deal_luck(deal)
+        self._plays_on = plays_on
+        self._chances = 0
+
+    @property
+    def steps(self) -> int:
+        """Moves and chance steps so far."""
+        return len(self.choices) + self._chances
+
+    @property
+    def ending(self) -> Ending | None:
+        if self.state.seat == OVER:
+            return "cap" if self.state.stopped_at_cap() else "rules"
+        is_deserted = len(self.seating) - len(self.faults) < 2 and not self._plays_on
+        return "faults" if is_deserted else None
+
+    def step(self, choice: int | None = None) -> Step:
+        """Make one move or, without a choice, take the chance step that is due."""
+        state = self.state
+        if choice is None:
+            self._chances += 1
+            return Step(CHANCE, None, state.chance(self._luck))
+        step = Step(state.seat, state.moves[choice])
+        state.apply(step.move)
+        self.choices.append(choice)
+        return step
+
+    def advance(self) -> None:
+        """Take chance steps until a seat is due or the game is over."""
+        while self.state.seat == CHANCE:
+            self.step()
+
+    def play(self, choice: int) -> int:
+        """`step` and then `advance`, and return who is due.
+
+        Written out, because every move of every tournament passes through here.
+        """
+        state = self.state
+        state.apply(state.moves[choice])
+        self.choices.append(choice)
+        seat = state.seat
+        while seat == CHANCE:
+            state.chance(self._luck)
+            self._chances += 1
+            seat = state.seat
+        return seat
+
+    def fault(self, fault: Fault) -> None:
+        """The seat that is due has failed."""
+        seat, rotation = self.state.seat, self.number % len(self.seating)
+        self.faults += (SeatFault(seat, self.steps, fault),)
+        self._stand_in = random.Random(seeds.bot_seed(self.deal, rotation, seat, b"stand-in"))
+
+    @property
+    def stand_in_is_due(self) -> bool:
+        return self.by_stand_in(self.state.seat, self.steps)
+
+    def by_stand_in(self, seat: int, step: int) -> bool:
+        """Whether the seat's move after `step` steps is a stand-in's."""
+        return any(fault.seat == seat and fault.step <= step for fault in self.faults)
+
+    def stand_in_choice(self) -> int:
+        return int(self._stand_in.random() * len(self.state.moves))
+
+    def retrace(self, choices: Sequence[int], faults: Sequence[SeatFault]) -> Iterator[State]:
+        """As `resume`, and yield the state before each move that a seat made itself."""
+        fault_at = {own.step: own.fault for own in faults}
+        self.advance()
+        for choice in choices:
+            if self.steps in fault_at:
+                self.fault(fault_at.pop(self.steps))
+            if self.stand_in_is_due:
+                self.stand_in_choice()  # so that its generator goes on where it was
+            else:
+                yield self.state
+            self.play(choice)
+        if self.steps in fault_at:
+            self.fault(fault_at[self.steps])
+
+    def resume(self, choices: Sequence[int], faults: Sequence[SeatFault] = ()) -> None:
+        """Bring a new match to where a recorded one stood."""
+        for _ in self.retrace(choices, faults):
+            pass
+
+    def ranks(self) -> list[int]:
+        """As the game stands, but with the seats at fault last."""
+        ranks = self.state.ranks()
+        if not self.faults:
+            return ranks
+        last = {fault.seat for fault in self.faults}
+        return rank([(0, 0) if seat in last else (1, -place) for seat, place in enumerate(ranks)])
+
+    def record(self) -> Record:
+        outcome = pack_outcome(Outcome(self.seating, self.ranks(), self.state.scores()))
+        return Record(self.number, self.deal, outcome, pack_choices(self.choices), self.faults)
