@@ -20,6 +20,7 @@ except ModuleNotFoundError as error:
         'arena.pettingzoo needs the pettingzoo extra. In a clone, run: pip install ".[pettingzoo]"'
     ) from error
 
+from arena.config.arguments import mapping_node
 from arena.errors import ArenaError, InputError
 from arena.games import IllegalMoveError
 from arena.games.interface import share_ahead
@@ -27,7 +28,7 @@ from arena.players.loaded_bot import LoadedBot
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.report import frames
-from arena.tournament.session import contest, mapping_node
+from arena.tournament.session import Session
 
 __all__ = ["env"]
 Opponents = Mapping[int, type[Bot] | str | os.PathLike[str]]
@@ -57,10 +58,14 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         self._game, self._players = find_game(game), players
         if not set(opponents) < set(range(players)):
             raise InputError(f"opponents must take some of the seats 0 to {players - 1}, not all.")
-        with contest() as place:
-            setting = place.setting(self._game, players, mapping_node(rules))
+        with Session() as session:
+            setting = session.setting(self._game, players, mapping_node(rules))
             self._bots = {
-                seat: LoadedBot(place.spec(place.find(self._game, bot), f"seat {seat}"), setting)
+                seat: LoadedBot(
+                    session.enter(session.find(self._game, bot), f"seat {seat}"),
+                    setting,
+                    session.classes,
+                )
                 for seat, bot in opponents.items()
             }
         self._rules = msgspec.convert(setting.rules, self._game.Rules)

@@ -6,11 +6,10 @@ from statistics import fmean, variance
 
 from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Slot, Table
 from arena.execution.worker import Worker
-from arena.players.cache import PlayerCache
 from arena.plugins.installed import find_game
 from arena.rating.elo import ELO, Z95
 from arena.tournament.comparison import share_beaten
-from arena.tournament.session import contest
+from arena.tournament.session import Session
 
 DEALS = 12 * MOST_GAMES_IN_BATCH
 REACH = 10
@@ -20,10 +19,10 @@ REACH = 10
 def _play(paired: bool, luck: bool) -> tuple[float, float]:
     """The variance of the result that one game buys, and a game's CPU seconds."""
     game, table = find_game("heckmeck"), Table(0, (0, 1), b"luck")
-    with contest() as place, PlayerCache(place.sandbox) as cache:
+    with Session() as session:
         names = enumerate(("champion", "optimal-turn"))
-        bots = {i: place.spec(place.find(game, name), name) for i, name in names}
-        setting, worker = place.setting(game, 2), Worker(cache)
+        bots = {i: session.enter(session.find(game, name), name) for i, name in names}
+        setting, worker = session.setting(game, 2), Worker(session.players)
         # Seats are drawn anew for each deal, so one rotation of many deals is unpaired play.
         rotations = range(2 if paired else 1)
         deals: list[list[float]] = [[] for _ in range(2 * DEALS // len(rotations))]

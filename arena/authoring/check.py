@@ -9,12 +9,14 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.config.schema import Setting
+from arena.config.settings import tournament_settings
 from arena.entries.catalog import FoundBot
 from arena.entries.field import unmet_need
+from arena.entries.targets import split_target
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
-from arena.execution.batcher import Feed
+from arena.execution.scheduler import Scheduler, Wanted
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
@@ -24,12 +26,12 @@ from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault, Tournament
 from arena.submissions.sources import submissions
 from arena.tournament.comparison import share_beaten
-from arena.tournament.session import Contest, split_target
+from arena.tournament.session import Session
 
 SEED = 0
 THINKING_SECONDS = 30
 """Once a bot has used this much, its scores are taken as they stand."""
-MOST_BREAKDOWNS = 2
+ENOUGH_BREAKDOWNS = 2
 
 
 class FaultShown(msgspec.Struct):
@@ -84,7 +86,7 @@ class Pairing(NamedTuple):
         return f"{self.opponent.name}-{self.setting.players}"
 
 
-class Trial(Feed):
+class Trial(Scheduler):
     def __init__(
         self, bot: "Examination", spec: BotSpec, pairing: Pairing, only: int | None = None
     ) -> None:
@@ -94,10 +96,14 @@ class Trial(Feed):
         ]
         table = Table(0, tuple(range(setting.players)), seeds.table_seed(SEED, pairing.label, []))
         numbers = range(pairing.games) if only is None else [only]
-        options = BatchOptions(time_each_move=spec is bot.spec)
-        super().__init__(setting, [spec, *copies], [(table, numbers)], options)
+        self.options = BatchOptions(time_each_move=spec is bot.spec)
+        super().__init__(setting, [spec, *copies])
+        self._wanted = Wanted(table, numbers)
         self.pairing, self._bot = pairing, bot
         self.records: dict[int, Record] = {}
+
+    def wanted(self) -> list[Wanted]:
+        return [self._wanted]
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         if result.changed:
@@ -107,7 +113,7 @@ class Trial(Feed):
 
 
 class Examination:
-    def __init__(self, found: FoundBot, contest: Contest, command: str, games: int) -> None:
+    def __init__(self, found: FoundBot, session: Session, command: str, games: int) -> None:
         self.found, self._command = found, command
         self.finding = Finding(
             bot=found.name, game=found.game or None, submission=found.source.name
@@ -116,7 +122,7 @@ class Examination:
         self._duels: list[Trial] = []
         self._again: list[Trial] = []
         self._seconds, self._breakdowns = 0.0, 0
-        wanted = contest.games()
+        wanted = [setting.game for setting in tournament_settings(session.file)]
         if problem := unmet_need(found):
             self.finding.problems.append(problem)
             self.finding.traceback = found.detail
@@ -126,24 +132,24 @@ class Examination:
                 f"{' and '.join(dict.fromkeys(wanted))}. Change its `game`."
             )
         else:
-            self.spec = contest.spec(found, found.name)
+            self.spec = session.enter(found, found.name)
             self.finding.move_seconds = self.spec.limits.move_seconds
-            self._plan(find_game(found.game), contest, games)
+            self._plan(find_game(found.game), session, games)
 
-    def _plan(self, game: Game, contest: Contest, games: int) -> None:
-        known = [bot for bot in contest.catalog.of_game(game) if not unmet_need(bot)]
+    def _plan(self, game: Game, session: Session, games: int) -> None:
+        known = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]
         known = [bot for bot in known if bot.source.bundled] or known
-        opponents = [contest.spec(bot, bot.name) for bot in known] or [self.spec]
+        opponents = [session.enter(bot, bot.name) for bot in known] or [self.spec]
         sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])
         for players in game.players:
             pairing = Pairing(
-                contest.setting(game, players), sparring, players * (1 + 4 // players)
+                session.setting(game, players), sparring, players * (1 + 4 // players)
             )
             self.trials.append(Trial(self, self.spec, pairing))
         # Another name means another import, and these games are batched differently too.
         twin = replace(self.spec, name=f"{self.spec.name} again")
         self._again = [Trial(self, twin, trial.pairing) for trial in self.trials[:2]]
-        setting = contest.setting(game, game.players[0])
+        setting = session.setting(game, game.players[0])
         games = -(-games // setting.players) * setting.players
         self._duels = [Trial(self, self.spec, Pairing(setting, bot, games)) for bot in opponents]
         self.trials += self._again + self._duels
@@ -165,7 +171,7 @@ class Examination:
         self._breakdowns += sum(f.fault.is_fatal for r in result.records.values() for f in r.faults)
         for trial in self.trials:
             is_late = self._seconds > THINKING_SECONDS and trial in self._duels
-            trial.finished |= is_late or self._breakdowns >= MOST_BREAKDOWNS
+            trial.finished |= is_late or self._breakdowns >= ENOUGH_BREAKDOWNS
 
     def conclude(self) -> Finding:
         finding = self.finding
@@ -217,7 +223,7 @@ class Examination:
         seat, step, fault = own
         game, players, rules = msgspec.structs.astuple(pairing.setting)
         names = [self.found.name] + [pairing.opponent.name] * (players - 1)
-        stored = StoredGame(Tournament("", game, players, rules, 0, 0, []), "", names, record)
+        stored = StoredGame(Tournament("", game, players, rules, 0, 0, ()), "", names, record)
         state = next(frame.state for frame in frames.frames(stored) if frame.step == step)
         return FaultShown(
             fault.kind,
@@ -233,19 +239,19 @@ class Examination:
         )
 
 
-def examinations(contest: Contest, target: str, games: int) -> list[Examination]:
+def examinations(session: Session, target: str, games: int) -> list[Examination]:
     """One for each bot of a submission, of SUBMISSION:BOT, or of a collection."""
     path, name = split_target(target) or (None, "")
     if path is None:
         raise InputError(f"{target}: there is no such file or folder.")
-    config = ["--config", str(contest.file.path)] if contest.file.path.name else []
+    config = ["--config", str(session.file.path)] if session.file.path.name else []
     found = []
-    for submission in submissions(path, contest.catalog.private):
-        bots = contest.catalog.inspect(submission)
+    for submission in submissions(path, session.catalog.private):
+        bots = session.catalog.inspect(submission)
         for bot in (bot for bot in bots if name in ("", bot.name)):
             own = f"{submission}:{bot.name}" if len(bots) > 1 else str(submission)
             command = shlex.join(["arena", "check", own, *config])
-            found.append(Examination(bot, contest, command, games))
+            found.append(Examination(bot, session, command, games))
     if not found:
         raise InputError(
             f"{target}: holds no such bot, no bot.py, no bot.yaml and no other .py file."

@@ -27,8 +27,10 @@ class _Arena(click.Group):
         except ArenaError as error:
             _leave(str(error), 2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
-            goes_on = " Finished games are stored; the same command goes on from there."
-            _leave(f"\nInterrupted.{goes_on * (ctx.invoked_subcommand == 'run')}", 130)
+            message = "\nInterrupted."
+            if ctx.invoked_subcommand == "run":
+                message += " Finished games are stored; the same command goes on from there."
+            _leave(message, 130)
         except BrokenPipeError:
             raise  # click ends quietly, as `arena export | head` expects
         except OSError as error:

@@ -82,30 +82,24 @@ def check(
     from arena.authoring import findings
     from arena.authoring.check import examinations
     from arena.cli.progress import Progress
-    from arena.execution import batcher
-    from arena.execution.executor import Inline
-    from arena.execution.pool import Pool
+    from arena.config.file import load_config
     from arena.standings.formats import as_json
-    from arena.system import this_system
-    from arena.tournament.session import contest
+    from arena.tournament.session import Session
 
     if debug and not only:
         raise InputError("--debug needs --only, as in the command that a fault shows.")
-    with contest(config, [target], isolate=True) as place:
-        bots = examinations(place, target, games)
-    options.say(place.warnings)
-    for bot in bots if only else ():
-        bot.keep_only(only or "", debug)
-    trials = [trial for bot in bots for trial in bot.trials]
-    pool = (
-        Inline(place.sandbox, capture=False)
-        if only
-        else Pool(workers or this_system().cores(), place.sandbox)
-    )
-    with Progress() as progress:
-        batcher.play(
-            trials, pool, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")
-        )
+    file = load_config(config).isolating()
+    with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
+        bots = examinations(session, target, games)
+        options.say(session.warnings)
+        if only:
+            for bot in bots:
+                bot.keep_only(only, debug)
+        trials = [trial for bot in bots for trial in bot.trials]
+        with Progress() as progress:
+            session.play(
+                trials, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")
+            )
     found = [bot.conclude() for bot in bots]
     passed = all(finding.passed for finding in found)
     click.echo(
@@ -138,25 +132,27 @@ def play(
     import secrets
 
     from arena.authoring import by_hand
+    from arena.config.arguments import assignments
+    from arena.config.file import load_config
     from arena.plugins.installed import find_game
-    from arena.tournament.session import assignments, contest
+    from arena.tournament.session import Session
 
     kind = find_game(game)
     if seat > len(bots):
         raise InputError(f"--seat: the seats are 0 to {len(bots)}.")
-    with contest(config, bots) as place:
-        setting = place.setting(kind, len(bots) + 1, assignments(rules))
-        found = [place.find(kind, bot) for bot in bots]
+    with Session(load_config(config), targets=bots) as session:
+        setting = session.setting(kind, len(bots) + 1, assignments(rules))
+        found = [session.find(kind, bot) for bot in bots]
         names = [bot.name for bot in found]
         opponents = [
-            place.spec(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
+            session.enter(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
             for n, bot in enumerate(found, 1)
         ]
-        best = [bot for bot in place.catalog.of_game(kind) if bot.offer.name == "champion"]
-        adviser = place.spec(best[0], "the adviser") if best else None
-        options.say(place.warnings)
+        best = [bot for bot in session.catalog.of_game(kind) if bot.offer.name == "champion"]
+        adviser = session.enter(best[0], "the adviser") if best else None
+        options.say(session.warnings)
         seed = secrets.randbits(53) if seed is None else seed
-        by_hand.play(place.cache, setting, opponents, adviser, seat, seed)
+        by_hand.play(session.players, setting, opponents, adviser, seat, seed)
 
 
 @click.command()

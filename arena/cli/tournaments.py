@@ -39,21 +39,22 @@ def run(
     from arena.standings import formats, tally
     from arena.store.reader import reading
     from arena.submissions.sources import bundled
-    from arena.tournament import runner
-    from arena.tournament.plan import make_plan
+    from arena.tournament.session import Session
 
     known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
-    plan = make_plan(load_config(config if config.is_file() else known.get(config, config)), out)
-    options.say([*plan.warnings, *(f"Failed to load: {bot.problem}" for bot in plan.failed)])
-    if dry_run:
-        for event in plan.events:
-            own = event.tournament
-            size = f"{count(len(event.bots), 'bot')}, {count(own.tables, 'table')}"
-            click.echo(printable(f"{own.name}: {size}, {count(event.games, 'game')}"))
-        click.echo(f"In all: {count(sum(event.games for event in plan.events), 'game')}")
-        return
-    with Progress() as progress:
-        runner.run(plan, workers, scheduler, retry_faults, progress)
+    file = load_config(config if config.is_file() else known.get(config, config))
+    with Session(file, out=out, workers=workers, cluster=scheduler) as session:
+        plan = session.plan()
+        options.say([*session.warnings, *plan.warnings])
+        options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
+        if dry_run:
+            for one in plan.tournaments:
+                size = f"{count(len(one.bots), 'bot')}, {count(one.tournament.tables, 'table')}"
+                click.echo(printable(f"{one.tournament.name}: {size}, {count(one.games, 'game')}"))
+            click.echo(f"In all: {count(plan.games, 'game')}")
+            return
+        with Progress() as progress:
+            session.run(plan, retry_faults, progress)
     with reading(plan.folder) as stored:
         standings = tally.of_run(stored)
         try:
@@ -114,30 +115,28 @@ def compare(
     import secrets
 
     from arena.cli.progress import Progress
-    from arena.execution import batcher
-    from arena.execution.pool import Pool
+    from arena.config.arguments import assignments
+    from arena.config.file import load_config
     from arena.plugins.installed import find_game
     from arena.standings import verdict
-    from arena.system import this_system
     from arena.tournament.comparison import Comparison
-    from arena.tournament.session import assignments, contest
+    from arena.tournament.session import Session
 
     kind = find_game(game)
     if luck == "on" and not kind.offers_luck:
         raise InputError(f"--luck on: {kind.name} has no estimate of luck. Leave the option out.")
-    with contest(config, [new, old]) as place:
-        setting = place.setting(kind, players, assignments(rules))
-        sides = (
-            place.spec(place.find(kind, new), "new", assignments(new_params)),
-            place.spec(place.find(kind, old), "old", assignments(old_params)),
-        )
-    options.say(place.warnings)
     seed = secrets.randbits(53) if seed is None else seed
     with_luck = kind.offers_luck and luck != "off"
-    comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
-    with Progress() as progress:
-        pool = Pool(workers or this_system().cores(), place.sandbox)
-        batcher.play([comparison], pool, lambda: progress.status(verdict.so_far(comparison)))
+    with Session(load_config(config), targets=[new, old], workers=workers) as session:
+        setting = session.setting(kind, players, assignments(rules))
+        sides = (
+            session.enter(session.find(kind, new), "new", assignments(new_params)),
+            session.enter(session.find(kind, old), "old", assignments(old_params)),
+        )
+        options.say(session.warnings)
+        comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
+        with Progress() as progress:
+            session.play([comparison], lambda: progress.status(verdict.so_far(comparison)))
     click.echo(verdict.render(comparison, (new, old), form))
 
 
@@ -153,16 +152,17 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     Example:
       arena bots cup/submissions --game grabby
     """
+    from arena.config.file import load_config
     from arena.plugins.installed import find_game
     from arena.standings.formats import as_json, grid_as_text
     from arena.standings.grids import Grid
-    from arena.tournament.session import contest
+    from arena.tournament.session import Session
 
-    with contest(config, list(map(str, paths))) as place:
-        place.read_plugins()
+    with Session(load_config(config), targets=list(map(str, paths))) as session:
+        session.read_plugins()
         for path in paths:
-            place.catalog.add(path)
-    found = place.catalog.of_game(find_game(game)) if game else place.catalog.found
+            session.catalog.add(path)
+    found = session.catalog.of_game(find_game(game)) if game else session.catalog.found
     rows = [[b.name, b.game, b.origin, b.offer.summary] for b in found if not b.problem]
     rows.sort(key=lambda row: (row[1], row[0]))
     if form == "json":
@@ -170,7 +170,7 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     else:
         click.echo(grid_as_text(Grid("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
     options.say(
-        [*place.catalog.warnings, *(f"Failed to load: {b.problem}" for b in found if b.problem)]
+        [*session.catalog.warnings, *(f"Failed to load: {b.problem}" for b in found if b.problem)]
     )
 
 

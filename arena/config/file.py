@@ -1,10 +1,16 @@
 """A config together with the lines that it was read from."""
 
+import json
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from arena.config import yaml_tree, yaml_types
-from arena.config.schema import Config
+from arena.config.arguments import NOWHERE
+from arena.config.schema import BotConfig, Config, TournamentConfig
 from arena.errors import did_you_mean
 from arena.text import read_text
 
@@ -13,6 +19,34 @@ class ConfigFile(NamedTuple):
     config: Config
     root: yaml_tree.Node
     path: Path
+
+    @property
+    def name(self) -> str:
+        return self.config.name or self.path.stem
+
+    def isolating(self) -> "ConfigFile":
+        """The same, but with `isolation: process`."""
+        return self._replace(config=msgspec.structs.replace(self.config, isolation="process"))
+
+    def tournaments(self) -> Iterator[tuple[TournamentConfig, yaml_tree.Node]]:
+        for i, tournament in enumerate(self.config.tournaments):
+            yield tournament, self.root.at("tournaments", i)
+
+    def bot_entries(self) -> Iterator[tuple[BotConfig, yaml_tree.Node]]:
+        """The tournaments' bots that are more than a name."""
+        for tournament, node in self.tournaments():
+            for i, bot in enumerate(tournament.bots or ()):
+                if isinstance(bot, BotConfig):
+                    yield bot, node.at("bots", i)
+
+    def plugin_paths(self) -> list[Path]:
+        """Those under `plugins`, then those that a `from` names."""
+        plugins = enumerate(self.config.plugins)
+        paths = [self.locate(text, self.root.at("plugins", i)) for i, text in plugins]
+        return paths + [self.locate(bot.from_, at) for bot, at in self.bot_entries() if bot.from_]
+
+    def command_folders(self) -> list[Path]:
+        return [self.locate(bot.dir, at.at("dir")) for bot, at in self.bot_entries() if bot.dir]
 
     def locate(self, text: str, node: yaml_tree.Node) -> Path:
         """A path that the config gives, which must exist."""
@@ -26,6 +60,10 @@ class ConfigFile(NamedTuple):
         raise node.error(f'"{text}" does not exist. Paths are relative to the config.{hint}')
 
 
+NO_CONFIG = ConfigFile(Config([]), NOWHERE, Path())
+"""For playing outside any contest."""
+
+
 def parse_config(text: str, path: Path) -> ConfigFile:
     root = yaml_tree.parse(text, str(path))
     if root.is_null:
@@ -36,5 +74,10 @@ def parse_config(text: str, path: Path) -> ConfigFile:
     return ConfigFile(config, root, path)
 
 
-def load_config(path: Path) -> ConfigFile:
-    return parse_config(read_text(path, megabytes=1), path)
+def load_config(path: Path | None) -> ConfigFile:
+    return parse_config(read_text(path, megabytes=1), path) if path else NO_CONFIG
+
+
+def config_from(values: Mapping[str, Any]) -> ConfigFile:
+    text = json.dumps(values, indent=1, default=os.fspath, ensure_ascii=False)
+    return parse_config(text, Path("config"))

@@ -24,7 +24,7 @@ class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     elo: float = 1500.0
 
 
-class BotConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class BotConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A bot with params or limits, a program in any language, or every bot under a path."""
 
     name: Name | None = None
@@ -36,7 +36,7 @@ class BotConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     from_: Location | None = msgspec.field(default=None, name="from")
 
 
-class TournamentConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A round robin of one game. `players` and `games` are for each table."""
 
     game: Name
@@ -50,7 +50,7 @@ class TournamentConfig(msgspec.Struct, forbid_unknown_fields=True, omit_defaults
     gauntlet: list[Name] = []
 
 
-class Config(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """An Arena config. Paths are relative to its file."""
 
     tournaments: list[TournamentConfig]

@@ -1,5 +1,6 @@
 """Every bot that can be found, and every submission that cannot play."""
 
+import secrets
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
@@ -13,6 +14,7 @@ from arena.config.schema import BotFile, Limits
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.cache import PlayerCache
+from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.submissions import sources
 from arena.submissions.blame import portable
@@ -52,8 +54,20 @@ def split_command(command: str | list[str], node: yaml_tree.Node) -> tuple[str, 
 class Catalog:
     """`private` paths, the config and the run's folder, belong to no submission."""
 
-    def __init__(self, cache: PlayerCache, limits: Limits, private: tuple[Path, ...] = ()) -> None:
+    def __init__(
+        self,
+        cache: PlayerCache,
+        limits: Limits,
+        private: tuple[Path, ...],
+        classes: dict[str, type[Bot]],
+    ) -> None:
         self._cache, self._limits, self.private = cache, limits, private
+        self._classes = classes
+        self._offers: dict[Source, list[Offer]] = {}
+        self.reset()
+
+    def reset(self) -> None:
+        """Keep only the bundled and installed bots. What is unchanged is not imported again."""
         self._by_path: dict[Path, list[FoundBot]] = {}
         self._by_name: dict[tuple[str, str], FoundBot] = {}
         self.found: list[FoundBot] = []
@@ -78,8 +92,15 @@ class Catalog:
                     self.warnings.append(note)
         return under
 
-    def add_class(self, source: Source) -> None:
-        self._enter(self.examine(source))
+    def add_class(self, bot: type[Bot]) -> None:
+        self._enter(self.inspect_class(bot))
+
+    def inspect_class(self, bot: type[Bot]) -> list[FoundBot]:
+        """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
+        fingerprint = secrets.token_hex(16)
+        self._classes[fingerprint] = bot
+        name = getattr(bot, "__name__", type(bot).__name__)
+        return self.examine(Source("class", name, None, fingerprint))
 
     def _enter(self, bots: Iterable[FoundBot]) -> list[FoundBot]:
         entered = []
@@ -109,14 +130,21 @@ class Catalog:
     def examine(self, source: Source) -> list[FoundBot]:
         try:
             source = source if source.kind == "class" else source.sealed()
-            trusted = source.bundled or source.kind == "class"
-            offers = Plugin(source).offers if trusted else self._cache.offers(source, self._limits)
+            offers = self._offers_of(source)
         except LoadError as error:
             problem = shorten(str(error), 600)
             return [
                 FoundBot(source.name, "", source, problem=problem, detail=error.fault.traceback)
             ]
         return [self._bot(source, offer, index) for index, offer in enumerate(offers[:200])]
+
+    def _offers_of(self, source: Source) -> list[Offer]:
+        if source not in self._offers:
+            if source.bundled or source.kind == "class":
+                self._offers[source] = Plugin(source, self._classes).offers
+            else:
+                self._offers[source] = self._cache.offers(source, self._limits)
+        return self._offers[source]
 
     def _bot(self, source: Source, offer: Offer, index: int) -> FoundBot:
         name = shorten(offer.name, 103)
@@ -162,7 +190,8 @@ class Catalog:
                 raise node.error(f'the bot "{name}" failed to load: {bot.problem}')
         hint = suggestion(name, (bot.name for bot in working))
         others = [bot.game for bot in self.found if bot.name == name and bot.game]
-        hint += f" That is a bot for {others[0]}." if others else ""
+        if others:
+            hint += f" That is a bot for {others[0]}."
         hint += "".join(f" Failed to load: {bot.problem}" for bot in broken[:3])
         raise node.error(
             f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all.'

@@ -24,16 +24,16 @@ _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 
 
 class Field(NamedTuple):
-    bots: list[BotSpec]
+    bots: tuple[BotSpec, ...]
     """Sorted by name."""
     failed: list[FoundBot]
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> tuple[Entry, ...]:
         """The rows of the standings, those of the bots that play first."""
         failed = [
             Entry(f.name, f.origin, f.source.fingerprint or None, f.problem) for f in self.failed
         ]
-        return [*map(entry_of, self.bots), *failed]
+        return *map(entry_of, self.bots), *failed
 
 
 def entry_of(spec: BotSpec) -> Entry:
@@ -116,7 +116,7 @@ class FieldBuilder:
                 failed[name] = replace(bot, name=name, problem=problem)
             else:
                 bots[name] = enter(bot, name, {}, limits, self._isolate)
-        return Field([bots[name] for name in sorted(bots)], list(failed.values()))
+        return Field(tuple(bots[name] for name in sorted(bots)), list(failed.values()))
 
     def _limits(self, spec: BotConfig, at: Node) -> Limits:
         own = asdict(spec.limits) if spec.limits else {}

@@ -1,18 +1,25 @@
 """Where batches are played."""
 
+import logging
 from collections import deque
+from collections.abc import Collection
 from typing import Protocol
 
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.worker import Worker
 from arena.players.cache import PlayerCache
 from arena.players.player import Sandbox
+from arena.submissions.loading import Classes
+from arena.submissions.sources import Source
 
 
 class Executor(Protocol):
     @property
     def capacity(self) -> int:
         """How many batches may be in flight."""
+
+    def provide(self, sources: Collection[Source]) -> None:
+        """Make these available to the workers, before batches that need them are submitted."""
 
     def submit(self, batch: Batch) -> None: ...
 
@@ -24,14 +31,19 @@ class Executor(Protocol):
 
 
 class Inline:
-    """Plays in this process."""
+    """Plays in this process. Unless `capture`, bots print where this process does."""
 
     capacity = 1
 
-    def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
-        self._cache = PlayerCache(sandbox, capture)
+    def __init__(
+        self, sandbox: Sandbox, log: logging.Logger, classes: Classes, capture: bool = True
+    ) -> None:
+        self._cache = PlayerCache(sandbox, log, classes, capture)
         self._worker = Worker(self._cache)
         self._batches: deque[Batch] = deque()
+
+    def provide(self, sources: Collection[Source]) -> None:
+        """They are here already."""
 
     def submit(self, batch: Batch) -> None:
         self._batches.append(batch)
@@ -40,4 +52,5 @@ class Inline:
         return [self._worker.play(self._batches.popleft())]
 
     def close(self, abandon: bool) -> None:
-        self._cache.__exit__()
+        self._batches.clear()
+        self._cache.close()

@@ -2,130 +2,117 @@
 
 import contextlib
 import logging
-import logging.handlers
 import multiprocessing
+import time
 from collections import deque
+from collections.abc import Collection
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.execution import worker
 from arena.execution.batch import Batch, BatchResult
+from arena.execution.logs import LogLine
 from arena.players.player import Sandbox
-from arena.system import this_system
+from arena.submissions.loading import Classes
+from arena.submissions.sources import Source
+from arena.system import System, this_system
 
 
-def _forked(
-    pipe: Connection, foreign: list[Connection], sandbox: Sandbox, handler: logging.Handler
+def _work(
+    pipe: Connection, inherited: list[Connection], sandbox: Sandbox, classes: Classes
 ) -> None:
     this_system().die_with_parent()
-    for other in foreign:  # or no worker would see the coordinator's end close
+    for other in inherited:  # or no worker would see the coordinator's end close
         other.close()
-    worker.serve(pipe.recv, pipe.send, sandbox, handler)
+    worker.serve(pipe.recv, pipe.send, sandbox, classes)
 
 
-def _spawned(pipe: Connection, sandbox: Sandbox, records: Any) -> None:
-    worker.serve(pipe.recv, pipe.send, sandbox, logging.handlers.QueueHandler(records))
-
-
-class _Forward(logging.Handler):
-    """Lets a relay be closed without closing the log itself."""
-
-    def __init__(self, target: logging.Handler) -> None:
-        super().__init__()
-        self._target = target
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._target.handle(record)
-
-
-class _Workers:
-    """Workers and their log relay, which start and end together.
-
-    All are forked before any has work, so the relay's thread is idle at every fork.
-    """
-
-    def __init__(self, size: int, sandbox: Sandbox, log: logging.Handler) -> None:
-        self.queues: dict[Connection, deque[int]] = {}
-        self._processes: list[Any] = []
-        self._forks = this_system().can_fork
-        context: Any = multiprocessing.get_context("fork" if self._forks else "spawn")
-        if self._forks:
-            from multiprocessing_logging import MultiProcessingHandler
-
-            self._relay = MultiProcessingHandler("arena-log", _Forward(log))
-        else:
-            self._relay = logging.handlers.QueueListener(context.Queue(), log)
-            self._relay.start()
-        for _ in range(size):
-            ours, theirs = context.Pipe()
-            self.queues[ours] = deque()
-            if self._forks:
-                target, arguments = _forked, (theirs, [*self.queues], sandbox, self._relay)
-            else:
-                target, arguments = _spawned, (theirs, sandbox, self._relay.queue)  # type: ignore[assignment]
-            self._processes.append(context.Process(target=target, args=arguments))
-            self._processes[-1].start()
-            theirs.close()
-
-    def dismiss(self) -> None:
-        for pipe in self.queues:
-            with contextlib.suppress(OSError):
-                pipe.send(None)
-        for process in self._processes:
-            process.join(10)
-        if any(process.exitcode != 0 for process in self._processes):
-            self.abandon()
-        elif self._forks:
-            self._relay.close()
-        else:
-            self._relay.stop()
-
-    def abandon(self) -> None:
-        """A killed worker may hold the relay's lock, so the relay is never waited for."""
-        for process in self._processes:
-            process.kill()
-        for process, pipe in zip(self._processes, self.queues):
-            process.join()
-            pipe.close()
-        if self._forks:
-            self._relay._is_closed = True  # its close(), called at exit too, would join
+class _Running(NamedTuple):
+    process: Any
+    pipe: Connection
+    batches: deque[int]
+    """The ids of those that it has been given, the one being played first."""
 
 
 class Pool:
-    """Each worker has a second batch waiting, so that none idles during a commit."""
+    """Workers start as they are needed. Each has a second batch waiting, so that none idles
+    during a commit.
+    """
 
-    def __init__(self, size: int, sandbox: Sandbox, log: logging.Handler | None = None) -> None:
+    def __init__(
+        self, system: System, size: int, sandbox: Sandbox, log: logging.Logger, classes: Classes
+    ) -> None:
         self.capacity = 2 * size
-        self._recipe = size, sandbox, log or logging.NullHandler()
-        self._workers: _Workers | None = None
+        self._system, self._size, self._sandbox = system, size, sandbox
+        self._log, self._classes = log, classes
+        self._inherited: set[str] = set()
+        self._workers: list[_Running] = []
+        self._unplayed: list[BatchResult] = []
+
+    def provide(self, sources: Collection[Source]) -> None:
+        """A class reaches a worker only by a fork, so a new one needs new workers."""
+        if {s.fingerprint for s in sources if s.kind == "class"} - self._inherited:
+            self._inherited = set(self._classes)
+            self._unplayed += (BatchResult(id) for one in self._workers for id in one.batches)
+            self.close(abandon=True)
+
+    def _start(self) -> _Running:
+        forks = self._system.can_fork
+        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+        ours, theirs = context.Pipe()
+        inherited = [ours, *(one.pipe for one in self._workers)] if forks else []
+        classes = self._classes if forks else {}
+        process = context.Process(target=_work, args=(theirs, inherited, self._sandbox, classes))
+        callers_method = multiprocessing.get_start_method(allow_none=True)
+        with theirs:
+            process.start()
+        multiprocessing.set_start_method(callers_method, force=True)  # spawning fixes the default
+        return _Running(process, ours, deque())
 
     def submit(self, batch: Batch) -> None:
-        self._workers = self._workers or _Workers(*self._recipe)
-        pipe, waiting = min(self._workers.queues.items(), key=lambda item: len(item[1]))
-        waiting.append(batch.id)
+        if len(self._workers) < self._size and all(one.batches for one in self._workers):
+            self._workers.append(self._start())
+        idlest = min(self._workers, key=lambda one: len(one.batches))
+        idlest.batches.append(batch.id)
         with contextlib.suppress(OSError):  # `results` finds the dead worker
-            pipe.send(batch)
+            idlest.pipe.send(batch)
 
     def results(self, timeout: float) -> list[BatchResult]:
-        assert self._workers is not None
-        queues = self._workers.queues
-        results, dead = [], []
-        ready = wait(list(queues), timeout)
-        for pipe in (pipe for pipe in queues if pipe in ready):
-            try:
-                results.append(pipe.recv())
-                queues[pipe].popleft()
-            except (EOFError, OSError):
-                dead.append(pipe)
-        if dead:
-            self.close(abandon=True)
-            for pipe, waiting in queues.items():
-                results += [
-                    BatchResult(id, lost=pipe in dead and not i) for i, id in enumerate(waiting)
-                ]
+        results, self._unplayed = self._unplayed, []
+        deadline = time.monotonic() + timeout
+        while not results and (left := deadline - time.monotonic()) > 0:
+            ready = wait([one.pipe for one in self._workers], left)
+            for one in self._workers[:]:
+                if one.pipe in ready:
+                    results += self._receive(one)
+                elif not ready and not one.process.is_alive():  # another process holds its pipe
+                    results += self._bury(one)
         return results
 
+    def _receive(self, one: _Running) -> list[BatchResult]:
+        try:
+            message = one.pipe.recv()
+        except (EOFError, OSError):
+            return self._bury(one)
+        if isinstance(message, LogLine):
+            message.write_to(self._log)
+            return []
+        one.batches.popleft()
+        return [message]
+
+    def _bury(self, one: _Running) -> list[BatchResult]:
+        self._workers.remove(one)
+        one.process.kill()
+        one.process.join()
+        one.pipe.close()
+        return [BatchResult(id, lost=id == one.batches[0]) for id in one.batches]
+
     def close(self, abandon: bool) -> None:
-        workers, self._workers = self._workers, None
-        if workers:
-            workers.abandon() if abandon else workers.dismiss()
+        if not abandon:
+            for one in self._workers:
+                with contextlib.suppress(OSError):
+                    one.pipe.send(None)
+            for one in self._workers:
+                one.process.join(10)
+        while self._workers:
+            self._bury(self._workers[-1])

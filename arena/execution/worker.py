@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import logging
 import os
 import queue
 import signal
@@ -15,13 +14,14 @@ from typing import Any
 
 from arena.errors import ArenaError
 from arena.execution.batch import Batch, BatchResult, Effort
+from arena.execution.logs import LogLine, WorkerLog
 from arena.execution.referee import Referee, TooBigError
 from arena.games import replay
 from arena.players.cache import PlayerCache
-from arena.players.output import log
 from arena.players.player import BreakdownError, Player, Sandbox
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
+from arena.submissions.loading import Classes
 from arena.system import this_system
 
 START_TRIES = 3
@@ -69,9 +69,11 @@ class Worker:
         if result.changed:
             result.records = {}
         game, players = find_game(batch.setting.game), batch.setting.players
-        for index, record in result.records.items() if batch.options.luck else ():
-            steps = replay.history(referee.new_state(), record.seed, unpack_choices(record.choices))
-            result.luck[index] = list(game.luck(steps, players))
+        if batch.options.luck:
+            for index, record in result.records.items():
+                choices = unpack_choices(record.choices)
+                history = replay.history(referee.new_state(), record.seed, choices)
+                result.luck[index] = list(game.luck(history, players))
         self._log_faults(batch, result)
         return result
 
@@ -99,9 +101,9 @@ class Worker:
 
 def serve(
     receive: Callable[[], Batch | None],
-    send: Callable[[BatchResult], object],
+    connection: Callable[[BatchResult | LogLine], object],
     sandbox: Sandbox,
-    handler: logging.Handler,
+    classes: Classes,
 ) -> None:
     """Play batches until None comes. If the coordinator vanishes, leave at once."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -109,8 +111,13 @@ def serve(
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)  # stdout is for results, whatever a trusted bot's C code prints
-    log.handlers[:], log.propagate = [handler], False
-    log.setLevel(logging.INFO)
+    sending = threading.Lock()
+
+    def send(message: BatchResult | LogLine) -> None:
+        with sending:
+            connection(message)
+
+    log = WorkerLog(this_system(), send)
     gc.freeze()
     gc.set_threshold(20_000)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -124,14 +131,19 @@ def serve(
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    with PlayerCache(sandbox) as cache:
+    with PlayerCache(sandbox, log.logger, classes) as cache:
         worker = Worker(cache)
         while batch := inbox.get():
             try:
-                send(worker.play(batch))
-            except ConnectionError:
+                result = worker.play(batch)
+            except ConnectionError:  # the fork server is gone, so this worker is replaced
                 os._exit(1)
             except (ArenaError, OSError) as error:
-                send(BatchResult(batch.id, error=str(error)))
+                result = BatchResult(batch.id, error=str(error))
             except Exception:
-                send(BatchResult(batch.id, error=traceback.format_exc()))
+                result = BatchResult(batch.id, error=traceback.format_exc())
+            log.flush()
+            try:
+                send(result)
+            except OSError:
+                os._exit(1)

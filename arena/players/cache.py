@@ -1,8 +1,8 @@
 """The bots that one worker keeps ready."""
 
+import logging
 import time
-from collections.abc import Callable
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
 from arena.players.process.command import CommandPlayer
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
-from arena.submissions.loading import Offer
+from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import LoadError, Source
 from arena.system import this_system
 
@@ -21,39 +21,45 @@ MOST_KEPT = 48
 """Bots kept loaded. Each isolated one is a process and two open files of the worker's."""
 
 
+class _Kept(NamedTuple):
+    spec: BotSpec
+    setting: Setting
+    bot: Template | LocalPlayer
+
+
 class PlayerCache:
-    def __init__(self, sandbox: Sandbox, capture: bool = True) -> None:
+    def __init__(
+        self, sandbox: Sandbox, logger: logging.Logger, classes: Classes, capture: bool = True
+    ) -> None:
+        self._logger, self._classes = logger, classes
         self._system = this_system()
         self._sandbox = sandbox
         self._capture = capture
         self._launcher: Launcher | None = None
         self._logs: dict[str, BotLog] = {}
-        self._kept: list[tuple[tuple[BotSpec, Setting], Template | LocalPlayer]] = []
+        self._kept: list[_Kept] = []
         self._seen: dict[Source, tuple[object, float]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         while self._kept:
-            self._kept.pop()[1].close()
+            self._kept.pop().bot.close()
         if self._launcher:
             self._launcher.close()
+            self._launcher = None
 
     def player(self, spec: BotSpec, setting: Setting) -> Player:
         """The bot, for one batch. It must be closed before it is asked for again."""
         log = self.log(spec.name)
         if not spec.isolated:
             # An installed class is one object, so what it prepared holds for one setting only.
-            self._kept = [e for e in self._kept if e[0][0].isolated or e[0][1] == setting]
-        kept = self._keep(
-            (spec, setting),
-            lambda: (
-                self._launch().template(spec, setting)
-                if spec.isolated
-                else LocalPlayer(spec, setting, log if self._capture else None)
-            ),
-        )
+            self._kept = [k for k in self._kept if k.spec.isolated or k.setting == setting]
+        kept = self._keep(spec, setting)
         if isinstance(kept, LocalPlayer):
             return kept
         return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log)
@@ -91,22 +97,30 @@ class PlayerCache:
         except (OSError, LoadError):
             return False
         # Thousands of files are looked at less often, so that looking stays a small cost.
-        spent = time.monotonic() - started
-        self._seen[source] = now, started + 20 * spent * (len(now) > 100)
+        pause = 20 * (time.monotonic() - started) if len(now) > 100 else 0
+        self._seen[source] = now, started + pause
         return True
 
-    def _keep(
-        self, key: tuple[BotSpec, Setting], make: Callable[[], Template | LocalPlayer]
-    ) -> Template | LocalPlayer:
-        at = next((i for i, entry in enumerate(self._kept) if entry[0] == key), None)
-        self._kept.append((key, make()) if at is None else self._kept.pop(at))
+    def _keep(self, spec: BotSpec, setting: Setting) -> Template | LocalPlayer:
+        """The bot, now last in line to be dropped."""
+        for at, kept in enumerate(self._kept):
+            if (kept.spec, kept.setting) == (spec, setting):
+                self._kept.append(self._kept.pop(at))
+                return kept.bot
+        bot: Template | LocalPlayer
+        if spec.isolated:
+            bot = self._launch().template(spec, setting)
+        else:
+            log = self.log(spec.name) if self._capture else None
+            bot = LocalPlayer(spec, setting, self._classes, log)
+        self._kept.append(_Kept(spec, setting, bot))
         if len(self._kept) > MOST_KEPT:
-            self._kept.pop(0)[1].close()
-        return self._kept[-1][1]
+            self._kept.pop(0).bot.close()
+        return bot
 
     def log(self, name: str) -> BotLog:
         if name not in self._logs:
-            self._logs[name] = BotLog(name)
+            self._logs[name] = BotLog(self._logger, name)
         return self._logs[name]
 
     def _launch(self) -> Launcher:

@@ -13,7 +13,7 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
-from arena.submissions.loading import Plugin, is_interrupt
+from arena.submissions.loading import Classes, Plugin, is_interrupt
 from arena.submissions.sources import LoadError
 
 _BRIEF = reprlib.Repr()
@@ -23,13 +23,13 @@ _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised
 class LoadedBot:
     """An imported and prepared bot, with an instance for each game in progress."""
 
-    def __init__(self, spec: BotSpec, setting: Setting) -> None:
+    def __init__(self, spec: BotSpec, setting: Setting, classes: Classes | None = None) -> None:
         self._params = spec.params
         self._root = spec.source.path
         self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
         self._movers: dict[int, Callable[[Any], object]] = {}
         self._explained: set[str] = set()
-        plugin = Plugin(spec.source)
+        plugin = Plugin(spec.source, classes)
         self.namespace = plugin.namespace
         try:
             self._class = plugin.bots[spec.offer]

@@ -11,13 +11,17 @@ from arena.games import State
 from arena.players import output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec, BreakdownError
+from arena.submissions.loading import Classes
 from arena.submissions.sources import LoadError
 
 
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
-    def __init__(self, spec: BotSpec, setting: Setting, log: output.BotLog | None) -> None:
+    def __init__(
+        self, spec: BotSpec, setting: Setting, classes: Classes, log: output.BotLog | None
+    ) -> None:
+        self._classes = classes
         self._spec, self._setting, self._log = spec, setting, log
         self._bot: LoadedBot | None = None
         self._stream = log and output.stream(log.write, lambda: log.room)
@@ -37,7 +41,7 @@ class LocalPlayer:
         if self._bot is None:
             try:
                 with self._captured():
-                    self._bot = LoadedBot(self._spec, self._setting)
+                    self._bot = LoadedBot(self._spec, self._setting, self._classes)
             except LoadError as error:
                 raise BreakdownError(error.fault) from None
 

@@ -9,12 +9,11 @@ from arena.text import printable
 
 CAP = 64 << 10
 """Bytes of output that one worker logs for one bot."""
-log = logging.getLogger("arena")
-log.addHandler(logging.NullHandler())
 
 
 class BotLog:
-    def __init__(self, name: str) -> None:
+    def __init__(self, logger: logging.Logger, name: str) -> None:
+        self._logger = logger
         self._name = printable(name)
         self._line = b""
         self._noted: set[str] = set()
@@ -25,7 +24,7 @@ class BotLog:
         if message not in self._noted and len(self._noted) < 20:
             self._noted.add(message)
             for line in (message, *detail.splitlines()):
-                log.warning("[%s] %s", self._name, printable(line))
+                self._logger.warning("[%s] %s", self._name, printable(line))
 
     def write(self, data: bytes) -> None:
         if not self.room:
@@ -36,7 +35,7 @@ class BotLog:
             self._log(line)
         if not self.room:
             self.flush()
-            log.info("[%s] (further output is dropped after %d KB)", self._name, CAP >> 10)
+            self._logger.info("[%s] (further output is dropped after %d KB)", self._name, CAP >> 10)
 
     def flush(self) -> None:
         if self._line:
@@ -44,7 +43,7 @@ class BotLog:
             self._line = b""
 
     def _log(self, line: bytes) -> None:
-        log.info("[%s] %s", self._name, printable(line.decode(errors="replace").rstrip()))
+        self._logger.info("[%s] %s", self._name, printable(line.decode(errors="replace").rstrip()))
 
 
 class _Sink(io.RawIOBase):

@@ -78,7 +78,7 @@ def unpack_choices(data: PackedChoices) -> Sequence[int]:
     return data if data.isascii() else list(map(ord, data.decode(errors="surrogatepass")))
 
 
-class Entry(msgspec.Struct):
+class Entry(msgspec.Struct, frozen=True):
     """A row of the standings. With a `reason`, the bot is unrated."""
 
     name: str
@@ -94,7 +94,7 @@ class Entry(msgspec.Struct):
     params: dict[str, Any] = {}
 
 
-class Tournament(msgspec.Struct):
+class Tournament(msgspec.Struct, frozen=True):
     """A tournament as the latest config has it."""
 
     name: str
@@ -104,14 +104,14 @@ class Tournament(msgspec.Struct):
     games: int
     """For each table."""
     tables: int
-    entries: list[Entry]
+    entries: tuple[Entry, ...]
     anchor: Anchor | None = None
 
 
-class Run(msgspec.Struct):
+class Run(msgspec.Struct, frozen=True):
     name: str
     seed: str
     version: str
     config: dict[str, Any]
     """Without its seed."""
-    tournaments: list[Tournament]
+    tournaments: tuple[Tournament, ...]

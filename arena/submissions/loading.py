@@ -3,7 +3,7 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pkgutil import resolve_name
 from typing import Any
 
@@ -18,8 +18,8 @@ from arena.submissions.namespace import Namespace, SourceLoader
 from arena.submissions.sources import LoadError, Source, entry_file
 from arena.text import shorten
 
-LIVE: dict[str, type[Bot]] = {}
-"""By fingerprint, classes handed over from Python. Forked workers inherit them."""
+Classes = Mapping[str, type[Bot]]
+"""By fingerprint, the classes handed over from Python. Only a fork can inherit them."""
 
 
 class Offer(msgspec.Struct, frozen=True):
@@ -37,8 +37,9 @@ class Offer(msgspec.Struct, frozen=True):
 class Plugin:
     """An imported source. Its code must run inside `with plugin.namespace`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, classes: Classes | None = None) -> None:
         self.source = source
+        self._class = (classes or {}).get(source.fingerprint)
         path = source.path
         is_folder = source.kind == "python" and path is not None and path.is_dir()
         self.namespace = Namespace(path if is_folder else None)
@@ -89,7 +90,7 @@ class Plugin:
 
     def _find_bots(self) -> list[Any]:
         if self.source.kind == "class":
-            return self._classes([LIVE[self.source.fingerprint]], None)
+            return self._classes([self._class], None)
         module = self._import()
         hook = getattr(module, "arena_bots", None)
         answers = hooks.call(module, "arena_bots")

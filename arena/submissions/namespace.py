@@ -6,24 +6,12 @@ from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
 
-_roots: set[Path] = set()
-
 
 class SourceLoader(machinery.SourceFileLoader):
     """Ignores cached bytecode, which is outside the fingerprint and can miss a quick edit."""
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
-
-
-def _finder(folder: str) -> machinery.FileFinder:
-    if not (any(map(Path(folder).is_relative_to, _roots)) and os.path.isdir(folder)):
-        raise ImportError
-    return machinery.FileFinder(
-        folder,
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (SourceLoader, machinery.SOURCE_SUFFIXES),
-    )
 
 
 class Namespace:
@@ -33,17 +21,23 @@ class Namespace:
         self._folder = folder
         self._modules: dict[str, ModuleType] = {}
         self._known = 0
-        if folder:
-            _roots.add(folder)
-            if _finder not in sys.path_hooks:
-                sys.path_hooks.insert(0, _finder)
-            for cached in list(sys.path_importer_cache):
-                if Path(cached).is_relative_to(folder):
-                    del sys.path_importer_cache[cached]
+        self._finders: dict[str, machinery.FileFinder] = {}
+
+    def _finder(self, folder: str) -> machinery.FileFinder:
+        if not (self._holds(folder) and os.path.isdir(folder)):
+            raise ImportError
+        self._finders[folder] = finder = machinery.FileFinder(
+            folder,
+            (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+            (SourceLoader, machinery.SOURCE_SUFFIXES),
+        )
+        return finder
 
     def __enter__(self) -> None:
         if self._folder:
             sys.path.insert(0, str(self._folder))
+            sys.path_hooks.insert(0, self._finder)
+            sys.path_importer_cache.update(self._finders)
             sys.modules.update(self._modules)
             self._known = len(sys.modules)
 
@@ -54,6 +48,9 @@ class Namespace:
             self._modules = {n: m for n, m in list(sys.modules.items()) if self._owns(m)}
         for name in self._modules:
             sys.modules.pop(name, None)
+        for folder in self._finders:
+            sys.path_importer_cache.pop(folder, None)
+        sys.path_hooks[:] = [hook for hook in sys.path_hooks if hook != self._finder]
         sys.path[:] = [entry for entry in sys.path if not self._holds(entry)]
 
     def _holds(self, path: object) -> bool:

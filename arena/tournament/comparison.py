@@ -9,7 +9,7 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
-from arena.execution.batcher import Feed
+from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
 from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
@@ -25,7 +25,7 @@ def share_beaten(record: Record, member: int) -> tuple[int, float]:
     return seat, share_ahead(ranks, seat)
 
 
-class Comparison(Feed):
+class Comparison(Scheduler):
     """Results are counted in the order of the deals, so workers cannot change the verdict."""
 
     def __init__(
@@ -39,12 +39,12 @@ class Comparison(Feed):
     ) -> None:
         new, old = bots
         copies = [replace(old, name=f"{old.name} {n}") for n in range(2, setting.players)]
-        table = Table(0, tuple(range(setting.players)), seeds.table_seed(seed, "compare", []))
+        self._table = Table(0, tuple(range(setting.players)), seeds.table_seed(seed, "compare", []))
         self._most_deals = max_games // setting.players
         if not self._most_deals:
             raise InputError(f"--max-games must allow one deal, which is {setting.players} games.")
-        options = BatchOptions(luck=luck, seeds_by_seat=True)
-        super().__init__(setting, [new, old, *copies], self._wanted(table), options)
+        self.options = BatchOptions(luck=luck, seeds_by_seat=True)
+        super().__init__(setting, [new, old, *copies])
         self.seed, self.margin, self.luck = seed, margin, luck
         self._waiting: dict[int, tuple[Record, list[float] | None]] = {}
         self.sequence = Sequence()
@@ -57,10 +57,10 @@ class Comparison(Feed):
     def games(self) -> int:
         return self.sequence.deals * self.setting.players
 
-    def _wanted(self, table: Table) -> Iterator[tuple[Table, range]]:
+    def wanted(self) -> Iterator[Wanted]:
         players = self.setting.players
         for deal in range(self._most_deals):
-            yield table, range(deal * players, (deal + 1) * players)
+            yield Wanted(self._table, range(deal * players, (deal + 1) * players))
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         for bot in result.changed:

@@ -1,36 +1,45 @@
 """One tournament of a run: what the store still lacks, and storing what comes back."""
 
+import logging
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.execution import seeds
 from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Table
-from arena.execution.batcher import Feed
-from arena.players.output import log
+from arena.execution.scheduler import Scheduler, Wanted
 from arena.store.records import Record
 from arena.store.writer import Writer
 from arena.text import printable
 from arena.tournament.plan import TournamentPlan
-from arena.tournament.withdrawals import Span, Withdrawals
+from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals
 
 
-class RoundRobin(Feed):
+class RoundRobin(Scheduler):
+    """`tournament` is the plan's, with the withdrawals so far. `on_withdrawal` is to store it."""
+
     def __init__(
-        self, event: TournamentPlan, seed: int, store: Writer, save_entries: Callable[[], None]
+        self,
+        plan: TournamentPlan,
+        seed: int,
+        store: Writer,
+        log: logging.Logger,
+        on_withdrawal: Callable[[], None],
     ) -> None:
-        super().__init__(event.setting, event.bots, self._wanted())
-        self._event, self._seed, self._store = event, seed, store
-        self._save_entries = save_entries
-        self._names = [spec.name for spec in event.bots]
-        limits = {e.name: msgspec.json.encode(e.limits).decode() for e in event.bots}
-        self._stored = store.tournament(event.tournament, str(seed), limits)
-        self._span_size = MOST_GAMES_IN_BATCH * event.tournament.players
+        super().__init__(plan.setting, plan.bots)
+        self.tournament = plan.tournament
+        self._schedule, self._seed, self._store = plan.schedule, seed, store
+        self._log, self._on_withdrawal = log, on_withdrawal
+        self._names = [bot.name for bot in plan.bots]
+        limits = {bot.name: msgspec.json.encode(bot.limits).decode() for bot in plan.bots}
+        self._stored = store.tournament(plan.tournament, str(seed), limits)
+        self._span_size = MOST_GAMES_IN_BATCH * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._open: dict[tuple[int, int], Span] = {}
         self.played = 0
-        self.to_play = event.games
+        self.to_play = plan.games
         self.expected: float = self.to_play
         """`to_play`, less an estimate for the bots withdrawn since."""
 
@@ -38,7 +47,7 @@ class RoundRobin(Feed):
         """Take stock of the stored games."""
         if self._stored.is_new:
             return
-        self._stored.reschedule(map(self._named, self._event.schedule))
+        self._stored.reschedule(map(self._named, self._schedule))
         self._stored.reopen_faults(every=retry_faults)
         withdrawals = Withdrawals()
         self.to_play = 0
@@ -46,41 +55,46 @@ class RoundRobin(Feed):
             if not withdrawals.is_waiting:
                 withdrawals.append(span)
                 self._withdraw(withdrawals)
-            self.to_play += len(span.missing) * self.dropped.isdisjoint(span.bots)
+            if self.dropped.isdisjoint(span.bots):
+                self.to_play += len(span.missing)
         self.expected = self.to_play
 
     def _named(self, bots: tuple[int, ...]) -> list[str]:
         return [self._names[bot] for bot in bots]
 
     def _spans(self) -> Iterator[tuple[int, Span]]:
-        games = self._event.tournament.games
-        for position, bots in enumerate(self._event.schedule):
+        games = self.tournament.games
+        for position, bots in enumerate(self._schedule):
             for start in range(0, games, self._span_size):
                 numbers = range(start, min(games, start + self._span_size))
                 span = Span(bots, numbers, set(numbers))
                 if not self._stored.is_new:
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
                     span.missing.difference_update(stored)
-                    span.fatal = [(n, self._names.index(name), text) for n, name, text in fatal]
+                    span.fatal = [
+                        Strike(n, self._names.index(name), text) for n, name, text in fatal
+                    ]
                 yield position, span
 
-    def _wanted(self) -> Iterator[tuple[Table, set[int]]]:
-        name = self._event.tournament.name
-        for position, span in self._spans() if self.to_play else ():
+    def wanted(self) -> Iterator[Wanted]:
+        if not self.to_play:
+            return
+        name = self.tournament.name
+        for position, span in self._spans():
             key = position, span.numbers.start // self._span_size
             self._withdrawals.append(span)
             self._withdraw(self._withdrawals)
             if span.missing and self.dropped.isdisjoint(span.bots):
                 self._open[key] = span
                 seed = seeds.table_seed(self._seed, name, self._named(span.bots))
-                yield Table(position, span.bots, seed), span.missing
+                yield Wanted(Table(position, span.bots, seed), span.missing)
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         with self._store.transaction():
-            for table, indices in groupby(sorted(result.records), lambda i: batch.slots[i][0]):
+            for table, indices in groupby(sorted(result.records), lambda i: batch.slots[i].table):
                 records = [result.records[index] for index in indices]
                 names = self._named(table.bots)
-                label = seeds.table_label(self._event.tournament.name, names)
+                label = seeds.table_label(self.tournament.name, names)
                 self._stored.add(names, label, table.position, records)
                 for record in records:
                     self._tick_off(table, record)
@@ -89,7 +103,7 @@ class RoundRobin(Feed):
         self.played += len(result.records)
         for bot in result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
-            self._withdrawals.withdrawn.setdefault(bot, (0, reason))
+            self._withdrawals.withdrawn.setdefault(bot, Withdrawal(0, reason))
         self._withdrawals.advance()
         self._withdraw(self._withdrawals)
 
@@ -102,15 +116,17 @@ class RoundRobin(Feed):
         for seat, _, fault in record.faults:
             if fault.is_fatal:
                 bot = table.bots[record.member_in(seat)]
-                span.fatal.append((record.number, bot, fault.message))
+                span.fatal.append(Strike(record.number, bot, fault.message))
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:
         for bot in withdrawals.withdrawn.keys() - self.dropped:
             self.dropped.add(bot)
-            entry = self._event.tournament.entries[bot]
-            entry.faults, entry.reason = withdrawals.withdrawn[bot]
-            log.warning("%s", printable(f"[{entry.name}] {entry.reason}"))
-            self._save_entries()
+            faults, reason = withdrawals.withdrawn[bot]
+            entries = list(self.tournament.entries)
+            entries[bot] = replace(entries[bot], faults=faults, reason=reason)
+            self.tournament = replace(self.tournament, entries=tuple(entries))
+            self._log.warning("%s", printable(f"[{self._names[bot]}] {reason}"))
+            self._on_withdrawal()
             # The bot's share of what is left will not be played.
             share = self.setting.players / (len(self.bots) - len(self.dropped) + 1)
             self.expected -= max(0, self.expected - self.played) * min(1.0, share)

@@ -1,103 +1,136 @@
-"""Bots, rules and limits for the commands that play outside a run."""
+"""What every command and function that plays is a call on."""
 
-import contextlib
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import secrets
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Self
 
-from arena.config import yaml_tree
-from arena.config.file import ConfigFile, load_config
-from arena.config.schema import Config, Setting
+from arena.config.arguments import NOWHERE
+from arena.config.file import NO_CONFIG, ConfigFile
+from arena.config.schema import Setting
+from arena.config.settings import setting_for
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog, FoundBot
-from arena.entries.classes import class_source
 from arena.entries.field import enter, read_params
+from arena.entries.targets import choose, split_target
 from arena.errors import InputError
+from arena.execution.dispatcher import Dispatcher
+from arena.execution.executor import Executor, Inline
+from arena.execution.logs import private_logger
+from arena.execution.pool import Pool
+from arena.execution.scheduler import Scheduler
 from arena.games import Game
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec
+from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
+from arena.store.games import StoredGame
 from arena.submissions.sources import is_submission
-from arena.tournament import plan
+from arena.system import this_system
+from arena.tournament import runner
+from arena.tournament.plan import Plan, default_folder, make_plan
+from arena.tournament.single_game import SingleGame
 
-NOWHERE = Node("", 0, "")
-"""The place of what was typed rather than written in a file."""
-
-
-def assignments(pairs: Sequence[str]) -> Node:
-    """KEY=VALUE options as a mapping, with each value read as in a config."""
-    mapping = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f'"{pair}" must be written as KEY=VALUE.')
-        mapping[key.strip()] = yaml_tree.parse(value, "")
-    return Node("", 0, mapping)
+BotReference = type[Bot] | str | os.PathLike[str]
+"""A class, a bot's name, a submission, or SUBMISSION:BOT."""
 
 
-def mapping_node(values: Mapping[str, Any]) -> Node:
-    return yaml_tree.parse(json.dumps(dict(values), ensure_ascii=False), "")
+class Session:
+    """Owns the sandbox, the catalog and the executor. While it is open, workers stay up and keep
+    their bots loaded from one play to the next.
 
+    `out` is the run's folder. `targets` are the bots named beside the config, which must not read
+    each other. Games are played `here`, in this process; or on the Dask `cluster` at an address;
+    or else on so many `workers`.
+    """
 
-def split_target(text: str) -> tuple[Path, str] | None:
-    """PATH or PATH:BOT, if that path exists."""
-    path, _, name = (text, "", "") if os.path.exists(text) else text.rpartition(":")
-    return (Path(path), name) if path and os.path.exists(path) else None
+    def __init__(
+        self,
+        file: ConfigFile = NO_CONFIG,
+        *,
+        out: Path | None = None,
+        targets: Sequence[str] = (),
+        workers: int | None = None,
+        cluster: str | None = None,
+        here: bool = False,
+    ) -> None:
+        self.file, self.folder = file, out or default_folder(file.name)
+        self._workers, self._cluster, self._here = workers, cluster, here
+        self._system = this_system()
+        self._log = private_logger()
+        self.classes: dict[str, type[Bot]] = {}
+        self._dispatcher: Dispatcher | None = None
+        self._unread = file.plugin_paths()
+        self.warnings: list[str] = []
 
+        private = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
+        named = [target[0].resolve() for target in map(split_target, targets) if target]
+        self.sandbox = self._sandbox((*private, *self._unread, *file.command_folders(), *named))
+        self.players = PlayerCache(self.sandbox, self._log, self.classes)
+        self.catalog = Catalog(self.players, file.config.limits, private, self.classes)
 
-def _choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBot:
-    bots = [bot for bot in offered if bot.game == game.name and name in ("", bot.name)]
-    if len(bots) > 1:
-        raise InputError(f"{text}: offers several bots. Choose one, as in {text}:{bots[0].name}")
-    if not bots:
-        problem = next((bot.problem for bot in offered if bot.problem), None)
-        offers = ", ".join(f"{bot.name} for {bot.game}" for bot in offered)
-        raise InputError(problem or f"{text}: has no such {game.name} bot, only {offers}.")
-    return bots[0]
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
-class Contest:
-    def __init__(self, file: ConfigFile, exits: contextlib.ExitStack, others: list[Path]) -> None:
-        self.file, self._exits = file, exits
-        paths = plan.plugin_paths(file)
-        private = (file.path.resolve(),) if file.path.name else ()
-        self.sandbox, self.warnings = plan.sandbox_for(file, [*private, *paths, *others])
-        self.cache = exits.enter_context(PlayerCache(self.sandbox))
-        self.catalog = Catalog(self.cache, file.config.limits, private)
-        self._unread = paths
+    def close(self) -> None:
+        dispatcher, self._dispatcher = self._dispatcher, None
+        try:
+            if dispatcher:
+                dispatcher.close()
+        finally:
+            self.players.close()
+
+    def _sandbox(self, hidden: tuple[Path, ...]) -> Sandbox:
+        """What the config asks for, with a warning if the system falls short of it."""
+        config, at = self.file.config, self.file.root.at("sandbox")
+        shortfall = self._system.sandbox_shortfall()
+        if config.sandbox == "required" and config.isolation == "none":
+            raise at.error("sandbox: required needs isolation: process.")
+        if config.sandbox == "required" and shortfall:
+            raise at.error(f"the sandbox is required, but cannot be had. {shortfall}")
+        on = config.sandbox != "off" and config.isolation == "process"
+        if on and shortfall:
+            self.warnings.append(shortfall)
+        return Sandbox(on, hidden)
+
+    def _executor(self) -> Executor:
+        if self._cluster:
+            return self._connect(self._cluster)
+        if self._here or (self.classes and not self._system.can_fork):
+            return Inline(self.sandbox, self._log, self.classes, capture=not self._here)
+        size = self._workers or self._system.cores()
+        return Pool(self._system, size, self.sandbox, self._log, self.classes)
+
+    def _connect(self, address: str) -> Executor:
+        try:
+            from arena.execution.dask.cluster import Cluster
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"--scheduler needs the dask extra ({error.name} is missing). "
+                'In a clone of Arena, run: pip install ".[dask]"'
+            ) from None
+        return Cluster(address, self.sandbox.on, self.file.config.sandbox == "required", self._log)
+
+    def _dispatch(self) -> Dispatcher:
+        if self._dispatcher is None:
+            self._dispatcher = Dispatcher(self._executor(), self._log)
+        return self._dispatcher
 
     def read_plugins(self) -> None:
         """Put off until a name is looked up, because it runs every submission."""
         while self._unread:
             self.catalog.add(self._unread.pop(0))
 
-    def _tournaments(self) -> Iterator[tuple[Game, Node]]:
-        for i, own in enumerate(self.file.config.tournaments):
-            node = self.file.root.at("tournaments", i)
-            yield plan.read_game(own.game, node.at("game")), node
-
-    def games(self) -> list[str]:
-        return [game.name for game, _ in self._tournaments()]
-
-    def rules(self, game: Game, changes: Node | None = None) -> dict[str, Any]:
-        """Those of the config's first tournament of the game, with any changes."""
-        own = next((node.get("rules") for g, node in self._tournaments() if g is game), None)
-        plan.read_rules(game, own)
-        parts = [node.value for node in (own, changes) if node and isinstance(node.value, dict)]
-        merged = {yaml_tree.plain_key(key): item for part in parts for key, item in part.items()}
-        return plan.read_rules(game, Node("", 0, merged))
-
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
-        plan.check_players(game, players, NOWHERE)
-        return Setting(game.name, players, self.rules(game, changes))
+        return setting_for(self.file, game, players, changes)
 
-    def find(self, game: Game, bot: type[Bot] | str | os.PathLike[str]) -> FoundBot:
-        """A bot by its name, as a submission, or as a class."""
+    def find(self, game: Game, bot: BotReference) -> FoundBot:
         if not isinstance(bot, str | os.PathLike):
-            source = self._exits.enter_context(class_source(bot))
-            return _choose(self.catalog.examine(source), game, source.name, "")
+            offered = self.catalog.inspect_class(bot)
+            return choose(offered, game, offered[0].source.name, "")
         text = os.fspath(bot)
         target = split_target(text)
         if target is None or not is_submission(target[0]):
@@ -105,22 +138,36 @@ class Contest:
                 raise InputError(f"{text}: there is no such file.")
             self.read_plugins()
             return self.catalog.named(game, text, NOWHERE)
-        return _choose(self.catalog.inspect(target[0]), game, text, target[1])
+        return choose(self.catalog.inspect(target[0]), game, text, target[1])
 
-    def spec(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
+    def enter(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
+        """The bot, ready to play outside a run."""
         config = self.file.config
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
 
+    def plan(self, classes: Sequence[type[Bot]] = ()) -> Plan:
+        """The config's run, with the submissions as they are now."""
+        return make_plan(self.file, self.folder, self.catalog, classes)
 
-@contextlib.contextmanager
-def contest(
-    config: Path | None = None, targets: Sequence[str] = (), isolate: bool = False
-) -> Iterator[Contest]:
-    """`targets` are the bots named on the command line, which must not read each other."""
-    file = load_config(config) if config else ConfigFile(Config([]), NOWHERE, Path())
-    if isolate:
-        file.config.isolation = "process"
-    paths = [target[0].resolve() for target in map(split_target, targets) if target]
-    with contextlib.ExitStack() as exits:
-        yield Contest(file, exits, paths)
+    def run(
+        self, plan: Plan, retry_faults: bool = False, watcher: runner.Watcher | None = None
+    ) -> None:
+        """Play what the run's folder still lacks."""
+        runner.run(plan, self._dispatch(), self._log, retry_faults, watcher or runner.Watcher())
+
+    def play(
+        self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
+    ) -> None:
+        """Play all that they want. `tick` is called often."""
+        self._dispatch().play(schedulers, tick)
+
+    def play_game(
+        self, game: Game, bots: Sequence[BotReference], rules: Node, seed: int | None
+    ) -> StoredGame:
+        setting = self.setting(game, len(bots), rules)
+        found = [self.find(game, bot) for bot in bots]
+        specs = [self.enter(bot, f"{bot.name} {seat}") for seat, bot in enumerate(found)]
+        single = SingleGame(setting, specs, secrets.randbits(128) if seed is None else seed)
+        self.play([single])
+        return single.played([bot.name for bot in found])

@@ -6,9 +6,24 @@ with any workers, and after any interruption.
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 FAULTS, SHARE = 10, 0.01
 """So many fatal faults withdraw a bot, once they are also over this share of its games."""
+
+
+class Strike(NamedTuple):
+    """A fatal fault."""
+
+    number: int
+    """The game's."""
+    bot: int
+    message: str
+
+
+class Withdrawal(NamedTuple):
+    faults: int
+    reason: str
 
 
 @dataclass
@@ -18,14 +33,12 @@ class Span:
     bots: tuple[int, ...]
     numbers: range
     missing: set[int]
-    fatal: list[tuple[int, int, str]] = field(default_factory=list)
-    """The game's number, the bot and the message."""
+    fatal: list[Strike] = field(default_factory=list)
 
 
 class Withdrawals:
     def __init__(self) -> None:
-        self.withdrawn: dict[int, tuple[int, str]] = {}
-        """By bot, its faults and the reason."""
+        self.withdrawn: dict[int, Withdrawal] = {}
         self._open: deque[Span] = deque()
         self._games: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
@@ -45,11 +58,11 @@ class Withdrawals:
             span = self._open[0]
             known = min(span.missing, default=span.numbers.stop)
             span.fatal.sort()
-            while span.fatal and span.fatal[0][0] < known and self._counts(span):
-                number = span.fatal[0][0]
+            while span.fatal and span.fatal[0].number < known and self._counts(span):
+                number = span.fatal[0].number
                 self._count_games(span, number + 1)
-                while span.fatal and span.fatal[0][0] == number:
-                    self._count_fault(*span.fatal.pop(0)[1:])
+                while span.fatal and span.fatal[0].number == number:
+                    self._count_fault(span.fatal.pop(0))
             if self._counts(span):
                 self._count_games(span, known)
                 if span.missing:
@@ -64,10 +77,11 @@ class Withdrawals:
             self._games[bot] += until - span.numbers.start
         span.numbers = range(until, span.numbers.stop)
 
-    def _count_fault(self, bot: int, message: str) -> None:
+    def _count_fault(self, strike: Strike) -> None:
+        _, bot, message = strike
         first = self._first.setdefault(bot, message)
         self._faults[bot] += 1
         faults, games = self._faults[bot], self._games[bot]
         if faults >= FAULTS and faults > SHARE * games:
             reason = f"withdrawn after {faults} faults in {games:,} games. The first: {first}"
-            self.withdrawn[bot] = faults, reason
+            self.withdrawn[bot] = Withdrawal(faults, reason)

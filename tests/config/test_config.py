@@ -8,7 +8,8 @@ import yaml
 from arena import InputError
 from arena.config.file import load_config
 from arena.config.schema import json_schema
-from arena.tournament.plan import default_folder, make_plan
+from arena.tournament.plan import default_folder
+from arena.tournament.session import Session
 from tests.kit import ROOT
 
 HEAD = "tournaments:\n  - game: heckmeck\n"
@@ -20,7 +21,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
 
 def plan(desk, text):
     desk.write("cup.yaml", text)
-    return make_plan(load_config(Path("cup.yaml")))
+    with Session(load_config(Path("cup.yaml"))) as session:
+        return session.plan()
 
 
 @pytest.mark.parametrize(
@@ -111,12 +113,14 @@ def test_a_config_over_a_megabyte_is_refused(desk):
     ],
 )
 def test_an_ordinary_file_means_the_same_as_a_clean_one(desk, content):
-    assert plan(desk, content).events[0].tournament == plan(desk, GOOD).events[0].tournament
+    assert (
+        plan(desk, content).tournaments[0].tournament == plan(desk, GOOD).tournaments[0].tournament
+    )
 
 
 def test_names_stay_text_and_a_bots_limits_add_to_the_runs(desk):
     bots = "[{name: no, bot: random}, {name: 007, bot: random, limits: {move_seconds: 5}}]"
-    bots = plan(desk, f"limits: {{memory_mb: 99}}\n{HEAD}    bots: {bots}\n").events[0].bots
+    bots = plan(desk, f"limits: {{memory_mb: 99}}\n{HEAD}    bots: {bots}\n").tournaments[0].bots
     found = [(bot.name, bot.limits.move_seconds, bot.limits.memory_mb) for bot in bots]
     assert found == [("007", 5, 99), ("no", 1, 99)]
 

@@ -3,6 +3,11 @@ from collections import Counter
 from arena.config.schema import Setting
 from arena.execution import batcher
 from arena.execution.batch import BatchResult, Effort, Table
+from arena.execution.dispatcher import Dispatcher
+from arena.execution.logs import private_logger
+from arena.execution.scheduler import Scheduler, Wanted
+from arena.players.player import BotSpec
+from arena.submissions.sources import Source
 
 
 class Pretend:
@@ -12,6 +17,9 @@ class Pretend:
 
     def __init__(self, seconds=0.0):
         self.seconds, self.waiting, self.batches = seconds, [], []
+
+    def provide(self, sources):
+        pass
 
     def submit(self, batch):
         self.waiting.append(batch)
@@ -26,21 +34,30 @@ class Pretend:
         pass
 
 
-class Counting(batcher.Feed):
+class Counting(Scheduler):
     def __init__(self, tables, games, enough=None):
-        wanted = [(Table(n, bots, b""), range(games)) for n, bots in enumerate(tables)]
-        super().__init__(Setting("grabby", 2, {}), [None] * 100, wanted)
+        self._wanted = [Wanted(Table(n, bots, b""), range(games)) for n, bots in enumerate(tables)]
+        super().__init__(
+            Setting("grabby", 2, {}), [BotSpec("bot", Source("python", "bot", None))] * 100
+        )
         self.played, self.enough = Counter(), enough
+
+    def wanted(self):
+        return self._wanted
 
     def take(self, batch, result):
         self.played.update(batch.slots)
         self.finished = self.enough is not None and len(self.played) >= self.enough
 
 
+def play(schedulers, executor):
+    Dispatcher(executor, private_logger()).play(schedulers)
+
+
 def test_batches_are_bounded_and_never_hold_a_deal_twice():
     games, executor = Counting([(0, bot) for bot in range(1, 60)], 10), Pretend()
     big = Counting([(0, 1)], 256)
-    batcher.play([games, big], executor)
+    play([games, big], executor)
     assert list(games.played.values()) == [1] * 590
     assert 100 < max(len(batch.slots) for batch in executor.batches) <= 128
     for batch in executor.batches:
@@ -50,11 +67,11 @@ def test_batches_are_bounded_and_never_hold_a_deal_twice():
 
 def test_batches_shrink_for_slow_bots():
     executor = Pretend(seconds=0.25)
-    batcher.play([Counting([(0, 1)], 256)], executor)
+    play([Counting([(0, 1)], 256)], executor)
     assert max(len(batch.slots) for batch in executor.batches) == 4
 
 
-def test_a_feed_that_stops_early_does_not_stop_the_next():
+def test_a_scheduler_that_stops_early_does_not_stop_the_next():
     first, second = Counting([(0, 1)], 200, enough=1), Counting([(0, 1)], 20)
-    batcher.play([first, second], Pretend())
+    play([first, second], Pretend())
     assert (len(first.played), len(second.played)) == (2, 20)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.tournament.withdrawals import Span, Withdrawals
+from arena.tournament.withdrawals import Span, Strike, Withdrawals
 
 
 def withdrawn(fatal, shuffle):
@@ -12,7 +12,8 @@ def withdrawn(fatal, shuffle):
         withdrawals.append(span)
     for number in random.Random(shuffle).sample(range(2000), 2000):
         spans[number // 250].missing.remove(number)
-        spans[number // 250].fatal += [(number, 1, f"game {number}")] * (number in fatal)
+        if number in fatal:
+            spans[number // 250].fatal.append(Strike(number, 1, f"game {number}"))
         withdrawals.advance()
     return withdrawals.withdrawn
 

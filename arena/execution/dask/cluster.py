@@ -9,7 +9,7 @@ import sys
 import time
 import uuid
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 import distributed
@@ -17,7 +17,6 @@ import distributed
 from arena.errors import ArenaError, InputError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.dask import worker_plugin
-from arena.players.output import log
 from arena.submissions.sources import Source
 from arena.version import __version__
 
@@ -27,9 +26,9 @@ def _patience(seconds: float) -> float:
 
 
 class Cluster:
-    def __init__(
-        self, address: str, sources: Iterable[Source], sandbox: bool, required: bool
-    ) -> None:
+    def __init__(self, address: str, sandbox: bool, required: bool, log: logging.Logger) -> None:
+        self._sandbox, self._required, self._log = sandbox, required, log
+        self._shipped: set[Source] = set()
         self._address = address
         self._name = f"arena-{uuid.uuid4().hex}"
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -37,13 +36,16 @@ class Cluster:
         self._said: set[str] = set()
         self._checked = self._last_seen = time.monotonic()
         self._threads = 0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._dask_log = logging.getLogger("distributed")
+        self._dask_level = self._dask_log.level
+        self._dask_log.setLevel(logging.CRITICAL)  # its failures are told in our own words
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
                     address, timeout=_patience(10), set_as_default=False
                 )
         except (OSError, ValueError, RuntimeError) as error:
+            self._dask_log.setLevel(self._dask_level)
             raise InputError(
                 f"No Dask scheduler answers at {address} ({error}). "
                 "Start one with `dask scheduler`, and give the address that it prints."
@@ -51,11 +53,16 @@ class Cluster:
         try:
             self._await_workers()
             self._check_versions()
-            shipment = worker_plugin.ArenaPlugin(worker_plugin.pack(sources), sandbox, required)
-            self._client.register_plugin(shipment, name=self._name)
         except BaseException:
             self.close(abandon=True)
             raise
+
+    def provide(self, sources: Collection[Source]) -> None:
+        if not self._shipped.issuperset(sources):
+            self._shipped = set(sources)
+            shipment = worker_plugin.pack(sources)
+            plugin = worker_plugin.ArenaPlugin(shipment, self._sandbox, self._required)
+            self._client.register_plugin(plugin, name=self._name)
 
     def _await_workers(self) -> None:
         deadline = time.monotonic() + _patience(20)
@@ -122,8 +129,8 @@ class Cluster:
             raise InputError(reply.refusal)
         if reply.warning:
             self._say(reply.warning)
-        for level, line in reply.lines:
-            log.log(level, "%s", line)
+        for line in reply.lines:
+            line.write_to(self._log)
         return reply.result or BatchResult(batch, lost=True)
 
     def _watch(self) -> None:
@@ -147,3 +154,4 @@ class Cluster:
                 self._client.unregister_worker_plugin(self._name)
         with contextlib.suppress(OSError):
             self._client.close(timeout=2)
+        self._dask_log.setLevel(self._dask_level)

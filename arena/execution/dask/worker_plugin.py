@@ -11,18 +11,27 @@ import distributed
 from msgspec.structs import replace
 
 from arena.execution.batch import Batch, BatchResult
+from arena.execution.logs import LogLine
 from arena.players.player import Sandbox
 from arena.submissions.sources import Source, installed_sources
 from arena.system import folders, python, this_system
 from arena.version import __version__
 
-Shipment = dict[str, list[tuple[str, bytes, int]]]
-"""By `_key`, a submission's files: relative path, content and mode."""
+
+class ShippedFile(NamedTuple):
+    name: str
+    """Relative to the submission."""
+    content: bytes
+    mode: int
+
+
+Shipment = dict[str, list[ShippedFile]]
+"""By `_key`, each submission's files."""
 
 
 class Reply(NamedTuple):
     result: BatchResult | None = None
-    lines: tuple[tuple[int, str], ...] = ()
+    lines: tuple[LogLine, ...] = ()
     warning: str | None = None
     refusal: str | None = None
 
@@ -38,7 +47,9 @@ def _key(source: Source) -> str:
 def pack(sources: Iterable[Source]) -> Shipment:
     return {
         _key(source): [
-            (file.relative_to(source.path).as_posix(), file.read_bytes(), file.stat().st_mode)
+            ShippedFile(
+                file.relative_to(source.path).as_posix(), file.read_bytes(), file.stat().st_mode
+            )
             for file in source.files()
         ]
         for source in sources
@@ -99,14 +110,16 @@ class ArenaPlugin(distributed.WorkerPlugin):
             process = self._start()
         assert process.stdin is not None
         assert process.stdout is not None
+        lines: list[LogLine] = []
         try:
             pickle.dump(batch, process.stdin)
             process.stdin.flush()
-            result, lines = pickle.load(process.stdout)
+            while isinstance(message := pickle.load(process.stdout), LogLine):
+                lines.append(message)
         except (OSError, EOFError, pickle.UnpicklingError):
-            return Reply()
+            return Reply(lines=tuple(lines))
         self._idle.append(process)
-        return Reply(result, lines, warning)
+        return Reply(message, tuple(lines), warning)
 
     def _start(self) -> subprocess.Popen[bytes]:
         """Dask's threads share an interpreter, so each gets a process to play in."""

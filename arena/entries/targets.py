@@ -1,0 +1,25 @@
+"""A bot as it is named on the command line."""
+
+import os
+from pathlib import Path
+
+from arena.entries.catalog import FoundBot
+from arena.errors import InputError
+from arena.games import Game
+
+
+def split_target(text: str) -> tuple[Path, str] | None:
+    """PATH or PATH:BOT, if that path exists."""
+    path, _, name = (text, "", "") if os.path.exists(text) else text.rpartition(":")
+    return (Path(path), name) if path and os.path.exists(path) else None
+
+
+def choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBot:
+    bots = [bot for bot in offered if bot.game == game.name and name in ("", bot.name)]
+    if len(bots) > 1:
+        raise InputError(f"{text}: offers several bots. Choose one, as in {text}:{bots[0].name}")
+    if not bots:
+        problem = next((bot.problem for bot in offered if bot.problem), None)
+        offers = ", ".join(f"{bot.name} for {bot.game}" for bot in offered)
+        raise InputError(problem or f"{text}: has no such {game.name} bot, only {offers}.")
+    return bots[0]

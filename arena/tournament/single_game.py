@@ -1,0 +1,37 @@
+"""One game, with the bots seated in the order given."""
+
+from collections.abc import Sequence
+
+from arena.config.schema import Setting
+from arena.errors import InputError
+from arena.execution import seeds
+from arena.execution.batch import Batch, BatchResult, Table
+from arena.execution.scheduler import Scheduler, Wanted
+from arena.players.player import BotSpec
+from arena.store.games import StoredGame
+from arena.store.records import Record, Tournament
+
+
+class SingleGame(Scheduler):
+    _record: Record
+
+    def __init__(self, setting: Setting, bots: Sequence[BotSpec], seed: int) -> None:
+        super().__init__(setting, bots)
+        table_seed = seeds.table_seed(seed, "game", [])
+        seating = seeds.seating(seeds.deal_seed(table_seed, 0), len(bots), 0)
+        # The deal draws the seats, so the table lists the bots in the order that undoes the draw.
+        self._table = Table(0, tuple(map(seating.index, range(len(bots)))), table_seed)
+
+    def wanted(self) -> list[Wanted]:
+        return [Wanted(self._table, [0])]
+
+    def take(self, batch: Batch, result: BatchResult) -> None:
+        if result.changed:
+            raise InputError("A bot's files changed during the game.")
+        for record in result.records.values():
+            self._record = record
+
+    def played(self, names: Sequence[str]) -> StoredGame:
+        own = self.setting
+        tournament = Tournament(own.game, own.game, own.players, own.rules, 1, 1, ())
+        return StoredGame(tournament, "game", [names[i] for i in self._table.bots], self._record)
