@@ -10,7 +10,8 @@ from arena.config.file import config_from, load_config
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.report import html
-from arena.standings import formats, tally
+from arena.standings import tally
+from arena.standings.lines import flat_rows
 from arena.store.reader import reading
 from arena.tournament.session import Session
 
@@ -51,13 +52,13 @@ def run_config(
     with reading(session.folder) as run:
         standings = tally.of_run(run)
         html.write_report(run, standings)
-    return formats.flat_rows(standings)
+    return flat_rows(standings)
 
 
 def load_standings(run: Location) -> list[dict[str, Any]]:
     """A row for each bot of each tournament, best first. `pandas.DataFrame` takes the list."""
     with reading(Path(run)) as reader:
-        return formats.flat_rows(tally.of_run(reader))
+        return flat_rows(tally.of_run(reader))
 
 
 def load_games(

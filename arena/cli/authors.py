@@ -83,7 +83,7 @@ def check(
     from arena.authoring.check import examinations
     from arena.cli.progress import Progress
     from arena.config.file import load_config
-    from arena.standings.formats import as_json
+    from arena.standings.formats.json import as_json
     from arena.tournament.session import Session
 
     if debug and not only:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from arena.standings import formats
 from arena.text import printable
 
 PATH = click.Path(path_type=Path)
-FORMATS = ("text", "json", "csv", "markdown")
 
 run_folder = click.argument("run", type=PATH)
 game = click.option("--game", required=True, metavar="GAME", help="`arena bots` shows the games.")
@@ -19,10 +19,10 @@ workers = click.option(
     "--workers", type=click.IntRange(1, 1024), help="Default: the cores this process may use."
 )
 form = click.option(
-    "--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="text"
+    "--format", "form", type=click.Choice(formats.NAMES, case_sensitive=False), default="text"
 )
 text_or_json = click.option(
-    "--format", "form", type=click.Choice(FORMATS[:2], case_sensitive=False), default="text"
+    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
 )
 
 

@@ -24,7 +24,7 @@ def standings(run: Path, against: Path | None, form: str) -> None:
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
-        click.echo(formats.render(tally.of_run(now, then), form))
+        click.echo(formats.named(form).standings(tally.of_run(now, then)))
 
 
 @click.command()
@@ -85,7 +85,7 @@ def rate(file: Path, form: str) -> None:
     from arena.text import shorten
 
     rated = of_scoresheet(read_scoresheet(file), shorten(file.stem, 200))
-    click.echo(formats.render(rated, form))
+    click.echo(formats.named(form).standings(rated))
     options.say(rated.tournaments[0].notes if form == "csv" else ())
 
 

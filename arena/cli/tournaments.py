@@ -58,7 +58,7 @@ def run(
     with reading(plan.folder) as stored:
         standings = tally.of_run(stored)
         try:
-            click.echo(formats.render(standings, "text"))
+            click.echo(formats.named("text").standings(standings))
         finally:  # also when nobody reads stdout any more
             options.say(["", f"Report: {html.write_report(stored, standings)}"])
 
@@ -154,7 +154,8 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     """
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
-    from arena.standings.formats import as_json, grid_as_text
+    from arena.standings.formats.json import as_json
+    from arena.standings.formats.text import grid_as_text
     from arena.standings.grids import Grid
     from arena.tournament.session import Session
 
@@ -183,7 +184,7 @@ def schema() -> None:
       arena schema > arena.schema.json
     """
     from arena.config.schema import json_schema
-    from arena.standings.formats import as_json
+    from arena.standings.formats.json import as_json
 
     click.echo(as_json(json_schema()))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from arena.standings.formats import Rows
 from arena.standings.lines import Line, TournamentStandings
 from arena.text import count
 
@@ -18,6 +19,11 @@ class Grid(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     left: int = 2
+
+
+def grid_of(rows: Rows) -> Grid:
+    cells = [["" if value is None else str(value) for value in row.values()] for row in rows]
+    return Grid("", list(rows[0]) if rows else [], cells, left=1)
 
 
 def heading(table: TournamentStandings) -> str:

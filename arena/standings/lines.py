@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -193,3 +194,18 @@ def of_scoresheet(sheet: Scoresheet, name: str) -> Standings:
     table.name, table.games = name, len(sheet.games)
     table.notes += sheet.notes
     return Standings(None, __version__, [table])
+
+
+def flat_rows(standings: Standings) -> list[dict[str, Any]]:
+    """A row for each bot of each tournament, without nesting."""
+    changed = any(line.change for table in standings.tournaments for line in table.standings)
+    rows = []
+    for table in standings.tournaments:
+        for line in table.standings:
+            row = {"tournament": table.name, **msgspec.to_builtins(line)}
+            change = row.pop("change") or {}
+            row["ms_per_move"] = table.ms_per_move.get(line.bot)
+            if changed:
+                row |= {f"change_{part}": change.get(part) for part in ("elo", "low", "high")}
+            rows.append(row)
+    return rows

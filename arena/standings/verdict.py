@@ -1,7 +1,7 @@
 """The answer of `arena compare`."""
 
 from arena.standings import formats
-from arena.standings.grids import Grid
+from arena.standings.formats.json import as_json
 from arena.text import count, printable
 from arena.tournament.comparison import Comparison
 
@@ -34,16 +34,15 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
         "luck": comparison.luck,
     }
     if form == "json":
-        return formats.as_json(row | {"faults": faults, "first_fault": comparison.first_fault})
+        return as_json(row | {"faults": faults, "first_fault": comparison.first_fault})
     row |= {f"{side}_faults": number for side, number in faults.items()}
-    if form == "csv":
-        return formats.as_csv([row])
-    if form == "markdown":
-        return formats.grid_as_markdown(Grid("", list(row), [list(map(str, row.values()))], 1))
+    if form != "text":
+        return formats.named(form).rows([row])
     words = _WORDS[comparison.verdict].format(*names, margin=comparison.margin)
+    luck = ", with luck taken out" if comparison.luck else ""
     lines = [
         f"{comparison.verdict}: {words}",
-        f"{so_far(comparison)}{', with luck taken out' * comparison.luck}. Seed {comparison.seed}.",
+        f"{so_far(comparison)}{luck}. Seed {comparison.seed}.",
     ]
     for name, (side, number) in zip(names, faults.items()):
         if number:

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from arena.standings.formats import markdown_text
+from arena.standings.formats.markdown import markdown_text
 
 NASTY = ["=1+1", "<b>|[x](y)", "[red]\x1b[2J"]
 

@@ -1,0 +1,31 @@
+"""Aligned columns, for the terminal."""
+
+from rich.cells import cell_len
+
+from arena.standings.formats import Rows
+from arena.standings.grids import Grid, grid_of, grids, remarks
+from arena.standings.lines import Standings
+from arena.text import printable
+
+
+def grid_as_text(grid: Grid) -> str:
+    rows = [list(map(printable, row)) for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows)]
+    lines = [printable(grid.title)] if grid.title else []
+    for row in rows:
+        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths)]
+        cells = [t + gap if i < grid.left else gap + t for i, (t, gap) in enumerate(zip(row, gaps))]
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
+
+
+def rows(rows: Rows) -> str:
+    return grid_as_text(grid_of(rows))
+
+
+def standings(standings: Standings) -> str:
+    blocks: list[str] = []
+    for table in standings.tournaments:
+        blocks += map(grid_as_text, grids(table))
+        blocks.append("\n".join(map(printable, remarks(table))))
+    return "\n\n".join(filter(None, blocks))
