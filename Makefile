@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/arena run configs/demo.yaml
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

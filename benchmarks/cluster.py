@@ -37,7 +37,12 @@ def cluster(folder: Path) -> None:
         return [cost.cpu_seconds, sum(started[0].cpu_times()[:2]) - before, cost.seconds]
 
     try:
-        time.sleep(5)
+        deadline = time.monotonic() + 60
+        while not (card.exists() and card.read_text().endswith("}")):
+            if time.monotonic() > deadline:
+                sys.exit("The Dask scheduler did not start.")
+            time.sleep(0.1)
+        costs(1)  # waits for the worker
         own, scheduler, batch = ((b - a) / (MANY - FEW) for a, b in zip(costs(FEW), costs(MANY)))
     finally:
         for process in started[::-1]:

@@ -21,6 +21,10 @@ needs_landlock = pytest.mark.skipif(
 )
 
 
+PATIENT = {"limits": {"move_seconds": 200}}
+"""For a config with a gated bot."""
+
+
 def bot_source(body="return view.moves[-1]", game="heckmeck", name="", top="", extra=""):
     """A whole submission, with `body` as its move. Without `top`, `body` starts on line 7."""
     return (
@@ -61,6 +65,24 @@ class Desk:
 
     def bot(self, file, *body, **parts):
         return self.write(f"subs/{file}", bot_source(*body, **parts))
+
+    def gated_bot(self, file, body="return view.moves[-1]", **parts):
+        """In about one game of 100 it says so and waits, until `open_gate` or for two minutes."""
+        wait = f"""
+            def __init__(self):
+                if self.rng.random() < 0.01:
+                    print("at the gate")
+                    end = time.time() + 120
+                    while not os.path.exists({str(self.folder / "open")!r}) and time.time() < end:
+                        time.sleep(0.01)
+        """
+        return self.bot(file, body, extra=wait, **parts)
+
+    def open_gate(self):
+        self.write("open", "")
+
+    def await_log(self, text):
+        until(lambda: (self.folder / "run/arena.log").exists() and text in self.log())
 
     def config(self, bots, game="heckmeck", games=4, top=None, **tournament):
         own = {"game": game, "games": games, "bots": bots, **tournament}

@@ -24,7 +24,7 @@ def _blocks(finding: Finding) -> Iterator[str]:
         ]
         yield "\n".join(filter(None, lines))
     if finding.games:
-        repeats = {True: " Its games repeat exactly."}.get(finding.repeatable or False, "")
+        repeats = " Its games repeat exactly." if finding.repeatable else ""
         yield (
             f"Played {count(finding.games, 'game')} with {', '.join(map(str, finding.players))} "
             f"players.{repeats}\nSlowest move: {duration(finding.slowest_move * 1000)}, "

@@ -68,7 +68,7 @@ def enter(
     bot: FoundBot, name: str, params: dict[str, Any], limits: Limits, isolate: bool
 ) -> BotSpec:
     """A command always has its own process, and a class made on the spot never."""
-    isolated = {"command": True, "class": False}.get(bot.source.kind, isolate)
+    isolated = bot.source.kind == "command" or (isolate and bot.source.kind != "class")
     return BotSpec(name, bot.source, bot.index, params, limits, isolated)
 
 

@@ -41,7 +41,8 @@ class Worker:
     def play(self, batch: Batch) -> BatchResult:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
         self._batches += 1
-        stays = self._batches % 32 and any(bot.isolated for bot in batch.bots.values())
+        roams = self._batches % 32 == 0
+        stays = not roams and any(bot.isolated for bot in batch.bots.values())
         with self._system.one_core() if stays else contextlib.nullcontext():
             return self._play(batch)
 

@@ -43,7 +43,8 @@ def _piece(piece: Piece) -> str:
             return f"({text})" if piece.faint else f"[{text}]"
         case "hole":
             owner = "" if piece.seat is None else f":s{piece.seat}"
-            return f"[{piece.text}{owner}{'*' * bool(piece.note)}]"
+            mark = "*" if piece.note else ""
+            return f"[{piece.text}{owner}{mark}]"
         case "button":
             return "." if piece.faint else "o"
         case "dial":

@@ -37,9 +37,9 @@ def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
     """By bot, the rate of each of the game's own figures. Games with faults are left out."""
     counts: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
     for stored in games:
-        for seat, figure, happened in (
-            () if stored.record.faults else stored.game.figures(stored.history())
-        ):
+        if stored.record.faults:
+            continue
+        for seat, figure, happened in stored.game.figures(stored.history()):
             counts[stored.players[seat]].setdefault(figure, [0, 0])[happened] += 1
     return {
         bot: {figure: yes / (no + yes) for figure, (no, yes) in own.items()}

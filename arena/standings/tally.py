@@ -41,7 +41,9 @@ class Tally:
 
     def _seats(self) -> list[Seat]:
         seats, deals = [], self._deals
-        for seat, total in enumerate(self._shares if deals else ()):
+        if not deals:
+            return []
+        for seat, total in enumerate(self._shares):
             # Half a square more keeps a few equal deals from looking certain.
             spread = sqrt(max(0, self._squares[seat] - total**2 / deals) + 0.5) / deals
             share = [
@@ -60,9 +62,11 @@ class Tally:
         causes = self.stored.causes()
         by_name = {line.bot: line for line in lines}
         for cause in causes:
-            by_name[cause.bot].faults += 0 if by_name[cause.bot].reason else cause.faults
-        for bot, gain in self._changes(against).items() if against else ():
-            lines[bot].change = Change(*standings.rounded(gain))
+            if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
+                by_name[cause.bot].faults += cause.faults
+        if against:
+            for bot, gain in self._changes(against).items():
+                lines[bot].change = Change(*standings.rounded(gain))
 
         table = standings.rate(lines, self.fit, tournament.anchor)
         table.name, table.game, table.players = tournament.name, tournament.game, tournament.players
@@ -116,4 +120,6 @@ def _counterpart(stored: StoredTournament, other: Reader) -> StoredTournament | 
     own = stored.tournament
     alike = [s for s in other.tournaments if s.tournament.game == own.game]
     named = [s for s in alike if s.tournament.name == own.name]
-    return next(iter(named or alike[: len(alike) == 1]), None)
+    if named:
+        return named[0]
+    return alike[0] if len(alike) == 1 else None

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+from hypothesis import Phase, settings
 from msgspec.structs import replace
 
 from arena import testing
@@ -108,6 +109,14 @@ def test_the_game_keeps_the_law(game, law):
     testing.check(game, law)
 
 
+@pytest.fixture
+def no_shrinking():
+    settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.generate])
+    settings.load_profile("unshrunk")
+    yield
+    settings.load_profile("seeded")
+
+
 class StealCopies(HeckmeckState):
     def steal(self, tile):
         self._end_turn([s + (tile,) * (i == self.player) for i, s in enumerate(self.stacks)])
@@ -157,6 +166,7 @@ class SharedHoles(GrabbyState):
         (SharedHoles, a_hole_holds_one_button),
     ],
 )
+@pytest.mark.usefixtures("no_shrinking")
 def test_a_broken_rule_is_caught(state, law):
     is_heckmeck = issubclass(state, HeckmeckState)
 

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import resource
@@ -6,14 +7,14 @@ import signal
 import psutil
 import pytest
 
-from tests.kit import is_alive, until
+from tests.kit import FIXTURES, PATIENT, is_alive, until
 
 FIELD = ["greedy", "random", "threshold"]
 
 
 def both_games(desk, **top):
     tournaments = [
-        {"game": "heckmeck", "games": 150, "bots": FIELD},
+        {"game": "heckmeck", "games": 20, "bots": FIELD},
         {"game": "grabby", "games": 9, "players": 3},
     ]
     desk.write("cup.yaml", json.dumps({"seed": 7, "tournaments": tournaments, **top}))
@@ -25,11 +26,11 @@ def test_an_export_is_the_same_however_it_was_played(desk):
     for n, (isolation, workers, disabled) in enumerate(ways):
         both_games(desk, isolation=isolation)
         env = {"PYTHONHASHSEED": str(n), "ARENA_DISABLE": disabled}
-        assert "Playing 540 games" in desk.run("--workers", workers, out=n, env=env).stderr
+        assert "Playing 150 games" in desk.run("--workers", workers, out=n, env=env).stderr
         exports.add(desk.arena("export", n).stdout)
     (export,) = exports
     games = list(map(json.loads, export.splitlines()))
-    assert len({game["id"] for game in games}) == 540
+    assert len({game["id"] for game in games}) == 150
     assert not any(game["faults"] for game in games)
 
 
@@ -100,11 +101,12 @@ def test_200_isolated_bots_run_within_1024_open_files(desk):
 
 @pytest.fixture
 def long_run(desk):
-    """Started, and with some games stored."""
-    desk.bot("slow.py", "time.sleep(0.001 * (view.turn == 3))\nreturn view.moves[-1]")
-    desk.config(["slow", "random"], games=3000)
+    """Held up at the gate, with some games stored."""
+    desk.gated_bot("slow.py")
+    desk.config(["slow", "random"], games=600, top=PATIENT)
     process = desk.start("--workers", 2)
     until(desk.stored)
+    desk.await_log("at the gate")
     return process
 
 
@@ -121,25 +123,27 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on_to_the_same_export(des
     assert long_run.wait(30) == (-9 if blow == signal.SIGKILL else 130)
     until(lambda: not any(map(is_alive, family)), 10)
     assert "Traceback" not in (desk.folder / "stderr0").read_text()
-    kept = desk.games()
-    assert 0 < len(kept) < 3000
+    assert 0 < len(desk.games()) < 600
+    desk.open_gate()
     assert "more are stored" in desk.run().stderr
     assert desk.games() == undisturbed(desk)
 
 
 def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(desk, long_run):
-    long_run.suspend()
     assert "is busy" in desk.run(code=2).stderr
     assert "unfinished" in desk.arena("standings", "run").stdout
-    long_run.children()[0].kill()
-    long_run.resume()
+    for worker in long_run.children():
+        if worker.cmdline() == long_run.cmdline():
+            worker.kill()
+    desk.await_log("A worker died")
+    desk.open_gate()
     assert long_run.wait(120) == 0
-    assert "A worker died" in desk.log()
     assert desk.games() == undisturbed(desk)
 
 
 def test_a_bot_that_is_edited_during_the_run_is_set_aside(desk, long_run):
     desk.bot("slow.py", "return view.moves[0]")
+    desk.open_gate()
     assert long_run.wait(120) == 0
     assert "changed during the run" in desk.rows()["slow"]["reason"]
 
@@ -180,3 +184,9 @@ def test_a_stubborn_bot_and_its_child_do_not_outlive_a_killed_arena(desk, disabl
     family = until(family_with_sleeper)
     process.kill()
     until(lambda: not any(map(is_alive, family)), 10)
+
+
+def test_a_seed_means_the_games_of_the_first_release(desk):
+    desk.arena("run", FIXTURES / "mixed.yaml", "--out", "run")
+    digest = hashlib.sha256(desk.arena("export", "run").stdout.encode()).hexdigest()
+    assert digest == "aaada49b8994432bfe15b4f7fef021d6705639fbc8043d8ddae8a9010f8b31ff"

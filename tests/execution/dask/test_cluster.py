@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.kit import ROOT, until
+from tests.kit import PATIENT, ROOT, until
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -31,24 +31,25 @@ def test_the_export_equals_a_local_runs_though_workers_die_and_join(desk, addres
     body = """
         if view.turn == 3:
             print("hello from afar")
-            time.sleep(0.001)
         assert view.total != 13, __file__
         return view.moves[helpers.PICK]
     """
-    desk.bot("mine/bot.py", body, top="import helpers")
+    desk.gated_bot("mine/bot.py", body, top="import helpers")
     desk.write("subs/mine/helpers.py", "PICK = -1")
     shutil.copytree(ROOT / "examples/javascript-bot", desk.folder / "subs/js")
-    desk.config(["mine", "random", *["js"] * bool(shutil.which("node"))], games=800)
-    desk.run(out="local")
+    desk.config(["mine", "random", *["js"] * bool(shutil.which("node"))], games=400, top=PATIENT)
 
     first = add_worker(desk, address)
     run = desk.start("--scheduler", address)
     until(desk.stored)
     first.kill()
+    desk.open_gate()
     # No shared disk: the worker that joins now can only have been sent the files.
     (desk.folder / "subs").rename(desk.folder / "gone")
     add_worker(desk, address)
     assert run.wait(200) == 0
+    (desk.folder / "gone").rename(desk.folder / "subs")
+    desk.run(out="local")
     assert desk.arena("export", "run").stdout == desk.arena("export", "local").stdout
     assert "[mine] hello from afar" in desk.log()
 

@@ -1,7 +1,6 @@
 """A bot probes only files, sockets and processes that the test itself has made."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -129,21 +128,19 @@ def test_waiting_for_a_core_is_not_charged(desk):
 
 
 def test_time_in_which_everything_stood_still_is_not_charged(desk):
-    body = """
-        if view.turn == 0 and not view.kept:
-            print("thinking")
-            for _ in range(50):
-                time.sleep(0.01)
-        return view.moves[0]
-    """
-    desk.bot("napper.py", body)
-    desk.config(["napper", "random"], games=2, top={"limits": {"move_seconds": 1.5}})
+    desk.gated_bot("napper.py")
+    desk.config(["napper", "random"], games=600, top={"limits": {"move_seconds": 2}})
     run = desk.start("--workers", 1)
-    until(lambda: (desk.folder / "run/arena.log").exists() and "thinking" in desk.log())
+    desk.await_log("at the gate")
     family = [run, *run.children(recursive=True)]
-    for blow in (signal.SIGSTOP, signal.SIGCONT):
-        for member in family:
-            member.send_signal(blow)
-        time.sleep(2 * (blow == signal.SIGSTOP))
+    for member in family:
+        member.suspend()
+    stopped = time.monotonic()
+    until(lambda: time.monotonic() > stopped + 2.5)
+    for member in family:
+        member.resume()
+    resumed = time.monotonic()
+    until(lambda: time.monotonic() > resumed + 0.1)  # for the worker to look at the bot's clock
+    desk.open_gate()
     assert run.wait(60) == 0
     assert desk.rows()["napper"]["faults"] == 0
