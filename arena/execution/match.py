@@ -13,6 +13,10 @@ Ending = Literal["rules", "cap", "faults"]
 """By the rules, at the cap on its length, or for want of two players without a fault."""
 
 
+class NoSuchChoiceError(Exception):
+    """What was given is not the index of a legal move. The match is unchanged."""
+
+
 class Match:
     """`state` is a new game, and `deal` the seed of its luck. A choice is an index into `moves`.
 
@@ -75,7 +79,11 @@ class Match:
         Written out, because every move of every tournament passes through here.
         """
         state = self.state
-        state.apply(state.moves[choice])
+        try:
+            move = state.moves[choice]
+        except (IndexError, TypeError):
+            raise NoSuchChoiceError from None
+        state.apply(move)
         self.choices.append(choice)
         seat = state.seat
         while seat == CHANCE:

@@ -8,7 +8,7 @@ import msgspec
 
 from arena.execution import seeds
 from arena.execution.batch import Batch, Effort
-from arena.execution.match import Match
+from arena.execution.match import Match, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, illegal
@@ -124,11 +124,13 @@ class Referee:
     def _apply(self, matches: list[_Match], answers: Sequence[int | Fault]) -> None:
         """The hot loop: every move of every game passes through here."""
         for match, choice in zip(matches, answers):
-            if not isinstance(choice, int):
-                self._fault(match, choice)
-            elif choice >= len(match.state.moves):
-                self._fault(match, illegal("answered with no move", match.state.moves))
-            elif (seat := match.play(choice)) >= 0:
+            try:
+                seat = match.play(choice)  # type: ignore[arg-type]
+            except NoSuchChoiceError:
+                no_move = illegal("answered with no move", match.state.moves)
+                self._fault(match, choice if isinstance(choice, Fault) else no_move)
+                continue
+            if seat >= 0:
                 match.queue_for[seat](match)
             else:
                 self.records[match.index] = match.record()
