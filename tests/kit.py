@@ -1,11 +1,14 @@
 """Running the real command in a folder of its own."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -105,6 +108,9 @@ class Desk:
         assert "Traceback (most recent" not in done.stderr
         return done
 
+    def json(self, *arguments, **options):
+        return json.loads(self.arena(*arguments, "--format", "json", **options).stdout)
+
     def run(self, *arguments, out="run", **options):
         return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
 
@@ -140,3 +146,27 @@ class Desk:
 
     def log(self, out="run"):
         return (self.folder / out / "arena.log").read_text()
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def tarred(members):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            if isinstance(content, Path):
+                info.type, info.linkname, content = tarfile.SYMTYPE, str(content), ""
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content.encode()))
+    return data.getvalue()
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})

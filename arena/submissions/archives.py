@@ -1,0 +1,237 @@
+"""Unpacking zip and tar files that strangers made. All is checked before anything is written."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import re
+import stat
+import tarfile
+import unicodedata
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from arena.submissions import files
+from arena.submissions.errors import LoadError
+from arena.text import shorten
+
+SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
+MOST_MEMBERS, MOST_GIGABYTES, DEEPEST = 400_000, 4, 40
+"""Of a whole archive, with the environments and caches that are not unpacked."""
+_TOO_LARGE = f"an archive may hold up to {MOST_MEMBERS:,} files and {MOST_GIGABYTES} GB"
+_CHUNK = 1 << 20
+_DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZ": bz2.open,
+    b"\xfd7": lzma.open,
+}
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, ValueError, NotImplementedError, RecursionError),
+)
+Parts = tuple[str, ...]
+
+
+class _RefusalError(Exception):
+    pass
+
+
+class Member(NamedTuple):
+    parts: Parts
+    size: int
+    executable: bool
+    open: Callable[[], IO[bytes] | None]
+    link: str | None = None
+
+
+def stem(name: str) -> str | None:
+    """An archive's name without its ending, or None for any other file's."""
+    return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), None)
+
+
+def _parts(name: str) -> Parts:
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    if name.startswith("/") or ".." in parts or any(re.match("[A-Za-z]:", part) for part in parts):
+        raise _RefusalError(f'"{shorten(name, 100)}" would be unpacked outside its folder')
+    if len(parts) > DEEPEST:
+        raise _RefusalError(f"its folders are nested more than {DEEPEST} deep")
+    return parts
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without saying so."""
+    with contextlib.suppress(UnicodeError):
+        if not info.flag_bits & 0x800:
+            return info.filename.encode("cp437").decode()
+    return info.filename
+
+
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+    for info in archive.infolist():
+        name, mode = _zip_name(info), info.external_attr >> 16
+        parts = _parts(name)
+        if name.endswith(("/", "\\")):
+            continue
+        if info.flag_bits & 1:
+            raise _RefusalError("it needs a password. Pack it again without one")
+        # Python unpacks the other methods without regard to the size that the archive declares.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise _RefusalError("it uses an unusual compression. Pack it again as an ordinary zip")
+        link = None
+        if stat.S_ISLNK(mode):
+            with archive.open(info) as text:
+                link = text.read(4096).decode(errors="replace")
+        yield Member(parts, info.file_size, bool(mode & 0o100), partial(archive.open, info), link)
+
+
+class _SmallReads:
+    """tarfile reads a header into memory whole, however long it claims to be."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.seek, self.tell = stream.seek, stream.tell
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= 2 * _CHUNK:
+            raise _RefusalError("it has a header of more than 2 MB")
+        return self._stream.read(size)
+
+
+def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
+    for number, info in enumerate(archive):
+        parts = _parts(info.name)
+        # Going on to the next header means unpacking this member, so the check comes first.
+        if info.size > files.MOST_MEGABYTES << 20 and "site-packages" not in parts:
+            raise _RefusalError(files.TOO_LARGE)
+        if number > MOST_MEMBERS or info.offset_data + info.size > MOST_GIGABYTES << 30:
+            raise _RefusalError(_TOO_LARGE)
+        opener = partial(archive.extractfile, info)
+        if info.isfile():
+            yield Member(parts, info.size, bool(info.mode & 0o100), opener)
+        elif info.issym():
+            yield Member(parts, 0, False, opener, info.linkname)
+        elif info.islnk():
+            yield Member(parts, 0, False, opener, "../" * (len(parts) - 1) + info.linkname)
+
+
+@contextlib.contextmanager
+def _members(path: Path) -> Iterator[list[Member]]:
+    """By what the file is, whatever its name says."""
+    with path.open("rb") as file:
+        start = file.read(2)
+    if start not in _DECOMPRESSORS and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            yield list(_zip_members(archive))
+        return
+    with _DECOMPRESSORS[start](path) if start in _DECOMPRESSORS else path.open("rb") as stream:
+        guarded: Any = _SmallReads(stream)
+        with tarfile.open(fileobj=guarded, mode="r:") as tar:
+            yield list(_tar_members(tar))
+
+
+def _wanted(members: list[Member]) -> list[Member]:
+    """Without what a lean survey would leave out. Of members with one name, the last."""
+    environments = {
+        member.parts[:depth]
+        for member in members
+        for depth, part in enumerate(member.parts)
+        if depth and part in files.ENVIRONMENT_MARKS
+    }
+    programs = {m.parts[:-1] for m in members if m.parts and m.parts[-1].lower() in files.MANIFESTS}
+
+    def is_wanted(parts: Parts) -> bool:
+        in_program = False
+        for depth, part in enumerate(parts):
+            in_program |= parts[:depth] in programs
+            if part in files.CACHES or files.is_litter(part) or parts[:depth] in environments:
+                return False
+            if part == "node_modules" and not in_program:
+                return False
+        return bool(parts)
+
+    return list({member.parts: member for member in members if is_wanted(member.parts)}.values())
+
+
+def _link_target(member: Member) -> Parts:
+    parts = list(member.parts[:-1])
+    text = (member.link or "").replace("\\", "/")
+    for part in text.split("/"):
+        if text.startswith("/") or (part == ".." and not parts):
+            name = shorten("/".join(member.parts), 100)
+            raise _RefusalError(f'"{name}" is a link that leaves it. Put a copy in its place')
+        if part == "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return tuple(parts)
+
+
+def _oversized(members: list[Member], depth: int) -> set[Parts]:
+    """The folders and files at this depth that hold more than one submission may."""
+    counts = Counter(member.parts[:depth] for member in members)
+    sizes: Counter[Parts] = Counter()
+    for member in members:
+        sizes[member.parts[:depth]] += member.size
+    most = files.MOST_MEGABYTES << 20
+    return {top for top in counts if counts[top] > files.MOST_FILES or sizes[top] > most}
+
+
+def _write(member: Member, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content = member.open()
+    assert content is not None
+    with content, path.open("wb") as out:
+        start = content.read(4)
+        out.write(start)
+        while chunk := content.read(_CHUNK):
+            out.write(chunk)
+    # A zip from Windows has no run bits.
+    path.chmod(0o700 if member.executable or start.startswith((b"#!", b"\x7fELF")) else 0o600)
+
+
+def unpack(path: Path, target: Path, holds_many: Callable[[set[str]], bool]) -> list[Path]:
+    """Unpack into the new folder `target`, or raise LoadError.
+
+    If the names at its top say that it `holds_many` submissions, each has the limits to itself.
+    Those past them are returned, and are left empty.
+    """
+    try:
+        with _members(path) as listed:
+            if len(listed) > MOST_MEMBERS:
+                raise _RefusalError(_TOO_LARGE)
+            members = _wanted(listed)
+            links = {m.parts: _link_target(m) for m in members if m.link is not None}
+            depth = 1
+            while len({m.parts[:depth] for m in members}) == 1 and len(members[0].parts) > depth:
+                depth += 1
+            tops = {m.parts[depth - 1] for m in members if len(m.parts) >= depth}
+            oversized = _oversized(members, depth if holds_many(tops) else 0)
+            if () in oversized:
+                raise _RefusalError(files.TOO_LARGE)
+            members = [member for member in members if member.parts[:depth] not in oversized]
+            if sum(member.size for member in members) > MOST_GIGABYTES << 30:
+                raise _RefusalError(_TOO_LARGE)
+            target.mkdir(parents=True)
+            for member in members:
+                if member.link is None:
+                    _write(member, target.joinpath(*member.parts))
+        for parts, to in links.items():
+            link = target.joinpath(*parts)
+            if not any(parts[:n] in links for n in range(len(parts))) and to not in links:
+                link.parent.mkdir(parents=True, exist_ok=True)
+                with contextlib.suppress(OSError):
+                    link.symlink_to(target.joinpath(*to))
+        for parts in oversized:
+            target.joinpath(*parts).mkdir(parents=True, exist_ok=True)
+    except _RefusalError as refusal:
+        raise LoadError(f"{path.name}: is refused: {refusal}") from None
+    except _DAMAGE as error:
+        cause = getattr(error, "strerror", None) or shorten(str(error), 100)
+        raise LoadError(f"{path.name}: cannot be unpacked ({cause}). Pack it again") from None
+    return [target.joinpath(*parts) for parts in oversized]

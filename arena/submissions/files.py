@@ -1,0 +1,177 @@
+"""Which files make up a submission, their fingerprint, and copies of them."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import msgspec
+
+from arena.submissions.errors import LoadError
+
+MOST_FILES, MOST_MEGABYTES = 20_000, 512
+TOO_LARGE = f"a submission may hold up to {MOST_FILES:,} files and {MOST_MEGABYTES} MB"
+STORE_FILE = "arena.sqlite"
+MANIFESTS = ("bot.yaml", "bot.yml")
+CACHES = frozenset(
+    {"__pycache__", ".git", ".venv", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
+    | {".ipynb_checkpoints", ".DS_Store", "Thumbs.db", "__MACOSX"}
+)
+"""Never part of a submission. A change to this set would change released fingerprints."""
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_LITTER = re.compile(r"\..+\.sw[a-p]|\.[#_].+|#.+#|.+~|4913|.+___jb_\w+___|\.~lock\..+", re.DOTALL)
+
+
+class File(NamedTuple):
+    """One of a submission's files. Without a digest, it is an empty folder or a link to one."""
+
+    name: str
+    """Relative, with slashes. A submission that is a single file has the one name "."."""
+    digest: str
+    executable: bool = False
+    link: str = ""
+
+
+def is_litter(name: str) -> bool:
+    """What editors and macOS leave beside a file."""
+    return bool(_LITTER.fullmatch(name))
+
+
+def is_run(path: Path) -> bool:
+    return os.path.isfile(path / STORE_FILE)
+
+
+def is_environment(path: Path) -> bool:
+    return any(os.path.lexists(path / mark) for mark in ENVIRONMENT_MARKS)
+
+
+def file_named(folder: Path, *names: str) -> Path | None:
+    """The folder's file of one of these names, in any letter case."""
+    try:
+        return min((p for p in folder.iterdir() if p.name.lower() in names), default=None)
+    except OSError:
+        return None
+
+
+def children(folder: Path) -> list[Path]:
+    """In the same order on every system; Windows would sort paths without regard to case."""
+    return sorted(folder.iterdir(), key=lambda path: path.name)
+
+
+def _is_tooling(path: Path, root: Path) -> bool:
+    if path.name == "node_modules":  # which a program needs, and a Python bot does not
+        above = (folder for folder in path.parents if folder.is_relative_to(root))
+        return not any(file_named(folder, *MANIFESTS) for folder in above)
+    return is_litter(path.name) or is_environment(path)
+
+
+def survey(root: Path, private: Collection[Path] = (), lean: bool = False) -> list[Path]:
+    """A submission's files, links and empty folders, in a fixed order.
+
+    Caches, runs and the `private` paths are left out; if `lean`, also environments and litter.
+    """
+    found: list[Path] = []
+    files = size = 0
+    todo = [root]
+    try:
+        while todo:
+            path = todo.pop()
+            is_foreign = path.name in CACHES or path in private or is_run(path)
+            if path != root and (is_foreign or (lean and _is_tooling(path, root))):
+                continue
+            if path.is_symlink() and root not in Path(os.path.realpath(path)).parents:
+                raise LoadError(
+                    f"{path.relative_to(root.parent).as_posix()}: is a link that leaves the "
+                    "submission. Put a copy in its place."
+                )
+            if path.is_file():
+                found.append(path)
+                files, size = files + 1, size + path.stat().st_size
+            elif path.is_dir():
+                inside = [] if path.is_symlink() else children(path)
+                todo += reversed(inside)
+                if not inside and path != root:
+                    found.append(path)
+            if files > MOST_FILES or len(found) > 10 * MOST_FILES or size > MOST_MEGABYTES << 20:
+                raise LoadError(f"{root.name}: {TOO_LARGE}")
+    except OSError as error:
+        raise LoadError(f"{root.name}: cannot be read: {error.strerror}") from None
+    return found
+
+
+def _link_text(path: Path) -> str:
+    if not path.is_symlink():
+        return ""
+    return Path(os.path.relpath(os.path.realpath(path), path.parent)).as_posix()
+
+
+def describe(root: Path, paths: Iterable[Path]) -> tuple[File, ...]:
+    files = []
+    for path in paths:
+        digest, executable = "", False
+        if path.is_file():
+            with path.open("rb") as content:
+                digest = hashlib.file_digest(content, "sha256").hexdigest()
+            executable = bool(path.stat().st_mode & 0o100)
+        files.append(File(path.relative_to(root).as_posix(), digest, executable, _link_text(path)))
+    return tuple(files)
+
+
+def fingerprint(files: Iterable[File], command: Sequence[str] = ()) -> str:
+    digest = hashlib.sha256(msgspec.json.encode(command))
+    for file in files:
+        if file.digest:
+            digest.update(os.fsencode(file.name) + b"\0" + bytes.fromhex(file.digest))
+    return digest.hexdigest()[:32]
+
+
+def _link(path: Path, text: str) -> None:
+    try:
+        path.symlink_to(text)
+    except OSError:  # Windows lets few users make links
+        if (path.parent / text).is_file():
+            shutil.copy(path.parent / text, path)
+
+
+def copy(root: Path, paths: Iterable[Path], target: Path) -> list[Path]:
+    """Copy what a survey found, and return the copies. What has vanished since is left out."""
+    copies, links = [], []
+    for path in paths:
+        twin = target / path.relative_to(root)
+        twin.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            if path.is_symlink():
+                links.append((twin, _link_text(path)))
+            elif path.is_dir():
+                twin.mkdir()
+            else:
+                shutil.copyfile(path, twin)
+                twin.chmod(0o700 if path.stat().st_mode & 0o100 else 0o600)
+        except FileNotFoundError:
+            continue
+        copies.append(twin)
+    for twin, text in links:
+        _link(twin, text)
+    return copies
+
+
+def restore(files: Sequence[File], target: Path, content: Callable[[str], Iterable[bytes]]) -> None:
+    """Write files out again, given their content by digest."""
+    for file in sorted(files, key=lambda file: bool(file.link)):  # nothing is written through one
+        name = PurePosixPath(file.name)
+        path = target.joinpath(*name.parts)
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
+            raise LoadError(f"{file.name}: lies outside its submission")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if file.link:
+            _link(path, file.link)
+        elif file.digest:
+            with path.open("wb") as out:
+                out.writelines(content(file.digest))
+            if file.executable:
+                path.chmod(path.stat().st_mode | 0o100)
+        else:
+            path.mkdir(exist_ok=True)
