@@ -1,0 +1,74 @@
+"""What a file of code is about, learnt by reading it. It need not even be valid Python."""
+
+import contextlib
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import InputError
+from arena.plugins.installed import find_game
+from arena.submissions import notebooks
+from arena.submissions.errors import LoadError
+from arena.text import decode
+
+CODE = (".py", ".ipynb")
+_MOST_BYTES = 4 << 20
+_LONG_STRING = re.compile(r'''("""|\'\'\')(?:.*?\1|.*)''', re.S)
+_HOOK = re.compile(r"^[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)", re.M)
+_BOT = re.compile(r"^[ \t]*(?:class \w+ ?\([\w.]*Bot\b|def move\b)", re.M)
+_SETTING = re.compile(
+    r"""^[ \t]*(game|name)[ \t]*(?::[\w\[\]. ]{0,40})?=[ \t]*["']([^"'\n]{1,100})["']""", re.M
+)
+_MANIFEST_SETTING = re.compile(r"""^[ \t{]*(game|name)[ \t]*:[ \t"']*([^\n,"'#}]+)""", re.M | re.I)
+_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([^\n;#]+)", re.M)
+
+
+class Outline(NamedTuple):
+    text: str = ""
+    has_hook: bool = False
+    has_bot: bool = False
+    games: frozenset[str] = frozenset()
+    """Those of Arena's games that it names as its bots'."""
+    names: frozenset[str] = frozenset()
+    imports: frozenset[str] = frozenset()
+    """Top-level modules, but for the standard library's and Arena's."""
+
+
+def _text(path: Path) -> str:
+    with contextlib.suppress(OSError, LoadError):
+        if path.suffix.lower() == ".ipynb":
+            return "\n".join(cell.code for cell in notebooks.code_cells(path))
+        with path.open("rb") as file:
+            return decode(file.read(_MOST_BYTES)) or ""
+    return ""
+
+
+def _imports(code: str) -> frozenset[str]:
+    found: set[str] = set()
+    for module, names in _IMPORT.findall(code):
+        if module.strip("."):
+            found.add(module.lstrip(".").partition(".")[0])
+        else:
+            found.update(re.findall(r"(?:^|[,(])\s*(\w+)", names))
+    return frozenset(found - sys.stdlib_module_names - {"arena"})
+
+
+def outline(path: Path) -> Outline:
+    """Of a Python file, a notebook or a bot.yaml."""
+    text = _text(path)
+    is_code = path.suffix.lower() in CODE
+    code = _LONG_STRING.sub("", text)
+    settings = (_SETTING if is_code else _MANIFEST_SETTING).findall(code)[:1000]
+    games = set()
+    for game in {value for key, value in settings if key.lower() == "game"}:
+        with contextlib.suppress(InputError):
+            games.add(find_game(game).name)
+    return Outline(
+        text,
+        bool(_HOOK.search(code)) or not is_code,
+        bool(_BOT.search(code)),
+        frozenset(games),
+        frozenset(value.strip() for key, value in settings if key.lower() == "name"),
+        _imports(code) if is_code else frozenset(),
+    )
