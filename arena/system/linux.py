@@ -29,6 +29,13 @@ class LinuxSystem(PosixSystem):
             return allowed
         return min(allowed, -(-quota // period))
 
+    def processor(self) -> str:
+        with contextlib.suppress(OSError), open("/proc/cpuinfo") as file:
+            for line in file:
+                if line.startswith("model name"):
+                    return line.partition(":")[2].strip()
+        return super().processor()
+
     @contextlib.contextmanager
     def one_core(self) -> Iterator[None]:
         """A worker and its bots take turns, so a second core gains nothing, while waking one

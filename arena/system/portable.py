@@ -2,9 +2,10 @@
 
 import contextlib
 import os
+import platform
 import signal
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,15 @@ class System:
         """How many this process may use."""
         return os.cpu_count() or 1
 
+    def processor(self) -> str:
+        return platform.machine()
+
+    def describe(self) -> str:
+        """For judging a timeout. It holds no host name."""
+        system = f"{platform.system()} {platform.release()}"
+        cores = f"cores: {self.cores()}"
+        return f"{self.processor()}, {cores}, {system}, Python {platform.python_version()}"
+
     def one_core(self) -> contextlib.AbstractContextManager[None]:
         """Keep this process on a core of its own for a while."""
         return contextlib.nullcontext()
@@ -48,6 +58,10 @@ class System:
 
     def adopt_orphans(self) -> None:
         """Keep every descendant below this process, however it detaches itself."""
+
+    def remove_if_killed(self, folder: Path) -> Callable[[], None]:
+        """Have a folder removed if this process ends without calling what is returned."""
+        return lambda: None
 
     def children(self, pid: int) -> list[int]:
         import psutil

@@ -3,11 +3,30 @@
 import contextlib
 import os
 import signal
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
 
 from arena.system.portable import System
 
+_JANITOR = 'exec 3<&0; (read -r _ <&3 || rm -rf -- "$1") >/dev/null 2>&1 &'
+
 
 class PosixSystem(System):
+    def remove_if_killed(self, folder: Path) -> Callable[[], None]:
+        """A detached shell waits on a pipe, which the kernel closes when we die."""
+        waiting, held = os.pipe()
+        with contextlib.suppress(OSError):
+            command = ["/bin/sh", "-c", _JANITOR, "sh", str(folder)]
+            subprocess.run(command, stdin=waiting, cwd="/", start_new_session=True)
+        os.close(waiting)
+
+        def done() -> None:
+            with contextlib.suppress(OSError), open(held, "wb") as pipe:
+                pipe.write(b"\n")
+
+        return done
+
     def kill(self, pid: int) -> None:
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)

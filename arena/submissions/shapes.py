@@ -1,0 +1,101 @@
+"""Telling by names and imports what a file or folder is."""
+
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from arena.submissions import archives, courses, files
+from arena.submissions.entry_files import find_entries, is_test
+from arena.submissions.outline import CODE, outline
+from arena.text import shorten
+
+_UNUSABLE = {
+    (".7z", ".rar", ".gz", ".sit"): "this kind of archive cannot be opened. Hand in a zip",
+    (".py.txt", ".ipynb.txt", ".ipynb.json"): "its name has an ending too many. Take the last off",
+    (".js", ".ts", ".java", ".jar", ".c", ".cpp", ".rs", ".go", ".cs", ".exe"): (
+        "a program needs a folder or a zip, with a bot.yaml that says how to start it"
+    ),
+}
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pptx", ".html", ".mp4")
+
+
+def is_conventional(folder: Path) -> bool:
+    return files.file_named(folder, "bot.py", *files.MANIFESTS) is not None
+
+
+def visible(folder: Path) -> list[Path]:
+    return [path for path in files.children(folder) if not path.name.startswith((".", "__"))]
+
+
+def has_course_names(names: Collection[str]) -> bool:
+    return any(map(courses.parse, names))
+
+
+def is_work(path: Path) -> bool:
+    return path.suffix.lower() in CODE or archives.stem(path.name) is not None
+
+
+def name_of(path: Path) -> str:
+    return shorten(path.name if path.is_dir() else archives.stem(path.name) or path.stem, 100)
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() in _DOCUMENTS
+
+
+def why_unusable(path: Path) -> str | None:
+    """For a file that was meant as a submission, and cannot be one."""
+    name = path.name.lower()
+    return next((cause for endings, cause in _UNUSABLE.items() if name.endswith(endings)), None)
+
+
+def _holds_a_bot(path: Path) -> bool:
+    if not path.is_dir():
+        return archives.stem(path.name) is not None
+    if is_test(PurePosixPath(path.name, "file")) or files.is_environment(path):
+        return False
+    code = (file for file in islice(path.rglob("*"), 5000) if file.suffix.lower() in CODE)
+    return is_conventional(path) or any(outline(file).has_hook for file in code)
+
+
+def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
+    """What lies beside a file that it imports or, unless `imported_only`, mentions by name."""
+    own = outline(file)
+    try:
+        beside = [path for path in visible(file.parent) if path != file]
+    except OSError:
+        return []
+
+    def is_used(path: Path) -> bool:
+        if path.name.removesuffix(".py") in own.imports:
+            return path.suffix == ".py" or any(path.glob("*.py"))
+        mentions = (f"{quote}{path.name}{end}" for quote in "\"'/" for end in "\"'/")
+        return not imported_only and any(mention in own.text for mention in mentions)
+
+    return list(filter(is_used, beside))
+
+
+def is_one_project(folder: Path) -> bool:
+    """Whether a folder's files import one another.
+
+    If among them a bot stands alone and has a rival, or a folder or archive holds another, it is
+    a collection with somebody's helper loose in it.
+    """
+    inside = visible(folder)
+    if has_course_names([path.name for path in inside]):
+        return False
+    code = [path for path in inside if path.suffix.lower() in CODE and path.is_file()]
+    linked = {path: used for path in code if (used := siblings_used(path, imported_only=True))}
+    if not linked:
+        tests = (outline(test) for test in folder.glob("tests/test_*.py"))
+        modules = {path.stem for path in (*inside, *folder.glob("src/*"))} - {"tests"}
+        return any(test.imports & modules for test in tests)
+    part = {*linked, *(path for used in linked.values() for path in used)}
+    # A script that tries out several bots does not make them one.
+    part -= {path for path in code if path not in linked and outline(path).has_hook}
+    entries = {path: find_entries(path, [path])[0] for path in code if outline(path).has_hook}
+    needed = {path for file in linked for path in siblings_used(file)}
+    others = [path for path in inside if path not in needed]
+    alone = [entry for path, entry in entries.items() if path not in part]
+    rivalry = any(a is not b and a.competes_with(b) for a in alone for b in entries.values())
+    return not (rivalry or any(map(_holds_a_bot, others)))

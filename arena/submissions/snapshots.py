@@ -1,0 +1,103 @@
+"""Copies of submissions, which are what is imported and played. An edit cannot reach them."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+import weakref
+from collections.abc import Callable, Collection, Container
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.submissions import files, shapes
+from arena.submissions.discovery import Submission
+from arena.submissions.errors import LoadError
+from arena.submissions.files import File
+from arena.system import System, folders
+from arena.text import file_name
+
+
+class Version(NamedTuple):
+    """A submission's files at one moment."""
+
+    fingerprint: str
+    files: tuple[File, ...]
+    path: Path
+    """Where a copy of them lies."""
+
+    def paths(self) -> list[Path]:
+        return [self.path / file.name for file in self.files]
+
+
+def version_at(root: Path, paths: list[Path]) -> Version:
+    described = files.describe(root, paths)
+    return Version(files.fingerprint(described), described, root)
+
+
+def _remove(folder: Path, owner: int, done: Callable[[], None]) -> None:
+    if os.getpid() == owner:  # and not a fork, which only borrows the folder
+        folders.remove_folder(folder)
+        done()
+
+
+class Workspace:
+    """A temporary folder, made on first use. `private` paths are copied with no submission."""
+
+    def __init__(self, system: System, private: Collection[Path]) -> None:
+        self._system, self._private = system, private
+        self.folder = Path(tempfile.gettempdir(), f"arena-{secrets.token_hex(8)}").resolve()
+        self._remove: Callable[[], object] | None = None
+        self._versions: dict[tuple[str, tuple[File, ...]], Version] = {}
+
+    def scratch(self) -> Path:
+        """A new, empty folder."""
+        if self._remove is None:
+            self.folder.mkdir(0o700)
+            done = self._system.remove_if_killed(self.folder)
+            self._remove = weakref.finalize(self, _remove, self.folder, os.getpid(), done)
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def close(self) -> None:
+        if self._remove:
+            self._remove()
+        self._remove = None
+        self._versions.clear()
+
+    def snapshot(self, submission: Submission, known: Container[str] = ()) -> Version:
+        """The same files give the same Version. `known` are fingerprints that have games."""
+        root = submission.root
+        name = root.name if root.is_file() else file_name(submission.name)
+        try:
+            version = self._copy(root, self._survey(submission), name)
+            tidy = tuple(f for f in version.files if not files.is_litter(Path(f.name).name))
+            if tidy != version.files and files.fingerprint(tidy) in known:
+                version = self._copy(root, [root / file.name for file in tidy], name)
+        except OSError as error:
+            raise LoadError(f"{name}: cannot be read: {error.strerror}") from None
+        if root.is_file() and not version.files:
+            raise LoadError(f"{name}: was removed while it was being read")
+        return version
+
+    def _survey(self, submission: Submission) -> list[Path]:
+        """A folder with a bot.py or bot.yaml counts whole where it can, environments and all:
+        that is what its fingerprint has meant since the first release.
+        """
+        root = submission.root
+        if submission.is_program or (root.is_dir() and shapes.is_conventional(root)):
+            with contextlib.suppress(LoadError):
+                return files.survey(root, self._private)
+        return files.survey(root, self._private, lean=True)
+
+    def _copy(self, root: Path, paths: list[Path], name: str) -> Version:
+        target = self.scratch() / name
+        if root.is_dir():
+            target.mkdir()
+        version = version_at(target, files.copy(root, paths, target))
+        if (name, version.files) in self._versions:
+            folders.remove_folder(target.parent)
+        elif root.is_file():
+            # Without a sandbox, a lone file can read the data beside it.
+            for sibling in shapes.siblings_used(root):
+                with contextlib.suppress(OSError):
+                    (target.parent / sibling.name).symlink_to(sibling)
+        return self._versions.setdefault((name, version.files), version)
