@@ -1,0 +1,87 @@
+"""CSV files as people save them: any separator, and perhaps a title above the header."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import InputError
+
+SEPARATORS = ",;\t|"
+_HEADER_WITHIN, _LONGEST_HEADER = 200, 100_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """As many as the header has."""
+
+
+class Sheet(NamedTuple):
+    """One way to read a file: with this line as the header, and this separator."""
+
+    path: Path
+    text: str
+    top: int
+    separator: str
+    header: list[str]
+
+    @property
+    def headings(self) -> list[str]:
+        return list(map(heading, self.header))
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.path}:{line}: {cause}")
+
+    def column(self, *names: str) -> int | None:
+        """The one under the first of these headings that there is."""
+        headings = self.headings
+        for name in names:
+            if headings.count(name) > 1:
+                raise self.error(self.top, f'two columns are named "{name}". Rename one.')
+            if name in headings:
+                return headings.index(name)
+        return None
+
+    def rows(self) -> Iterator[Row]:
+        """Without the empty ones, and those that repeat the header."""
+        body = io.StringIO("".join(self.text.split("\n", self.top)[self.top :]))
+        reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True)
+        width, line, headings = len(self.header), self.top + 1, self.headings
+        try:
+            for cells in reader:
+                if width == 1:  # so a comma is part of the cell
+                    cells = [f"{self.separator} ".join(filter(str.strip, cells))]
+                if len(cells) > width and "".join(cells[width:]).strip():
+                    cause = f"Put a name that holds {self.separator!r} in quotes."
+                    raise self.error(line, f"has more cells than the header. {cause}")
+                cells = [*map(clean, cells[:width]), *[""] * (width - len(cells))]
+                is_header = heading(cells[0]) == headings[0] and [*map(heading, cells)] == headings
+                if any(cells) and not is_header:
+                    yield Row(line, cells)
+                line = self.top + reader.line_num + 1
+        except csv.Error as error:
+            raise self.error(line, f"{error}. Is a quote left open?") from None
+
+
+def clean(cell: str) -> str:
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b")
+
+
+def heading(cell: str) -> str:
+    """Without regard to case, and to what stands between words."""
+    return " ".join(clean(cell).casefold().replace("_", " ").replace("-", " ").split())
+
+
+def readings(text: str, path: Path) -> Iterator[Sheet]:
+    """With each of the first lines as the header, the separator that gives most cells first."""
+    for top, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], 1):
+        sheets = []
+        for separator in SEPARATORS:
+            row = csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)
+            sheets.append(Sheet(path, text, top, separator, list(map(clean, next(row, [])))))
+        yield from sorted((s for s in sheets if any(s.header)), key=lambda s: -len(s.header))
