@@ -50,15 +50,15 @@ def run_config(
     with Session(file, out=None if out is None else Path(out), workers=workers) as session:
         session.run(session.plan(bots))
     with reading(session.folder) as run:
-        standings = tally.of_run(run)
-        html.write_report(run, standings)
-    return flat_rows(standings)
+        tallies = tally.Tallies(run)
+        html.write_report(tallies)
+        return flat_rows(tallies.standings())
 
 
 def load_standings(run: Location) -> list[dict[str, Any]]:
     """A row for each bot of each tournament, best first. `pandas.DataFrame` takes the list."""
     with reading(Path(run)) as reader:
-        return flat_rows(tally.of_run(reader))
+        return flat_rows(tally.Tallies(reader).standings())
 
 
 def load_games(

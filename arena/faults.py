@@ -23,6 +23,8 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     traceback: str = ""
     """Or, for a crash, the last that the bot printed."""
     legal_moves: str = ""
+    machine: str = ""
+    """For a timeout, what it was played on."""
 
     @property
     def message(self) -> str:

@@ -1,5 +1,6 @@
 """Arena's games as PettingZoo AEC environments. Needs the `pettingzoo` extra."""
 
+import contextlib
 import os
 import random
 from collections.abc import Mapping
@@ -58,7 +59,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         self._game, self._players = find_game(game), players
         if not set(opponents) < set(range(players)):
             raise InputError(f"opponents must take some of the seats 0 to {players - 1}, not all.")
-        with Session() as session:
+        session = self._session = Session()  # which keeps the opponents' files
+        with contextlib.closing(session.players):
             setting = session.setting(self._game, players, mapping_node(rules))
             self._bots = {
                 seat: LoadedBot(
@@ -166,4 +168,4 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         return picture if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._session.close()

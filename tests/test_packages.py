@@ -67,3 +67,23 @@ def test_a_new_package_passes_its_test_and_plays_once_installed(desk):
     desk.config(["ada", "random"], "grabby")
     desk.run()
     assert (desk.rows()["ada"]["games"], desk.rows()["ada"]["faults"]) == (4, 0)
+
+
+def test_a_package_whose_rules_change_outdates_its_games_and_a_mere_edit_does_not(desk):
+    install(desk, ROOT / "examples/pig")
+    code = desk.folder / "site/arena_pig/__init__.py"
+    original = code.read_text()
+    desk.arena("new", "piglet", "--game", "pig", "--out", "subs")
+    desk.config(["piglet", {"name": "twin", "bot": "piglet"}], "pig", rules={"goal": 20})
+    desk.run()
+    export = desk.arena("export", "run").stdout
+    code.write_text(f"{original}\n# A comment.\n")
+    assert "Playing 0 games" in desk.run().stderr
+    assert "% 6" in original
+    code.write_text(original.replace("% 6", "% 5"))
+    assert "played under other rules" in desk.arena("export", "run", code=2).stderr
+    desk.arena("report", "run")
+    assert "Playing 4 games" in desk.run().stderr
+    code.write_text(original)
+    assert "Playing 0 games" in desk.run().stderr
+    assert desk.arena("export", "run").stdout == export

@@ -65,7 +65,13 @@ def test_the_public_surface_is_as_pinned(desk):
             f"{struct.__name__} {field.encode_name}" for field in msgspec.structs.fields(struct)
         }
     shutil.copytree(FIXTURES / "stores/format-1", desk.folder / "run")
-    for words in ("standings run --against run", "compare odds random --game grabby", "bots"):
+    for words in (
+        "standings run --against run",
+        "compare odds random --game grabby",
+        "bots",
+        "history run",
+        "grades run",
+    ):
         output = json.loads(desk.arena(*words.split(), "--format", "json").stdout)
         found |= set(keys(f"json {words.split()[0]}", output))
     found |= set(keys("json export", desk.games()))

@@ -1,8 +1,10 @@
 """The gate for submissions: play a bot at every player count and see what goes wrong."""
 
+import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,9 +12,11 @@ from msgspec.structs import replace
 
 from arena.config.schema import Setting
 from arena.config.settings import tournament_settings
-from arena.entries.catalog import FoundBot
 from arena.entries.field import unmet_need
+from arena.entries.found import FoundBot
+from arena.entries.naming import one_for_each_game
 from arena.entries.targets import split_target
+from arena.entries.terms import limits_of, listing_for
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
@@ -23,8 +27,8 @@ from arena.plugins.installed import find_game
 from arena.rating.elo import Z95
 from arena.report import frames
 from arena.store.games import StoredGame
-from arena.store.records import Record, SeatFault, Tournament
-from arena.submissions.sources import submissions
+from arena.store.records import Record, SeatFault
+from arena.submissions.discovery import Submission
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Session
 
@@ -80,10 +84,16 @@ class Pairing(NamedTuple):
     setting: Setting
     opponent: BotSpec
     games: int
+    prefix: str = ""
+    """For a tournament with rules of its own."""
 
     @property
     def label(self) -> str:
-        return f"{self.opponent.name}-{self.setting.players}"
+        return f"{self.prefix}{self.opponent.name}-{self.setting.players}"
+
+
+def _few(setting: Setting) -> int:
+    return setting.players * (1 + 4 // setting.players)
 
 
 class Trial(Scheduler):
@@ -122,30 +132,44 @@ class Examination:
         self._duels: list[Trial] = []
         self._again: list[Trial] = []
         self._seconds, self._breakdowns = 0.0, 0
-        wanted = [setting.game for setting in tournament_settings(session.file)]
-        if problem := unmet_need(found):
+        self._settings = tournament_settings(session.file)
+        if problem := found.problem or self._enter(session):
             self.finding.problems.append(problem)
-            self.finding.traceback = found.detail
-        elif wanted and found.game not in wanted:
-            self.finding.problems.append(
+            self.finding.traceback = found.fault.traceback if found.fault else ""
+        else:
+            self.finding.move_seconds = self.spec.limits.move_seconds
+            self._plan(find_game(found.game), session, games)
+
+    def _enter(self, session: Session) -> str | None:
+        """On the contest's terms, or say why it cannot be."""
+        found, wanted = self.found, [setting.game for setting in self._settings]
+        if wanted and found.game not in wanted:
+            return (
                 f"{found.offer.place}: this bot plays {found.game}, but the contest is in "
                 f"{' and '.join(dict.fromkeys(wanted))}. Change its `game`."
             )
-        else:
-            self.spec = session.enter(found, found.name)
-            self.finding.move_seconds = self.spec.limits.move_seconds
-            self._plan(find_game(found.game), session, games)
+        owner = session.catalog.names_of_owner(found.submission) if found.submission else []
+        listed, at = listing_for(session.file, found, owner)
+        if not listed.params and (problem := unmet_need(found)):
+            return problem
+        try:
+            spec = session.enter(found, found.name, at.get("params") if listed.params else None)
+        except InputError as error:
+            return str(error)
+        self.spec = replace(spec, limits=limits_of(session.file, listed, at))
+        return None
 
     def _plan(self, game: Game, session: Session, games: int) -> None:
         known = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]
         known = [bot for bot in known if bot.source.bundled] or known
         opponents = [session.enter(bot, bot.name) for bot in known] or [self.spec]
         sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])
-        for players in game.players:
-            pairing = Pairing(
-                session.setting(game, players), sparring, players * (1 + 4 // players)
-            )
-            self.trials.append(Trial(self, self.spec, pairing))
+        settings = [session.setting(game, players) for players in game.players]
+        pairings = [Pairing(own, sparring, _few(own)) for own in settings]
+        for number, own in enumerate(self._settings, 1):
+            if own.game == game.name and own not in settings:
+                pairings.append(Pairing(own, sparring, _few(own), f"t{number}-"))
+        self.trials += (Trial(self, self.spec, pairing) for pairing in pairings)
         # Another name means another import, and these games are batched differently too.
         twin = replace(self.spec, name=f"{self.spec.name} again")
         self._again = [Trial(self, twin, trial.pairing) for trial in self.trials[:2]]
@@ -172,6 +196,9 @@ class Examination:
         for trial in self.trials:
             is_late = self._seconds > THINKING_SECONDS and trial in self._duels
             trial.finished |= is_late or self._breakdowns >= ENOUGH_BREAKDOWNS
+
+    def tell_progress(self, tell: Callable[[str], object]) -> None:
+        tell(f"{sum(len(trial.records) for trial in self.trials)} games")
 
     def conclude(self) -> Finding:
         finding = self.finding
@@ -221,16 +248,16 @@ class Examination:
 
     def _show(self, pairing: Pairing, record: Record, own: SeatFault) -> FaultShown:
         seat, step, fault = own
-        game, players, rules = msgspec.structs.astuple(pairing.setting)
+        players = pairing.setting.players
         names = [self.found.name] + [pairing.opponent.name] * (players - 1)
-        stored = StoredGame(Tournament("", game, players, rules, 0, 0, ()), "", names, record)
+        stored = StoredGame.unstored(pairing.setting, "", names, record)
         state = next(frame.state for frame in frames.frames(stored) if frame.step == step)
         return FaultShown(
             fault.kind,
             fault.message,
             0,
             players,
-            frames.drawn(stored.game.draw(state, seat), stored.players),
+            frames.position(stored, step, seat),
             msgspec.to_builtins(state.view(), enc_hook=str),
             list(map(str, state.moves)),
             fault.traceback,
@@ -239,24 +266,49 @@ class Examination:
         )
 
 
-def examinations(session: Session, target: str, games: int) -> list[Examination]:
-    """One for each bot of a submission, of SUBMISSION:BOT, or of a collection."""
+def _reference(path: Path, submission: Submission, bot: FoundBot, is_one: bool) -> str:
+    """What names this bot on the command line."""
+    own = submission.origin
+    text = str(path if own == path.resolve() else Path(os.path.relpath(own)))
+    if submission.is_packed:
+        return f"{text}:{submission.name}"
+    if submission.owner and own != path.resolve():  # which may have several files
+        return f"{path}:{submission.name}"
+    return text if is_one else f"{text}:{bot.name}"
+
+
+def examinations(
+    session: Session, target: str, games: int, say: Callable[[str], object]
+) -> Iterator[Examination]:
+    """One for each bot of a submission or collection. TARGET:NAME picks a submission or a bot.
+
+    Each submission is loaded only once those before it are done.
+    """
     path, name = split_target(target) or (None, "")
     if path is None:
         raise InputError(f"{target}: there is no such file or folder.")
     config = ["--config", str(session.file.path)] if session.file.path.name else []
-    found = []
-    for submission in submissions(path, session.catalog.private):
-        bots = session.catalog.inspect(submission)
-        for bot in (bot for bot in bots if name in ("", bot.name)):
-            own = f"{submission}:{bot.name}" if len(bots) > 1 else str(submission)
-            command = shlex.join(["arena", "check", own, *config])
-            found.append(Examination(bot, session, command, games))
-    if not found:
-        raise InputError(
-            f"{target}: holds no such bot, no bot.py, no bot.yaml and no other .py file."
-        )
-    return found
+    catalog = session.catalog
+    session.read_roster()
+    submissions = catalog.discovery.under(path, as_named=session.names(path))
+    if named := [one for one in submissions if one.name == name and len(submissions) > 1]:
+        submissions, name = named, ""
+    for note in catalog.strays:
+        say(note)
+    is_empty = True
+    for number, submission in enumerate(submissions, 1):
+        if len(submissions) > 1:
+            say(f"Checking {number} of {len(submissions)}: {submission.name}")
+        bots = catalog.inspect(submission)
+        if session.file.config.entrants:
+            bots = list(one_for_each_game(bots))
+        for bot in bots:
+            if name in ("", bot.name) or (name == submission.name and submission.is_packed):
+                own = _reference(path, submission, bot, is_one=len(bots) == 1)
+                is_empty = False
+                yield Examination(bot, session, shlex.join(["arena", "check", own, *config]), games)
+    if is_empty:
+        raise InputError(f"{target}: holds no such bot or submission.")
 
 
 def _score(trial: Trial) -> Score:

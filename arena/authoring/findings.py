@@ -38,14 +38,13 @@ def _blocks(finding: Finding) -> Iterator[str]:
         yield grid_as_text(Grid("", ["Against", "Score", "95% interval", "Games"], rows, 1))
 
 
-def as_text(findings: list[Finding]) -> str:
-    parts = []
-    for finding in findings:
-        game = f" ({finding.game})" if finding.game else ""
-        parts.append(printable(f"{'PASS' if finding.passed else 'FAIL'}  {finding.bot}{game}"))
-        parts += (indent(block, "  ") + "\n" for block in _blocks(finding))
-    if len(findings) > 1:
-        failed = [finding.bot for finding in findings if not finding.passed]
-        names = printable(f" Failed: {', '.join(failed)}") if failed else ""
-        parts.append(f"{len(findings) - len(failed)} of {len(findings)} bots pass.{names}")
-    return "\n".join(parts).rstrip()
+def as_text(finding: Finding) -> str:
+    game = f" ({finding.game})" if finding.game else ""
+    verdict = printable(f"{'PASS' if finding.passed else 'FAIL'}  {finding.bot}{game}")
+    return "\n".join([verdict, *(indent(block, "  ") + "\n" for block in _blocks(finding))])
+
+
+def summary(findings: list[Finding]) -> str:
+    failed = [finding.bot for finding in findings if not finding.passed]
+    names = printable(f" Failed: {', '.join(failed)}") if failed else ""
+    return f"{len(findings) - len(failed)} of {len(findings)} bots pass.{names}"

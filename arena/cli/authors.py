@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -89,22 +90,22 @@ def check(
     if debug and not only:
         raise InputError("--debug needs --only, as in the command that a fault shows.")
     file = load_config(config).isolating()
+    found = []
     with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
-        bots = examinations(session, target, games)
         options.say(session.warnings)
-        if only:
-            for bot in bots:
+        for bot in examinations(session, target, games, lambda line: options.say([line])):
+            if only:
                 bot.keep_only(only, debug)
-        trials = [trial for bot in bots for trial in bot.trials]
-        with Progress() as progress:
-            session.play(
-                trials, lambda: progress.status(f"{sum(len(t.records) for t in trials)} games")
-            )
-    found = [bot.conclude() for bot in bots]
+            with Progress() as progress:
+                session.play(bot.trials, partial(bot.tell_progress, progress.status))
+            found.append(bot.conclude())
+            if form == "text":
+                click.echo(findings.as_text(found[-1]))
     passed = all(finding.passed for finding in found)
-    click.echo(
-        as_json({"passed": passed, "bots": found}) if form == "json" else findings.as_text(found)
-    )
+    if form == "json":
+        click.echo(as_json({"passed": passed, "bots": found}))
+    elif len(found) > 1:
+        click.echo(findings.summary(found))
     sys.exit(0 if passed else 2)
 
 
@@ -161,21 +162,26 @@ def play(
 @click.option("--step", type=click.IntRange(0), help="Show only the position after this step.")
 @click.option("--debug", is_flag=True, help="Ask the bot again in this process, with no sandbox.")
 @click.option("--bot", metavar="NAME", help="With --debug: which. Default: the one at fault.")
-def replay(run: Path, game_id: str, step: int | None, debug: bool, bot: str | None) -> None:
+@click.option("--current", is_flag=True, help="With --debug: its files as they are now.")
+def replay(
+    run: Path, game_id: str, step: int | None, debug: bool, bot: str | None, current: bool
+) -> None:
     """Show a stored game move by move.
 
     \b
     Example:
       arena replay results/cup 5kq2m7xw3abc-12-0 --debug
     """
+    from arena.authoring.played_code import PlayedCode
     from arena.authoring.review import review
     from arena.store.reader import reading
+    from arena.tournament.session import Session
 
-    if bot and not debug:
-        raise InputError("--bot needs --debug.")
-    with reading(run) as stored:
-        game = stored.game(game_id)
-    review(game, step, debug, bot)
+    if (bot or current) and not debug:
+        raise InputError(f"{'--bot' if bot else '--current'} needs --debug.")
+    with reading(run) as stored, Session() as session:
+        code = PlayedCode(stored, session, current) if debug else None
+        review(stored.game(game_id), step, code, bot)
 
 
 COMMANDS = (init, new, check, play, replay)

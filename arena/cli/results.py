@@ -24,14 +24,15 @@ def standings(run: Path, against: Path | None, form: str) -> None:
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
-        click.echo(formats.named(form).standings(tally.of_run(now, then)))
+        click.echo(formats.named(form).standings(tally.Tallies(now, then).standings()))
 
 
 @click.command()
 @options.run_folder
 @click.option("--tournament", metavar="NAME", help="Only this tournament's games.")
 @click.option("--no-steps", is_flag=True, help="Leave out the moves and rolls.")
-def export(run: Path, tournament: str | None, no_steps: bool) -> None:
+@click.option("--all", "every", is_flag=True, help="Outdated games too, and permanent ids.")
+def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> None:
     """Print the games that count, as JSON Lines.
 
     \b
@@ -43,18 +44,24 @@ def export(run: Path, tournament: str | None, no_steps: bool) -> None:
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        for section in stored.only(tournament):
-            for game in section.games():
-                sys.stdout.buffer.write(msgspec.json.encode(game.exported(not no_steps)) + b"\n")
+        for one in stored.every_setting(tournament) if every else stored.only(tournament):
+            for game in one.games():
+                fields = game.exported(not no_steps)
+                if every:
+                    fields["permanent_id"] = game.permanent_id
+                    fields["fingerprints"] = [entry.fingerprint for entry in game.entries]
+                sys.stdout.buffer.write(msgspec.json.encode(fields) + b"\n")
     sys.stdout.flush()
 
 
 @click.command()
 @options.run_folder
 @click.option("--with-seed", is_flag=True, help="Show the seed, which gives the dice away.")
-def report(run: Path, with_seed: bool) -> None:
+@click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
+def report(run: Path, with_seed: bool, private: bool) -> None:
     """Write RUN/report.html, one file that works offline.
 
+    Without options, it is fit to publish.
     \b
     Example:
       arena report results/cup
@@ -64,7 +71,7 @@ def report(run: Path, with_seed: bool) -> None:
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        click.echo(html.write_report(stored, tally.of_run(stored), with_seed))
+        click.echo(html.write_report(tally.Tallies(stored), with_seed, private))
 
 
 @click.command()

@@ -15,7 +15,7 @@ from arena.text import count, printable
 @options.workers
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--retry-faults", is_flag=True, help="Play the games with faults again.")
-@click.option("--dry-run", is_flag=True, help="Count the games, and play none.")
+@click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
 def run(
     config: Path,
     out: Path | None,
@@ -39,28 +39,34 @@ def run(
     from arena.standings import formats, tally
     from arena.store.reader import reading
     from arena.submissions.sources import bundled
+    from arena.tournament import runner
     from arena.tournament.session import Session
 
     known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
     file = load_config(config if config.is_file() else known.get(config, config))
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
-        plan = session.plan()
+        with Progress() as progress:
+            session.catalog.on_loading = progress.status
+            plan = session.plan()
         options.say([*session.warnings, *plan.warnings])
         options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
         if dry_run:
-            for one in plan.tournaments:
+            games = runner.to_play(plan, retry_faults)
+            for one, own in zip(plan.tournaments, games):
                 size = f"{count(len(one.bots), 'bot')}, {count(one.tournament.tables, 'table')}"
-                click.echo(printable(f"{one.tournament.name}: {size}, {count(one.games, 'game')}"))
-            click.echo(f"In all: {count(plan.games, 'game')}")
+                click.echo(printable(f"{one.tournament.name}: {size}, {count(own, 'game')}"))
+            click.echo(f"In all: {count(sum(games), 'game')}")
+            if rest := plan.games - sum(games):
+                options.say([f"{rest:,} more are stored or ruled out."])
             return
         with Progress() as progress:
             session.run(plan, retry_faults, progress)
     with reading(plan.folder) as stored:
-        standings = tally.of_run(stored)
+        tallies = tally.Tallies(stored)
         try:
-            click.echo(formats.named("text").standings(standings))
+            click.echo(formats.named("text").standings(tallies.standings()))
         finally:  # also when nobody reads stdout any more
-            options.say(["", f"Report: {html.write_report(stored, standings)}"])
+            options.say(["", f"Report: {html.write_report(tallies)}"])
 
 
 @click.command()
@@ -162,7 +168,7 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     with Session(load_config(config), targets=list(map(str, paths))) as session:
         session.read_plugins()
         for path in paths:
-            session.catalog.add(path)
+            session.catalog.add(path.resolve())
     found = session.catalog.of_game(find_game(game)) if game else session.catalog.found
     rows = [[b.name, b.game, b.origin, b.offer.summary] for b in found if not b.problem]
     rows.sort(key=lambda row: (row[1], row[0]))

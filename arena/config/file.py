@@ -1,5 +1,6 @@
 """A config together with the lines that it was read from."""
 
+import contextlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ import msgspec
 from arena.config import yaml_tree, yaml_types
 from arena.config.arguments import NOWHERE
 from arena.config.schema import BotConfig, Config, TournamentConfig
-from arena.errors import did_you_mean
+from arena.errors import InputError, did_you_mean
 from arena.text import read_text
 
 
@@ -40,13 +41,28 @@ class ConfigFile(NamedTuple):
                     yield bot, node.at("bots", i)
 
     def plugin_paths(self) -> list[Path]:
-        """Those under `plugins`, then those that a `from` names."""
+        """Those under `plugins`, then those that a `from` names. Each must exist."""
         plugins = enumerate(self.config.plugins)
         paths = [self.locate(text, self.root.at("plugins", i)) for i, text in plugins]
         return paths + [self.locate(bot.from_, at) for bot, at in self.bot_entries() if bot.from_]
 
+    def roster_path(self) -> Path | None:
+        text = self.config.entrants
+        return self.locate(text, self.root.at("entrants")) if text else None
+
+    def present(self, *texts: str | None) -> list[Path]:
+        """Those of these paths that exist. An entrant has the config, but not all that it names."""
+        paths = []
+        for text in filter(None, texts):
+            with contextlib.suppress(InputError):
+                paths.append(self.locate(text, NOWHERE))
+        return paths
+
+    def present_plugins(self) -> list[Path]:
+        return self.present(*self.config.plugins, *(bot.from_ for bot, _ in self.bot_entries()))
+
     def command_folders(self) -> list[Path]:
-        return [self.locate(bot.dir, at.at("dir")) for bot, at in self.bot_entries() if bot.dir]
+        return self.present(*(bot.dir for bot, _ in self.bot_entries()))
 
     def locate(self, text: str, node: yaml_tree.Node) -> Path:
         """A path that the config gives, which must exist."""

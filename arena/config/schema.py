@@ -15,6 +15,12 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     move_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 1.0
     start_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 10.0
     memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 1024
+    build_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+
+    def in_play(self) -> str:
+        """Those that can cause a fault in a game, as the store keeps them beside it."""
+        names = "move_seconds", "start_seconds", "memory_mb"
+        return msgspec.json.encode({name: getattr(self, name) for name in names}).decode()
 
 
 class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -60,6 +66,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     isolation: Literal["process", "none"] = "process"
     sandbox: Literal["auto", "required", "off"] = "auto"
     limits: Limits = Limits()
+    entrants: Location | None = None
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -69,6 +76,7 @@ class BotFile(msgspec.Struct, forbid_unknown_fields=True):
     command: str | list[str]
     name: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
     description: str = ""
+    build: str | list[str] | None = None
 
 
 class Setting(msgspec.Struct, frozen=True):

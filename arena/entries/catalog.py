@@ -1,172 +1,140 @@
 """Every bot that can be found, and every submission that cannot play."""
 
-import secrets
-import shlex
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
-from arena.config import yaml_tree, yaml_types
-from arena.config.schema import BotFile, Limits
-from arena.errors import InputError, suggestion
+from arena.config import yaml_tree
+from arena.config.file import ConfigFile
+from arena.entries.found import FoundBot
+from arena.entries.inspection import Inspector
+from arena.entries.matching import Matcher
+from arena.entries.naming import Naming, Work
+from arena.entries.roster import Person, read_roster
+from arena.entries.terms import loading_limits
+from arena.errors import suggestion
 from arena.games import Game
 from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
-from arena.plugins.installed import find_game
-from arena.submissions import sources
-from arena.submissions.blame import portable
-from arena.submissions.loading import Offer, Plugin
-from arena.submissions.sources import LoadError, Source, installed_sources
-from arena.text import read_text, shorten
+from arena.store.past import Past
+from arena.store.records import Entrant
+from arena.submissions.discovery import Discovery, Submission
+from arena.submissions.snapshots import Workspace
+from arena.submissions.sources import bundled_sources, installed_sources
+from arena.text import count, shorten
 
-_UNPACKED = (".zip", ".7z", ".rar", ".tar", ".gz", ".ipynb", ".py.txt")
-
-
-class FoundBot(msgspec.Struct, frozen=True):
-    """A bot or, with a `problem`, what should have been one. Then its game may be unknown."""
-
-    name: str
-    game: str
-    source: Source
-    offer: Offer = Offer("", "")
-    index: int = 0
-    problem: str | None = None
-    detail: str = ""
-
-    @property
-    def origin(self) -> str:
-        return "bundled" if self.source.bundled else self.source.name
+_Key = tuple[Path, str, str]
 
 
-def split_command(command: str | list[str], node: yaml_tree.Node) -> tuple[str, ...]:
-    try:
-        words = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise node.error(f"command: {error}.") from None
-    if not words or not words[0]:
-        raise node.error("command is empty. Write it as in [node, bot.js].")
-    return tuple(words)
+def _key(submission: Submission) -> _Key:
+    """Equal for a submission that is found twice."""
+    return submission.origin, submission.name if submission.is_packed else "", submission.entry
 
 
 class Catalog:
-    """`private` paths, the config and the run's folder, belong to no submission."""
+    """`private` paths, such as the config and the run's folder, belong to no submission."""
 
     def __init__(
         self,
+        file: ConfigFile,
         cache: PlayerCache,
-        limits: Limits,
+        workspace: Workspace,
         private: tuple[Path, ...],
         classes: dict[str, type[Bot]],
     ) -> None:
-        self._cache, self._limits, self.private = cache, limits, private
-        self._classes = classes
-        self._offers: dict[Source, list[Offer]] = {}
-        self.reset()
+        self._file, self._workspace, self._private = file, workspace, private
+        self.inspector = Inspector(cache, workspace, classes)
+        self.on_loading: Callable[[str], object] = lambda text: None
+        self.reset(Past())
 
-    def reset(self) -> None:
-        """Keep only the bundled and installed bots. What is unchanged is not imported again."""
-        self._by_path: dict[Path, list[FoundBot]] = {}
-        self._by_name: dict[tuple[str, str], FoundBot] = {}
-        self.found: list[FoundBot] = []
-        self.warnings: list[str] = []
-        for path in sources.submissions(sources.bundled("bots").resolve()):
-            self._by_path[path] = self._enter(self.inspect(path, bundled=True))
-        for source in installed_sources():
-            self._enter(self.examine(source))
+    def reset(self, past: Past) -> None:
+        """Keep only the bundled and installed bots, and go on from what a run has stored."""
+        self.inspector.past = past
+        self.discovery = Discovery(self._workspace.scratch, self._private)
+        self._roster: Sequence[Person] = ()
+        self._matcher = Matcher(())
+        self._works: list[Work] = []
+        self._places: dict[_Key, int] = {}
+        self._under: dict[Path, list[int]] = {}
+        for source in (*bundled_sources(), *installed_sources()):
+            if source.bundled and source.path:
+                self._places[source.path, "", ""] = len(self._works)
+            self._append(self.inspector.bots_in(source, self._file.config.limits))
 
-    def add(self, path: Path) -> list[FoundBot]:
-        """The bots under a path. A file that is found twice counts once."""
-        under = []
-        for submission in sources.submissions(path, self.private):
-            real = submission.resolve()
-            if real not in self._by_path:
-                self._by_path[real] = self._enter(self.inspect(submission))
-            under += self._by_path[real]
-        if not sources.is_submission(path):
-            for stray in sorted(path.iterdir()):
-                note = f"{stray.name} is skipped: a submission is a .py file or a folder."
-                if stray.name.lower().endswith(_UNPACKED) and note not in self.warnings:
-                    self.warnings.append(note)
-        return under
+    def read_roster(self, path: Path) -> None:
+        self._roster = read_roster(path)
+        self._matcher = Matcher(self._roster)
+        vars(self).pop("_naming", None)
+
+    def _append(self, work: Work) -> None:
+        self._works.append(work)
+        vars(self).pop("_naming", None)
+
+    @cached_property
+    def _naming(self) -> Naming:
+        return Naming(self._works, self._roster, self.inspector.past.entrants)
+
+    def add(self, path: Path) -> None:
+        """The submissions under a path. One that is found twice counts once."""
+        if path in self._under:
+            return
+        submissions = self.discovery.under(path, as_named=True)
+        for number, submission in enumerate(submissions, 1):
+            if _key(submission) not in self._places:
+                self.on_loading(f"Loading submission {number} of {len(submissions)}")
+                self._places[_key(submission)] = len(self._works)
+                self._append(self.inspect(submission))
+        self._under[path] = [self._places[_key(submission)] for submission in submissions]
 
     def add_class(self, bot: type[Bot]) -> None:
-        self._enter(self.inspect_class(bot))
+        self._append(self.inspector.bots_of_class(bot))
 
-    def inspect_class(self, bot: type[Bot]) -> list[FoundBot]:
-        """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
-        fingerprint = secrets.token_hex(16)
-        self._classes[fingerprint] = bot
-        name = getattr(bot, "__name__", type(bot).__name__)
-        return self.examine(Source("class", name, None, fingerprint))
+    def inspect(self, submission: Submission) -> list[FoundBot]:
+        """Its bots under their own names. They are not added."""
+        return self.inspector.bots_of(
+            submission, loading_limits(self._file, submission, self.names_of_owner(submission))
+        )
 
-    def _enter(self, bots: Iterable[FoundBot]) -> list[FoundBot]:
-        entered = []
-        for bot in bots:
-            name = free_name(bot, lambda name: (bot.game, name) in self._by_name)  # noqa: B023
-            if name != bot.name and not bot.problem:
-                self.warnings.append(
-                    f'The name "{bot.name}" is taken, so that bot of {bot.source.name} '
-                    f'plays as "{name}".'
-                )
-            entered.append(replace(bot, name=name))
-            self._by_name[bot.game, name] = entered[-1]
-        self.found += entered
-        return entered
+    def names_of_owner(self, submission: Submission) -> list[str]:
+        """Those that the roster has for whoever handed it in."""
+        found = self._matcher.people_for(submission)
+        people = [self._roster[at] for at in found] if len(found) == 1 else []
+        return [name for person in people for name in (person.name, person.alias) if name]
 
-    def inspect(self, path: Path, bundled: bool = False) -> list[FoundBot]:
-        """The bots of one submission, under the names that they give themselves."""
-        name = sources.submission_name(path)
-        source = Source("python", name, path.resolve(), aside=self.private, bundled=bundled)
-        if path.is_dir() and (manifest := sources.entry_file(path, "bot.yaml", "bot.yml")):
-            return [self._command_bot(source, manifest)]
-        if path.is_file() and path.suffix.lower() != ".py":
-            problem = f"{path.name}: a submission is a .py file or a folder"
-            return [FoundBot(name, "", source, problem=shorten(problem, 400))]
-        return self.examine(source)
+    def command(
+        self, name: str, game: Game, folder: Path | None, command: Sequence[str]
+    ) -> FoundBot:
+        """A program that a config lists, or raise LoadError. Each name is an entrant."""
+        bot = self.inspector.command(name, game.name, folder, command)
+        return replace(bot, entrant=self._naming.program(Entrant(name, marks={"program": name})))
 
-    def examine(self, source: Source) -> list[FoundBot]:
-        try:
-            source = source if source.kind == "class" else source.sealed()
-            offers = self._offers_of(source)
-        except LoadError as error:
-            problem = shorten(str(error), 600)
-            return [
-                FoundBot(source.name, "", source, problem=problem, detail=error.fault.traceback)
-            ]
-        return [self._bot(source, offer, index) for index, offer in enumerate(offers[:200])]
+    @property
+    def found(self) -> list[FoundBot]:
+        return [bot for work in self._naming.named for bot in work]
 
-    def _offers_of(self, source: Source) -> list[Offer]:
-        if source not in self._offers:
-            if source.bundled or source.kind == "class":
-                self._offers[source] = Plugin(source, self._classes).offers
-            else:
-                self._offers[source] = self._cache.offers(source, self._limits)
-        return self._offers[source]
+    def under(self, path: Path) -> list[FoundBot]:
+        self.add(path)
+        return [bot for at in self._under[path] for bot in self._naming.named[at]]
 
-    def _bot(self, source: Source, offer: Offer, index: int) -> FoundBot:
-        name = shorten(offer.name, 103)
-        try:
-            return FoundBot(name, find_game(offer.game).name, source, offer, index)
-        except InputError as error:
-            return FoundBot(name, "", source, problem=shorten(f"{offer.place}: {error}", 600))
+    @property
+    def entrants(self) -> tuple[Entrant, ...]:
+        return tuple(self._naming.register.entrants)
 
-    def _command_bot(self, source: Source, manifest: Path) -> FoundBot:
-        place = shorten(f"{manifest.parent.name}/{manifest.name}", 400)
-        try:
-            source.files()
-            root = yaml_tree.parse(read_text(manifest, megabytes=1), place)
-            file = yaml_types.read(root, BotFile, "bot.yaml")
-            command = split_command(file.command, root.at("command"))
-            source = replace(source, kind="command", command=command).sealed()
-        except (InputError, LoadError) as error:
-            return FoundBot(source.name, "", source, problem=portable(str(error), source.path))
-        summary = file.description.partition("\n")[0] or shlex.join(command)
-        line = root.at("game").line
-        offer = Offer(file.name or source.name, file.game, summary, place=f"{place}:{line}")
-        return self._bot(source, offer, 0)
+    def is_on_roster(self, bot: FoundBot) -> bool:
+        return bot.entrant is not None and self._naming.register.entrants[bot.entrant].on_roster
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.strays, *self._naming.warnings]
+
+    @property
+    def strays(self) -> list[str]:
+        """One sentence, if there are any."""
+        names = list(dict.fromkeys(self.discovery.strays))
+        listed = shorten(", ".join(names), 4000)
+        return [f"Part of no submission ({count(len(names), 'file')}): {listed}"] if names else []
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """The game's bots, and the failures that may have been meant for it."""
@@ -176,18 +144,14 @@ class Catalog:
 
     def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
         bots = self.of_game(game)
-        working = [bot for bot in bots if not bot.problem]
-        for matches in (
-            [bot for bot in working if name == bot.name],
-            [bot for bot in working if name == f"{bot.source.name}/{bot.offer.name}"],
-            [bot for bot in working if name.casefold() == bot.name.casefold()],
-        ):
-            if len(matches) == 1:
-                return matches[0]
-        broken = [bot for bot in bots if bot.problem]
-        for bot in broken:
-            if name.casefold() == bot.name.casefold():
-                raise node.error(f'the bot "{name}" failed to load: {bot.problem}')
+        working = [bot for bot in bots if not bot.fault]
+        if bot := self.called(name, working):
+            return bot
+        broken = [bot for bot in bots if bot.fault]
+        if bot := self.called(name, broken):
+            raise node.error(f'the bot "{name}" failed to load: {bot.problem}')
+        if len(alike := [bot.name for bot in working if bot.own_name == name]) > 1:
+            raise node.error(f'several bots call themselves "{name}".{suggestion("", alike)}')
         hint = suggestion(name, (bot.name for bot in working))
         others = [bot.game for bot in self.found if bot.name == name and bot.game]
         if others:
@@ -197,9 +161,18 @@ class Catalog:
             f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all.'
         )
 
-
-def free_name(bot: FoundBot, is_taken: Callable[[str], bool]) -> str:
-    """The bot's own name or, if that is taken, one that starts with its submission's."""
-    longer = f"{bot.source.name}/{bot.name}"
-    options = chain([bot.name, longer], (f"{longer}-{n}" for n in count(2)))
-    return next(name for name in options if not is_taken(name))
+    def called(self, name: str, bots: Sequence[FoundBot]) -> FoundBot | None:
+        """The one bot that a config means by this name."""
+        entrants = self._naming.register.entrants
+        ways: list[Callable[[FoundBot], str]] = [
+            lambda bot: bot.name,
+            lambda bot: f"{bot.source.name}/{bot.offer.name}",
+            lambda bot: bot.own_name,
+            lambda bot: entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
+        ]
+        for fold in (str, str.casefold):
+            for way in ways:
+                matches = [bot for bot in bots if fold(way(bot)) == fold(name)]
+                if len(matches) == 1:
+                    return matches[0]
+        return None

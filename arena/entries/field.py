@@ -5,19 +5,21 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from arena.config import yaml_types
 from arena.config.file import ConfigFile
 from arena.config.schema import BotConfig, Limits
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, FoundBot, free_name, split_command
+from arena.entries.catalog import Catalog
+from arena.entries.found import FoundBot, free_name
+from arena.entries.inspection import split_command
+from arena.entries.terms import limits_of
 from arena.errors import suggestion
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.store.records import Entry
-from arena.submissions.loading import Offer
-from arena.submissions.sources import LoadError, Source
+from arena.submissions.errors import LoadError
 from arena.text import shorten
 
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
@@ -25,28 +27,43 @@ _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 
 class Field(NamedTuple):
     bots: tuple[BotSpec, ...]
-    """Sorted by name."""
-    failed: list[FoundBot]
-
-    def entries(self) -> tuple[Entry, ...]:
-        """The rows of the standings, those of the bots that play first."""
-        failed = [
-            Entry(f.name, f.origin, f.source.fingerprint or None, f.problem) for f in self.failed
-        ]
-        return *map(entry_of, self.bots), *failed
+    """Sorted by the names that their seeds hash."""
+    entries: tuple[Entry, ...]
+    """The rows of the standings, those of `bots` first."""
+    found: tuple[FoundBot, ...]
+    """For each entry."""
 
 
-def entry_of(spec: BotSpec) -> Entry:
-    source = spec.source
-    identity = json.dumps([source.fingerprint, spec.offer, spec.params], sort_keys=True)
-    return Entry(
-        spec.name,
-        "bundled" if source.bundled else source.name,
-        hashlib.sha256(identity.encode()).hexdigest()[:32],
+def bot_fingerprint(spec: BotSpec) -> str:
+    identity = json.dumps([spec.source.fingerprint, spec.offer, spec.params], sort_keys=True)
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _entry(bot: FoundBot, spec: BotSpec | None) -> Entry:
+    source, version, submission = bot.source, bot.version, bot.submission
+    row = Entry(
+        bot.name,
+        bot.origin,
+        source.fingerprint or None,
+        bot.problem,
+        entrant=bot.entrant,
+        fault=bot.fault,
+        version=version.fingerprint if version else "" if source.bundled else source.fingerprint,
+    )
+    if spec is None:
+        return row
+    is_lone = bool(source.path and source.path.is_file())
+    return replace(
+        row,
+        fingerprint=bot_fingerprint(spec),
         kind=source.kind,
-        place=source.entry_point or shorten(str(source.path or ""), 4096),
+        place=source.entry_point
+        or shorten(str(submission.origin if submission else source.path or ""), 4096),
         offer=spec.offer,
         params=spec.params,
+        earlier_name=bot.seed_name,
+        file=shorten(source.path.name, 400) if source.path and is_lone else source.entry,
+        is_lone=is_lone,
     )
 
 
@@ -85,51 +102,57 @@ class FieldBuilder:
     def __init__(self, file: ConfigFile, catalog: Catalog, game: Game) -> None:
         self._file, self._catalog, self._game = file, catalog, game
         self._isolate = file.config.isolation == "process"
+        self._rows: dict[str, tuple[FoundBot, BotSpec | None]] = {}
+        self._seed_names: set[str] = set()
 
     def build(self, listed: list[str | BotConfig] | None, node: Node) -> Field:
-        bots: dict[str, BotSpec] = {}
         implied: list[tuple[FoundBot, Limits]] = []
         if listed is None:
             implied = [(bot, self._file.config.limits) for bot in self._catalog.of_game(self._game)]
         for i, item in enumerate(listed or ()):
             spec, at = BotConfig(item) if isinstance(item, str) else item, node.at(i)
-            limits = self._limits(spec, at)
+            limits = limits_of(self._file, spec, at)
             if spec.from_:
                 implied += [(bot, limits) for bot in self._under(spec, spec.from_, at)]
-                continue
-            entered = self._named(spec, limits, at)
-            if entered.name in bots:
-                raise at.error(
-                    f'"{entered.name}" is listed twice. To enter a bot again, give it another '
-                    f"name: {{name: other, bot: {spec.bot or entered.name}}}"
-                )
-            bots[entered.name] = entered
+            else:
+                self._add_named(spec, limits, at)
+        self._add_implied(implied)
 
-        failed: dict[str, FoundBot] = {}
-        seen = {(e.name, e.source, e.offer) for e in bots.values()}
-        for bot, limits in sorted(implied, key=lambda pair: bool(pair[0].problem)):
+        playing = [(bot, spec) for bot, spec in self._rows.values() if spec]
+        playing.sort(key=lambda row: row[0].seed_name or row[0].name)
+        rows = [*playing, *(row for row in self._rows.values() if not row[1])]
+        return Field(
+            tuple(spec for _, spec in playing),
+            tuple(_entry(*row) for row in rows),
+            tuple(bot for bot, _ in rows),
+        )
+
+    def _add(self, bot: FoundBot, params: dict[str, Any], limits: Limits) -> None:
+        seed_name = free_name(bot.seed_name or bot.name, "", self._seed_names.__contains__)
+        self._seed_names.add(seed_name)
+        bot = replace(bot, seed_name="" if seed_name == bot.name else seed_name)
+        self._rows[bot.name] = bot, enter(bot, bot.name, params, limits, self._isolate)
+
+    def _add_implied(self, implied: list[tuple[FoundBot, Limits]]) -> None:
+        seen = {(bot.name, bot.source, bot.index) for bot, _ in self._rows.values()}
+        for bot, limits in sorted(implied, key=lambda pair: bool(pair[0].fault)):
             if (bot.name, bot.source, bot.index) in seen:
                 continue
             seen.add((bot.name, bot.source, bot.index))
-            name = free_name(bot, lambda name: name in bots or name in failed)
+            prefix = "" if self._catalog.is_on_roster(bot) else bot.source.name
+            bot = replace(bot, name=free_name(bot.name, prefix, self._rows.__contains__))
             if problem := unmet_need(bot):
-                failed[name] = replace(bot, name=name, problem=problem)
+                self._rows[bot.name] = bot.failing(bot.fault or problem), None
             else:
-                bots[name] = enter(bot, name, {}, limits, self._isolate)
-        return Field(tuple(bots[name] for name in sorted(bots)), list(failed.values()))
-
-    def _limits(self, spec: BotConfig, at: Node) -> Limits:
-        own = asdict(spec.limits) if spec.limits else {}
-        given = {key: own[key] for key in own if (n := at.at("limits").get(key)) and not n.is_null}
-        return replace(self._file.config.limits, **given)
+                self._add(bot, {}, limits)
 
     def _under(self, spec: BotConfig, path: str, at: Node) -> list[FoundBot]:
         if spec.name or spec.bot or spec.params or spec.command or spec.dir:
             raise at.error('"from" stands for many bots, so only "limits" can go with it.')
-        under = self._catalog.add(self._file.locate(path, at.at("from")))
+        under = self._catalog.under(self._file.locate(path, at.at("from")))
         return self._catalog.of_game(self._game, under)
 
-    def _named(self, spec: BotConfig, limits: Limits, at: Node) -> BotSpec:
+    def _add_named(self, spec: BotConfig, limits: Limits, at: Node) -> None:
         if spec.command is not None:
             bot = self._command(spec, spec.command, at)
         elif spec.dir:
@@ -139,8 +162,14 @@ class FieldBuilder:
         else:
             raise at.error('a bot needs "bot", "command" or "from".')
         params = read_params(bot, at.get("params"), at)
-        name = spec.name if spec.name and spec.bot else bot.name
-        return enter(bot, name, params, limits, self._isolate)
+        if spec.name and spec.bot and spec.name != bot.name:
+            bot = replace(bot, name=spec.name, seed_name="")
+        if bot.name in self._rows:
+            raise at.error(
+                f'"{bot.name}" is listed twice. To enter a bot again, give it another '
+                f"name: {{name: other, bot: {spec.bot or bot.name}}}"
+            )
+        self._add(bot, params, limits)
 
     def _command(self, spec: BotConfig, text: str | list[str], at: Node) -> FoundBot:
         command = split_command(text, at.at("command"))
@@ -155,9 +184,7 @@ class FieldBuilder:
         name = spec.name or (folder.name if folder else "")
         if not name:
             raise at.error('a bot with a "command" needs a "name".')
-        source = Source("command", folder.name if folder else name, folder, command=command)
         try:
-            source = replace(source, aside=self._catalog.private).sealed()
+            return self._catalog.command(name, self._game, folder, command)
         except LoadError as error:
             raise at.error(str(error)) from None
-        return FoundBot(name, self._game.name, source, Offer(name, self._game.name))

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from arena.entries.catalog import FoundBot
+from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.games import Game
 

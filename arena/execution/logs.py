@@ -10,15 +10,17 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
+from arena.players.output import Printed
 from arena.system import System
 
 
 class LogLine(NamedTuple):
     level: int
     text: str
+    printed: Printed | None
 
     def write_to(self, log: logging.Logger) -> None:
-        log.log(self.level, "%s", self.text)
+        log.log(self.level, "%s", self.text, extra={"printed": self.printed})
 
 
 def private_logger(handler: logging.Handler | None = None) -> logging.Logger:
@@ -35,7 +37,7 @@ class _Sender(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno:
-            self._send(LogLine(record.levelno, record.getMessage()))
+            self._send(LogLine(record.levelno, record.getMessage(), vars(record).get("printed")))
         else:
             self.caught_up.set()
 

@@ -116,7 +116,7 @@ class Referee:
             seconds = perf_counter() - started
             effort.moves += len(matches)
             effort.seconds += seconds
-            effort.slowest = max(effort.slowest, seconds / len(matches))
+            effort.slowest = max(effort.slowest, player.slowest, seconds / len(matches))
         if len(self._matches) == 1:
             player.check()
         return answers

@@ -96,7 +96,8 @@ class Worker:
     def _log_faults(self, batch: Batch, result: BatchResult) -> None:
         for index, record in result.records.items():
             for seat, _, fault in record.faults:
-                log = self._cache.log(batch.bot_in(index, record, seat).name)
+                bot = batch.bot_in(index, record, seat)
+                log = self._cache.log(bot.name, bot.source)
                 log.note(f"fault ({fault.kind}): {fault.message}", fault.traceback)
 
 

@@ -34,7 +34,11 @@ def steps(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[Step]:
 
 def history(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[tuple[State, Step]]:
     """As `steps`, each with a copy of the state before it."""
+    return with_state_before(state, steps(state, seed, choices))
+
+
+def with_state_before(state: State, made: Iterator[Step]) -> Iterator[tuple[State, Step]]:
     before = state.copy()
-    for step in steps(state, seed, choices):
+    for step in made:
         yield before, step
         before = state.copy()

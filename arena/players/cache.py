@@ -10,11 +10,14 @@ from arena.config.schema import Limits, Setting
 from arena.players.local import LocalPlayer
 from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
+from arena.players.process.build import build
 from arena.players.process.command import CommandPlayer
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
+from arena.submissions import files
+from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
-from arena.submissions.sources import LoadError, Source
+from arena.submissions.sources import Source
 from arena.system import this_system
 
 MOST_KEPT = 48
@@ -36,7 +39,7 @@ class PlayerCache:
         self._sandbox = sandbox
         self._capture = capture
         self._launcher: Launcher | None = None
-        self._logs: dict[str, BotLog] = {}
+        self._logs: dict[tuple[str, str], BotLog] = {}
         self._kept: list[_Kept] = []
         self._seen: dict[Source, tuple[object, float]] = {}
 
@@ -55,7 +58,7 @@ class PlayerCache:
 
     def player(self, spec: BotSpec, setting: Setting) -> Player:
         """The bot, for one batch. It must be closed before it is asked for again."""
-        log = self.log(spec.name)
+        log = self.log(spec.name, spec.source)
         if not spec.isolated:
             # An installed class is one object, so what it prepared holds for one setting only.
             self._kept = [k for k in self._kept if k.spec.isolated or k.setting == setting]
@@ -66,8 +69,8 @@ class PlayerCache:
 
     def offers(self, source: Source, limits: Limits) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
-        template = self._launch().template(BotSpec(source.name, source, limits=limits), None)
-        player = HostedPlayer(template, self.log(source.name))
+        template = self._template(BotSpec(source.name, source, limits=limits), None)
+        player = HostedPlayer(template, self.log(source.name, source))
         try:
             player.start()
             player.check()
@@ -76,22 +79,34 @@ class PlayerCache:
             if fault.kind != "start":
                 file = source.path.name if source.path else source.name
                 fault = replace(fault, summary=f"{file}: on import, it {fault.summary}", file=file)
+            if fault.kind != "crash" and (printed := player.last_words()):
+                fault = replace(fault, traceback=f"{printed}\n{fault.traceback}")
             raise LoadError(fault) from None
         finally:
             player.close()
             template.close()
         return player.offers
 
+    def build(self, source: Source, limits: Limits, place: str) -> None:
+        """Run the source's command as a build of its folder, or raise LoadError."""
+        build(self._template(BotSpec(source.name, source, limits=limits), None, True), place)
+
     def unchanged(self, source: Source) -> bool:
-        """Whether the files are still those that were fingerprinted."""
-        if source.kind == "class" or source.bundled:
+        """Whether the files are still those that were fingerprinted.
+
+        Only an installed package's can change, since all others are played from a copy.
+        """
+        if source.kind != "installed" or source.path is None:
             return True
         stamps, good_until = self._seen.get(source, (None, 0.0))
         started = time.monotonic()
         if started < good_until:
             return True
         try:
-            now = [(file, (s := file.stat()).st_mtime_ns, s.st_size) for file in source.files()]
+            now = [
+                (file, (s := file.stat()).st_mtime_ns, s.st_size)
+                for file in files.survey(source.path)
+            ]
             if now != stamps and source.sealed().fingerprint != source.fingerprint:
                 return False
         except (OSError, LoadError):
@@ -109,19 +124,24 @@ class PlayerCache:
                 return kept.bot
         bot: Template | LocalPlayer
         if spec.isolated:
-            bot = self._launch().template(spec, setting)
+            bot = self._template(spec, setting)
         else:
-            log = self.log(spec.name) if self._capture else None
+            log = self.log(spec.name, spec.source) if self._capture else None
             bot = LocalPlayer(spec, setting, self._classes, log)
         self._kept.append(_Kept(spec, setting, bot))
         if len(self._kept) > MOST_KEPT:
             self._kept.pop(0).bot.close()
         return bot
 
-    def log(self, name: str) -> BotLog:
-        if name not in self._logs:
-            self._logs[name] = BotLog(self._logger, name)
-        return self._logs[name]
+    def log(self, name: str, source: Source) -> BotLog:
+        key = name, source.fingerprint
+        if key not in self._logs:
+            self._logs[key] = BotLog(self._logger, *key)
+        return self._logs[key]
+
+    def _template(self, spec: BotSpec, setting: Setting | None, builds: bool = False) -> Template:
+        launcher = self._launch()
+        return launcher.template(launcher.job(spec, setting, builds))
 
     def _launch(self) -> Launcher:
         if self._launcher is None:

@@ -13,8 +13,8 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
+from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Plugin, is_interrupt
-from arena.submissions.sources import LoadError
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed

@@ -11,12 +11,14 @@ from arena.games import State
 from arena.players import output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec, BreakdownError
+from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
-from arena.submissions.sources import LoadError
 
 
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
+
+    slowest = 0.0
 
     def __init__(
         self, spec: BotSpec, setting: Setting, classes: Classes, log: output.BotLog | None

@@ -3,7 +3,7 @@
 import io
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.text import printable
 
@@ -11,8 +11,18 @@ CAP = 64 << 10
 """Bytes of output that one worker logs for one bot."""
 
 
+class Printed(NamedTuple):
+    """A line of a bot's own. Its log record has this as `printed`."""
+
+    bot: str
+    fingerprint: str
+    """Its source's."""
+    text: str
+
+
 class BotLog:
-    def __init__(self, logger: logging.Logger, name: str) -> None:
+    def __init__(self, logger: logging.Logger, name: str, fingerprint: str = "") -> None:
+        self._key = name, fingerprint
         self._logger = logger
         self._name = printable(name)
         self._line = b""
@@ -43,7 +53,8 @@ class BotLog:
             self._line = b""
 
     def _log(self, line: bytes) -> None:
-        self._logger.info("[%s] %s", self._name, printable(line.decode(errors="replace").rstrip()))
+        printed = Printed(*self._key, printable(line.decode(errors="replace").rstrip()))
+        self._logger.info("[%s] %s", self._name, printed.text, extra={"printed": printed})
 
 
 class _Sink(io.RawIOBase):

@@ -43,6 +43,9 @@ class BreakdownError(Exception):
 class Player(Protocol):
     """One bot, for one batch."""
 
+    slowest: float
+    """The most seconds that it was seen to spend on one move. Quick moves go unseen."""
+
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""
 

@@ -44,6 +44,10 @@ def _bundled_games() -> tuple[Game, ...]:
     return tuple(game() for game in GAMES)
 
 
+def is_bundled(game: Game) -> bool:
+    return game in _bundled_games()
+
+
 @cache
 def _installed_games() -> tuple[list[Game], list[str]]:
     games: list[Game] = []

@@ -4,20 +4,14 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from arena.rating.deals import Array, add_products
+from arena.rating.deals import Array, add_products, by_deal
 from arena.rating.elo import Estimate, Fit
-
-
-def _by_deal(fit: Fit) -> tuple[Array, Array, Array]:
-    parts = [(c.keys, c.bots, c.influence(fit.chances)) for c in fit.deals]
-    keys, bots, influence = map(np.concatenate, zip(*parts))
-    return keys, bots, influence
 
 
 def _shared_noise(new: Fit, old: Fit) -> Array:
     """The covariance between the two runs' ratings that comes from the deals they share."""
-    keys, bots, influence = _by_deal(new)
-    old_keys, old_bots, old_influence = _by_deal(old)
+    keys, bots, influence = by_deal(new.deals, new.chances)
+    old_keys, old_bots, old_influence = by_deal(old.deals, old.chances)
     _, here, there = np.intersect1d(keys, old_keys, return_indices=True)
     noise = np.zeros((len(new.elo), len(old.elo)))
     add_products(noise, bots[here], influence[here], old_bots[there], old_influence[there])

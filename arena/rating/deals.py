@@ -1,5 +1,6 @@
 """Results as pairs of players, gathered by the deal: the unit that is independent."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,3 +52,28 @@ def add_products(total: Array, bots: Array, values: Array, bots2: Array, values2
     """Add each deal's outer product of two members' values at those members' bots."""
     cells = bots[:, :, None].astype(np.intp) * total.shape[1] + bots2[:, None, :]
     np.add.at(total.reshape(-1), cells.ravel(), (values[:, :, None] * values2[:, None, :]).ravel())
+
+
+def by_deal(deals: Sequence[Deals], chances: Array) -> tuple[Array, Array, Array]:
+    """The keys, bots and influence of deals that have keys and equally many players."""
+    parts = [(chunk.keys, chunk.bots, chunk.influence(chances)) for chunk in deals]
+    keys, bots, influence = map(np.concatenate, zip(*parts))
+    return keys, bots, influence
+
+
+def shared_luck(deals: Sequence[Deals], chances: Array) -> Array | float:
+    """The covariance of points between deals with the same key, as a bot's versions have."""
+    if not deals or deals[0].keys is None:
+        return 0.0
+    keys, bots, influence = by_deal(deals, chances)
+    order = keys.argsort()
+    total = np.zeros_like(chances)
+    alike = np.arange(len(keys))
+    for apart in range(1, len(keys)):
+        alike = alike[alike + apart < len(keys)]
+        alike = alike[keys[order[alike]] == keys[order[alike + apart]]]
+        if not len(alike):
+            break
+        one, other = order[alike], order[alike + apart]
+        add_products(total, bots[one], influence[one], bots[other], influence[other])
+    return total + total.T

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.rating.deals import Array, Deals, add_products
+from arena.rating.deals import Array, Deals, add_products, shared_luck
 
 ELO = 400 / log(10)
 """Elo points per unit of log odds."""
@@ -107,10 +107,16 @@ class Fit:
         for chunk in self.deals:
             influence = chunk.influence(self.chances)
             add_products(noise, chunk.bots, influence, chunk.bots, influence)
-        return noise
+        return noise + shared_luck(self.deals, self.chances)
 
     def rating(self, bot: int) -> Estimate:
         return Estimate.around(self.elo[bot], self.covariance[bot, bot])
+
+    def lead_over(self, bot: int, others: Sequence[int]) -> Estimate:
+        """By how much a bot is stronger than the mean of some of its group."""
+        c = self.covariance
+        variance = c[bot, bot] - 2 * c[bot, others].mean() + c[np.ix_(others, others)].mean()
+        return Estimate.around(self.elo[bot] - self.elo[others].mean(), variance)
 
     def lead(self, bot: int, other: int) -> Estimate:
         """By how much one bot is stronger than another of its group."""

@@ -69,6 +69,12 @@ def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+def position(stored: StoredGame, step: int, seat: int) -> str:
+    """As the seat saw it after so many steps."""
+    state = next(frame.state for frame in frames(stored) if frame.step == step)
+    return drawn(stored.game.draw(state, seat), stored.players)
+
+
 def told(seat: int | None, caption: str, names: Sequence[str]) -> str:
     return printable(caption if seat is None else f"{names[seat]} {caption}")
 

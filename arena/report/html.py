@@ -1,29 +1,26 @@
 """RUN/report.html: one file that needs nothing else."""
 
-import base64
-import hashlib
 import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 import yaml
-from markupsafe import Markup
 
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError
 from arena.plugins.installed import find_game
 from arena.report import sample
+from arena.report.pages import Pages, write_page
 from arena.standings import grids
-from arena.standings.lines import Line, Standings, TournamentStandings
+from arena.standings.lines import Line, TournamentStandings
+from arena.standings.tally import Tallies
 from arena.store.games import StoredGame
-from arena.store.reader import Cause, Reader, StoredTournament
-from arena.text import count, printable_lines
+from arena.store.tournaments import Cause, StoredTournament
 
-_FILES = Path(__file__).parent / "page"
 PAGE_BYTES = 4_700_000
 GAMES_SHOWN, LONGEST_GAME_BYTES = 12, 120_000
 HEAT_MAP_BOTS = 60
+OUTPUT_SHOWN = 2000
 
 
 class Axis(NamedTuple):
@@ -59,17 +56,20 @@ class Part:
         self.causes: dict[str, list[Cause]] = {}
         for cause in section.causes():
             self.causes.setdefault(cause.bot, []).append(cause)
+        self.entries = {entry.name: entry for entry in section.tournament.entries}
         try:
             find_game(section.tournament.game)
-            self.can_replay = True
+            games = sample.spread_games(section)
+            self.figures = sample.figures(games)
+            self.ordinary = _for_many_bots(games)
+            firsts = dict.fromkeys(own[0].game for own in self.causes.values())
+            self.faulty = [game for id in firsts if (game := section.game(id))]
+            for game in (*self.ordinary, *self.faulty):
+                game.verify()
+            self.sampled, self.can_replay = len(games), True
         except InputError:
-            self.can_replay = False
-        games = sample.spread_games(section) if self.can_replay else []
-        self.figures = sample.figures(games)
-        self.sampled = len(games)
-        self.ordinary = _for_many_bots(games)
-        firsts = dict.fromkeys(own[0].game for own in self.causes.values() if self.can_replay)
-        self.faulty = list(filter(None, map(section.game, firsts)))
+            self.figures, self.ordinary, self.faulty = {}, [], []
+            self.sampled, self.can_replay = 0, False
 
 
 def _for_many_bots(games: list[StoredGame]) -> list[StoredGame]:
@@ -109,50 +109,33 @@ def _without_folders(config: Any, key: str = "") -> Any:
         return {name: _without_folders(value, name) for name, value in config.items()}
     if isinstance(config, list):
         return [_without_folders(value, key) for value in config]
-    is_path = key in ("plugins", "from", "dir", "command") and isinstance(config, str)
+    is_path = key in ("plugins", "from", "dir", "command", "entrants") and isinstance(config, str)
     return f".../{Path(config).name}" if is_path and Path(config).is_absolute() else config
 
 
-def write_report(run: Reader, standings: Standings, with_seed: bool = False) -> Path:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FILES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable_lines(value) if type(value) is str else value,
-    )
-    environment.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
-    parts = [Part(*pair) for pair in zip(run.tournaments, standings.tournaments)]
-    script = (_FILES / "viewer.js").read_text(encoding="utf-8")
-    config = yaml.safe_dump(_without_folders(run.run.config), sort_keys=False, allow_unicode=True)
+def write_report(tallies: Tallies, with_seed: bool = False, private: bool = False) -> Path:
+    run = tallies.run if private else tallies.run.published()
+    parts = [Part(*pair) for pair in zip(run.tournaments, tallies.standings(run).tournaments)]
+    config = run.run.config if private else _without_folders(run.run.config)
+    pages = Pages()
 
     def page(replays: list[dict[str, Any]]) -> bytes:
-        return (
-            environment.get_template("report.html")
-            .render(
-                run=run.run,
-                seed=run.run.seed if with_seed else None,
-                config=config,
-                parts=parts,
-                embedded={game["id"]: game for game in replays},
-                game_of={
-                    (g["tournament"], bot): g["id"] for g in replays[::-1] for bot in g["players"]
-                },
-                replays=Markup(sample.script_json(replays)),
-                style=Markup((_FILES / "style.css").read_text(encoding="utf-8")),
-                script=Markup(script),
-                script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            )
-            .encode()
+        return pages.render(
+            "report.html",
+            replays,
+            run=run.run,
+            seed=run.run.seed if with_seed else None,
+            config=config and yaml.safe_dump(config, sort_keys=False, allow_unicode=True),
+            parts=parts,
+            private=private,
+            output_of=lambda entry: run.versions.output(entry)[:OUTPUT_SHOWN],
+            game_of={
+                (game["tournament"], bot): game["permanent"]
+                for game in reversed(replays)
+                for bot in game["players"]
+            },
         )
 
-    content = page(list(_replays(parts, PAGE_BYTES - len(page([])))))
     path = run.folder / "report.html"
-    draft = path.with_suffix(".part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise ArenaError(f"{path}: cannot be written: {error.strerror}.") from None
+    write_page(path, page(list(_replays(parts, PAGE_BYTES - len(page([]))))))
     return path

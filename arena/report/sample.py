@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.report import frames
 from arena.store.games import StoredGame
-from arena.store.reader import StoredTournament
+from arena.store.tournaments import StoredTournament
 
 GAMES_FOR_A_BOT, GAMES_IN_ALL = 200, 4000
 
@@ -19,16 +19,16 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
     tournament = section.tournament
     tables = list(islice(section.tables(), 0, None, 1 + tournament.tables // 5000))
     random.Random(0).shuffle(tables)
-    bots = max(1, len({bot for *_, members in tables for bot in members}))
+    bots = max(1, len({bot for table in tables for bot in table.members}))
     quota = max(tournament.players, min(GAMES_FOR_A_BOT, GAMES_IN_ALL // bots))
     deals = -(-quota * bots // max(1, len(tables) * tournament.players**2))
     numbers = range(min(tournament.games, deals * tournament.players))
     taken: Counter[int] = Counter()
     games: list[StoredGame] = []
-    for table, label, members in tables:
-        if min(taken[bot] for bot in members) < quota:
-            found = list(section.games_at(table, label, members, numbers))
-            taken.update(dict.fromkeys(members, len(found)))
+    for table in tables:
+        if min(taken[bot] for bot in table.members) < quota:
+            found = list(section.games_at(table, numbers))
+            taken.update(dict.fromkeys(table.members, len(found)))
             games += found
     return games
 
@@ -47,14 +47,15 @@ def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
     }
 
 
-def replay(stored: StoredGame, most_bytes: int) -> dict[str, Any]:
-    """A game for the viewer. One that is too long is cut to the steps around its first fault."""
+def replay(stored: StoredGame, most_bytes: int, step: int | None = None) -> dict[str, Any]:
+    """A game for the viewer. One that is too long is cut around `step`, or its first fault."""
     drawn = [
         (frame.seat, frame.caption, stored.game.draw(frame.state, None))
         for frame in frames.frames(stored)
     ]
     faults = stored.record.faults
-    centre, reach = faults[0].step if faults else len(drawn) - 1, len(drawn)
+    centre = step if step is not None else faults[0].step if faults else len(drawn) - 1
+    reach = len(drawn)
     while True:
         first = max(0, centre - reach)
         pieces: dict[Hashable, int] = {}
@@ -68,6 +69,7 @@ def replay(stored: StoredGame, most_bytes: int) -> dict[str, Any]:
             shown.append((seat, caption, [rows.setdefault(row, len(rows)) for row in packed]))
         data = {
             "id": stored.id,
+            "permanent": stored.permanent_id,
             "tournament": stored.tournament.name,
             "players": stored.players,
             "result": frames.result(stored.players, stored.ranks, stored.scores),

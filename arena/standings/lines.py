@@ -11,7 +11,7 @@ from arena.config.schema import Anchor
 from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
 from arena.standings.scoresheet import Scoresheet
-from arena.store.records import Entry
+from arena.store.records import Entrant, Entry
 from arena.version import __version__
 
 MOST_HEAD_TO_HEAD = 200
@@ -40,6 +40,7 @@ class Line(msgspec.Struct, kw_only=True):
     group: int | None = None
     """Ratings compare only within a group."""
     change: Change | None = None
+    entrant: str | None = None
 
 
 class Seat(msgspec.Struct):
@@ -162,13 +163,14 @@ def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Tourn
     )
 
 
-def line_of(entry: Entry) -> Line:
+def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Line:
     return Line(
         bot=entry.name,
         faults=entry.faults,
         submission=entry.submission,
         fingerprint=entry.fingerprint,
         reason=entry.reason,
+        entrant=None if entry.entrant is None else entrants[entry.entrant].name,
     )
 
 

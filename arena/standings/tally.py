@@ -1,22 +1,26 @@
 """From a stored run to its standings, in one pass and a few bytes a deal."""
 
+from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
 
+from arena.entries.register import pair_up
 from arena.rating.change import changes
 from arena.rating.deals import Deals
 from arena.rating.elo import Estimate, Fit
 from arena.standings import lines as standings
 from arena.standings.lines import Change, FaultGroup, Seat, Standings, TournamentStandings
-from arena.store.reader import DealArrays, Reader, StoredTournament
+from arena.store.reader import Reader
+from arena.store.records import Entrant, Entry
+from arena.store.tournaments import DealArrays, StoredTournament
 
 
 class Tally:
     def __init__(self, stored: StoredTournament, keep_keys: bool = False) -> None:
         self.stored = stored
         tournament = stored.tournament
-        self._games, self._wins, self._scores = np.zeros((3, len(tournament.entries)))
+        self.games, self._wins, self._scores = np.zeros((3, len(tournament.entries)))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
         deals = [self._add(results, keep_keys) for results in stored.results()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
@@ -26,7 +30,7 @@ class Tally:
         bots, keys, seating, ranks, scores = results
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
         for total, values in (
-            (self._games, None),
+            (self.games, None),
             (self._wins, ranks == 1),
             (self._scores, scores),
         ):
@@ -53,66 +57,105 @@ class Tally:
             seats.append(Seat(seat, round(float(wins), 4), *share))
         return seats
 
-    def table(self, against: "Tally | None" = None) -> TournamentStandings:
-        tournament = self.stored.tournament
-        lines = [standings.line_of(entry) for entry in tournament.entries]
-        for line, games, wins, score in zip(lines, self._games, self._wins, self._scores):
+    def table(
+        self, shown: StoredTournament, entrants: Sequence[Entrant], gains: dict[int, Estimate]
+    ) -> TournamentStandings:
+        """`shown` is this tournament, perhaps as it is published."""
+        tournament = shown.tournament
+        lines = [standings.line_of(entry, entrants) for entry in tournament.entries]
+        for line, games, wins, score in zip(lines, self.games, self._wins, self._scores):
             line.games, line.wins = int(games), int(wins)
             line.mean_score = round(float(score / games), 3) if games else None
-        causes = self.stored.causes()
+        causes = shown.causes()
         by_name = {line.bot: line for line in lines}
         for cause in causes:
             if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
                 by_name[cause.bot].faults += cause.faults
-        if against:
-            for bot, gain in self._changes(against).items():
-                lines[bot].change = Change(*standings.rounded(gain))
+        for bot, gain in gains.items():
+            lines[bot].change = Change(*standings.rounded(gain))
 
         table = standings.rate(lines, self.fit, tournament.anchor)
         table.name, table.game, table.players = tournament.name, tournament.game, tournament.players
         table.games = self._deals * tournament.players
         table.seats = self._seats()
         table.causes = [
-            FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, c.game) for c in causes
+            FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, str(c.game)) for c in causes
         ]
         table.ms_per_move = {
-            lines[bot].bot: float(f"{seconds * 1000:.3g}")
-            for bot, seconds in self.stored.seconds_per_move().items()
+            lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
+            for bot, timing in shown.timings().items()
         }
-        unfinished = tournament.games * tournament.tables - table.games
-        if unfinished and not any(e.reason and e.kind for e in tournament.entries):
-            table.notes.append(
-                f"The run is unfinished: {unfinished:,} games are still to be rated."
-            )
+        table.notes += filter(None, [self.unfinished()])
         return table
 
-    def _changes(self, old: "Tally") -> dict[int, Estimate]:
+    def unfinished(self) -> str | None:
+        own = self.stored.tournament
+        left = own.games * own.tables - self._deals * own.players
+        if left and not any(entry.reason and entry.kind for entry in own.entries):
+            return f"The run is unfinished: {left:,} games are still to be rated."
+        return None
+
+    def changes(self, old: "Tally", earlier_number: dict[int, int]) -> dict[int, Estimate]:
+        """`earlier_number` pairs the two runs' entrants."""
         now, then = self.stored.tournament.entries, old.stored.tournament.entries
-        number = {entry.name: i for i, entry in enumerate(then) if old._games[i]}
-        both = {i: number[e.name] for i, e in enumerate(now) if self._games[i] and e.name in number}
+        both = _same_bots(
+            {at: entry for at, entry in enumerate(now) if self.games[at]},
+            {at: entry for at, entry in enumerate(then) if old.games[at]},
+            earlier_number,
+        )
         unchanged = [i for i, was in both.items() if now[i].fingerprint == then[was].fingerprint]
         return changes(self.fit, old.fit, both, unchanged)
 
 
-def of_run(run: Reader, against: Reader | None = None) -> Standings:
-    tables = []
-    for stored in run.tournaments:
-        own = stored.tournament
-        earlier = _counterpart(stored, against) if against else None
-        before = Tally(earlier, keep_keys=True) if earlier else None
-        table = Tally(stored, keep_keys=bool(earlier)).table(before)
-        if against and not earlier:
-            table.notes.append("The other run has no such tournament, so no change is shown.")
-        elif earlier and not any(line.change for line in table.standings):
-            table.notes.append(
-                "The runs share no unchanged bot to align on, so no change is shown."
-            )
-        elif earlier:
-            table.notes.append("Change is relative to the unchanged bots that both runs share.")
-            if (own.rules, own.players) != (earlier.tournament.rules, earlier.tournament.players):
-                table.notes.append("The other run has other rules or another number of players.")
-        tables.append(table)
-    return Standings(run.run.seed, run.run.version, tables)
+def _same_bots(
+    now: dict[int, Entry], then: dict[int, Entry], earlier_number: dict[int, int]
+) -> dict[int, int]:
+    """An entrant's only bot follows them under any name. Otherwise the name tells."""
+    new: dict[int | None, dict[str, int]] = {}
+    old: dict[int | None, dict[str, int]] = {}
+    for groups, entries in ((new, now), (old, then)):
+        for at, entry in entries.items():
+            groups.setdefault(entry.entrant, {})[entry.name] = at
+    both: dict[int, int] = {}
+    for entrant, own in new.items():
+        if entrant is None or entrant in earlier_number:
+            earlier = old.get(None if entrant is None else earlier_number[entrant], {})
+            if entrant is not None and len(own) == len(earlier) == 1:
+                both |= dict(zip(own.values(), earlier.values()))
+            both |= {at: earlier[name] for name, at in own.items() if name in earlier}
+    return both
+
+
+class Tallies:
+    """A run's games, counted once for any number of views of it."""
+
+    def __init__(self, run: Reader, against: Reader | None = None) -> None:
+        self.run, self._against = run, against
+        self.tournaments = [Tally(stored, keep_keys=bool(against)) for stored in run.tournaments]
+
+    def standings(self, shown: Reader | None = None) -> Standings:
+        """`shown` is the run as it is published. By default, nothing is left out."""
+        shown = shown or self.run
+        tables = []
+        for tally, stored in zip(self.tournaments, shown.tournaments):
+            gains, notes = self._changes(tally, self._against) if self._against else ({}, [])
+            tables.append(tally.table(stored, shown.run.entrants, gains))
+            tables[-1].notes += notes
+        return Standings(shown.run.seed, shown.run.version, tables)
+
+    def _changes(self, tally: Tally, against: Reader) -> tuple[dict[int, Estimate], list[str]]:
+        earlier = _counterpart(tally.stored, against)
+        if not earlier:
+            return {}, ["The other run has no such tournament, so no change is shown."]
+        pairs = pair_up(self.run.run.entrants, against.run.entrants)
+        gains = tally.changes(Tally(earlier, keep_keys=True), pairs)
+        if not gains:
+            return {}, ["The runs share no unchanged bot to align on, so no change is shown."]
+        notes = ["Change is relative to the unchanged bots that both runs share."]
+        now, then = tally.stored.tournament, earlier.tournament
+        if (now.rules, now.players, now.probe) != (then.rules, then.players, then.probe):
+            notes.append("The other run has other rules or another number of players.")
+        return gains, notes
 
 
 def _counterpart(stored: StoredTournament, other: Reader) -> StoredTournament | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
-from arena.store.migrations import FUNCTIONS, MIGRATIONS
+from arena.store.migrations import MIGRATIONS
 
 APPLICATION = int.from_bytes(b"Aren")
 FORMAT = len(MIGRATIONS)
@@ -60,22 +60,24 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
 
 
 def _migrate(db: sqlite3.Connection, version: int) -> None:
-    for function in FUNCTIONS:
-        db.create_function(function.__name__, -1, function, deterministic=True)
-    for reached, script in enumerate(MIGRATIONS[version:], version + 1):
-        db.executescript(
-            f"BEGIN; {script} PRAGMA application_id = {APPLICATION}; "
-            f"PRAGMA user_version = {reached}; COMMIT;"
-        )
+    for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
+        db.executescript(f"BEGIN; {migration.script}")
+        migration.then(db)
+        db.execute(f"PRAGMA application_id = {APPLICATION}")
+        db.execute(f"PRAGMA user_version = {reached}")
+        db.execute("COMMIT")
 
 
-def open_to_read(path: Path) -> sqlite3.Connection:
-    """A snapshot, even during a run. An older format is brought up to date in a private copy."""
+def open_to_read(path: Path, private: bool = False) -> sqlite3.Connection:
+    """A snapshot, even during a run. An older format is brought up to date in a private copy.
+
+    With `private` it is always a copy, which may be written to.
+    """
     db = _connect(path, "ro")
     try:
         db.execute("BEGIN")
         version = _format(db, path)
-        if version == FORMAT:
+        if version == FORMAT and not private:
             return db
         with contextlib.closing(db):
             db.backup(copy := sqlite3.connect("", isolation_level=None))

@@ -6,37 +6,74 @@ from typing import Any
 
 import msgspec
 
+from arena.config.schema import Setting
+from arena.errors import InputError
 from arena.games import CHANCE, Game, State, Step, replay
 from arena.plugins.installed import find_game
-from arena.store.records import Record, Tournament, unpack_choices, unpack_outcome
+from arena.store import rules
+from arena.store.records import Entry, Record, Tournament, unpack_choices, unpack_outcome
 
 
 class StoredGame:
+    """`members` are its table's bots."""
+
     def __init__(
-        self, tournament: Tournament, label: str, names: Sequence[str], record: Record
+        self,
+        tournament: Tournament,
+        label: str,
+        members: Sequence[Entry],
+        record: Record,
+        permanent_id: str = "",
     ) -> None:
-        self.tournament = tournament
-        self.record = record
+        self.tournament, self.record, self.permanent_id = tournament, record, permanent_id
         deal, rotation = divmod(record.number, tournament.players)
         self.deal = f"{label}-{deal}"
         self.id = f"{self.deal}-{rotation}"
         seating, self.ranks, self.scores = unpack_outcome(record.outcome)
-        self.players = [names[member] for member in seating]
+        self.entries = [members[member] for member in seating]
+        self.players = [entry.name for entry in self.entries]
+
+    @classmethod
+    def unstored(
+        cls, setting: Setting, label: str, names: Sequence[str], record: Record
+    ) -> "StoredGame":
+        """One that belongs to no run."""
+        game, players, options = msgspec.structs.astuple(setting)
+        members = [Entry(name, "", None) for name in names]
+        return cls(Tournament(game, game, players, options, 1, 1, ()), label, members, record)
 
     @cached_property
     def game(self) -> Game:
         return find_game(self.tournament.game)
 
+    def _other_rules(self) -> InputError:
+        return InputError(
+            f"The game {self.id} was played under other rules: the package of {self.game.name} has "
+            "changed since. Its result stands. To see its steps, install the earlier package."
+        )
+
     def start(self) -> State:
-        rules = msgspec.convert(self.tournament.rules, self.game.Rules)
-        return self.game.start(self.tournament.players, rules)
+        if self.tournament.probe and self.tournament.probe != rules.probe(self.tournament):
+            raise self._other_rules()
+        return rules.new_state(self.tournament)
 
     def steps(self, state: State) -> Iterator[Step]:
         """Play `state`, from `start`, through the game."""
-        return replay.steps(state, self.record.seed, unpack_choices(self.record.choices))
+        try:
+            yield from replay.steps(state, self.record.seed, unpack_choices(self.record.choices))
+        except (LookupError, ValueError):
+            raise self._other_rules() from None
+        if not rules.ends_as_recorded(state, self.record, bool(self.record.faults)):
+            raise self._other_rules()
+
+    def verify(self) -> None:
+        """Raise InputError unless it can be replayed."""
+        for _ in self.steps(self.start()):
+            pass
 
     def history(self) -> Iterator[tuple[State, Step]]:
-        return replay.history(self.start(), self.record.seed, unpack_choices(self.record.choices))
+        state = self.start()
+        return replay.with_state_before(state, self.steps(state))
 
     def exported(self, with_steps: bool = True) -> dict[str, Any]:
         fields = {

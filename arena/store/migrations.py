@@ -1,8 +1,10 @@
-"""The store's formats. Once released, a script never changes."""
+"""The store's formats. Once released, a migration never changes."""
 
-import re
+import sqlite3
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
+
+from arena.store import second_format
 
 _FIRST_FORMAT = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -34,47 +36,13 @@ CREATE TABLE timings (
 CREATE TABLE replaced_games AS SELECT * FROM games;
 CREATE TABLE replaced_faults AS SELECT * FROM faults;
 """
-_FAULTS_AS_DATA = """
-ALTER TABLE {faults} RENAME message TO summary;
-ALTER TABLE {faults} RENAME detail TO traceback;
-ALTER TABLE {faults} ADD file TEXT;
-ALTER TABLE {faults} ADD line INTEGER;
-ALTER TABLE {faults} ADD exception TEXT;
-ALTER TABLE {faults} ADD seconds REAL DEFAULT 0;
-ALTER TABLE {faults} ADD legal_moves TEXT;
-UPDATE {faults} SET
-    summary = fault_part(kind, summary, 'summary'),
-    file = fault_part(kind, summary, 'file'),
-    line = fault_part(kind, summary, 'line'),
-    exception = fault_part(kind, summary, 'exception'),
-    legal_moves = fault_part(kind, summary, 'legal_moves');
-"""
-_SECOND_FORMAT = "".join(
-    [
-        _FAULTS_AS_DATA.format(faults="faults"),
-        _FAULTS_AS_DATA.format(faults="replaced_faults"),
-    ]
-)
-MIGRATIONS = (_FIRST_FORMAT, _SECOND_FORMAT)
-"""Script n takes a store from format n to n + 1."""
 
 
-def fault_part(kind: str, message: str, part: str) -> str | int:
-    """Format 1 kept a fault as its message alone."""
-    summary, _, legal_moves = message.partition("; the legal moves were: ")
-    if kind != "illegal" or not legal_moves:
-        summary, legal_moves = message, ""
-    place = re.match(r"(.+?):(\d{1,9}): (?:([A-Z]\w*)(?::|$))?", summary)
-    file, line, exception = place.groups("") if place else ("", "0", "")
-    parts: dict[str, str | int] = {
-        "summary": summary,
-        "legal_moves": legal_moves,
-        "file": file,
-        "line": int(line),
-        "exception": exception,
-    }
-    return parts[part]
+class Migration(NamedTuple):
+    script: str
+    then: Callable[[sqlite3.Connection], None] = lambda db: None
+    """What SQL alone cannot do."""
 
 
-FUNCTIONS: tuple[Callable[..., Any], ...] = (fault_part,)
-"""What the scripts call beyond SQL."""
+MIGRATIONS = (Migration(_FIRST_FORMAT), Migration(second_format.SCRIPT, second_format.fill))
+"""Number n takes a store from format n to n + 1."""

@@ -24,6 +24,11 @@ class SeatFault(NamedTuple):
 
 
 FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)
+ATTEMPT = (
+    "(SELECT count(*) FROM replaced_games AS earlier "
+    "WHERE (earlier.table_id, earlier.number) = ({games}.table_id, {games}.number))"
+)
+"""In SQL, how often a game has been set aside."""
 
 
 class Record(NamedTuple):
@@ -92,6 +97,40 @@ class Entry(msgspec.Struct, frozen=True):
     """The submission's path or the entry point, for `replay --debug`. No output shows it."""
     offer: int = 0
     params: dict[str, Any] = {}
+    entrant: int | None = None
+    """Among the run's. A bundled bot has none."""
+    earlier_name: str = ""
+    """The name under which it first played, if it has another now."""
+    fault: Fault | None = None
+    """What kept it from loading, or the first of those that led to a withdrawal."""
+    version: str = ""
+    """The fingerprint of its submission's files."""
+    file: str = ""
+    """Its entry file among those."""
+    is_lone: bool = False
+    """Whether that file is all of the bot."""
+
+    @property
+    def seed_name(self) -> str:
+        """What its seeds hash, and its games are stored under."""
+        return self.earlier_name or self.name
+
+
+class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A person or team. A run never forgets one."""
+
+    name: str
+    """From the roster, or else the submission's."""
+    id: str | None = None
+    alias: str | None = None
+    late: bool = False
+    on_roster: bool = False
+    marks: dict[str, str] = {}
+    """What they are known again by. See `pair_up`."""
+    names: dict[str, dict[str, str]] = {}
+    """By game and by what a bot of theirs calls itself, the name that it was given."""
+    seed_names: dict[str, str] = {}
+    """By game, the name under which they first played. Set once they are on a roster."""
 
 
 class Tournament(msgspec.Struct, frozen=True):
@@ -106,6 +145,10 @@ class Tournament(msgspec.Struct, frozen=True):
     tables: int
     entries: tuple[Entry, ...]
     anchor: Anchor | None = None
+    revision: int = 0
+    """Counts the changes to the rules of a game from a package."""
+    probe: str = ""
+    """What identifies those rules. See `rules.probe`."""
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -115,3 +158,4 @@ class Run(msgspec.Struct, frozen=True):
     config: dict[str, Any]
     """Without its seed."""
     tournaments: tuple[Tournament, ...]
+    entrants: tuple[Entrant, ...] = ()

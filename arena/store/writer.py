@@ -1,7 +1,6 @@
 """Adding games to a run. Only the coordinator does, and only one at a time."""
 
 import contextlib
-import json
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,21 +10,21 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import InputError
-from arena.store import database
-from arena.store.records import FAULT_COLUMNS, Record, Run, Tournament
-from arena.submissions.sources import STORE_FILE
+from arena.faults import Fault
+from arena.store import database, ids, settings
+from arena.store.reader import stored_run
+from arena.store.records import ATTEMPT, FAULT_COLUMNS, Entrant, Entry, Record, Run, Tournament
+from arena.store.snapshots import Snapshots
+from arena.store.versions import Versions
+from arena.submissions.files import STORE_FILE
+from arena.submissions.snapshots import Version
 
 
 class FatalFault(NamedTuple):
     number: int
     """The game's."""
     bot: str
-    message: str
-
-
-def setting_key(tournament: Tournament, seed: str) -> tuple[object, ...]:
-    rules = json.dumps(tournament.rules, sort_keys=True)
-    return tournament.name, tournament.game, tournament.players, rules, seed
+    fault: Fault
 
 
 @contextlib.contextmanager
@@ -58,7 +57,7 @@ def writing(folder: Path) -> Iterator["Writer"]:
         contextlib.closing(database.open_to_write(path)) as db,
     ):
         try:
-            yield Writer(db)
+            yield Writer(db, path)
         finally:
             # Back to a single file that opens in a read-only folder, unless a reader is busy.
             with contextlib.suppress(sqlite3.Error):
@@ -66,9 +65,22 @@ def writing(folder: Path) -> Iterator["Writer"]:
                 db.execute("PRAGMA journal_mode = DELETE")
 
 
+@contextlib.contextmanager
+def rehearsing(folder: Path) -> Iterator["Writer"]:
+    """On a copy of the store, which is thrown away."""
+    path = folder / STORE_FILE
+    with database.explained(path), contextlib.closing(database.open_to_read(path, True)) as db:
+        yield Writer(db, path)
+
+
 class Writer:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        self._db, self._path = db, path
+        self.snapshots, self.versions = Snapshots(db), Versions(db)
+
+    def entrants(self) -> tuple[Entrant, ...]:
+        run = stored_run(self._db, self._path)
+        return run.entrants if run else ()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -95,23 +107,30 @@ class Writer:
 
 
 class TournamentWriter:
-    """One tournament's part of the store. A table is its bots' names, in sorted order."""
+    """One tournament's part of the store. A table is its bots' seed names, in sorted order."""
 
     def __init__(
         self, db: sqlite3.Connection, tournament: Tournament, seed: str, limits: Mapping[str, str]
     ) -> None:
         self._db = db
         self._limits = limits
-        self._setting = self._id(
-            "settings", "tournament, game, players, rules, seed", setting_key(tournament, seed)
-        )
-        self._bots = {
-            entry.name: self._id("bots", "name, fingerprint", (entry.name, entry.fingerprint))
+        self._setting, self.tournament = settings.enter(db, tournament, seed)
+        """With what identifies its rules."""
+        self._identities = {
+            entry.seed_name: (entry.seed_name, entry.fingerprint or "")
             for entry in tournament.entries
-            if entry.name in limits
+            if entry.kind
+        }
+        self._bots = {
+            name: self._id("bots", "name, fingerprint", identity)
+            for name, identity in self._identities.items()
         }
         found = db.execute("SELECT 1 FROM tables WHERE setting = ? LIMIT 1", [self._setting])
         self.is_new = found.fetchone() is None
+
+    def enter(self, entries: Iterable[Entry], versions: Mapping[str, Version]) -> None:
+        for entry in entries:
+            Versions(self._db).enter(self._setting, entry, versions)
 
     def _id(self, table: str, columns: str, values: Sequence[object]) -> int:
         marks = ", ".join("?" * len(values))
@@ -144,9 +163,10 @@ class TournamentWriter:
             "WHERE setting = ? AND position IS NOT NULL AND (? OR faults.limits != now)",
             [self._setting, every],
         )
-        for table in ("games", "faults"):
+        for table in ("faults", "games"):
             chosen = f"FROM {table} WHERE (table_id, number) IN again"
-            db.execute(f"INSERT INTO replaced_{table} SELECT * {chosen}")
+            attempt = ATTEMPT.format(games=table)
+            db.execute(f"INSERT INTO replaced_{table} SELECT *, {attempt} {chosen}")
             db.execute(f"DELETE {chosen}")
         db.execute("DROP TABLE again")
         db.execute("DROP TABLE limits")
@@ -159,17 +179,22 @@ class TournamentWriter:
         )
         values = (*self._key(names), numbers.start, numbers.stop)
         games = [row[0] for row in self._db.execute(f"SELECT number FROM games {where}", values)]
-        faults = f"SELECT number, name, summary FROM faults JOIN bots ON bots.id = bot {where}"
+        faults = (
+            f"SELECT number, name, {FAULT_COLUMNS} FROM faults JOIN bots ON bots.id = bot {where}"
+        )
         fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
-        return games, list(map(FatalFault._make, fatal))
+        return games, [FatalFault(number, name, Fault(*fault)) for number, name, *fault in fatal]
 
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
         key = self._key(names)
-        self._db.execute(
-            "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, ?, ?)", (*key, label, position)
-        )
         found = self._db.execute("SELECT id FROM tables WHERE setting = ? AND bots = ?", key)
-        (table,) = found.fetchone()
+        (table,) = found.fetchone() or [None]
+        if table is None:
+            permanent = ids.permanent_label(self._setting, map(self._identities.__getitem__, names))
+            row = (*key, label, position, permanent)
+            table = self._db.execute(
+                "INSERT INTO tables VALUES (NULL, ?, ?, ?, ?, ?)", row
+            ).lastrowid
         self._db.executemany(
             f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)",
             [(game.number, game.seed, game.outcome, game.choices) for game in games],
@@ -188,9 +213,10 @@ class TournamentWriter:
                     values,
                 )
 
-    def add_time(self, name: str, moves: int, seconds: float) -> None:
+    def add_time(self, name: str, moves: int, seconds: float, slowest: float) -> None:
         self._db.execute(
-            "INSERT INTO timings VALUES (?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
-            "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds",
-            (self._setting, self._bots[name], moves, seconds),
+            "INSERT INTO timings VALUES (?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
+            "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds, "
+            "slowest = max(slowest, excluded.slowest)",
+            (self._setting, self._bots[name], moves, seconds, slowest),
         )

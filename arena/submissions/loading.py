@@ -13,9 +13,11 @@ from arena.errors import nearest
 from arena.faults import Fault
 from arena.plugins import hooks
 from arena.plugins.bot import Bot
+from arena.submissions import notebooks
 from arena.submissions.blame import explain, portable
+from arena.submissions.errors import LoadError
 from arena.submissions.namespace import Namespace, SourceLoader
-from arena.submissions.sources import LoadError, Source, entry_file
+from arena.submissions.sources import Source
 from arena.text import shorten
 
 Classes = Mapping[str, type[Bot]]
@@ -42,8 +44,8 @@ class Plugin:
         self._class = (classes or {}).get(source.fingerprint)
         path = source.path
         is_folder = source.kind == "python" and path is not None and path.is_dir()
-        self.namespace = Namespace(path if is_folder else None)
-        self._file = entry_file(path, "bot.py") if path and is_folder else path
+        self._file = source.entry_file
+        self.namespace = Namespace(path if is_folder else None, self._file)
         try:
             with self.namespace:
                 self.bots = self._find_bots()
@@ -54,10 +56,18 @@ class Plugin:
             if is_interrupt(error):
                 raise
             fault = explain(error, path, "start")
-            if isinstance(error, ModuleNotFoundError) and not is_folder:
-                advice = ". Helper modules need a folder of their own, with the bot in bot.py."
-                fault = msgspec.structs.replace(fault, summary=fault.summary + advice)
+            if isinstance(error, ModuleNotFoundError):
+                advice = self._advice_on_import((error.name or "").partition(".")[0])
+                fault = msgspec.structs.replace(fault, summary=f"{fault.summary}. {advice}")
             raise LoadError(fault) from None
+
+    def _advice_on_import(self, module: str) -> str:
+        if module in self.source.beside:
+            return "Helper modules need a folder of their own, together with the bot."
+        return (
+            "It was not handed in, and is not installed where Arena runs. "
+            "If it is a library, do without it or ask the organiser to install it."
+        )
 
     def _place(self, about: Any) -> tuple[str, int]:
         try:
@@ -74,10 +84,9 @@ class Plugin:
     def _import(self) -> object:
         if self.source.kind == "installed":
             return resolve_name(self.source.entry_point)
-        if self._file is None or self.source.path is None:
-            raise LoadError(f"{self.source.name}: the folder has no bot.py or bot.yaml at its top")
-        # A folder's bot.py is a package, so that `from . import helpers` works too.
-        folder = [str(self.source.path)] if self._file != self.source.path else None
+        assert self._file is not None
+        # In a folder the entry file is a package, so that `from . import helpers` works too.
+        folder = [str(self._file.parent)] if self._file != self.source.path else None
         name = f"submission_{self.source.fingerprint[:12]}"
         loader = SourceLoader(name, str(self._file))
         spec = importlib.util.spec_from_file_location(
@@ -85,7 +94,11 @@ class Plugin:
         )
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        loader.exec_module(module)
+        if self._file.suffix.lower() == ".ipynb":
+            for code in notebooks.compiled(self._file):
+                exec(code, vars(module))
+        else:
+            loader.exec_module(module)
         return module
 
     def _find_bots(self) -> list[Any]:

@@ -17,8 +17,11 @@ class SourceLoader(machinery.SourceFileLoader):
 class Namespace:
     """While entered, the modules of one folder can be imported; afterwards they are unknown."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, entry: Path | None) -> None:
         self._folder = folder
+        above = entry.parents if entry and folder else ()
+        self._roots = [str(path) for path in above if self._holds(path)]
+        """The entry file's folder and those above it, so `helper` and `src.helper` both work."""
         self._modules: dict[str, ModuleType] = {}
         self._known = 0
         self._finders: dict[str, machinery.FileFinder] = {}
@@ -35,7 +38,7 @@ class Namespace:
 
     def __enter__(self) -> None:
         if self._folder:
-            sys.path.insert(0, str(self._folder))
+            sys.path[:0] = self._roots
             sys.path_hooks.insert(0, self._finder)
             sys.path_importer_cache.update(self._finders)
             sys.modules.update(self._modules)

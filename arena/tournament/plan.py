@@ -11,13 +11,16 @@ from arena.config.file import ConfigFile
 from arena.config.schema import Anchor, Setting, TournamentConfig
 from arena.config.settings import tournament_settings
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, FoundBot
+from arena.entries.catalog import Catalog
 from arena.entries.field import Field, FieldBuilder
+from arena.entries.found import FoundBot
 from arena.errors import suggestion
 from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
-from arena.store.records import Tournament
+from arena.store.past import Past
+from arena.store.records import Entrant, Tournament
+from arena.submissions.snapshots import Version
 from arena.text import count
 from arena.tournament.schedule import Schedule
 
@@ -31,6 +34,8 @@ class TournamentPlan(NamedTuple):
     tournament: Tournament
     bots: tuple[BotSpec, ...]
     schedule: Schedule
+    versions: dict[str, Version]
+    """Of its entries, by fingerprint."""
 
     @property
     def setting(self) -> Setting:
@@ -49,6 +54,11 @@ class Plan(NamedTuple):
     tournaments: tuple[TournamentPlan, ...]
     failed: tuple[FoundBot, ...]
     warnings: tuple[str, ...]
+    entrants: tuple[Entrant, ...]
+    known: tuple[Entrant, ...]
+    """The entrants that the run had when this plan was made."""
+    builds: dict[str, Version]
+    """By a source's fingerprint."""
 
     @property
     def games(self) -> int:
@@ -60,14 +70,17 @@ def default_folder(name: str) -> Path:
 
 
 def make_plan(
-    file: ConfigFile, folder: Path, catalog: Catalog, classes: Sequence[type[Bot]] = ()
+    file: ConfigFile, folder: Path, catalog: Catalog, past: Past, classes: Sequence[type[Bot]] = ()
 ) -> Plan:
     config = file.config
     # What needs no bot is checked first, since finding bots runs their code and takes time.
     settings = tournament_settings(file)
     _check_names(file, settings)
-    catalog.reset()
-    for path in file.plugin_paths():
+    paths = file.plugin_paths()
+    catalog.reset(past)
+    if roster := file.roster_path():
+        catalog.read_roster(roster)
+    for path in paths:
         catalog.add(path)
     for bot in classes:
         catalog.add_class(bot)
@@ -76,7 +89,7 @@ def make_plan(
     for (own, node), setting in zip(file.tournaments(), settings):
         builder = FieldBuilder(file, catalog, find_game(setting.game))
         field = builder.build(own.bots, node.at("bots"))
-        tournaments.append(_plan_tournament(own, setting, field, config.seed or 0, node))
+        tournaments.append(_plan_tournament(own, setting, field, catalog, config.seed or 0, node))
         if (total := sum(one.games for one in tournaments)) > MOST_GAMES_IN_RUN:
             raise node.error(
                 f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. Lower games, "
@@ -88,8 +101,11 @@ def make_plan(
         config.seed,
         msgspec.to_builtins(msgspec.structs.replace(config, seed=None)),
         tuple(tournaments),
-        tuple(bot for bot in catalog.found if bot.problem),
+        tuple({(bot.source.name, bot.problem): bot for bot in catalog.found if bot.fault}.values()),
         tuple(catalog.warnings),
+        catalog.entrants,
+        past.entrants,
+        dict(catalog.inspector.builds),
     )
 
 
@@ -103,12 +119,13 @@ def _check_names(file: ConfigFile, settings: list[Setting]) -> None:
 
 
 def _plan_tournament(
-    own: TournamentConfig, setting: Setting, field: Field, seed: int, node: Node
+    own: TournamentConfig, setting: Setting, field: Field, catalog: Catalog, seed: int, node: Node
 ) -> TournamentPlan:
-    names = [spec.name for spec in field.bots]
+    playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
+    names = [bot.seed_name or bot.name for bot in playing]
     players = setting.players
     if len(names) < players:
-        failures = "".join(f" Failed to load: {bot.problem}" for bot in field.failed[:3])
+        failures = "".join(f" Failed to load: {bot.problem}" for bot in failed[:3])
         raise node.at("bots").error(
             f"a table of {players} needs {players} bots, but there are only "
             f"{count(len(names), 'bot')}. Add bots or lower players.{failures}"
@@ -118,17 +135,17 @@ def _plan_tournament(
             f"has {len(names):,} bots, and the limit is {MOST_BOTS_IN_FIELD:,}."
         )
 
-    def member(name: str, at: Node) -> str:
-        for bot in field.failed:
-            if bot.name == name:
-                raise at.error(f'the bot "{name}" failed to load: {bot.problem}')
-        alike = [known for known in names if known.casefold() == name.casefold()]
-        if name not in names and len(alike) != 1:
-            raise at.error(f'no bot of this tournament is named "{name}".{suggestion(name, names)}')
-        return name if name in names else alike[0]
+    def member(name: str, at: Node) -> FoundBot:
+        if bot := catalog.called(name, playing):
+            return bot
+        if bot := catalog.called(name, failed):
+            raise at.error(f'the bot "{name}" failed to load: {bot.problem}')
+        hint = suggestion(name, (bot.name for bot in playing))
+        raise at.error(f'no bot of this tournament is named "{name}".{hint}')
 
-    gauntlet = {member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet)}
-    anchor = own.anchor and Anchor(member(own.anchor.bot, node.at("anchor")), own.anchor.elo)
+    runners = [member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet)]
+    gauntlet = {bot.seed_name or bot.name for bot in runners}
+    anchor = own.anchor and Anchor(member(own.anchor.bot, node.at("anchor")).name, own.anchor.elo)
     name = own.name or setting.game
     schedule = Schedule(names, players, gauntlet, own.max_tables, f"{seed} {name}")
     if schedule.tables < schedule.fewest_tables:
@@ -138,6 +155,7 @@ def _plan_tournament(
         )
     games = -(-own.games // players) * players
     tournament = Tournament(
-        name, setting.game, players, setting.rules, games, schedule.tables, field.entries(), anchor
+        name, setting.game, players, setting.rules, games, schedule.tables, field.entries, anchor
     )
-    return TournamentPlan(tournament, field.bots, schedule)
+    versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
+    return TournamentPlan(tournament, field.bots, schedule, versions)

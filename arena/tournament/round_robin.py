@@ -29,12 +29,12 @@ class RoundRobin(Scheduler):
         on_withdrawal: Callable[[], None],
     ) -> None:
         super().__init__(plan.setting, plan.bots)
-        self.tournament = plan.tournament
         self._schedule, self._seed, self._store = plan.schedule, seed, store
         self._log, self._on_withdrawal = log, on_withdrawal
-        self._names = [bot.name for bot in plan.bots]
-        limits = {bot.name: msgspec.json.encode(bot.limits).decode() for bot in plan.bots}
+        self._names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
+        limits = {name: bot.limits.in_play() for name, bot in zip(self._names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
+        self.tournament, self._versions = self._stored.tournament, plan.versions
         self._span_size = MOST_GAMES_IN_BATCH * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._open: dict[tuple[int, int], Span] = {}
@@ -45,6 +45,7 @@ class RoundRobin(Scheduler):
 
     def resume(self, retry_faults: bool) -> None:
         """Take stock of the stored games."""
+        self._stored.enter(self.tournament.entries, self._versions)
         if self._stored.is_new:
             return
         self._stored.reschedule(map(self._named, self._schedule))
@@ -72,7 +73,7 @@ class RoundRobin(Scheduler):
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
                     span.missing.difference_update(stored)
                     span.fatal = [
-                        Strike(n, self._names.index(name), text) for n, name, text in fatal
+                        Strike(n, self._names.index(name), fault) for n, name, fault in fatal
                     ]
                 yield position, span
 
@@ -99,7 +100,7 @@ class RoundRobin(Scheduler):
                 for record in records:
                     self._tick_off(table, record)
             for bot, effort in result.efforts.items():
-                self._stored.add_time(self._names[bot], effort.moves, effort.seconds)
+                self._stored.add_time(self._names[bot], *msgspec.structs.astuple(effort))
         self.played += len(result.records)
         for bot in result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
@@ -116,16 +117,17 @@ class RoundRobin(Scheduler):
         for seat, _, fault in record.faults:
             if fault.is_fatal:
                 bot = table.bots[record.member_in(seat)]
-                span.fatal.append(Strike(record.number, bot, fault.message))
+                span.fatal.append(Strike(record.number, bot, fault))
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:
         for bot in withdrawals.withdrawn.keys() - self.dropped:
             self.dropped.add(bot)
-            faults, reason = withdrawals.withdrawn[bot]
+            faults, reason, first = withdrawals.withdrawn[bot]
             entries = list(self.tournament.entries)
-            entries[bot] = replace(entries[bot], faults=faults, reason=reason)
+            entries[bot] = replace(entries[bot], faults=faults, reason=reason, fault=first)
+            self._stored.enter([entries[bot]], self._versions)
             self.tournament = replace(self.tournament, entries=tuple(entries))
-            self._log.warning("%s", printable(f"[{self._names[bot]}] {reason}"))
+            self._log.warning("%s", printable(f"[{self.bots[bot].name}] {reason}"))
             self._on_withdrawal()
             # The bot's share of what is left will not be played.
             share = self.setting.players / (len(self.bots) - len(self.dropped) + 1)

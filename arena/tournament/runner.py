@@ -5,10 +5,13 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
+from arena.execution.logs import private_logger
 from arena.players.output import BotLog
 from arena.store.records import Run
-from arena.store.writer import writing
+from arena.store.writer import Writer, rehearsing, writing
+from arena.submissions.files import is_run
 from arena.tournament.plan import Plan
 from arena.tournament.round_robin import RoundRobin
 from arena.version import __version__
@@ -23,14 +26,16 @@ class Watcher:
 
 
 class _LogFile(logging.FileHandler):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, encoding="utf-8", errors="backslashreplace")
+        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+
     def handleError(self, record: logging.LogRecord) -> None:
         """On a full disk the store's message is the one to show."""
 
 
 @contextlib.contextmanager
-def _logging_to(log: logging.Logger, path: Path) -> Iterator[None]:
-    handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+def _logging_to(log: logging.Logger, handler: logging.Handler) -> Iterator[None]:
     log.addHandler(handler)
     try:
         yield
@@ -40,31 +45,94 @@ def _logging_to(log: logging.Logger, path: Path) -> Iterator[None]:
             handler.close()
 
 
+class _Output(logging.Handler):
+    """Gathers what entrants' bots print, for their feedback."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._versions = {
+            (bot.name, bot.source.fingerprint): (entry.entrant, entry.version)
+            for one in plan.tournaments
+            for bot, entry in zip(one.bots, one.tournament.entries)
+            if entry.entrant is not None
+        }
+        self._lines: dict[tuple[int, str], list[str]] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        printed = vars(record).get("printed")
+        if printed and (version := self._versions.get((printed.bot, printed.fingerprint))):
+            self._lines.setdefault(version, []).append(f"{printed.text}\n")
+
+    def store_in(self, store: Writer) -> None:
+        lines, self._lines = self._lines, {}
+        for version, own in lines.items():
+            store.versions.add_output(*version, "".join(own))
+
+
+class _Run:
+    """Making one takes stock of the store, and describes the plan in it."""
+
+    def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
+        self._plan, self._store = plan, store
+        self._seed = store.drawn_seed() if plan.seed is None else plan.seed
+        self.round_robins = [
+            RoundRobin(one, self._seed, store, log, self.describe) for one in plan.tournaments
+        ]
+        for one in self.round_robins:
+            one.resume(retry_faults)
+        self.describe()
+
+    def describe(self) -> None:
+        plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
+        self._store.describe(
+            Run(plan.name, str(self._seed), __version__, plan.config, tournaments, plan.entrants)
+        )
+
+
+def to_play(plan: Plan, retry_faults: bool) -> list[int]:
+    """For each tournament, how many games a run would play. Nothing is written."""
+    if not is_run(plan.folder):
+        return [one.games for one in plan.tournaments]
+    with rehearsing(plan.folder) as store, store.transaction():
+        return [
+            one.to_play for one in _Run(plan, store, private_logger(), retry_faults).round_robins
+        ]
+
+
+def _keep_files(plan: Plan, store: Writer) -> None:
+    for one in plan.tournaments:
+        for version in one.versions.values():
+            store.snapshots.keep(version)
+    for fingerprint, built in plan.builds.items():
+        store.snapshots.keep_build(fingerprint, built)
+
+
 def run(
     plan: Plan, dispatcher: Dispatcher, log: logging.Logger, retry_faults: bool, watcher: Watcher
 ) -> None:
     """Play what the run's folder still lacks."""
-    with writing(plan.folder) as store, _logging_to(log, plan.folder / "arena.log"):
-
-        def describe() -> None:
-            tournaments = tuple(one.tournament for one in round_robins)
-            store.describe(Run(plan.name, str(seed), __version__, plan.config, tournaments))
+    output = _Output(plan)
+    with (
+        writing(plan.folder) as store,
+        _logging_to(log, _LogFile(plan.folder / "arena.log")),
+        _logging_to(log, output),
+    ):
+        if store.entrants() not in (plan.known, plan.entrants):
+            raise InputError(f"{plan.folder}: another run has just played there. Try again.")
+        with store.transaction():
+            _keep_files(plan, store)
+            round_robins = _Run(plan, store, log, retry_faults).round_robins
 
         def tick() -> None:
+            output.store_in(store)
             played = sum(one.played for one in round_robins)
             watcher.update(played, max(played, round(sum(one.expected for one in round_robins))))
 
-        with store.transaction():
-            seed = store.drawn_seed() if plan.seed is None else plan.seed
-            round_robins = [RoundRobin(one, seed, store, log, describe) for one in plan.tournaments]
-            for one in round_robins:
-                one.resume(retry_faults)
-            describe()
-
-        to_play = sum(one.to_play for one in round_robins)
-        log.info("Arena %s: %d games to play.", __version__, to_play)
+        games = sum(one.to_play for one in round_robins)
+        log.info("Arena %s: %d games to play.", __version__, games)
         for bot in plan.failed:
-            BotLog(log, bot.name).note(f"failed to load: {bot.problem}", bot.detail)
-        watcher.begin(to_play, plan.games)
+            detail = bot.fault.traceback if bot.fault else ""
+            BotLog(log, bot.name).note(f"failed to load: {bot.problem}", detail)
+        watcher.begin(games, plan.games)
         dispatcher.play(round_robins, tick)
         log.info("Played %d games.", sum(one.played for one in round_robins))

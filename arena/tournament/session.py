@@ -11,8 +11,9 @@ from arena.config.file import NO_CONFIG, ConfigFile
 from arena.config.schema import Setting
 from arena.config.settings import setting_for
 from arena.config.yaml_tree import Node
-from arena.entries.catalog import Catalog, FoundBot
+from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
+from arena.entries.found import FoundBot
 from arena.entries.targets import choose, split_target
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
@@ -25,7 +26,9 @@ from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
 from arena.store.games import StoredGame
-from arena.submissions.sources import is_submission
+from arena.store.past import past_of
+from arena.submissions import shapes
+from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
 from arena.tournament.plan import Plan, default_folder, make_plan
@@ -60,14 +63,18 @@ class Session:
         self._log = private_logger()
         self.classes: dict[str, type[Bot]] = {}
         self._dispatcher: Dispatcher | None = None
-        self._unread = file.plugin_paths()
+        self._unread = file.present_plugins()
         self.warnings: list[str] = []
 
-        private = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
+        self._rosters = file.present(file.config.entrants)
+        own = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
+        private = (*own, *self._rosters)
+        self.workspace = Workspace(self._system, private)
         named = [target[0].resolve() for target in map(split_target, targets) if target]
-        self.sandbox = self._sandbox((*private, *self._unread, *file.command_folders(), *named))
+        others = (*self._unread, *file.command_folders())
+        self.sandbox = self._sandbox((*private, *others, *named, self.workspace.folder))
         self.players = PlayerCache(self.sandbox, self._log, self.classes)
-        self.catalog = Catalog(self.players, file.config.limits, private, self.classes)
+        self.catalog = Catalog(file, self.players, self.workspace, private, self.classes)
 
     def __enter__(self) -> Self:
         return self
@@ -82,6 +89,7 @@ class Session:
                 dispatcher.close()
         finally:
             self.players.close()
+            self.workspace.close()
 
     def _sandbox(self, hidden: tuple[Path, ...]) -> Sandbox:
         """What the config asks for, with a warning if the system falls short of it."""
@@ -119,26 +127,41 @@ class Session:
             self._dispatcher = Dispatcher(self._executor(), self._log)
         return self._dispatcher
 
+    def read_roster(self) -> None:
+        while self._rosters:
+            self.catalog.read_roster(self._rosters.pop())
+
     def read_plugins(self) -> None:
         """Put off until a name is looked up, because it runs every submission."""
+        self.read_roster()
         while self._unread:
             self.catalog.add(self._unread.pop(0))
+
+    def names(self, path: Path) -> bool:
+        """Whether the config's plugins have this very path, or a collection with it."""
+        return not {path.resolve(), path.resolve().parent}.isdisjoint(self.file.present_plugins())
 
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
         return setting_for(self.file, game, players, changes)
 
     def find(self, game: Game, bot: BotReference) -> FoundBot:
         if not isinstance(bot, str | os.PathLike):
-            offered = self.catalog.inspect_class(bot)
+            offered = self.catalog.inspector.bots_of_class(bot)
             return choose(offered, game, offered[0].source.name, "")
         text = os.fspath(bot)
         target = split_target(text)
-        if target is None or not is_submission(target[0]):
-            if text.lower().endswith(".py") and target is None:
-                raise InputError(f"{text}: there is no such file.")
+        if target is None and shapes.is_work(Path(text)):
+            raise InputError(f"{text}: there is no such file.")
+        if target is None:
             self.read_plugins()
             return self.catalog.named(game, text, NOWHERE)
-        return choose(self.catalog.inspect(target[0]), game, text, target[1])
+        path, name = target
+        if path.name == text and path.is_dir() and not shapes.is_conventional(path):
+            self.read_plugins()  # a folder that happens to have a bot's name does not hide it
+            working = [bot for bot in self.catalog.of_game(game) if not bot.fault]
+            if named := self.catalog.called(text, working):
+                return named
+        return choose(self.catalog.inspect(self.catalog.discovery.one(path)), game, text, name)
 
     def enter(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
         """The bot, ready to play outside a run."""
@@ -148,7 +171,11 @@ class Session:
 
     def plan(self, classes: Sequence[type[Bot]] = ()) -> Plan:
         """The config's run, with the submissions as they are now."""
-        return make_plan(self.file, self.folder, self.catalog, classes)
+        with past_of(self.folder) as past:
+            plan = make_plan(self.file, self.folder, self.catalog, past, classes)
+        self._unread, self._rosters = [], []
+        self.players.close()  # all is imported, and the workers have their own
+        return plan
 
     def run(
         self, plan: Plan, retry_faults: bool = False, watcher: runner.Watcher | None = None

@@ -9,7 +9,7 @@ from arena.execution.batch import Batch, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.games import StoredGame
-from arena.store.records import Record, Tournament
+from arena.store.records import Record
 
 
 class SingleGame(Scheduler):
@@ -32,6 +32,5 @@ class SingleGame(Scheduler):
             self._record = record
 
     def played(self, names: Sequence[str]) -> StoredGame:
-        own = self.setting
-        tournament = Tournament(own.game, own.game, own.players, own.rules, 1, 1, ())
-        return StoredGame(tournament, "game", [names[i] for i in self._table.bots], self._record)
+        members = [names[i] for i in self._table.bots]
+        return StoredGame.unstored(self.setting, "game", members, self._record)

@@ -8,6 +8,8 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from arena.faults import Fault
+
 FAULTS, SHARE = 10, 0.01
 """So many fatal faults withdraw a bot, once they are also over this share of its games."""
 
@@ -18,12 +20,13 @@ class Strike(NamedTuple):
     number: int
     """The game's."""
     bot: int
-    message: str
+    fault: Fault
 
 
 class Withdrawal(NamedTuple):
     faults: int
     reason: str
+    first: Fault | None = None
 
 
 @dataclass
@@ -42,7 +45,7 @@ class Withdrawals:
         self._open: deque[Span] = deque()
         self._games: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
-        self._first: dict[int, str] = {}
+        self._first: dict[int, Fault] = {}
 
     @property
     def is_waiting(self) -> bool:
@@ -57,7 +60,7 @@ class Withdrawals:
         while self._open:
             span = self._open[0]
             known = min(span.missing, default=span.numbers.stop)
-            span.fatal.sort()
+            span.fatal.sort(key=lambda strike: (strike.number, strike.bot))
             while span.fatal and span.fatal[0].number < known and self._counts(span):
                 number = span.fatal[0].number
                 self._count_games(span, number + 1)
@@ -78,10 +81,10 @@ class Withdrawals:
         span.numbers = range(until, span.numbers.stop)
 
     def _count_fault(self, strike: Strike) -> None:
-        _, bot, message = strike
-        first = self._first.setdefault(bot, message)
+        _, bot, fault = strike
+        first = self._first.setdefault(bot, fault)
         self._faults[bot] += 1
         faults, games = self._faults[bot], self._games[bot]
         if faults >= FAULTS and faults > SHARE * games:
-            reason = f"withdrawn after {faults} faults in {games:,} games. The first: {first}"
-            self.withdrawn[bot] = Withdrawal(faults, reason)
+            reason = f"withdrawn after {faults} faults in {games:,} games."
+            self.withdrawn[bot] = Withdrawal(faults, f"{reason} The first: {first.message}", first)

@@ -115,6 +115,6 @@ def test_the_page_keeps_to_its_size_with_each_bots_first_fault(desk, monkeypatch
     assert (desk.folder / "run/report.html").stat().st_size > 250_000
     monkeypatch.setattr(html, "PAGE_BYTES", 240_000)
     with reading(desk.folder / "run") as run:
-        text = html.write_report(run, tally.of_run(run)).read_text()
+        text = html.write_report(tally.Tallies(run)).read_text()
     assert len(text) < 250_000
     assert text.count("Watch it") == 30

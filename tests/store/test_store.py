@@ -8,11 +8,12 @@ import pytest
 
 import arena
 from arena.store import database
+from arena.store.migrations import Migration
 from arena.store.reader import reading
 from arena.store.records import pack_choices, unpack_choices
 from tests.kit import FIXTURES
 
-FORMATS = sorted((FIXTURES / "stores").iterdir())
+FORMATS = sorted((FIXTURES / "stores").glob("format-*"))
 
 
 @pytest.fixture
@@ -38,7 +39,9 @@ def test_the_current_format_has_a_fixture():
 
 def test_a_later_format_migrates_a_copy_to_read_and_the_file_to_write(desk, store, monkeypatch):
     before, games = store.read_bytes(), desk.games()
-    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, "CREATE TABLE later (x);"))
+    monkeypatch.setattr(
+        database, "MIGRATIONS", (*database.MIGRATIONS, Migration("CREATE TABLE later (x);"))
+    )
     monkeypatch.setattr(database, "FORMAT", database.FORMAT + 1)
     assert (desk.games(), store.read_bytes()) == (games, before)
     with contextlib.closing(database.open_to_write(store)) as db:

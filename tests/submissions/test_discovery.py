@@ -25,12 +25,13 @@ SLIPS = {
 def test_each_beginners_slip_keeps_a_row_that_says_what_to_change(desk):
     for name, (source, _) in SLIPS.items():
         desk.write(f"subs/{name}.py", source)
-    desk.write("subs/hollow/main.py", GOOD)
+    desk.write("subs/hollow/README.md", "")
     desk.write("subs/manifest/bot.yaml", "game: heckmeck\ncomand: [x]\n")
     desk.write("subs/late.zip", "")
     desk.config(["greedy", "random", {"from": "subs"}])
-    assert "late.zip is skipped" in desk.run().stderr
+    desk.run()
     rows = desk.rows()
+    assert "late.zip: cannot be unpacked" in rows["late"]["reason"]
     for name, (_, words) in SLIPS.items():
         assert rows[name]["elo"] is None
         assert rows[name]["reason"].startswith(f"{name}.py:")
@@ -100,7 +101,8 @@ def test_rng_rules_and_params_are_ready_in_init_and_prepare_runs_once(desk):
 
 
 def test_data_files_are_fingerprinted_and_caches_are_not(desk):
-    from arena.submissions.sources import LoadError, Source
+    from arena.submissions.errors import LoadError
+    from arena.submissions.sources import Source
 
     folder = desk.bot("mine/bot.py").parent
     first = Source("python", "mine", folder).sealed().fingerprint

@@ -141,11 +141,21 @@ def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(desk, long_ru
     assert desk.games() == undisturbed(desk)
 
 
-def test_a_bot_that_is_edited_during_the_run_is_set_aside(desk, long_run):
+def test_an_edit_during_the_run_changes_nothing(desk, long_run):
     desk.bot("slow.py", "return view.moves[0]")
     desk.open_gate()
     assert long_run.wait(120) == 0
-    assert "changed during the run" in desk.rows()["slow"]["reason"]
+    desk.gated_bot("slow.py")
+    assert desk.games() == undisturbed(desk)
+
+
+def test_a_dry_run_counts_only_what_is_not_stored(desk):
+    desk.config(["greedy", "random"])
+    desk.run()
+    before = (desk.folder / "run/arena.sqlite").read_bytes()
+    desk.config(FIELD)
+    assert "In all: 8 games" in desk.run("--dry-run").stdout
+    assert (desk.folder / "run/arena.sqlite").read_bytes() == before
 
 
 def test_a_batch_that_kills_three_workers_ends_the_run(desk):

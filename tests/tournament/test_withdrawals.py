@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from arena.faults import Fault
 from arena.tournament.withdrawals import Span, Strike, Withdrawals
 
 
@@ -13,7 +14,7 @@ def withdrawn(fatal, shuffle):
     for number in random.Random(shuffle).sample(range(2000), 2000):
         spans[number // 250].missing.remove(number)
         if number in fatal:
-            spans[number // 250].fatal.append(Strike(number, 1, f"game {number}"))
+            spans[number // 250].fatal.append(Strike(number, 1, Fault("crash", f"game {number}")))
         withdrawals.advance()
     return withdrawals.withdrawn
 
@@ -29,4 +30,6 @@ def withdrawn(fatal, shuffle):
     ],
 )
 def test_the_decision_does_not_depend_on_the_order_of_results(fatal, reason, shuffle):
-    assert [text for _, text in withdrawn(fatal, shuffle).values()] == ([reason] if reason else [])
+    assert [one.reason for one in withdrawn(fatal, shuffle).values()] == (
+        [reason] if reason else []
+    )

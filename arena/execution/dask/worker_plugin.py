@@ -13,20 +13,18 @@ from msgspec.structs import replace
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine
 from arena.players.player import Sandbox
+from arena.submissions import files
+from arena.submissions.files import File
 from arena.submissions.sources import Source, installed_sources
 from arena.system import folders, python, this_system
 from arena.version import __version__
 
 
-class ShippedFile(NamedTuple):
-    name: str
-    """Relative to the submission."""
-    content: bytes
-    mode: int
-
-
-Shipment = dict[str, list[ShippedFile]]
-"""By `_key`, each submission's files."""
+class Shipment(NamedTuple):
+    listings: dict[str, tuple[File, ...]]
+    """By `_key`, each submission's files."""
+    contents: dict[str, bytes]
+    """By digest."""
 
 
 class Reply(NamedTuple):
@@ -45,16 +43,15 @@ def _key(source: Source) -> str:
 
 
 def pack(sources: Iterable[Source]) -> Shipment:
-    return {
-        _key(source): [
-            ShippedFile(
-                file.relative_to(source.path).as_posix(), file.read_bytes(), file.stat().st_mode
-            )
-            for file in source.files()
-        ]
-        for source in sources
-        if source.path and source.kind != "installed"
-    }
+    shipment = Shipment({}, {})
+    for source in sources:
+        if source.path and source.kind != "installed":
+            listing = files.describe(source.path, files.survey(source.path))
+            shipment.listings[_key(source)] = listing
+            for file in listing:
+                if file.digest:
+                    shipment.contents[file.digest] = (source.path / file.name).read_bytes()
+    return shipment
 
 
 def seal(batch: Batch) -> bytes:
@@ -72,15 +69,12 @@ class ArenaPlugin(distributed.WorkerPlugin):
         self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory)).resolve()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: list[subprocess.Popen[bytes]] = []
-        for key, files in self._shipment.items():
-            if not files:
+        listings, contents = self._shipment
+        for key, listing in listings.items():
+            if not listing:
                 (self._folder / key).mkdir(parents=True)
-            for name, content, mode in files:
-                path = self._folder / key / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-                path.chmod(mode & 0o700 | 0o600)
-        self._shipment = {}
+            files.restore(listing, self._folder / key, lambda digest: [contents[digest]])
+        self._shipment = Shipment({}, {})
 
     def teardown(self, worker: Any) -> None:
         for process in self._all:
@@ -90,7 +84,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
 
     def _here(self, source: Source) -> Source | None:
         if source.kind != "installed":
-            return replace(source, path=source.path and self._folder / _key(source), aside=())
+            return replace(source, path=source.path and self._folder / _key(source))
         own = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
         return next((s for s in own if s.fingerprint == source.fingerprint), None)
 

@@ -31,6 +31,7 @@ class IsolatedPlayer:
         self._last_words = b""
         self._exchanges = 0
         self._next_look = 0.0
+        self.slowest = 0.0
 
     def greet(self) -> None:
         """Hold the opening exchange."""
@@ -109,10 +110,17 @@ class IsolatedPlayer:
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
         limit = self.limits.move_seconds if self._ready else self.limits.start_seconds
+        if self._ready:
+            self.slowest = max(self.slowest, spent)
         if spent > limit:
             task = "for a move (move_seconds)" if self._ready else "to start (start_seconds)"
-            fault = Fault("timeout", f"took more than {limit:g} s {task}", seconds=spent)
+            words, machine = f"took more than {limit:g} s {task}", self._template.system.describe()
+            fault = Fault("timeout", words, seconds=spent, machine=machine)
             raise BreakdownError(fault, request)
+
+    def last_words(self) -> str:
+        words = self._last_words.decode(errors="replace").strip()
+        return portable(words, self.job.spec.source.path, 2000)
 
     def _death(self) -> BreakdownError:
         code = self.process.exit_code(0.5)
@@ -124,7 +132,6 @@ class IsolatedPlayer:
         else:
             names = {number.value: number.name for number in signal.Signals}
             cause = f"was killed by {names.get(-code, f'signal {-code}')}"
-        words = self._last_words.decode(errors="replace").strip()
         source = self.job.spec.source
         if source.command and (error_number := self.job.progress.read()):
             return cannot_start(source.command, error_number)
@@ -132,7 +139,7 @@ class IsolatedPlayer:
             cause += " instead of answering"
         elif self.job.setting:
             cause += " while starting"
-        fault = Fault("crash", cause, traceback=portable(words, source.path, 2000))
+        fault = Fault("crash", cause, traceback=self.last_words())
         return BreakdownError(fault, self.due())
 
     def check(self) -> None:

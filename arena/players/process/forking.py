@@ -7,8 +7,7 @@ import pickle
 import socket
 import subprocess
 
-from arena.config.schema import Setting
-from arena.players.player import BotSpec, Sandbox
+from arena.players.player import Sandbox
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher
 from arena.system import System, folders, python
@@ -37,8 +36,8 @@ class ForkingLauncher(Launcher):
                 start_new_session=True,
             )
 
-    def template(self, spec: BotSpec, setting: Setting | None) -> "_Template":
-        return _Template(self, self.job(spec, setting))
+    def template(self, job: wire.Job) -> "_Template":
+        return _Template(self, job)
 
     def fork(self, job: wire.Job, handles: list[int]) -> int:
         data = pickle.dumps(job)

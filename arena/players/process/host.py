@@ -11,8 +11,8 @@ from arena.players import output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.process import wire
 from arena.plugins.installed import find_game
+from arena.submissions.errors import LoadError
 from arena.submissions.loading import Plugin
-from arena.submissions.sources import LoadError
 
 
 class Host:

@@ -56,14 +56,14 @@ class Launcher(ABC):
         self._sandbox = sandbox
         self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
 
-    def job(self, spec: BotSpec, setting: Setting | None) -> Job:
-        job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)))
+    def job(self, spec: BotSpec, setting: Setting | None, builds: bool = False) -> Job:
+        job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)), builds)
         job.scratch.mkdir()
         job.progress.clear()
         return job
 
     @abstractmethod
-    def template(self, spec: BotSpec, setting: Setting | None) -> Template: ...
+    def template(self, job: Job) -> Template: ...
 
     @abstractmethod
     def close(self) -> None:

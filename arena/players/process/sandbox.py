@@ -54,5 +54,7 @@ def confine(system: System, job: Job) -> None:
     largest = LARGEST_FILE if inherited < 0 else min(inherited, LARGEST_FILE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
     if system.can_confine:
-        hidden = [*job.sandbox.hidden, *job.spec.source.aside]
-        system.confine(_readable(job), [job.scratch, Path(os.devnull)], hidden)
+        writable = [job.scratch, Path(os.devnull)]
+        if job.builds and job.spec.source.path:
+            writable.append(job.spec.source.path)
+        system.confine(_readable(job), writable, job.sandbox.hidden)

@@ -13,8 +13,7 @@ from typing import Any
 
 import psutil
 
-from arena.config.schema import Setting
-from arena.players.player import BotSpec, Sandbox
+from arena.players.player import Sandbox
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
 from arena.system import System, folders, python, this_system
@@ -63,8 +62,8 @@ class SpawningLauncher(Launcher):
             start_new_session=True,
         )
 
-    def template(self, spec: BotSpec, setting: Setting | None) -> "_Template":
-        return _Template(self, self.job(spec, setting))
+    def template(self, job: wire.Job) -> "_Template":
+        return _Template(self, job)
 
     def note(self, pid: int) -> None:
         """Tell the janitor of a new bot or, with the negated id, of one that has ended."""
@@ -99,9 +98,9 @@ class _Process:
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stderr=subprocess.STDOUT if job.builds else subprocess.PIPE,
                 bufsize=0,
-                cwd=source.path if source.command and source.path else job.scratch,
+                cwd=job.start_in,
                 env=python.bare_environment() | (job.home if source.command else {}),
                 start_new_session=True,
             )
@@ -111,7 +110,8 @@ class _Process:
         launcher.note(self.pid)
         first = b"" if source.command else wire.frame(pickle.dumps(job))
         self.requests = _writing(child.stdin, first)
-        self.answers, self.log = _reading(child.stdout), _reading(child.stderr)
+        self.answers = _reading(child.stdout)
+        self.log = self.answers if job.builds else _reading(child.stderr)
         self.exit_notice = _bridge(lambda _: self._linger())
 
     def _linger(self) -> None:

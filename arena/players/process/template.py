@@ -28,13 +28,13 @@ def fork(system: System, work: Callable[[], object]) -> int:
 def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> None:
     source = job.spec.source
     os.dup2(requests, 0)
-    os.dup2(answers, 1)
+    os.dup2(2 if job.builds else answers, 1)
     os.closerange(3, 1 << 20)
     report_error = job.progress.writer()
     sandbox.confine(system, job)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
-        os.chdir(source.path or job.scratch)
+        os.chdir(job.start_in)
         os.execvp(source.command[0], source.command)
     except OSError as error:
         report_error(error.errno or 0)

@@ -43,10 +43,20 @@ class Job(msgspec.Struct):
     setting: Setting | None
     sandbox: Sandbox
     folder: Path
+    builds: bool = False
+    """The command is a build, which may write to its folder."""
 
     @property
     def scratch(self) -> Path:
         return self.folder / "scratch"
+
+    @property
+    def start_in(self) -> Path:
+        """A command's current folder is that of its bot.yaml."""
+        source = self.spec.source
+        return (
+            (source.path / source.entry).parent if source.command and source.path else self.scratch
+        )
 
     @property
     def home(self) -> dict[str, str]:

@@ -79,7 +79,7 @@
     Object.assign(byId("slider"), { min: game.first, max: last, value: step });
     byId("game").value = game.id;
     byId("link").textContent = `Step ${step} of ${game.steps}`;
-    byId("link").href = `#game=${game.id}&step=${step}`;
+    byId("link").href = `#game=${game.permanent}&step=${step}`;
     if (step === last) pause();
   }
 
@@ -103,14 +103,16 @@
     timer = setInterval(() => show(step + 1), 600);
   }
 
+  const find = (id) => games.find((one) => one.permanent === id || one.id === id);
+
   function open(id, wanted) {
-    game = games.find((one) => one.id === id) ?? game;
+    game = find(id) ?? game;
     go(Number.isInteger(wanted) ? wanted : (game.faults[0]?.[1] ?? 0));
   }
 
   function followLink() {
     const link = new URLSearchParams(location.hash.slice(1));
-    if (!games.some((one) => one.id === link.get("game"))) return;
+    if (!find(link.get("game"))) return;
     open(link.get("game"), parseInt(link.get("step"), 10));
     byId("replays").scrollIntoView();
     byId("viewer").focus({ preventScroll: true });

@@ -22,7 +22,7 @@ def probes(when):
     probe(when + "own", lambda: open(os.path.dirname(__file__) + "/data.txt").read())
     probe(when + "scratch", lambda: open("note.txt", "w").write("x"))
     probe(when + "library", lambda: __import__("numpy").ones(1))
-    probe(when + "git", lambda: open(os.path.dirname(__file__) + "/.git/config").read())
+    probe(when + "git", lambda: open("{folder}/subs/spy/.git/config").read())
     probe(when + "config", lambda: open("{folder}/cup.yaml").read())
     probe(when + "run", lambda: os.listdir("{folder}/run"))
     probe(when + "rival", lambda: open("{folder}/subs/rival.py").read())
@@ -73,8 +73,8 @@ def test_a_command_whose_folder_holds_the_contest_cannot_read_it(desk):
     desk.config(["random", {"name": "nosy", "dir": ".", "command": "sh bot.sh"}], games=2)
     desk.run()
     assert "[nosy] cat cup.yaml run/arena.log" in desk.log()
-    assert "cup.yaml: Permission denied" in desk.log()
-    assert "arena.log: Permission denied" in desk.log()
+    assert "cup.yaml: No such file" in desk.log()
+    assert "arena.log: No such file" in desk.log()
     assert "Playing 0 games" in desk.run().stderr
 
 

@@ -1,0 +1,67 @@
+"""The code of a bot that has played."""
+
+import sys
+from pathlib import Path
+
+from arena.entries.field import bot_fingerprint
+from arena.entries.found import FoundBot
+from arena.errors import InputError
+from arena.players.player import BotSpec
+from arena.store.reader import Reader
+from arena.store.records import Entry
+from arena.submissions.sources import Source, bundled_sources, installed_sources
+from arena.text import printable
+from arena.tournament.session import Session
+
+
+class PlayedCode:
+    """Finds a bot's code: as it played or, if `current` or if that was not kept, as it is now."""
+
+    def __init__(self, run: Reader, session: Session, current: bool) -> None:
+        self._run, self._session, self._current = run, session, current
+
+    def of(self, entry: Entry, game: str) -> BotSpec:
+        if entry.kind == "command":
+            raise InputError(
+                f'"{entry.name}" is a program of its own, so it cannot run in this process.'
+            )
+        kept = None if self._current else self._kept(entry)
+        spec = BotSpec(entry.name, kept or self._present(entry, game), entry.offer, entry.params)
+        if not kept and bot_fingerprint(spec) != entry.fingerprint:
+            print(printable(f"{entry.name} has changed since this game."), file=sys.stderr)
+        elif kept:
+            note = f"Asking {entry.name} as it played. --current asks its files as they are now."
+            print(printable(note), file=sys.stderr)
+        return spec
+
+    def _kept(self, entry: Entry) -> Source | None:
+        version = self._run.versions.of(entry)
+        if version is None or not version.name:
+            return None
+        root = self._session.workspace.scratch() / Path(version.name).name
+        if not self._run.snapshots.restore(version.fingerprint, root):
+            return None
+        path = root / entry.file if entry.is_lone and root.is_dir() else root
+        return Source("python", entry.submission, path, version.fingerprint, entry.file)
+
+    def _present(self, entry: Entry, game: str) -> Source:
+        for source in (*installed_sources(), *bundled_sources()):
+            is_bundled = entry.submission == "bundled" and source.name == Path(entry.place).stem
+            if is_bundled or (entry.kind == "installed" and source.entry_point == entry.place):
+                return source.sealed()
+        if entry.kind == "python" and Path(entry.place).exists():
+            catalog = self._session.catalog
+            found = catalog.discovery.under(Path(entry.place), as_named=True)
+            entrant = self._run.run.entrants[entry.entrant or 0] if len(found) > 1 else None
+            for one in found:
+                if not entrant or one.name == entrant.marks.get("submission"):
+                    return _counterpart(catalog.inspect(one), game, entry).source
+        raise InputError(f'The code of "{entry.name}" is no longer where the run found it.')
+
+
+def _counterpart(bots: list[FoundBot], game: str, entry: Entry) -> FoundBot:
+    own = [bot for bot in bots if bot.game in (game, "")] or bots
+    bot = max(own, key=lambda bot: (not bot.fault, bot.source.name == entry.submission))
+    if bot.problem:
+        raise InputError(bot.problem)
+    return bot

@@ -1,0 +1,232 @@
+"""From a submission to its bots: snapshot, entry files, build, import."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.config import yaml_tree, yaml_types
+from arena.config.schema import BotFile, Limits
+from arena.entries.found import FoundBot
+from arena.errors import InputError
+from arena.faults import Fault
+from arena.players.cache import PlayerCache
+from arena.plugins.bot import Bot
+from arena.plugins.installed import find_game
+from arena.store.past import Past
+from arena.submissions import files, shapes
+from arena.submissions.blame import portable
+from arena.submissions.discovery import Submission
+from arena.submissions.entry_files import EntryFile, competing, find_entries
+from arena.submissions.errors import LoadError
+from arena.submissions.loading import Offer, Plugin
+from arena.submissions.snapshots import Version, Workspace, version_at
+from arena.submissions.sources import Source
+from arena.text import read_text, shorten
+
+MOST_BOTS_IN_SUBMISSION = 200
+
+
+def split_command(command: str | list[str], node: yaml_tree.Node) -> tuple[str, ...]:
+    try:
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise node.error(f"command: {error}.") from None
+    if not words or not words[0]:
+        raise node.error("command is empty. Write it as in [node, bot.js].")
+    return tuple(words)
+
+
+def _relocated(command: Sequence[str], root: Path, start: Path) -> tuple[str, ...]:
+    """With absolute paths into the submission made relative to `start`, so that they lead into
+    whichever copy of it plays.
+    """
+
+    def word_for(word: str) -> str:
+        if os.path.isabs(word) and Path(word).is_relative_to(root):
+            return f"./{Path(os.path.relpath(word, start)).as_posix()}"
+        return word
+
+    return tuple(map(word_for, command))
+
+
+def _failures(base: FoundBot, fault: Fault | str, games: frozenset[str]) -> list[FoundBot]:
+    """A row for each game that it seems meant for. One without a game stands in every table."""
+    return [replace(base, game=game).failing(fault) for game in sorted(games) or [""]]
+
+
+class Inspector:
+    """Finds bots under the names that they give themselves. Nothing is imported or built twice."""
+
+    def __init__(
+        self, cache: PlayerCache, workspace: Workspace, classes: dict[str, type[Bot]]
+    ) -> None:
+        self._cache, self._workspace, self._classes = cache, workspace, classes
+        self._offers: dict[Source, list[Offer]] = {}
+        self.past = Past()
+        self.builds: dict[str, Version] = {}
+        """By a source's fingerprint, its folder after the build."""
+
+    def bots_of(self, submission: Submission, limits: Limits) -> list[FoundBot]:
+        name = submission.label or submission.name
+        base = FoundBot(name, "", Source("python", name, None), submission=submission)
+        if submission.problem:
+            return [base.failing(submission.problem)]
+        try:
+            version = self._workspace.snapshot(submission, self.past.fingerprints)
+        except LoadError as error:
+            return [base.failing(error.fault)]
+        source = Source("python", name, version.path, version.fingerprint)
+        base = replace(base, source=source, version=version)
+        if submission.loose:
+            return list(self._loose(base, submission, version, limits))
+        if version.path.is_file():
+            used = shapes.siblings_used(submission.root, imported_only=True)
+            base = replace(base, source=replace(source, beside=tuple(path.stem for path in used)))
+        entries = find_entries(version.path, version.paths(), submission.entry)
+        if not entries:
+            return [base.failing(_holds_no_bot(version))]
+        return self._of_entries(base, version, entries, limits)
+
+    def _of_entries(
+        self, base: FoundBot, version: Version, entries: list[EntryFile], limits: Limits
+    ) -> list[FoundBot]:
+        rivals = competing(entries)
+        found: list[FoundBot] = []
+        for entry in entries:
+            has = {bot.game for bot in found if not bot.fault}
+            if entry not in rivals and not (entry.games and entry.games <= has):
+                found += (bot for bot in self._of_entry(base, entry, limits) if bot.game not in has)
+        if rivals:
+            names = shorten(", ".join(entry.name for entry in rivals), 300)
+            problem = (
+                f"{version.path.name}: these files compete to be the bot: {names}. "
+                "Keep the hook in one of them, or name that one bot.py."
+            )
+            found += _failures(base, problem, frozenset().union(*(one.games for one in rivals)))
+        return found
+
+    def _loose(
+        self, base: FoundBot, submission: Submission, version: Version, limits: Limits
+    ) -> Iterator[FoundBot]:
+        meant = {entry.name for entry in find_entries(version.path, version.paths())}
+        for file in version.files:
+            if file.name in submission.loose and submission.entry in ("", file.name):
+                name, path = submission.loose[file.name], version.path / file.name
+                source = Source("python", name, path, files.fingerprint([file._replace(name=".")]))
+                own = replace(base, name=name, source=source, is_spare=file.name not in meant)
+                yield from self._of_entry(own, find_entries(path, [path])[0], limits)
+
+    def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
+        if entry.name != ".":
+            base = replace(base, source=replace(base.source, entry=entry.name))
+        try:
+            if entry.is_manifest:
+                return [self._program(base, limits)]
+            return self._offered(base, limits)
+        except LoadError as error:
+            return _failures(base, error.fault, entry.games)
+
+    def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
+        """Of a bundled or installed source, which is played from where it is."""
+        base = FoundBot(source.name, "", source)
+        try:
+            return self._offered(replace(base, source=source.sealed()), limits)
+        except LoadError as error:
+            return [base.failing(error.fault)]
+
+    def bots_of_class(self, bot: type[Bot]) -> list[FoundBot]:
+        """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
+        fingerprint = secrets.token_hex(16)
+        self._classes[fingerprint] = bot
+        name = getattr(bot, "__name__", type(bot).__name__)
+        base = FoundBot(name, "", Source("class", name, None, fingerprint))
+        try:
+            return self._offered(base, Limits())
+        except LoadError as error:
+            return [base.failing(error.fault)]
+
+    def _offered(self, base: FoundBot, limits: Limits) -> list[FoundBot]:
+        source = base.source
+        if source not in self._offers:
+            if source.bundled or source.kind == "class":
+                self._offers[source] = Plugin(source, self._classes).offers
+            else:
+                self._offers[source] = self._cache.offers(source, limits)
+        offers = self._offers[source][:MOST_BOTS_IN_SUBMISSION]
+        return [_bot(base, offer, index) for index, offer in enumerate(offers)]
+
+    def _program(self, base: FoundBot, limits: Limits) -> FoundBot:
+        source, version, submission = base.source, base.version, base.submission
+        assert version is not None
+        assert submission is not None
+        place = shorten(f"{version.path.name}/{source.entry}", 400)
+        try:
+            root = yaml_tree.parse(read_text(version.path / source.entry, megabytes=1), place)
+            file = yaml_types.read(root, BotFile, "bot.yaml")
+            command = split_command(file.command, root.at("command"))
+            build = split_command(file.build, root.at("build")) if file.build else ()
+        except InputError as error:
+            raise LoadError(portable(str(error), version.path)) from None
+        start = (submission.root / source.entry).parent
+        source = replace(
+            source,
+            kind="command",
+            command=_relocated(command, submission.root, start),
+            fingerprint=files.fingerprint(version.files, command),
+        )
+        if build:
+            step = replace(source, command=_relocated(build, submission.root, start))
+            built = self._built(step, version, limits, f"{place}:{root.at('build').line}")
+            source = replace(source, path=built.path)
+        summary = file.description.partition("\n")[0] or shlex.join(command)
+        line = root.at("game").line
+        offer = Offer(file.name or source.name, file.game, summary, place=f"{place}:{line}")
+        return _bot(replace(base, source=source), offer, 0)
+
+    def _built(self, step: Source, version: Version, limits: Limits, place: str) -> Version:
+        if step.fingerprint not in self.builds:
+            target = self._workspace.scratch() / version.path.name
+            if not self.past.restore_build(step.fingerprint, target):
+                files.copy(version.path, version.paths(), target)
+                self._cache.build(replace(step, path=target), limits, place)
+            self.builds[step.fingerprint] = version_at(target, files.survey(target))
+        return self.builds[step.fingerprint]
+
+    def command(
+        self, name: str, game: str, folder: Path | None, command: Sequence[str]
+    ) -> FoundBot:
+        """A program that a config lists, or raise LoadError."""
+        source = Source("command", name, None, files.fingerprint((), command), command=(*command,))
+        bot = FoundBot(name, game, source, Offer(name, game))
+        if folder is None:
+            return bot
+        submission = Submission(folder.name, folder, folder, is_program=True)
+        version = self._workspace.snapshot(submission, self.past.fingerprints)
+        source = Source(
+            "command",
+            folder.name,
+            version.path,
+            files.fingerprint(version.files, command),
+            command=_relocated(command, folder, folder),
+        )
+        return replace(bot, source=source, submission=submission, version=version)
+
+
+def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:
+    bot = replace(base, name=shorten(offer.name, 103))
+    try:
+        return replace(bot, game=find_game(offer.game).name, offer=offer, index=index)
+    except InputError as error:
+        return bot.failing(f"{offer.place}: {error}")
+
+
+def _holds_no_bot(version: Version) -> str:
+    names = [file.name for file in version.files if file.digest]
+    hint = next(filter(None, (shapes.why_unusable(Path(name)) for name in names)), None)
+    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml"
+    held = f"It holds {shorten(', '.join(names), 200)}" if names else "It is empty"
+    return f"{version.path.name}: holds no bot: {hint}. {held}"

@@ -1,0 +1,183 @@
+"""Giving each bot that was found its entrant, and the name under which it plays."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from arena.entries.found import FoundBot, free_name
+from arena.entries.matching import Matcher, name_words
+from arena.entries.register import Register
+from arena.entries.roster import Person
+from arena.store.records import Entrant
+from arena.text import shorten
+
+Work = Sequence[FoundBot]
+"""The bots of one submission, package or class."""
+
+
+def _applicant_for(work: Work) -> Entrant:
+    """A submission as an entrant of its own."""
+    bot = work[0]
+    submission = bot.submission
+    owner = submission.owner if submission else None
+    name = submission.name if submission else bot.source.name
+    marks = {"submission": name}
+    if submission:
+        packed = f":{name}" if submission.is_packed else ""
+        marks["place"] = shorten(f"{submission.origin}{packed}", 4096)
+    if owner and owner.system == "canvas":
+        marks["canvas"] = owner.id
+    if bot.version:
+        marks["fingerprint"] = bot.version.fingerprint
+    return Entrant(name, owner.id if owner else None, late=bool(owner and owner.late), marks=marks)
+
+
+def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
+    own = [_applicant_for(work) for work in works]
+    marks = {mark: value for one in own for mark, value in one.marks.items()}
+    marks.pop("fingerprint", None)  # two people may hand in the same files
+    marks["person"] = " ".join(sorted(name_words(person.name)))
+    if person.id:
+        marks["id"] = person.id.casefold()
+    late = person.late or any(one.late for one in own)
+    return Entrant(person.name, person.id, person.alias, late, True, marks)
+
+
+def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
+    """Of one entrant on a roster. Rivals for a game become one row that names them."""
+    by_game: defaultdict[str, list[FoundBot]] = defaultdict(list)
+    for bot in bots:
+        by_game[bot.game].append(bot)
+    for game, own in by_game.items():
+        own = [bot for bot in own if not bot.is_spare] or own
+        rivals = [bot for bot in own if not bot.fault]
+        if len(rivals) > 1:
+            names = shorten(", ".join(f"{b.own_name} ({b.offer.place})" for b in rivals), 400)
+            own = [bot for bot in own if bot.fault]
+            yield rivals[0].failing(
+                f"{len(rivals)} {game.title()} bots compete: {names}. "
+                "An entrant has one bot for each game, so keep one."
+            )
+        yield from own
+
+
+class Naming:
+    """`named[i]` has the bots of `works[i]`. A name once given in a run stays with its entrant."""
+
+    def __init__(
+        self, works: Sequence[Work], roster: Sequence[Person], known: Sequence[Entrant]
+    ) -> None:
+        self.register = Register(known)
+        self.warnings: list[str] = []
+        self._programs: dict[str, int] = {}
+        self._taken: set[tuple[str, str]] = set()
+        self._seed_names: set[tuple[str, str]] = set()
+        self.named: list[list[FoundBot]] = [[] for _ in works]
+
+        owned = self._owned(works, roster)
+        claimed = {at for own in owned for at in own}
+        others = [at for at, work in enumerate(works) if work and at not in claimed]
+        bundled = [at for at in others if works[at][0].source.bundled]
+        others = [at for at in others if not works[at][0].source.bundled]
+        numbers = self.register.admit(
+            [_applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
+            + [_applicant_for(works[at]) for at in others]
+        )
+        for at in bundled:
+            self.named[at] = [self._take(bot, bot.name) for bot in works[at]]
+        self._name_people(works, dict(zip(numbers, owned)))
+        for at, number in zip(others, numbers[len(roster) :]):
+            self.named[at] = [self._as_it_calls_itself(bot, number) for bot in works[at]]
+
+    def program(self, applicant: Entrant) -> int:
+        """The entrant of a program that a config lists, perhaps in several tournaments."""
+        if applicant.name not in self._programs:
+            (self._programs[applicant.name],) = self.register.admit([applicant])
+        return self._programs[applicant.name]
+
+    def _owned(self, works: Sequence[Work], roster: Sequence[Person]) -> list[list[int]]:
+        """By person, their works."""
+        owned: list[list[int]] = [[] for _ in roster]
+        matcher = Matcher(roster)
+        for at, work in enumerate(works):
+            if roster and work and (submission := work[0].submission):
+                person, note = matcher.owner_of(submission)
+                if note:
+                    self.warnings.append(note)
+                if person is not None:
+                    owned[person].append(at)
+        return owned
+
+    def _take(self, bot: FoundBot, name: str, seed_name: str = "") -> FoundBot:
+        self._taken.add((bot.game, name))
+        self._seed_names.add((bot.game, seed_name or name))
+        return replace(bot, name=name, seed_name="" if seed_name == name else seed_name)
+
+    def _name_people(self, works: Sequence[Work], owned: dict[int, list[int]]) -> None:
+        for number, own in owned.items():
+            entrant = self.register.entrants[number]
+            place = {id(works[at][0].submission): at for at in own}
+            bots = one_for_each_game([bot for at in own for bot in works[at]])
+            for bot in sorted(bots, key=lambda bot: bool(bot.fault)):
+                named = self._as_its_entrant(bot, number, entrant.alias or entrant.name, owned)
+                self.named[place[id(bot.submission)]].append(replace(named, entrant=number))
+
+    def _as_its_entrant(
+        self, bot: FoundBot, number: int, wanted: str, present: dict[int, list[int]]
+    ) -> FoundBot:
+        game, register = bot.game, self.register
+
+        def is_taken(name: str) -> bool:
+            holder = register.holder(game, name)
+            if holder is not None and holder != number and holder in present:
+                other = register.entrants[holder]
+                if wanted == (other.alias or other.name):  # a namesake who played under it first
+                    return True
+            return (game, name) in self._taken
+
+        name = free_name(wanted, "", is_taken)
+        if bot.fault:
+            self._taken.add((game, name))
+            return replace(bot, name=name)
+        entrant = register.entrants[number]
+        given = entrant.names.get(game, {})
+        seed_name = (
+            entrant.seed_names.get(game)
+            or given.get(_key(bot))
+            or next(iter(given.values()), None)
+            or free_name(name, "", lambda one: self._is_in_use(game, one, number))
+        )
+        register.fix_seed_name(number, game, seed_name)
+        return self._take(bot, name, seed_name)
+
+    def _is_in_use(self, game: str, name: str, number: int) -> bool:
+        is_anothers = self.register.holder(game, name) not in (None, number)
+        return is_anothers or (game, name) in self._seed_names
+
+    def _as_it_calls_itself(self, bot: FoundBot, number: int) -> FoundBot:
+        game = bot.game
+
+        def is_taken(name: str) -> bool:
+            return (game, name) in self._taken or self._is_in_use(game, name, number)
+
+        given = self.register.entrants[number].names.get(game, {}).get(_key(bot))
+        # Canvas puts a new number into the name of every upload.
+        is_renamed = bool(bot.submission and bot.submission.owner)
+        if given and is_renamed and not is_taken(given):
+            name = given
+        else:
+            name = free_name(bot.name, bot.source.name, is_taken)
+            if name != bot.name and not bot.fault:
+                self.warnings.append(
+                    f'The name "{bot.name}" is taken, so that bot of {bot.source.name} '
+                    f'plays as "{name}".'
+                )
+        if not bot.fault:
+            self.register.give(number, game, _key(bot), name)
+        return replace(self._take(bot, name), entrant=number)
+
+
+def _key(bot: FoundBot) -> str:
+    """What a bot calls itself. One that goes by its submission's name calls itself nothing."""
+    return "" if bot.own_name == bot.source.name else bot.own_name

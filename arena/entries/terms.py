@@ -1,0 +1,78 @@
+"""The terms on which a config lets a submission's bots play."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import asdict, astuple, replace
+
+from arena.config.arguments import NOWHERE
+from arena.config.file import ConfigFile
+from arena.config.schema import BotConfig, Limits
+from arena.config.settings import tournament_settings
+from arena.config.yaml_tree import Node
+from arena.entries.found import FoundBot
+from arena.submissions import files
+from arena.submissions.discovery import Submission
+from arena.submissions.entry_files import find_entries
+from arena.submissions.errors import LoadError
+
+
+def limits_of(file: ConfigFile, listed: BotConfig, at: Node) -> Limits:
+    """The run's, with those that an entry of `bots` gives in their place."""
+    own = asdict(listed.limits) if listed.limits else {}
+    given = {key: own[key] for key in own if (n := at.at("limits").get(key)) and not n.is_null}
+    return replace(file.config.limits, **given)
+
+
+def _may_hold(file: ConfigFile, listed: BotConfig, submission: Submission) -> bool:
+    """Whether it lies under the entry's `from`, or has yet to be handed in."""
+    lies_in = submission.origin.is_relative_to
+    is_handed_in = any(map(lies_in, file.present_plugins()))
+    return bool(listed.from_) and (
+        not is_handed_in or any(map(lies_in, file.present(listed.from_)))
+    )
+
+
+def _likely_names(submission: Submission) -> Iterator[str]:
+    yield from (submission.name, submission.label, *submission.loose.values())
+    try:
+        paths = [] if submission.problem else files.survey(submission.root, lean=True)
+    except LoadError:
+        return
+    for entry in find_entries(submission.root, paths) if paths else ():
+        yield from entry.names
+
+
+def loading_limits(file: ConfigFile, submission: Submission, owner: Sequence[str]) -> Limits:
+    """The widest that any of its bots may get. Their names are known only by reading, so far."""
+    if not any(listed.limits for listed, _ in file.bot_entries()):
+        return file.config.limits
+    names = {name.casefold() for name in (*owner, *_likely_names(submission)) if name}
+    options = []
+    for tournament, node in file.tournaments():
+        if tournament.bots is None:
+            options.append(file.config.limits)
+        for i, item in enumerate(tournament.bots or ()):
+            listed = BotConfig(item) if isinstance(item, str) else item
+            parts = (listed.bot or listed.name or "").casefold().split("/")
+            if _may_hold(file, listed, submission) or names.intersection(parts):
+                options.append(limits_of(file, listed, node.at("bots", i)))
+    return Limits(*map(max, zip(*map(astuple, options or [file.config.limits]))))
+
+
+def listing_for(file: ConfigFile, bot: FoundBot, owner: Sequence[str]) -> tuple[BotConfig, Node]:
+    """The entry of `bots` through which it plays or, once it is handed in, would."""
+    names = {name.casefold() for name in (bot.name, f"{bot.source.name}/{bot.name}", *owner)}
+    listings = [
+        (listed, node.at("bots", i))
+        for (tournament, node), setting in zip(file.tournaments(), tournament_settings(file))
+        for i, listed in enumerate(tournament.bots or ())
+        if setting.game == bot.game and isinstance(listed, BotConfig) and not listed.command
+    ]
+    own = bot.submission
+    for listed, at in listings:
+        if (listed.bot or listed.name or "").casefold() in names:
+            return listed, at
+    for listed, at in listings:
+        if own and _may_hold(file, listed, own):
+            return listed, at
+    return BotConfig(), NOWHERE

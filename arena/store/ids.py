@@ -1,0 +1,41 @@
+"""The two ids of a game.
+
+The plain one names a place in the schedule, and so means whichever game counts there now. The
+permanent one names one play, by those very versions, for good.
+"""
+
+import json
+import re
+from base64 import b32encode
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import NamedTuple
+
+_ID = re.compile(r"([a-z2-7]{12,13})-(\d{1,11})-(\d{1,3})(?:-(\d{1,6}))?", re.ASCII)
+
+
+class GameId(NamedTuple):
+    label: str
+    deal: int
+    rotation: int
+    attempt: int = 0
+    """How often this game had been set aside for its faults."""
+
+    @property
+    def is_permanent(self) -> bool:
+        return len(self.label) == 13
+
+    def __str__(self) -> str:
+        again = f"-{self.attempt}" if self.attempt else ""
+        return f"{self.label}-{self.deal}-{self.rotation}{again}"
+
+
+def parse(text: str) -> GameId | None:
+    found = _ID.fullmatch(text.strip().lower())
+    return found and GameId(found[1], int(found[2]), int(found[3]), int(found[4] or 0))
+
+
+def permanent_label(setting: int, bots: Iterable[tuple[str, str]]) -> str:
+    """Of a table, from its bots' names and fingerprints."""
+    digest = blake2b(json.dumps([setting, *bots]).encode()).digest()
+    return "p" + b32encode(digest[:10]).decode()[:12].lower()

@@ -1,0 +1,105 @@
+"""Every game that was ever stored, with every version that ever played."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.store.games import StoredGame
+from arena.store.ids import GameId
+from arena.store.records import Entry, Record, Tournament
+from arena.store.tournaments import StoredTable, StoredTournament
+
+
+class Appearance(NamedTuple):
+    """A version of an entrant's in a tournament."""
+
+    version: int
+    """Its id in the store."""
+    entry: int
+
+
+class AllGames(StoredTournament):
+    """The games of some settings with the same rules, whether they count or not.
+
+    The entries are all bots that there have been. One that is still there has today's name.
+    """
+
+    def __init__(
+        self, db: sqlite3.Connection, tournament: Tournament, settings: Sequence[int]
+    ) -> None:
+        self._settings = f"setting IN (SELECT value FROM json_each('{json.dumps(settings)}'))"
+        entries: dict[tuple[str, str], Entry] = {}
+        rows = db.execute(
+            f"SELECT name, fingerprint, version, entry FROM entered WHERE {self._settings} "
+            "ORDER BY rowid"
+        ).fetchall()
+        for name, fingerprint, _, entry in rows:
+            entries[name, fingerprint] = msgspec.json.decode(entry, type=Entry)
+        tables = db.execute(f"SELECT bots FROM tables WHERE {self._settings}")
+        played = {bot for (bots,) in tables for bot in bots.split(",")}
+        for bot, name, fingerprint in db.execute("SELECT * FROM bots"):
+            if str(bot) in played:  # format 1 kept no more of it
+                entries.setdefault((name, fingerprint), Entry(name, "", fingerprint))
+        entries |= {(e.seed_name, e.fingerprint or ""): e for e in tournament.entries}
+        today = {entry.seed_name: entry.name for entry in tournament.entries}
+        renamed = [
+            replace(entry, name=today.get(name, entry.name), earlier_name=name)
+            for (name, _), entry in entries.items()
+        ]
+        (last,) = db.execute(
+            "SELECT max((SELECT max(number) FROM games WHERE table_id = id)) FROM tables "
+            f"WHERE {self._settings}"
+        ).fetchone()
+        own = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1)
+        super().__init__(db, own, settings[0])
+        self.number = {key: at for at, key in enumerate(entries)}
+        """By seed name and fingerprint, the entry's."""
+        self.appearances = list(
+            dict.fromkeys(Appearance(row[2], self.number[row[:2]]) for row in rows if row[2])
+        )
+
+    def tables(self) -> Iterator[StoredTable]:
+        """But for those of a bot that was withdrawn, whose games count for nobody."""
+        return (t for t in self._every_table() if self._unrated.isdisjoint(t.members))
+
+    def _every_table(self) -> Iterator[StoredTable]:
+        return self._tables_where(
+            f"{self._settings} ORDER BY position IS NULL, position, permanent"
+        )
+
+    def fault_counts(self) -> Counter[int]:
+        rows = self._db.execute(
+            "SELECT bot, count(*) FROM faults JOIN tables ON id = table_id "
+            f"WHERE {self._settings} GROUP BY bot"
+        )
+        return Counter({self._entry[str(bot)]: faults for bot, faults in rows})
+
+    def games(self) -> Iterator[StoredGame]:
+        for table in self._every_table():
+            yield from self._set_aside(table, range(1 << 62))
+            yield from self.games_at(table, range(1 << 62), whole=False)
+
+    def _set_aside(self, table: StoredTable, numbers: range) -> Iterator[StoredGame]:
+        for number, seed, outcome, choices, attempt in self._db.execute(
+            "SELECT number, seed, outcome, choices, attempt FROM replaced_games "
+            "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number, attempt",
+            (table.id, numbers.start, numbers.stop),
+        ):
+            source = f"replaced_faults WHERE attempt = {int(attempt)} AND"
+            faults = self._faults(source, table.id, number)
+            yield self._game(table, Record(number, seed, outcome, choices, faults), attempt)
+
+    def game(self, id: GameId) -> StoredGame | None:
+        """By its permanent id."""
+        number = id.deal * self.tournament.players + id.rotation
+        at = range(number, number + 1)
+        for table in self._tables_where(f"permanent = ? AND +{self._settings}", id.label):
+            for game in (*self._set_aside(table, at), *self.games_at(table, at, whole=False)):
+                if game.permanent_id == str(id):
+                    return game
+        return None

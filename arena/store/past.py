@@ -1,0 +1,40 @@
+"""What a plan needs to know of the run that it continues."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.store import database
+from arena.store.reader import stored_run
+from arena.store.records import Entrant
+from arena.store.snapshots import Snapshots
+from arena.submissions.files import STORE_FILE
+
+
+class Past:
+    """Without a store, that of a new run."""
+
+    def __init__(self, db: sqlite3.Connection | None = None, entrants: tuple[Entrant, ...] = ()):
+        self.entrants = entrants
+        self._snapshots = db and Snapshots(db)
+        self.fingerprints = self._snapshots.fingerprints() if self._snapshots else frozenset()
+
+    def restore_build(self, fingerprint: str, target: Path) -> bool:
+        return bool(self._snapshots and self._snapshots.restore_build(fingerprint, target))
+
+    def close(self) -> None:
+        self._snapshots = None
+
+
+@contextlib.contextmanager
+def past_of(folder: Path) -> Iterator[Past]:
+    path = folder / STORE_FILE
+    if not os.path.isfile(path):
+        yield Past()
+        return
+    with database.explained(path), contextlib.closing(database.open_to_read(path)) as db:
+        run = stored_run(db, path)
+        with contextlib.closing(Past(db, run.entrants if run else ())) as past:
+            yield past

@@ -1,0 +1,132 @@
+"""What may be published of a run: no source, no bot's output, and no personal details."""
+
+import builtins
+from itertools import count
+from typing import Any
+
+from msgspec.structs import replace
+
+from arena.faults import Fault
+from arena.store.records import Entrant, Entry, Run, Tournament
+from arena.store.tournaments import Censor
+from arena.text import shorten
+
+_IN_GENERAL = {
+    "exception": "raised an error",
+    "illegal": "answered with a move that is not legal",
+    "timeout": "took too long",
+    "crash": "crashed",
+    "memory": "used too much memory",
+    "protocol": "broke the protocol",
+    "start": "could not be loaded",
+    "build": "could not be built",
+}
+_QUOTING = ("protocol", "build")
+"""The kinds of fault whose summary quotes what a bot or its compiler wrote."""
+_MEASURED = ("timeout", "crash", "memory")
+"""Those that are all in Arena's words, but for the name of a file."""
+
+
+def public_fault(fault: Fault, is_personal: bool) -> Fault:
+    """If `is_personal`, not even a file's name or an error's message is left."""
+    is_harmless = not is_personal or (fault.kind in _MEASURED and not fault.file)
+    if is_harmless and fault.kind not in _QUOTING:
+        return replace(fault, traceback="", machine="")
+    exception = fault.exception if hasattr(builtins, fault.exception) else ""
+    detail = " ".join(filter(None, [exception, f"in line {fault.line}" if fault.line else ""]))
+    summary = _IN_GENERAL.get(fault.kind, "failed") + (f" ({detail})" if detail else "")
+    return Fault(fault.kind, summary, "", fault.line, exception, fault.seconds)
+
+
+def _names_in(value: Any) -> set[str]:
+    if isinstance(value, dict):
+        return _names_in([value.get("name"), value.get("bot"), value.get("bots")])
+    if isinstance(value, list):
+        return set().union(*map(_names_in, value))
+    return {value} if isinstance(value, str) else set()
+
+
+class Publicity:
+    """The entrant `reader`, if any, sees their own in full."""
+
+    def __init__(self, run: Run, reader: int | None) -> None:
+        self._run, self._reader = run, reader
+        self._has_aliases = any(one.alias and one.on_roster for one in run.entrants)
+        self._listed = _names_in(run.config.get("tournaments"))
+
+    def _entrant(self, entry: Entry) -> Entrant | None:
+        return None if entry.entrant is None else self._run.entrants[entry.entrant]
+
+    def _is_stranger(self, entry: Entry) -> bool:
+        """Work that matched nobody may be by someone who was promised an alias."""
+        entrant = self._entrant(entry)
+        if entrant is None or entrant.on_roster:
+            return False
+        return bool(entrant.alias) or (self._has_aliases and entry.name not in self._listed)
+
+    def _is_personal(self, entry: Entry) -> bool:
+        entrant = self._entrant(entry)
+        return bool(entrant and (entrant.alias or entrant.id)) or self._is_stranger(entry)
+
+    def _is_readers(self, entry: Entry) -> bool:
+        return self._reader is not None and entry.entrant == self._reader
+
+    def _name(self, entry: Entry) -> str:
+        entrant = self._entrant(entry)
+        if entrant is None or entrant.on_roster:
+            return entry.name
+        if self._is_stranger(entry):
+            return entrant.alias or f"entrant {(entry.entrant or 0) + 1}"
+        if entrant.id and entrant.id in entry.name:  # as in the name of a file from Canvas
+            own = entry.name.rpartition("/")[2]
+            return entrant.name if entrant.id in own else f"{entrant.name}/{own}"
+        return entry.name
+
+    def _entry(self, entry: Entry, name: str) -> Entry:
+        shown = replace(entry, name=name, earlier_name=entry.seed_name)
+        if self._is_readers(entry):
+            return shown
+        is_personal = self._is_personal(entry)
+        if entry.reason and entry.fault:
+            fault = public_fault(entry.fault, is_personal)
+            start = entry.reason.removesuffix(entry.fault.message) if entry.faults else ""
+            shown = replace(shown, fault=fault, reason=start + shorten(fault.message, 600))
+        submission = name if is_personal else entry.submission
+        return replace(shown, submission=submission, place="", file="")
+
+    def _tournament(self, tournament: Tournament) -> Tournament:
+        names: dict[str, str] = {}
+        wanted = {entry.name: self._name(entry) for entry in tournament.entries}
+        taken = {name for name, public in wanted.items() if name == public}
+        for name, public in wanted.items():
+            if name != public:
+                options = (public if n == 1 else f"{public}-{n}" for n in count(1))
+                public = next(option for option in options if option not in taken)
+                taken.add(public)
+            names[name] = public
+        anchor = tournament.anchor and replace(tournament.anchor, bot=names[tournament.anchor.bot])
+        entries = tuple(self._entry(entry, names[entry.name]) for entry in tournament.entries)
+        return replace(tournament, entries=entries, anchor=anchor)
+
+    def run(self) -> Run:
+        """A config may hold any name or path, so it is left out where any is personal."""
+        run = self._run
+        tournaments = tuple(map(self._tournament, run.tournaments))
+        names = {entry.entrant: entry.name for own in tournaments for entry in own.entries}
+        entrants = [
+            one
+            if number == self._reader or not (one.alias or one.id or self._has_aliases)
+            else Entrant(one.alias or names.get(number, ""))
+            for number, one in enumerate(run.entrants)
+        ]
+        is_personal = any(one.alias or one.id for one in run.entrants)
+        config = {} if is_personal else run.config
+        return replace(run, config=config, tournaments=tournaments, entrants=tuple(entrants))
+
+    def censor(self, tournament: Tournament) -> Censor:
+        def shown(number: int, fault: Fault) -> Fault:
+            entry = tournament.entries[number]
+            is_own = self._is_readers(entry)
+            return fault if is_own else public_fault(fault, self._is_personal(entry))
+
+        return shown

@@ -1,0 +1,233 @@
+"""One tournament's games, as far as they count.
+
+A game counts if its table is in the latest schedule, none of its bots is withdrawn, and its deal
+is complete and within the tournament's number of games.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from arena.faults import Fault
+from arena.rating.deals import Array
+from arena.store.games import StoredGame
+from arena.store.ids import GameId
+from arena.store.records import ATTEMPT, FAULT_COLUMNS, Record, SeatFault, Tournament
+
+_CHUNK = 8192
+_MOST_CAUSES = 20_000
+"""Past so many different messages, the rest are grouped by kind alone."""
+
+
+class DealArrays(NamedTuple):
+    """Complete deals as arrays: by deal, then by game and seat."""
+
+    bots: Array
+    """[deal, member]: an index into the tournament's entries."""
+    keys: Array
+    seating: Array
+    ranks: Array
+    scores: Array
+
+
+class Cause(NamedTuple):
+    """A bot's faults of one cause: the first, how many, and the first one's game."""
+
+    bot: str
+    fault: Fault
+    faults: int
+    game: GameId
+    permanent_id: str
+
+
+class StoredTable(NamedTuple):
+    id: int
+    label: str
+    permanent_label: str
+    members: list[int]
+    """Indices into the tournament's entries."""
+
+
+class Timing(NamedTuple):
+    seconds_per_move: float
+    slowest: float
+
+
+Censor = Callable[[int, Fault], Fault]
+"""What may be shown of an entry's fault."""
+
+
+class StoredTournament:
+    """Its games are those of one setting."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        tournament: Tournament,
+        setting: int,
+        censor: Censor = lambda entry, fault: fault,
+    ) -> None:
+        self.tournament = tournament
+        self._db, self._setting, self._censor = db, setting, censor
+        entry = {(e.seed_name, e.fingerprint): i for i, e in enumerate(tournament.entries)}
+        bots = db.execute("SELECT id, name, fingerprint FROM bots")
+        self._entry = {str(row[0]): entry[row[1:]] for row in bots if row[1:] in entry}
+        self._unrated = {i for i, e in enumerate(tournament.entries) if e.reason}
+
+    def shown_as(self, tournament: Tournament, censor: Censor) -> "StoredTournament":
+        return StoredTournament(self._db, tournament, self._setting, censor)
+
+    def _members(self, bots: str) -> list[int]:
+        return [self._entry[bot] for bot in bots.split(",")]
+
+    def _tables_where(self, condition: str, *values: object) -> Iterator[StoredTable]:
+        query = f"SELECT id, label, permanent, bots FROM tables WHERE {condition}"
+        for table, label, permanent, bots in self._db.execute(query, values):
+            yield StoredTable(table, label, permanent, self._members(bots))
+
+    def tables(self) -> Iterator[StoredTable]:
+        """Those that count, in schedule order."""
+        scheduled = "setting = ? AND position IS NOT NULL ORDER BY position"
+        for table in self._tables_where(scheduled, self._setting):
+            if self._unrated.isdisjoint(table.members):
+                yield table
+
+    def results(self) -> Iterator[DealArrays]:
+        players = self.tournament.players
+        tables: list[list[int]] = []
+        sizes: list[int] = []
+        rows: list[tuple[int, bytes, bytes]] = []
+        for table, _, _, members in self.tables():
+            for start in range(0, self.tournament.games, _CHUNK * players):
+                found = self._db.execute(
+                    "SELECT number, seed, outcome FROM games "
+                    "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
+                    (table, start, min(start + _CHUNK * players, self.tournament.games)),
+                ).fetchall()
+                rows += found
+                tables.append(members)
+                sizes.append(len(found))
+                if len(rows) >= _CHUNK:
+                    yield _arrays(players, tables, sizes, rows)
+                    tables, sizes, rows = [], [], []
+        if rows:
+            yield _arrays(players, tables, sizes, rows)
+
+    def games(self) -> Iterator[StoredGame]:
+        for table in self.tables():
+            yield from self.games_at(table, range(self.tournament.games))
+
+    def games_at(
+        self, table: StoredTable, numbers: range, whole: bool = True
+    ) -> Iterator[StoredGame]:
+        """A table's games within `numbers`; unless `whole`, also those of incomplete deals."""
+        players = self.tournament.players
+        rows = self._db.execute(
+            f"SELECT number, seed, outcome, choices, {ATTEMPT.format(games='games')}, "
+            "EXISTS (SELECT 1 FROM faults "
+            "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)) "
+            "FROM games WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
+            (table.id, numbers.start, numbers.stop),
+        )
+        for _, group in groupby(rows, lambda row: row[0] // players):
+            deal = list(group)
+            for number, seed, outcome, choices, attempt, faulty in deal:
+                if len(deal) == players or not whole:
+                    faults = self._faults("faults WHERE", table.id, number) if faulty else ()
+                    yield self._game(table, Record(number, seed, outcome, choices, faults), attempt)
+
+    def _game(self, table: StoredTable, record: Record, attempt: int) -> StoredGame:
+        own = self.tournament
+        permanent = GameId(table.permanent_label, *divmod(record.number, own.players), attempt)
+        members = [own.entries[member] for member in table.members]
+        return StoredGame(own, table.label, members, record, str(permanent))
+
+    def _faults(self, source: str, table: int, number: int) -> tuple[SeatFault, ...]:
+        rows = self._db.execute(
+            f"SELECT seat, step, bot, {FAULT_COLUMNS} FROM {source} "
+            "table_id = ? AND number = ? ORDER BY step, seat",
+            (table, number),
+        )
+        return tuple(
+            SeatFault(seat, step, self._censor(self._entry[str(bot)], Fault(*fault)))
+            for seat, step, bot, *fault in rows
+        )
+
+    def game(self, id: GameId) -> StoredGame | None:
+        """By its plain id. Also a withdrawn bot's game, so that its author can see the fault."""
+        number = id.deal * self.tournament.players + id.rotation
+        if id.rotation >= self.tournament.players or id.attempt:
+            return None
+        scheduled = "label = ? AND +setting = ? AND position IS NOT NULL"
+        for table in self._tables_where(scheduled, id.label, self._setting):
+            return next(self.games_at(table, range(number, number + 1), whole=False), None)
+        return None
+
+    def causes(self) -> list[Cause]:
+        """Faults in the games that count, and those that led to a withdrawal, in schedule order."""
+        players, entries = self.tournament.players, self.tournament.entries
+        found: dict[tuple[int, object], Cause] = {}
+        until_withdrawal = [entry.faults for entry in entries]
+        # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
+        rows = self._db.execute(
+            f"SELECT label, permanent, bots, number, bot, {ATTEMPT.format(games='faults')}, "
+            "(SELECT count(*) FROM games WHERE games.table_id = id AND games.number "
+            "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1), "
+            f"{FAULT_COLUMNS} "
+            "FROM tables CROSS JOIN faults ON id = table_id "
+            "WHERE setting = :setting AND position IS NOT NULL AND number < :games "
+            "ORDER BY position, id, number",
+            {"p": players, "setting": self._setting, "games": self.tournament.games},
+        )
+        for label, permanent, bots, number, bot, attempt, rotations, *columns in rows:
+            entry, fault = self._entry[str(bot)], Fault(*columns)
+            if until_withdrawal[entry]:
+                until_withdrawal[entry] -= fault.is_fatal
+            elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):
+                continue
+            key: tuple[int, object] = entry, fault.cause
+            if key not in found and len(found) > _MOST_CAUSES:
+                key = entry, fault.kind
+            if key not in found:
+                deal, rotation = divmod(number, players)
+                both = (
+                    GameId(label, deal, rotation),
+                    str(GameId(permanent, deal, rotation, attempt)),
+                )
+                found[key] = Cause(entries[entry].name, fault, 0, *both)
+            old = found[key]
+            first = old.fault
+            if fault.traceback and not first.traceback:
+                first = msgspec.structs.replace(first, traceback=fault.traceback)
+            found[key] = old._replace(fault=first, faults=old.faults + 1)
+        return [
+            cause._replace(fault=self._censor(entry, cause.fault))
+            for (entry, _), cause in found.items()
+        ]
+
+    def timings(self) -> dict[int, Timing]:
+        rows = self._db.execute(
+            "SELECT bot, seconds / moves, slowest FROM timings WHERE setting = ? AND moves",
+            [self._setting],
+        )
+        return {self._entry[str(bot)]: Timing(*t) for bot, *t in rows if str(bot) in self._entry}
+
+
+def _arrays(
+    players: int, tables: list[list[int]], sizes: list[int], rows: list[tuple[int, bytes, bytes]]
+) -> DealArrays:
+    numbers, seeds, outcomes = zip(*rows)
+    deal = np.array(numbers) // players
+    table = np.repeat(np.arange(len(sizes)), sizes)
+    ends = np.arange(players - 1, len(rows))
+    starts = ends - (players - 1)
+    starts = starts[(deal[starts] == deal[ends]) & (table[starts] == table[ends])]
+    layout = [("seating", "u1", players), ("ranks", "u1", players), ("scores", "<f8", players)]
+    games = np.frombuffer(b"".join(outcomes), layout)[starts[:, None] + np.arange(players)]
+    keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
+    bots = np.array(tables)[table[starts]]
+    return DealArrays(bots, keys, games["seating"], games["ranks"], games["scores"])

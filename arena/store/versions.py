@@ -1,0 +1,96 @@
+"""Each entrant's versions: when they were first seen, where they played, and what they printed."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+
+from arena.store.records import Entry
+from arena.submissions.snapshots import Version
+from arena.text import shorten
+
+MOST_OUTPUT = 64 << 10
+"""Characters kept of what a version prints."""
+
+
+class StoredVersion(NamedTuple):
+    entrant: int
+    number: int
+    """Among the entrant's, from 1."""
+    fingerprint: str
+    name: str | None
+    """Of its file or folder."""
+    first_seen: str | None
+
+
+class Versions:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def by_id(self, only: int | None = None) -> dict[int, StoredVersion]:
+        """Everybody's, or `only` one entrant's."""
+        numbers: Counter[int] = Counter()
+        found = {}
+        for id, entrant, *rest in self._db.execute(
+            "SELECT id, entrant, fingerprint, name, first_seen FROM versions "
+            f"WHERE {'1' if only is None else f'entrant = {only:d}'} ORDER BY id"
+        ):
+            numbers[entrant] += 1
+            found[id] = StoredVersion(entrant, numbers[entrant], *rest)
+        return found
+
+    def of(self, entry: Entry) -> StoredVersion | None:
+        own = self.by_id(entry.entrant).values() if entry.entrant is not None else ()
+        return next((version for version in own if version.fingerprint == entry.version), None)
+
+    def enter(self, setting: int, entry: Entry, versions: Mapping[str, Version]) -> None:
+        """Note a row of the standings as it is now."""
+        has_version = entry.entrant is not None and entry.version
+        version = self._id(entry, versions.get(entry.version)) if has_version else 0
+        self._db.execute(
+            "REPLACE INTO entered VALUES (?, ?, ?, ?, ?)",
+            (
+                *(setting, entry.seed_name, entry.fingerprint or "", version),
+                msgspec.json.encode(entry).decode(),
+            ),
+        )
+
+    def _id(self, entry: Entry, version: Version | None) -> int:
+        db, key = self._db, (entry.entrant, entry.version)
+        name = version and shorten(version.path.name, 300)
+        undated = db.execute(
+            "SELECT id FROM versions JOIN entered ON version = id WHERE entrant = ? "
+            "AND length(versions.fingerprint) < 32 AND entered.fingerprint = ?",
+            (entry.entrant, entry.fingerprint),
+        ).fetchone()
+        if undated:  # from format 1, and now its files are known
+            change = "UPDATE OR IGNORE versions SET fingerprint = ?, name = ? WHERE id = ?"
+            db.execute(change, (entry.version, name, *undated))
+        db.execute(
+            "INSERT OR IGNORE INTO versions (entrant, fingerprint, name, first_seen) "
+            "VALUES (?, ?, ?, ?)",
+            (*key, name, datetime.now(UTC).isoformat(timespec="seconds")),
+        )
+        found = db.execute("SELECT id FROM versions WHERE (entrant, fingerprint) = (?, ?)", key)
+        (id,) = found.fetchone()
+        if undated and undated[0] != id:
+            db.execute(
+                "UPDATE OR REPLACE entered SET version = ? WHERE version = ?", (id, *undated)
+            )
+            db.execute("DELETE FROM versions WHERE id = ?", undated)
+        return int(id)
+
+    def add_output(self, entrant: int, fingerprint: str, text: str) -> None:
+        self._db.execute(
+            "UPDATE versions SET output = substr(output || ?, 1, ?) "
+            "WHERE (entrant, fingerprint) = (?, ?) AND length(output) < ?",
+            (text, MOST_OUTPUT, entrant, fingerprint, MOST_OUTPUT),
+        )
+
+    def output(self, entry: Entry) -> str:
+        query = "SELECT output FROM versions WHERE (entrant, fingerprint) = (?, ?)"
+        row = self._db.execute(query, (entry.entrant, entry.version)).fetchone()
+        return str(row[0]) if row else ""
