@@ -11,6 +11,8 @@ import jinja2
 from arena.errors import InputError
 from arena.games import Game
 from arena.games.bundled import GAMES
+from arena.plugins.installed import all_games
+from arena.submissions.sources import bundled
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -77,19 +79,36 @@ def new_bot(name: str, game: Game, folder: Path, package: bool) -> list[Path]:
     )
 
 
+def _rules() -> str:
+    """The manual's page on the games, a level down."""
+    page = (bundled("docs") / "games.md").read_text(encoding="utf-8")
+    return re.sub("^#", "##", page, flags=re.MULTILINE)
+
+
+def starters() -> list[str]:
+    """The code that `arena new` writes, for each game."""
+    return [_fill("bot.py", **_bot("starter", game)) for game in all_games()]
+
+
 def new_contest(folder: Path) -> list[Path]:
     games = [game() for game in GAMES]
     name = folder.resolve().name or "contest"
-    starters = {
+    bots = {
         folder / "submissions" / f"{game.name}-starter.py": _fill(
             "bot.py", **_bot(f"{game.name}-starter", game)
         )
         for game in games
     }
-    return _write(
+    ignore = folder / ".gitignore"
+    written = _write(
         {
             folder / "arena.yaml": _fill("arena.yaml", name=json.dumps(name), games=games),
-            folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games),
-            **starters,
+            folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games, rules=_rules()),
+            **({} if ignore.exists() else {ignore: _fill("gitignore")}),
+            **bots,
         }
     )
+    if not re.search(r"^/?results/?$", ignore.read_text(errors="replace"), re.MULTILINE):
+        with ignore.open("a") as file:  # the user's own, which is added to
+            file.write(f"\n{_fill('gitignore')}")
+    return written

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import authors, results, tournaments
+from arena.cli import authors, classes, results, tournaments
 from arena.errors import ArenaError, InputError
 from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
@@ -49,7 +49,7 @@ def arena() -> None:
     """
 
 
-for _command in (*tournaments.COMMANDS, *results.COMMANDS, *authors.COMMANDS):
+for _command in (*tournaments.COMMANDS, *results.COMMANDS, *classes.COMMANDS, *authors.COMMANDS):
     arena.add_command(_command)
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 from arena.authoring.by_hand import match_move
 from arena.cli import arena
-from tests.kit import ROOT
+from tests.kit import ROOT, bot_source, zipped
 
 FAST = "--games", 2
 
@@ -147,3 +148,32 @@ def test_help_imports_nothing_heavy(desk):
     imported = desk.arena("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "click" in imported
     assert not any(name in imported for name in ("numpy", "scipy", "dask"))
+
+
+def test_the_entrants_page_stands_alone(desk):
+    desk.arena("init", "cup")
+    page = (desk.folder / "cup/ENTRANTS.md").read_text()
+    desk.write("arena.yaml", (desk.folder / "cup/arena.yaml").read_text())
+    for words in ("pip install .", "`grill`", "`dial 0`"):
+        assert words in page
+    for command in re.findall(r": `arena (.*?)`", page):
+        desk.arena(*command.split())
+        if command.startswith("new"):
+            desk.write("ada-before.py", (desk.folder / "ada.py").read_text())
+    assert command.startswith("check")
+
+
+def test_check_takes_a_bot_with_its_helper_and_fails_what_run_cannot_play(desk):
+    desk.bot("ada/bot.py", "return view.moves[helper.AT]", top="import helper")
+    desk.write("subs/ada/helper.py", "AT = 0")
+    assert check(desk, "subs/ada/bot.py", code=0)["ada"]["passed"]
+    faulty = bot_source("assert self.rules.max_turns > 9\nreturn view.moves[0]")
+    desk.write(
+        "all.zip", zipped({"ann_1_100_a.zip": zipped({"a.py": faulty}), "b_2_101_b.zip": ""})
+    )
+    short = {"game": "heckmeck", "name": "short", "rules": {"max_turns": 9}}
+    desk.config([], top={"tournaments": [{"game": "heckmeck"}, short]})
+    found = check(desk, "all.zip", "--config", "cup.yaml", code=2)
+    assert "cannot be unpacked" in found["b"]["problems"][0]
+    again = shlex.split(found["ann"]["faults"][0]["reproduce"])[1:]
+    assert "AssertionError" in desk.arena(*again, code=2).stdout

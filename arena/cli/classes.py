@@ -1,0 +1,85 @@
+"""Commands about a run's entrants: history and grades."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli import options
+from arena.text import count, printable
+
+
+@click.command()
+@options.run_folder
+@click.argument("entrant", required=False)
+@click.option("--save", type=options.PATH, metavar="DIR", help="Write the versions' files here.")
+@options.form
+def history(run: Path, entrant: str | None, save: Path | None, form: str) -> None:
+    """Show each entrant's versions, rated on one scale.
+
+    ENTRANT is a name, id or alias.
+
+    \b
+    Example:
+      arena history results/cup ada --save versions
+    """
+    from arena.standings import formats, history
+    from arena.standings.formats.text import grid_as_text
+    from arena.store.reader import reading
+
+    with reading(run) as stored:
+        number = None if entrant is None else history.find_entrant(stored, entrant)
+        found = history.of_run(stored, number)
+        if form == "text":
+            click.echo(grid_as_text(history.as_grid(found)))
+            for remark in history.remarks(found):
+                click.echo(printable(remark))
+        else:
+            click.echo(formats.named(form).rows([one.as_row() for one in found]))
+        if save:
+            options.say(history.save(stored, number, save))
+
+
+@click.command()
+@options.run_folder
+@click.option("--beat", multiple=True, metavar="BOT", help="Say who is stronger than this bot.")
+@click.option("--feedback", type=options.PATH, metavar="DIR", help="Write each entrant's page.")
+@options.form
+def grades(run: Path, beat: tuple[str, ...], feedback: Path | None, form: str) -> None:
+    """Print a row for each entrant and tournament.
+
+    Likely copies are noted below it, or on stderr where the format is not text.
+
+    \b
+    Example:
+      arena grades results/cup --beat random --beat greedy --format csv > grades.csv
+    """
+    from arena.authoring.scaffold import starters
+    from arena.report.feedback import write_feedback
+    from arena.standings import copies, formats, grades
+    from arena.standings.formats.json import as_json
+    from arena.standings.formats.text import grid_as_text
+    from arena.standings.tally import Tallies
+    from arena.store.reader import reading
+
+    with reading(run) as stored:
+        tallies = Tallies(stored)
+        by_entrant = grades.of_run(tallies, beat)
+        rows = [grade for own in by_entrant.values() for grade in own]
+        notes = list(grades.caveats(tallies))
+        notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
+        if form == "text":
+            click.echo(
+                "\n".join([grid_as_text(grades.as_grid(rows, beat)), *map(printable, notes)])
+            )
+        elif form == "json":
+            click.echo(as_json(rows))
+        else:
+            mark = "\ufeff" if form == "csv" else ""  # by which Excel knows UTF-8
+            click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))
+        options.say(notes if form != "text" else ())
+        if feedback:
+            write_feedback(tallies, by_entrant, feedback)
+            options.say([f"Feedback: {count(len(by_entrant), 'page')} in {feedback}"])
+
+
+COMMANDS = (history, grades)

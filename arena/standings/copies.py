@@ -1,0 +1,105 @@
+"""Likely copies, for the organiser to look into. They change no result."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from arena.config.schema import Setting
+from arena.execution import seeds
+from arena.execution.match import Match
+from arena.players.loaded_bot import LoadedBot
+from arena.players.player import BotSpec
+from arena.store.games import StoredGame
+from arena.store.reader import Reader
+from arena.store.records import Entry, unpack_choices
+from arena.store.tournaments import StoredTable, StoredTournament
+from arena.submissions import likeness
+from arena.submissions.loading import Plugin
+from arena.submissions.sources import bundled_sources
+
+FEWEST_DECISIONS, ENOUGH_DECISIONS = 30, 500
+"""At which a bot had a choice."""
+_MOST_GAMES = 100
+
+
+def _code(run: Reader, entry: Entry) -> str | None:
+    version = run.versions.of(entry)
+    if not (version and version.name and entry.file):
+        return None
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        root = Path(folder, Path(version.name).name)
+        if not run.snapshots.restore(version.fingerprint, root):
+            return None
+        return likeness.of_bot(root, root / entry.file if root.is_dir() else root)
+
+
+def _bundled_bots(stored: StoredTournament) -> dict[str, LoadedBot]:
+    own = stored.tournament
+    setting = Setting(own.game, own.players, own.rules)
+    return {
+        offer.name: LoadedBot(BotSpec(offer.name, source, index), setting)
+        for source in (source.sealed() for source in bundled_sources())
+        for index, offer in enumerate(Plugin(source).offers)
+        if offer.game == own.game
+    }
+
+
+def _equal_decisions(bot: LoadedBot, name: str, games: Iterable[StoredGame]) -> int:
+    """How many of its choices were looked at, if `bot` would have made them all; else 0."""
+    decisions = 0
+    for game in games:
+        record, seat, players = game.record, game.players.index(name), len(game.players)
+        seed = seeds.bot_seed(record.seed, record.number % players, seat)
+        match = Match(game.start(), record.seed, range(players), record.number)
+        choices = unpack_choices(record.choices)
+        bot.forget()
+        for state in match.retrace(choices, record.faults):
+            if state.seat == seat:
+                with bot.namespace:
+                    if bot.decide([seed], [state.view()]) != [choices[len(match.choices)]]:
+                        return 0
+                decisions += len(state.moves) > 1
+        if decisions >= ENOUGH_DECISIONS:
+            break
+    return decisions
+
+
+def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
+    own = stored.tournament
+    bundled = _bundled_bots(stored) if suspects else {}
+    tables: dict[int, list[StoredTable]] = {at: [] for at in suspects}
+    for table in stored.tables() if bundled else ():
+        for member in table.members:
+            if member in tables and len(tables[member]) < _MOST_GAMES:
+                tables[member].append(table)
+    for at, who in suspects.items():
+        for name, bot in bundled.items():
+            games = (g for table in tables[at] for g in stored.games_at(table, range(own.games)))
+            decisions = _equal_decisions(bot, own.entries[at].name, islice(games, _MOST_GAMES))
+            if decisions >= FEWEST_DECISIONS:
+                yield (
+                    f"In {own.name}, {who} plays just like the bundled bot {name}, "
+                    f"in all {decisions} decisions that were looked at."
+                )
+
+
+def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
+    """`starters` is code that entrants were given."""
+    given = set(map(likeness.of_text, starters))
+    authors: dict[str, dict[int, str]] = {}
+    for stored in run.tournaments:
+        suspects = {}
+        for at, entry in enumerate(stored.tournament.entries):
+            if (
+                entry.entrant is not None
+                and entry.kind
+                and (code := _code(run, entry)) not in given
+            ):
+                suspects[at] = run.run.entrants[entry.entrant].name
+                if code:
+                    authors.setdefault(code, {})[entry.entrant] = suspects[at]
+        yield from _borrowed_play(stored, suspects)
+    groups = ("; ".join(sorted(own.values())) for own in authors.values() if len(own) > 1)
+    for names in dict.fromkeys(groups):
+        yield f"These have the same code, apart from names, comments and layout: {names}"

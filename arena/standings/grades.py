@@ -1,0 +1,142 @@
+"""A row for each entrant and tournament, for the organiser."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+
+from arena.entries.matching import name_words
+from arena.errors import InputError, suggestion
+from arena.standings import grids
+from arena.standings.grids import Grid
+from arena.standings.lines import TournamentStandings
+from arena.standings.tally import Tallies, Tally
+from arena.store.reader import Reader
+from arena.store.records import Entrant
+
+Answer = Literal["yes", "no", "unclear"]
+SURE = 0.975
+"""Both tails together leave 5%."""
+
+
+class Grade(msgspec.Struct):
+    """The JSON of `arena grades`."""
+
+    name: str
+    id: str | None
+    tournament: str
+    status: Literal["rated", "missing", "failed", "withdrawn"]
+    late: bool
+    elo: float | None
+    rank: int | None
+    faults: int
+    beats: dict[str, Answer]
+
+
+def graded_entrants(run: Reader) -> list[int]:
+    """Those on the roster or, without one, all who have ever had a row. By name."""
+    entrants = run.run.entrants
+    if on_roster := [at for at, one in enumerate(entrants) if one.on_roster]:
+        return sorted(on_roster, key=lambda at: name_words(entrants[at].name))
+    known = {version.entrant for version in run.versions.by_id().values()}
+    known |= {
+        e.entrant for own in run.run.tournaments for e in own.entries if e.entrant is not None
+    }
+    return sorted(known, key=lambda at: (name_words(entrants[at].name), at))
+
+
+class _Grader:
+    def __init__(self, tally: Tally, table: TournamentStandings, beat: Sequence[str]) -> None:
+        self._tally, self._table = tally, table
+        self._entries = tally.stored.tournament.entries
+        self._number = {entry.name: at for at, entry in enumerate(self._entries)}
+        folded = {name.casefold(): at for name, at in self._number.items()}
+        self.bars = {
+            name: self._number.get(name, folded[name.casefold()])
+            for name in beat
+            if name.casefold() in folded
+        }
+        self._best = {
+            self._entries[self._number[line.bot]].entrant: (line, place)
+            for line, place in reversed([*zip(table.standings, grids.places(table))])
+        }
+
+    def _beats(self, bot: int, bar: int) -> Answer:
+        fit, games = self._tally.fit, self._tally.games
+        if bot == bar or not (games[bot] and games[bar]) or fit.group[bot] != fit.group[bar]:
+            return "unclear"
+        chance = fit.chance_stronger(bot, bar)
+        return "yes" if chance > SURE else "no" if chance < 1 - SURE else "unclear"
+
+    def grade(self, number: int, entrant: Entrant) -> Grade:
+        unknown: dict[str, Answer] = dict.fromkeys(self.bars, "unclear")
+        row = Grade(
+            entrant.name,
+            entrant.id,
+            self._table.name,
+            "missing",
+            entrant.late,
+            None,
+            None,
+            0,
+            unknown,
+        )
+        if number in self._best:
+            line, place = self._best[number]
+            bot = self._number[line.bot]
+            entry = self._entries[bot]
+            row.status = "failed" if not entry.kind else "withdrawn" if entry.reason else "rated"
+            row.elo, row.rank = line.elo, int(place) if line.group else None
+            row.faults = line.faults
+            row.beats = {name: self._beats(bot, bar) for name, bar in self.bars.items()}
+        return row
+
+
+def of_run(tallies: Tallies, beat: Sequence[str]) -> dict[int, list[Grade]]:
+    """By entrant, in the order of the tournaments."""
+    run, tables = tallies.run, tallies.standings().tournaments
+    graders = [_Grader(*pair, beat) for pair in zip(tallies.tournaments, tables)]
+    for name in beat:
+        if not any(name in grader.bars for grader in graders):
+            entries = [entry for own in run.run.tournaments for entry in own.entries]
+            hint = suggestion(
+                name, (e.name for e in sorted(entries, key=lambda e: e.entrant or -1))
+            )
+            raise InputError(f'--beat: no bot named "{name}" plays in this run.{hint}')
+    return {
+        number: [grader.grade(number, run.run.entrants[number]) for grader in graders]
+        for number in graded_entrants(run)
+    }
+
+
+def caveats(tallies: Tallies) -> Iterator[str]:
+    run, graded = tallies.run.run, set(graded_entrants(tallies.run))
+    others = {
+        entry.submission: None
+        for own in run.tournaments
+        for entry in own.entries
+        if entry.entrant is not None and entry.entrant not in graded
+    }
+    if others:
+        yield f"Not matched to the roster, and so without a row: {', '.join(others)}"
+    for tally in tallies.tournaments:
+        if note := tally.unfinished():
+            yield f"{tally.stored.tournament.name}: {note}"
+
+
+def flat_rows(grades: Sequence[Grade], beat: Sequence[str]) -> list[dict[str, Any]]:
+    rows = []
+    for grade in grades:
+        row = msgspec.structs.asdict(grade) | {"late": "yes" if grade.late else "no"}
+        del row["beats"]
+        rows.append(row | {f"beats {name}": grade.beats.get(name) for name in beat})
+    return rows
+
+
+def as_grid(grades: Sequence[Grade], beat: Sequence[str]) -> Grid:
+    rows = [
+        row | {"late": "late" if grade.late else "", "elo": grade.elo and round(grade.elo)}
+        for grade, row in zip(grades, flat_rows(grades, beat))
+    ]
+    grid = grids.grid_of(rows)
+    return grid._replace(header=[word[0].upper() + word[1:] for word in grid.header], left=5)

@@ -1,0 +1,159 @@
+"""Each entrant's versions on one scale, for which outdated games are evidence too."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.entries.matching import name_words
+from arena.errors import InputError, suggestion
+from arena.rating.elo import MEAN
+from arena.standings.grids import Grid
+from arena.standings.lines import rounded
+from arena.standings.tally import Tally
+from arena.store.reader import Reader
+from arena.store.records import Entry
+from arena.store.tournaments import StoredTournament
+from arena.store.versions import StoredVersion
+from arena.text import count, file_names
+
+
+class Appearance(NamedTuple):
+    """A version in a tournament."""
+
+    version: StoredVersion
+    entrant: str
+    tournament: str
+    entry: Entry
+    rating: tuple[float, float, float] | None
+    games: int
+    faults: int
+
+    def as_row(self) -> dict[str, Any]:
+        elo, low, high = self.rating or (None, None, None)
+        return {
+            "entrant": self.entrant,
+            "tournament": self.tournament,
+            "version": self.version.number,
+            "fingerprint": self.entry.fingerprint,
+            "first_seen": self.version.first_seen,
+            "elo": elo,
+            "low": low,
+            "high": high,
+            "games": self.games,
+        }
+
+    @property
+    def remark(self) -> str:
+        if self.games and not self.rating:
+            return "no chain of games connects it to today's bots"
+        return self.entry.reason or ""
+
+
+def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance]:
+    own, every = stored.tournament, run.with_outdated(stored)
+    tally, faults, versions = (
+        Tally(every, keep_keys=True),
+        every.fault_counts(),
+        run.versions.by_id(),
+    )
+    today = {e.name: every.number[e.seed_name, e.fingerprint or ""] for e in own.entries}
+    rated = [bot for bot in today.values() if tally.games[bot]]
+    groups = tally.fit.group
+    reference = [bot for bot in rated if groups[bot] == np.bincount(groups[rated]).argmax()]
+    level: float = MEAN
+    if own.anchor and today[own.anchor.bot] in rated:
+        reference, level = [today[own.anchor.bot]], own.anchor.elo
+    for version, bot in every.appearances:
+        rating = None
+        if tally.games[bot] and reference and groups[bot] == groups[reference[0]]:
+            rating = rounded(tally.fit.lead_over(bot, reference), level)
+        yield Appearance(
+            versions[version],
+            run.run.entrants[versions[version].entrant].name,
+            own.name,
+            every.tournament.entries[bot],
+            rating,
+            int(tally.games[bot]),
+            faults[bot],
+        )
+
+
+def of_run(run: Reader, entrant: int | None = None) -> list[Appearance]:
+    found = [
+        one
+        for stored in run.tournaments
+        for one in _of_tournament(run, stored)
+        if entrant in (None, one.version.entrant)
+    ]
+    order = {own.name: at for at, own in enumerate(run.run.tournaments)}
+    return sorted(
+        found,
+        key=lambda one: (
+            *(name_words(one.entrant), one.version.entrant),
+            *(order[one.tournament], one.version.number),
+        ),
+    )
+
+
+def find_entrant(run: Reader, text: str) -> int:
+    """By name, id or alias, or by the name of a bot of theirs."""
+    entrants, words = run.run.entrants, sorted(name_words(text))
+    entries = [entry for own in run.run.tournaments for entry in own.entries]
+    for found in (
+        {at for at, one in enumerate(entrants) if text in (one.name, one.id)},
+        {at for at, one in enumerate(entrants) if text == one.alias},
+        {e.entrant for e in entries if text == e.name and e.entrant is not None},
+        {
+            at
+            for at, one in enumerate(entrants)
+            if words and words in (sorted(name_words(name or "")) for name in (one.name, one.alias))
+        },
+    ):
+        if len(found) == 1:
+            return found.pop()
+        if found:
+            ids = ", ".join(entrants[at].id or "none" for at in sorted(found))
+            raise InputError(f'Several entrants are named "{text}". Give an id ({ids}) or a bot.')
+    hint = suggestion(text, (one.name for one in entrants))
+    raise InputError(f'{run.folder}: has no entrant "{text}".{hint}')
+
+
+def as_grid(appearances: Sequence[Appearance]) -> Grid:
+    header = ["Entrant", "Tournament", "Bot", "Version", "First seen (UTC)", "Elo", "95% interval"]
+    rows = [
+        [
+            *(one.entrant, one.tournament, one.entry.name, str(one.version.number)),
+            (one.version.first_seen or "unknown")[:16].replace("T", " "),
+            f"{one.rating[0]:.0f}" if one.rating else "unrated",
+            "{1:.0f} to {2:.0f}".format(*one.rating) if one.rating else "",
+            *(f"{one.games:,}", f"{one.faults:,}"),
+        ]
+        for one in appearances
+    ]
+    return Grid("", [*header, "Games", "Faults"], rows, left=3)
+
+
+def remarks(appearances: Sequence[Appearance]) -> list[str]:
+    notes = (f"{one.entrant}, version {one.version.number}: {one.remark}" for one in appearances)
+    return list(dict.fromkeys(note for one, note in zip(appearances, notes) if one.remark))
+
+
+def save(run: Reader, entrant: int | None, folder: Path) -> Iterator[str]:
+    """Write the files out as FOLDER/<entrant>/<version>/, and yield what there is to say."""
+    names = file_names([one.name for one in run.run.entrants])
+    saved = 0
+    for version in run.versions.by_id(entrant).values():
+        target = folder / names[version.entrant] / str(version.number)
+        listing = run.snapshots.files_of(version.fingerprint)
+        if listing is None:
+            yield f"{target}: the run does not have this version's files."
+        elif target.exists():
+            yield f"{target}: exists already, and is left as it is."
+        else:
+            is_lone = any(file.name == "." for file in listing)
+            lone_name = Path(version.name or "bot.py").name
+            run.snapshots.restore(version.fingerprint, target / lone_name if is_lone else target)
+            saved += 1
+    yield f"Saved {count(saved, 'version')} in {folder}."

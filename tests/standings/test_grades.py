@@ -1,0 +1,139 @@
+import csv
+import io
+
+import pytest
+
+from arena.submissions import likeness
+from tests.kit import ROOT, Desk, bot_source
+
+ORIGINAL = """
+def worth(move, bonus=2):
+    return move.face + bonus * (move.action == "stop")
+
+class Mine(arena.Bot):
+    game = "heckmeck"
+    def move(self, view):
+        self.last = max(view.moves, key=worth)
+        return self.last
+"""
+DISGUISED = """
+class Other(arena.Bot):
+    "All my own."
+    name = "other"
+    game = 'heckmeck'
+
+    def move(self, table: "View") -> str:  # the best
+        self.pick = max(
+            table.moves, key=value
+        )
+        return self.pick
+
+def value(m, extra=2): return m.face + extra * (m.action == 'stop')
+"""
+
+
+def whole(code, name):
+    return f"import arena\n{code}\n@arena.hookimpl\ndef arena_bots():\n    return [{name}]\n"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("course"))
+    people = [
+        "Inés Núñez",
+        "Ben Copy",
+        "Cem Clone",
+        "Dee Dies",
+        "Eve Typo",
+        "Fay Gone",
+        "=Gil Slow",
+    ]
+    people += ["Hal Start", "Ida Start"]
+    rows = (f"{name},77{n:02},bird{n}" for n, name in enumerate(people))
+    desk.write("roster.csv", "\n".join(["name,id,alias", *rows]))
+    desk.write("subs/nunezines_LATE_7700_9001_a.py", whole(ORIGINAL, "Mine"))
+    desk.write("subs/ben-copy.py", whole(DISGUISED, "Other"))
+    clone = (ROOT / "bots/heckmeck_greedy.py").read_text().replace('"greedy"', '"clone"')
+    desk.write("subs/cem-clone.py", clone)
+    desk.bot("dee-dies.py", "os._exit(3)")
+    desk.bot("eve-typo.py", top="secret_of_eve = 1 / 0")
+    body = """
+        if view.turn == 0 and not view.kept:
+            print("secret_of_gil")
+            if view.roll.count(6) == 3:
+                raise KeyError("Gil Slow")
+            time.sleep(5 * (view.roll.count(6) == 4))
+        return view.moves[-1]
+    """
+    desk.bot("gil-slow.py", body)
+    for name in ("hal-start", "ida-start"):
+        desk.arena("new", name, "--game", "heckmeck", "--out", "subs")
+    top = {"entrants": "roster.csv", "limits": {"move_seconds": 0.2}}
+    desk.config(["greedy", "random", {"from": "subs"}], games=16, top=top)
+    desk.run()
+    return desk
+
+
+def test_everybody_has_a_row(course):
+    rows = course.json("grades", "run", "--beat", "random", "--beat", "greedy")
+    by_name = {row["name"]: row for row in rows}
+    assert {name: row["status"] for name, row in by_name.items() if row["rank"] is None} == {
+        "Dee Dies": "withdrawn",
+        "Eve Typo": "failed",
+        "Fay Gone": "missing",
+    }
+    assert [row["name"] for row in rows if row["late"]] == ["Inés Núñez"]
+    assert by_name["Cem Clone"]["beats"] == {"random": "yes", "greedy": "unclear"}
+    assert by_name["Ben Copy"]["beats"]["greedy"] == "no"
+    assert by_name["Fay Gone"] == {
+        "name": "Fay Gone",
+        "id": "7705",
+        "tournament": "heckmeck",
+        "status": "missing",
+        "late": False,
+        "elo": None,
+        "rank": None,
+        "faults": 0,
+        "beats": {"random": "unclear", "greedy": "unclear"},
+    }
+    assert 'mean "greedy"' in course.arena("grades", "run", "--beat", "gredy", code=2).stderr
+
+
+def test_the_csv_suits_excel_and_copies_are_noted_beside_it(course):
+    done = course.arena("grades", "run", "--beat", "random", "--format", "csv")
+    assert done.stdout.startswith("\ufeffname,id,")
+    rows = {row["id"]: row for row in csv.DictReader(io.StringIO(done.stdout[1:]))}
+    assert (rows["7700"]["name"], rows["7706"]["name"]) == ("Inés Núñez", "'=Gil Slow")
+    notes = done.stderr.splitlines()
+    assert len(notes) == 2
+    assert "Cem Clone plays just like the bundled bot greedy" in notes[0]
+    assert notes[1].endswith("layout: Ben Copy; Inés Núñez")
+
+
+def test_a_changed_constant_or_attribute_is_other_code():
+    variants = (ORIGINAL, ORIGINAL.replace("=2", "=3"), ORIGINAL.replace(".face", ".number"))
+    assert len({likeness.of_text(code) for code in (*variants, bot_source())}) == 4
+
+
+def test_feedback_holds_an_entrants_own_and_nobody_elses(course):
+    course.arena("grades", "run", "--feedback", "pages")
+    pages = {path.stem: path.read_text() for path in (course.folder / "pages").iterdir()}
+    assert len(pages) == 9
+    own = ["secret_of_gil", "raise KeyError", "was stopped after 0.2", "cores: ", "slowest move"]
+    for words in (*own, "Grill", "Watch it"):
+        assert words in pages["=Gil Slow"]
+    assert "secret_of_eve" in pages["Eve Typo"]
+    assert "No bot of yours" in pages["Fay Gone"]
+    for name, page in pages.items():
+        assert not any(other in page for other in pages if other != name)
+        assert ("secret_of" in page) == (name in ("=Gil Slow", "Eve Typo"))
+
+
+def test_the_report_is_personal_only_on_request(course):
+    private = ["Gil Slow", "gil-slow", "Núñez", "7700", "secret_of_gil", "secret_of_eve", "raise K"]
+    report = course.folder / "run/report.html"
+    assert "bird6" in report.read_text()
+    assert "raised an error (KeyError in line" in report.read_text()
+    assert [words for words in private if words in report.read_text()] == []
+    course.arena("report", "run", "--private")
+    assert [words for words in private if words not in report.read_text()] == []
