@@ -19,7 +19,7 @@ from arena.entries.targets import split_target
 from arena.entries.terms import limits_of, listing_for
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Effort, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games import Game
 from arena.players.player import BotSpec
@@ -189,7 +189,7 @@ class Examination:
             self._duels = self._again = []
 
     def note(self, result: BatchResult) -> None:
-        effort = result.efforts[0]
+        effort = result.efforts.get(0, Effort())  # a worker that died reports none
         self.finding.slowest_move = max(self.finding.slowest_move, round(effort.slowest, 6))
         self._seconds += effort.seconds
         self._breakdowns += sum(f.fault.is_fatal for r in result.records.values() for f in r.faults)

@@ -6,7 +6,7 @@ import msgspec
 
 from arena.config.schema import Setting
 from arena.players.player import BotSpec
-from arena.store.records import Record
+from arena.store.records import Record, SeatFault
 
 MOST_GAMES_IN_BATCH = 128
 
@@ -15,6 +15,13 @@ class Table(NamedTuple):
     position: int
     bots: tuple[int, ...]
     seed: bytes
+
+
+class Begun(NamedTuple):
+    """An unfinished game's moves and faults, which stand."""
+
+    choices: tuple[int, ...]
+    faults: tuple[SeatFault, ...]
 
 
 class Slot(NamedTuple):
@@ -44,6 +51,8 @@ class Batch(msgspec.Struct):
     bots: dict[int, BotSpec]
     slots: list[Slot]
     options: BatchOptions
+    begun: dict[int, Begun] = {}
+    """By index into the slots."""
 
     def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
         """The bot that had a seat in the game of slot `index`."""
@@ -51,11 +60,13 @@ class Batch(msgspec.Struct):
 
 
 class Effort(msgspec.Struct):
-    """The time that one bot took."""
+    """What one bot did besides its moves."""
 
     moves: int = 0
     seconds: float = 0.0
     slowest: float = 0.0
+    draws: bool = False
+    """Whether it drew from a generator that its seed does not fix."""
 
 
 class BatchResult(msgspec.Struct):
@@ -64,6 +75,7 @@ class BatchResult(msgspec.Struct):
     id: int
     records: dict[int, Record] = {}
     """By index into the batch's slots."""
+    begun: dict[int, Begun] = {}
     luck: dict[int, list[float]] = {}
     efforts: dict[int, Effort] = {}
     changed: list[int] = []

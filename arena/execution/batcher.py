@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Slot, Table
+from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Begun, Slot, Table
 from arena.execution.scheduler import Scheduler
 
 MOST_BOTS_IN_BATCH = 16
@@ -23,6 +23,7 @@ class Batcher:
         self._held: list[Slot] | None = None
         self._lines: list[tuple[tuple[int, int], deque[Slot]]] = []
         self._pace: dict[int, float] = {}
+        self._begun: dict[Slot, Begun] = {}
 
     def _by_deal(self) -> Iterator[list[Slot]]:
         players = self.scheduler.setting.players
@@ -78,7 +79,11 @@ class Batcher:
             if slots:
                 tables = {slot.table for slot in slots}
                 bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
-                return Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
+                batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
+                if self._begun:
+                    known = ((index, self._begun.pop(s, None)) for index, s in enumerate(slots))
+                    batch.begun = {index: begun for index, begun in known if begun}
+                return batch
         return None
 
     def _seconds_a_game(self, table: Table) -> float:
@@ -87,7 +92,7 @@ class Batcher:
         return BATCH_SECONDS / FIRST_GAMES
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
-        """Learn the bots' pace, and line up again what was not played."""
+        """Learn the bots' pace, and line up again what was not finished."""
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i].table for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))
@@ -95,4 +100,7 @@ class Batcher:
             # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
             seconds = result.efforts[bot].seconds / games
             self._pace[bot] = max(seconds, self._pace.get(bot, 0) / 2)
+        for index, begun in (batch.begun | result.begun).items():
+            if index not in result.records:
+                self._begun[batch.slots[index]] = begun
         self._line_up(deque(s for i, s in enumerate(batch.slots) if i not in result.records))

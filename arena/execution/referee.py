@@ -1,25 +1,25 @@
 """Playing many games in step, so that each bot is asked for many moves at once."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import Final
 
 import msgspec
 
 from arena.execution import seeds
-from arena.execution.batch import Batch, Effort
+from arena.execution.batch import Batch, BatchResult, Begun, Effort
 from arena.execution.match import Match, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, illegal
 from arena.plugins.installed import find_game
-from arena.store.records import Record
 
 STAND_IN: Final = -1
-
-
-class TooBigError(Exception):
-    """A bot outgrew its memory, and with several games in it none can be blamed."""
+MOST_BREAKDOWNS, PATIENCE = 5, 2.0
+"""After so many, or so many seconds, a troubled batch goes back: its bot may be due to go."""
+MOST_EXCUSES = 3
+"""In one game, for a process that was killed from outside."""
 
 
 class _Match(Match):
@@ -42,72 +42,114 @@ class _Match(Match):
         self.seeds = [seeds.bot_seed(deal, rotation, seat) for seat in range(players)]
 
 
-class Referee:
-    """One attempt at some of a batch's games, with a fresh process for each isolated bot.
+class _Process:
+    """A bot's player, and the matches that it has been shown."""
 
-    When a bot breaks down, the game that it was working on goes on with a fault, and its other
-    games are left without a record, to be played again.
+    def __init__(self, player: Player, is_fresh: bool) -> None:
+        self.player = player
+        self.shown: set[_Match] | None = None if is_fresh else set()
+        """Kept only once there are matches that began without this player."""
+
+
+class Referee:
+    """Plays a batch's games, with a fresh process for each isolated bot.
+
+    A move once made stands. When a bot breaks down, the game that it was working on goes on with
+    a fault. Its other games go on, fewer at a time, with a new process that is first shown the
+    bot's earlier views.
     """
 
-    def __init__(
-        self, batch: Batch, start: Callable[[int], Player], efforts: dict[int, Effort]
-    ) -> None:
-        self._batch, self._start, self._efforts = batch, start, efforts
+    def __init__(self, batch: Batch, start: Callable[[int], Player]) -> None:
+        self._batch, self._start = batch, start
         self._game: Game = find_game(batch.setting.game)
         self._rules = msgspec.convert(batch.setting.rules, self._game.Rules)
-        self._queues: dict[int, list[_Match]] = {STAND_IN: []}
-        self._players: dict[int, Player] = {}
-        self._matches: list[_Match] = []
-        self.records: dict[int, Record] = {}
-        self.breakdowns = 0
+        self.result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
+        self._queues: dict[int, list[_Match]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
+        self._processes: dict[int, _Process] = {}
+        self._parked: list[_Match] = []
+        self._at_once = len(batch.slots)
+        """How many of the parked matches go on next. At 0, they go back unfinished."""
+        self._is_alone = False
+        self._has_resumed = bool(batch.begun)
+        self._too_big: set[int] = set()
+        """Bots that get a new process for each group of games, for their memory's sake."""
+        self._excused: dict[_Match, set[int]] = {}
+        self._breakdowns, self._began = 0, perf_counter()
 
     def new_state(self) -> State:
         return self._game.start(self._batch.setting.players, self._rules)
 
-    def play(self, indices: Sequence[int]) -> None:
+    def play(self) -> BatchResult:
+        self._parked = list(map(self._match, range(len(self._batch.slots))))
         try:
-            self._play(indices)
+            while self._parked and self._at_once:
+                self._play_some()
         finally:
-            for player in self._players.values():
-                player.close()
+            for bot in list(self._processes):
+                self._dismiss(bot)
+        self.result.begun = {m.index: Begun(tuple(m.choices), m.faults) for m in self._parked}
+        return self.result
 
-    def _play(self, indices: Sequence[int]) -> None:
-        queues = self._queues
-        for index in indices:
-            match = _Match(self._batch, index, self.new_state())
-            match.queue_for = [queues.setdefault(bot, []).append for bot in match.bots]
-            self._matches.append(match)
-            match.advance()
+    def _match(self, index: int) -> _Match:
+        match = _Match(self._batch, index, self.new_state())
+        if index in self._batch.begun:
+            match.resume(*self._batch.begun[index])
+        match.advance()
+        match.queue_for = [self._queues[bot].append for bot in match.bots]
+        for fault in match.faults:
+            match.queue_for[fault.seat] = self._queues[STAND_IN].append
+        return match
+
+    def _play_some(self) -> None:
+        at_once = self._at_once
+        some, self._parked = self._parked[:at_once], self._parked[at_once:]
+        self._is_alone = len(some) == 1
+        for match in some:
             self._pass_on(match)
-        lines = list(queues.values())
-        owner = {id(line): bot for bot, line in queues.items()}
-        at_once = 1 if self._batch.options.time_each_move else len(indices)
+        lines = list(self._queues.values())
+        owner = {id(line): bot for bot, line in self._queues.items()}
+        in_one_request = 1 if self._batch.options.time_each_move else len(some)
         while line := max(lines, key=len):
-            bot, matches = owner[id(line)], line[:at_once]
-            del line[:at_once]
+            bot, matches = owner[id(line)], line[:in_one_request]
+            del line[:in_one_request]
             try:
-                answers = self._ask(bot, matches)
+                answers = self._answers(bot, matches)
             except BreakdownError as error:
                 self._break_down(bot, matches, error)
             else:
                 self._apply(matches, answers)
-        if len(indices) > 1:
-            self._check_memory()
+        for bot in self._too_big:
+            self._dismiss(bot)
+        if self._at_once == at_once:
+            self._at_once *= 2
 
-    def _check_memory(self) -> None:
-        try:
-            for player in self._players.values():
-                player.check()
-        except BreakdownError:
-            raise TooBigError from None
-
-    def _ask(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
+    def _answers(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
             return [match.stand_in_choice() for match in matches]
-        if bot not in self._players:
-            self._players[bot] = self._start(bot)
-        player, effort = self._players[bot], self._efforts[bot]
-        states = [match.state for match in matches]
+        if bot not in self._processes:
+            self._processes[bot] = _Process(self._start(bot), is_fresh=not self._has_resumed)
+        if (shown := self._processes[bot].shown) is not None:
+            self._catch_up(bot, matches, shown)
+        return self._ask(bot, matches, [match.state for match in matches])
+
+    def _catch_up(self, bot: int, matches: list[_Match], shown: set[_Match]) -> None:
+        """Show the bot its earlier views of the matches that are new to its process."""
+        behind = {m: self._earlier_views(m) for m in matches if m not in shown}
+        shown.update(behind)
+        while due := {m: state for m in behind if (state := next(behind[m], None)) is not None}:
+            try:
+                self._ask(bot, list(due), list(due.values()))
+            except BreakdownError as error:
+                error.request, error.answers = matches.index(list(due)[error.request]), ()
+                raise
+
+    def _earlier_views(self, match: _Match) -> Iterator[State]:
+        again = Match(self.new_state(), match.deal, match.seating, match.number)
+        states = again.retrace(match.choices, match.faults)
+        return (state for state in states if state.seat == match.state.seat)
+
+    def _ask(self, bot: int, matches: list[_Match], states: list[State]) -> Sequence[int | Fault]:
+        player, effort = self._processes[bot].player, self.result.efforts[bot]
         bot_seeds = [match.seeds[match.state.seat] for match in matches]
         started = perf_counter()
         try:
@@ -117,8 +159,7 @@ class Referee:
             effort.moves += len(matches)
             effort.seconds += seconds
             effort.slowest = max(effort.slowest, player.slowest, seconds / len(matches))
-        if len(self._matches) == 1:
-            player.check()
+        player.check(math.inf if self._is_alone else seconds)
         return answers
 
     def _apply(self, matches: list[_Match], answers: Sequence[int | Fault]) -> None:
@@ -133,11 +174,11 @@ class Referee:
             if seat >= 0:
                 match.queue_for[seat](match)
             else:
-                self.records[match.index] = match.record()
+                self.result.records[match.index] = match.record()
 
     def _pass_on(self, match: _Match) -> None:
         if match.ending:
-            self.records[match.index] = match.record()
+            self.result.records[match.index] = match.record()
         else:
             match.queue_for[match.state.seat](match)
 
@@ -146,14 +187,43 @@ class Referee:
         match.queue_for[match.state.seat] = self._queues[STAND_IN].append
         self._pass_on(match)
 
+    def _dismiss(self, bot: int) -> None:
+        if process := self._processes.pop(bot, None):
+            self.result.efforts[bot].draws |= process.player.draws
+            process.player.close()
+
+    def _is_to_blame(self, bot: int, match: _Match, error: BreakdownError) -> bool:
+        if error.fault.kind == "memory" and (process := self._processes.get(bot)):
+            shown = self._batch.slots if process.shown is None else process.shown
+            if len(shown) > 1:  # several games share that memory
+                self._too_big.add(bot)
+                return False
+        excused = self._excused.setdefault(match, set())
+        if error.from_outside and match.steps not in excused and len(excused) < MOST_EXCUSES:
+            excused.add(match.steps)  # only a second time there is its own
+            return False
+        return True
+
     def _break_down(self, bot: int, asked: list[_Match], error: BreakdownError) -> None:
-        player = self._players.pop(bot, None)
-        if player:
-            player.close()
-            if error.fault.kind == "memory" and len(self._matches) > 1:
-                raise TooBigError
-        self.breakdowns += 1
         culprit = asked[error.request]
+        is_to_blame = self._is_to_blame(bot, culprit, error)
+        self._dismiss(bot)
+        self._has_resumed = True
+        self._apply(asked, error.answers)
+        others = [match for match in asked[len(error.answers) :] if match is not culprit]
         for line in self._queues.values():
-            line[:] = [match for match in line if bot not in match.bots]
-        self._fault(culprit, error.fault)
+            others += (match for match in line if _has_sound_seat(match, bot))
+            line[:] = [match for match in line if not _has_sound_seat(match, bot)]
+        self._at_once = self._at_once and max(1, min(self._at_once, len(others) + 1) // 4)
+        if is_to_blame:
+            self._fault(culprit, error.fault)
+            self._breakdowns += 1
+            if self._breakdowns >= MOST_BREAKDOWNS or perf_counter() > self._began + PATIENCE:
+                self._at_once = 0
+        else:
+            self._pass_on(culprit)
+        self._parked[:0] = sorted(others, key=lambda match: match.index)
+
+
+def _has_sound_seat(match: _Match, bot: int) -> bool:
+    return bot in match.bots and all(match.bots[fault.seat] != bot for fault in match.faults)

@@ -1,4 +1,4 @@
-"""Playing batches: retries, luck, and the loop of a worker process."""
+"""Playing batches: starting bots, luck, and the loop of a worker process."""
 
 import contextlib
 import gc
@@ -6,16 +6,15 @@ import os
 import queue
 import signal
 import threading
-import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.execution.batch import Batch, BatchResult, Effort
+from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine, WorkerLog
-from arena.execution.referee import Referee, TooBigError
+from arena.execution.referee import Referee
 from arena.games import replay
 from arena.players.cache import PlayerCache
 from arena.players.player import BreakdownError, Player, Sandbox
@@ -26,8 +25,6 @@ from arena.system import this_system
 
 START_TRIES = 3
 """A bot that fails to start so often in a row is not started again."""
-MOST_BREAKDOWNS, PATIENCE = 5, 2.0
-"""After so many, or so many seconds, a troubled batch goes back: its bot may be due to go."""
 
 
 class Worker:
@@ -47,28 +44,11 @@ class Worker:
             return self._play(batch)
 
     def _play(self, batch: Batch) -> BatchResult:
-        result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
-        todo = list(range(len(batch.slots)))
-        size, breakdowns, started = len(todo), 0, time.monotonic()
-        while todo:
-            referee = Referee(batch, lambda bot: self._start(batch, bot), result.efforts)
-            try:
-                referee.play(todo[:size])
-            except TooBigError:
-                size = max(1, min(size, len(todo)) // 4)
-                continue
-            result.records |= referee.records
-            todo = [index for index in todo if index not in referee.records]
-            breakdowns += referee.breakdowns
-            if breakdowns >= MOST_BREAKDOWNS or (
-                breakdowns and time.monotonic() > started + PATIENCE
-            ):
-                break
-            size = max(1, size // 4) if referee.breakdowns else size * 2
-
+        referee = Referee(batch, lambda bot: self._start(batch, bot))
+        result = referee.play()
         result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
         if result.changed:
-            result.records = {}
+            result.records, result.begun = {}, {}
         game, players = find_game(batch.setting.game), batch.setting.players
         if batch.options.luck:
             for index, record in result.records.items():
@@ -87,7 +67,7 @@ class Worker:
             player.start()
         except BreakdownError as error:
             player.close()
-            self._failed_starts[key] += 1
+            self._failed_starts[key] += not error.from_outside
             self._start_errors[key] = error
             raise
         del self._failed_starts[key]

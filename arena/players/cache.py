@@ -67,7 +67,7 @@ class PlayerCache:
             return kept
         return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log)
 
-    def offers(self, source: Source, limits: Limits) -> list[Offer]:
+    def offers(self, source: Source, limits: Limits, tries: int = 2) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
         template = self._template(BotSpec(source.name, source, limits=limits), None)
         player = HostedPlayer(template, self.log(source.name, source))
@@ -75,6 +75,8 @@ class PlayerCache:
             player.start()
             player.check()
         except BreakdownError as error:
+            if error.from_outside and tries > 1:
+                return self.offers(source, limits, tries - 1)
             fault = error.fault
             if fault.kind != "start":
                 file = source.path.name if source.path else source.name

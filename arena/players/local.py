@@ -18,7 +18,7 @@ from arena.submissions.loading import Classes
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
-    slowest = 0.0
+    slowest, draws = 0.0, False
 
     def __init__(
         self, spec: BotSpec, setting: Setting, classes: Classes, log: output.BotLog | None
@@ -52,7 +52,7 @@ class LocalPlayer:
         with self._captured(), self._bot.namespace:
             return self._bot.decide(seeds, [state.view() for state in states])
 
-    def check(self) -> None:
+    def check(self, seconds: float = 0) -> None:
         """Limits do not apply to a trusted bot."""
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """What the referee knows of a bot."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -34,10 +35,13 @@ class Sandbox(msgspec.Struct, frozen=True):
 class BreakdownError(Exception):
     """A bot's process is of no more use. `request` is the one that it was working on."""
 
-    def __init__(self, fault: Fault, request: int = 0) -> None:
+    def __init__(self, fault: Fault, request: int = 0, from_outside: bool = False) -> None:
         super().__init__(fault.message)
-        self.fault = fault
-        self.request = request
+        self.fault, self.request = fault, request
+        self.from_outside = from_outside
+        """Whether it was killed in a way that may have been the system's doing."""
+        self.answers: Sequence[int | Fault] = ()
+        """To the requests before that one, as far as they had arrived."""
 
 
 class Player(Protocol):
@@ -45,6 +49,8 @@ class Player(Protocol):
 
     slowest: float
     """The most seconds that it was seen to spend on one move. Quick moves go unseen."""
+    draws: bool
+    """Whether it was seen to draw from a generator that its seed does not fix."""
 
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""
@@ -52,8 +58,11 @@ class Player(Protocol):
     def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
         """For each state, the index of the chosen move. A seed stands for a seat in a game."""
 
-    def check(self) -> None:
-        """Raise BreakdownError if the bot has outgrown its memory."""
+    def check(self, seconds: float = math.inf) -> None:
+        """Raise BreakdownError if the bot has outgrown its memory.
+
+        It is looked at only if the `seconds` that it has just had could have brought it there.
+        """
 
     def close(self) -> None: ...
 

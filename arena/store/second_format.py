@@ -27,6 +27,7 @@ ALTER TABLE replaced_faults ADD attempt INTEGER;
 CREATE INDEX attempts ON replaced_games (table_id, number);
 CREATE INDEX attempts_faults ON replaced_faults (table_id, number);
 ALTER TABLE timings ADD slowest REAL DEFAULT 0;
+ALTER TABLE timings ADD draws INTEGER DEFAULT 0;
 ALTER TABLE tables ADD permanent TEXT;
 CREATE INDEX permanent_labels ON tables (permanent);
 

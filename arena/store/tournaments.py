@@ -55,6 +55,7 @@ class StoredTable(NamedTuple):
 class Timing(NamedTuple):
     seconds_per_move: float
     slowest: float
+    draws: bool
 
 
 Censor = Callable[[int, Fault], Fault]
@@ -211,7 +212,7 @@ class StoredTournament:
 
     def timings(self) -> dict[int, Timing]:
         rows = self._db.execute(
-            "SELECT bot, seconds / moves, slowest FROM timings WHERE setting = ? AND moves",
+            "SELECT bot, seconds / moves, slowest, draws FROM timings WHERE setting = ? AND moves",
             [self._setting],
         )
         return {self._entry[str(bot)]: Timing(*t) for bot, *t in rows if str(bot) in self._entry}

@@ -213,10 +213,10 @@ class TournamentWriter:
                     values,
                 )
 
-    def add_time(self, name: str, moves: int, seconds: float, slowest: float) -> None:
+    def add_time(self, name: str, moves: int, seconds: float, slowest: float, draws: bool) -> None:
         self._db.execute(
-            "INSERT INTO timings VALUES (?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
+            "INSERT INTO timings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
             "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds, "
-            "slowest = max(slowest, excluded.slowest)",
-            (self._setting, self._bots[name], moves, seconds, slowest),
+            "slowest = max(slowest, excluded.slowest), draws = draws OR excluded.draws",
+            (self._setting, self._bots[name], moves, seconds, slowest, draws),
         )

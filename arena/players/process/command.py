@@ -51,7 +51,17 @@ class CommandPlayer(IsolatedPlayer):
             for i, (seed, state) in enumerate(zip(seeds, states))
         ]
         chosen: list[int | Fault] = []
-        for state, answer in zip(states, self._answers(_encode_lines(requests))):
+        try:
+            self._collect(chosen, states, first, _encode_lines(requests))
+        except BreakdownError as error:
+            error.answers = chosen[: error.request]
+            raise
+        return chosen
+
+    def _collect(
+        self, chosen: list[int | Fault], states: list[State], first: int, requests: bytes
+    ) -> None:
+        for state, answer in zip(states, self._answers(requests)):
             self._check_id(answer.get("id"), first)
             move = answer.get("move")
             try:
@@ -63,7 +73,6 @@ class CommandPlayer(IsolatedPlayer):
         if self._unread.strip():
             self._answered -= 1
             raise self._twice()
-        return chosen
 
     def _check_id(self, given: object, first: int) -> None:
         due = first + self._answered

@@ -1,6 +1,7 @@
 """Talking to a bot in its own process, without ever blocking on it."""
 
 import contextlib
+import math
 import selectors
 import signal
 import time
@@ -15,6 +16,8 @@ from arena.submissions.blame import portable
 from arena.system import folders
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+_KILLED = (-9, -15)
+"""The exit codes after SIGKILL and SIGTERM."""
 
 
 class IsolatedPlayer:
@@ -31,7 +34,7 @@ class IsolatedPlayer:
         self._last_words = b""
         self._exchanges = 0
         self._next_look = 0.0
-        self.slowest = 0.0
+        self.slowest, self.draws = 0.0, False
 
     def greet(self) -> None:
         """Hold the opening exchange."""
@@ -140,10 +143,10 @@ class IsolatedPlayer:
         elif self.job.setting:
             cause += " while starting"
         fault = Fault("crash", cause, traceback=self.last_words())
-        return BreakdownError(fault, self.due())
+        return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
 
-    def check(self) -> None:
-        self._meter.check_memory()
+    def check(self, seconds: float = math.inf) -> None:
+        self._meter.check_memory_after(seconds)
 
     def close(self) -> None:
         if self.running:

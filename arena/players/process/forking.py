@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import pickle
+import select
 import socket
 import subprocess
 
@@ -75,6 +76,9 @@ class _Template:
         self.alive = False
 
     def launch(self, log_room: int) -> "_Process":
+        if self.alive and self._has_ended():  # while idle, so by no fault of the bot's
+            self.kill()
+            self.launcher.check()
         if not self.alive:
             self.control, channel = socket.socketpair()
             self.log, log = _pipe("r")
@@ -83,6 +87,11 @@ class _Template:
             self.alive = True
         self.system.bring_along(self.pid)
         return _Process(self, log_room)
+
+    def _has_ended(self) -> bool:
+        poll = select.poll()
+        poll.register(self.control, select.POLLIN)
+        return bool(poll.poll(0))
 
     def kill(self) -> None:
         if self.alive:

@@ -10,6 +10,8 @@ from arena.system.portable import Usage
 TICK, CALM = 0.02, 0.1
 """Seconds between looks at a bot that keeps us waiting, and at one that answers at once."""
 MOST_PROCESSES = 64
+FASTEST_GROWTH = 20 << 30
+"""Bytes a second. No process fills fresh memory faster."""
 
 
 class Meter:
@@ -21,21 +23,31 @@ class Meter:
         self._limits = limits
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
+        self._safe_seconds = 0.0
+        self.family: list[int] = []
+        """The processes below the first, when last looked at."""
 
     def check_memory(self) -> list[Usage]:
         root = self._process.pid
-        below = self._system.descendants(root)
+        below = self.family = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
             raise BreakdownError(Fault("memory", f"started more than {MOST_PROCESSES} processes"))
         top = self._system.usage(root)
         others = list(filter(None, map(self._system.usage, below)))
         used = [top, *others] if top else others
         together = sum(one.resident for one in (others if self._process.is_template else used))
-        if max([together, *(one.peak for one in used)]) > self._limits.memory_mb << 20:
+        room = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
+        self._safe_seconds = room / FASTEST_GROWTH
+        if room < 0:
             raise BreakdownError(
                 Fault("memory", f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
             )
         return used
+
+    def check_memory_after(self, seconds: float) -> None:
+        self._safe_seconds -= seconds
+        if self._safe_seconds < 0:
+            self.check_memory()
 
     def seconds_on(self, task: object, now: float, waited: float) -> float:
         """The time charged to `task`, given how long we `waited` for it since the last look."""
