@@ -7,7 +7,7 @@ from arena.system.portable import System
 
 
 def this_system() -> System:
-    """ARENA_DISABLE lists features to do without: landlock, pin, proc, or fork.
+    """ARENA_DISABLE lists features to do without: landlock, seccomp, pin, proc, or fork.
 
     Without fork, Linux takes the path of macOS, and so lacks the others too.
     """

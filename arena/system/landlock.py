@@ -14,7 +14,7 @@ _FOR_FILES = _EXECUTE | _WRITE | _READ | _TRUNCATE | _IOCTL
 _BIND_AND_CONNECT = _SOCKETS_AND_SIGNALS = 0b11
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
 """How many kinds of file access the kernel can refuse, from which version of Landlock on."""
-_GAINS = {3: "truncating files", 4: "opening TCP connections", 6: "signalling other processes"}
+_GAINS = {3: "truncating files", 6: "signalling other processes"}
 
 
 def version() -> int:

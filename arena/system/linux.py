@@ -6,7 +6,7 @@ import socket
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.system import landlock, libc, proc
+from arena.system import cgroups, landlock, libc, proc, seccomp
 from arena.system.portable import Usage
 from arena.system.posix import PosixSystem
 
@@ -16,18 +16,14 @@ class LinuxSystem(PosixSystem):
 
     def __init__(self, disabled: Collection[str]) -> None:
         self.can_confine = "landlock" not in disabled and landlock.version() > 0
+        self.can_filter = "seccomp" not in disabled and seccomp.is_available()
         self.can_pin = "pin" not in disabled
         self.can_read_proc = "proc" not in disabled and proc.is_readable()
 
     def cores(self) -> int:
         """Within the container's quota, if there is one."""
         allowed = len(os.sched_getaffinity(0))
-        try:
-            with open("/sys/fs/cgroup/cpu.max") as file:
-                quota, period = map(int, file.read().split())
-        except (OSError, ValueError):
-            return allowed
-        return min(allowed, -(-quota // period))
+        return min(allowed, cgroups.cores() or allowed)
 
     def processor(self) -> str:
         with contextlib.suppress(OSError), open("/proc/cpuinfo") as file:
@@ -65,7 +61,22 @@ class LinuxSystem(PosixSystem):
                 os.sched_setaffinity(pid, os.sched_getaffinity(0))
 
     def sandbox_shortfall(self) -> str | None:
-        return landlock.shortfall() if self.can_confine else super().sandbox_shortfall()
+        if not (self.can_confine or self.can_filter):
+            return super().sandbox_shortfall()
+        files = "This system has no Landlock, so bots can reach your files."
+        network = "This system has no seccomp, so bots can reach the network and local services."
+        lacks = [
+            landlock.shortfall() if self.can_confine else files,
+            "" if self.can_filter else network,
+        ]
+        return " ".join(filter(None, lacks)) or None
+
+    def filter_calls(self) -> None:
+        if self.can_filter:
+            seccomp.install()
+
+    def is_paused(self, pid: int) -> bool:
+        return proc.is_stopped(pid) if self.can_read_proc else super().is_paused(pid)
 
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
         if self.can_confine:

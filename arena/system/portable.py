@@ -3,6 +3,7 @@
 import contextlib
 import os
 import platform
+import re
 import signal
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -23,6 +24,7 @@ class System:
 
     can_fork = False
     can_confine = False
+    can_filter = False
     can_pin = False
     can_read_proc = False
 
@@ -48,10 +50,17 @@ class System:
 
     def sandbox_shortfall(self) -> str | None:
         """What this system cannot keep bots from, as a sentence."""
-        return "This system has no Landlock, so bots can reach your files and the network."
+        return "This system has no Landlock or seccomp: bots can reach your files and the network."
 
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
         """Shut this process in for good. A `hidden` path inside a readable one is left out."""
+
+    def filter_calls(self) -> None:
+        """Take sockets, and the calls that reach other processes, from this one for good."""
+
+    def quote(self, words: Sequence[str]) -> str:
+        """A command as it is typed into this system's shell."""
+        return " ".join(w if re.fullmatch(r"[\w./\\:=+-]+", w) else f'"{w}"' for w in words)
 
     def die_with_parent(self) -> None:
         """Have this process killed when the one that started it ends."""
@@ -91,6 +100,27 @@ class System:
             return None
         # Only Linux tells waiting for a core from sleeping. Elsewhere both are charged.
         return Usage(seconds, psutil.LINUX and status == psutil.STATUS_RUNNING, resident, resident)
+
+    def pause(self, pid: int, others: Iterable[int] = ()) -> None:
+        """Stop a process that was started in a session of its own, and the `others` below it."""
+        self._ask_each("suspend", [pid, *others])
+
+    def resume(self, pid: int, others: Iterable[int] = ()) -> None:
+        self._ask_each("resume", [pid, *others])
+
+    def _ask_each(self, action: str, pids: Iterable[int]) -> None:
+        import psutil
+
+        for pid in pids:
+            with contextlib.suppress(psutil.Error):
+                getattr(psutil.Process(pid), action)()
+
+    def is_paused(self, pid: int) -> bool:
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+        return False
 
     def kill(self, pid: int) -> None:
         with contextlib.suppress(OSError):

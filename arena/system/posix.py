@@ -2,14 +2,22 @@
 
 import contextlib
 import os
+import shlex
 import signal
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from arena.system.portable import System
 
 _JANITOR = 'exec 3<&0; (read -r _ <&3 || rm -rf -- "$1") >/dev/null 2>&1 &'
+
+
+def _signal_all(number: int, *pids: int) -> None:
+    """A negative id is a process group's."""
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            os.kill(pid, number)
 
 
 class PosixSystem(System):
@@ -26,6 +34,15 @@ class PosixSystem(System):
                 pipe.write(b"\n")
 
         return done
+
+    def quote(self, words: Sequence[str]) -> str:
+        return shlex.join(words)
+
+    def pause(self, pid: int, others: Iterable[int] = ()) -> None:
+        _signal_all(signal.SIGSTOP, -pid, *others)
+
+    def resume(self, pid: int, others: Iterable[int] = ()) -> None:
+        _signal_all(signal.SIGCONT, -pid, *others)
 
     def kill(self, pid: int) -> None:
         with contextlib.suppress(OSError):

@@ -35,6 +35,13 @@ def _stat(folder: str) -> _Stat:
     return _Stat(fields[0], int(fields[17]), sum(map(int, fields[11:15])))
 
 
+def is_stopped(pid: int) -> bool:
+    try:
+        return _stat(f"/proc/{pid}").state == b"T"
+    except (OSError, IndexError):
+        return False
+
+
 def children(pid: int) -> list[int]:
     found: list[int] = []
     with contextlib.suppress(OSError):

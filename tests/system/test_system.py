@@ -12,12 +12,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="takes features 
 
 def abilities():
     system = this_system()
-    names = ("fork", "confine", "pin", "read_proc")
+    names = ("fork", "confine", "filter", "pin", "read_proc")
     return {name for name in names if getattr(system, f"can_{name}")}
 
 
 @pytest.mark.parametrize(
-    ("disabled", "lost"), [("landlock", "confine"), ("pin", "pin"), ("proc", "read_proc")]
+    ("disabled", "lost"),
+    [("landlock", "confine"), ("seccomp", "filter"), ("pin", "pin"), ("proc", "read_proc")],
 )
 def test_each_ability_can_be_lost_alone(monkeypatch, disabled, lost):
     before = abilities()

@@ -58,3 +58,4 @@ def confine(system: System, job: Job) -> None:
         if job.builds and job.spec.source.path:
             writable.append(job.spec.source.path)
         system.confine(_readable(job), writable, job.sandbox.hidden)
+    system.filter_calls()

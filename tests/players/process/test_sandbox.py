@@ -1,6 +1,7 @@
 """A bot probes only files, sockets and processes that the test itself has made."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +12,16 @@ import pytest
 from tests.kit import needs_landlock, until
 
 PROBE = """
-import socket
+import asyncio, ctypes, resource, shutil, socket
+def call(*arguments):
+    if ctypes.CDLL(None).syscall(*arguments) < 0:
+        raise OSError
+
+def listen():
+    with socket.socket() as unbound:
+        unbound.bind(("127.0.0.1", 0)) if {on_loopback} else None
+        unbound.listen()
+
 def probe(name, attempt):
     try:
         attempt()
@@ -28,6 +38,19 @@ def probes(when):
     probe(when + "rival", lambda: open("{folder}/subs/rival.py").read())
     probe(when + "write", lambda: open("{folder}/planted.txt", "w").close())
     probe(when + "tcp", lambda: socket.create_connection(("127.0.0.1", {port})).close())
+    probe(when + "listen", listen)
+    here = "127.0.0.1", {port}
+    probe(when + "udp", lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"", here))
+    probe(when + "mptcp", lambda: socket.socket(proto=262).connect(("127.0.0.1", {port})))
+    probe(when + "local", lambda: socket.socket(socket.AF_UNIX).connect("{folder}/s"))
+    probe(when + "datagrams", lambda: socket.socketpair(type=socket.SOCK_DGRAM))
+    probe(when + "ring", lambda: call(425, 1, ctypes.create_string_buffer(120)))
+    core = resource.RLIMIT_CORE
+    probe(when + "limits", lambda: resource.prlimit({pid}, core, resource.prlimit({pid}, core)))
+    probe(when + "priority", lambda: os.setpriority(0, {pid}, os.getpriority(0, {pid})))
+    probe(when + "cores", lambda: os.sched_setaffinity({pid}, os.sched_getaffinity({pid})))
+    probe(when + "asyncio", lambda: asyncio.run(asyncio.sleep(0)))
+    probe(when + "copy", lambda: shutil.copy2(__file__, "copy") and shutil.copy("copy", "again"))
     probe(when + "signal", lambda: os.kill({pid}, 0))
     probe(when + "memory", lambda: open("/proc/{pid}/environ").read())
     probe(when + "secret", lambda: os.environ["MY_TOKEN"])
@@ -36,8 +59,17 @@ probes("import-")
 
 
 def verdicts(desk, **top):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        code = PROBE.format(folder=desk.folder, port=server.getsockname()[1], pid=os.getpid())
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.socket(type=socket.SOCK_DGRAM) as datagrams,
+        socket.socket(socket.AF_UNIX) as local,
+    ):
+        datagrams.bind(server.getsockname())
+        local.bind("s")
+        local.listen()
+        code = PROBE.format(
+            folder=desk.folder, port=server.getsockname()[1], pid=os.getpid(), on_loopback=bool(top)
+        )
         desk.bot("spy/bot.py", top=code, extra="def __init__(self):\n    probes('move-')")
         desk.write("subs/spy/data.txt", "mine")
         desk.write("subs/spy/.git/config", "private")
@@ -45,13 +77,13 @@ def verdicts(desk, **top):
         desk.config(["spy", "rival"], games=2, top=top)
         desk.run(env={"MY_TOKEN": "x"})
     lines = [line.split()[-2:] for line in desk.log().splitlines() if "[spy]" in line]
-    assert len({name for name, _ in lines}) == 24
+    assert len({name for name, _ in lines}) == 46
     return {name.split("-")[1] for name, verdict in lines if verdict == "allowed"}
 
 
 @needs_landlock
 def test_a_bot_reaches_only_what_is_its_own(desk):
-    assert verdicts(desk) == {"own", "scratch", "library"}
+    assert verdicts(desk) == {"own", "scratch", "library", "asyncio", "copy"}
     assert not (desk.folder / "planted.txt").exists()
 
 
@@ -62,7 +94,7 @@ def test_the_same_probes_succeed_without_the_sandbox(desk):
         "run",
         "rival",
         "write",
-        "tcp",
+        *("tcp", "listen", "udp", "datagrams", "limits", "priority", "cores"),
         "signal",
     }
 
@@ -144,3 +176,21 @@ def test_time_in_which_everything_stood_still_is_not_charged(desk):
     desk.open_gate()
     assert run.wait(60) == 0
     assert desk.rows()["napper"]["faults"] == 0
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+def test_the_jvm_builds_and_plays_in_the_sandbox(desk):
+    desk.write("jvm/bot.yaml", "game: grabby\nbuild: javac Bot.java\ncommand: java -Xmx64m Bot")
+    code = r"""
+        public class Bot { public static void main(String[] words) {
+            var lines = new java.util.Scanner(System.in);
+            lines.nextLine();
+            System.out.println("{\"ready\": true}");
+            while (lines.hasNextLine()) System.out.println(lines.nextLine().replaceAll(
+                ".*\"id\":(\\d+).*\"moves\":\\[(\"[^\"]*\").*", "{\"id\":$1,\"move\":$2}"));
+        } }
+    """
+    desk.write("jvm/Bot.java", code)
+    desk.config(["random", {"from": "jvm"}], "grabby", games=2)
+    desk.run()
+    assert (desk.rows()["jvm"]["games"], desk.rows()["jvm"]["faults"]) == (2, 0)
