@@ -1,5 +1,6 @@
 """The `arena` command. Each subcommand imports what it needs only when it runs."""
 
+import contextlib
 import io
 import os
 import signal
@@ -13,6 +14,8 @@ from arena.errors import ArenaError, InputError
 from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
 from arena.version import __version__
+
+_RUN_BOTS = (["run"], ["compare"], ["check"], ["play"], ["replay"])
 
 
 def _leave(message: str, code: int) -> NoReturn:
@@ -53,7 +56,17 @@ for _command in (*tournaments.COMMANDS, *results.COMMANDS, *classes.COMMANDS, *a
     arena.add_command(_command)
 
 
+def _fix_the_order_of_sets() -> None:
+    """For bots without a process of their own. It is fixed when an interpreter starts."""
+    is_fixed = os.environ.get("PYTHONHASHSEED") == "0"
+    os.environ["PYTHONHASHSEED"] = "0"  # which is enough for workers that are spawned
+    if not is_fixed and sys.argv[1:2] in _RUN_BOTS and sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
 def main() -> None:
+    _fix_the_order_of_sets()
     os.environ.update(ONE_THREAD | dict(os.environ))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

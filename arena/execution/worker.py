@@ -16,6 +16,7 @@ from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine, WorkerLog
 from arena.execution.referee import Referee
 from arena.games import replay
+from arena.players import generators
 from arena.players.cache import PlayerCache
 from arena.players.player import BreakdownError, Player, Sandbox
 from arena.plugins.installed import find_game
@@ -100,6 +101,7 @@ def serve(
             connection(message)
 
     log = WorkerLog(this_system(), send)
+    inherited = generators.find() if classes else []
     gc.freeze()
     gc.set_threshold(20_000)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -113,7 +115,7 @@ def serve(
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    with PlayerCache(sandbox, log.logger, classes) as cache:
+    with PlayerCache(sandbox, log.logger, classes, inherited=inherited) as cache:
         worker = Worker(cache)
         while batch := inbox.get():
             try:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
 from arena.players.process.build import build
 from arena.players.process.command import CommandPlayer
+from arena.players.process.floor import Floor
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
 from arena.submissions import files
@@ -31,13 +32,23 @@ class _Kept(NamedTuple):
 
 
 class PlayerCache:
+    """Unless `capture`, bots in this process print where it does. A worker gives the generators
+    that it has `inherited`; in any other process, generators are the caller's and are left alone.
+    """
+
     def __init__(
-        self, sandbox: Sandbox, logger: logging.Logger, classes: Classes, capture: bool = True
+        self,
+        sandbox: Sandbox,
+        logger: logging.Logger,
+        classes: Classes,
+        capture: bool = True,
+        inherited: list[Any] | None = None,
     ) -> None:
         self._logger, self._classes = logger, classes
         self._system = this_system()
         self._sandbox = sandbox
-        self._capture = capture
+        self._capture, self._inherited = capture, inherited
+        self._floor = Floor(self._system, filtered=sandbox.on and self._system.can_filter)
         self._launcher: Launcher | None = None
         self._logs: dict[tuple[str, str], BotLog] = {}
         self._kept: list[_Kept] = []
@@ -65,12 +76,12 @@ class PlayerCache:
         kept = self._keep(spec, setting)
         if isinstance(kept, LocalPlayer):
             return kept
-        return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log)
+        return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log, self._floor)
 
     def offers(self, source: Source, limits: Limits, tries: int = 2) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
         template = self._template(BotSpec(source.name, source, limits=limits), None)
-        player = HostedPlayer(template, self.log(source.name, source))
+        player = HostedPlayer(template, self.log(source.name, source), self._floor)
         try:
             player.start()
             player.check()
@@ -129,7 +140,7 @@ class PlayerCache:
             bot = self._template(spec, setting)
         else:
             log = self.log(spec.name, spec.source) if self._capture else None
-            bot = LocalPlayer(spec, setting, self._classes, log)
+            bot = LocalPlayer(spec, setting, self._classes, log, self._floor, self._inherited)
         self._kept.append(_Kept(spec, setting, bot))
         if len(self._kept) > MOST_KEPT:
             self._kept.pop(0).bot.close()

@@ -4,13 +4,15 @@ import contextlib
 import io
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.games import State
-from arena.players import output
+from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec, BreakdownError
+from arena.players.process.floor import Floor
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
 
@@ -21,11 +23,18 @@ class LocalPlayer:
     slowest, draws = 0.0, False
 
     def __init__(
-        self, spec: BotSpec, setting: Setting, classes: Classes, log: output.BotLog | None
+        self,
+        spec: BotSpec,
+        setting: Setting,
+        classes: Classes,
+        log: output.BotLog | None,
+        floor: Floor,
+        inherited: list[Any] | None,
     ) -> None:
-        self._classes = classes
+        self._classes, self._floor, self._inherited = classes, floor, inherited
         self._spec, self._setting, self._log = spec, setting, log
         self._bot: LoadedBot | None = None
+        self._generators: generators.Generators | None = None
         self._stream = log and output.stream(log.write, lambda: log.room)
         self._no_input = io.StringIO()
 
@@ -39,18 +48,36 @@ class LocalPlayer:
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
 
+    def _load(self) -> None:
+        others = {id(one): one for one in generators.find()} if self._inherited is not None else {}
+        try:
+            with self._captured():
+                self._bot = LoadedBot(self._spec, self._setting, self._classes)
+        except LoadError as error:
+            raise BreakdownError(error.fault) from None
+        if self._inherited is not None:
+            own = [one for one in generators.find() if id(one) not in others]
+            is_class = self._spec.source.kind == "class"
+            self._generators = generators.Generators(own + self._inherited if is_class else own)
+
     def start(self) -> None:
         if self._bot is None:
-            try:
-                with self._captured():
-                    self._bot = LoadedBot(self._spec, self._setting, self._classes)
-            except LoadError as error:
-                raise BreakdownError(error.fault) from None
+            self._load()
+        if self._generators:
+            self._generators.reseed()
 
     def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
         assert self._bot is not None
+        self._floor.pause_all()
+        own = self._generators if self._generators and self._generators.is_look_due() else None
+        if own:  # the global ones may have served another bot since
+            own.remember()
         with self._captured(), self._bot.namespace:
-            return self._bot.decide(seeds, [state.view() for state in states])
+            answers = self._bot.decide(seeds, [state.view() for state in states])
+        if own:
+            own.look()
+            self.draws = own.drawn
+        return answers
 
     def check(self, seconds: float = 0) -> None:
         """Limits do not apply to a trusted bot."""

@@ -163,6 +163,13 @@ def rate(lines: Sequence[Line], fit: Fit, anchor: Anchor | None = None) -> Tourn
     )
 
 
+def unrepeatable(bots: Sequence[str]) -> str:
+    return (
+        f"The games of {', '.join(bots)} cannot be played again, since they draw from a random "
+        "generator other than self.rng. They are rated as fairly as any."
+    )
+
+
 def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Line:
     return Line(
         bot=entry.name,

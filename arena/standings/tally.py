@@ -81,10 +81,13 @@ class Tally:
         table.causes = [
             FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, str(c.game)) for c in causes
         ]
+        timings = shown.timings()
         table.ms_per_move = {
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
-            for bot, timing in shown.timings().items()
+            for bot, timing in timings.items()
         }
+        if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
+            table.notes.append(standings.unrepeatable(drawing))
         table.notes += filter(None, [self.unfinished()])
         return table
 

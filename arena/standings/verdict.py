@@ -2,6 +2,7 @@
 
 from arena.standings import formats
 from arena.standings.formats.json import as_json
+from arena.standings.lines import unrepeatable
 from arena.text import count, printable
 from arena.tournament.comparison import Comparison
 
@@ -50,4 +51,6 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
                 f"{name} ({side}) had {count(number, 'fault')}, each counted as a loss, so this is "
                 f"not only about strategy. The first: {comparison.first_fault[side]}"
             )
+    if drawing := [name for name, side in zip(names, faults) if side in comparison.drawing]:
+        lines.append(unrepeatable(drawing))
     return "\n".join(map(printable, lines))

@@ -52,6 +52,8 @@ class Comparison(Scheduler):
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, str] = {}
         """Both by side: "new" or "old"."""
+        self.drawing: set[str] = set()
+        """The sides that draw from a generator which the seed does not fix."""
 
     @property
     def games(self) -> int:
@@ -66,6 +68,8 @@ class Comparison(Scheduler):
         for bot in result.changed:
             name = self.bots[bot].source.name
             raise InputError(f"{name} changed while it was being compared. Compare it again.")
+        drawing = (bot for bot, effort in result.efforts.items() if effort.draws)
+        self.drawing.update("new" if bot == NEW else "old" for bot in drawing)
         for index, record in result.records.items():
             self._waiting[record.number] = record, result.luck.get(index)
         while not self.finished:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from arena.faults import Fault
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
+from arena.players.process.floor import LONG_WAIT, Floor
 from arena.players.process.launcher import Process, Template, cannot_start
 from arena.players.process.meter import CALM, TICK, Meter
 from arena.submissions.blame import portable
@@ -25,11 +26,11 @@ class IsolatedPlayer:
 
     process: Process
 
-    def __init__(self, template: Template, log: BotLog) -> None:
+    def __init__(self, template: Template, log: BotLog, floor: Floor) -> None:
         self.job = template.job
         self.limits = template.job.spec.limits
         self._template = template
-        self._log = log
+        self._log, self._floor = log, floor
         self.running = self._ready = False
         self._last_words = b""
         self._exchanges = 0
@@ -59,19 +60,23 @@ class IsolatedPlayer:
         """Send `data` and yield what the bot sends, until the caller has enough."""
         self._exchanges += 1
         process, selector = self.process, self._selector
+        self._floor.give_to(process.pid)
+        started = time.monotonic()
         unsent = self._send(data)
         # On a shared core, a quick bot has usually answered by the time the write returns.
-        started = time.monotonic()
         if not unsent and started < self._next_look and (received := process.answers.read(1 << 16)):
             yield received
         look_at = min(self._next_look, started + TICK)
-        waited = 0.0
+        waited, patience = 0.0, LONG_WAIT
         while True:
             if unsent:
                 selector.register(process.requests, selectors.EVENT_WRITE)
             before = time.monotonic()
-            ready = [key.fileobj for key, _ in selector.select(TICK)]
+            ready = [key.fileobj for key, _ in selector.select(patience)]
             now = time.monotonic()
+            if patience < TICK and now > started + LONG_WAIT:
+                patience = TICK
+                self._floor.pause_all(but=process.pid)
             waited += min(now - before, 2 * TICK)
             if unsent:
                 selector.unregister(process.requests)
@@ -151,6 +156,7 @@ class IsolatedPlayer:
     def close(self) -> None:
         if self.running:
             self.running = False
+            self._floor.leave(self.process.pid)
             self.process.end(keep_template=self._ready)
             self._drain_log()
             self._log.flush()

@@ -5,6 +5,7 @@ When the worker is gone, for whatever reason, it ends all that descends from it.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import select
@@ -17,6 +18,9 @@ from arena.players.process import template, wire
 from arena.submissions.sources import installed_sources
 from arena.system import folders, this_system
 
+WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
+"""Seconds between looks at whether the worker is stopped."""
+
 
 class ForkServer:
     def __init__(self, worker: socket.socket) -> None:
@@ -24,6 +28,8 @@ class ForkServer:
         self._worker = worker
         self._channels: dict[int, int] = {}
         """By a template's process id, the socket on which the worker hears of its end."""
+        self._held: list[int] = []
+        """The templates that stand still because the worker does."""
 
     def serve(self) -> None:
         self._system.adopt_orphans()
@@ -31,7 +37,11 @@ class ForkServer:
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
-            ready, _, _ = select.select([self._worker.fileno(), woken], [], [])
+            patience = WHILE_HELD if self._held else WHILE_RUNNING
+            ready, _, _ = select.select([self._worker.fileno(), woken], [], [], patience)
+            if not ready:
+                self._follow_worker()
+                continue
             if woken in ready:
                 os.read(woken, 1 << 16)
                 self._reap()
@@ -47,6 +57,17 @@ class ForkServer:
             self._channels[pid] = channel
             os.close(log)
             self._worker.sendall(wire.LENGTH.pack(pid))
+
+    def _follow_worker(self) -> None:
+        """Bots are in sessions of their own, which Ctrl-Z does not reach."""
+        system = self._system
+        if not system.is_paused(os.getppid()):
+            while self._held:
+                system.resume(self._held.pop())
+        elif not self._held:
+            self._held = [pid for pid in self._channels if not system.is_paused(pid)]
+            for pid in self._held:
+                system.pause(pid)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
@@ -71,6 +92,7 @@ class ForkServer:
 def main(handle: str, folder: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)  # it leaves after the worker, to clean up
     installed_sources()  # looked up once for all templates
+    gc.freeze()  # so that a template finds its bot's generators quickly
     server = ForkServer(socket.socket(fileno=int(handle)))
     try:
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):

@@ -137,6 +137,7 @@ class _Process:
         return self._code
 
     def end(self, keep_template: bool) -> None:
+        keep_template &= self.is_template
         if self._template.alive and keep_template:
             self._template.system.kill_descendants(self.pid)
             keep_template = self.exit_code(2) is not None

@@ -7,7 +7,7 @@ import signal
 import sys
 from typing import IO
 
-from arena.players import output
+from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.process import wire
 from arena.plugins.installed import find_game
@@ -22,14 +22,14 @@ class Host:
         self._job = job
         self._game = job.setting and find_game(job.setting.game)
         self._bot: LoadedBot | None = None
-        self._hello = b""
+        self.hello = wire.Hello()
         self.room = output.CAP
         self._working_on = job.progress.writer()
 
     def load(self) -> None:
         sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
         sys.argv[:] = [self._job.spec.source.name]
-        hello = wire.Hello()
+        hello = self.hello
         try:
             if self._job.setting:
                 self._bot = LoadedBot(self._job.spec, self._job.setting)
@@ -38,19 +38,23 @@ class Host:
                 hello.offers = Plugin(self._job.spec.source).offers
         except LoadError as error:
             hello.fault = error.fault
-        self._hello = wire.message(hello)
+        self._generators = generators.Generators(generators.find() if self._bot else ())
 
     def serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
-        answers.write(self._hello)
+        own = self._generators
+        own.reseed()
+        answers.write(wire.message(self.hello))
         answers.flush()
         while (data := wire.read_frame(requests)) and self._bot and self._game:
             request = wire.REQUEST.decode(data)
             views = self._game.unpack(request.views)
             chosen = self._bot.decide(request.seeds, views, self._working_on)
+            if own.is_look_due():
+                own.look()
             try:
-                reply = wire.message(wire.Answers(request.number, bytes(chosen)))  # type: ignore[arg-type]
+                reply = wire.message(wire.Answers(request.number, bytes(chosen), own.drawn))  # type: ignore[arg-type]
             except (TypeError, ValueError):  # a fault, or a choice past the first 256
-                reply = wire.message(wire.Answers(request.number, chosen))
+                reply = wire.message(wire.Answers(request.number, chosen, own.drawn))
             answers.write(reply)
             answers.flush()
 

@@ -48,6 +48,7 @@ class HostedPlayer(IsolatedPlayer):
         if hello.fault:
             raise BreakdownError(_bounded(hello.fault, "start"))
         self.offers = hello.offers
+        self.process.is_template &= not hello.is_unforked
 
     def due(self) -> int:
         at = self.job.progress.read()
@@ -58,7 +59,7 @@ class HostedPlayer(IsolatedPlayer):
         self._pending = len(states)
         request = wire.Request(self._asked, seeds, self._game.pack(states))
         answers = self._converse(wire.message(request), wire.ANSWERS)
-        choices = answers.choices
+        choices, self.draws = answers.choices, answers.draws
         if answers.number != self._asked or len(choices) != len(states):
             raise self._junk()
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))
@@ -81,6 +82,3 @@ class HostedPlayer(IsolatedPlayer):
     def _junk(self) -> BreakdownError:
         message = "wrote to the pipe that carries its moves. A bot only returns its move."
         return BreakdownError(Fault("protocol", message), self.due())
-
-    def close(self) -> None:
-        super().close()

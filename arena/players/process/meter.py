@@ -24,12 +24,10 @@ class Meter:
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
         self._safe_seconds = 0.0
-        self.family: list[int] = []
-        """The processes below the first, when last looked at."""
 
     def check_memory(self) -> list[Usage]:
         root = self._process.pid
-        below = self.family = self._system.descendants(root)
+        below = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
             raise BreakdownError(Fault("memory", f"started more than {MOST_PROCESSES} processes"))
         top = self._system.usage(root)

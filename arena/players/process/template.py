@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from arena.players.process import host, sandbox, wire
+from arena.players.process.leftovers import Leftovers
 from arena.system import System
 
 
@@ -41,8 +42,11 @@ def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> 
         os._exit(127)
 
 
-def _run_python(bot: host.Host, control: socket.socket, requests: int, answers: int) -> None:
+def _run_python(
+    bot: host.Host, leftovers: Leftovers, control: socket.socket, requests: int, answers: int
+) -> None:
     control.close()
+    leftovers.put_back()
     # Left open until the exit, so that nothing can be missed between their end and the exit code.
     bot.serve(open(requests, "rb"), open(answers, "wb"))  # noqa: SIM115
 
@@ -78,18 +82,23 @@ def serve(system: System, job: wire.Job, channel: int, log: int) -> None:
     if not job.spec.source.command:
         bot = host.Host(job)
         sandbox.confine(system, job)
+        leftovers = Leftovers(job.scratch)
         bot.load()
+        bot.hello.is_unforked = not leftovers.allow_a_fork()
     gc.freeze()  # or each collection would copy the template's pages
     gc.set_threshold(20_000)  # more than the views of one request
     while True:
         room, pipes, _, _ = socket.recv_fds(control, wire.LENGTH.size, 2)
         if not room:
-            return
+            return None
         for pipe in pipes:
             os.set_inheritable(pipe, False)
         if bot:
             (bot.room,) = wire.LENGTH.unpack(room)
-            child = fork(system, partial(_run_python, bot, control, *pipes))
+            work = partial(_run_python, bot, leftovers, control, *pipes)
+            if bot.hello.is_unforked:
+                return work()
+            child = fork(system, work)
         else:
             child = fork(system, partial(_run_command, system, job, *pipes))
         for pipe in pipes:

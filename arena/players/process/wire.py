@@ -71,6 +71,8 @@ class Job(msgspec.Struct):
 class Hello(msgspec.Struct):
     offers: list[Offer] = []
     fault: Fault | None = None
+    is_unforked: bool = False
+    """The template itself plays, and so serves for one batch only."""
 
 
 class Request(msgspec.Struct, array_like=True):
@@ -84,6 +86,7 @@ class Answers(msgspec.Struct, array_like=True):
     number: int
     """The request's."""
     choices: bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Fault]
+    draws: bool = False
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)

@@ -1,0 +1,37 @@
+"""Only the bot that is asked may compute."""
+
+from collections.abc import Sequence
+
+from arena.system import System
+
+LONG_WAIT = 0.002
+"""Seconds. Pausing costs more than a quick bot's moves, so it waits until a request is slow."""
+
+
+class Floor:
+    """A worker's running bots, each by its first process. They share its core.
+
+    Unless they are `filtered`, their processes may have left that one's group.
+    """
+
+    def __init__(self, system: System, filtered: bool) -> None:
+        self._system, self._filtered = system, filtered
+        self._running: set[int] = set()
+        self._paused: dict[int, Sequence[int]] = {}
+
+    def give_to(self, pid: int) -> None:
+        if pid in self._paused:
+            self._system.resume(pid, self._paused.pop(pid))
+        self._running.add(pid)
+
+    def pause_all(self, but: int | None = None) -> None:
+        for pid in self._running - {but}:
+            self._running.remove(pid)
+            is_quick = self._system.can_read_proc  # elsewhere, finding them takes milliseconds
+            others = self._system.descendants(pid) if is_quick and not self._filtered else []
+            self._system.pause(pid, others)
+            self._paused[pid] = others
+
+    def leave(self, pid: int) -> None:
+        self.give_to(pid)
+        self._running.remove(pid)

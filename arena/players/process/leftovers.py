@@ -1,0 +1,89 @@
+"""What a bot's import and `prepare` leave in its template, beyond memory.
+
+Small files can be put back for each fork. Threads, children, timers and open files cannot.
+"""
+
+import contextlib
+import os
+import signal
+import stat
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+MOST_FILES, MOST_BYTES = 500, 16 << 20
+_DESCRIPTORS_LOOKED_AT = 128
+
+
+class _Kept(NamedTuple):
+    path: Path
+    mode: int
+    content: bytes
+
+
+def _open_files() -> set[int]:
+    """But for devices, which have no position that forks would share."""
+    found = set()
+    for descriptor in range(3, _DESCRIPTORS_LOOKED_AT):
+        try:
+            if not stat.S_ISCHR(os.fstat(descriptor).st_mode):
+                found.add(descriptor)
+        except OSError:
+            pass
+    return found
+
+
+def _has_threads() -> bool:
+    with contextlib.suppress(OSError):  # a count that can be had inside the sandbox
+        return os.stat("/proc/self/task").st_nlink > 3
+    return len(sys._current_frames()) > 1
+
+
+def _has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
+class Leftovers:
+    """Made before the bot is loaded."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._open_before = scratch, _open_files()
+        self._kept: list[_Kept] = []
+
+    def allow_a_fork(self) -> bool:
+        has_timer = signal.getitimer(signal.ITIMER_REAL)[0] > 0
+        if _has_threads() or _has_children() or has_timer or _open_files() - self._open_before:
+            return False
+        try:
+            return self._keep_files()
+        except OSError:
+            return False
+
+    def _keep_files(self) -> bool:
+        size = 0
+        for path in self._scratch.rglob("*"):
+            status = path.lstat()
+            size += status.st_size
+            is_file = stat.S_ISREG(status.st_mode)
+            is_plain = is_file or stat.S_ISDIR(status.st_mode)
+            if not is_plain or size > MOST_BYTES or len(self._kept) == MOST_FILES:
+                self._kept.clear()
+                return False
+            self._kept.append(_Kept(path, status.st_mode, path.read_bytes() if is_file else b""))
+        self._folder = os.getcwd()
+        return True
+
+    def put_back(self) -> None:
+        """In a fork, whose scratch folder has been emptied unless it is the first."""
+        for path, mode, content in self._kept:
+            if stat.S_ISDIR(mode):
+                path.mkdir(parents=True, exist_ok=True)
+            elif not path.exists():
+                path.write_bytes(content)
+                path.chmod(stat.S_IMODE(mode))
+        if self._kept:
+            os.chdir(self._folder)
