@@ -65,7 +65,7 @@ def load_games(
     run: Location, *, tournament: str | None = None, steps: bool = False
 ) -> Iterator[dict[str, Any]]:
     """The games that count, one at a time, as `arena export` gives them."""
-    with reading(Path(run)) as reader:
+    with reading(Path(run), at_leisure=True) as reader:
         for stored in reader.only(tournament):
             for game in stored.games():
                 yield game.exported(steps)

@@ -43,7 +43,7 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
 
     from arena.store.reader import reading
 
-    with reading(run) as stored:
+    with reading(run, at_leisure=True) as stored:
         for one in stored.every_setting(tournament) if every else stored.only(tournament):
             for game in one.games():
                 fields = game.exported(not no_steps)

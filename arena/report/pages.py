@@ -1,6 +1,7 @@
 """What all pages share: templates, style and viewer, each page in one file."""
 
 import base64
+import contextlib
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -50,3 +51,6 @@ def write_page(path: Path, content: bytes) -> None:
         draft.replace(path)
     except OSError as error:
         raise ArenaError(f"{path}: cannot be written: {error.strerror}.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

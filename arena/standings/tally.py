@@ -93,8 +93,9 @@ class Tally:
 
     def unfinished(self) -> str | None:
         own = self.stored.tournament
-        left = own.games * own.tables - self._deals * own.players
-        if left and not any(entry.reason and entry.kind for entry in own.entries):
+        has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
+        tables = own.tables_left if has_withdrawals else own.tables
+        if tables and (left := own.games * tables - self._deals * own.players):
             return f"The run is unfinished: {left:,} games are still to be rated."
         return None
 

@@ -1,15 +1,19 @@
 """The store's format, and opening it."""
 
 import contextlib
+import re
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from arena.errors import ArenaError, InputError
 from arena.store.migrations import MIGRATIONS
 
 APPLICATION = int.from_bytes(b"Aren")
 FORMAT = len(MIGRATIONS)
+PATIENCE_MS = 2000
+"""With another program that is in the middle of reading."""
 
 
 @contextlib.contextmanager
@@ -36,8 +40,13 @@ def damaged(path: Path, cause: object) -> InputError:
     )
 
 
+def _uri(path: PurePath) -> str:
+    """SQLite takes no host name, so that of a network path becomes part of the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    uri = f"{_uri(path.resolve())}?mode={mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60)
 
 
@@ -88,11 +97,47 @@ def open_to_read(path: Path, private: bool = False) -> sqlite3.Connection:
     return copy
 
 
+def _leave_readers_behind(db: sqlite3.Connection, path: Path) -> None:
+    """Put a whole copy in the file's place, and close `db`. Readers go on with the old file.
+
+    The copy has the same pages, so a log that a crash leaves beside it does no harm.
+    """
+    draft = path.with_suffix(".part")
+    try:
+        draft.unlink(missing_ok=True)
+        with contextlib.closing(sqlite3.connect(draft)) as copy:
+            db.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        db.close()
+        shutil.copymode(path, draft)
+        draft.replace(path)
+        for ending in ("-wal", "-shm"):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _start_logging(db: sqlite3.Connection) -> bool:
+    db.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    db.execute("PRAGMA busy_timeout = 60000")
+    return True
+
+
 def open_to_write(path: Path) -> sqlite3.Connection:
     db = _connect(path, "rwc")
     try:
         version = _format(db, path)
-        db.execute("PRAGMA journal_mode = WAL")
+        if not _start_logging(db):
+            with contextlib.suppress(PermissionError):  # Windows replaces no open file
+                _leave_readers_behind(db, path)
+            db = _connect(path, "rwc")
+            db.execute("PRAGMA journal_mode = WAL")
         # A power cut may then lose the last batches, which are played again, but never the file.
         db.execute("PRAGMA synchronous = NORMAL")
         _migrate(db, version)
@@ -100,3 +145,20 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def make_whole(db: sqlite3.Connection, path: Path) -> bool:
+    """After writing, have every game in the one file, and say whether that worked."""
+    try:
+        db.rollback()
+        db.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
+        _, logged, moved = db.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
+        if moved < logged:
+            _leave_readers_behind(db, path)
+            return True
+    except (sqlite3.Error, OSError):
+        return False
+    with contextlib.suppress(sqlite3.Error):  # so that it opens in a read-only folder
+        db.execute("PRAGMA busy_timeout = 0")
+        db.execute("PRAGMA journal_mode = DELETE")
+    return True

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
-from arena.store.records import Entry, Record, Tournament
+from arena.store.records import Entry, Record, Tournament, from_json
 from arena.store.tournaments import StoredTable, StoredTournament
 
 
@@ -39,7 +38,7 @@ class AllGames(StoredTournament):
             "ORDER BY rowid"
         ).fetchall()
         for name, fingerprint, _, entry in rows:
-            entries[name, fingerprint] = msgspec.json.decode(entry, type=Entry)
+            entries[name, fingerprint] = from_json(entry, Entry)
         tables = db.execute(f"SELECT bots FROM tables WHERE {self._settings}")
         played = {bot for (bots,) in tables for bot in bots.split(",")}
         for bot, name, fingerprint in db.execute("SELECT * FROM bots"):

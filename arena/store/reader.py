@@ -6,14 +6,12 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-
 from arena.errors import InputError, suggestion
 from arena.store import database, ids, settings
 from arena.store.games import StoredGame
 from arena.store.outdated import AllGames
 from arena.store.publicity import Publicity
-from arena.store.records import Run
+from arena.store.records import Run, from_json
 from arena.store.snapshots import Snapshots
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
@@ -23,20 +21,24 @@ from arena.submissions.files import STORE_FILE
 def stored_run(db: sqlite3.Connection, path: Path) -> Run | None:
     row = db.execute("SELECT value FROM meta WHERE key = 'run'").fetchone()
     try:
-        return msgspec.json.decode(row[0], type=Run) if row else None
+        return from_json(row[0], Run) if row else None
     except ValueError as error:
         raise database.damaged(path, error) from None
 
 
 @contextlib.contextmanager
-def reading(folder: Path) -> Iterator["Reader"]:
+def reading(folder: Path, at_leisure: bool = False) -> Iterator["Reader"]:
+    """`at_leisure` reads a copy, so that no run has to wait however long that takes."""
     path = folder if folder.name == STORE_FILE else folder / STORE_FILE
     if not path.is_file():
         raise InputError(
             f"{folder}: is not a run: it holds no {STORE_FILE}. "
             "Give the folder that `arena run` wrote, such as results/NAME."
         )
-    with database.explained(path), contextlib.closing(database.open_to_read(path)) as db:
+    with (
+        database.explained(path),
+        contextlib.closing(database.open_to_read(path, at_leisure)) as db,
+    ):
         run = stored_run(db, path)
         if run is None:
             raise InputError(f"{folder}: no games have been scheduled there yet.")

@@ -1,15 +1,17 @@
 """What is stored. These types are part of the store's format."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from struct import Struct
-from typing import Any, NamedTuple, NewType
+from typing import Any, NamedTuple, NewType, TypeVar
 
 import msgspec
 
 from arena.config.schema import Anchor
 from arena.faults import Fault
 
+T = TypeVar("T")
 PackedOutcome = NewType("PackedOutcome", bytes)
 PackedChoices = NewType("PackedChoices", bytes)
 
@@ -83,6 +85,15 @@ def unpack_choices(data: PackedChoices) -> Sequence[int]:
     return data if data.isascii() else list(map(ord, data.decode(errors="surrogatepass")))
 
 
+def to_json(record: object) -> str:
+    """With infinite params, which msgspec would write as null."""
+    return json.dumps(msgspec.to_builtins(record))
+
+
+def from_json(text: str, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(text), kind)
+
+
 class Entry(msgspec.Struct, frozen=True):
     """A row of the standings. With a `reason`, the bot is unrated."""
 
@@ -149,6 +160,8 @@ class Tournament(msgspec.Struct, frozen=True):
     """Counts the changes to the rules of a game from a package."""
     probe: str = ""
     """What identifies those rules. See `rules.probe`."""
+    tables_left: int | None = None
+    """Once a bot is withdrawn, the tables without one. Format 1 did not count them."""
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -159,3 +172,7 @@ class Run(msgspec.Struct, frozen=True):
     """Without its seed."""
     tournaments: tuple[Tournament, ...]
     entrants: tuple[Entrant, ...] = ()
+    adopted: dict[str, str] | None = None
+    """Format 1 did not fingerprint a command's files outside its folder. By such a fingerprint,
+    those files' when the run was next played: with them it holds on. None until then.
+    """

@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-import msgspec
-
-from arena.store.records import Entry
+from arena.store.records import Entry, to_json
 from arena.submissions.snapshots import Version
 from arena.text import shorten
 
@@ -54,7 +52,7 @@ class Versions:
             "REPLACE INTO entered VALUES (?, ?, ?, ?, ?)",
             (
                 *(setting, entry.seed_name, entry.fingerprint or "", version),
-                msgspec.json.encode(entry).decode(),
+                to_json(entry),
             ),
         )
 

@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +14,21 @@ from arena.errors import InputError
 from arena.faults import Fault
 from arena.store import database, ids, settings
 from arena.store.reader import stored_run
-from arena.store.records import ATTEMPT, FAULT_COLUMNS, Entrant, Entry, Record, Run, Tournament
+from arena.store.records import (
+    ATTEMPT,
+    FAULT_COLUMNS,
+    Entrant,
+    Entry,
+    Record,
+    Run,
+    Tournament,
+    to_json,
+)
 from arena.store.snapshots import Snapshots
 from arena.store.versions import Versions
 from arena.submissions.files import STORE_FILE
 from arena.submissions.snapshots import Version
+from arena.text import printable
 
 
 class FatalFault(NamedTuple):
@@ -59,10 +70,12 @@ def writing(folder: Path) -> Iterator["Writer"]:
         try:
             yield Writer(db, path)
         finally:
-            # Back to a single file that opens in a read-only folder, unless a reader is busy.
-            with contextlib.suppress(sqlite3.Error):
-                db.execute("PRAGMA busy_timeout = 0")
-                db.execute("PRAGMA journal_mode = DELETE")
+            is_whole = database.make_whole(db, path)
+    if not is_whole:
+        print(
+            printable(f"{path}: some games are still in {path.name}-wal, so copy both files."),
+            file=sys.stderr,
+        )
 
 
 @contextlib.contextmanager
@@ -98,7 +111,7 @@ class Writer:
         )
 
     def describe(self, run: Run) -> None:
-        self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [msgspec.json.encode(run).decode()])
+        self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [to_json(run)])
 
     def tournament(
         self, tournament: Tournament, seed: str, limits: Mapping[str, str]

@@ -32,13 +32,25 @@ class Schedule:
         """With fewer, the bots cannot all be connected."""
         self._sample: list[Members] = []
 
+    def tables_without(self, bots: Collection[int]) -> int:
+        left, found = self.tables, 0
+        for groups in self._kinds:
+            if left < count_tables(groups):
+                return found + sum(map(set(bots).isdisjoint, self._sampled(groups, left)))
+            found += count_tables([([b for b in own if b not in bots], n) for own, n in groups])
+            left -= count_tables(groups)
+        return found
+
+    def _sampled(self, groups: Groups, size: int) -> list[Members]:
+        if size and not self._sample:
+            self._sample = sample(self._names, groups, size, self._seed)
+        return self._sample
+
     def __iter__(self) -> Iterator[Members]:
         left = self.tables
         for groups in self._kinds:
             if left < count_tables(groups):
-                if left and not self._sample:
-                    self._sample = sample(self._names, groups, left, self._seed)
-                yield from self._sample
+                yield from self._sampled(groups, left)
                 return
             yield from every_table(groups)
             left -= count_tables(groups)

@@ -7,11 +7,12 @@ import sqlite3
 import pytest
 
 import arena
+from arena.report.pages import write_page
 from arena.store import database
 from arena.store.migrations import Migration
 from arena.store.reader import reading
 from arena.store.records import pack_choices, unpack_choices
-from tests.kit import FIXTURES
+from tests.kit import FIXTURES, PATIENT
 
 FORMATS = sorted((FIXTURES / "stores").glob("format-*"))
 
@@ -107,3 +108,60 @@ def test_a_fault_of_the_first_format_gets_its_parts_back(desk):
         assert fault.summary.startswith(f"{fault.file}:{fault.line}: " if fault.file else "")
         assert bool(fault.exception) == (fault.kind == "exception")
         assert bool(fault.legal_moves) == (fault.kind == "illegal")
+
+
+@pytest.mark.parametrize("when", ["before", "during"])
+@pytest.mark.parametrize("is_reading", [False, True])
+def test_the_one_file_has_every_game_whoever_has_it_open(desk, when, is_reading):
+    desk.gated_bot("slow.py")
+    desk.config(["slow", "random"], games=2, top=PATIENT)
+    desk.run()
+    desk.config(["slow", "random"], games=600, top=PATIENT)
+    with contextlib.closing(sqlite3.connect("run/arena.sqlite")) as other:
+
+        def look():
+            other.execute("BEGIN" if is_reading else "")
+            return other.execute("SELECT count(*) FROM games").fetchone()
+
+        seen = look() if when == "before" else None
+        run = desk.start()
+        desk.await_log("at the gate")
+        seen = seen or look()
+        desk.open_gate()
+        assert run.wait(40) == 0
+        desk.write("copy/arena.sqlite", (desk.folder / "run/arena.sqlite").read_bytes())
+        assert not is_reading or other.execute("SELECT count(*) FROM games").fetchone() == seen
+    assert len(desk.games("copy", steps=False)) == len(desk.games(steps=False)) == 600
+
+
+def test_an_open_iterator_holds_no_lock_and_keeps_its_games(desk, store):
+    whole, games = desk.games(steps=False), arena.load_games("run")
+    first = next(games)
+    with contextlib.closing(sqlite3.connect(store, timeout=0)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+    desk.run()
+    assert [first, *games] == whole
+
+
+def test_a_run_that_is_interrupted_after_a_withdrawal_says_that_it_is_unfinished(desk):
+    desk.bot("doomed.py", "os._exit(1)")
+    desk.gated_bot("slow.py")
+    desk.config(["doomed", "random", "slow"], games=600, top=PATIENT)
+    run = desk.start("--workers", 1)
+    desk.await_log("withdrawn")
+    desk.await_log("at the gate")
+    run.terminate()
+    run.wait(30)
+    assert "unfinished" in desk.arena("standings", "run").stdout
+    desk.open_gate()
+    assert "unfinished" not in desk.run().stdout
+
+
+def test_an_interrupt_leaves_no_draft_of_a_page(tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(type(tmp_path), "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_page(tmp_path / "report.html", b"")
+    assert list(tmp_path.iterdir()) == []
