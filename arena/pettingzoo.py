@@ -1,6 +1,7 @@
 """Arena's games as PettingZoo AEC environments. Needs the `pettingzoo` extra."""
 
 import contextlib
+import operator
 import os
 import random
 from collections.abc import Mapping
@@ -56,7 +57,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         self, game: str, players: int, opponents: Opponents, mode: str | None, rules: dict[str, Any]
     ) -> None:
         super().__init__()
-        self._game, self._players = find_game(game), players
+        self._game, self._players = find_game(game), operator.index(players)
+        players = self._players
         if not set(opponents) < set(range(players)):
             raise InputError(f"opponents must take some of the seats 0 to {players - 1}, not all.")
         session = self._session = Session()  # which keeps the opponents' files

@@ -41,3 +41,21 @@ def test_the_example_trains_a_bot_that_beats_random(desk):
         json.loads(desk.arena("compare", "policy", "random", *options).stdout)["verdict"]
         == "better"
     )
+
+
+def test_two_environments_do_not_share_one_prepare():
+    class Prepared(arena.Bot):
+        game = "grabby"
+
+        @classmethod
+        def prepare(cls, rules, players):
+            cls.players = players
+
+        def move(self, view):
+            assert self.players == len(view.buttons)
+            return view.moves[0]
+
+    both = [arena.pettingzoo.env("grabby", n, opponents={0: Prepared}) for n in (2, 3)]
+    for env in both * 2:
+        env.reset()
+        assert env.agent_selection == "player_1"

@@ -70,6 +70,7 @@ def _hint(state: State, adviser: Seated | None) -> str:
 
 
 def _ask(state: State, adviser: Seated | None) -> int:
+    hint = _hint(state, adviser)  # wanted or not, since a bot expects to see each of its views
     print(printable(f"Your moves: {', '.join(state.moves)}"))
     while True:
         typed = input("> ").strip()
@@ -78,7 +79,7 @@ def _ask(state: State, adviser: Seated | None) -> int:
         if typed.casefold() in ("q", "quit", "exit"):
             raise EOFError
         if typed.casefold() in ("?", "h", "hint"):
-            print(_hint(state, adviser))
+            print(hint)
         else:
             print(
                 printable(

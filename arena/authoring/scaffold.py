@@ -13,6 +13,7 @@ from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins.installed import all_games
 from arena.submissions.sources import bundled
+from arena.text import printable
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -92,7 +93,7 @@ def starters() -> list[str]:
 
 def new_contest(folder: Path) -> list[Path]:
     games = [game() for game in GAMES]
-    name = folder.resolve().name or "contest"
+    name = printable(folder.resolve().name).strip()[:200] or "contest"
     bots = {
         folder / "submissions" / f"{game.name}-starter.py": _fill(
             "bot.py", **_bot(f"{game.name}-starter", game)
@@ -102,7 +103,9 @@ def new_contest(folder: Path) -> list[Path]:
     ignore = folder / ".gitignore"
     written = _write(
         {
-            folder / "arena.yaml": _fill("arena.yaml", name=json.dumps(name), games=games),
+            folder / "arena.yaml": _fill(
+                "arena.yaml", name=json.dumps(name, ensure_ascii=False), games=games
+            ),
             folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games, rules=_rules()),
             **({} if ignore.exists() else {ignore: _fill("gitignore")}),
             **bots,

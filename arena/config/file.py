@@ -1,8 +1,6 @@
 """A config together with the lines that it was read from."""
 
 import contextlib
-import json
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.config import yaml_tree, yaml_types
-from arena.config.arguments import NOWHERE
+from arena.config.arguments import NOWHERE, mapping_node
 from arena.config.schema import BotConfig, Config, TournamentConfig
 from arena.errors import InputError, did_you_mean
 from arena.text import read_text
@@ -81,7 +79,10 @@ NO_CONFIG = ConfigFile(Config([]), NOWHERE, Path())
 
 
 def parse_config(text: str, path: Path) -> ConfigFile:
-    root = yaml_tree.parse(text, str(path))
+    return _read(yaml_tree.parse(text, str(path)), path)
+
+
+def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
     if root.is_null:
         raise root.error("the config is empty. The least it needs: tournaments: [{game: NAME}]")
     config = yaml_types.read(root, Config, "the config")
@@ -95,5 +96,4 @@ def load_config(path: Path | None) -> ConfigFile:
 
 
 def config_from(values: Mapping[str, Any]) -> ConfigFile:
-    text = json.dumps(values, indent=1, default=os.fspath, ensure_ascii=False)
-    return parse_config(text, Path("config"))
+    return _read(mapping_node(values, "config"), Path("config"))

@@ -27,7 +27,7 @@ class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Pins the scale: this bot has this rating."""
 
     bot: str
-    elo: float = 1500.0
+    elo: Annotated[float, Meta(ge=-1e9, le=1e9)] = 1500.0
 
 
 class BotConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

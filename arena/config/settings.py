@@ -47,6 +47,7 @@ def tournament_settings(file: ConfigFile) -> list[Setting]:
 def setting_for(file: ConfigFile, game: Game, players: int, changes: Node | None = None) -> Setting:
     """With the rules of the config's first tournament of the game, and any changes to them."""
     _check_players(game, players, NOWHERE)
+    players = int(players)  # which may have been NumPy's
     nodes = (
         node for own, node in file.tournaments() if _read_game(own.game, node.at("game")) is game
     )

@@ -12,6 +12,7 @@ from arena.errors import InputError
 DEEPEST, MOST_VALUES = 32, 200_000
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SPACING = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
+_SURROGATES = re.compile(r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
 _PLAIN_TAGS = [f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")]
 
 
@@ -30,7 +31,8 @@ class Node:
         return not self.quoted and self.value in ("", "~", "null", "Null", "NULL")
 
     def error(self, cause: str) -> InputError:
-        return InputError(f"{self.file}:{self.line}: {cause}" if self.file else cause)
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return InputError(f"{place}: {cause}" if self.file else cause)
 
     def get(self, key: str | int) -> "Node | None":
         if isinstance(self.value, dict):
@@ -48,12 +50,20 @@ def plain_key(key: str) -> str:
     return key.strip().casefold().replace("-", "_").replace(" ", "_")
 
 
+def _one_escape(pair: re.Match[str]) -> str:
+    """JSON writes an emoji as two escapes, and YAML takes only one."""
+    character = bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
+    return f"\\U{ord(character):08x}"
+
+
 def parse(text: str, file: str) -> Node:
     # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
     text = _SPACING.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         return _Composer(yaml.parse(text, _Loader), file).document()
     except yaml.MarkedYAMLError as error:
+        if (joined := _SURROGATES.sub(_one_escape, text)) != text:
+            return parse(joined, file)
         lines = text.split("\n")
         line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
         cause = f"this is not valid YAML: {error.problem}"

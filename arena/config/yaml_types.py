@@ -3,7 +3,6 @@
 The type decides what a scalar means, so a bot may be named `no` and a count may be `"200"`.
 """
 
-import math
 import re
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -17,7 +16,8 @@ from arena.text import shorten
 
 T = TypeVar("T")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_NOT_FINITE = re.compile(r"([-+]?)\.(inf|nan)", re.IGNORECASE)
 
 
 def read(node: Node, kind: type[T], what: str) -> T:
@@ -101,12 +101,21 @@ def _struct(node: Node, kind: types.StructType, what: str) -> Any:
 
 def _decimal(node: Node) -> Decimal | None:
     text = str(node.value).strip()
-    return Decimal(text) if len(text) < 100 and _NUMBER.fullmatch(text) else None
+    if special := _NOT_FINITE.fullmatch(text):
+        return Decimal(special[1] + special[2])
+    return Decimal(text) if len(text) < 400 and _NUMBER.fullmatch(text) else None
 
 
 def _number(node: Node, kind: types.IntType | types.FloatType, what: str) -> float:
     whole = isinstance(kind, types.IntType)
     number = _decimal(node)
+    is_bounded = any(bound is not None for bound in (kind.gt, kind.ge, kind.lt, kind.le))
+    if (
+        number is not None
+        and not number.is_finite()
+        and (whole or (is_bounded and number.is_nan()))
+    ):
+        number = None
     if number is None or (whole and number != number.to_integral_value()):
         raise _wrong(node, what, "a whole number" if whole else "a number")
     if whole and re.fullmatch(r"\d{1,3}\.000", str(node.value)):
@@ -130,6 +139,6 @@ def _untyped(node: Node) -> Any:
         return {key: _untyped(item) for key, item in value.items()}
     if node.quoted:
         return value
-    if (number := _decimal(node)) is not None and math.isfinite(number):
+    if (number := _decimal(node)) is not None:
         return float(number) if set(value) & set(".eE") else int(number)
     return None if node.is_null else _TRUTH.get(value.lower(), value)

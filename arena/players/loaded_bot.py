@@ -31,14 +31,22 @@ class LoadedBot:
         self._explained: set[str] = set()
         plugin = Plugin(spec.source, classes)
         self.namespace = plugin.namespace
+        self._setting = setting
+        self._is_shared = spec.source.kind in ("class", "installed")
+        """Such a class is one object, whoever else has loaded it."""
         try:
             self._class = plugin.bots[spec.offer]
             with self.namespace:
-                self._class.prepare(self._rules, setting.players)
+                self._prepare()
         except BaseException as error:
             if is_interrupt(error):
                 raise
             raise LoadError(explain(error, self._root, "start")) from None
+
+    def _prepare(self) -> None:
+        self._class.prepare(self._rules, self._setting.players)
+        if self._is_shared:
+            self._class._prepared_for = self._setting
 
     def new_bot(self, seed: int) -> Any:
         bot = self._class.__new__(self._class)
@@ -53,6 +61,8 @@ class LoadedBot:
         working_on: Callable[[int], object] = lambda index: None,
     ) -> list[int | Fault]:
         """Answer each view in turn. `working_on` is told each one's index first."""
+        if self._is_shared and self._class._prepared_for != self._setting:
+            self._prepare()
         answers: list[int | Fault] = []
         movers = self._movers
         for index, view in enumerate(views):

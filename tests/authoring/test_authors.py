@@ -177,3 +177,9 @@ def test_check_takes_a_bot_with_its_helper_and_fails_what_run_cannot_play(desk):
     assert "cannot be unpacked" in found["b"]["problems"][0]
     again = shlex.split(found["ann"]["faults"][0]["reproduce"])[1:]
     assert "AssertionError" in desk.arena(*again, code=2).stdout
+
+
+def test_a_hint_in_the_middle_of_a_round_of_grabby_is_sound(desk):
+    words = "play", "--game", "grabby", "odds", "odds", "--seed", 1
+    done = desk.arena(*words, stdin="2\nhint\n", env={"PYTHONWARNINGS": "error"})
+    assert "champion would play bet" in done.stdout

@@ -183,3 +183,15 @@ def test_the_luck_of_a_roll_averages_exactly_zero_over_all_rolls(estimate):
         odds = heckmeck.roll_odds(state.hand.left).items()
         lucks = [p * luck([(state, Step(CHANCE, None, f))], 2, estimate)[0] for f, p in odds]
         assert sum(lucks) == pytest.approx(0, abs=1e-12)
+
+
+def test_a_solved_turn_takes_a_moves_text():
+    from arena.games import IllegalMoveError
+    from arena.games.heckmeck import Move, View, solve_turn
+
+    move = Move("6 roll")
+    view = View(0, 0, (21, 22), ((), ()), (), (1, 1, 1, 1, 1, 1, 6, 6), 0, (move,))
+    turn = solve_turn(view, lambda ending: ending.tile)
+    assert turn.value(view, "6 roll") == turn.value(view, move) > 0
+    with pytest.raises(IllegalMoveError):
+        turn.value(view, "7 roll")

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol
 
 from arena.games.heckmeck.dice import DICE, TILES, hand
-from arena.games.heckmeck.moves import Move
+from arena.games.heckmeck.moves import MEANING, NO_MOVE, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
+from arena.games.interface import IllegalMoveError
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -104,12 +105,15 @@ class Turn:
         """The turn's value before its first roll."""
         return float(self._solution.rolling(hand(())))
 
-    def value(self, view: View, move: Move) -> float:
+    def value(self, view: View, move: str) -> float:
         """The expected value of this move, with best play after it."""
-        kept = hand(view.kept).after[move.face][view.roll.count(move.face)]
-        if move.action == "roll":
+        face, action, _, _ = MEANING.get(move, NO_MOVE)
+        if not face or face in view.kept or (action == "steal" and move not in view.moves):
+            raise IllegalMoveError(f"{move!r} is not a legal move")
+        kept = hand(view.kept).after[face][view.roll.count(face)]
+        if action == "roll":
             return float(self._solution.rolling(kept))
-        if move.action == "steal":
+        if action == "steal":
             return self._values[Ending("steal", kept.total)]
         if kept.has_worm and kept.total >= view.grill[0]:
             return self._values[_TAKE[view.grill[bisect(view.grill, kept.total) - 1]]]

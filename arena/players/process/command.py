@@ -1,6 +1,7 @@
 """The public protocol: lines of JSON with a program in any language."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from arena.submissions.blame import portable
 
 PROTOCOL = 1
 LONGEST_ANSWER = 64 << 10
+_INFINITIES = {math.inf: msgspec.Raw(b"1e999"), -math.inf: msgspec.Raw(b"-1e999")}
 _encode_lines = msgspec.json.Encoder(enc_hook=str).encode_lines
 
 
@@ -26,7 +28,9 @@ class CommandPlayer(IsolatedPlayer):
         assert self.job.setting is not None
         hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
         try:
-            answer = next(self._answers(_encode_lines([hello | {"params": self.job.spec.params}])))
+            answer = next(
+                self._answers(_encode_lines([hello | {"params": _finite(self.job.spec.params)}]))
+            )
         except BreakdownError as error:
             raise self._explained(error) from None
         if answer.get("ready") is not True:
@@ -118,6 +122,15 @@ class CommandPlayer(IsolatedPlayer):
             self.process.requests.close()
             self.process.exit_code(0.1)  # a moment to see the end of input and say its last words
         super().close()
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, but most languages read 1e999 as that."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return _INFINITIES.get(value, value)
 
 
 def _shown(value: object) -> str:
