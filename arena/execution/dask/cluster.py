@@ -53,6 +53,8 @@ class Cluster:
         try:
             self._await_workers()
             self._check_versions()
+            with contextlib.suppress(ImportError):  # a scheduler need not have Arena
+                self._client.register_plugin(worker_plugin.Farewell(self._name, self._client.id))
         except BaseException:
             self.close(abandon=True)
             raise

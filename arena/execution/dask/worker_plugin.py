@@ -1,5 +1,6 @@
 """A Dask worker's side of a run: unpacked submissions, and an Arena worker for each thread."""
 
+import asyncio
 import pickle
 import subprocess
 import tempfile
@@ -55,8 +56,32 @@ def pack(sources: Iterable[Source]) -> Shipment:
 
 
 def seal(batch: Batch) -> bytes:
-    """Opaque to Dask, and unread by a worker until it has compared versions."""
-    return pickle.dumps(batch)
+    """Opaque to Dask, and unread by a worker until it has compared versions.
+
+    It holds no path, since one system cannot unpickle another's.
+    """
+    keys = {bot: _key(spec.source) for bot, spec in batch.bots.items() if spec.source.path}
+    bots = {
+        bot: replace(spec, source=replace(spec.source, path=None))
+        for bot, spec in batch.bots.items()
+    }
+    return pickle.dumps((replace(batch, bots=bots), keys))
+
+
+class Farewell(distributed.SchedulerPlugin):
+    """Takes a run's plugin from the workers once its coordinator is gone, however it went."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self._client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            self._task = asyncio.ensure_future(self._remove(scheduler))
+
+    async def _remove(self, scheduler: Any) -> None:
+        scheduler.remove_plugin(self.name)
+        if self.name in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.name)
 
 
 class ArenaPlugin(distributed.WorkerPlugin):
@@ -82,19 +107,19 @@ class ArenaPlugin(distributed.WorkerPlugin):
             process.wait()
         folders.remove_folder(self._folder)
 
-    def _here(self, source: Source) -> Source | None:
+    def _here(self, source: Source, key: str | None) -> Source | None:
         if source.kind != "installed":
-            return replace(source, path=source.path and self._folder / _key(source))
+            return replace(source, path=self._folder / key if key else None)
         own = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
         return next((s for s in own if s.fingerprint == source.fingerprint), None)
 
-    def play(self, batch: Batch, address: str) -> Reply:
+    def play(self, batch: Batch, keys: dict[int, str], address: str) -> Reply:
         shortfall = this_system().sandbox_shortfall() if self._confine else None
         warning = shortfall and f"On a Dask worker: {shortfall}"
         if warning and self._required:
             return Reply(refusal=f"The sandbox is required, but cannot be had. {warning}")
         for bot, spec in batch.bots.items():
-            if (source := self._here(spec.source)) is None:
+            if (source := self._here(spec.source, keys.get(bot))) is None:
                 package = f'the package of the bot "{spec.name}"'
                 return Reply(refusal=f"The Dask worker {address} lacks this version of {package}.")
             batch.bots[bot] = replace(spec, source=source)
@@ -132,4 +157,5 @@ def play(name: str, version: str, parcel: bytes) -> Reply:
     plugin = worker.plugins.get(name)
     if not isinstance(plugin, ArenaPlugin):
         return Reply()
-    return plugin.play(pickle.loads(parcel), worker.address)
+    batch, keys = pickle.loads(parcel)
+    return plugin.play(batch, keys, worker.address)

@@ -73,3 +73,23 @@ def test_an_unreachable_scheduler_and_a_missing_extra_are_named(desk):
         desk.write("without/distributed.py", "raise ModuleNotFoundError(name='distributed')")
         done = desk.run(*where, env={"PYTHONPATH": "without"}, code=2)
         assert "needs the dask extra" in done.stderr
+
+
+def test_a_worker_lets_go_of_a_run_whose_coordinator_was_killed(desk, address):
+    desk.gated_bot("slow.py")
+    desk.config(["slow", "random"], games=600, top=PATIENT)
+    worker, run = add_worker(desk, address), desk.start("--scheduler", address)
+    until(desk.stored)
+    assert list((desk.folder / "dask").rglob("slow.py"))
+    run.kill()
+    until(lambda: not worker.children() and not list((desk.folder / "dask").rglob("slow.py")), 30)
+
+
+def test_no_path_is_pickled_for_a_worker():
+    from arena.execution.batch import Batch, BatchOptions
+    from arena.execution.dask.worker_plugin import seal
+    from arena.players.player import BotSpec
+    from arena.submissions.sources import Source
+
+    bots = {0: BotSpec("a", Source("python", "a", ROOT / "a.py"))}
+    assert b"pathlib" not in seal(Batch(0, None, bots, [], BatchOptions()))
