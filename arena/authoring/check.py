@@ -1,7 +1,6 @@
 """The gate for submissions: play a bot at every player count and see what goes wrong."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
 from pathlib import Path
@@ -29,6 +28,7 @@ from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.submissions.discovery import Submission
+from arena.system import this_system
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Session
 
@@ -261,7 +261,7 @@ class Examination:
             msgspec.to_builtins(state.view(), enc_hook=str),
             list(map(str, state.moves)),
             fault.traceback,
-            f"{self._command} --only {shlex.quote(f'{pairing.label}-{record.number}')}",
+            f"{self._command} --only {this_system().quote([f'{pairing.label}-{record.number}'])}",
             fault.summary,
         )
 
@@ -306,7 +306,9 @@ def examinations(
             if name in ("", bot.name) or (name == submission.name and submission.is_packed):
                 own = _reference(path, submission, bot, is_one=len(bots) == 1)
                 is_empty = False
-                yield Examination(bot, session, shlex.join(["arena", "check", own, *config]), games)
+                yield Examination(
+                    bot, session, this_system().quote(["arena", "check", own, *config]), games
+                )
     if is_empty:
         raise InputError(f"{target}: holds no such bot or submission.")
 

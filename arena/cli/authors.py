@@ -1,6 +1,5 @@
 """Commands for authors: init, new, check, play and replay."""
 
-import shlex
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.system import this_system
 
 
 @click.command()
@@ -24,7 +24,7 @@ def init(folder: Path) -> None:
 
     written = new_contest(folder)
     click.echo("\n".join(map(str, written)))
-    options.say([f"Next: arena run {shlex.quote(str(written[0]))}"])
+    options.say([f"Next: arena run {this_system().quote([str(written[0])])}"])
 
 
 @click.command()
@@ -49,7 +49,7 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
         if package
         else ["arena", "check", *written]
     )
-    options.say([f"Next: {shlex.join(map(str, then))}"])
+    options.say([f"Next: {this_system().quote(list(map(str, then)))}"])
 
 
 @click.command()
@@ -179,7 +179,7 @@ def replay(
 
     if (bot or current) and not debug:
         raise InputError(f"{'--bot' if bot else '--current'} needs --debug.")
-    with reading(run) as stored, Session() as session:
+    with reading(run, at_leisure=debug) as stored, Session() as session:
         code = PlayedCode(stored, session, current) if debug else None
         review(stored.game(game_id), step, code, bot)
 

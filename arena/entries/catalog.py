@@ -51,7 +51,7 @@ class Catalog:
 
     def reset(self, past: Past) -> None:
         """Keep only the bundled and installed bots, and go on from what a run has stored."""
-        self.inspector.past = past
+        self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
         self.discovery = Discovery(self._workspace.scratch, self._private)
         self._roster: Sequence[Person] = ()
         self._matcher = Matcher(())

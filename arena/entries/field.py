@@ -13,12 +13,12 @@ from arena.config.schema import BotConfig, Limits
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot, free_name
-from arena.entries.inspection import split_command
 from arena.entries.terms import limits_of
 from arena.errors import suggestion
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.store.records import Entry
+from arena.submissions import commands
 from arena.submissions.errors import LoadError
 from arena.text import shorten
 
@@ -172,7 +172,7 @@ class FieldBuilder:
         self._add(bot, params, limits)
 
     def _command(self, spec: BotConfig, text: str | list[str], at: Node) -> FoundBot:
-        command = split_command(text, at.at("command"))
+        command = commands.split(text, at.at("command"))
         if spec.bot:
             raise at.error('give either "bot" or "command", not both.')
         folder = self._file.locate(spec.dir, at.at("dir")) if spec.dir else None

@@ -1,6 +1,5 @@
 """From a submission to its bots: snapshot, entry files, build, import."""
 
-import os
 import secrets
 import shlex
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
-from arena.submissions import files, shapes
+from arena.submissions import commands, files, shapes
 from arena.submissions.blame import portable
 from arena.submissions.discovery import Submission
 from arena.submissions.entry_files import EntryFile, competing, find_entries
@@ -28,29 +27,6 @@ from arena.submissions.sources import Source
 from arena.text import read_text, shorten
 
 MOST_BOTS_IN_SUBMISSION = 200
-
-
-def split_command(command: str | list[str], node: yaml_tree.Node) -> tuple[str, ...]:
-    try:
-        words = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise node.error(f"command: {error}.") from None
-    if not words or not words[0]:
-        raise node.error("command is empty. Write it as in [node, bot.js].")
-    return tuple(words)
-
-
-def _relocated(command: Sequence[str], root: Path, start: Path) -> tuple[str, ...]:
-    """With absolute paths into the submission made relative to `start`, so that they lead into
-    whichever copy of it plays.
-    """
-
-    def word_for(word: str) -> str:
-        if os.path.isabs(word) and Path(word).is_relative_to(root):
-            return f"./{Path(os.path.relpath(word, start)).as_posix()}"
-        return word
-
-    return tuple(map(word_for, command))
 
 
 def _failures(base: FoundBot, fault: Fault | str, games: frozenset[str]) -> list[FoundBot]:
@@ -67,6 +43,8 @@ class Inspector:
         self._cache, self._workspace, self._classes = cache, workspace, classes
         self._offers: dict[Source, list[Offer]] = {}
         self.past = Past()
+        self.adopted: dict[str, str] = {}
+        """As in `Run`."""
         self.builds: dict[str, Version] = {}
         """By a source's fingerprint, its folder after the build."""
 
@@ -167,19 +145,20 @@ class Inspector:
         try:
             root = yaml_tree.parse(read_text(version.path / source.entry, megabytes=1), place)
             file = yaml_types.read(root, BotFile, "bot.yaml")
-            command = split_command(file.command, root.at("command"))
-            build = split_command(file.build, root.at("build")) if file.build else ()
+            command = commands.split(file.command, root.at("command"))
+            build = commands.split(file.build, root.at("build")) if file.build else ()
         except InputError as error:
             raise LoadError(portable(str(error), version.path)) from None
         start = (submission.root / source.entry).parent
         source = replace(
             source,
             kind="command",
-            command=_relocated(command, submission.root, start),
+            command=commands.relocated(command, submission.root, start),
             fingerprint=files.fingerprint(version.files, command),
         )
+        source = self._with_outside_files(source)
         if build:
-            step = replace(source, command=_relocated(build, submission.root, start))
+            step = replace(source, command=commands.relocated(build, submission.root, start))
             built = self._built(step, version, limits, f"{place}:{root.at('build').line}")
             source = replace(source, path=built.path)
         summary = file.description.partition("\n")[0] or shlex.join(command)
@@ -201,7 +180,7 @@ class Inspector:
     ) -> FoundBot:
         """A program that a config lists, or raise LoadError."""
         source = Source("command", name, None, files.fingerprint((), command), command=(*command,))
-        bot = FoundBot(name, game, source, Offer(name, game))
+        bot = FoundBot(name, game, self._with_outside_files(source), Offer(name, game))
         if folder is None:
             return bot
         submission = Submission(folder.name, folder, folder, is_program=True)
@@ -211,9 +190,22 @@ class Inspector:
             folder.name,
             version.path,
             files.fingerprint(version.files, command),
-            command=_relocated(command, folder, folder),
+            command=commands.relocated(command, folder, folder),
         )
+        source = self._with_outside_files(source)
         return replace(bot, source=source, submission=submission, version=version)
+
+    def _with_outside_files(self, source: Source) -> Source:
+        """With a fingerprint that covers the files which its command names beyond its folder."""
+        paths = commands.outside_files(source.command)
+        if not paths:
+            return source
+        outside = files.fingerprint(files.describe(path, [path])[0] for path in paths)
+        if self.past.is_of_first_format:
+            self.adopted.setdefault(source.fingerprint, outside)
+        if self.adopted.get(source.fingerprint) == outside:
+            return source
+        return replace(source, fingerprint=files.fingerprint((), [source.fingerprint, outside]))
 
 
 def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:

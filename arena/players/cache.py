@@ -15,7 +15,7 @@ from arena.players.process.command import CommandPlayer
 from arena.players.process.floor import Floor
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
-from arena.submissions import files
+from arena.submissions import commands, files
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import Source
@@ -71,8 +71,10 @@ class PlayerCache:
         """The bot, for one batch. It must be closed before it is asked for again."""
         log = self.log(spec.name, spec.source)
         if not spec.isolated:
-            # An installed class is one object, so what it prepared holds for one setting only.
+            # So that a class which is one object is prepared again at its start, not in a move.
             self._kept = [k for k in self._kept if k.spec.isolated or k.setting == setting]
+        if spec.source.command:
+            self._outside_is_unchanged(spec.source)
         kept = self._keep(spec, setting)
         if isinstance(kept, LocalPlayer):
             return kept
@@ -107,8 +109,11 @@ class PlayerCache:
     def unchanged(self, source: Source) -> bool:
         """Whether the files are still those that were fingerprinted.
 
-        Only an installed package's can change, since all others are played from a copy.
+        Only an installed package's and those outside a command's folder can change, since all
+        others are played from a copy.
         """
+        if source.command:
+            return self._outside_is_unchanged(source)
         if source.kind != "installed" or source.path is None:
             return True
         stamps, good_until = self._seen.get(source, (None, 0.0))
@@ -128,6 +133,12 @@ class PlayerCache:
         pause = 20 * (time.monotonic() - started) if len(now) > 100 else 0
         self._seen[source] = now, started + pause
         return True
+
+    def _outside_is_unchanged(self, source: Source) -> bool:
+        """Since this worker first started the command. Another machine may have other files."""
+        paths = commands.outside_files(source.command)
+        now = [(path, (s := path.stat()).st_mtime_ns, s.st_size) for path in paths]
+        return self._seen.setdefault(source, (now, 0.0))[0] == now
 
     def _keep(self, spec: BotSpec, setting: Setting) -> Template | LocalPlayer:
         """The bot, now last in line to be dropped."""

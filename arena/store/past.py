@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.store import database
 from arena.store.reader import stored_run
-from arena.store.records import Entrant
+from arena.store.records import Run
 from arena.store.snapshots import Snapshots
 from arena.submissions.files import STORE_FILE
 
@@ -16,8 +16,10 @@ from arena.submissions.files import STORE_FILE
 class Past:
     """Without a store, that of a new run."""
 
-    def __init__(self, db: sqlite3.Connection | None = None, entrants: tuple[Entrant, ...] = ()):
-        self.entrants = entrants
+    def __init__(self, db: sqlite3.Connection | None = None, run: Run | None = None) -> None:
+        self.entrants = run.entrants if run else ()
+        self.is_of_first_format = run is not None and run.adopted is None
+        self.adopted = (run.adopted if run else None) or {}
         self._snapshots = db and Snapshots(db)
         self.fingerprints = self._snapshots.fingerprints() if self._snapshots else frozenset()
 
@@ -35,6 +37,6 @@ def past_of(folder: Path) -> Iterator[Past]:
         yield Past()
         return
     with database.explained(path), contextlib.closing(database.open_to_read(path)) as db:
-        run = stored_run(db, path)
-        with contextlib.closing(Past(db, run.entrants if run else ())) as past:
+        past = Past(db, stored_run(db, path))
+        with contextlib.closing(past):
             yield past

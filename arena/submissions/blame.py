@@ -1,8 +1,10 @@
 """Telling an author what went wrong in their code, in words that are the same on any machine."""
 
 import re
+import sys
 import traceback
 from pathlib import Path
+from types import ModuleType
 
 from arena.faults import Fault
 from arena.system.python import PACKAGE
@@ -18,6 +20,34 @@ def portable(text: str, root: Path | None, most: int = 400) -> str:
     if root and root.parent.name:
         text = text.replace(str(root.parent / "_")[:-1], "")
     return shorten(_FOLDERS.sub("", _ADDRESS.sub("", text)), most)
+
+
+def shadowing(folder: Path | None, module: str = "") -> str:
+    """Advice, if a file there has the name of a standard module: of any, or of this one."""
+    try:
+        paths = sorted(folder.iterdir()) if folder else []
+    except OSError:
+        return ""
+    for path in paths:
+        name = path.name.removesuffix(".py")
+        is_module = name != path.name or (path / "__init__.py").is_file()
+        is_known = name in sys.stdlib_module_names or name in ("arena", "numpy")
+        if is_module and is_known and module in ("", name):
+            return f"{path.name} has the name of Python's own module {name}. Rename it"
+    return ""
+
+
+def _shadowed(error: BaseException, root: Path | None, file: str, kind: str) -> str:
+    folders = [Path(file).parent, root] if _is_within(file, root) and Path(file) != root else []
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        module = error.obj.__name__
+    elif isinstance(error, ImportError) and not isinstance(error, ModuleNotFoundError):
+        module = error.name or ""
+    elif kind == "start" and isinstance(error, AttributeError | ImportError):
+        module = ""
+    else:
+        return ""
+    return next(filter(None, (shadowing(folder, module) for folder in folders)), "")
 
 
 def explain(error: BaseException, root: Path | None, kind: str = "exception") -> Fault:
@@ -43,6 +73,8 @@ def explain(error: BaseException, root: Path | None, kind: str = "exception") ->
         cause += " (a bot has no keyboard, so remove the input() call)"
     elif isinstance(error, RecursionError):
         cause = "RecursionError: calls are nested too deeply"
+    if advice := _shadowed(error, root, file, kind):
+        cause = f"{shorten(cause, 200)} ({advice})"
     lines = "".join(traceback.format_list(frames[-12:]))
     return Fault(
         kind,

@@ -148,7 +148,7 @@ class Plugin:
             raise self._slip(f'{label} names no game. Add game = "..." to the class.', bot)
         if not isinstance(bot.name, str) or len(bot.name) > 100:
             raise self._slip(f"{label}.name must be text of up to 100 characters.", bot)
-        taken = list(inspect.signature(bot.__init__).parameters.values())[1:]
+        taken = list(_signature(bot.__init__).parameters.values())[1:]
         named = [p for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         takes_any = bot.__init__ is not object.__init__ and any(
             p.kind == p.VAR_KEYWORD for p in taken
@@ -165,6 +165,14 @@ class Plugin:
 
 def _is_bot(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Bot)
+
+
+def _signature(function: Any) -> inspect.Signature:
+    if sys.version_info >= (3, 14):  # where an annotation is evaluated only now, and may fail
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
 
 
 def _simple_type(param: inspect.Parameter) -> str:

@@ -31,6 +31,11 @@ class Source(msgspec.Struct, frozen=True):
     def entry_file(self) -> Path | None:
         return self.path / self.entry if self.path and self.path.is_dir() else self.path
 
+    @property
+    def start_in(self) -> Path | None:
+        """A command's current folder is that of its bot.yaml."""
+        return (self.path / self.entry).parent if self.command and self.path else None
+
     def sealed(self) -> "Source":
         """With the fingerprint of its files as they are now."""
         try:

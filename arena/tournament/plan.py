@@ -59,6 +59,7 @@ class Plan(NamedTuple):
     """The entrants that the run had when this plan was made."""
     builds: dict[str, Version]
     """By a source's fingerprint."""
+    adopted: dict[str, str]
 
     @property
     def games(self) -> int:
@@ -106,6 +107,7 @@ def make_plan(
         catalog.entrants,
         past.entrants,
         dict(catalog.inspector.builds),
+        dict(catalog.inspector.adopted),
     )
 
 

@@ -10,11 +10,20 @@ from msgspec.structs import replace
 from arena.execution import seeds
 from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
+from arena.players.player import BotSpec
 from arena.store.records import Record
 from arena.store.writer import Writer
+from arena.submissions import commands
 from arena.text import printable
 from arena.tournament.plan import TournamentPlan
 from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals
+
+
+def _conditions(bot: BotSpec) -> str:
+    """What can cause faults and is no part of a fingerprint. If it changes, they are retried."""
+    start = bot.source.start_in
+    is_stuck = start and commands.lacks_run_bit(bot.source.command, start)
+    return bot.limits.in_play() + (" without its run bit" if is_stuck else "")
 
 
 class RoundRobin(Scheduler):
@@ -32,7 +41,7 @@ class RoundRobin(Scheduler):
         self._schedule, self._seed, self._store = plan.schedule, seed, store
         self._log, self._on_withdrawal = log, on_withdrawal
         self._names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
-        limits = {name: bot.limits.in_play() for name, bot in zip(self._names, plan.bots)}
+        limits = {name: _conditions(bot) for name, bot in zip(self._names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
         self.tournament, self._versions = self._stored.tournament, plan.versions
         self._span_size = MOST_GAMES_IN_BATCH * plan.tournament.players
@@ -126,7 +135,8 @@ class RoundRobin(Scheduler):
             entries = list(self.tournament.entries)
             entries[bot] = replace(entries[bot], faults=faults, reason=reason, fault=first)
             self._stored.enter([entries[bot]], self._versions)
-            self.tournament = replace(self.tournament, entries=tuple(entries))
+            left = self._schedule.tables_without(self.dropped)
+            self.tournament = replace(self.tournament, entries=tuple(entries), tables_left=left)
             self._log.warning("%s", printable(f"[{self.bots[bot].name}] {reason}"))
             self._on_withdrawal()
             # The bot's share of what is left will not be played.

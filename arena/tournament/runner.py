@@ -5,6 +5,8 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.logs import private_logger
@@ -84,9 +86,8 @@ class _Run:
 
     def describe(self) -> None:
         plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
-        self._store.describe(
-            Run(plan.name, str(self._seed), __version__, plan.config, tournaments, plan.entrants)
-        )
+        run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments)
+        self._store.describe(replace(run, entrants=plan.entrants, adopted=plan.adopted))
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:

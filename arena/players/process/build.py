@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.faults import Fault
 from arena.players.player import BreakdownError
-from arena.players.process.launcher import Process, Template, cannot_start
+from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import TICK, Meter
 from arena.submissions.blame import portable
 from arena.submissions.errors import LoadError
@@ -52,7 +52,6 @@ class _Build:
                     raise BreakdownError(Fault("timeout", words, seconds=spent))
 
     def run(self) -> None:
-        source = self._job.spec.source
         process = self._template.launch(0)
         try:
             process.requests.close()
@@ -62,9 +61,10 @@ class _Build:
             while self._read(process):
                 pass
         if error_number := self._job.progress.read():
-            raise cannot_start(source.command, error_number)
+            raise cannot_start(self._job, error_number)
         if code != 0:
-            raise BreakdownError(Fault("crash", f"exited with code {code}"))
+            causes = f"exited with code {code}", obstacle(self._job)
+            raise BreakdownError(Fault("crash", ": ".join(filter(None, causes))))
 
     def failure(self, fault: Fault, place: str) -> Fault:
         printed = self._output.decode(errors="replace").strip()

@@ -11,7 +11,7 @@ from arena.faults import Fault
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
 from arena.players.process.floor import LONG_WAIT, Floor
-from arena.players.process.launcher import Process, Template, cannot_start
+from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
 from arena.submissions.blame import portable
 from arena.system import folders
@@ -142,11 +142,13 @@ class IsolatedPlayer:
             cause = f"was killed by {names.get(-code, f'signal {-code}')}"
         source = self.job.spec.source
         if source.command and (error_number := self.job.progress.read()):
-            return cannot_start(source.command, error_number)
+            return cannot_start(self.job, error_number)
         if self._ready:
             cause += " instead of answering"
         elif self.job.setting:
             cause += " while starting"
+            if source.command and (reason := obstacle(self.job)):
+                cause += f": {reason}"
         fault = Fault("crash", cause, traceback=self.last_words())
         return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
 

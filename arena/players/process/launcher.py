@@ -3,7 +3,6 @@
 import os
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,11 +10,19 @@ from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
-from arena.system import System
+from arena.submissions import commands
+from arena.system import System, python
 
 
-def cannot_start(command: Sequence[str], error_number: int) -> BreakdownError:
-    words = f'the command "{Path(command[0]).name}" cannot be started: {os.strerror(error_number)}'
+def obstacle(job: Job, error_number: int = 0) -> str:
+    search_path = python.bare_environment()["PATH"]
+    return commands.obstacle(job.spec.source.command, job.start_in, search_path, error_number)
+
+
+def cannot_start(job: Job, error_number: int) -> BreakdownError:
+    name = Path(job.spec.source.command[0]).name if job.spec.source.command else "python"
+    cause = job.spec.source.command and obstacle(job, error_number)
+    words = f'the command "{name}" cannot be started: {cause or os.strerror(error_number)}'
     return BreakdownError(Fault("start", words))
 
 

@@ -16,6 +16,7 @@ import psutil
 from arena.players.player import Sandbox
 from arena.players.process import wire
 from arena.players.process.launcher import Launcher, cannot_start
+from arena.submissions import commands
 from arena.system import System, folders, python, this_system
 
 
@@ -92,7 +93,12 @@ class _Process:
 
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
         source = job.spec.source
-        command = source.command or python.command("arena.players.process.host")
+        environment = python.bare_environment()
+        command = python.command("arena.players.process.host")
+        if source.command:
+            environment |= job.home
+            program = commands.program(source.command, job.start_in, environment["PATH"])
+            command = [program, *source.command[1:]]
         try:
             child = self._child = subprocess.Popen(
                 command,
@@ -101,11 +107,11 @@ class _Process:
                 stderr=subprocess.STDOUT if job.builds else subprocess.PIPE,
                 bufsize=0,
                 cwd=job.start_in,
-                env=python.bare_environment() | (job.home if source.command else {}),
+                env=environment,
                 start_new_session=True,
             )
         except OSError as error:
-            raise cannot_start(command, error.errno or 0) from None
+            raise cannot_start(job, error.errno or 0) from None
         self._launcher, self.pid = launcher, child.pid
         launcher.note(self.pid)
         first = b"" if source.command else wire.frame(pickle.dumps(job))

@@ -10,6 +10,7 @@ from functools import partial
 
 from arena.players.process import host, sandbox, wire
 from arena.players.process.leftovers import Leftovers
+from arena.submissions import commands
 from arena.system import System
 
 
@@ -36,7 +37,7 @@ def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.chdir(job.start_in)
-        os.execvp(source.command[0], source.command)
+        os.execvp(commands.program(source.command, job.start_in, ""), source.command)
     except OSError as error:
         report_error(error.errno or 0)
         os._exit(127)

@@ -52,11 +52,7 @@ class Job(msgspec.Struct):
 
     @property
     def start_in(self) -> Path:
-        """A command's current folder is that of its bot.yaml."""
-        source = self.spec.source
-        return (
-            (source.path / source.entry).parent if source.command and source.path else self.scratch
-        )
+        return self.spec.source.start_in or self.scratch
 
     @property
     def home(self) -> dict[str, str]:
