@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench train championship
+.PHONY: run test lint bench train championship compat
 
 run: .venv/.run
 	$(BIN)/arena run configs/demo.yaml
@@ -25,7 +25,12 @@ championship: .venv/.run
 	$(BIN)/arena run configs/championship.yaml
 	$(BIN)/arena standings results/championship --format markdown > results/championship.md
 
+compat:
+	$(PYTHON) tests/compat.py $(ONLY)
+
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+	  "Arena needs Python 3.11 or later, not %d.%d. Try: make PYTHON=python3.11" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml | $(BIN)/python

@@ -1,0 +1,82 @@
+"""`make compat`: the short suite on other versions and systems.
+
+`newest` and `wine` need micromamba, and `wine` needs Wine. Environments are kept in `.compat`.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOME = ROOT / ".compat"
+SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/test_portable.py"]
+ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
+ON_LINUX += ["tests/submissions", "tests/standings/test_scoresheet.py"]
+TOOLS = ["pytest", "hypothesis"]
+
+
+def call(*words, **options):
+    subprocess.run(list(map(str, words)), check=True, cwd=ROOT, **options)
+
+
+def need(program):
+    if not shutil.which(program):
+        sys.exit(f"make compat needs {program} on the PATH.")
+
+
+def conda_python(folder, *more):
+    need("micromamba")
+    if not folder.exists():
+        call("micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", *more)
+
+
+def lowest():
+    import tomllib
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+    call(sys.executable, "-m", "venv", HOME / "lowest")
+    python = HOME / "lowest/bin/python"
+    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, *TOOLS, "jsonschema")
+    call(python, *SUITE, *ON_LINUX)
+
+
+def newest():
+    conda_python(HOME / "newest", "python", "pip")
+    python = HOME / "newest/bin/python"
+    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *TOOLS, "jsonschema")
+    call(python, "--version")
+    call(python, *SUITE, *ON_LINUX)
+
+
+def wine():
+    need("wine")
+    folder = HOME / "windows"
+    windows_path = "Z:" + str(folder).replace("/", "\\")
+    env = os.environ | {
+        "WINEPREFIX": str(HOME / "wine"),
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "mscoree,mshtml=",
+        "WINEPATH": f"{windows_path};{windows_path}\\Library\\bin",
+    }
+    conda_python(folder, "--platform", "win-64", "python=3.11")
+    shutil.rmtree(folder / "lib", ignore_errors=True)  # Wine would take it for Lib
+    call("wine", "winecfg", "-v", "win10", env=env)
+    target = ["--target", folder / "Lib/site-packages", "--upgrade", "--only-binary=:all:"]
+    platform = ["--platform", "win_amd64", "--python-version", "3.11"]
+    call(sys.executable, "-m", "pip", "install", "-q", *target, *platform, ROOT, *TOOLS, "colorama")
+    env["WINEDLLOVERRIDES"] += ";ucrtbase=n,b"  # NumPy needs Microsoft's own
+    # Wine's Python does not start without pipes or a console on all three streams.
+    done = subprocess.run(
+        ["wine", folder / "python.exe", *SUITE], cwd=ROOT, env=env, input=b"", capture_output=True
+    )
+    print((done.stdout + done.stderr).decode(errors="replace"))
+    done.check_returncode()
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["lowest", "newest", "wine"]:
+        print(f"== {name}", flush=True)
+        {"lowest": lowest, "newest": newest, "wine": wine}[name]()
