@@ -66,4 +66,5 @@ def test_the_command_that_reproduces_a_fault_suits_this_systems_shell(desk):
 
 
 def test_a_network_path_becomes_a_uri_that_sqlite_takes():
-    assert database._uri(PureWindowsPath(r"\\server\share\a b")) == "file:////server/share/a%20b"
+    assert database._without_host("file://server/share/run") == "file:////server/share/run"
+    assert database._without_host("file:///C:/run") == "file:///C:/run"

@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from arena.errors import ArenaError, InputError
 from arena.store.migrations import MIGRATIONS
@@ -40,13 +40,13 @@ def damaged(path: Path, cause: object) -> InputError:
     )
 
 
-def _uri(path: PurePath) -> str:
+def _without_host(uri: str) -> str:
     """SQLite takes no host name, so that of a network path becomes part of the path."""
-    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+    return re.sub("^file://(?!/)", "file:////", uri)
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{_uri(path.resolve())}?mode={mode}"
+    uri = f"{_without_host(path.resolve().as_uri())}?mode={mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60)
 
 
