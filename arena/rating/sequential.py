@@ -39,6 +39,8 @@ class Sequence:
     def interval(self) -> tuple[float, float, float]:
         """The lead in Elo, with its low and high bound."""
         n = self.deals
+        if not n:
+            return 0.0, elo_of(0), elo_of(1)
         spread = n * _MIXING + 1
         width = sqrt(2 * spread / (n * n * _MIXING) * log(sqrt(spread) / ERROR))
         reach = sqrt((self._squares + _PRIOR_SQUARES) / n) * width

@@ -9,11 +9,13 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.match import Match
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
 from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
-from arena.store.records import Record, unpack_outcome
+from arena.store.games import StoredGame
+from arena.store.records import Record, unpack_choices, unpack_outcome
 
 NEW = 0
 
@@ -48,6 +50,8 @@ class Comparison(Scheduler):
         self.seed, self.margin, self.luck = seed, margin, luck
         self._waiting: dict[int, tuple[Record, list[float] | None]] = {}
         self.sequence = Sequence()
+        self.idle_deals = 0
+        """Those in which no bot made a move. They are no evidence."""
         self.verdict: Verdict = "undecided"
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, str] = {}
@@ -57,7 +61,15 @@ class Comparison(Scheduler):
 
     @property
     def games(self) -> int:
-        return self.sequence.deals * self.setting.players
+        return (self.sequence.deals + self.idle_deals) * self.setting.players
+
+    def _has_a_move(self, record: Record) -> bool:
+        """By a bot, and not by its stand-in."""
+        if not record.faults:
+            return True
+        stored = StoredGame.unstored(self.setting, "", [bot.name for bot in self.bots], record)
+        match = Match(stored.start(), record.seed, range(self.setting.players), record.number)
+        return any(True for _ in match.retrace(unpack_choices(record.choices), record.faults))
 
     def wanted(self) -> Iterator[Wanted]:
         players = self.setting.players
@@ -76,12 +88,17 @@ class Comparison(Scheduler):
             deal = range(self.games, self.games + self.setting.players)
             if not all(number in self._waiting for number in deal):
                 return
-            shares = [self._count(*self._waiting.pop(number)) for number in deal]
-            self.sequence.add(sum(shares) / len(shares))
-            is_last = self.sequence.deals == self._most_deals
-            if self.sequence.deals % LOOK_EVERY == 0 or is_last:
+            games = [self._waiting.pop(number) for number in deal]
+            shares = [self._count(*game) for game in games]
+            if any(self._has_a_move(record) for record, _ in games):
+                self.sequence.add(sum(shares) / len(shares))
+            else:
+                self.idle_deals += 1
+            deals = self.sequence.deals + self.idle_deals
+            is_last = deals == self._most_deals
+            if deals % LOOK_EVERY == 0 or is_last:
                 self.verdict = self.sequence.verdict(self.margin)
-                self.finished = is_last or self.verdict != "undecided"
+                self.finished = is_last or self.verdict != "undecided" or not self.sequence.deals
 
     def _count(self, record: Record, luck: list[float] | None) -> float:
         seat, share = share_beaten(record, NEW)

@@ -56,3 +56,12 @@ def test_faults_are_shown_beside_the_verdict_and_a_contests_rules_apply(desk):
 )
 def test_a_wrong_request_is_refused(desk, arguments, words):
     assert words in desk.arena("compare", *arguments, "--game", "grabby", code=2).stderr
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_no_verdict_comes_from_games_without_a_move(desk, players):
+    desk.bot("never.py", extra="def __init__(self):\n    open('weights.txt')")
+    result = compare(desk, "subs/never.py", "subs/never.py", "--players", players)
+    assert (result["verdict"], result["games_without_moves"]) == ("undecided", result["games"])
+    assert "weights.txt" in result["first_fault"]["new"]
+    assert compare(desk, "subs/never.py", "greedy", "--players", players)["verdict"] == "worse"
