@@ -47,7 +47,9 @@ class Sheet(NamedTuple):
 
     def rows(self) -> Iterator[Row]:
         """Without the empty ones, and those that repeat the header."""
-        body = io.StringIO("".join(self.text.split("\n", self.top)[self.top :]))
+        body = io.StringIO(self.text)
+        for _ in range(self.top):
+            body.readline()
         reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True)
         width, line, headings = len(self.header), self.top + 1, self.headings
         try:

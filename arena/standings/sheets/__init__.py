@@ -1,0 +1,1 @@
+"""Results from elsewhere, in the layouts that people keep them in."""

@@ -1,0 +1,79 @@
+"""Which columns hold what, by their headings or as the user says."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from arena.spreadsheet import Sheet, heading
+
+GAME = {
+    "game",
+    "match",
+    "race",
+    "track",
+    "event",
+    "round",
+    "heat",
+    "table",
+    "tournament",
+    "session",
+}
+GAME |= {"grand prix", "gp", "circuit", "contest", "competition", "board", "play", "deal", "hand"}
+GAME |= {"date", "day", "week", "season", "year", "time", "timestamp", "stage", "leg", "map"}
+GAME |= {"spiel", "partie", "runde", "datum", "tisch", "fecha", "partida", "manche"}
+PLAYER = {"player", "name", "driver", "team", "bot", "engine", "model", "competitor", "participant"}
+PLAYER |= {"athlete", "rider", "runner", "user", "username", "entrant", "club", "agent", "horse"}
+PLAYER |= {"constructor", "contestant", "spieler", "joueur", "jugador", "nom", "nombre"}
+RANK = {"rank", "place", "position", "pos", "finish", "placing", "placement", "ranking", "standing"}
+RANK |= {"position order", "platz", "rang", "puesto"}
+SCORE = {"score", "points", "point", "pts", "total", "goals", "runs", "vp", "worms", "strokes"}
+SCORE |= {"victory points", "punkte", "puntos", "tore"}
+WINNER = {"winner", "result", "outcome", "won", "win", "ftr", "res", "victor", "sieger", "gewinner"}
+_FILLERS = {"id", "name", "no", "nr", "number", "num", "final", "finishing", "total", "ref", "code"}
+_BETWEEN_WORDS = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
+)
+
+
+class Hints(NamedTuple):
+    """The command's options."""
+
+    game: Sequence[str] = ()
+    player: Sequence[str] = ()
+    rank: str | None = None
+    score: Sequence[str] = ()
+    lowest_wins: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.game, *self.player, *filter(None, [self.rank]), *self.score]
+
+
+def words(cell: str) -> list[str]:
+    """Those of a heading such as HomeTeam, player_1 or Race No."""
+    spaced = _BETWEEN_WORDS.sub(" ", cell[:200])
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def means(parts: Sequence[str], vocabulary: Collection[str]) -> bool:
+    core = [word for word in parts if word not in _FILLERS]
+    if " ".join(parts) in vocabulary or " ".join(core) in vocabulary:
+        return True
+    return len(core) == 2 and all(word in vocabulary for word in core)  # as in "finish position"
+
+
+def meaning(sheet: Sheet, vocabulary: Collection[str]) -> list[int]:
+    return [at for at, cell in enumerate(sheet.header) if means(words(cell), vocabulary)]
+
+
+def named(sheet: Sheet, names: Sequence[str]) -> list[int]:
+    return [at for name in names if (at := sheet.column(heading(name))) is not None]
+
+
+def titles(sheet: Sheet, columns: Sequence[int], between: str = " and ") -> str:
+    return between.join(f'"{sheet.header[at][:60]}"' for at in columns)
+
+
+def flags(sheet: Sheet, option: str, columns: Sequence[int]) -> str:
+    own = (sheet.header[at][:60] for at in columns)
+    return " ".join(f"--{option}-column " + (n if n.isidentifier() else f'"{n}"') for n in own)

@@ -1,0 +1,81 @@
+"""Working out a file's layout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from arena import spreadsheet
+from arena.errors import InputError, suggestion
+from arena.spreadsheet import Sheet, heading
+from arena.standings.sheets import export, pgn
+from arena.standings.sheets.by_game import ByGame
+from arena.standings.sheets.by_pair import ByPair
+from arena.standings.sheets.by_player import ByPlayer
+from arena.standings.sheets.columns import Hints
+from arena.standings.sheets.scoresheet import MOST_MEGABYTES, Scoresheet
+from arena.text import count, read_text
+
+Layout = ByPlayer | ByPair | ByGame
+
+
+def _layouts(sheets: Sequence[Sheet], hints: Hints) -> Iterator[tuple[Sheet, Layout]]:
+    """Known headings come first, wherever they stand: any line could be a row of names."""
+    for sheet in sheets:
+        by_player, by_pair = ByPlayer(sheet, hints), ByPair(sheet, hints)
+        if by_pair.fits and not by_player.is_plain:
+            yield sheet, by_pair
+        elif by_player.fits:
+            yield sheet, by_player
+    for sheet in sheets[:40]:
+        if (by_game := ByGame(sheet, hints)).fits:
+            yield sheet, by_game
+
+
+def _table(text: str, path: Path, hints: Hints) -> Scoresheet:
+    sheets = [sheet for sheet in spreadsheet.readings(text, path) if len(sheet.header) > 1]
+    if not sheets:
+        raise InputError(f"{path}:1: is no table, no PGN and no export of Arena's.")
+    wanted = set(map(heading, hints.columns))
+    with_hints = [sheet for sheet in sheets if wanted <= set(sheet.headings)]
+    for sheet, layout in _layouts(with_hints, hints):
+        return layout.read(list(sheet.rows()))
+    if not with_hints:
+        sheet = max(sheets, key=lambda s: (len(wanted & set(s.headings)), len(s.header)))
+        name = next(name for name in hints.columns if heading(name) not in sheet.headings)
+        raise sheet.error(sheet.top, f'has no column "{name}".{suggestion(name, sheet.header)}')
+    sheet = min(with_hints, key=lambda sheet: len(ByPlayer(sheet, hints).lacking))
+    lacking = ByPlayer(sheet, hints).lacking or ["result"]
+    raise sheet.error(
+        sheet.top,
+        f"a header with a game, a player and a rank or score is needed, and {', '.join(lacking)} "
+        "cannot be found. Name them with --game-column, --player-column, and --rank-column or "
+        "--score-column. For a row of two players, give --player-column twice.",
+    )
+
+
+def read(path: Path, hints: Hints) -> list[Scoresheet]:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is not a text file. Save it as CSV.")
+    text = read_text(path, MOST_MEGABYTES)
+    if export.is_export(text):
+        sheets = export.read(text, path)
+    else:
+        sheets = [pgn.read(text, path) if pgn.is_pgn(text) else _table(text, path, hints)]
+    if not all(sheet.deals for sheet in sheets):
+        raise InputError(" ".join([f"{path}: has a header but no results.", *sheets[0].notes]))
+    return sheets
+
+
+def read_all(paths: Sequence[Path], hints: Hints, say: Callable[[str], object]) -> list[Scoresheet]:
+    """`say` gets a line for each file."""
+    if hints.rank and hints.score:
+        raise InputError("Give --rank-column or --score-column, not both.")
+    found = []
+    for at, path in enumerate(paths):
+        if path.resolve() in map(Path.resolve, paths[:at]):
+            say(f"{path}: is given twice, and counts once.")
+            continue
+        sheets = read(path, hints)
+        games = sum(len(deal) for sheet in sheets for deal in sheet.deals)
+        say(f"{path}: read {count(games, 'game')} as {sheets[0].reading}.")
+        found += sheets
+    return found

@@ -1,0 +1,105 @@
+"""Games, whatever file they came from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from unicodedata import normalize
+
+from arena.errors import InputError
+from arena.text import count, shorten
+
+MOST_PLAYERS, MOST_IN_A_GAME, MOST_MEGABYTES = 5000, 200, 200
+
+Game = dict[str, float]
+"""By player, a number that is lowest for the best."""
+
+
+def quoted(text: str) -> str:
+    return f'"{shorten(text, 60)}"'
+
+
+def lookalikes(names: Iterable[str], what: str) -> Iterator[str]:
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(
+            re.sub(r"[\s.,'\u0300-\u036f]", "", normalize("NFKD", name).casefold()), []
+        ).append(name)
+    for group in alike.values():
+        if len(group) > 1:
+            both = " and ".join(f'"{name}"' for name in sorted(group))
+            yield f"{both} differ only in case, accents or spacing, and count as different {what}."
+
+
+class Scoresheet:
+    """`reading` says in a few words how the file was understood."""
+
+    def __init__(self, path: Path, reading: str, tournament: str = "") -> None:
+        self.path, self.reading, self.tournament = path, reading, tournament
+        self.deals: list[list[Game]] = []
+        """Games that shared their luck go together."""
+        self.names: dict[str, str] = {}
+        self._notes: list[str] = []
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._first: dict[tuple[str, str], int] = {}
+
+    @property
+    def games(self) -> list[Game]:
+        return [game for deal in self.deals for game in deal]
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.path}:{line}: {cause}")
+
+    def name(self, text: str, line: int) -> str:
+        if text not in self.names:
+            if len(self.names) == MOST_PLAYERS:
+                raise self.error(line, f"there may be up to {MOST_PLAYERS:,} players.")
+            if len(text) > 1000 or "\n" in text:
+                raise self.error(line, f"{quoted(text)} is no name. Is a quote left open?")
+            self.names[text] = text
+        return self.names[text]
+
+    def add(self, game: Game, line: int) -> None:
+        if len(game) > MOST_IN_A_GAME:
+            raise self.error(line, f"a game may have up to {MOST_IN_A_GAME} players.")
+        self.deals.append([game])
+
+    def add_pair(self, one: str, other: str, lead: float, line: int) -> None:
+        """`lead` is above zero if the first has won."""
+        if one == other:
+            self.tally("game", "skipped, with one player on both sides", line)
+        else:
+            ranks = {
+                self.name(one, line): 1.0 + (lead < 0),
+                self.name(other, line): 1.0 + (lead > 0),
+            }
+            self.deals.append([ranks])
+
+    def note(self, text: str) -> None:
+        self._notes.append(text)
+
+    def tally(self, noun: str, fate: str, line: int) -> None:
+        """Count something for a note."""
+        self._counts[noun, fate] += 1
+        self._first.setdefault((noun, fate), line)
+
+    def skip_unplayed(self, line: int) -> None:
+        self.tally("unplayed game", "skipped", line)
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes + [
+            f"{count(number, noun)} {'is' if number == 1 else 'are'} {fate} "
+            f"({'' if number == 1 else 'first in '}line {self._first[noun, fate]})."
+            for (noun, fate), number in self._counts.items()
+        ]
+
+    def has_same_results(self, other: "Scoresheet") -> bool:
+        def orders(sheet: Scoresheet) -> Counter[object]:
+            return Counter(
+                frozenset((name, order.index(rank)) for name, rank in game.items())
+                for game in sheet.games
+                for order in [sorted(game.values())]
+            )
+
+        return orders(self) == orders(other)
