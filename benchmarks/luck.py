@@ -7,7 +7,8 @@ from statistics import fmean, variance
 from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Slot, Table
 from arena.execution.worker import Worker
 from arena.plugins.installed import find_game
-from arena.rating.elo import ELO, Z95
+from arena.rating.elo import Z95
+from arena.rating.model import ELO
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Session
 

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".compat"
 SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/test_portable.py"]
 ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
-ON_LINUX += ["tests/submissions", "tests/standings/test_scoresheet.py"]
+ON_LINUX += ["tests/submissions", "tests/standings/test_sheets.py"]
 TOOLS = ["pytest", "hypothesis"]
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from math import sqrt
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ from arena.execution.scheduler import Scheduler, Wanted
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
-from arena.rating.elo import Z95
+from arena.rating.shares import wilson
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
@@ -317,8 +316,5 @@ def _score(trial: Trial) -> Score:
     """With Wilson's interval, which stays honest on few games."""
     games = len(trial.records)
     share = sum(share_beaten(record, 0)[1] for record in trial.records.values()) / games
-    weight = Z95**2 / games
-    centre = (share + weight / 2) / (1 + weight)
-    reach = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    bounds = (round(x, 3) + 0.0 for x in (share, centre - reach, centre + reach))
+    bounds = (round(float(x), 3) + 0.0 for x in (share, *wilson(share, games)))
     return Score(trial.pairing.opponent.name, games, *bounds)

@@ -43,8 +43,11 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 @options.run_folder
 @click.option("--beat", multiple=True, metavar="BOT", help="Say who is stronger than this bot.")
 @click.option("--feedback", type=options.PATH, metavar="DIR", help="Write each entrant's page.")
+@options.min_games
 @options.form
-def grades(run: Path, beat: tuple[str, ...], feedback: Path | None, form: str) -> None:
+def grades(
+    run: Path, beat: tuple[str, ...], feedback: Path | None, min_games: int | None, form: str
+) -> None:
     """Print a row for each entrant and tournament.
 
     Likely copies are noted below it, or on stderr where the format is not text.
@@ -62,7 +65,7 @@ def grades(run: Path, beat: tuple[str, ...], feedback: Path | None, form: str) -
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        tallies = Tallies(stored)
+        tallies = Tallies(stored, min_games=min_games)
         by_entrant = grades.of_run(tallies, beat)
         rows = [grade for own in by_entrant.values() for grade in own]
         notes = list(grades.caveats(tallies))

@@ -18,6 +18,11 @@ seed = click.option("--seed", type=click.IntRange(0), help="Default: a new one e
 workers = click.option(
     "--workers", type=click.IntRange(1, 1024), help="Default: the cores this process may use."
 )
+min_games = click.option(
+    "--min-games",
+    type=click.IntRange(0),
+    help="With fewer, a rating is provisional. Default: 5 to 10, by how many the others have.",
+)
 form = click.option(
     "--format", "form", type=click.Choice(formats.NAMES, case_sensitive=False), default="text"
 )

@@ -12,8 +12,9 @@ from arena.cli import options
 @click.command()
 @options.run_folder
 @click.option("--against", type=options.PATH, metavar="RUN0", help="Show changes since this run.")
+@options.min_games
 @options.form
-def standings(run: Path, against: Path | None, form: str) -> None:
+def standings(run: Path, against: Path | None, min_games: int | None, form: str) -> None:
     """Print a run's ratings. It may still be playing.
 
     \b
@@ -24,7 +25,7 @@ def standings(run: Path, against: Path | None, form: str) -> None:
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
-        click.echo(formats.named(form).standings(tally.Tallies(now, then).standings()))
+        click.echo(formats.named(form).standings(tally.Tallies(now, then, min_games).standings()))
 
 
 @click.command()
@@ -58,7 +59,8 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
 @options.run_folder
 @click.option("--with-seed", is_flag=True, help="Show the seed, which gives the dice away.")
 @click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
-def report(run: Path, with_seed: bool, private: bool) -> None:
+@options.min_games
+def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> None:
     """Write RUN/report.html, one file that works offline.
 
     Without options, it is fit to publish.
@@ -71,29 +73,50 @@ def report(run: Path, with_seed: bool, private: bool) -> None:
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        click.echo(html.write_report(tally.Tallies(stored), with_seed, private))
+        click.echo(
+            html.write_report(tally.Tallies(stored, min_games=min_games), with_seed, private)
+        )
 
 
-@click.command()
-@click.argument("file", type=options.PATH)
+@click.command(context_settings={"token_normalize_func": str.lower})
+@click.argument("file", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.option("--game-column", multiple=True, metavar="NAME", help="Repeat it for a key in parts.")
+@click.option("--player-column", multiple=True, metavar="NAME", help="Twice for a row of two.")
+@click.option("--rank-column", metavar="NAME", help="Of places, or of a pair's winner.")
+@click.option("--score-column", multiple=True, metavar="NAME", help="Twice for a row of two.")
+@click.option("--lowest-wins", is_flag=True, help="Of the scores, the lowest is best.")
+@click.option("--anchor", "anchors", multiple=True, metavar="NAME=ELO", help="Hold this rating.")
+@options.min_games
 @options.form
-def rate(file: Path, form: str) -> None:
-    """Rate results from a CSV file.
+def rate(
+    file: tuple[Path, ...],
+    game_column: tuple[str, ...],
+    player_column: tuple[str, ...],
+    rank_column: str | None,
+    score_column: tuple[str, ...],
+    lowest_wins: bool,
+    anchors: tuple[str, ...],
+    min_games: int | None,
+    form: str,
+) -> None:
+    """Rate results from CSV files, PGN or Arena's export.
 
-    It needs the columns game, player and rank, with a row for each player of each game.
+    It works out the layout, and says how it read each file. The options settle what it cannot know.
 
     \b
     Example:
-      arena rate club-night.csv --format markdown
+      arena rate club-night.csv --lowest-wins --anchor north=1600
     """
     from arena.standings import formats
-    from arena.standings.lines import of_scoresheet
-    from arena.standings.scoresheet import read_scoresheet
-    from arena.text import shorten
+    from arena.standings.sheets import rating, reading
+    from arena.standings.sheets.columns import Hints
 
-    rated = of_scoresheet(read_scoresheet(file), shorten(file.stem, 200))
+    hints = Hints(game_column, player_column, rank_column, score_column, lowest_wins)
+    pins = rating.read_anchors(anchors)
+    sheets = reading.read_all(file, hints, lambda line: options.say([line]))
+    rated = rating.standings(sheets, pins, min_games)
     click.echo(formats.named(form).standings(rated))
-    options.say(rated.tournaments[0].notes if form == "csv" else ())
+    options.say(note for table in rated.tournaments for note in table.notes if form == "csv")
 
 
 COMMANDS = (standings, export, report, rate)

@@ -16,6 +16,7 @@ from arena.text import count, printable
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--retry-faults", is_flag=True, help="Play the games with faults again.")
 @click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
+@options.min_games
 def run(
     config: Path,
     out: Path | None,
@@ -23,6 +24,7 @@ def run(
     scheduler: str | None,
     retry_faults: bool,
     dry_run: bool,
+    min_games: int | None,
 ) -> None:
     """Play a config's tournaments and print the standings.
 
@@ -62,7 +64,7 @@ def run(
         with Progress() as progress:
             session.run(plan, retry_faults, progress)
     with reading(plan.folder) as stored:
-        tallies = tally.Tallies(stored)
+        tallies = tally.Tallies(stored, min_games=min_games)
         try:
             click.echo(formats.named("text").standings(tallies.standings()))
         finally:  # also when nobody reads stdout any more

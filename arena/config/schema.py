@@ -51,7 +51,8 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     games: Annotated[int, Meta(ge=1)] = 100
     rules: dict[str, Any] = {}
     bots: list[Name | BotConfig] | None = None
-    anchor: Anchor | None = None
+    anchor: Anchor | list[Anchor] | None = None
+    precision: Annotated[float, Meta(gt=0, le=10_000)] | None = None
     max_tables: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     gauntlet: list[Name] = []
 

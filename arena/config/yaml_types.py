@@ -41,8 +41,12 @@ def _read(node: Node, kind: types.Type, what: str) -> Any:
             options = [one for one in kind.types if not isinstance(one, types.NoneType)]
             if node.is_null and len(options) < len(kind.types):
                 return None
+            lists = [one for one in options if isinstance(one, types.ListType)]
+            if lists and isinstance(value, list):
+                return _read(node, lists[0], what)
             # A union's options are listed with the scalar first.
-            return _read(node, options[0 if isinstance(value, str) else -1], what)
+            others = [one for one in options if one not in lists] or options
+            return _read(node, others[0 if isinstance(value, str) else -1], what)
         case types.StructType():
             return _struct(node, kind, what)
         case types.ListType() | types.VarTupleType():

@@ -139,4 +139,5 @@ class Match:
 
     def record(self) -> Record:
         outcome = pack_outcome(Outcome(self.seating, self.ranks(), self.state.scores()))
-        return Record(self.number, self.deal, outcome, pack_choices(self.choices), self.faults)
+        choices, capped = pack_choices(self.choices), self.ending == "cap"
+        return Record(self.number, self.deal, outcome, choices, self.faults, capped)

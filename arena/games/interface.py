@@ -169,6 +169,10 @@ class Game(ABC):
         """The views that `pack` was given."""
         return self._views.decode(data)
 
+    def _fewest_moves_at_cap(self, rules: Any) -> int:
+        """No game with fewer can have been stopped at its cap."""
+        return 0
+
     @cached_property
     def _views(self) -> msgspec.msgpack.Decoder[list[Any]]:
         views = list[self.View]  # type: ignore[name-defined]

@@ -1,47 +1,70 @@
 """How ratings changed between two runs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from math import sqrt
 
 import numpy as np
 
-from arena.rating.deals import Array, add_products, by_deal
+from arena.rating.deals import Array, add_products
 from arena.rating.elo import Estimate, Fit
+from arena.rating.noise import KeyedDeals
+from arena.rating.scale import Scale
 
 
 def _shared_noise(new: Fit, old: Fit) -> Array:
-    """The covariance between the two runs' ratings that comes from the deals they share."""
-    keys, bots, influence = by_deal(new.deals, new.chances)
-    old_keys, old_bots, old_influence = by_deal(old.deals, old.chances)
-    _, here, there = np.intersect1d(keys, old_keys, return_indices=True)
-    noise = np.zeros((len(new.elo), len(old.elo)))
-    add_products(noise, bots[here], influence[here], old_bots[there], old_influence[there])
+    """The covariance between the two runs' strengths that comes from the deals they share."""
+    now, then = (KeyedDeals.of(fit.deals, fit.model, fit.strength) for fit in (new, old))
+    _, here, there = np.intersect1d(now.keys, then.keys, return_indices=True)
+    noise = np.zeros((new.model.size, old.model.size))
+    add_products(
+        noise, now.slots[here], now.influence[here], then.slots[there], then.influence[there]
+    )
     shared: Array = new.sensitivity @ noise @ old.sensitivity
     return shared
 
 
+def _difference(now: Estimate, then: Estimate, correlation: float) -> Estimate:
+    """Each bound comes from the two bounds that face that way, which may lie unevenly."""
+
+    def reach(one: float, other: float) -> float:
+        return sqrt(max(0.0, one**2 + other**2 - 2 * correlation * one * other))
+
+    gain = now.value - then.value
+    down = reach(now.value - now.low, then.high - then.value)
+    return Estimate(gain, gain - down, gain + reach(now.high - now.value, then.value - then.low))
+
+
+def _peers(
+    new: Scale, old: Scale, bots: Sequence[int], was: Mapping[int, int], unchanged: Collection[int]
+) -> list[int]:
+    peers = [bot for bot in bots if bot in unchanged]
+    steady = [bot for bot in peers if new.well_measured[bot] and old.well_measured[was[bot]]]
+    return [bot for bot in bots if bot in new.fit.anchors] or steady or peers
+
+
 def changes(
-    new: Fit, old: Fit, number_in_old: Mapping[int, int], unchanged: Collection[int]
+    new: Scale, old: Scale, was: Mapping[int, int], unchanged: Collection[int]
 ) -> dict[int, Estimate]:
-    """Each bot's gain, relative to the mean of the unchanged bots that it is connected to."""
-    if not (new.deals and old.deals):
+    """Each bot's gain, relative to the anchors, or else to the unchanged bots that it is connected
+    to. `was` gives its number in the old run.
+    """
+    if not (new.fit.deals and old.fit.deals):
         return {}
-    shared = _shared_noise(new, old)
-    gains = {}
-    for bot, was in number_in_old.items():
-        peers = [
-            peer
-            for peer in unchanged
-            if new.group[peer] == new.group[bot]
-            and old.group[number_in_old[peer]] == old.group[was]
-        ]
-        if not peers:
+    shared, gains = _shared_noise(new.fit, old.fit), {}
+    together: dict[tuple[int, int], list[int]] = {}
+    for bot in was:
+        together.setdefault((new.fit.group[bot], old.fit.group[was[bot]]), []).append(bot)
+    for bots in together.values():
+        if not (peers := _peers(new, old, bots, was, unchanged)):
             continue
-        now, then = np.zeros(len(new.elo)), np.zeros(len(old.elo))
-        now[peers] = then[[number_in_old[peer] for peer in peers]] = -1 / len(peers)
-        now[bot] += 1
-        then[was] += 1
-        variance = now @ new.covariance @ now + then @ old.covariance @ then
-        gains[bot] = Estimate.around(
-            float(now @ new.elo - then @ old.elo), float(variance - 2 * now @ shared @ then)
-        )
+        old_peers = [was[peer] for peer in peers]
+        now = new.fit.leads_in_groups([bots], [peers])
+        then = old.fit.leads_in_groups([[was[bot] for bot in bots]], [old_peers])
+        for bot in bots:
+            here = new.fit.mean_of([bot]) - new.fit.mean_of(peers)
+            there = old.fit.mean_of([was[bot]]) - old.fit.mean_of(old_peers)
+            spread = sqrt(max(0.0, new.fit.variance(here) * old.fit.variance(there)))
+            correlation = min(1.0, here @ shared @ there / spread) if spread > 1e-15 else 0
+            gain = _difference(now[bot], then[was[bot]], correlation)
+            gains[bot] = Estimate(0, 0, 0) if bot in new.fit.anchors else gain
     return gains

@@ -28,7 +28,7 @@ class Pages:
             finalize=lambda value: printable_lines(value) if type(value) is str else value,
         )
         filters = {"chance": grids.chance, "duration": grids.duration, "many": count}
-        self._templates.filters |= filters
+        self._templates.filters |= filters | {"first_places": grids.first_places}
         script = (_FILES / "viewer.js").read_text(encoding="utf-8")
         self._templates.globals |= {
             "style": Markup((_FILES / "style.css").read_text(encoding="utf-8")),

@@ -65,7 +65,7 @@ class _Grader:
         fit, games = self._tally.fit, self._tally.games
         if bot == bar or not (games[bot] and games[bar]) or fit.group[bot] != fit.group[bar]:
             return "unclear"
-        chance = fit.chance_stronger(bot, bar)
+        (chance,) = fit.chances_stronger([(bot, bar)])
         return "yes" if chance > SURE else "no" if chance < 1 - SURE else "unclear"
 
     def grade(self, number: int, entrant: Entrant) -> Grade:

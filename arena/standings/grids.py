@@ -34,7 +34,7 @@ def heading(table: TournamentStandings) -> str:
 def chance(value: float | None) -> str:
     if value is None:
         return ""
-    return ">99%" if value >= 0.995 else f"{value:.0%}"
+    return ">99%" if value >= 0.995 else "<1%" if value <= 0.005 else f"{value:.0%}"
 
 
 def duration(milliseconds: float | None) -> str:
@@ -50,6 +50,12 @@ def _change(line: Line) -> str:
     return f"{gain.elo:+.0f} ({gain.low:+.0f} to {gain.high:+.0f})" if gain else ""
 
 
+def first_places(line: Line) -> str:
+    if line.first_share is None or line.first_low is None or line.first_high is None:
+        return ""
+    return f"{line.first_share:.0%} ({100 * line.first_low:.0f}-{100 * line.first_high:.0f})"
+
+
 def places(table: TournamentStandings) -> list[str]:
     """Each line's place within its group."""
     seen: Counter[int | None] = Counter()
@@ -63,15 +69,22 @@ def places(table: TournamentStandings) -> list[str]:
 def _standings(table: TournamentStandings) -> Grid:
     lines = table.standings
     several = any((line.group or 0) > 1 for line in lines)
+    all_provisional = all(line.provisional for line in lines if line.games)
+    has_ties, has_capped = any(line.ties for line in lines), any(line.capped for line in lines)
     columns: dict[str, Callable[[Line], object]] = {
-        "Bot": lambda line: line.bot,
+        "Bot": lambda line: (
+            line.bot + " (provisional)" * (line.provisional and not all_provisional)
+        ),
         "Group": lambda line: line.group if several else None,
         "Elo": lambda line: "unrated" if line.elo is None else f"{line.elo:.0f}",
         "95% interval": lambda line: line.group and f"{line.low:.0f} to {line.high:.0f}",
         "Change": _change,
         "> next": lambda line: chance(line.above_next),
         "Games": lambda line: f"{line.games:,}",
-        "Wins": lambda line: f"{line.wins:,}",
+        "Wins": lambda line: f"{line.wins - line.ties:,}",
+        "Ties": lambda line: has_ties and f"{line.ties:,}",
+        "Capped": lambda line: has_capped and f"{line.capped:,}",
+        "First (95%)": first_places,
         "Score": lambda line: None if line.mean_score is None else f"{line.mean_score:.1f}",
         "Faults": lambda line: table.game and f"{line.faults:,}",
         "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
@@ -108,7 +121,6 @@ def grids(table: TournamentStandings) -> Iterator[Grid]:
 
 
 def remarks(table: TournamentStandings) -> Iterator[str]:
-    yield from table.notes
     first = {cause.bot: cause for cause in reversed(table.causes)}
     for line in table.standings:
         cause = first.get(line.bot)
@@ -118,3 +130,4 @@ def remarks(table: TournamentStandings) -> Iterator[str]:
         elif cause:
             faults = count(line.faults, "fault")
             yield f"{line.bot} has {faults}. The first, in game {cause.first}: {cause.message}"
+    yield from table.notes

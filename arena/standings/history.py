@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.entries.matching import name_words
 from arena.errors import InputError, suggestion
-from arena.rating.elo import MEAN
+from arena.rating.elo import Estimate
 from arena.standings.grids import Grid
 from arena.standings.lines import rounded
 from arena.standings.tally import Tally
@@ -59,16 +59,15 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance
         run.versions.by_id(),
     )
     today = {e.name: every.number[e.seed_name, e.fingerprint or ""] for e in own.entries}
-    rated = [bot for bot in today.values() if tally.games[bot]]
-    groups = tally.fit.group
-    reference = [bot for bot in rated if groups[bot] == np.bincount(groups[rated]).argmax()]
-    level: float = MEAN
-    if own.anchor and today[own.anchor.bot] in rated:
-        reference, level = [today[own.anchor.bot]], own.anchor.elo
+    ratings: dict[int, Estimate] = {}
+    scale = tally.scale
+    if groups := scale.by_group(bot for bot in today.values() if tally.games[bot]):
+        main = max(groups, key=len)
+        reference = scale.reference(main)
+        connected = np.flatnonzero(tally.fit.group == tally.fit.group[main[0]]).tolist()
+        ratings = tally.fit.leads_in_groups([connected], [reference.bots])
     for version, bot in every.appearances:
-        rating = None
-        if tally.games[bot] and reference and groups[bot] == groups[reference[0]]:
-            rating = rounded(tally.fit.lead_over(bot, reference), level)
+        rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
         yield Appearance(
             versions[version],
             run.run.entrants[versions[version].entrant].name,

@@ -9,38 +9,44 @@ from arena.entries.register import pair_up
 from arena.rating.change import changes
 from arena.rating.deals import Deals
 from arena.rating.elo import Estimate, Fit
+from arena.rating.scale import Scale
+from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import lines as standings
 from arena.standings.lines import Change, FaultGroup, Seat, Standings, TournamentStandings
+from arena.standings.ranking import Ranking
 from arena.store.reader import Reader
 from arena.store.records import Entrant, Entry
 from arena.store.tournaments import DealArrays, StoredTournament
+from arena.text import count
 
 
 class Tally:
-    def __init__(self, stored: StoredTournament, keep_keys: bool = False) -> None:
+    def __init__(
+        self, stored: StoredTournament, keep_keys: bool = False, min_games: int | None = None
+    ) -> None:
         self.stored = stored
-        tournament = stored.tournament
-        self.games, self._wins, self._scores = np.zeros((3, len(tournament.entries)))
+        tournament, bots = stored.tournament, len(stored.tournament.entries)
+        self._firsts = FirstPlaces(bots)
+        self._scores, self._capped = np.zeros((2, bots))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
-        deals = [self._add(results, keep_keys) for results in stored.results()]
+        deals = [self._add(results, keep_keys) for results in stored.results() if len(results.bots)]
         self._deals = sum(len(chunk.bots) for chunk in deals)
-        self.fit = Fit([chunk for chunk in deals if len(chunk.bots)], len(tournament.entries))
+        self.games = self._firsts.games
+        self.fit = Fit(deals, bots, tournament.anchored_entries)
+        self.scale = Scale(self.fit, self.games, min_games)
 
     def _add(self, results: DealArrays, keep_keys: bool) -> Deals:
-        bots, keys, seating, ranks, scores = results
+        bots, keys, seating, ranks, scores, capped = results
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
-        for total, values in (
-            (self.games, None),
-            (self._wins, ranks == 1),
-            (self._scores, scores),
-        ):
-            total += np.bincount(seated, None if values is None else values.ravel(), len(total))
+        self._scores += np.bincount(seated, scores.ravel(), len(self._scores))
+        self._capped += np.bincount(seated, capped.repeat(bots.shape[1]), len(self._capped))
         balance = np.sign(ranks[..., None, :].astype(np.int16) - ranks[..., :, None]).sum(axis=3)
         shares = 0.5 + balance.mean(axis=1) / 2 / (bots.shape[1] - 1)
-        self._seat_wins += (ranks == 1).sum(axis=(0, 1))
+        self._seat_wins += first_place_parts(ranks).sum(axis=(0, 1))
         self._shares += shares.sum(axis=0)
         self._squares += (shares**2).sum(axis=0)
-        by_member = np.take_along_axis(ranks, seating.argsort(axis=2), axis=2)
+        by_member = results.ranks_by_member
+        self._firsts.add(bots, by_member)
         return Deals.from_ranks(bots, by_member, keys if keep_keys else None)
 
     def _seats(self) -> list[Seat]:
@@ -58,15 +64,18 @@ class Tally:
         return seats
 
     def table(
-        self, shown: StoredTournament, entrants: Sequence[Entrant], gains: dict[int, Estimate]
+        self,
+        shown: StoredTournament,
+        entrants: Sequence[Entrant],
+        gains: dict[int, Estimate],
+        notes: Sequence[str],
     ) -> TournamentStandings:
         """`shown` is this tournament, perhaps as it is published."""
-        tournament = shown.tournament
-        lines = [standings.line_of(entry, entrants) for entry in tournament.entries]
-        for line, games, wins, score in zip(lines, self.games, self._wins, self._scores):
-            line.games, line.wins = int(games), int(wins)
+        own, causes, timings = shown.tournament, shown.causes(), shown.timings()
+        lines = [standings.line_of(entry, entrants) for entry in own.entries]
+        for line, games, capped, score in zip(lines, self.games, self._capped, self._scores):
+            line.capped = int(capped)
             line.mean_score = round(float(score / games), 3) if games else None
-        causes = shown.causes()
         by_name = {line.bot: line for line in lines}
         for cause in causes:
             if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
@@ -74,21 +83,28 @@ class Tally:
         for bot, gain in gains.items():
             lines[bot].change = Change(*standings.rounded(gain))
 
-        table = standings.rate(lines, self.fit, tournament.anchor)
-        table.name, table.game, table.players = tournament.name, tournament.game, tournament.players
-        table.games = self._deals * tournament.players
-        table.seats = self._seats()
+        ranking = Ranking(lines, self.scale, self._firsts)
+        table = ranking.table(own.name, self._deals * own.players, own.anchors)
+        table.game, table.players, table.seats = own.game, own.players, self._seats()
         table.causes = [
             FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, str(c.game)) for c in causes
         ]
-        timings = shown.timings()
         table.ms_per_move = {
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
             for bot, timing in timings.items()
         }
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
-        table.notes += filter(None, [self.unfinished()])
+        if capped_games := int(self._capped.sum()) // own.players:
+            table.notes.append(
+                f"{count(capped_games, 'game')} of {table.games:,} reached the cap on a game's "
+                "length, and so were scored as they stood."
+            )
+        table.notes += notes
+        if last := self.unfinished() or self._about_precision():
+            table.notes.append(last)
+        else:
+            table.notes += ranking.about_leaders(table.games, own.games)
         return table
 
     def unfinished(self) -> str | None:
@@ -96,8 +112,25 @@ class Tally:
         has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
         tables = own.tables_left if has_withdrawals else own.tables
         if tables and (left := own.games * tables - self._deals * own.players):
-            return f"The run is unfinished: {left:,} games are still to be rated."
+            at_least = "at least " if own.precision else ""
+            return f"The run is unfinished: {at_least}{left:,} games are still to be rated."
+        if own.precision and not own.stop:
+            return f"The run is unfinished: it plays on to a precision of ±{own.precision:g} Elo."
         return None
+
+    def _about_precision(self) -> str | None:
+        own = self.stored.tournament
+        if not (own.precision and self._deals):
+            return None
+        if own.stop == "precision":
+            return (
+                f"The precision of ±{own.precision:g} Elo was reached after {own.games:,} games "
+                "at each table."
+            )
+        return (
+            f"The limit of {own.games:,} games at each table came before the precision of "
+            f"±{own.precision:g} Elo. The widest interval reaches {self.scale.widest_reach():.0f}."
+        )
 
     def changes(self, old: "Tally", earlier_number: dict[int, int]) -> dict[int, Estimate]:
         """`earlier_number` pairs the two runs' entrants."""
@@ -108,7 +141,7 @@ class Tally:
             earlier_number,
         )
         unchanged = [i for i, was in both.items() if now[i].fingerprint == then[was].fingerprint]
-        return changes(self.fit, old.fit, both, unchanged)
+        return changes(self.scale, old.scale, both, unchanged)
 
 
 def _same_bots(
@@ -133,9 +166,11 @@ def _same_bots(
 class Tallies:
     """A run's games, counted once for any number of views of it."""
 
-    def __init__(self, run: Reader, against: Reader | None = None) -> None:
+    def __init__(
+        self, run: Reader, against: Reader | None = None, min_games: int | None = None
+    ) -> None:
         self.run, self._against = run, against
-        self.tournaments = [Tally(stored, keep_keys=bool(against)) for stored in run.tournaments]
+        self.tournaments = [Tally(stored, bool(against), min_games) for stored in run.tournaments]
 
     def standings(self, shown: Reader | None = None) -> Standings:
         """`shown` is the run as it is published. By default, nothing is left out."""
@@ -143,8 +178,7 @@ class Tallies:
         tables = []
         for tally, stored in zip(self.tournaments, shown.tournaments):
             gains, notes = self._changes(tally, self._against) if self._against else ({}, [])
-            tables.append(tally.table(stored, shown.run.entrants, gains))
-            tables[-1].notes += notes
+            tables.append(tally.table(stored, shown.run.entrants, gains, notes))
         return Standings(shown.run.seed, shown.run.version, tables)
 
     def _changes(self, tally: Tally, against: Reader) -> tuple[dict[int, Estimate], list[str]]:
@@ -155,7 +189,9 @@ class Tallies:
         gains = tally.changes(Tally(earlier, keep_keys=True), pairs)
         if not gains:
             return {}, ["The runs share no unchanged bot to align on, so no change is shown."]
-        notes = ["Change is relative to the unchanged bots that both runs share."]
+        is_anchored = not gains.keys().isdisjoint(tally.fit.anchors)
+        peers = "anchors" if is_anchored else "unchanged bots that both runs share"
+        notes = [f"Change is relative to the {peers}."]
         now, then = tally.stored.tournament, earlier.tournament
         if (now.rules, now.players, now.probe) != (then.rules, then.players, then.probe):
             notes.append("The other run has other rules or another number of players.")

@@ -34,12 +34,18 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
         "seed": str(comparison.seed),
         "luck": comparison.luck,
     }
+    idle = comparison.idle_deals * comparison.setting.players
     if form == "json":
-        return as_json(row | {"faults": faults, "first_fault": comparison.first_fault})
+        return as_json(
+            row
+            | {"faults": faults, "games_without_moves": idle, "first_fault": comparison.first_fault}
+        )
     row |= {f"{side}_faults": number for side, number in faults.items()}
     if form != "text":
         return formats.named(form).rows([row])
     words = _WORDS[comparison.verdict].format(*names, margin=comparison.margin)
+    if not comparison.sequence.deals:
+        words = "no move was ever made, since neither {} nor {} gets that far.".format(*names)
     luck = ", with luck taken out" if comparison.luck else ""
     lines = [
         f"{comparison.verdict}: {words}",

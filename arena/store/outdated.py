@@ -44,7 +44,9 @@ class AllGames(StoredTournament):
         for bot, name, fingerprint in db.execute("SELECT * FROM bots"):
             if str(bot) in played:  # format 1 kept no more of it
                 entries.setdefault((name, fingerprint), Entry(name, "", fingerprint))
-        entries |= {(e.seed_name, e.fingerprint or ""): e for e in tournament.entries}
+        for entry in tournament.entries:  # today's go last
+            entries.pop(key := (entry.seed_name, entry.fingerprint or ""), None)
+            entries[key] = entry
         today = {entry.seed_name: entry.name for entry in tournament.entries}
         renamed = [
             replace(entry, name=today.get(name, entry.name), earlier_name=name)

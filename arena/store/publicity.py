@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from arena.config.schema import Anchor
 from arena.faults import Fault
 from arena.store.records import Entrant, Entry, Run, Tournament
 from arena.store.tournaments import Censor
@@ -104,7 +105,7 @@ class Publicity:
                 public = next(option for option in options if option not in taken)
                 taken.add(public)
             names[name] = public
-        anchor = tournament.anchor and replace(tournament.anchor, bot=names[tournament.anchor.bot])
+        anchor = [Anchor(names[bot], elo) for bot, elo in tournament.anchors.items()]
         entries = tuple(self._entry(entry, names[entry.name]) for entry in tournament.entries)
         return replace(tournament, entries=entries, anchor=anchor)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import cache
 from struct import Struct
-from typing import Any, NamedTuple, NewType, TypeVar
+from typing import Any, Literal, NamedTuple, NewType, TypeVar
 
 import msgspec
 
@@ -42,6 +42,8 @@ class Record(NamedTuple):
     outcome: PackedOutcome
     choices: PackedChoices
     faults: tuple[SeatFault, ...]
+    capped: bool = False
+    """Whether a limit on its length ended it. Only a new record knows."""
 
     def member_in(self, seat: int) -> int:
         """Which of the table's bots had this seat."""
@@ -155,13 +157,27 @@ class Tournament(msgspec.Struct, frozen=True):
     """For each table."""
     tables: int
     entries: tuple[Entry, ...]
-    anchor: Anchor | None = None
+    anchor: Anchor | list[Anchor] | None = None
     revision: int = 0
     """Counts the changes to the rules of a game from a package."""
     probe: str = ""
     """What identifies those rules. See `rules.probe`."""
     tables_left: int | None = None
     """Once a bot is withdrawn, the tables without one. Format 1 did not count them."""
+    precision: float | None = None
+    stop: Literal["precision", "games"] | None = None
+    """With a precision, what ended its rounds. Until then, `games` is that of the latest."""
+
+    @property
+    def anchors(self) -> dict[str, float]:
+        own = [self.anchor] if isinstance(self.anchor, Anchor) else self.anchor or []
+        return {anchor.bot: anchor.elo for anchor in own}
+
+    @property
+    def anchored_entries(self) -> dict[int, float]:
+        """Where a name has had several versions, the last entry is today's."""
+        number = {entry.name: at for at, entry in enumerate(self.entries)}
+        return {number[name]: elo for name, elo in self.anchors.items() if name in number}
 
 
 class Run(msgspec.Struct, frozen=True):

@@ -4,9 +4,16 @@ import json
 import re
 import sqlite3
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import msgspec
+
+from arena.games import OVER, State, replay
+from arena.games.bundled import GAMES
 from arena.store import ids
+from arena.store.records import PackedChoices, unpack_choices
 
 _FAULTS_AS_DATA = """
 ALTER TABLE {faults} RENAME message TO summary;
@@ -22,6 +29,8 @@ ALTER TABLE {faults} ADD machine TEXT DEFAULT '';
 SCRIPT = f"""
 {_FAULTS_AS_DATA.format(faults="faults")}
 {_FAULTS_AS_DATA.format(faults="replaced_faults")}
+ALTER TABLE games ADD capped INTEGER DEFAULT 0;
+ALTER TABLE replaced_games ADD capped INTEGER DEFAULT 0;
 ALTER TABLE replaced_games ADD attempt INTEGER;
 ALTER TABLE replaced_faults ADD attempt INTEGER;
 CREATE INDEX attempts ON replaced_games (table_id, number);
@@ -66,6 +75,7 @@ def fill(db: sqlite3.Connection) -> None:
     for table in ("faults", "replaced_faults"):
         _split_messages(db, table)
     _count_attempts(db)
+    _find_capped_games(db)
     bots = {str(row[0]): row[1:] for row in db.execute("SELECT id, name, fingerprint FROM bots")}
     db.create_function(
         "label_of",
@@ -119,6 +129,31 @@ def _count_attempts(db: sqlite3.Connection) -> None:
         before = game, seat
         attempt = attempts[*game] - 1
         db.execute("UPDATE replaced_faults SET attempt = ? WHERE rowid = ?", (attempt, row))
+
+
+def _find_capped_games(db: sqlite3.Connection) -> None:
+    """By replaying those that are long enough. No package could say so in format 1."""
+    games = {game.name: game() for game in GAMES}
+    for setting, name, players, options in db.execute(
+        "SELECT id, game, players, rules FROM settings"
+    ).fetchall():
+        if game := games.get(name):
+            rules = msgspec.json.decode(options, type=game.Rules)
+            db.create_function(
+                "is_capped", 2, partial(_is_capped, partial(game.start, players, rules))
+            )
+            db.execute(
+                "UPDATE games SET capped = is_capped(seed, choices) WHERE length(choices) >= ? "
+                "AND table_id IN (SELECT id FROM tables WHERE setting = ?)",
+                (game._fewest_moves_at_cap(rules), setting),
+            )
+
+
+def _is_capped(start: Callable[[], State], seed: bytes, choices: PackedChoices) -> bool:
+    state = start()
+    for _ in replay.steps(state, seed, unpack_choices(choices)):
+        pass
+    return state.seat == OVER and state.stopped_at_cap()
 
 
 def _own_name(entry: Json) -> str:

@@ -32,6 +32,12 @@ class DealArrays(NamedTuple):
     seating: Array
     ranks: Array
     scores: Array
+    capped: Array
+    """[deal, game]: whether it was stopped at the cap."""
+
+    @property
+    def ranks_by_member(self) -> Array:
+        return np.take_along_axis(self.ranks, self.seating.argsort(axis=2), axis=2)
 
 
 class Cause(NamedTuple):
@@ -101,11 +107,11 @@ class StoredTournament:
         players = self.tournament.players
         tables: list[list[int]] = []
         sizes: list[int] = []
-        rows: list[tuple[int, bytes, bytes]] = []
+        rows: list[tuple[int, bytes, bytes, int]] = []
         for table, _, _, members in self.tables():
             for start in range(0, self.tournament.games, _CHUNK * players):
                 found = self._db.execute(
-                    "SELECT number, seed, outcome FROM games "
+                    "SELECT number, seed, outcome, capped FROM games "
                     "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
                     (table, start, min(start + _CHUNK * players, self.tournament.games)),
                 ).fetchall()
@@ -219,16 +225,22 @@ class StoredTournament:
 
 
 def _arrays(
-    players: int, tables: list[list[int]], sizes: list[int], rows: list[tuple[int, bytes, bytes]]
+    players: int,
+    tables: list[list[int]],
+    sizes: list[int],
+    rows: list[tuple[int, bytes, bytes, int]],
 ) -> DealArrays:
-    numbers, seeds, outcomes = zip(*rows)
+    numbers, seeds, outcomes, capped = zip(*rows)
     deal = np.array(numbers) // players
     table = np.repeat(np.arange(len(sizes)), sizes)
     ends = np.arange(players - 1, len(rows))
     starts = ends - (players - 1)
     starts = starts[(deal[starts] == deal[ends]) & (table[starts] == table[ends])]
     layout = [("seating", "u1", players), ("ranks", "u1", players), ("scores", "<f8", players)]
-    games = np.frombuffer(b"".join(outcomes), layout)[starts[:, None] + np.arange(players)]
+    at = starts[:, None] + np.arange(players)
+    games = np.frombuffer(b"".join(outcomes), layout)[at]
     keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
     bots = np.array(tables)[table[starts]]
-    return DealArrays(bots, keys, games["seating"], games["ranks"], games["scores"])
+    return DealArrays(
+        bots, keys, games["seating"], games["ranks"], games["scores"], np.array(capped, bool)[at]
+    )

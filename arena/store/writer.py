@@ -25,6 +25,7 @@ from arena.store.records import (
     to_json,
 )
 from arena.store.snapshots import Snapshots
+from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
 from arena.submissions.files import STORE_FILE
 from arena.submissions.snapshots import Version
@@ -141,6 +142,9 @@ class TournamentWriter:
         found = db.execute("SELECT 1 FROM tables WHERE setting = ? LIMIT 1", [self._setting])
         self.is_new = found.fetchone() is None
 
+    def reader(self, tournament: Tournament) -> StoredTournament:
+        return StoredTournament(self._db, tournament, self._setting)
+
     def enter(self, entries: Iterable[Entry], versions: Mapping[str, Version]) -> None:
         for entry in entries:
             Versions(self._db).enter(self._setting, entry, versions)
@@ -209,8 +213,8 @@ class TournamentWriter:
                 "INSERT INTO tables VALUES (NULL, ?, ?, ?, ?, ?)", row
             ).lastrowid
         self._db.executemany(
-            f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?)",
-            [(game.number, game.seed, game.outcome, game.choices) for game in games],
+            f"INSERT INTO games VALUES ({table}, ?, ?, ?, ?, ?)",
+            [(game.number, game.seed, game.outcome, game.choices, game.capped) for game in games],
         )
         for game in games:
             for seat, step, fault in game.faults:

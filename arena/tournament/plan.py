@@ -26,6 +26,8 @@ from arena.tournament.schedule import Schedule
 
 MOST_GAMES_IN_RUN = 100_000_000
 MOST_BOTS_IN_FIELD = 2000
+GAMES_FOR_PRECISION = 100_000
+"""The default of `games`, where that is only a cap."""
 
 
 class TournamentPlan(NamedTuple):
@@ -147,7 +149,14 @@ def _plan_tournament(
 
     runners = [member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet)]
     gauntlet = {bot.seed_name or bot.name for bot in runners}
-    anchor = own.anchor and Anchor(member(own.anchor.bot, node.at("anchor")).name, own.anchor.elo)
+    anchors: list[Anchor] = []
+    for i, anchor in enumerate(
+        [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()
+    ):
+        at = node.at("anchor", i)
+        anchors.append(Anchor(member(anchor.bot, at).name, anchor.elo))
+        if anchors[-1].bot in (earlier.bot for earlier in anchors[:-1]):
+            raise at.error(f'"{anchor.bot}" is an anchor twice. Keep one.')
     name = own.name or setting.game
     schedule = Schedule(names, players, gauntlet, own.max_tables, f"{seed} {name}")
     if schedule.tables < schedule.fewest_tables:
@@ -155,9 +164,20 @@ def _plan_tournament(
             f"max_tables must be at least {schedule.fewest_tables}, or some of the "
             f"{len(names)} bots could not be compared."
         )
-    games = -(-own.games // players) * players
+    games = own.games
+    if own.precision and node.get("games") is None:
+        games = max(games, min(GAMES_FOR_PRECISION, MOST_GAMES_IN_RUN // 10 // schedule.tables))
+    games = -(-games // players) * players
     tournament = Tournament(
-        name, setting.game, players, setting.rules, games, schedule.tables, field.entries, anchor
+        name,
+        setting.game,
+        players,
+        setting.rules,
+        games,
+        schedule.tables,
+        field.entries,
+        anchors,
+        precision=own.precision,
     )
     versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
     return TournamentPlan(tournament, field.bots, schedule, versions)

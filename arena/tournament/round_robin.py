@@ -12,6 +12,7 @@ from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.records import Record
+from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
 from arena.submissions import commands
 from arena.text import printable
@@ -68,6 +69,9 @@ class RoundRobin(Scheduler):
             if self.dropped.isdisjoint(span.bots):
                 self.to_play += len(span.missing)
         self.expected = self.to_play
+
+    def stored(self) -> StoredTournament:
+        return self._stored.reader(self.tournament)
 
     def _named(self, bots: tuple[int, ...]) -> list[str]:
         return [self._names[bot] for bot in bots]

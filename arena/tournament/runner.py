@@ -14,7 +14,8 @@ from arena.players.output import BotLog
 from arena.store.records import Run
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
-from arena.tournament.plan import Plan
+from arena.tournament import precision
+from arena.tournament.plan import Plan, TournamentPlan
 from arena.tournament.round_robin import RoundRobin
 from arena.version import __version__
 
@@ -75,14 +76,45 @@ class _Run:
     """Making one takes stock of the store, and describes the plan in it."""
 
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
-        self._plan, self._store = plan, store
+        self._plan, self._store, self._log = plan, store, log
         self._seed = store.drawn_seed() if plan.seed is None else plan.seed
         self.round_robins = [
-            RoundRobin(one, self._seed, store, log, self.describe) for one in plan.tournaments
+            self._round(one, precision.first_round(one.tournament)) for one in plan.tournaments
         ]
+        self.played_before = 0
+        """In the rounds that are over."""
         for one in self.round_robins:
             one.resume(retry_faults)
+        self.skip_stored_rounds()
+
+    def _round(self, plan: TournamentPlan, games: int) -> RoundRobin:
+        own = plan._replace(tournament=replace(plan.tournament, games=games))
+        return RoundRobin(own, self._seed, self._store, self._log, self.describe)
+
+    def _grow(self, at: int) -> None:
+        """After a whole round of a tournament with a precision."""
+        plan, last = self._plan.tournaments[at], self.round_robins[at]
+        games = precision.next_round(last.stored(), plan.tournament.games)
+        if games is None or games == last.tournament.games:
+            last.tournament = replace(last.tournament, stop="games" if games else "precision")
+        else:
+            self.played_before += last.played
+            self.round_robins[at] = self._round(plan, games)
+            self.round_robins[at].resume(retry_faults=False)
+
+    def skip_stored_rounds(self) -> None:
+        def is_between_rounds(one: RoundRobin) -> bool:
+            own = one.tournament
+            return bool(own.precision and not own.stop and (one.finished or not one.to_play))
+
+        for at in range(len(self.round_robins)):
+            while is_between_rounds(self.round_robins[at]):
+                self._grow(at)
         self.describe()
+
+    @property
+    def played(self) -> int:
+        return self.played_before + sum(one.played for one in self.round_robins)
 
     def describe(self) -> None:
         plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
@@ -91,13 +123,16 @@ class _Run:
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
-    """For each tournament, how many games a run would play. Nothing is written."""
+    """For each tournament, how many games a run would play at most. Nothing is written."""
     if not is_run(plan.folder):
         return [one.games for one in plan.tournaments]
     with rehearsing(plan.folder) as store, store.transaction():
-        return [
-            one.to_play for one in _Run(plan, store, private_logger(), retry_faults).round_robins
-        ]
+        round_robins = _Run(plan, store, private_logger(), retry_faults).round_robins
+    return [
+        one.to_play + (0 if own.stop else planned.games - own.games * own.tables)
+        for planned, one in zip(plan.tournaments, round_robins)
+        for own in [one.tournament]
+    ]
 
 
 def _keep_files(plan: Plan, store: Writer) -> None:
@@ -122,18 +157,23 @@ def run(
             raise InputError(f"{plan.folder}: another run has just played there. Try again.")
         with store.transaction():
             _keep_files(plan, store)
-            round_robins = _Run(plan, store, log, retry_faults).round_robins
+            this = _Run(plan, store, log, retry_faults)
 
         def tick() -> None:
             output.store_in(store)
-            played = sum(one.played for one in round_robins)
-            watcher.update(played, max(played, round(sum(one.expected for one in round_robins))))
+            expected = this.played_before + sum(one.expected for one in this.round_robins)
+            watcher.update(this.played, max(this.played, round(expected)))
 
-        games = sum(one.to_play for one in round_robins)
+        games = sum(one.to_play for one in this.round_robins)
         log.info("Arena %s: %d games to play.", __version__, games)
         for bot in plan.failed:
             detail = bot.fault.traceback if bot.fault else ""
             BotLog(log, bot.name).note(f"failed to load: {bot.problem}", detail)
-        watcher.begin(games, plan.games)
-        dispatcher.play(round_robins, tick)
-        log.info("Played %d games.", sum(one.played for one in round_robins))
+        watcher.begin(
+            games, sum(r.tournament.games * r.tournament.tables for r in this.round_robins)
+        )
+        while unfinished := [one for one in this.round_robins if not one.finished]:
+            dispatcher.play(unfinished, tick)
+            with store.transaction():
+                this.skip_stored_rounds()
+        log.info("Played %d games.", this.played)

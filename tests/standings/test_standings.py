@@ -1,9 +1,12 @@
+import contextlib
 import csv
 import json
+import sqlite3
 
 import pytest
 
 from arena.standings.formats.markdown import markdown_text
+from arena.store import second_format
 
 NASTY = ["=1+1", "<b>|[x](y)", "[red]\x1b[2J"]
 
@@ -21,6 +24,7 @@ def test_the_figures_agree_with_the_export(desk):
     lines = table["standings"]
     assert lines[-1]["bot"] == "random"
     assert sum(line["elo"] for line in lines) / 4 == pytest.approx(1500, abs=0.01)
+    assert sum(seat["wins"] for seat in table["seats"]) == pytest.approx(1, abs=1e-3)
     assert [line["above_next"] is None for line in lines] == [False, False, False, True]
     for line in lines:
         own = [(g, g["players"].index(line["bot"])) for g in games if line["bot"] in g["players"]]
@@ -33,7 +37,7 @@ def test_the_figures_agree_with_the_export(desk):
     gaps = [r["threshold"] - r["greedy"] for r in ranks if {"greedy", "threshold"} <= set(r)]
     share = sum((gap > 0) + (gap == 0) / 2 for gap in gaps) / len(gaps)
     assert table["head_to_head"]["greedy"]["threshold"] == pytest.approx(share, abs=1e-4)
-    first = sum(g["ranks"][0] == 1 for g in games) / 120
+    first = sum((g["ranks"][0] == 1) / g["ranks"].count(1) for g in games) / 120
     assert table["seats"][0]["wins"] == pytest.approx(first, abs=1e-4)
 
 
@@ -47,6 +51,7 @@ def test_an_anchor_pins_the_scale_and_against_shows_the_change(desk):
     lines = {line["bot"]: line for line in table["standings"]}
     assert lines["random"]["elo"] == 1000
     assert lines["threshold"]["change"]["low"] > 100
+    assert lines["random"]["change"] == {"elo": 0, "low": 0, "high": 0}
     (table,) = standings(desk, "run", "--against", "run")["tournaments"]
     assert {line["change"]["elo"] for line in table["standings"]} == {0}
     assert "Change" in desk.arena("standings", "run", "--against", "old").stdout
@@ -84,3 +89,42 @@ def test_a_gap_that_no_game_measures_is_pointed_out(desk):
     assert "below b lost every game" in desk.arena("rate", "club.csv").stdout
     desk.write("club.csv", "\n".join(["game,player,rank", *rows, "x,d,1", "x,a,2"]))
     assert "lost every game" not in desk.arena("rate", "club.csv").stdout
+
+
+def test_ties_and_capped_games_stand_apart_also_in_a_store_of_the_first_format(desk):
+    desk.config(["greedy", "random", "threshold"], games=20, rules={"max_turns": 3})
+    text = desk.run().stdout
+    games, rows = desk.games(steps=False), desk.rows()
+    for bot, row in rows.items():
+        own = [
+            (g["ranks"][g["players"].index(bot)], g["ranks"]) for g in games if bot in g["players"]
+        ]
+        assert (row["capped"], row["ties"]) == (40, sum(ranks == [1, 1] for _, ranks in own))
+        assert row["wins"] == sum(rank == 1 for rank, _ in own)
+        assert row["first_share"] == pytest.approx((row["wins"] - row["ties"] / 2) / 40)
+        assert row["first_low"] < row["first_share"] < row["first_high"]
+    assert "Ties  Capped" in text
+    with contextlib.closing(sqlite3.connect("run/arena.sqlite")) as db, db:
+        db.execute("UPDATE games SET capped = 0")
+        second_format._find_capped_games(db)
+    assert desk.rows() == rows
+
+
+def test_a_visitor_is_provisional_and_listed_last(desk):
+    rows = [f"{n},a,{1 + n % 2}\n{n},b,{2 - n % 2}" for n in range(30)]
+    desk.write("club.csv", "\n".join(["game,player,rank", *rows, "x,guest,1", "x,a,2"]))
+    for options, place, provisional in (([], -1, True), (["--min-games", 1], 0, False)):
+        (table,) = desk.json("rate", "club.csv", *options)["tournaments"]
+        line = table["standings"][place]
+        assert (line["bot"], line["provisional"], line["games"]) == ("guest", provisional, 1)
+        assert sum(one["elo"] for one in table["standings"]) - line["elo"] == pytest.approx(3000)
+
+
+def test_standings_end_with_the_games_that_would_separate_the_leaders(desk):
+    def last_line(scale):
+        rows = ["a,b"] * 11 * scale + ["b,a"] * 9 * scale
+        desk.write("club.csv", "\n".join(["winner,loser", *rows]))
+        return desk.arena("rate", "club.csv").stdout.splitlines()[-1]
+
+    assert last_line(5).startswith("About 290 more games would separate a and b")
+    assert last_line(20).startswith("No more games are needed")

@@ -45,6 +45,9 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
 
+    def _fewest_moves_at_cap(self, rules: Rules) -> int:
+        return 4 * rules.max_rounds  # two dials and two bets
+
     def pack(self, states: Sequence[GrabbyState]) -> bytes:
         return msgspec.msgpack.encode(
             [

@@ -52,6 +52,9 @@ return options["stop"]"""
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
 
+    def _fewest_moves_at_cap(self, rules: Rules) -> int:
+        return rules.max_turns
+
     def pack(self, states: Sequence[HeckmeckState]) -> bytes:
         return msgspec.msgpack.encode(
             [

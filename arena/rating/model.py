@@ -1,0 +1,159 @@
+"""The Bradley-Terry likelihood on the pairs that have met, and its maximum. All in log odds."""
+
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.rating import matrices
+from arena.rating.deals import Array, Deals, chance_of
+
+ELO = 400 / log(10)
+"""Elo points per unit of log odds."""
+PRIOR_PRECISION = (ELO / 1000) ** 2
+"""Before any game, ratings are thought to spread by 1000 points."""
+_SOLVED_DIRECTLY = 300
+
+
+class Meetings(NamedTuple):
+    """By pair of bots that have met, in ascending order of `first` and then `second`."""
+
+    bots: int
+    first: Array
+    second: Array
+    points: Array
+    """The first's: games finished ahead, with a half for each finished level."""
+    met: Array
+
+    @classmethod
+    def of(cls, deals: Sequence[Deals], bots: int) -> "Meetings":
+        parts = [(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))]
+        for chunk in deals:
+            one, other = chunk.pairs()
+            points = np.where(one < other, chunk.halves / 2, chunk.games - chunk.halves / 2).ravel()
+            parts.append(_summed(pair_keys(chunk, bots), points, np.full(len(points), chunk.games)))
+            if sum(len(part[0]) for part in parts[1:]) > 2 * len(parts[0][0]) + 100_000:
+                parts = [_summed(*map(np.concatenate, zip(*parts)))]
+        keys, points, met = _summed(*map(np.concatenate, zip(*parts)))
+        return cls(bots, keys // max(bots, 1), keys % max(bots, 1), points, met)
+
+    def by_bot(self, of_first: Array, of_second: Array) -> Array:
+        total = np.bincount(self.first, of_first, self.bots)
+        return total + np.bincount(self.second, of_second, self.bots)
+
+    def among(self, bots: Sequence[int]) -> tuple[Array, Array]:
+        """[bot, opponent], for these in their order: points, and games."""
+        place = np.full(self.bots, -1)
+        place[list(bots)] = np.arange(len(bots))
+        kept = (place[self.first] >= 0) & (place[self.second] >= 0)
+        one, other = place[self.first[kept]], place[self.second[kept]]
+        points = np.zeros((len(bots), len(bots)))
+        points[one, other], points[other, one] = self.points[kept], (self.met - self.points)[kept]
+        return points, points + points.T
+
+
+def pair_keys(chunk: Deals, bots: int) -> Array:
+    one, other = chunk.pairs()
+    keys: Array = np.minimum(one, other).astype(np.intp) * bots + np.maximum(one, other)
+    return keys.ravel()
+
+
+def _summed(keys: Array, points: Array, met: Array) -> tuple[Array, Array, Array]:
+    distinct, at = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(at, points, len(distinct)), np.bincount(at, met, len(distinct))
+
+
+class Model:
+    """A bot's strength is its `offset` plus the unknown in its `slot`. Bots that share a slot keep
+    their distance, as anchors do.
+    """
+
+    def __init__(self, meetings: Meetings, slot: Array, offset: Array) -> None:
+        self.meetings, self.offset = meetings, offset
+        self.slot = np.unique(slot, return_inverse=True)[1]
+        self.first, self.second = self.slot[meetings.first], self.slot[meetings.second]
+        self.prior = PRIOR_PRECISION * np.bincount(self.slot)
+        self.size = len(self.prior)
+
+    def levelling(self, bot: int, other: int) -> "Model":
+        """The same, but with these two equally strong."""
+        moved = self.slot == self.slot[other]
+        offset = self.offset + moved * (self.offset[bot] - self.offset[other])
+        return Model(self.meetings, np.where(moved, self.slot[bot], self.slot), offset)
+
+    def groups(self) -> Array:
+        """For each bot, the lowest-numbered bot that games or a slot connect it to."""
+        label = np.full(self.size, len(self.slot))
+        np.minimum.at(label, self.slot, np.arange(len(self.slot)))
+        while (label[self.first] != label[self.second]).any():
+            one, other = label[self.first], label[self.second]
+            np.minimum.at(label, self.slot[np.maximum(one, other)], np.minimum(one, other))
+            while ((leaders := label[self.slot[label]]) != label).any():
+                label = leaders
+        groups: Array = label[self.slot]
+        return groups
+
+    def leads(self, strength: Array) -> Array:
+        leads: Array = strength[self.meetings.first] - strength[self.meetings.second]
+        return leads
+
+    def weights(self, strength: Array) -> Array:
+        """By pair, the variance of its points, were all games independent."""
+        chances = chance_of(self.leads(strength))
+        weights: Array = self.meetings.met * chances * (1 - chances) * (self.first != self.second)
+        return weights
+
+    def misfit(self, strength: Array) -> float:
+        """Minus twice the log of the likelihood and the prior."""
+        leads, own = self.leads(strength), self.meetings
+        loss = own.met @ np.logaddexp(0, leads) - own.points @ leads
+        return float(2 * loss + PRIOR_PRECISION * strength @ strength)
+
+    def diagonal(self, weights: Array) -> Array:
+        """Of the information."""
+        ends = np.bincount(self.first, weights, self.size) + self.prior
+        diagonal: Array = ends + np.bincount(self.second, weights, self.size)
+        return diagonal
+
+    def information(self, weights: Array, kind: type = np.float64) -> Array:
+        matrix: Array = np.zeros((self.size, self.size), kind)
+        for cells in ((self.first, self.second), (self.second, self.first)):
+            np.subtract.at(
+                matrix.reshape(-1), cells[0] * self.size + cells[1], weights.astype(kind)
+            )
+        matrix[np.diag_indices(self.size)] = self.diagonal(weights)
+        return matrix
+
+    def _solve(self, weights: Array, slope: Array) -> Array:
+        if self.size <= _SOLVED_DIRECTLY:
+            return np.linalg.solve(self.information(weights), slope)
+
+        def times(x: Array) -> Array:
+            flow = weights * (x[self.first] - x[self.second])
+            net = np.bincount(self.first, flow, self.size) - np.bincount(
+                self.second, flow, self.size
+            )
+            product: Array = net + self.prior * x
+            return product
+
+        return matrices.conjugate_gradients(times, self.diagonal(weights), slope)
+
+    def most_likely(self, near: Array | None = None) -> Array:
+        """Each bot's strength, by Newton's method."""
+        own, strength = self.meetings, self.offset.astype(float)
+        if near is not None:
+            strength += (np.bincount(self.slot, near - strength) / np.bincount(self.slot))[
+                self.slot
+            ]
+        misfit = self.misfit(strength)
+        for _ in range(200):
+            excess = own.points - own.met * chance_of(self.leads(strength))
+            slope = np.bincount(self.slot, own.by_bot(excess, -excess) - PRIOR_PRECISION * strength)
+            step = self._solve(self.weights(strength), slope)[self.slot]
+            while (after := self.misfit(strength + step)) > misfit * (1 + 1e-12):
+                step /= 2
+            strength, misfit = strength + step, after
+            if np.abs(step).max(initial=0) < 1e-6:
+                break
+        return strength

@@ -1,0 +1,80 @@
+"""How badly the games fit as a lead moves away from its estimate.
+
+After a sweep the fit worsens steeply on one side and hardly on the other, so a parabola will not
+do. The games of the lead's own bots are followed exactly, and the rest as a parabola.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from arena.rating.deals import Array, chance_of
+from arena.rating.model import Model
+
+
+def _pairs_of(model: Model, slots: Array) -> tuple[Array, Array]:
+    """For each pair that one of these slots is in: which of them, and the pair."""
+    ends = np.concatenate([model.first, model.second])
+    order, counts = ends.argsort(), np.bincount(ends, minlength=model.size)
+    which = np.repeat(np.arange(len(slots)), counts[slots])
+    within = np.arange(len(which)) - (counts[slots].cumsum() - counts[slots])[which]
+    return which, order[(counts.cumsum() - counts)[slots][which] + within] % max(len(ends) // 2, 1)
+
+
+class Profiles:
+    """Of several leads at once. For each: its slot, its rival's (the same, if it is over a mean),
+    its `variance` if games were independent, and the `dispersion` that makes up for that.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        strength: Array,
+        slots: Array,
+        rivals: Array,
+        moves: Callable[[Array, Array], Array],
+        variance: Array,
+        dispersion: Array,
+    ) -> None:
+        which, pairs = _pairs_of(model, slots)
+        # An anchor is everybody's rival, and may have met everybody.
+        counts = np.bincount(np.append(model.first, model.second), minlength=model.size)
+        if counts[rivals].sum() <= 2 * len(which) + 100_000:
+            more, theirs = _pairs_of(model, rivals)
+            is_new = (model.first[theirs] != slots[more]) & (model.second[theirs] != slots[more])
+            which, pairs = np.append(which, more[is_new]), np.append(pairs, theirs[is_new])
+        self._which, self._variance, self._dispersion = which, variance, dispersion
+        self._rates = moves(which, model.first[pairs]) - moves(which, model.second[pairs])
+        self._leads, self._met = model.leads(strength)[pairs], model.meetings.met[pairs]
+        self._chances, self._loss = chance_of(self._leads), np.logaddexp(0, self._leads)
+        own = self._sum(self._chances * (1 - self._chances) * self._rates**2)
+        self._rest = np.maximum(1 / variance - own, 1e-9 / variance)
+
+    def _sum(self, by_game: Array) -> Array:
+        return np.bincount(self._which, self._met * by_game, len(self._variance))
+
+    def _misfit(self, change: Array) -> tuple[Array, Array]:
+        """Its growth, and that one's slope."""
+        shift = self._rates * change[self._which]
+        loss = np.logaddexp(0, self._leads + shift) - self._loss - self._chances * shift
+        slope = (chance_of(self._leads + shift) - self._chances) * self._rates
+        misfit = 2 * self._sum(loss) + self._rest * change**2
+        return np.maximum(misfit, 1e-300), 2 * (self._sum(slope) + self._rest * change)
+
+    def errors(self, change: Array) -> Array:
+        """How many standard errors each change amounts to."""
+        errors: Array = np.sqrt(self._misfit(change)[0] / self._dispersion)
+        return errors
+
+    def reach(self, errors: float) -> Array:
+        """The changes that amount to so many standard errors, with that number's sign."""
+        goal = errors**2 * self._dispersion
+        change: Array = errors * np.sqrt(self._variance * self._dispersion)
+        for _ in range(50):  # Newton's method on the logarithms, in which a parabola is a line
+            misfit, slope = self._misfit(change)
+            power = np.clip(slope * change / misfit, 1, None)
+            step = np.where(self._variance > 1e-12, np.log(goal / misfit) / power, 0)
+            change *= np.exp(np.clip(step, -1, 1))
+            if np.abs(step).max(initial=0) < 1e-5:
+                break
+        return change

@@ -1,0 +1,60 @@
+"""Shares of first places, with intervals that stay honest near 0 and 1."""
+
+import numpy as np
+
+from arena.rating.deals import Array
+from arena.rating.elo import Z95
+from arena.rating.noise import PRIOR_DEALS
+
+
+def wilson(share: Array | float, games: Array | float) -> tuple[Array, Array]:
+    weight = Z95**2 / games
+    centre = (share + weight / 2) / (1 + weight)
+    reach = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
+
+
+def first_place_parts(ranks: Array) -> Array:
+    """Of ranks with the players on the last axis. A shared place counts as a part."""
+    is_first = ranks == ranks.min(axis=-1, keepdims=True)
+    parts: Array = is_first / is_first.sum(axis=-1, keepdims=True)
+    return parts
+
+
+class FirstPlaces:
+    """By bot: games, first places (`wins`), and those of them that were shared (`ties`)."""
+
+    def __init__(self, bots: int) -> None:
+        self.games, self.wins, self.ties = np.zeros((3, bots))
+        self._deals, self._parts, self._squares, self._cross, self._sizes = np.zeros((5, bots))
+
+    def add(self, bots: Array, ranks: Array) -> None:
+        """`bots` is by deal and member, and `ranks` by deal, game and member."""
+        parts, games = first_place_parts(ranks), ranks.shape[1]
+        won = parts.sum(axis=1)
+        for total, values in (
+            (self.games, games),
+            (self.wins, (parts > 0).sum(axis=1)),
+            (self.ties, ((parts > 0) & (parts < 1)).sum(axis=1)),
+            (self._deals, 1),
+            (self._parts, won),
+            (self._squares, won**2),
+            (self._cross, won * games),
+            (self._sizes, games**2),
+        ):
+            total += np.bincount(
+                bots.ravel(), np.broadcast_to(values, won.shape).ravel(), len(total)
+            )
+
+    def shares(self) -> list[list[float]]:
+        """By bot, with the interval's ends. A deal's games count as far as they vary."""
+        games = np.maximum(self.games, 1)
+        share = self._parts / games
+        seen = self._squares - 2 * share * self._cross + share**2 * self._sizes
+        expected = games * share * (1 - share)
+        evidence = self._deals * 4 * share * (1 - share)
+        dispersion = (evidence * seen / np.maximum(expected, 1e-12) + PRIOR_DEALS) / (
+            evidence + PRIOR_DEALS
+        )
+        rows: list[list[float]] = np.stack([share, *wilson(share, games / dispersion)], 1).tolist()
+        return rows

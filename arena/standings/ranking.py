@@ -1,0 +1,157 @@
+"""From counted games to a table's lines, in order, and what a reader should know about them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from math import ceil
+from statistics import NormalDist
+
+import numpy as np
+
+from arena.rating.elo import Z95, Fit
+from arena.rating.scale import Scale
+from arena.rating.shares import FirstPlaces
+from arena.standings.lines import Line, TournamentStandings, rounded
+from arena.text import count, shorten
+
+MOST_HEAD_TO_HEAD = 200
+_HOPELESS = 100
+"""Times the games so far."""
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
+    return shorten(", ".join(names[:8]), 600) + more
+
+
+def _last_above_a_gulf(ranked: Sequence[int], fit: Fit) -> int | None:
+    """The bot, if any, below which nobody ever took a point from it or from one above it."""
+    own, place = fit.meetings, np.full(fit.meetings.bots, -1)
+    place[list(ranked)] = np.arange(len(ranked))
+    one, other = place[own.first], place[own.second]
+    kept = (one >= 0) & (other >= 0)
+    upper, lower = np.minimum(one, other)[kept], np.maximum(one, other)[kept]
+    # At i: summed over the pairs of one bot up to place i and one below it.
+    taken, met = (
+        (np.bincount(upper, counts, len(ranked)) - np.bincount(lower, counts, len(ranked))).cumsum()
+        for counts in (np.where(one > other, own.points, own.met - own.points)[kept], own.met[kept])
+    )
+    gulfs = np.flatnonzero((taken == 0) & (met >= 10))
+    return ranked[gulfs[0]] if len(gulfs) else None
+
+
+class Ranking:
+    """Fills in the lines, which are numbered as in the fit."""
+
+    def __init__(self, lines: Sequence[Line], scale: Scale, firsts: FirstPlaces) -> None:
+        self._lines, self._scale, self._fit = lines, scale, scale.fit
+        ratings, shares = scale.ratings(), firsts.shares()
+        for bot, rating in ratings.items():
+            line = lines[bot]
+            line.elo, line.low, line.high = rounded(rating)
+            line.games, line.wins = int(firsts.games[bot]), int(firsts.wins[bot])
+            line.ties, line.provisional = int(firsts.ties[bot]), bool(scale.provisional[bot])
+            line.first_share, line.first_low, line.first_high = (round(x, 4) for x in shares[bot])
+        group = self._fit.group.tolist()
+        sizes = np.bincount(self._fit.group).tolist()
+
+        def order(bot: int) -> tuple[bool, int, int, float, str]:
+            line = lines[bot]
+            return line.provisional, -sizes[group[bot]], group[bot], -(line.elo or 0), line.bot
+
+        self._rated = sorted(ratings, key=order)
+        self._groups: dict[int, int] = {}
+        for bot in self._rated:
+            lines[bot].group = self._groups.setdefault(group[bot], len(self._groups) + 1)
+        pairs = [(bot, below) for bot, below in pairwise(self._rated) if group[bot] == group[below]]
+        self._clarity = {bot: z for (bot, _), z in zip(pairs, self._fit.clarities(pairs))}
+        for bot, clarity in self._clarity.items():
+            lines[bot].above_next = round(NormalDist().cdf(clarity), 4)
+
+    def table(self, name: str, games: int, anchors: Mapping[str, float]) -> TournamentStandings:
+        lines, top = self._lines, self._rated[:MOST_HEAD_TO_HEAD]
+        unrated = sorted((line for line in lines if not line.games), key=lambda line: line.bot)
+        for line in unrated:
+            line.reason = line.reason or "has no complete deal against a rated bot yet"
+        points, met = (counts.tolist() for counts in self._fit.meetings.among(top))
+        return TournamentStandings(
+            name=name,
+            game=None,
+            games=games,
+            standings=[lines[bot] for bot in self._rated] + unrated,
+            head_to_head={
+                lines[bot].bot: {
+                    lines[other].bot: round(won / played, 4)
+                    for other, won, played in zip(top, own_points, own_met)
+                    if played
+                }
+                for bot, own_points, own_met in zip(top, points, met)
+            },
+            notes=[*self._notes(), *self._about_anchors(anchors)],
+        )
+
+    def _notes(self) -> Iterator[str]:
+        lines, scale = self._lines, self._scale
+        for bot, opponent, share, expected in self._fit.upsets()[:5]:
+            yield (
+                f"{lines[bot].bot} finishes ahead of {lines[opponent].bot} in {share:.0%} of their "
+                f"games, where the ratings expect {expected:.0%}. "
+                "One number does not explain this pair."
+            )
+        measured = [bot for bot in self._rated if scale.well_measured[bot]]
+        if not self._fit.anchors and (last := _last_above_a_gulf(measured, self._fit)) is not None:
+            yield (
+                f"The bots below {lines[last].bot} lost every game to those above, so the size of "
+                "that gap is unknown, which widens every interval. An anchor avoids that."
+            )
+        if provisional := [lines[bot].bot for bot in self._rated if lines[bot].provisional]:
+            who = "All are" if len(provisional) == len(self._rated) else _listed(provisional) + ":"
+            last_place = "" if len(provisional) == len(self._rated) else ", and so listed last"
+            enough = count(scale.min_games, "game")
+            yield f"{who} provisional, with fewer than {enough}{last_place}."
+        sweeps = [b for b in self._rated if not (scale.well_measured[b] or scale.provisional[b])]
+        if sweeps:
+            names = _listed([lines[bot].bot for bot in sweeps])
+            yield f"{names} won or lost every game, so only one end of the interval is measured."
+        if len(self._groups) > 1:
+            yield (
+                f"These are {len(self._groups)} groups that never met. Each is rated apart, "
+                "and ratings do not compare between groups."
+            )
+
+    def _about_anchors(self, anchors: Mapping[str, float]) -> Iterator[str]:
+        held = {self._lines[bot].bot: elo for bot, elo in self._fit.anchors.items()}
+        if held:
+            pins = " and ".join(f"{name} is pinned at {elo:g}" for name, elo in held.items())
+            yield f"{pins}; intervals are of the distance to {'them' if len(held) > 1 else 'it'}."
+        for name in anchors:
+            if name not in held:
+                instead = "" if held else ", so the mean is 1500 instead"
+                yield f"The anchor {name} is unrated{instead}."
+
+    def about_leaders(self, games: int, per_table: int | None = None) -> Iterator[str]:
+        """How many more games would separate the first two."""
+        clarity = self._clarity.get(self._rated[0]) if self._rated else None
+        if clarity is None or clarity < 0:
+            return
+        first, second = (self._lines[bot].bot for bot in self._rated[:2])
+        growth = (Z95 / max(clarity, 1e-6)) ** 2
+        if clarity >= Z95:
+            yield f"No more games are needed to separate the leaders: {first} is ahead at 95%."
+        elif growth > _HOPELESS:
+            yield (
+                f"{first} and {second} may be equal: it would take over "
+                f"{games * (_HOPELESS - 1):,} more games to separate them."
+            )
+        else:
+            advice = f" (games: {_roughly(per_table * growth)})" if per_table else ""
+            more = max(2, _roughly(games * (growth - 1)))
+            yield (
+                f"About {more:,} more games would separate {first} and "
+                f"{second}, if the gap stays as it is{advice}."
+            )
+
+
+def _roughly(number: float) -> int:
+    """Rounded up to two figures."""
+    unit: int = 10 ** max(0, len(str(int(number))) - 2)
+    return ceil(number / unit) * unit
