@@ -7,9 +7,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads w
 
 from benchmarks.cluster import cluster
 from benchmarks.luck import luck
+from benchmarks.rating import rate
 from benchmarks.speed import isolation, million, pelita, pickomino, workers
 
-ALL = {one.__name__: one for one in (pickomino, isolation, pelita, workers, luck, million, cluster)}
+ALL = {
+    one.__name__: one
+    for one in (pickomino, isolation, pelita, workers, luck, million, rate, cluster)
+}
 
 if unknown := set(sys.argv[1:]) - set(ALL):
     sys.exit(f"No benchmark is named {unknown.pop()}. Choose from {', '.join(ALL)}.")
