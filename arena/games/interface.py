@@ -4,9 +4,12 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
 
 import msgspec
+
+if TYPE_CHECKING:
+    from arena.games.arrays import GameArrays
 
 CHANCE: Final = -1
 OVER: Final = -2
@@ -159,6 +162,14 @@ class Game(ABC):
 
     def encoding(self, players: int, rules: Any) -> Encoding | None:
         """The game for reinforcement learning."""
+        return None
+
+    def full_encoding(self, players: int, rules: Any) -> Encoding | None:
+        """The same numbers, followed by any that `encoding` leaves out."""
+        return self.encoding(players, rules)
+
+    def arrays(self, count: int, players: int, rules: Any) -> "GameArrays | None":
+        """So many games at once, with the actions and observations of the encodings."""
         return None
 
     def pack(self, states: Sequence[Any]) -> bytes:

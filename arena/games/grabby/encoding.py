@@ -8,6 +8,11 @@ from arena.games.grabby.rules import Phase, Rules, View
 from arena.games.interface import Encoding
 
 
+def _holes(bets: tuple[int, ...], players: int) -> list[float]:
+    """The first bet is 1, and the second 1/2."""
+    return [1 / (1 + bets.index(h)) if h in bets else 0.0 for h in range(3 * players + 1)]
+
+
 def _observe(rules: Rules, view: View) -> list[float]:
     players = len(view.buttons)
     numbers = [float(view.phase == phase) for phase in get_args(Phase)]
@@ -17,11 +22,19 @@ def _observe(rules: Rules, view: View) -> list[float]:
         last = view.last.dials[seat] if view.last else None
         numbers += [seat == view.seat, seat == view.token, view.buttons[seat] / rules.buttons]
         numbers += [float(last == number) for number in range(4)]
-        numbers += [1 / (1 + bets.index(h)) if h in bets else 0.0 for h in range(3 * players + 1)]
+        numbers += _holes(bets, players)
     return numbers
 
 
-def encode(players: int, rules: Rules) -> Encoding:
+def _observe_fully(rules: Rules, view: View) -> list[float]:
+    players = len(view.buttons)
+    last = view.last.bets if view.last else ((),) * players
+    return _observe(rules, view) + [number for bets in last for number in _holes(bets, players)]
+
+
+def encode(players: int, rules: Rules, full: bool = False) -> Encoding:
+    """With `full`, the last round's bets follow the other numbers."""
     bound = {"dial": 4, "bet": 3 * players + 1, "remove": players, "pass": 0}
     actions = [move for move in MOVES if move.number < bound[move.action]]
-    return Encoding(actions, 8 + players * (3 * players + 8), partial(_observe, rules))
+    size = 8 + players * (3 * players + 8) + full * players * (3 * players + 1)
+    return Encoding(actions, size, partial(_observe_fully if full else _observe, rules))

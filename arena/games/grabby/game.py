@@ -1,6 +1,7 @@
 """Grabby and its optional parts, as Arena sees them."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -8,6 +9,9 @@ from arena.games.grabby import drawing, encoding
 from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
 from arena.games.interface import Encoding, Game, History, Row, Step
+
+if TYPE_CHECKING:
+    from arena.games.arrays import GameArrays
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Phase, tuple[int, ...], int, int | None, Bets, Round | None, int]]
@@ -44,6 +48,14 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
+
+    def full_encoding(self, players: int, rules: Rules) -> Encoding:
+        return encoding.encode(players, rules, full=True)
+
+    def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
+        from arena.games.grabby.arrays import GrabbyArrays  # loads NumPy
+
+        return GrabbyArrays(count, players, rules)
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return 4 * rules.max_rounds  # two dials and two bets

@@ -120,6 +120,18 @@ class GrabbyState(State):
         else:
             self._show_dials()
 
+    def go_to(self, seat: int, phase: Phase, so_far: Round) -> None:
+        """From the start of a round, play it until this seat is due in this phase.
+
+        In `remove` the token has moved, which changes the order of the bets but not the hit.
+        """
+        while (self.seat, self.phase) != (seat, phase):
+            if self.phase == "dial":
+                self.apply(f"dial {so_far.dials[self.seat]}")
+            else:
+                to_place = so_far.bets[self.seat][len(self.bets[self.seat]) :]
+                self.apply(f"bet {to_place[0]}" if to_place else "pass")
+
     def _open(self, phase: Phase, seats: list[int], offer: int) -> None:
         self.phase = phase
         self.waiting = seats[::-1]

@@ -2,12 +2,30 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
-from arena.games.grabby.rules import GrabbyState, Rules, View
+from arena.games.grabby.moves import Move
+from arena.games.grabby.rules import GrabbyState, Round, Rules, View
 from arena.games.simulation import Simulation
 
+if TYPE_CHECKING:
+    from arena.games.arrays import Array, Policy
+
 _EVEN = (0.25,) * 4
+
+
+def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
+    state = GrabbyState(rules, view.buttons, view.token, view.round)
+    state.last = view.last
+    dials: list[int | None] = [None] * len(view.buttons)
+    if view.last and view.phase == "remove":
+        dials = list(view.last.dials)
+    else:
+        for seat in state.order[: state.order.index(view.seat) if view.phase == "dial" else None]:
+            dials[seat] = view.dial if seat == view.seat else rng.randrange(4)
+    state.go_to(view.seat, view.phase, Round(tuple(dials), view.bets))
+    return state
 
 
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
@@ -15,20 +33,27 @@ def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
 
     A view does not say when players went out, so those already out share the last place.
     """
-    state = GrabbyState(rules, view.buttons, view.token, view.round)
-    state.last = view.last
-    shown = view.last.dials if view.last and view.phase == "remove" else None
-    # Play the round up to this view. In `remove` the token has moved, which changes the order
-    # of the bets but not the hit.
-    while (state.seat, state.phase) != (view.seat, view.phase):
-        seat = state.seat
-        if state.phase == "dial":
-            known = shown[seat] if shown else view.dial if seat == view.seat else None
-            state.apply(f"dial {rng.randrange(4) if known is None else known}")
-        else:
-            to_place = view.bets[seat][len(state.bets[seat]) :]
-            state.apply(f"bet {to_place[0]}" if to_place else "pass")
-    return Simulation(state, rng)
+    return Simulation(state_at(view, rules, rng), rng)
+
+
+def playouts(
+    view: View,
+    rules: Rules,
+    rng: random.Random,
+    games: int = 500,
+    moves: Sequence[str] | None = None,
+    policy: "Policy | None" = None,
+) -> "dict[Move, Array]":
+    """By move, the ranks at the end of so many games that go on with it: a row for each game.
+
+    The default is every legal move. All later ones are random, or by `policy(observations, masks)`.
+    Each game draws its own hidden dials.
+    """
+    from arena.games.arrays import play_out
+    from arena.games.grabby.arrays import GrabbyArrays
+
+    make = partial(GrabbyArrays, players=len(view.buttons), rules=rules)
+    return play_out(make, view, rng, games, moves, policy)
 
 
 def sum_odds(view: View, beliefs: Mapping[int, Sequence[float]] | None = None) -> list[float]:

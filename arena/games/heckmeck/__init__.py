@@ -12,6 +12,7 @@ from arena.games.heckmeck.toolbox import (
     bust_chance,
     chance_to_reach,
     endings,
+    playouts,
     simulate,
     solve_turn,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "chance_to_reach",
     "encode",
     "endings",
+    "playouts",
     "points",
     "roll_odds",
     "simulate",

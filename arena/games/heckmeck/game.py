@@ -1,6 +1,7 @@
 """Heckmeck and its optional parts, as Arena sees them."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -8,6 +9,9 @@ from arena.games.heckmeck import drawing, encoding
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.interface import Encoding, Game, History, Row, Step
+
+if TYPE_CHECKING:
+    from arena.games.arrays import GameArrays
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Tiles, tuple[Tiles, ...], Tiles, Tiles, int, int]]
@@ -51,6 +55,11 @@ return options["stop"]"""
 
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
+
+    def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
+        from arena.games.heckmeck.arrays import HeckmeckArrays  # loads NumPy
+
+        return HeckmeckArrays(count, players, rules)
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return rules.max_turns

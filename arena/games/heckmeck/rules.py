@@ -6,7 +6,7 @@ from typing import Annotated, Final, Self
 
 import msgspec
 
-from arena.games.heckmeck.dice import TILE_BIT, TILES, Hand, Roll, hand
+from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand
 from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.interface import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
@@ -105,6 +105,12 @@ class HeckmeckState(State):
         self.moves = OFFERS[offer]
         self.seat = self.player
         return roll.faces
+
+    def show(self, kept: Hand, roll: tuple[int, ...]) -> None:
+        """Come to the point of the turn where these dice are kept, and those have just fallen."""
+        self.hand, self._numbers = kept, [kept.number_for(roll)] * DICE
+        self.chance(lambda *_: ())
+        self._numbers = ()
 
     def apply(self, move: str) -> None:
         face, action, mask, value = MEANING.get(move, NO_MOVE)

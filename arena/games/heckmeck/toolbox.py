@@ -3,7 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol
 
 from arena.games.heckmeck.dice import DICE, TILES, hand
@@ -13,6 +13,7 @@ from arena.games.interface import IllegalMoveError
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
+    from arena.games.arrays import Array, Policy
     from arena.games.heckmeck.solver import Solution
 
 
@@ -49,10 +50,27 @@ _TAKE: Final = {tile: Ending("take", tile) for tile in TILES}
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
     """The game at this view, to copy and play forward."""
     state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
-    state.hand = hand(view.kept)
-    numbers = [state.hand.number_for(view.roll)] * DICE
-    state.chance(lambda *_: numbers)
-    return Simulation(state.copy(), rng)  # a copy forgets those numbers
+    state.show(hand(view.kept), view.roll)
+    return Simulation(state, rng)
+
+
+def playouts(
+    view: View,
+    rules: Rules,
+    rng: random.Random,
+    games: int = 500,
+    moves: Sequence[str] | None = None,
+    policy: "Policy | None" = None,
+) -> "dict[Move, Array]":
+    """By move, the ranks at the end of so many games that go on with it: a row for each game.
+
+    The default is every legal move. All later ones are random, or by `policy(observations, masks)`.
+    """
+    from arena.games.arrays import play_out
+    from arena.games.heckmeck.arrays import HeckmeckArrays
+
+    make = partial(HeckmeckArrays, players=len(view.stacks), rules=rules)
+    return play_out(make, view, rng, games, moves, policy)
 
 
 def endings(view: Board) -> list[Ending]:

@@ -1,0 +1,227 @@
+"""Grabby on arrays. What belongs to a seat is kept by seat and then by game."""
+
+import random
+from collections.abc import Sequence
+from functools import cache
+from typing import get_args
+
+import numpy as np
+
+from arena.games.arrays import Array, Dice, GameArrays, ranks_by
+from arena.games.grabby.encoding import encode
+from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
+from arena.games.grabby.toolbox import state_at
+from arena.games.interface import OVER
+
+_PHASES = get_args(Phase)
+_DIAL, _FIRST, _SECOND, _REMOVE = range(4)
+_NOWHERE = -64
+"""In place of a bet or a dial. It is further from every sum than any hole."""
+_NOBODY = -1
+
+
+@cache
+def _next_in_order(players: int) -> Array:
+    """[token, set of seats]: the first of them, going round from the token."""
+    table = np.full((players, 1 << players), _NOBODY)
+    for token in range(players):
+        for seat in reversed([*range(token, players), *range(token)]):
+            table[token, np.arange(1 << players) >> seat & 1 == 1] = seat
+    return table
+
+
+class GrabbyArrays(GameArrays):
+    def __init__(self, count: int, players: int, rules: Rules) -> None:
+        super().__init__(count, players, encode(players, rules).actions)
+        self.rules = rules
+        self._holes = 3 * players + 1
+        """Also the action `dial 0`. The removals and `pass` follow the dials."""
+        self._pass = len(self.actions) - 1
+        holes, others = np.arange(self._holes), self.players + 1
+        self._numbers = np.array([*holes, 0, 1, 2, 3, *[_NOWHERE] * others], np.int8)
+        self._hole_bits = np.array([*1 << holes, *[0] * (4 + others)], np.int32)
+        """By action, what it places, and the hole that it takes."""
+        self.phase, self.token, self.round = np.zeros((3, count), np.intp)
+        self.free = np.zeros(count, np.int32)
+        self.waiting, self.alive, self.rich = np.zeros((3, count), np.intp)
+        """Sets: of holes; and of the seats still to move in this phase, still in, and with two
+        buttons or more.
+        """
+        self.buttons, self.out_in = np.zeros((2, players, count), np.int32)
+        self.placed, self.last = np.zeros((2, 4, players, count), np.int8)
+        """By phase, each seat's dial and bets: in this round, and in the latest that was shown."""
+
+    def start(self, games: Array, dice: Dice) -> None:
+        self.token[games] = self.round[games] = 0
+        self.buttons[:, games], self.out_in[:, games] = self.rules.buttons, -1
+        self.alive[games] = (1 << self.players) - 1
+        self.rich[games] = self.alive[games] * (self.rules.buttons > 1)
+        self.last[:, :, games] = _NOWHERE
+        self._begin_round(games)
+
+    def step(self, games: Array, actions: Array, dice: Dice) -> None:
+        at = self._at(games)
+        phase, seat = self.phase[at], self.seat[at]
+        cells = (phase * self.players + seat) * len(self.all) + games
+        self.placed.reshape(-1)[cells] = self._numbers.take(actions)
+        taken = self._hole_bits.take(actions)
+        self.free[at] ^= taken
+        self.legal[at] ^= taken
+
+        waiting = self.waiting[at] = self.waiting[at] ^ 1 << seat
+        self.seat[at] = self._first_of(at, waiting)
+        ended = np.flatnonzero(waiting == 0)
+        games, phase, actions = games.take(ended), phase.take(ended), actions.take(ended)
+        has_bets_left = (phase == _DIAL) | (phase == _FIRST) & (self.rich[games] != 0)
+        self._open_bets(games.compress(has_bets_left), phase.compress(has_bets_left) + 1)
+        has_hit = phase == _REMOVE
+        missed = self._show_dials(games.compress(~has_bets_left & ~has_hit))
+        removes = has_hit & (actions != self._pass)
+        self._lose_button(games.compress(removes), actions.compress(removes) - self._holes - 4)
+        self._end_round(np.concatenate([missed, games.compress(has_hit)]))
+
+    def _first_of(self, games: Array | slice, seats: Array) -> Array:
+        first: Array = _next_in_order(self.players).take(self.token[games] << self.players | seats)
+        return first
+
+    def _open(self, games: Array, phase: Array | int, seats: Array, legal: Array | int) -> None:
+        self.phase[games], self.waiting[games], self.legal[games] = phase, seats, legal
+        self.seat[games] = self._first_of(games, seats)
+
+    def _open_bets(self, games: Array, phase: Array) -> None:
+        """Everybody places a first button. Those with two or more may place a second."""
+        is_second = phase == _SECOND
+        seats = np.where(is_second, self.rich[games], self.alive[games])
+        self._open(games, phase, seats, self.free[games] | is_second << self._pass)
+
+    def _show_dials(self, games: Array) -> Array:
+        """The nearest takes the token. Returns the games in which nobody has hit."""
+        dials, first, second, _ = self.last[:, :, games] = self.placed.take(games, axis=2)
+        total = np.maximum(dials, 0).sum(axis=0, dtype=np.int8)
+        distances = np.minimum(np.abs(first - total), np.abs(second - total))
+        nearest = distances.min(axis=0)
+        as_near = ((distances == nearest) << np.arange(self.players)[:, None]).sum(axis=0)
+        self.token[games] = self._first_of(games, as_near)
+        is_hit = nearest == 0
+        self._hit(games.compress(is_hit), as_near.compress(is_hit))
+        if self.players > 2 or self.rules.miss == "nearest":
+            self._miss(games, distances, ~is_hit & (dials >= 0), second >= 0)
+        return games.compress(~is_hit)
+
+    def _hit(self, games: Array, hitter: Array) -> None:
+        """The button's owner may remove one opponent's button."""
+        opponents = self.alive[games] ^ hitter
+        self._open(games, _REMOVE, hitter, opponents << self._holes + 4 | 1 << self._pass)
+
+    def _miss(self, games: Array, distances: Array, at_risk: Array, placed_two: Array) -> None:
+        """Those too far away lose a button."""
+        nearest, second = distances[0], np.full_like(distances[0], 127)
+        for distance in distances[1:]:
+            nearest, second = np.minimum(nearest, distance), np.clip(distance, nearest, second)
+        safe = second if self.rules.miss == "two_nearest" else nearest
+        loses = at_risk & (distances > safe) & (placed_two | (self.rules.lone_button == "lost"))
+        for seat, own in enumerate(loses):
+            self._lose_button(games.compress(own), seat)
+
+    def _lose_button(self, games: Array, seat: Array | int) -> None:
+        cells = seat * len(self.all) + games
+        left = self.buttons.ravel()[cells] = self.buttons.take(cells) - 1
+        self.out_in.ravel()[cells] = (self.round[games] + 1) * (left == 0) - 1
+        self.alive[games] ^= (left == 0).astype(np.intp) << seat
+        self.rich[games] ^= (left == 1).astype(np.intp) << seat
+
+    def _end_round(self, games: Array) -> None:
+        self.round[games] += 1
+        self._begin_round(games)
+
+    def _begin_round(self, games: Array) -> None:
+        alive = self.alive[games]
+        still_in = np.bitwise_count(alive).astype(np.intp)
+        self.placed[:, :, games] = _NOWHERE
+        self.free[games] = (2 << 3 * still_in) - 1
+        self._open(games, _DIAL, alive, 0b1111 << self._holes)
+        over = games[(still_in == 1) | (self.round[games] >= self.rules.max_rounds)]
+        self.seat[over], self.legal[over] = OVER, 0
+
+    def scores(self, games: Array) -> Array:
+        scores: Array = self.buttons[:, games].T
+        return scores
+
+    def ranks(self, games: Array) -> Array:
+        """Among those who are out, going out in a later round ranks higher."""
+        return ranks_by((self.scores(games).astype(np.intp) << 32) + self.out_in[:, games].T)
+
+    def stopped_at_cap(self, games: Array) -> Array:
+        capped: Array = (self.seat[games] == OVER) & (np.bitwise_count(self.alive[games]) > 1)
+        return capped
+
+    def observe(self, games: Array, full: bool = False) -> Array:
+        players, holes, seat = self.players, self._holes, self.seat[games]
+        width, size = 7 + holes, 8 + players * (7 + holes)
+        size_in_all = size + full * players * holes
+        numbers = np.zeros((len(games), size_in_all), np.float32)
+        rows = np.arange(len(games)) * size_in_all
+
+        def mark(start: Array | int, places: Array, value: float = 1) -> None:
+            numbers.reshape(-1)[(rows + start + places)[places >= 0]] = value
+
+        placed, last = self.placed.take(games, axis=2), self.last.take(games, axis=2)
+        blocks = 8 + width * np.arange(players)[:, None]
+        mark(0, self.phase[games])
+        mark(4, self.placed[_DIAL, seat, games])
+        mark(8, seat * width)
+        mark(9, self.token[games] * width)
+        numbers[:, 10:size:width] = self.scores(games) / self.rules.buttons
+        mark(blocks + 3, last[_DIAL])
+        for phase in (_FIRST, _SECOND):
+            mark(blocks + 7, placed[phase], 1 / phase)
+            if full:
+                mark(size + holes * np.arange(players)[:, None], last[phase], 1 / phase)
+        return numbers
+
+    def load(self, games: Array, view: View, dice: Dice) -> None:
+        state = state_at(view, self.rules, random.Random(0))
+
+        def as_set(seats: list[int]) -> int:
+            return sum(1 << seat for seat in seats)
+
+        def as_placed(dials: Sequence[int | None], bets: Bets) -> Array:
+            rows = [
+                (_NOWHERE if dial is None else dial, *own, *[_NOWHERE] * 3)[:4]
+                for dial, own in zip(dials, bets)
+            ]
+            return np.array(rows).T[:, :, None]
+
+        self.token[games], self.round[games], self.free[games] = (
+            state.token,
+            state.round,
+            state.free,
+        )
+        self.buttons[:, games], self.out_in[:, games] = np.array(state.buttons)[:, None], -1
+        self.alive[games] = as_set(state.order)
+        self.rich[games] = as_set([seat for seat in state.order if state.buttons[seat] > 1])
+        self.placed[:, :, games] = as_placed(state.dials, state.bets)
+        self.last[:, :, games] = (
+            as_placed(view.last.dials, view.last.bets) if view.last else _NOWHERE
+        )
+        legal = as_set([self.actions.index(move) for move in view.moves])
+        seats = np.full(len(games), as_set([view.seat, *state.waiting]))
+        self._open(games, _PHASES.index(view.phase), seats, legal)
+        for seat, dial in enumerate(state.dials):
+            if dial is not None and seat != view.seat and view.phase != "remove":
+                self.placed[_DIAL, seat, games] = 4 * dice(games)
+
+    def state(self, game: int) -> GrabbyState:
+        def as_round(placed: Array) -> Round:
+            dials, first, second, _ = placed[:, :, game].tolist()
+            bets = (tuple(hole for hole in own if hole >= 0) for own in zip(first, second))
+            return Round(tuple(dial if dial >= 0 else None for dial in dials), tuple(bets))
+
+        buttons = tuple(self.buttons[:, game].tolist())
+        state = GrabbyState(self.rules, buttons, int(self.token[game]), int(self.round[game]))
+        state.out_in, state.last = self.out_in[:, game].tolist(), None
+        if self.last[_DIAL, :, game].max() >= 0:
+            state.last = as_round(self.last)
+        if state.seat != OVER:
+            state.go_to(int(self.seat[game]), _PHASES[self.phase[game]], as_round(self.placed))
+        return state

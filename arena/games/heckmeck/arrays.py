@@ -1,0 +1,252 @@
+"""Heckmeck on arrays. A tile is its place on the grill, from 0 for tile 21."""
+
+from functools import cache
+
+import numpy as np
+
+from arena.games.arrays import Array, Dice, GameArrays, bits_of, ranks_by
+from arena.games.heckmeck.dice import DICE, FACES, TILES, Hand, hand, roll_of, rolls
+from arena.games.heckmeck.moves import MEANING, MOVES, STEAL
+from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
+from arena.games.interface import OVER
+
+_ROLL, _STOP, _STEAL = range(3)
+_NONE = len(TILES)
+"""In place of a tile. Its bit lies outside every set of tiles."""
+_ALL_TILES = (1 << len(TILES)) - 1
+_STEAL_BITS = 1 << STEAL + np.array(FACES, np.int32)[:, None]
+_WORMS = np.array([*map(worms, TILES), 0])
+
+
+class _Tables:
+    """The plain engine's hands and rolls, numbered. Hand 0 is the empty one."""
+
+    def __init__(self) -> None:
+        hands: list[Hand] = [hand(())]
+        self.number_of = {hands[0]: 0}
+        for kept in hands:
+            for then in (then for row in kept.after for then in row if then not in self.number_of):
+                self.number_of[then] = len(hands)
+                hands.append(then)
+        self.hands, self.rolls = hands, [roll for n in range(1, DICE + 1) for roll in rolls(n)]
+        self._tabulate_hands()
+        self._tabulate_rolls()
+
+    def _tabulate_hands(self) -> None:
+        hands = self.hands
+        self.after = np.zeros((len(hands), len(FACES), DICE + 1), np.int16)
+        """[hand, face, count]: the hand after keeping those dice."""
+        for number, kept in enumerate(hands):
+            for face, row in enumerate(kept.after[1:]):
+                self.after[number, face, : len(row)] = [self.number_of[then] for then in row]
+        self.open, self.in_reach, self.matches, self.total = (
+            np.array([getattr(kept, name) for kept in hands], np.int32)
+            for name in ("open", "in_reach", "matches", "total")
+        )
+        self.match_after = self.matches[self.after] * (np.arange(DICE + 1) > 0).astype(np.int32)
+        self.reaches = np.array(
+            [(1 << max(0, h.total - 20)) - 1 if h.has_worm else 0 for h in hands]
+        )
+        """The tiles that are not above its total. Without a worm, none."""
+        self.kept = np.array([[h.faces.count(face) / DICE for face in FACES] for h in hands], "f4")
+        self.outcomes = np.array([6.0**kept.left for kept in hands])
+        self.first_outcome = np.array([(6**kept.left - 6) // 5 for kept in hands])
+
+    def _tabulate_rolls(self) -> None:
+        numbers = np.arange(len(self.rolls), dtype=np.int16)
+        self.falls = np.repeat(numbers, [roll.ways for roll in self.rolls])
+        """For one die, then for two and so on: the roll of each equally likely outcome."""
+        self.counts = np.array([roll.counts[1:] for roll in self.rolls], np.int8)
+        self.offer = np.array([roll.offer for roll in self.rolls], np.int32)
+        offers = np.arange(1 << (2 * STEAL + 1))
+        self.legal = np.zeros(len(offers), np.int32)
+        """By the plain engine's offer."""
+        for action, move in enumerate(MOVES.values()):
+            _, _, mask, value = MEANING[move]
+            self.legal[offers & mask == value] |= 1 << action
+        self.highest = np.full(_ALL_TILES + 1, _NONE, np.int8)
+        """Of a set of tiles."""
+        for tile in range(len(TILES)):
+            self.highest[1 << tile : 2 << tile] = tile
+
+
+_tables = cache(_Tables)
+
+
+class HeckmeckArrays(GameArrays):
+    def __init__(self, count: int, players: int, rules: Rules) -> None:
+        super().__init__(count, players, tuple(MOVES.values()))
+        self.rules = rules
+        self.turn, self.hand, self.roll = np.zeros((3, count), np.intp)
+        self.grill, self.tops, self.exposed = np.zeros((3, count), np.intp)
+        """Sets, with a bit for each tile: on the grill, on top of a stack, on top of another's."""
+        self.top = np.zeros(count * players, np.intp)
+        """By stack. A game's stacks lie together, in the order of the seats."""
+        self.owner, self.below, self.level = np.zeros((3, count, _NONE), np.int8)
+        """For a tile in a stack: its seat, the tile under it, and how many lie under it."""
+
+    def start(self, games: Array, dice: Dice) -> None:
+        self.turn[games] = self.hand[games] = self.seat[games] = 0
+        self.tops[games] = self.exposed[games] = 0
+        self.grill[games] = _ALL_TILES
+        self.top.reshape(-1, self.players)[games] = _NONE
+        self.owner[games] = -1
+        self._roll_on(games, dice)
+
+    def step(self, games: Array, actions: Array, dice: Dice) -> None:
+        tables, at, face = _tables(), self._at(games), actions // 3
+        action = actions - 3 * face
+        count = tables.counts.take(self.roll[at] * len(FACES) + face)
+        kept = tables.after.take((self.hand[at] * len(FACES) + face) * (DICE + 1) + count)
+        self.hand[at] = kept
+
+        busted = self._roll_on(games.compress(action == _ROLL), dice)
+        stopped = games.compress(action == _STOP)
+        tile = tables.highest.take(self.grill[stopped] & tables.reaches.take(self.hand[stopped]))
+        self._take(stopped.compress(tile != _NONE), tile.compress(tile != _NONE).astype(np.intp))
+        if len(stealing := games.compress(action == _STEAL)):
+            self._steal(stealing, tables.total.take(self.hand[stealing]) - TILES[0])
+        self._bust(np.concatenate([busted, stopped.compress(tile == _NONE)]))
+        self._end_turn(np.concatenate([busted, stopped, stealing]), dice)
+
+    def _roll_on(self, games: Array, dice: Dice) -> Array:
+        """Roll the remaining dice. Returns the games in which no new face shows: they bust."""
+        tables, kept = _tables(), self.hand[games]
+        outcome = (dice(games) * tables.outcomes.take(kept)).astype(np.intp)
+        roll = tables.falls.take(tables.first_outcome.take(kept) + outcome).astype(np.intp)
+        self.roll[games] = roll
+        return games.compress(self._offer(games, kept, roll) == 0)
+
+    def _offer(self, games: Array, kept: Array, roll: Array) -> Array:
+        """Each new face may be kept, and may steal if it makes the total of another's top tile."""
+        tables, exposed = _tables(), self.exposed[games]
+        offer = tables.offer.take(roll) & tables.open.take(kept)
+        if len(near := np.flatnonzero(tables.in_reach.take(kept) & exposed != 0)):
+            faces = kept[near] * len(FACES) + np.arange(len(FACES))[:, None]
+            counts = tables.counts.take(roll[near], axis=0).T
+            steals = tables.match_after.take(faces * (DICE + 1) + counts) & exposed[near] != 0
+            offer[near] |= (steals * _STEAL_BITS).sum(axis=0, dtype=np.int32)
+        legal: Array = tables.legal.take(offer)
+        self.legal[games] = legal
+        return legal
+
+    def _own_stack(self, games: Array) -> Array:
+        stacks: Array = games * self.players + self.seat[games]
+        return stacks
+
+    def _put_on_own_stack(self, games: Array, tile: Array) -> None:
+        stack, cell = self._own_stack(games), games * _NONE + tile
+        under, self.top[stack] = self.top[stack], tile
+        self.owner.ravel()[cell], self.below.ravel()[cell] = self.seat[games], under
+        self.level.ravel()[cell] = (self.level.take(cell - tile + (under & _NONE - 1)) + 1) * (
+            under != _NONE
+        )
+        self.tops[games] = self.tops[games] & ~(1 << under) | 1 << tile
+
+    def _lift(self, games: Array, stack: Array) -> Array:
+        """The top tile of a stack that has one."""
+        tile: Array = self.top[stack]
+        cell = games * _NONE + tile
+        under = self.top[stack] = self.below.take(cell).astype(np.intp)
+        self.owner.ravel()[cell] = -1
+        self.tops[games] = (self.tops[games] ^ 1 << tile | 1 << under) & _ALL_TILES
+        return tile
+
+    def _take(self, games: Array, tile: Array) -> None:
+        """Take the highest grill tile not above the total."""
+        self.grill[games] ^= 1 << tile
+        self._put_on_own_stack(games, tile)
+
+    def _steal(self, games: Array, tile: Array) -> None:
+        """Take the tile from the top of another player's stack."""
+        victim = games * self.players + self.owner[games, tile]
+        self._put_on_own_stack(games, self._lift(games, victim))
+
+    def _bust(self, games: Array) -> None:
+        """Give back the top tile, then turn over the highest on the grill."""
+        stack = self._own_stack(games)
+        returned = self.top[stack]
+        if (has_tile := returned != _NONE).any():
+            self._lift(games.compress(has_tile), stack.compress(has_tile))
+        grill = (self.grill[games] | 1 << returned) & _ALL_TILES
+        highest = _tables().highest.take(grill).astype(np.intp)
+        flips = (has_tile | self.rules.flip_if_empty_handed) & (
+            (returned != highest) | self.rules.flip_returned_tile
+        )
+        self.grill[games] = grill ^ flips << highest
+
+    def _end_turn(self, games: Array, dice: Dice) -> None:
+        """The next player rolls, unless the grill is empty or the cap is reached."""
+        turn = self.turn[games] = self.turn[games] + 1
+        goes_on = (self.grill[games] != 0) & (turn < self.rules.max_turns)
+        over, games = games.compress(~goes_on), games.compress(goes_on)
+        self.seat[over], self.legal[over] = OVER, 0
+        turn = turn.compress(goes_on)
+        self._begin_turn(games, turn - turn // self.players * self.players)
+        self._roll_on(games, dice)
+
+    def _begin_turn(self, games: Array, seat: Array | int) -> None:
+        self.seat[games], self.hand[games] = seat, 0
+        self.exposed[games] = self.tops[games] & ~(1 << self.top[games * self.players + seat])
+
+    def _held(self, games: Array) -> Array:
+        """[game, seat, tile]"""
+        held: Array = self.owner[games, None] == np.arange(self.players)[:, None]
+        return held
+
+    def scores(self, games: Array) -> Array:
+        scores: Array = self._held(games) @ _WORMS[:_NONE]
+        return scores
+
+    def ranks(self, games: Array) -> Array:
+        """Most worms wins, and the highest tile breaks a tie."""
+        held = self._held(games)
+        return ranks_by(held @ (_WORMS[:_NONE] << _NONE) + (held * np.arange(1, _NONE + 1)).max(2))
+
+    def stopped_at_cap(self, games: Array) -> Array:
+        capped: Array = (self.seat[games] == OVER) & (self.grill[games] != 0)
+        return capped
+
+    def observe(self, games: Array, full: bool = False) -> Array:
+        tables, kept, players = _tables(), self.hand[games], self.players
+        numbers = np.zeros((len(games), 29 + 17 * players), np.float32)
+        numbers[:, :6] = tables.kept[kept]
+        numbers[:, 6:12] = tables.counts[self.roll[games]] / np.float32(DICE)
+        numbers[:, 12] = tables.total[kept] / 40
+        numbers[:, 13:29] = bits_of(self.grill[games], _NONE)
+        row, tile = np.nonzero(self.owner[games] >= 0)
+        game = games[row]
+        owner = self.owner[game, tile]
+        depth = self.level[game, self.top[game * players + owner]] - self.level[game, tile]
+        place = (owner - self.seat[game]) % players
+        numbers[row, 29 + 17 * place + tile] = 1 / (depth + 1.0)
+        held = np.bincount(row * players + place, _WORMS[tile], len(games) * players)
+        numbers[:, 29 + _NONE :: 17] = held.reshape(-1, players) / 40
+        return numbers
+
+    def load(self, games: Array, view: View, dice: Dice) -> None:
+        tables = _tables()
+        self.start(games, dice)
+        for seat, stack in enumerate(view.stacks):
+            self.seat[games] = seat
+            for tile in stack:
+                self._put_on_own_stack(games, np.full(len(games), tile - TILES[0]))
+        self.grill[games] = sum(1 << tile - TILES[0] for tile in view.grill)
+        self.turn[games] = view.turn
+        self._begin_turn(games, view.seat)
+        self.hand[games] = tables.number_of[hand(view.kept)]
+        self.roll[games] = tables.rolls.index(roll_of(view.roll))
+        self._offer(games, self.hand[games], self.roll[games])
+
+    def state(self, game: int) -> HeckmeckState:
+        tables, owner, level = _tables(), self.owner[game].tolist(), self.level[game].tolist()
+        bottom_first = sorted(range(_NONE), key=level.__getitem__)
+        stacks = (
+            tuple(TILES[t] for t in bottom_first if owner[t] == s) for s in range(self.players)
+        )
+        on_grill = int(self.grill[game])
+        grill = tuple(tile for bit, tile in enumerate(TILES) if on_grill >> bit & 1)
+        state = HeckmeckState(self.rules, tuple(stacks), grill, int(self.turn[game]))
+        if state.seat != OVER:
+            state.show(tables.hands[self.hand[game]], tables.rolls[self.roll[game]].faces)
+        return state
