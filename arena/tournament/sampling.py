@@ -7,7 +7,7 @@ last places are filled, balanced and connected by small repairs.
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 from math import comb, prod
 
 import numpy as np
@@ -18,6 +18,8 @@ Members = tuple[int, ...]
 """A table's bots, by ascending number."""
 Groups = Sequence[tuple[Sequence[int], int]]
 """Each table takes so many bots from each group."""
+_LOTS_AT_ONCE = 15_000
+"""So that they stay in the processor's cache."""
 
 
 def sample(names: Sequence[str], groups: Groups, size: int, seed: str) -> list[Members]:
@@ -34,8 +36,10 @@ def sample(names: Sequence[str], groups: Groups, size: int, seed: str) -> list[M
 
 
 def _scramble(x: Array) -> Array:
+    """In place."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
+        x ^= x >> np.uint64(shift)
+        x *= np.uint64(factor)
     x ^= x >> np.uint64(31)
     return x
 
@@ -59,13 +63,22 @@ def _candidates(keys: Array, groups: Groups, size: int) -> Iterator[Members]:
         yield from (tables[i] for i in order)
         return
     # In each draw every bot has a lot of its own, and the lowest lots make the table.
-    for first in range(0, min(40 * size, 3 * size + 100_000), 512):
-        lots = _scramble(keys + _scramble(np.arange(first, first + 512, dtype=np.uint64))[:, None])
-        drawn = [
-            np.array(bots)[lots[:, bots].argpartition(seats - 1, axis=1)[:, :seats]]
-            for bots, seats in groups
-        ]
+    draws = -(-min(40 * size, 3 * size + 100_000) // 512) * 512
+    at_once = max(1, _LOTS_AT_ONCE // len(keys))
+    own = [(np.array(bots), keys[list(bots)], seats) for bots, seats in groups]
+    for first in range(0, draws, at_once):
+        salts = _scramble(np.arange(first, min(draws, first + at_once), dtype=np.uint64))[:, None]
+        drawn = [bots[_lowest(_scramble(lots + salts), seats)] for bots, lots, seats in own]
         yield from map(tuple, np.sort(np.hstack(drawn), axis=1).tolist())
+
+
+def _lowest(lots: Array, count: int) -> Array:
+    """Where each row has its lowest lots, which are used up."""
+    rows, places = np.arange(len(lots)), []
+    for _ in range(count):
+        places.append(lots.argmin(axis=1))
+        lots[rows, places[-1]] = np.iinfo(np.uint64).max
+    return np.column_stack(places)
 
 
 def _swapped(table: Members, out: int, into: int) -> Members:
@@ -104,30 +117,42 @@ class _Design:
         return len(self._at[bot])
 
     def take_fitting(self, candidates: Iterable[Members]) -> None:
+        met, group, fair = self._met, self._group, self._fair_meetings
+        has_sat_enough: set[int] = set()
         for table in candidates:
             if len(self.tables) == self._size:
                 return
-            if (
-                all(self._sittings(bot) < self._most_sittings[self._group[bot]] for bot in table)
-                and all(self._met[a][b] < self._fair(a, b) for a, b in combinations(table, 2))
-                and table not in self.tables
-            ):
+            if table in self.tables or not has_sat_enough.isdisjoint(table):
+                continue
+            for a, b in combinations(table, 2):
+                if met[a][b] >= fair[group[a]][group[b]]:
+                    break
+            else:
                 self._change([], [table])
+                for bot in table:
+                    if len(self._at[bot]) >= self._most_sittings[group[bot]]:
+                        has_sat_enough.add(bot)
 
     def fill(self) -> None:
         """Add tables of the bots that sit least and have met least."""
+        met, sittings = np.array(self._met), np.array(list(map(len, self._at)))
+        groups = [(np.array(bots), seats) for bots, seats in self._groups]
         while len(self.tables) < self._size:
             chosen: list[int] = []
-            orders = []
-            for bots, seats in self._groups:
-                rest = list(bots)
+            load, orders = sittings.copy(), []
+            for rest, seats in groups:
                 for _ in range(seats):
-                    rest.sort(
-                        key=lambda b: self._sittings(b) + sum(self._met[b][c] for c in chosen)
-                    )
-                    chosen.append(rest.pop(0))
-                orders.append((chosen[-seats:] + rest, seats))
-            self._change([], [next(t for t in every_table(orders) if t not in self.tables)])
+                    order = rest[load[rest].argsort(kind="stable")]
+                    chosen.append(order.item(0))
+                    rest = order[1:]
+                    load += met[chosen[-1]]
+                orders.append((chosen[-seats:] + rest.tolist(), seats))
+            table = next(t for t in every_table(orders) if t not in self.tables)
+            self._change([], [table])
+            for bot in table:
+                sittings[bot] += 1
+            for a, b in permutations(table, 2):
+                met[a, b] += 1
 
     def _crowding(self, table: Members, out: int, into: int) -> int:
         """Half the growth in the sum of squared meetings, were `into` to take `out`'s seat."""
@@ -164,6 +189,8 @@ class _Design:
 
     def spread_pairs(self) -> None:
         """Bring together the pairs that have met much less than is fair."""
+        if 0.8 * max(map(max, self._fair_meetings)) < 1:
+            return
         for a, b in combinations(sorted(self._group), 2):
             while self._met[a][b] + 1 <= 0.8 * self._fair(a, b) and self._introduce(a, b):
                 pass
