@@ -14,7 +14,7 @@ from arena.text import count, printable
 @click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
 @options.workers
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
-@click.option("--retry-faults", is_flag=True, help="Play the games with faults again.")
+@click.option("--retry-faults", is_flag=True, help="Try faulty games and failed imports again.")
 @click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
 @options.min_games
 def run(
@@ -49,7 +49,7 @@ def run(
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
         with Progress() as progress:
             session.catalog.on_loading = progress.status
-            plan = session.plan()
+            plan = session.plan(retry_faults=retry_faults)
         options.say([*session.warnings, *plan.warnings])
         options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
         if dry_run:

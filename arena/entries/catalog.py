@@ -52,7 +52,7 @@ class Catalog:
     def reset(self, past: Past) -> None:
         """Keep only the bundled and installed bots, and go on from what a run has stored."""
         self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
-        self.discovery = Discovery(self._workspace.scratch, self._private)
+        self.forget_archives()
         self._roster: Sequence[Person] = ()
         self._matcher = Matcher(())
         self._works: list[Work] = []
@@ -62,6 +62,10 @@ class Catalog:
             if source.bundled and source.path:
                 self._places[source.path, "", ""] = len(self._works)
             self._append(self.inspector.bots_in(source, self._file.config.limits))
+
+    def forget_archives(self) -> None:
+        """So that one which has changed is unpacked again."""
+        self.discovery = Discovery(self._workspace.scratch, self._private)
 
     def read_roster(self, path: Path) -> None:
         self._roster = read_roster(path)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile, Limits
 from arena.entries.found import FoundBot
+from arena.entries.imports import Imports
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.players.cache import PlayerCache
@@ -42,6 +43,7 @@ class Inspector:
     ) -> None:
         self._cache, self._workspace, self._classes = cache, workspace, classes
         self._offers: dict[Source, list[Offer]] = {}
+        self.imports = Imports(cache)
         self.past = Past()
         self.adopted: dict[str, str] = {}
         """As in `Run`."""
@@ -129,12 +131,12 @@ class Inspector:
 
     def _offered(self, base: FoundBot, limits: Limits) -> list[FoundBot]:
         source = base.source
-        if source not in self._offers:
-            if source.bundled or source.kind == "class":
-                self._offers[source] = Plugin(source, self._classes).offers
-            else:
-                self._offers[source] = self._cache.offers(source, limits)
-        offers = self._offers[source][:MOST_BOTS_IN_SUBMISSION]
+        if not (source.bundled or source.kind == "class"):
+            offers = self.imports.offers(source, limits, self.past)[:MOST_BOTS_IN_SUBMISSION]
+        elif source in self._offers:
+            offers = self._offers[source]
+        else:
+            offers = self._offers[source] = Plugin(source, self._classes).offers
         return [_bot(base, offer, index) for index, offer in enumerate(offers)]
 
     def _program(self, base: FoundBot, limits: Limits) -> FoundBot:

@@ -8,7 +8,8 @@ from arena.config.schema import Setting
 from arena.players.player import BotSpec
 from arena.store.records import Record, SeatFault
 
-MOST_GAMES_IN_BATCH = 128
+MOST_GAMES_FOR_A_BOT = 128
+"""In one batch, as the protocol promises."""
 
 
 class Table(NamedTuple):
@@ -80,6 +81,8 @@ class BatchResult(msgspec.Struct):
     efforts: dict[int, Effort] = {}
     changed: list[int] = []
     """Bots whose files are no longer the ones that were entered."""
+    room: int = 0
+    """How many bots like those so far the worker can keep loaded."""
     error: str | None = None
     lost: bool = False
     """The worker died with this batch."""

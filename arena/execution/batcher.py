@@ -1,95 +1,149 @@
-"""Grouping the games that a scheduler wants into batches."""
+"""Grouping the games that a scheduler wants into batches.
 
-import heapq
-from collections import Counter, deque
-from collections.abc import Iterator
+Starting a bot's process costs as much as several games, and importing it can cost thousands. So
+a batch gives each of its bots many games, and batches keep to a circle of as many bots as a
+worker can hold, until those have played all that they can.
+"""
 
-from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Begun, Slot, Table
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
+from arena.execution.backlog import TableGames, circle
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Begun, Slot, Table
 from arena.execution.scheduler import Scheduler
 
-MOST_BOTS_IN_BATCH = 16
-"""And so running at once in one worker."""
-BATCH_SECONDS = 2.0
+BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.02
+"""How long a batch should take, and how much longer for each of its bots."""
 FIRST_GAMES = 2
-"""In a batch with a bot whose pace is still unknown."""
+"""For a bot whose pace is still unknown."""
+FIRST_BOTS = 16
+"""In a batch, until a worker has said how many it can hold."""
+WELL_USED = 96
+"""Once its bots have so many games on average, a batch gains nothing by growing."""
+LOOK_AHEAD = 20_000
+"""Of what the scheduler wants."""
 
 
 class Batcher:
-    """Batches come earliest first, are sized by their bots' pace, and never hold a deal twice."""
+    """Batches are sized by their bots' pace, and never hold a deal twice."""
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler = scheduler
-        self._deals = self._by_deal()
-        self._held: list[Slot] | None = None
-        self._lines: list[tuple[tuple[int, int], deque[Slot]]] = []
-        self._pace: dict[int, float] = {}
+        self._wanted = iter(scheduler.wanted())
+        self._backlog: dict[Table, TableGames] = {}
         self._begun: dict[Slot, Begun] = {}
+        self._pace: dict[int, float] = {}
+        self._tried: set[int] = set()
+        self._room = FIRST_BOTS
+        self._circle: set[int] = set()
+        self._stage: dict[Table, TableGames] = {}
+        """The tables within the circle."""
+        self._stage_games, self._is_calm = 0, True
 
-    def _by_deal(self) -> Iterator[list[Slot]]:
-        players = self.scheduler.setting.players
-        for table, numbers in self.scheduler.wanted():
-            deals: dict[int, list[Slot]] = {}
-            for number in sorted(numbers):
-                deals.setdefault(number // players, []).append(Slot(table, number))
-            yield from deals.values()
+    def _add(self, table: Table, numbers: Iterable[int], first: bool = False) -> None:
+        games = self._backlog.setdefault(table, TableGames(table))
+        games.add(numbers if isinstance(numbers, range) else sorted(numbers), first)
+        if first and self._circle.issuperset(table.bots):
+            self._stage[table] = games
 
-    def _refill(self) -> None:
-        """Line up the next deals, each rotation in a line of its own."""
-        lines: list[deque[Slot]] = [deque() for _ in range(self.scheduler.setting.players)]
+    def _forget_dropped(self) -> None:
+        for table in [t for t in self._backlog if not self.scheduler.dropped.isdisjoint(t.bots)]:
+            del self._backlog[table]
+
+    def _next_stage(self) -> bool:
+        """Say whether there was anything left.
+
+        A troubled bot's tables wait until no others do, and then go in the schedule's order.
+        So few of them are played before it is known whether that bot stays.
+        """
+        scheduler = self.scheduler
+        self._forget_dropped()
+        more = list(islice(self._wanted, max(0, LOOK_AHEAD - len(self._backlog))))
+        for table, numbers in more:
+            self._add(table, numbers)
+        self._forget_dropped()  # reading what is wanted can drop a bot too
+        waiting = sorted(self._backlog.values(), key=lambda games: games.table.position)
+        calm = [games for games in waiting if scheduler.troubled.isdisjoint(games.table.bots)]
+        waiting = calm or waiting[:1]
+        self._circle = circle(waiting, max(self._room, scheduler.setting.players), self._circle)
+        self._stage = {g.table: g for g in waiting if self._circle.issuperset(g.table.bots)}
+        self._stage_games = sum(
+            len(part) for g in self._stage.values() for line in g.lines.values() for part in line
+        )
+        self._is_calm = bool(calm)
+        return bool(waiting or more)
+
+    def _playable(self) -> Iterator[TableGames]:
+        scheduler, is_calm = self.scheduler, self._is_calm
+        for table, games in self._stage.items():
+            if scheduler.dropped.isdisjoint(table.bots) and (
+                not is_calm or scheduler.troubled.isdisjoint(table.bots)
+            ):
+                yield games
+
+    def _first_games(self) -> list[Slot]:
+        """A few for some bots that have had none, to learn their pace."""
+        slots: list[Slot] = []
         bots: set[int] = set()
-        while len(lines[0]) < MOST_GAMES_IN_BATCH:
-            deal, self._held = self._held or next(self._deals, None), None
-            if deal is None:
-                break
-            bots.update(deal[0].table.bots)
-            if len(bots) > MOST_BOTS_IN_BATCH and lines[0]:
-                self._held = deal
-                break
-            for line, slot in zip(lines, deal):
-                line.append(slot)
-        for line in lines:
-            self._line_up(line)
-
-    def _line_up(self, line: deque[Slot]) -> None:
-        if line:
-            heapq.heappush(self._lines, (line[0].place, line))
-
-    def _take_from(self, line: deque[Slot]) -> list[Slot]:
-        slots = []
-        seconds, table, cost = 0.0, None, 0.0
-        while line and seconds < BATCH_SECONDS:
-            slot = line.popleft()
-            if slot.table is not table:
-                table, cost = slot.table, self._seconds_a_game(slot.table)
-            if self.scheduler.dropped.isdisjoint(slot.table.bots):
-                slots.append(slot)
-                seconds += cost
+        is_new = self._circle - self._tried
+        for least in range(self.scheduler.setting.players, 0, -1) if is_new else ():
+            for games in self._playable():
+                own = games.table.bots
+                if len(is_new.intersection(own)) >= least and games.lines:
+                    if bots and len(bots.union(own)) > FIRST_BOTS:
+                        break
+                    slots += games.take(FIRST_GAMES)
+                    bots.update(own)
+                    is_new.difference_update(own)
+        self._tried |= bots if slots else self._circle
         return slots
 
-    def next_batch(self, batch_id: int) -> Batch | None:
-        scheduler = self.scheduler
-        while not scheduler.finished:
-            if not self._lines:
-                self._refill()
-            if not self._lines:
+    def _many_games(self, most: int) -> list[Slot]:
+        slots: list[Slot] = []
+        load: Counter[int] = Counter()
+        seconds, pace, players = 0.0, self._pace, self.scheduler.setting.players
+        for games in self._playable():
+            bots = games.table.bots
+            if not all(bot in pace for bot in bots):
+                continue
+            room = MOST_GAMES_FOR_A_BOT - max(load[bot] for bot in bots)
+            if room < min(games.in_next_line(), MOST_GAMES_FOR_A_BOT):
+                continue  # a line in two parts would need two processes
+            cost = max(1e-9, sum(pace[bot] for bot in bots))
+            left = BATCH_SECONDS + SECONDS_FOR_A_BOT * len(load) - seconds
+            taken = games.take(min(room, max(1, int(left / cost))))
+            slots += taken
+            seconds += cost * len(taken)
+            load.update(dict.fromkeys(bots, len(taken)))
+            is_full = len(slots) >= most or len(slots) * players >= WELL_USED * len(load)
+            if is_full or left < cost * (len(taken) + 1):
                 break
-            _, line = heapq.heappop(self._lines)
-            slots = self._take_from(line)
-            self._line_up(line)
-            if slots:
-                tables = {slot.table for slot in slots}
-                bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
-                batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
-                if self._begun:
-                    known = ((index, self._begun.pop(s, None)) for index, s in enumerate(slots))
-                    batch.begun = {index: begun for index, begun in known if begun}
-                return batch
-        return None
+        return slots
 
-    def _seconds_a_game(self, table: Table) -> float:
-        if all(bot in self._pace for bot in table.bots):
-            return sum(self._pace[bot] for bot in table.bots)
-        return BATCH_SECONDS / FIRST_GAMES
+    def _slots(self, workers: int) -> list[Slot]:
+        fair_share = max(MOST_GAMES_FOR_A_BOT, self._stage_games // workers)
+        slots = self._first_games() or self._many_games(fair_share)
+        if not slots and (games := next(self._playable(), None)):  # the first games are still out
+            slots = games.take(FIRST_GAMES)
+        for table in {slot.table for slot in slots}:
+            if not self._stage[table].lines:
+                del self._stage[table], self._backlog[table]
+        return slots
+
+    def next_batch(self, batch_id: int, workers: int = 1) -> Batch | None:
+        """`workers` is how many batches can be in flight."""
+        scheduler = self.scheduler
+        while not (slots := self._slots(workers)):
+            if not self._next_stage():
+                return None
+        tables = {slot.table for slot in slots}
+        bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
+        batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
+        if self._begun:
+            known = ((index, self._begun.pop(slot, None)) for index, slot in enumerate(slots))
+            batch.begun = {index: begun for index, begun in known if begun}
+        return batch
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace, and line up again what was not finished."""
@@ -103,4 +157,11 @@ class Batcher:
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:
                 self._begun[batch.slots[index]] = begun
-        self._line_up(deque(s for i, s in enumerate(batch.slots) if i not in result.records))
+        unfinished = (slot for i, slot in enumerate(batch.slots) if i not in result.records)
+        for table, slots in groupby(unfinished, lambda slot: slot.table):
+            self._add(table, [slot.number for slot in slots], first=True)
+        if result.room and not self._room <= result.room < 1.25 * self._room:
+            is_cramped = len(self._circle) >= self._room or len(self._circle) > result.room
+            self._room = result.room if result.room > self._room else result.room * 9 // 10
+            if is_cramped:
+                self._stage = {}

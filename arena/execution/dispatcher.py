@@ -52,7 +52,7 @@ class Dispatcher:
             while not batcher.scheduler.finished:
                 if len(self._flying) >= self._executor.capacity:
                     return True
-                batch = batcher.next_batch(next(self._ids))
+                batch = batcher.next_batch(next(self._ids), self._executor.capacity)
                 if batch is None:
                     break
                 self._flying[batch.id] = _Flight(batcher, batch)

@@ -27,12 +27,14 @@ class Scheduler(ABC):
         self.setting, self.bots = setting, bots
         self.dropped: set[int] = set()
         """Bots whose games are no longer wanted."""
+        self.troubled: set[int] = set()
+        """Those that may be dropped once the earliest games are known."""
         self.finished = False
         """Set once nothing more is wanted, not even what is in flight."""
 
     @abstractmethod
     def wanted(self) -> Iterable[Wanted]:
-        """Earliest first. It is read only as far as there is room for more games."""
+        """Earliest first. It is read some way ahead, and played in any order."""
 
     @abstractmethod
     def take(self, batch: Batch, result: BatchResult) -> None:

@@ -8,8 +8,10 @@ import signal
 import threading
 import traceback
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
+
+from msgspec.structs import replace
 
 from arena.errors import ArenaError
 from arena.execution.batch import Batch, BatchResult
@@ -17,7 +19,7 @@ from arena.execution.logs import LogLine, WorkerLog
 from arena.execution.referee import Referee
 from arena.games import replay
 from arena.players import generators
-from arena.players.cache import PlayerCache
+from arena.players.cache import PlayerCache, key_of
 from arena.players.player import BreakdownError, Player, Sandbox
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
@@ -33,8 +35,8 @@ class Worker:
         self._cache = cache
         self._system = this_system()
         self._batches = 0
-        self._failed_starts: Counter[str] = Counter()
-        self._start_errors: dict[str, BreakdownError] = {}
+        self._failed_starts: Counter[Hashable] = Counter()
+        self._start_errors: dict[Hashable, BreakdownError] = {}
 
     def play(self, batch: Batch) -> BatchResult:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
@@ -45,8 +47,10 @@ class Worker:
             return self._play(batch)
 
     def _play(self, batch: Batch) -> BatchResult:
-        referee = Referee(batch, lambda bot: self._start(batch, bot))
+        self._cache.make_room_for(batch.bots.values(), batch.setting)
+        referee = Referee(self._within_reach(batch), lambda bot: self._start(batch, bot))
         result = referee.play()
+        result.room = self._cache.room()
         result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
         if result.changed:
             result.records, result.begun = {}, {}
@@ -59,8 +63,17 @@ class Worker:
         self._log_faults(batch, result)
         return result
 
+    def _within_reach(self, batch: Batch) -> Batch:
+        """A worker that may open fewer files than the others plays only the batch's first games."""
+        most, bots = self._cache.most_at_once, set[int]()
+        for index, slot in enumerate(batch.slots if len(batch.bots) > most else ()):
+            bots.update(slot.table.bots)
+            if len(bots) > most and index:
+                return replace(batch, slots=batch.slots[:index])
+        return batch
+
     def _start(self, batch: Batch, bot: int) -> Player:
-        key = repr((batch.bots[bot], batch.setting))
+        key = key_of(batch.bots[bot], batch.setting)
         if self._failed_starts[key] >= START_TRIES:
             raise self._start_errors[key].with_traceback(None)
         player = self._cache.player(batch.bots[bot], batch.setting)

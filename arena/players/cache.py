@@ -2,7 +2,10 @@
 
 import logging
 import time
-from typing import Any, NamedTuple, Self
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -21,14 +24,35 @@ from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import Source
 from arena.system import this_system
 
-MOST_KEPT = 48
-"""Bots kept loaded. Each isolated one is a process and two open files of the worker's."""
+MOST_MEMORY = 2 << 30
+"""For the bots that one worker keeps loaded, or less on a machine with little for each core."""
+MOST_DESCRIPTORS = 1024
+_DESCRIPTORS_FOR_A_BOT, _OTHER_DESCRIPTORS = 4, 64
+_MOST_WITHOUT_FORK = 16
 
 
-class _Kept(NamedTuple):
-    spec: BotSpec
-    setting: Setting
+@dataclass
+class _Kept:
     bot: Template | LocalPlayer
+    player: Player | None = None
+    """The latest."""
+    memory: int = 0
+    """The most that it was seen to need."""
+
+    def measured(self) -> int:
+        self.memory = max(self.memory, self.player.memory if self.player else 0)
+        return self.memory
+
+
+def key_of(spec: BotSpec, setting: Setting) -> Hashable:
+    return (
+        spec.name,
+        spec.source,
+        spec.offer,
+        spec.limits,
+        spec.isolated,
+        repr((spec.params, setting)),
+    )
 
 
 class PlayerCache:
@@ -46,12 +70,13 @@ class PlayerCache:
     ) -> None:
         self._logger, self._classes = logger, classes
         self._system = this_system()
-        self._sandbox = sandbox
+        self.sandbox = sandbox
         self._capture, self._inherited = capture, inherited
         self._floor = Floor(self._system, filtered=sandbox.on and self._system.can_filter)
         self._launcher: Launcher | None = None
         self._logs: dict[tuple[str, str], BotLog] = {}
-        self._kept: list[_Kept] = []
+        self._kept: dict[Hashable, _Kept] = {}
+        """The least recently used first."""
         self._seen: dict[Source, tuple[object, float]] = {}
 
     def __enter__(self) -> Self:
@@ -62,7 +87,7 @@ class PlayerCache:
 
     def close(self) -> None:
         while self._kept:
-            self._kept.pop().bot.close()
+            self._kept.popitem()[1].bot.close()
         if self._launcher:
             self._launcher.close()
             self._launcher = None
@@ -70,15 +95,40 @@ class PlayerCache:
     def player(self, spec: BotSpec, setting: Setting) -> Player:
         """The bot, for one batch. It must be closed before it is asked for again."""
         log = self.log(spec.name, spec.source)
-        if not spec.isolated:
-            # So that a class which is one object is prepared again at its start, not in a move.
-            self._kept = [k for k in self._kept if k.spec.isolated or k.setting == setting]
         if spec.source.command:
             self._outside_is_unchanged(spec.source)
         kept = self._keep(spec, setting)
-        if isinstance(kept, LocalPlayer):
-            return kept
-        return (CommandPlayer if spec.source.command else HostedPlayer)(kept, log, self._floor)
+        kept.measured()
+        if isinstance(kept.bot, LocalPlayer):
+            kept.player = kept.bot
+        else:
+            kind = CommandPlayer if spec.source.command else HostedPlayer
+            kept.player = kind(kept.bot, log, self._floor)
+        return kept.player
+
+    @property
+    def most_at_once(self) -> int:
+        """Bots, as far as open files go."""
+        if not self._system.can_fork:
+            return _MOST_WITHOUT_FORK
+        descriptors = min(MOST_DESCRIPTORS, self._system.most_open_files())
+        return max(8, (descriptors - _OTHER_DESCRIPTORS) // _DESCRIPTORS_FOR_A_BOT)
+
+    @cached_property
+    def _budget(self) -> int:
+        return min(MOST_MEMORY, self._system.memory() // 2 // self._system.cores())
+
+    def room(self) -> int:
+        """How many bots like those that are loaded can be at once."""
+        sizes = [kept.measured() for kept in self._kept.values()]
+        return max(1, min(self.most_at_once, self._budget * len(sizes) // (sum(sizes) + 1)))
+
+    def make_room_for(self, specs: Collection[BotSpec], setting: Setting) -> None:
+        """Drop the bots that were used longest ago, until these fit as well."""
+        wanted = {key_of(spec, setting) for spec in specs}
+        surplus = len(wanted | self._kept.keys()) - self.room()
+        for key in [key for key in self._kept if key not in wanted][: max(0, surplus)]:
+            self._kept.pop(key).bot.close()
 
     def offers(self, source: Source, limits: Limits, tries: int = 2) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
@@ -140,22 +190,19 @@ class PlayerCache:
         now = [(path, (s := path.stat()).st_mtime_ns, s.st_size) for path in paths]
         return self._seen.setdefault(source, (now, 0.0))[0] == now
 
-    def _keep(self, spec: BotSpec, setting: Setting) -> Template | LocalPlayer:
+    def _keep(self, spec: BotSpec, setting: Setting) -> _Kept:
         """The bot, now last in line to be dropped."""
-        for at, kept in enumerate(self._kept):
-            if (kept.spec, kept.setting) == (spec, setting):
-                self._kept.append(self._kept.pop(at))
-                return kept.bot
-        bot: Template | LocalPlayer
-        if spec.isolated:
-            bot = self._template(spec, setting)
-        else:
+        key = key_of(spec, setting)
+        kept = self._kept.pop(key, None)
+        if kept is None and spec.isolated:
+            kept = _Kept(self._template(spec, setting))
+        elif kept is None:
             log = self.log(spec.name, spec.source) if self._capture else None
-            bot = LocalPlayer(spec, setting, self._classes, log, self._floor, self._inherited)
-        self._kept.append(_Kept(spec, setting, bot))
-        if len(self._kept) > MOST_KEPT:
-            self._kept.pop(0).bot.close()
-        return bot
+            kept = _Kept(
+                LocalPlayer(spec, setting, self._classes, log, self._floor, self._inherited)
+            )
+        self._kept[key] = kept
+        return kept
 
     def log(self, name: str, source: Source) -> BotLog:
         key = name, source.fingerprint
@@ -172,9 +219,9 @@ class PlayerCache:
             if self._system.can_fork:
                 from arena.players.process.forking import ForkingLauncher
 
-                self._launcher = ForkingLauncher(self._system, self._sandbox)
+                self._launcher = ForkingLauncher(self._system, self.sandbox)
             else:
                 from arena.players.process.spawning import SpawningLauncher
 
-                self._launcher = SpawningLauncher(self._system, self._sandbox)
+                self._launcher = SpawningLauncher(self._system, self.sandbox)
         return self._launcher

@@ -84,6 +84,9 @@ class LoadedBot:
         working_on(0)
         return answers
 
+    def forget_game(self, seed: int) -> None:
+        self._movers.pop(seed, None)
+
     def forget(self) -> None:
         self._movers.clear()
         self._explained.clear()

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -15,12 +16,18 @@ from arena.players.player import BotSpec, BreakdownError
 from arena.players.process.floor import Floor
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
+from arena.system import this_system
+
+
+def _resident() -> int:
+    usage = this_system().usage(os.getpid())
+    return usage.resident if usage else 0
 
 
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
-    slowest, draws = 0.0, False
+    slowest, draws, memory = 0.0, False, 0
 
     def __init__(
         self,
@@ -62,7 +69,9 @@ class LocalPlayer:
 
     def start(self) -> None:
         if self._bot is None:
+            before = _resident()
             self._load()
+            self.memory = max(0, _resident() - before)
         if self._generators:
             self._generators.reseed()
 

@@ -52,6 +52,10 @@ class Player(Protocol):
     draws: bool
     """Whether it was seen to draw from a generator that its seed does not fix."""
 
+    @property
+    def memory(self) -> int:
+        """About the most bytes that it has added to the machine's load."""
+
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""
 

@@ -75,12 +75,13 @@ class StoredGame:
         state = self.start()
         return replay.with_state_before(state, self.steps(state))
 
-    def exported(self, with_steps: bool = True) -> dict[str, Any]:
+    def exported(self, with_steps: bool | Sequence[Step] = True) -> dict[str, Any]:
+        """`with_steps` may be the steps themselves, which saves replaying them."""
         fields = {
             "id": self.id,
             "tournament": self.tournament.name,
             "game": self.tournament.game,
-            "rules": self.tournament.rules,
+            "rules": dict(self.tournament.rules),
             "deal": self.deal,
             "players": self.players,
             "ranks": list(self.ranks),
@@ -90,9 +91,10 @@ class StoredGame:
                 for seat, step, fault in self.record.faults
             ],
         }
-        if with_steps:
+        if with_steps is not False:
+            steps = self.steps(self.start()) if with_steps is True else with_steps
             fields["steps"] = [
                 {"chance": list(chance)} if seat == CHANCE else {"seat": seat, "move": str(move)}
-                for seat, move, chance in self.steps(self.start())
+                for seat, move, chance in steps
             ]
         return fields

@@ -26,6 +26,9 @@ class Past:
     def restore_build(self, fingerprint: str, target: Path) -> bool:
         return bool(self._snapshots and self._snapshots.restore_build(fingerprint, target))
 
+    def import_outcome(self, key: str) -> str | None:
+        return self._snapshots.import_outcome(key) if self._snapshots else None
+
     def close(self) -> None:
         self._snapshots = None
 

@@ -56,6 +56,8 @@ CREATE TABLE snapshots (fingerprint TEXT PRIMARY KEY, files TEXT);
 CREATE TABLE builds (
     fingerprint TEXT, platform TEXT, files TEXT, PRIMARY KEY (fingerprint, platform)
 );
+-- What importing a source gave, as JSON. key: of the source and of all that bears on that.
+CREATE TABLE imports (key TEXT PRIMARY KEY, outcome TEXT);
 -- entrant: among the run's. A version from format 1 has a number for a fingerprint, and no date.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, entrant INTEGER, fingerprint TEXT, name TEXT, first_seen TEXT,

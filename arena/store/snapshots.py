@@ -5,7 +5,7 @@ import platform
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from arena.submissions import files
@@ -40,6 +40,13 @@ class Snapshots:
                         values = file.digest, part, zlib.compress(data, 1)
                         self._db.execute("INSERT INTO contents VALUES (?, ?, ?)", values)
         return json.dumps(version.files)
+
+    def keep_imports(self, outcomes: Mapping[str, str]) -> None:
+        self._db.executemany("REPLACE INTO imports VALUES (?, ?)", outcomes.items())
+
+    def import_outcome(self, key: str) -> str | None:
+        row = self._db.execute("SELECT outcome FROM imports WHERE key = ?", [key]).fetchone()
+        return str(row[0]) if row else None
 
     def fingerprints(self) -> frozenset[str]:
         return frozenset(row[0] for row in self._db.execute("SELECT fingerprint FROM snapshots"))

@@ -32,6 +32,15 @@ class System:
         """How many this process may use."""
         return os.cpu_count() or 1
 
+    def memory(self) -> int:
+        """In bytes."""
+        import psutil
+
+        return psutil.virtual_memory().total
+
+    def most_open_files(self) -> int:
+        return 512
+
     def processor(self) -> str:
         return platform.machine()
 

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import resource
 import shlex
 import signal
 import subprocess
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -34,6 +36,13 @@ class PosixSystem(System):
                 pipe.write(b"\n")
 
         return done
+
+    def memory(self) -> int:
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+    def most_open_files(self) -> int:
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        return limit if limit > 0 else sys.maxsize
 
     def quote(self, words: Sequence[str]) -> str:
         return shlex.join(words)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
 from arena.execution.match import Match
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
@@ -73,8 +73,9 @@ class Comparison(Scheduler):
 
     def wanted(self) -> Iterator[Wanted]:
         players = self.setting.players
-        for deal in range(self._most_deals):
-            yield Wanted(self._table, range(deal * players, (deal + 1) * players))
+        games, step = self._most_deals * players, MOST_GAMES_FOR_A_BOT * players
+        for start in range(0, games, step):
+            yield Wanted(self._table, range(start, min(games, start + step)))
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         for bot in result.changed:

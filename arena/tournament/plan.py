@@ -62,6 +62,7 @@ class Plan(NamedTuple):
     builds: dict[str, Version]
     """By a source's fingerprint."""
     adopted: dict[str, str]
+    imports: dict[str, str]
 
     @property
     def games(self) -> int:
@@ -110,6 +111,7 @@ def make_plan(
         past.entrants,
         dict(catalog.inspector.builds),
         dict(catalog.inspector.adopted),
+        dict(catalog.inspector.imports.outcomes),
     )
 
 

@@ -1,6 +1,7 @@
 """One tournament of a run: what the store still lacks, and storing what comes back."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
@@ -8,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.execution import seeds
-from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchResult, Table
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.records import Record
@@ -17,7 +18,7 @@ from arena.store.writer import Writer
 from arena.submissions import commands
 from arena.text import printable
 from arena.tournament.plan import TournamentPlan
-from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals
+from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals, are_too_many
 
 
 def _conditions(bot: BotSpec) -> str:
@@ -45,9 +46,12 @@ class RoundRobin(Scheduler):
         limits = {name: _conditions(bot) for name, bot in zip(self._names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
         self.tournament, self._versions = self._stored.tournament, plan.versions
-        self._span_size = MOST_GAMES_IN_BATCH * plan.tournament.players
+        self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._open: dict[tuple[int, int], Span] = {}
+        self._games: Counter[int] = Counter()
+        self._strikes: Counter[int] = Counter()
+        """Both as they come in, which is not the order that decides."""
         self.played = 0
         self.to_play = plan.games
         self.expected: float = self.to_play
@@ -67,7 +71,7 @@ class RoundRobin(Scheduler):
                 withdrawals.append(span)
                 self._withdraw(withdrawals)
             if self.dropped.isdisjoint(span.bots):
-                self.to_play += len(span.missing)
+                self.to_play += len(span.missing())
         self.expected = self.to_play
 
     def stored(self) -> StoredTournament:
@@ -81,10 +85,11 @@ class RoundRobin(Scheduler):
         for position, bots in enumerate(self._schedule):
             for start in range(0, games, self._span_size):
                 numbers = range(start, min(games, start + self._span_size))
-                span = Span(bots, numbers, set(numbers))
+                span = Span(bots, numbers)
                 if not self._stored.is_new:
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
-                    span.missing.difference_update(stored)
+                    for number in stored:
+                        span.tick_off(number)
                     span.fatal = [
                         Strike(n, self._names.index(name), fault) for n, name, fault in fatal
                     ]
@@ -98,10 +103,10 @@ class RoundRobin(Scheduler):
             key = position, span.numbers.start // self._span_size
             self._withdrawals.append(span)
             self._withdraw(self._withdrawals)
-            if span.missing and self.dropped.isdisjoint(span.bots):
+            if not span.is_complete and self.dropped.isdisjoint(span.bots):
                 self._open[key] = span
                 seed = seeds.table_seed(self._seed, name, self._named(span.bots))
-                yield Wanted(Table(position, span.bots, seed), span.missing)
+                yield Wanted(Table(position, span.bots, seed), span.missing())
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         with self._store.transaction():
@@ -110,11 +115,13 @@ class RoundRobin(Scheduler):
                 names = self._named(table.bots)
                 label = seeds.table_label(self.tournament.name, names)
                 self._stored.add(names, label, table.position, records)
+                self._games.update(dict.fromkeys(table.bots, len(records)))
                 for record in records:
                     self._tick_off(table, record)
             for bot, effort in result.efforts.items():
                 self._stored.add_time(self._names[bot], *msgspec.structs.astuple(effort))
         self.played += len(result.records)
+        self.troubled = {b for b, n in self._strikes.items() if are_too_many(n, self._games[b])}
         for bot in result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
             self._withdrawals.withdrawn.setdefault(bot, Withdrawal(0, reason))
@@ -124,13 +131,14 @@ class RoundRobin(Scheduler):
     def _tick_off(self, table: Table, record: Record) -> None:
         key = table.position, record.number // self._span_size
         span = self._open[key]
-        span.missing.remove(record.number)
-        if not span.missing:
+        span.tick_off(record.number)
+        if span.is_complete:
             del self._open[key]
         for seat, _, fault in record.faults:
             if fault.is_fatal:
                 bot = table.bots[record.member_in(seat)]
                 span.fatal.append(Strike(record.number, bot, fault))
+                self._strikes[bot] += 1
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:
         for bot in withdrawals.withdrawn.keys() - self.dropped:

@@ -139,6 +139,7 @@ def _keep_files(plan: Plan, store: Writer) -> None:
     for one in plan.tournaments:
         for version in one.versions.values():
             store.snapshots.keep(version)
+    store.snapshots.keep_imports(plan.imports)
     for fingerprint, built in plan.builds.items():
         store.snapshots.keep_build(fingerprint, built)
 

@@ -5,6 +5,7 @@ with any workers, and after any interruption.
 """
 
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,14 +30,36 @@ class Withdrawal(NamedTuple):
     first: Fault | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Span:
-    """Consecutive games of one table."""
+    """Consecutive games of one table. Many thousands may be open, so what is played is in bits."""
 
     bots: tuple[int, ...]
     numbers: range
-    missing: set[int]
     fatal: list[Strike] = field(default_factory=list)
+    counted: int = 0
+    """How many of its games, from the first."""
+    _played: int = 0
+
+    def tick_off(self, number: int) -> None:
+        self._played |= 1 << (number - self.numbers.start)
+
+    @property
+    def first_missing(self) -> int:
+        return self.numbers.start + (~self._played & (self._played + 1)).bit_length() - 1
+
+    @property
+    def is_complete(self) -> bool:
+        return self._played.bit_count() == len(self.numbers)
+
+    def missing(self) -> Sequence[int]:
+        if not self._played:
+            return self.numbers
+        return [number for at, number in enumerate(self.numbers) if not self._played >> at & 1]
+
+
+def are_too_many(faults: int, games: int) -> bool:
+    return faults >= FAULTS and faults > SHARE * games
 
 
 class Withdrawals:
@@ -59,7 +82,7 @@ class Withdrawals:
         """Count every game up to the first that is still to be played."""
         while self._open:
             span = self._open[0]
-            known = min(span.missing, default=span.numbers.stop)
+            known = span.first_missing
             span.fatal.sort(key=lambda strike: (strike.number, strike.bot))
             while span.fatal and span.fatal[0].number < known and self._counts(span):
                 number = span.fatal[0].number
@@ -68,7 +91,7 @@ class Withdrawals:
                     self._count_fault(span.fatal.pop(0))
             if self._counts(span):
                 self._count_games(span, known)
-                if span.missing:
+                if not span.is_complete:
                     return
             self._open.popleft()
 
@@ -77,14 +100,14 @@ class Withdrawals:
 
     def _count_games(self, span: Span, until: int) -> None:
         for bot in span.bots:
-            self._games[bot] += until - span.numbers.start
-        span.numbers = range(until, span.numbers.stop)
+            self._games[bot] += until - span.numbers.start - span.counted
+        span.counted = until - span.numbers.start
 
     def _count_fault(self, strike: Strike) -> None:
         _, bot, fault = strike
         first = self._first.setdefault(bot, fault)
         self._faults[bot] += 1
         faults, games = self._faults[bot], self._games[bot]
-        if faults >= FAULTS and faults > SHARE * games:
+        if are_too_many(faults, games):
             reason = f"withdrawn after {faults} faults in {games:,} games."
             self.withdrawn[bot] = Withdrawal(faults, f"{reason} The first: {first.message}", first)

@@ -1,7 +1,7 @@
 from collections import Counter
+from itertools import combinations
 
 from arena.config.schema import Setting
-from arena.execution import batcher
 from arena.execution.batch import BatchResult, Effort, Table
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.logs import private_logger
@@ -13,7 +13,7 @@ from arena.submissions.sources import Source
 class Pretend:
     """An executor that plays nothing, and reports a fixed time for each game."""
 
-    capacity = 2
+    capacity, room = 2, 48
 
     def __init__(self, seconds=0.0):
         self.seconds, self.waiting, self.batches = seconds, [], []
@@ -28,7 +28,11 @@ class Pretend:
     def results(self, timeout):
         batch = self.waiting.pop(0)
         efforts = {bot: Effort(1, self.seconds * len(batch.slots)) for bot in batch.bots}
-        return [BatchResult(batch.id, dict.fromkeys(range(len(batch.slots))), efforts=efforts)]
+        return [
+            BatchResult(
+                batch.id, dict.fromkeys(range(len(batch.slots))), efforts=efforts, room=self.room
+            )
+        ]
 
     def close(self, abandon):
         pass
@@ -59,10 +63,22 @@ def test_batches_are_bounded_and_never_hold_a_deal_twice():
     big = Counting([(0, 1)], 256)
     play([games, big], executor)
     assert list(games.played.values()) == [1] * 590
-    assert 100 < max(len(batch.slots) for batch in executor.batches) <= 128
     for batch in executor.batches:
         assert len({(table, number // 2) for table, number in batch.slots}) == len(batch.slots)
-        assert len(batch.bots) <= batcher.MOST_BOTS_IN_BATCH
+        assert len(batch.bots) <= 48
+        assert max(Counter(bot for table, _ in batch.slots for bot in table.bots).values()) <= 128
+
+
+def test_a_class_needs_few_processes_and_few_imports():
+    games, executor = Counting(combinations(range(100), 2), 20), Pretend()
+    play([games], executor)
+    assert list(games.played.values()) == [1] * 99_000
+    assert 2 * 99_000 / sum(len(batch.bots) for batch in executor.batches) > 64
+    loaded, imports = [], 0
+    for batch in executor.batches:
+        imports += len(batch.bots.keys() - loaded)
+        loaded = ([bot for bot in loaded if bot not in batch.bots] + list(batch.bots))[-48:]
+    assert imports < 400
 
 
 def test_batches_shrink_for_slow_bots():

@@ -200,3 +200,26 @@ def test_a_seed_means_the_games_of_the_first_release(desk):
     desk.arena("run", FIXTURES / "mixed.yaml", "--out", "run")
     digest = hashlib.sha256(desk.arena("export", "run").stdout.encode()).hexdigest()
     assert digest == "aaada49b8994432bfe15b4f7fef021d6705639fbc8043d8ddae8a9010f8b31ff"
+
+
+def test_a_run_with_nothing_to_play_imports_no_bot(desk):
+    mark = f"open({str(desk.folder / 'imported')!r}, 'a').write('.')"
+    desk.bot("sound.py", top=mark)
+    desk.bot("broken.py", top=f"{mark}\nimport absent")
+    desk.config(["random", {"from": "subs"}], top={"sandbox": "off"})
+    desk.run()
+    rows = desk.rows()
+    desk.write("imported", "")
+    desk.run()
+    assert ((desk.folder / "imported").read_text(), desk.rows()) == ("", rows)
+    desk.run("--retry-faults")
+    assert (desk.folder / "imported").read_text() == "."
+
+
+def test_a_doomed_bot_late_in_a_large_field_plays_few_games(desk):
+    desk.bot("zombie.py", "os._exit(1)")
+    bots = [{"name": f"b{n}", "bot": "random"} for n in range(30)]
+    desk.config([*bots, "zombie"], games=10, rules={"max_turns": 2})
+    desk.run()
+    assert desk.rows()["zombie"]["reason"].startswith("withdrawn after 10 faults in 10 games")
+    assert desk.arena("export", "run", "--all", "--no-steps").stdout.count("zombie") < 80

@@ -7,12 +7,12 @@ from arena.tournament.withdrawals import Span, Strike, Withdrawals
 
 
 def withdrawn(fatal, shuffle):
-    spans = [Span((0, 1), r, set(r)) for r in (range(n, n + 250) for n in range(0, 2000, 250))]
+    spans = [Span((0, 1), r) for r in (range(n, n + 250) for n in range(0, 2000, 250))]
     withdrawals = Withdrawals()
     for span in spans:
         withdrawals.append(span)
     for number in random.Random(shuffle).sample(range(2000), 2000):
-        spans[number // 250].missing.remove(number)
+        spans[number // 250].tick_off(number)
         if number in fatal:
             spans[number // 250].fatal.append(Strike(number, 1, Fault("crash", f"game {number}")))
         withdrawals.advance()

@@ -17,6 +17,7 @@ from arena.submissions.blame import portable
 from arena.system import folders
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+_LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
 _KILLED = (-9, -15)
 """The exit codes after SIGKILL and SIGTERM."""
 
@@ -151,6 +152,13 @@ class IsolatedPlayer:
                 cause += f": {reason}"
         fault = Fault("crash", cause, traceback=self.last_words())
         return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
+
+    @property
+    def memory(self) -> int:
+        """A fork shares most of an empty interpreter with the others."""
+        resident = self._meter.most_resident if self._ready else 0
+        is_forked = self._template.system.can_fork and not self.job.spec.source.command
+        return max(_LEAST_MEMORY, resident - (_SHARED_BY_FORKS if is_forked else 0))
 
     def check(self, seconds: float = math.inf) -> None:
         self._meter.check_memory_after(seconds)

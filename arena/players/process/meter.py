@@ -24,6 +24,7 @@ class Meter:
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
         self._safe_seconds = 0.0
+        self.most_resident = 0
 
     def check_memory(self) -> list[Usage]:
         root = self._process.pid
@@ -34,6 +35,7 @@ class Meter:
         others = list(filter(None, map(self._system.usage, below)))
         used = [top, *others] if top else others
         together = sum(one.resident for one in (others if self._process.is_template else used))
+        self.most_resident = max(self.most_resident, together)
         room = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
         self._safe_seconds = room / FASTEST_GROWTH
         if room < 0:
