@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
@@ -13,9 +12,11 @@ from arena.report import html
 from arena.standings import tally
 from arena.standings.lines import flat_rows
 from arena.store.reader import reading
+from arena.tournament.casual import Keeper
 from arena.tournament.session import Session
 
 Location = str | os.PathLike[str]
+_KEEPER = Keeper()
 
 
 def play_game(
@@ -30,8 +31,8 @@ def play_game(
     The bots sit in the order given. Each is a class, a bot's name or a submission's path.
     Classes run in this process, so their `print` and `breakpoint()` work.
     """
-    with Session(here=True) as session:
-        return session.play_game(find_game(game), bots, mapping_node(rules or {}), seed).exported()
+    with _KEEPER.lend() as games:
+        return games.play(find_game(game), bots, rules or {}, seed)
 
 
 def run_config(
@@ -68,4 +69,4 @@ def load_games(
     with reading(Path(run), at_leisure=True) as reader:
         for stored in reader.only(tournament):
             for game in stored.games():
-                yield game.exported(steps)
+                yield game.exported(bool(steps))

@@ -1,7 +1,9 @@
 import pandas as pd
+import psutil
 import pytest
 
 import arena
+from tests.kit import ROOT, until
 
 
 def spot_bot(pick):
@@ -39,3 +41,28 @@ def test_a_class_made_on_the_spot_enters_a_run_and_is_never_stale(desk, monkeypa
     assert seen[0] != seen[1]
     assert pd.DataFrame(rows).games.tolist() == [6, 6]
     assert pd.DataFrame(arena.load_games("run")).shape == (6, 9)
+
+
+def test_play_game_keeps_its_bots_ready_and_still_sees_a_change(desk):
+    class Counted(arena.Bot):
+        game, prepared = "grabby", 0
+
+        @classmethod
+        def prepare(cls, rules, players):
+            cls.prepared += 1
+
+        def move(self, view):
+            return view.moves[1 // (view.round < 1) * self.rng.randrange(2)]
+
+    before, played = psutil.Process().children(), []
+    for body in ("return view.moves[0]", "return view.moves[0]", "return view.moves[1]"):
+        path = desk.bot("mine.py", body, game="grabby")
+        played.append(arena.play_game("grabby", [path, "odds"], seed=1))
+    assert played[0] == played[1] != played[2]
+    until(lambda: psutil.Process().children() == before)
+
+    games = [arena.play_game("grabby", [Counted, "odds", "random"], seed=n % 2) for n in range(4)]
+    assert (Counted.prepared, games[:2]) == (1, games[2:])
+    refereed = arena.play_game("grabby", [Counted, "odds", ROOT / "bots/random_play.py"], seed=0)
+    assert refereed == games[0]
+    assert refereed["faults"]

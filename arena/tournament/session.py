@@ -1,7 +1,6 @@
 """What every command and function that plays is a call on."""
 
 import os
-import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
@@ -25,14 +24,12 @@ from arena.games import Game
 from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
-from arena.store.games import StoredGame
 from arena.store.past import past_of
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
 from arena.tournament.plan import Plan, default_folder, make_plan
-from arena.tournament.single_game import SingleGame
 
 BotReference = type[Bot] | str | os.PathLike[str]
 """A class, a bot's name, a submission, or SUBMISSION:BOT."""
@@ -169,8 +166,9 @@ class Session:
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
 
-    def plan(self, classes: Sequence[type[Bot]] = ()) -> Plan:
+    def plan(self, classes: Sequence[type[Bot]] = (), retry_faults: bool = False) -> Plan:
         """The config's run, with the submissions as they are now."""
+        self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
             plan = make_plan(self.file, self.folder, self.catalog, past, classes)
         self._unread, self._rosters = [], []
@@ -188,13 +186,3 @@ class Session:
     ) -> None:
         """Play all that they want. `tick` is called often."""
         self._dispatch().play(schedulers, tick)
-
-    def play_game(
-        self, game: Game, bots: Sequence[BotReference], rules: Node, seed: int | None
-    ) -> StoredGame:
-        setting = self.setting(game, len(bots), rules)
-        found = [self.find(game, bot) for bot in bots]
-        specs = [self.enter(bot, f"{bot.name} {seat}") for seat, bot in enumerate(found)]
-        single = SingleGame(setting, specs, secrets.randbits(128) if seed is None else seed)
-        self.play([single])
-        return single.played([bot.name for bot in found])

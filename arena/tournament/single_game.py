@@ -6,7 +6,9 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchResult, Table
+from arena.execution.match import Match
 from arena.execution.scheduler import Scheduler, Wanted
+from arena.games import State
 from arena.players.player import BotSpec
 from arena.store.games import StoredGame
 from arena.store.records import Record
@@ -18,7 +20,8 @@ class SingleGame(Scheduler):
     def __init__(self, setting: Setting, bots: Sequence[BotSpec], seed: int) -> None:
         super().__init__(setting, bots)
         table_seed = seeds.table_seed(seed, "game", [])
-        seating = seeds.seating(seeds.deal_seed(table_seed, 0), len(bots), 0)
+        self._deal = seeds.deal_seed(table_seed, 0)
+        seating = self._seating = seeds.seating(self._deal, len(bots), 0)
         # The deal draws the seats, so the table lists the bots in the order that undoes the draw.
         self._table = Table(0, tuple(map(seating.index, range(len(bots)))), table_seed)
 
@@ -31,6 +34,10 @@ class SingleGame(Scheduler):
         for record in result.records.values():
             self._record = record
 
-    def played(self, names: Sequence[str]) -> StoredGame:
+    def match(self, state: State) -> Match:
+        """For playing it without an executor."""
+        return Match(state, self._deal, self._seating)
+
+    def played(self, names: Sequence[str], record: Record | None = None) -> StoredGame:
         members = [names[i] for i in self._table.bots]
-        return StoredGame.unstored(self.setting, "game", members, self._record)
+        return StoredGame.unstored(self.setting, "game", members, record or self._record)
