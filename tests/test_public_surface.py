@@ -13,7 +13,15 @@ from arena.config import schema
 from arena.config.schema import Anchor, Limits
 from tests.kit import FIXTURES, ROOT
 
-MODULES = ("", ".games", ".games.heckmeck", ".games.grabby", ".pettingzoo", ".testing")
+MODULES = (
+    "",
+    ".games",
+    ".games.heckmeck",
+    ".games.grabby",
+    ".pettingzoo",
+    ".gymnasium",
+    ".testing",
+)
 
 
 def signature(function):

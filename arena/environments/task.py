@@ -1,0 +1,67 @@
+"""A game as a learner meets it: numbers in, an action out, and a reward at the end."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+from gymnasium import spaces
+
+from arena.config.arguments import mapping_node
+from arena.config.file import NO_CONFIG
+from arena.config.settings import setting_for
+from arena.errors import InputError
+from arena.games import State
+from arena.plugins.installed import find_game
+from arena.report import frames
+
+RENDER_MODES = ["ansi", "human"]
+
+
+class Task:
+    def __init__(self, game: str, players: int, rules: Mapping[str, Any], full: bool) -> None:
+        self._arguments = game, players, dict(rules), full
+        self.game, self.players, self.full = find_game(game), operator.index(players), full
+        self.setting = setting_for(NO_CONFIG, self.game, self.players, mapping_node(rules))
+        self.rules = msgspec.convert(self.setting.rules, self.game.Rules)
+        encoding = (self.game.full_encoding if full else self.game.encoding)(
+            self.players, self.rules
+        )
+        if encoding is None:
+            raise InputError(f"{self.game.name} has no encoding for reinforcement learning.")
+        self.encoding = encoding
+        self.action_of = {move: action for action, move in enumerate(encoding.actions)}
+
+    def __reduce__(self) -> tuple[type["Task"], tuple[Any, ...]]:
+        return Task, self._arguments
+
+    def action_space(self) -> spaces.Discrete[Any]:
+        return spaces.Discrete(len(self.action_of))
+
+    def observation_space(self) -> spaces.Dict:
+        return spaces.Dict(
+            observation=spaces.Box(0, 1, (self.encoding.size,), np.float32),
+            action_mask=spaces.Box(0, 1, (len(self.action_of),), np.int8),
+        )
+
+    def observe(self, state: State | None) -> dict[str, Any]:
+        """For the seat that is to move. Without a state, zeros."""
+        observation = np.zeros(self.encoding.size, np.float32)
+        mask = np.zeros(len(self.action_of), np.int8)
+        if state is not None:
+            observation[:] = self.encoding.observe(state.view())
+            mask[[self.action_of[move] for move in state.moves]] = 1
+        return {"observation": observation, "action_mask": mask}
+
+    def render(self, state: State, mode: str | None, names: list[str]) -> str | None:
+        picture = frames.drawn(self.game.draw(state, None), names) if mode else None
+        if mode == "human":
+            print(picture)
+        return picture if mode == "ansi" else None
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode not in (None, *RENDER_MODES):
+        raise InputError(f'render_mode must be "ansi" or "human", not "{mode}".')
+    return mode

@@ -1,0 +1,84 @@
+"""Arena's games as Gymnasium environments. Needs the `gymnasium` extra."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+try:
+    from gymnasium.envs.registration import EnvSpec
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'arena.gymnasium needs the gymnasium extra. In a clone, run: pip install ".[gymnasium]"'
+    ) from error
+
+from arena.environments.opponents import Reference
+from arena.environments.single import SingleEnv
+from arena.environments.task import Task
+from arena.environments.vector import ArrayEnv
+from arena.errors import InputError
+from arena.games.arrays import Policy
+from arena.plugins.installed import find_game
+from arena.tournament.session import Session
+
+__all__ = ["env", "vector_env"]
+
+
+def _seated(opponents: Any, players: int | None) -> list[Any]:
+    is_one = isinstance(opponents, str | os.PathLike | Mapping) or callable(opponents)
+    own = [opponents] if is_one else list(opponents)
+    if players is not None and len(own) not in (1, players - 1):
+        raise InputError(f"{players} players need one opponent or {players - 1}, not {len(own)}.")
+    return own * (players - 1) if players is not None and len(own) == 1 else own
+
+
+def _default_opponent(game: str) -> str:
+    with Session() as session:
+        names = {bot.name for bot in session.catalog.of_game(find_game(game))}
+    return "greedy" if "greedy" in names else "random"
+
+
+def env(
+    game: str,
+    opponents: Sequence[Reference] | None = None,
+    *,
+    players: int | None = None,
+    full_observation: bool = False,
+    render_mode: str | None = None,
+    **rules: Any,
+) -> Any:
+    """One learner, who moves on a seat with each game, against these bots: by default `greedy` or,
+    in a game without it, `random`.
+
+    With `players`, a single opponent takes all other seats. The only reward comes at the end: from
+    1 for finishing ahead of everyone to -1 for behind. An illegal action ends the game with -1.
+    """
+    seated = _seated(_default_opponent(game) if opponents is None else opponents, players)
+    task = Task(game, len(seated) + 1, rules, full_observation)
+    made = SingleEnv(task, seated, render_mode)
+    arguments = {"game": game, "opponents": seated, "full_observation": full_observation, **rules}
+    made.spec = EnvSpec(
+        f"arena/{task.game.name}-v0",
+        f"{__name__}:env",
+        kwargs=arguments | {"render_mode": render_mode},
+    )
+    return made
+
+
+def vector_env(
+    game: str,
+    num_envs: int,
+    opponents: Sequence[Reference | Policy] = ("random",),
+    *,
+    players: int | None = None,
+    full_observation: bool = False,
+    render_mode: str | None = None,
+    **rules: Any,
+) -> Any:
+    """As `env`, for many games at once. One that ends starts anew within the same step.
+
+    An opponent is "random", a function from observations and masks to actions, or, more slowly,
+    any bot.
+    """
+    seated = _seated(opponents, players)
+    task = Task(game, len(seated) + 1, rules, full_observation)
+    return ArrayEnv(task, num_envs, seated, render_mode)

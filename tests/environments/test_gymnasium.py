@@ -1,0 +1,130 @@
+import pickle
+import warnings
+
+import numpy as np
+import psutil
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+import arena.gymnasium
+import arena.pettingzoo
+from tests.kit import FIXTURES
+
+TALKER = {"dir": FIXTURES / "commands", "command": "python3 talker.py windows"}
+
+
+def last_legal(observations, masks):
+    return masks.shape[-1] - 1 - masks[..., ::-1].argmax(axis=-1)
+
+
+def steps(env, count, seen):
+    made = []
+    for _ in range(count):
+        made.append(env.step(last_legal(None, seen["action_mask"])))
+        seen = made[-1][0]
+        if np.ndim(made[-1][2]) == 0 and (made[-1][2] or made[-1][3]):
+            seen, _ = env.reset()
+    return made, seen
+
+
+@pytest.mark.parametrize("game", ["heckmeck", "grabby"])
+@pytest.mark.parametrize("options", [{}, {"opponents": ["champion"], "players": 3}])
+def test_gymnasiums_own_checks_pass(game, options):
+    with warnings.catch_warnings(action="error"):
+        check_env(arena.gymnasium.env(game, full_observation=True, **options))
+
+
+MAKERS = {
+    "single": lambda game, bots, **more: arena.gymnasium.env(game, bots, **more),
+    "vector": lambda game, bots, **more: arena.gymnasium.vector_env(game, 5, bots, **more),
+}
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+@pytest.mark.parametrize("game", ["heckmeck", "grabby"])
+def test_a_seed_repeats_and_a_pickled_copy_goes_on_alike(make, game):
+    env = make(game, ["champion", "random"], render_mode="ansi")
+    first, _ = steps(env, 60, env.reset(seed=3)[0])
+    start, seen = steps(env, 9, env.reset(seed=3)[0])
+    assert env.observation_space.contains(seen)
+    assert np.array_equal(env.action_masks(), seen["action_mask"])
+    assert "learner" in "".join(env.render())
+    for own in (pickle.loads(pickle.dumps(env)), env):
+        assert data_equivalence(
+            [s[:4] for s in start + steps(own, 51, seen)[0]], [s[:4] for s in first]
+        )
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+def test_the_seat_changes_a_cap_truncates_and_an_illegal_action_loses(make):
+    env = make("heckmeck", [("threshold", {"stop_at": 21})], max_turns=2)
+    made, seen = steps(env, 30, env.reset(seed=1)[0])
+    assert np.any([step[3] for step in made])
+    assert not np.any([step[2] for step in made])
+    assert set(np.ravel([step[4]["seat"] for step in made])) == {0, 1}
+    _, reward, terminated, truncated, _ = env.step(seen["action_mask"].argmin(axis=-1))
+    assert np.all(reward == -1) and np.all(terminated) and not np.any(truncated)
+
+
+def test_a_bot_and_a_command_that_play_alike_give_the_same_games():
+    class Last(arena.Bot):
+        game = "grabby"
+
+        def move(self, view):
+            return view.moves[-1]
+
+    before, rewards = psutil.Process().children(), []
+    for opponent in (Last, TALKER):
+        env = arena.gymnasium.vector_env("grabby", 150, [opponent], buttons=1, max_rounds=3)
+        seen, _ = env.reset(seed=1)
+        own = []
+        for _ in range(15):
+            seen, reward, *_ = env.step(
+                seen["action_mask"].argmax(axis=1) + env.action_masks()[:, 1]
+            )
+            own.append((seen["observation"].tolist(), reward.tolist()))
+        env.close()
+        rewards.append(own)
+    assert rewards[0] == rewards[1]
+    assert psutil.Process().children() == before
+
+
+def test_finished_games_start_anew_within_the_step_and_rewards_are_even_in_self_play():
+    env = RecordEpisodeStatistics(arena.gymnasium.vector_env("heckmeck", 500, players=3))
+    seen, rewards, rng = env.reset(seed=1)[0], [], np.random.default_rng(1)
+    for _ in range(100):
+        actions = (seen["action_mask"] * rng.random((500, 18))).argmax(axis=1)
+        seen, reward, terminated, _, info = env.step(actions)
+        assert seen["action_mask"].any(axis=1).all()
+        assert not reward[~terminated].any()
+        assert all(
+            not info["final_obs"][at]["observation"].any() for at in np.flatnonzero(terminated)
+        )
+        rewards += reward[terminated].tolist()
+    assert len(rewards) > 2000
+    assert (min(rewards), max(rewards)) == (-1, 1)
+    assert abs(np.mean(rewards)) < 0.03
+
+
+def test_pettingzoo_truncates_takes_commands_and_params_and_can_be_pickled():
+    opponents = {1: TALKER, 2: {"bot": "threshold", "params": {"stop_at": 22}}}
+    env = arena.pettingzoo.env("heckmeck", 3, opponents=opponents, max_turns=5)
+    env.reset(seed=1)
+    env.step(last_legal(None, env.last()[0]["action_mask"]))
+    ends = []
+    for own in (pickle.loads(pickle.dumps(env)), env):
+        while not own.last()[3]:
+            own.step(last_legal(None, own.last()[0]["action_mask"]))
+        ends.append(own.last()[1:4])
+        own.close()
+    assert ends[0] == ends[1] == (ends[0][0], False, True)
+
+
+def test_the_full_observation_is_the_released_one_and_then_the_last_bets():
+    plain, full = (
+        arena.gymnasium.env("grabby", ["odds"], full_observation=f) for f in (False, True)
+    )
+    (*_, short), (*_, long) = (steps(env, 6, env.reset(seed=1)[0])[0] for env in (plain, full))
+    assert np.array_equal(long[0]["observation"][:-14], short[0]["observation"])
+    assert long[0]["observation"][-14:].sum() >= 2
