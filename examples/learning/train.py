@@ -1,34 +1,67 @@
-"""Train a linear Heckmeck policy with REINFORCE in the PettingZoo environment.
+"""Train a Heckmeck policy by self-play, with an actor and a critic, in NumPy alone.
 
-Usage: python train.py [GAMES], then: arena compare policy random --game heckmeck
+Usage: python train.py [STEPS], then: arena compare policy greedy --game heckmeck
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from policy.network import ACTIONS, Array, activations, features, likings
 
-import arena.pettingzoo
+import arena.gymnasium
 
-env = arena.pettingzoo.env("heckmeck", players=2, opponents={1: "random"})
+STEPS = int(sys.argv[1]) if sys.argv[1:] else 8000
+GAMES, WIDTH, RATE, CURIOSITY = 1024, 96, 0.003, 0.03
 rng = np.random.default_rng(1)
-weights = np.zeros((env.action_space("player_0").n, 14))
-baseline = 0.0
-for game in range(int(sys.argv[1]) if sys.argv[1:] else 3000):
-    env.reset(seed=game)
-    gradient = np.zeros_like(weights)
-    for _ in env.agent_iter():
-        seen, reward, over, _, _ = env.last()
-        if over:
-            weights += 0.1 * (reward - baseline) * gradient
-            baseline += 0.05 * (reward - baseline)
-            env.step(None)
-            continue
-        dice = np.append(seen["observation"][:13], 1)
-        odds = np.exp(weights @ dice) * seen["action_mask"]
-        odds /= odds.sum()
-        action = rng.choice(len(odds), p=odds)
-        gradient += np.outer(np.eye(len(odds))[action] - odds, dice)
-        env.step(action)
-np.save(Path(__file__).parent / "policy" / "weights.npy", weights)
-print(f"Mean reward against random, lately: {baseline:+.2f}")
+
+sizes = [features(np.zeros((1, 63))).shape[1], WIDTH, WIDTH, ACTIONS + 1]
+layers = [rng.normal(0, n**-0.5, (n + 1, m)).astype(np.float32) for n, m in pairwise(sizes)]
+speeds, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+
+
+def opponent(observations: Array, masks: Array) -> Array:
+    """The learner itself, at its best."""
+    return np.asarray(likings(activations(layers, observations)[-1], masks).argmax(axis=1))
+
+
+def lead(observations: Array) -> Array:
+    """In worms. Its change teaches sooner than the reward at a game's end would."""
+    return np.asarray(40 * (observations[:, 45] - observations[:, 62]))
+
+
+def descend(seen: list[Array], slope: Array, rate: float) -> None:
+    """One step of Adam, given the slope of the loss at the output."""
+    for at in reversed(range(len(layers))):
+        gradient = np.vstack([seen[at].T @ slope, slope.sum(axis=0)])
+        slope = slope @ layers[at][:-1].T * (seen[at] > 0)
+        speeds[at] += 0.1 * (gradient - speeds[at])
+        squares[at] += 0.01 * (gradient**2 - squares[at])
+        layers[at] -= rate * speeds[at] / (np.sqrt(squares[at]) + 1e-8)
+
+
+env = arena.gymnasium.vector_env("heckmeck", GAMES, opponents=[opponent])
+now, _ = env.reset(seed=1)
+for step in range(STEPS):
+    left = 1 - step / STEPS
+    seen = activations(layers, now["observation"])
+    liking = likings(seen[-1], now["action_mask"])
+    actions = (liking + rng.gumbel(size=liking.shape)).argmax(axis=1)
+    then, _, terminated, truncated, _ = env.step(actions)
+
+    # The critic looks only as far as the learner's next turn.
+    before, after = now["observation"], then["observation"]
+    goes_on = after[:, :6].any(axis=1)
+    gain = np.where(goes_on, activations(layers, after)[-1][:, -1], lead(after) - lead(before))
+    surprise = (gain - seen[-1][:, -1]) * ~(terminated | truncated)
+
+    logs = liking - liking.max(axis=1, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    odds = np.exp(logs)
+    slope = (odds - np.eye(ACTIONS)[actions]) * surprise[:, None]
+    slope += CURIOSITY * left * odds * (logs - (odds * logs).sum(axis=1, keepdims=True))
+    descend(seen, np.column_stack([slope, -surprise / 2]).astype(np.float32), RATE * left)
+    now = then
+
+np.savez(Path(__file__).parent / "policy" / "weights.npz", *layers)

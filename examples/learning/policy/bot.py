@@ -1,7 +1,7 @@
-"""A linear policy as an ordinary bot. `train.py` writes its weights."""
+"""A learnt policy as an ordinary bot. `train.py` writes its weights."""
 
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,22 +9,24 @@ import arena
 from arena.games import Encoding
 from arena.games.heckmeck import Rules, View, encode
 
+from .network import Array, activations
+
 
 class Policy(arena.Bot):
-    """Play the legal move that a learnt linear policy likes best."""
+    """Play the legal move that a small network likes best."""
 
     game = "heckmeck"
-    weights: ClassVar[Any]
+    layers: ClassVar[list[Array]]
     encoding: ClassVar[Encoding]
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        cls.weights = np.load(Path(__file__).with_name("weights.npy"))
+        with np.load(Path(__file__).with_name("weights.npz")) as weights:
+            cls.layers = list(weights.values())
         cls.encoding = encode(players, rules)
 
     def move(self, view: View) -> str:
-        # The first 13 numbers are the dice and their total, at any number of players.
-        liking = self.weights @ [*self.encoding.observe(view)[:13], 1]
+        (liking,) = activations(self.layers, np.array([self.encoding.observe(view)]))[-1]
         return max(view.moves, key=lambda move: liking[self.encoding.actions.index(move)])
 
 

@@ -1,0 +1,45 @@
+"""A small network from an observation to a liking for each action, and the position's value."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+POINTS = np.array([1, 2, 3, 4, 5, 5])
+ACTIONS = 18
+
+
+def features(observations: Array) -> Array:
+    """Of two-player Heckmeck. Exact counts matter there, so each count gets a number of its own."""
+    kept, roll = (np.rint(8 * observations[:, at : at + 6]).astype(int) for at in (0, 6))
+    grill, own, other = (observations[:, at : at + 16] for at in (13, 29, 46))
+    totals = (kept @ POINTS)[:, None] + roll * POINTS
+    is_open = (roll > 0) & (kept == 0)
+    has_worm = (kept[:, 5:] > 0) | (np.arange(6) == 5)
+    lowest = 21 + grill.argmax(axis=1, keepdims=True)
+    parts = [
+        kept > 0,
+        kept.sum(axis=1, keepdims=True) == np.arange(8),
+        *(is_open & (np.minimum(roll, 4) == count) for count in range(1, 5)),
+        is_open * (totals - 20) / 8,
+        is_open & has_worm & (totals >= lowest),
+        (totals[:, :1] - roll[:, :1] - lowest) / 8,
+        (lowest - 21) / 4,
+        grill,
+        *((stack == 1).reshape(-1, 4, 4).any(axis=2) for stack in (own, other)),
+    ]
+    return np.hstack(parts, dtype=np.float32)
+
+
+def activations(layers: list[Array], observations: Array) -> list[Array]:
+    """The input of each layer, and last the output. A layer's last row is its bias."""
+    seen = [features(observations)]
+    for layer in layers:
+        out = seen[-1] @ layer[:-1] + layer[-1]
+        seen.append(out if layer is layers[-1] else np.maximum(out, 0))
+    return seen
+
+
+def likings(output: Array, masks: Array) -> Array:
+    return np.where(masks, output[:, :ACTIONS], -1e9)
