@@ -6,15 +6,20 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads would be charged
 
 from benchmarks.cluster import cluster
+from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
 from benchmarks.luck import luck
 from benchmarks.rating import rate
 from benchmarks.speed import isolation, million, pelita, pickomino, workers
 
 ALL = {
     one.__name__: one
-    for one in (pickomino, isolation, pelita, workers, luck, million, rate, cluster)
+    for one in (
+        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
+        *(arrays, pgx, environments, playouts, training, play_game),
+        *(luck, million, rate, cluster),
+    )
 }
-
 if unknown := set(sys.argv[1:]) - set(ALL):
     sys.exit(f"No benchmark is named {unknown.pop()}. Choose from {', '.join(ALL)}.")
 with tempfile.TemporaryDirectory() as folder:

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from statistics import fmean, variance
 
-from arena.execution.batch import MOST_GAMES_IN_BATCH, Batch, BatchOptions, Slot, Table
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, Slot, Table
 from arena.execution.worker import Worker
 from arena.plugins.installed import find_game
 from arena.rating.elo import Z95
@@ -12,7 +12,7 @@ from arena.rating.model import ELO
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Session
 
-DEALS = 12 * MOST_GAMES_IN_BATCH
+DEALS = 12 * MOST_GAMES_FOR_A_BOT
 REACH = 10
 """In Elo, either way."""
 
@@ -28,10 +28,10 @@ def _play(paired: bool, luck: bool) -> tuple[float, float]:
         rotations = range(2 if paired else 1)
         deals: list[list[float]] = [[] for _ in range(2 * DEALS // len(rotations))]
         started = time.process_time()
-        for first in range(0, len(deals), MOST_GAMES_IN_BATCH):
+        for first in range(0, len(deals), MOST_GAMES_FOR_A_BOT):
             for rotation in rotations:
                 slots = [
-                    Slot(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES_IN_BATCH)
+                    Slot(table, 2 * (first + n) + rotation) for n in range(MOST_GAMES_FOR_A_BOT)
                 ]
                 result = worker.play(Batch(0, setting, bots, slots, BatchOptions(luck=luck)))
                 for index, record in result.records.items():

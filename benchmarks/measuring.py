@@ -37,9 +37,11 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
     return Cost(seconds, cpu, usage.ru_maxrss / 1024, (folder / "stdout").read_text())
 
 
-def run_arena(folder: Path, isolation: str, *options: object, **tournament: Any) -> Cost:
+def run_arena(
+    folder: Path, isolation: str, *options: object, sandbox: str = "auto", **tournament: Any
+) -> Cost:
     """A new run in `folder`/run, from start-up to report."""
-    config = {"seed": 1, "isolation": isolation, "tournaments": [tournament]}
+    config = {"seed": 1, "isolation": isolation, "sandbox": sandbox, "tournaments": [tournament]}
     (folder / "config.yaml").write_text(json.dumps(config))
     shutil.rmtree(folder / "run", ignore_errors=True)
     return measure([*ARENA, "run", "config.yaml", "--out", "run", *options], folder)
@@ -54,13 +56,12 @@ def ratio(title: str, unit: str, ours: Callable[[], float], theirs: Callable[[],
     print(f"{title}: {median(ratios):.2f} ({spread}); {a:,.1f} and {b:,.1f} {unit}", flush=True)
 
 
-def peers() -> Path:
-    """A Python that has the peers, in an environment of their own."""
-    home = HERE / ".peers"
+def peers(name: str, package: str) -> Path:
+    """A Python that has the package, in an environment of its own."""
+    home = HERE / ".peers" / name
     python = home / "bin" / "python"
     if not (home / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        packages = ["pickomino-env==1.4.1", "pelita==2.7.0"]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=True)
         (home / "ready").touch()
     return python

@@ -22,7 +22,7 @@ def _per_cpu_second(folder: Path, game: str, isolation: str) -> float:
 
 
 def pickomino(folder: Path) -> None:
-    python, games = peers(), 2_000
+    python, games = peers("pickomino", "pickomino-env==1.4.1"), 2_000
 
     def theirs() -> float:
         cost = measure([python, HERE / "peer_pickomino.py", games], folder)
@@ -41,7 +41,7 @@ def isolation(folder: Path) -> None:
 
 
 def pelita(folder: Path) -> None:
-    python = peers()
+    python = peers("pelita", "pelita==2.7.0")
 
     def theirs() -> float:
         cost = measure([python, HERE / "peer_pelita.py", 4_000], folder)
