@@ -13,14 +13,16 @@ from arena.execution.backlog import TableGames, circle
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Begun, Slot, Table
 from arena.execution.scheduler import Scheduler
 
-BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.02
+BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """How long a batch should take, and how much longer for each of its bots."""
 FIRST_GAMES = 2
 """For a bot whose pace is still unknown."""
 FIRST_BOTS = 16
 """In a batch, until a worker has said how many it can hold."""
-WELL_USED = 96
+WELL_USED = 116
 """Once its bots have so many games on average, a batch gains nothing by growing."""
+QUICK = 0.02
+"""Seconds a game. Below this, a bot's first pace is mostly that of its round trips."""
 LOOK_AHEAD = 20_000
 """Of what the scheduler wants."""
 
@@ -152,8 +154,8 @@ class Batcher:
             played.update(dict.fromkeys(table.bots, games))
         for bot, games in played.items():
             # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
-            seconds = result.efforts[bot].seconds / games
-            self._pace[bot] = max(seconds, self._pace.get(bot, 0) / 2)
+            seconds, before = result.efforts[bot].seconds / games, self._pace.get(bot, 0)
+            self._pace[bot] = max(seconds, before / 2 if before > QUICK else 0)
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:
                 self._begun[batch.slots[index]] = begun

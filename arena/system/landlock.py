@@ -34,7 +34,7 @@ def shortfall() -> str | None:
 
 
 def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-    """Allow only these paths. A `hidden` path inside a readable one is left out."""
+    """Allow only these real paths. A `hidden` path inside a readable one is left out."""
     have = version()
     rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= have)) - 1
     network = _BIND_AND_CONNECT if have >= 4 else 0
@@ -64,7 +64,7 @@ def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path])
 
     holds_hidden = {parent for path in hidden for parent in path.parents}
     for path in read:
-        allow_reading(Path(os.path.realpath(path)))
+        allow_reading(path)
     for path in write:
         allow(path, rights)
     libc.drop_privileges()

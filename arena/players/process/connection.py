@@ -53,9 +53,14 @@ class IsolatedPlayer:
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
-        self._next_look = time.monotonic() + CALM
+        self._next_look = time.monotonic() + self._calm
         self.greet()
         self._ready = True
+
+    @property
+    def _calm(self) -> float:
+        """The more bots share the core, the less each can have done between two looks."""
+        return CALM * min(max(1, self._floor.crowd / 2), 20)
 
     def exchange(self, data: bytes) -> Iterator[bytes]:
         """Send `data` and yield what the bot sends, until the caller has enough."""
@@ -85,7 +90,7 @@ class IsolatedPlayer:
             if process.log in ready:
                 self._read_log()
             if now >= look_at:
-                look_at, self._next_look = now + TICK, now + CALM
+                look_at, self._next_look = now + TICK, now + self._calm
                 self._look(now, waited)
                 waited = 0.0
             if process.answers in ready or process.exit_notice in ready:

@@ -19,6 +19,10 @@ class Floor:
         self._running: set[int] = set()
         self._paused: dict[int, Sequence[int]] = {}
 
+    @property
+    def crowd(self) -> int:
+        return len(self._running) + len(self._paused)
+
     def give_to(self, pid: int) -> None:
         if pid in self._paused:
             self._system.resume(pid, self._paused.pop(pid))

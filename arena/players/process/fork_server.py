@@ -6,6 +6,7 @@ When the worker is gone, for whatever reason, it ends all that descends from it.
 
 import contextlib
 import gc
+import inspect
 import os
 import pickle
 import select
@@ -14,7 +15,7 @@ import socket
 from functools import partial
 from pathlib import Path
 
-from arena.players.process import template, wire
+from arena.players.process import sandbox, template, wire
 from arena.submissions.sources import installed_sources
 from arena.system import folders, this_system
 
@@ -89,9 +90,16 @@ class ForkServer:
                 os.wait()
 
 
+def _warm_up() -> None:
+    """Do once what each template would do again."""
+    installed_sources()
+    sandbox.readable_by_all()
+    inspect.signature(object.__init__)  # which compiles the tokenizer's patterns
+
+
 def main(handle: str, folder: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)  # it leaves after the worker, to clean up
-    installed_sources()  # looked up once for all templates
+    _warm_up()
     gc.freeze()  # so that a template finds its bot's generators quickly
     server = ForkServer(socket.socket(fileno=int(handle)))
     try:

@@ -6,6 +6,8 @@ import resource
 import shutil
 import site
 import sys
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from arena.players.process.wire import Job
@@ -26,14 +28,26 @@ _SYSTEM = (
 _INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
 
 
+def _installations(*prefixes: str | Path) -> list[Path]:
+    return [Path(prefix, part) for prefix in prefixes for part in _INSTALLATION]
+
+
+def _real(paths: Iterable[str | Path]) -> list[Path]:
+    return list(dict.fromkeys(Path(os.path.realpath(p)) for p in paths if os.path.exists(p)))
+
+
+@cache
+def readable_by_all() -> list[Path]:
+    paths = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
+    paths += [*site.getsitepackages(), site.getusersitepackages()]
+    return _real([*paths, PACKAGE, *_installations(sys.prefix, sys.base_prefix)])
+
+
 def _readable(job: Job) -> list[Path]:
     source = job.spec.source
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
-    paths = [Path(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
-    paths += [PACKAGE, *map(Path, site.getsitepackages()), Path(site.getusersitepackages())]
     # Looking again renews Python's listing of folders that it cannot list once confined.
     packages = [package_path(other.entry_point) for other in installed_sources()]
-    paths += filter(None, [source.path, *packages])
+    paths = list(filter(None, [source.path, *packages]))
     if source.command:
         paths.append(Path("/proc/self"))
         # A submission chooses its command, so only a program on the user's PATH widens the view.
@@ -41,8 +55,8 @@ def _readable(job: Job) -> list[Path]:
             program = Path(found).resolve()
             paths.append(program)
             if program.parent.name == "bin":
-                prefixes.add(program.parent.parent)
-    return paths + [prefix / part for prefix in prefixes for part in _INSTALLATION]
+                paths += _installations(program.parent.parent)
+    return readable_by_all() + _real(paths)
 
 
 def confine(system: System, job: Job) -> None:
