@@ -1,7 +1,8 @@
 """A stored game as a sequence of drawings, for the terminal and the report alike."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -24,10 +25,13 @@ class Frame(NamedTuple):
     made: Step | None
 
 
-def frames(stored: StoredGame) -> Iterator[Frame]:
+def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
+    """From step `first` on. Getting there costs far less than frames do."""
     state = stored.start()
+    steps = stored.steps(state)
+    deque(islice(steps, max(0, first - 1)), maxlen=0)
     before = state.copy()
-    for number, step in enumerate(chain([None], stored.steps(state))):
+    for number, step in enumerate(steps if first else chain([None], steps), first):
         seat, caption = stored.game.narrate(before, step, None) if step else (None, "Start")
         faults = [fault for fault in stored.record.faults if fault.step == number]
         yield Frame(number, state, seat, caption, faults, step)
@@ -71,7 +75,7 @@ def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
 
 def position(stored: StoredGame, step: int, seat: int) -> str:
     """As the seat saw it after so many steps."""
-    state = next(frame.state for frame in frames(stored) if frame.step == step)
+    state = next(frames(stored, step)).state
     return drawn(stored.game.draw(state, seat), stored.players)
 
 

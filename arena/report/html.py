@@ -64,7 +64,7 @@ class Part:
             self.ordinary = _for_many_bots(games)
             firsts = dict.fromkeys(own[0].game for own in self.causes.values())
             self.faulty = [game for id in firsts if (game := section.game(id))]
-            for game in (*self.ordinary, *self.faulty):
+            for game in (*self.ordinary, *self.faulty) if section.tournament.probe else ():
                 game.verify()
             self.sampled, self.can_replay = len(games), True
         except InputError:

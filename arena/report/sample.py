@@ -12,6 +12,10 @@ from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 
 GAMES_FOR_A_BOT, GAMES_IN_ALL = 200, 4000
+MOVES_IN_ALL = 120_000
+"""Of the games that are replayed for their figures. Longer games mean fewer."""
+MOST_FRAMES = 1500
+"""That are drawn of one game."""
 
 
 def spread_games(section: StoredTournament) -> list[StoredGame]:
@@ -25,9 +29,16 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
     numbers = range(min(tournament.games, deals * tournament.players))
     taken: Counter[int] = Counter()
     games: list[StoredGame] = []
+    moves = 0
     for table in tables:
-        if min(taken[bot] for bot in table.members) < quota:
-            found = list(section.games_at(table, numbers))
+        fewest = min(taken[bot] for bot in table.members)
+        if moves < (MOVES_IN_ALL if fewest else 2 * MOVES_IN_ALL) and fewest < quota:
+            found, share = [], MOVES_IN_ALL // min(len(tables), bots)
+            for game in section.games_at(table, numbers):
+                found.append(game)
+                moves, share = moves + len(game.record.choices), share - len(game.record.choices)
+                if share < 0:
+                    break
             taken.update(dict.fromkeys(table.members, len(found)))
             games += found
     return games
@@ -39,7 +50,9 @@ def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
     for stored in games:
         if stored.record.faults:
             continue
-        for seat, figure, happened in stored.game.figures(stored.history()):
+        for seat, figure, happened in stored.game.figures(
+            islice(stored.history(), MOVES_IN_ALL // 4)
+        ):
             counts[stored.players[seat]].setdefault(figure, [0, 0])[happened] += 1
     return {
         bot: {figure: yes / (no + yes) for figure, (no, yes) in own.items()}
@@ -49,19 +62,20 @@ def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
 
 def replay(stored: StoredGame, most_bytes: int, step: int | None = None) -> dict[str, Any]:
     """A game for the viewer. One that is too long is cut around `step`, or its first fault."""
+    faults, last = stored.record.faults, sum(1 for _ in stored.steps(stored.start()))
+    centre = step if step is not None else faults[0].step if faults else last
+    reach = last if last < MOST_FRAMES else MOST_FRAMES // 2
+    start = max(0, centre - reach)
     drawn = [
         (frame.seat, frame.caption, stored.game.draw(frame.state, None))
-        for frame in frames.frames(stored)
+        for frame in islice(frames.frames(stored, start), centre + reach + 1 - start)
     ]
-    faults = stored.record.faults
-    centre = step if step is not None else faults[0].step if faults else len(drawn) - 1
-    reach = len(drawn)
     while True:
         first = max(0, centre - reach)
         pieces: dict[Hashable, int] = {}
         rows: dict[Hashable, int] = {}
         shown = []
-        for seat, caption, picture in drawn[first : centre + reach + 1]:
+        for seat, caption, picture in drawn[first - start : centre + reach + 1 - start]:
             packed = [
                 (row.label, row.seat, tuple(pieces.setdefault(p, len(pieces)) for p in row.pieces))
                 for row in picture
@@ -74,7 +88,7 @@ def replay(stored: StoredGame, most_bytes: int, step: int | None = None) -> dict
             "players": stored.players,
             "result": frames.result(stored.players, stored.ranks, stored.scores),
             "faults": [(seat, step, fault.message) for seat, step, fault in faults],
-            "steps": len(drawn) - 1,
+            "steps": last,
             "first": first,
             "pieces": list(pieces),
             "rows": list(rows),
