@@ -1,7 +1,7 @@
 import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
+os.environ["PYTHONHASHSEED"] = "0"  # or each command would start twice to set it
 import pytest
 from hypothesis import HealthCheck, settings
 

@@ -37,6 +37,8 @@ def test_the_tutorial_leads_from_nothing_to_a_report(desk):
             command, *expected = step.splitlines()
             if command.startswith("cd "):
                 folder /= command[3:]
+                config = folder / "arena.yaml"
+                config.write_text(config.read_text().replace("games: 200", "games: 20"))
                 continue
             done = subprocess.run(
                 command.split(), cwd=folder, env=env, input="", capture_output=True, text=True

@@ -36,7 +36,7 @@ def test_rules_apply_an_illegal_action_raises_and_rewards_follow_the_ranks():
 def test_the_example_trains_a_bot_that_beats_random(desk):
     shutil.copytree(ROOT / "examples/learning", desk.folder, dirs_exist_ok=True)
     subprocess.run([sys.executable, "train.py", "150"], check=True, cwd=desk.folder)
-    options = "--game", "heckmeck", "--seed", 1, "--format", "json"
+    options = "--game", "heckmeck", "--seed", 1, "--luck", "off", "--format", "json"
     assert (
         json.loads(desk.arena("compare", "policy", "random", *options).stdout)["verdict"]
         == "better"

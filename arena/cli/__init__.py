@@ -1,6 +1,8 @@
 """The `arena` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -67,6 +69,8 @@ def _fix_the_order_of_sets() -> None:
 
 def main() -> None:
     _fix_the_order_of_sets()
+    gc.set_threshold(20_000)  # imports leave no garbage to collect
+    atexit.register(gc.freeze)  # and nor need the exit look for any
     os.environ.update(ONE_THREAD | dict(os.environ))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

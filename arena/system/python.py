@@ -8,7 +8,7 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 """Arena fills the cores with games, so numeric libraries' threads would only compete."""
 PACKAGE = Path(__file__).resolve().parent.parent
 _START = (
-    "import sys, importlib; sys.path.append(sys.argv[1]); "
+    "import gc, sys, importlib; gc.set_threshold(20_000); sys.path.append(sys.argv[1]); "
     "importlib.import_module(sys.argv[2]).main(*sys.argv[3:])"
 )
 _HARMLESS = (

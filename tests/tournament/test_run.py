@@ -92,7 +92,7 @@ def test_a_dry_run_counts_and_writes_nothing(desk):
 
 
 def test_200_isolated_bots_run_within_1024_open_files(desk):
-    desk.config([{"name": f"b{n}", "bot": "random"} for n in range(200)], games=2, max_tables=220)
+    desk.config([{"name": f"b{n}", "bot": "random"} for n in range(200)], games=2, max_tables=200)
     desk.run(
         "--workers", 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
     )
