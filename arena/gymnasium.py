@@ -23,9 +23,14 @@ from arena.tournament.session import Session
 __all__ = ["env", "vector_env"]
 
 
+def _is_bot_with_params(given: Any) -> bool:
+    is_pair = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Mapping)
+    return is_pair and {"bot", "name", "command"}.isdisjoint(given[1])
+
+
 def _seated(opponents: Any, players: int | None) -> list[Any]:
     is_one = isinstance(opponents, str | os.PathLike | Mapping) or callable(opponents)
-    own = [opponents] if is_one else list(opponents)
+    own = [opponents] if is_one or _is_bot_with_params(opponents) else list(opponents)
     if players is not None and len(own) not in (1, players - 1):
         raise InputError(f"{players} players need one opponent or {players - 1}, not {len(own)}.")
     return own * (players - 1) if players is not None and len(own) == 1 else own
@@ -67,7 +72,7 @@ def env(
 def vector_env(
     game: str,
     num_envs: int,
-    opponents: Sequence[Reference | Policy] = ("random",),
+    opponents: Sequence[Reference | Policy] | None = ("random",),
     *,
     players: int | None = None,
     full_observation: bool = False,
@@ -79,6 +84,6 @@ def vector_env(
     An opponent is "random", a function from observations and masks to actions, or, more slowly,
     any bot.
     """
-    seated = _seated(opponents, players)
+    seated = _seated("random" if opponents is None else opponents, players)
     task = Task(game, len(seated) + 1, rules, full_observation)
     return ArrayEnv(task, num_envs, seated, render_mode)

@@ -90,6 +90,8 @@ class _Program:
 
 def _spec(session: Session, reference: Reference, setting: Setting) -> BotSpec:
     game = find_game(setting.game)
+    if callable(reference) and not isinstance(reference, type):
+        raise InputError("Only vector_env takes a function as an opponent. Here, give a bot.")
     if isinstance(reference, tuple):
         reference = {"bot": reference[0], "params": reference[1]}
     own = dict(reference) if isinstance(reference, Mapping) else {"bot": reference}
@@ -99,7 +101,7 @@ def _spec(session: Session, reference: Reference, setting: Setting) -> BotSpec:
     if listed.command:
         folder = Path(listed.dir).resolve() if listed.dir else None
         words = commands.split(listed.command, node)
-        found = session.catalog.command(listed.name or "opponent", game, folder, words)
+        found = session.catalog.command(listed.name or "command", game, folder, words)
     elif bot := bot or listed.name:
         found = session.find(game, bot)
     else:

@@ -41,8 +41,8 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         opponents: Sequence[Reference | Policy],
         render_mode: str | None,
     ) -> None:
-        if not 1 <= num_envs <= MOST_ENVS:
-            raise InputError(f"num_envs must be from 1 to {MOST_ENVS:,}, not {num_envs}.")
+        if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MOST_ENVS):
+            raise InputError(f"num_envs must be an int from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
         games = task.game.arrays(int(num_envs), task.players, task.rules)
         if games is None:
             raise InputError(f"{task.game.name} has no array engine. Use arena.gymnasium.env.")

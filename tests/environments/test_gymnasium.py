@@ -128,3 +128,24 @@ def test_the_full_observation_is_the_released_one_and_then_the_last_bets():
     (*_, short), (*_, long) = (steps(env, 6, env.reset(seed=1)[0])[0] for env in (plain, full))
     assert np.array_equal(long[0]["observation"][:-14], short[0]["observation"])
     assert long[0]["observation"][-14:].sum() >= 2
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [(("threshold", {"stop_at": 25}), 1), (("random", {"bot": "greedy"}), 2), (None, 1)],
+)
+def test_opponents_need_no_list_around_them(make, given, meant):
+    sizes = [
+        make("heckmeck", own).reset(seed=1)[0]["observation"].shape
+        for own in (given, ["random"] * meant)
+    ]
+    assert sizes[0] == sizes[1]
+
+
+def test_what_only_looks_right_is_refused_with_its_cause():
+    with pytest.raises(arena.InputError, match="Only vector_env takes a function"):
+        arena.gymnasium.env("heckmeck", [last_legal])
+    for count in ("4", 4.5, 0):
+        with pytest.raises(arena.InputError, match="num_envs must be an int from 1"):
+            arena.gymnasium.vector_env("heckmeck", count)
