@@ -109,7 +109,7 @@ class Referee:
         lines = list(self._queues.values())
         owner = {id(line): bot for bot, line in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
-        while line := max(lines, key=len):
+        for line in _in_turn(lines):
             bot, matches = owner[id(line)], line[:in_one_request]
             del line[:in_one_request]
             try:
@@ -223,6 +223,17 @@ class Referee:
         else:
             self._pass_on(culprit)
         self._parked[:0] = sorted(others, key=lambda match: match.index)
+
+
+def _in_turn(lines: list[list[_Match]]) -> Iterator[list[_Match]]:
+    """The longest line, and again until it has shrunk to a third.
+
+    Its bot and its matches are in the processor's cache by then, where a whole field never fits.
+    """
+    while line := max(lines, key=len):
+        little = len(line) // 3
+        while len(line) > little:
+            yield line
 
 
 def _has_sound_seat(match: _Match, bot: int) -> bool:

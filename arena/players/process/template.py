@@ -85,7 +85,7 @@ def serve(system: System, job: wire.Job, channel: int, log: int) -> None:
         sandbox.confine(system, job)
         leftovers = Leftovers(job.scratch)
         bot.load()
-        bot.hello.is_unforked = not leftovers.allow_a_fork()
+        bot.hello.is_unforked = not (job.setting and leftovers.allow_a_fork())
     gc.freeze()  # or each collection would copy the template's pages
     gc.set_threshold(20_000)  # more than the views of one request
     while True:
