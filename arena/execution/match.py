@@ -13,6 +13,10 @@ Ending = Literal["rules", "cap", "faults"]
 """By the rules, at the cap on its length, or for want of two players without a fault."""
 
 
+_quickly = tuple.__new__
+"""Makes a named tuple in a third of the time of calling its class."""
+
+
 class NoSuchChoiceError(Exception):
     """What was given is not the index of a legal move. The match is unchanged."""
 
@@ -62,9 +66,10 @@ class Match:
         state = self.state
         if choice is None:
             self._chances += 1
-            return Step(CHANCE, None, state.chance(self._luck))
-        step = Step(state.seat, state.moves[choice])
-        state.apply(step.move)
+            return _quickly(Step, (CHANCE, None, state.chance(self._luck)))
+        move = state.moves[choice]
+        step = _quickly(Step, (state.seat, move, ()))
+        state.apply(move)
         self.choices.append(choice)
         return step
 

@@ -15,7 +15,6 @@ from arena.entries.found import FoundBot
 from arena.entries.targets import split_target
 from arena.execution import seeds
 from arena.execution.match import Match
-from arena.faults import Fault
 from arena.games import CHANCE, Game, Step
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec
@@ -112,21 +111,25 @@ class CasualGames:
 
 def _play_out(match: Match, bots: Sequence[LoadedBot]) -> list[Step]:
     """Without the referee, whose work for a batch would cost more than one game."""
-    state, steps = match.state, []
+    state, step, steps = match.state, match.step, []
     bot_seeds = [[seeds.bot_seed(match.deal, 0, seat)] for seat in range(len(bots))]
     try:
         while (seat := state.seat) >= CHANCE and not (match.faults and match.ending):
             if seat == CHANCE:
-                steps.append(match.step())
+                steps.append(step())
             elif match.faults and match.stand_in_is_due:
-                steps.append(match.step(match.stand_in_choice()))
+                steps.append(step(match.stand_in_choice()))
             else:
-                with bots[seat].namespace:
-                    (answer,) = bots[seat].decide(bot_seeds[seat], (state.view(),))
-                if isinstance(answer, Fault):
-                    match.fault(answer)
-                else:
-                    steps.append(match.step(answer))
+                decide, own = bots[seat].decide, bot_seeds[seat]
+                with bots[seat].namespace:  # once for all its moves in a row
+                    while state.seat == seat:
+                        (answer,) = decide(own, (state.view(),))
+                        if not isinstance(answer, int):
+                            match.fault(answer)
+                            break
+                        steps.append(step(answer))
+                        while state.seat == CHANCE:
+                            steps.append(step())
     finally:
         for bot in bots:
             bot.forget()
