@@ -166,7 +166,7 @@ def test_a_batch_that_kills_three_workers_ends_the_run(desk):
 
 def test_a_full_disk_loses_nothing(desk):
     desk.config(["greedy", "random"], games=3000, top={"isolation": "none"})
-    small = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000))  # noqa: E731
+    small = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))  # noqa: E731
     assert "disk space" in desk.run(code=1, preexec_fn=small).stderr
     assert 0 < len(desk.games()) < 3000
     desk.run()
