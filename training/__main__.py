@@ -1,4 +1,4 @@
-"""Rebuild the champions' tables from a seed."""
+"""Rebuild the games' tables from a seed."""
 
 import os
 from concurrent.futures import ProcessPoolExecutor
@@ -24,21 +24,24 @@ def _save(path: Path, arrays: dict[str, Any]) -> None:
 @click.option("--seed", default=1, show_default=True)
 @click.option("--only", type=click.Choice(["heckmeck", "grabby"]))
 @click.option("--workers", default=os.cpu_count())
-@click.option("--out", type=Path, default=Path(__file__).parent.parent / "bots")
+@click.option("--out", type=Path, default=Path(__file__).parent.parent / "arena/games")
 def main(seed: int, only: str | None, workers: int, out: Path) -> None:
-    """Rebuild the champions' tables. Example: python -m training --seed 1"""
+    """Rebuild the games' tables. Example: python -m training --seed 1"""
     with ProcessPoolExecutor(workers) as pool:
-        counts = heckmeck.STEPS if only != "grabby" else {}
-        networks = {players: pool.submit(heckmeck.train, players, seed) for players in counts}
+        networks = {
+            goal: {n: pool.submit(heckmeck.train, n, seed, goal=goal) for n in counts}
+            for goal, counts in heckmeck.STEPS.items()
+            if only != "grabby"
+        }
         if only != "heckmeck":
-            _save(out / "grabby_champion/duel.npz", pool.submit(grabby.solve_all).result())
-        if networks:
+            _save(out / "grabby/duel.npz", pool.submit(grabby.solve_all).result())
+        for goal, by_count in networks.items():
             layers = {
                 f"{players}_{depth}": layer.astype(np.float16)
-                for players, network in networks.items()
+                for players, network in by_count.items()
                 for depth, layer in enumerate(network.result())
             }
-            _save(out / "heckmeck_champion/weights.npz", layers)
+            _save(out / f"heckmeck/{goal}.npz", layers)
 
 
 if __name__ == "__main__":

@@ -1,68 +1,27 @@
 """Solve two-player Grabby exactly, a round at a time, from the fewest buttons up.
 
-A position is the token holder's buttons and the other's. Its round is a zero-sum game whose
-payoffs are the values of the positions that follow, and is solved as a sequence-form linear
-program. The axes of a whole round are both dials, both first bets and both second bets, the
-holder's first each time. A hit always removes a button.
+A round is a zero-sum game whose payoffs are the values of the positions that follow, and is solved
+as a sequence-form linear program. `arena/games/grabby/duel.py` has the positions and the axes.
 """
 
-from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 
 from arena.games.grabby import Rules
-from arena.games.grabby.rules import GrabbyState
-from bots.grabby_champion.duel import MOST_BUTTONS, PASS, VARIANTS
-
-Array = NDArray[Any]
-Pair = tuple[int, int]
-ROUND = (4, 4, 7, 7, 8, 8)
-OUTCOMES = list(product((0, 1), repeat=3))
-"""Buttons lost by the holder, by the other, and whether the token changes hands."""
-ILLEGAL = len(OUTCOMES)
-
-
-@cache
-def _outcomes(rules: Rules, buttons: Pair) -> Array:
-    table = np.full(ROUND, ILLEGAL)
-
-    def explore(state: GrabbyState, made: tuple[int, ...]) -> None:
-        if state.phase == "remove":
-            state.apply(state.moves[0])
-        if state.round:
-            seconds = [(*holes, PASS)[1] for holes in state.last.bets] if state.last else []
-            lost = buttons[0] - state.buttons[0], buttons[1] - state.buttons[1]
-            table[*made[:4], *seconds] = OUTCOMES.index((*lost, state.token))
-            return
-        for move in state.moves:
-            branch = state.copy()
-            branch.apply(move)
-            explore(branch, (*made, move.number))
-
-    explore(GrabbyState(rules, buttons), ())
-    return table
-
-
-def outcomes(rules: Rules, pair: Pair) -> Array:
-    """For every way to play a round, its index in OUTCOMES, as the engine finds it."""
-    return _outcomes(rules, (min(pair[0], 2), min(pair[1], 2)))
-
-
-def payoffs(pair: Pair, values: dict[Pair, float]) -> Array:
-    """The holder's chance to win after each outcome."""
-    chances = []
-    for own_loss, other_loss, passes in OUTCOMES:
-        own, other = pair[0] - own_loss, pair[1] - other_loss
-        if not (own and other):
-            chances.append(float(own > 0))
-        else:
-            chances.append(1 - values[other, own] if passes else values[own, other])
-    return np.array([*chances, 0.0])
+from arena.games.grabby.duel import (
+    ILLEGAL,
+    MOST_BUTTONS,
+    ROUND,
+    VARIANTS,
+    Array,
+    Pair,
+    outcomes,
+    payoffs,
+)
 
 
 def _sequences(levels: list[Array]) -> tuple[list[Array], Any]:

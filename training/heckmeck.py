@@ -1,4 +1,4 @@
-"""Teach the Heckmeck champion's network by self-play.
+"""Teach Heckmeck's networks by self-play.
 
 Many games advance together, a turn at a time. Each turn is solved exactly for the network's own
 opinion of its endings, and that expectation, free of dice noise, is the position's new target.
@@ -11,23 +11,28 @@ import numpy as np
 
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
 from arena.games.heckmeck.dice import TILES
+from arena.games.heckmeck.network import Array, activations, evaluate, features
 from arena.games.heckmeck.rules import HeckmeckState
 from arena.games.heckmeck.solver import Solution
 from arena.games.heckmeck.toolbox import stop_values
+from arena.games.interface import Goal
 from arena.games.simulation import Simulation
-from bots.heckmeck_champion.network import Array, activations, features, win_chances
 
 GAMES_AT_ONCE = 128
 MEMORY = 1 << 16
 LESSON, LESSONS_PER_TURN = 256, 4
 EXPLORE = 0.04
-STEPS = {2: 36_000, 3: 14_000, 4: 12_000, 5: 5_000, 6: 5_000, 7: 5_000}
+STEPS: dict[Goal, dict[int, int]] = {
+    "first": {2: 36_000, 3: 14_000, 4: 12_000, 5: 5_000, 6: 5_000, 7: 5_000},
+    "places": {3: 16_000, 4: 14_000, 5: 8_000, 6: 7_000, 7: 7_000},
+}
 
 
 class Learner:
     """The network and its Adam optimiser, on cross-entropy."""
 
-    def __init__(self, sizes: list[int], rng: np.random.Generator) -> None:
+    def __init__(self, sizes: list[int], rng: np.random.Generator, goal: Goal) -> None:
+        self.goal = goal
         self.layers: list[Array] = [
             (rng.standard_normal((inputs + 1, outputs)) / np.sqrt(inputs)).astype(np.float32)
             for inputs, outputs in pairwise(sizes)
@@ -36,7 +41,7 @@ class Learner:
         self._square = [np.full_like(layer, 1e-4) for layer in self.layers]
 
     def learn(self, rows: Array, targets: Array, rate: float) -> None:
-        *inputs, chances = activations(self.layers, rows)
+        *inputs, chances = activations(self.layers, rows, self.goal)
         error = (chances - targets) / len(rows)
         for i in reversed(range(len(self.layers))):
             gradient = np.vstack([inputs[i].T @ error, error.sum(axis=0)])
@@ -61,20 +66,24 @@ def _play_turn(position: Position, rules: Rules, turn: Turn, rng: random.Random)
     return Position(state.turn, state.grill, state.stacks, None)
 
 
+def _features(games: list[tuple[Position, Rules]], goal: Goal) -> Array:
+    return features([position for position, _ in games], [rules for _, rules in games], goal)
+
+
 def _advance(
-    games: list[tuple[Position, Rules]], layers: list[Array], rng: random.Random
+    games: list[tuple[Position, Rules]], layers: list[Array], goal: Goal, rng: random.Random
 ) -> tuple[Array, Array]:
     """Play a turn of every game in place. Return the old positions' features and targets."""
     ways = [endings(position) for position, _ in games]
     results = [after(p, way, rules) for (p, rules), own in zip(games, ways) for way in own]
     options = [rules for (_, rules), own in zip(games, ways) for _ in own]
     # Rolled so that, as in the old positions, the player whose turn it was comes first.
-    chances = np.roll(win_chances(layers, results, options), 1, axis=1)
+    chances = np.roll(evaluate(layers, results, options, goal), 1, axis=1)
     spans = list(pairwise(accumulate(map(len, ways), initial=0)))
     own_chance = chances[:, 0].tolist()
     values = [dict(zip(own, own_chance[a:b])) for own, (a, b) in zip(ways, spans)]
     solved = Solution(np.array([stop_values(v) for v in values], np.float32).T.copy())
-    rows = features(*zip(*games))
+    rows = _features(games, goal)
 
     players = chances.shape[1]
     expected, reached = [], []
@@ -88,26 +97,28 @@ def _advance(
 
     # The mover's chance is exact. The others get the sampled ending's, less the mover's luck.
     targets = chances[reached]
-    others = activations(layers, rows)[-1][:, 1:] + 1e-9
+    others = activations(layers, rows, goal)[-1][:, 1:] + 1e-9
+    if goal == "places":
+        others = np.maximum(others * (1 - others), 1e-9)
     surprise = targets[:, :1] - np.array(expected)[:, None]
     targets[:, 1:] += surprise * others / others.sum(axis=1, keepdims=True)
     targets[:, 0] = expected
     return rows, targets
 
 
-def train(players: int, seed: int, effort: float = 1.0) -> list[Array]:
+def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") -> list[Array]:
     """The network's layers for one player count."""
     rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
     games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
-    inputs = features(*zip(*games)).shape[1]
-    learner = Learner([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws)
+    inputs = _features(games, goal).shape[1]
+    learner = Learner([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws, goal)
     rows = np.zeros((MEMORY, inputs), np.float32)
     targets = np.zeros((MEMORY, players), np.float32)
-    steps = max(1, round(STEPS[players] * effort))
+    steps = max(1, round(STEPS[goal][players] * effort))
     for step in range(steps):
         seen = step * GAMES_AT_ONCE
         fresh = slice(seen % MEMORY, seen % MEMORY + GAMES_AT_ONCE)
-        rows[fresh], targets[fresh] = _advance(games, learner.layers, rng)
+        rows[fresh], targets[fresh] = _advance(games, learner.layers, goal, rng)
         # Early targets go stale fast, so at first only the latest are studied.
         window = min(MEMORY, GAMES_AT_ONCE + seen // 32)
         rate = 1.5e-3 * (1 - step / steps) ** 1.5 + 1e-5

@@ -13,6 +13,7 @@ from arena.games.interface import (
     Step,
     rank,
 )
+from arena.games.judge import Judge, Tell
 from arena.games.simulation import Simulation
 
 __all__ = [
@@ -21,11 +22,13 @@ __all__ = [
     "Encoding",
     "Game",
     "IllegalMoveError",
+    "Judge",
     "Luck",
     "Piece",
     "Row",
     "Simulation",
     "State",
     "Step",
+    "Tell",
     "rank",
 ]

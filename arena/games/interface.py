@@ -4,12 +4,14 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
 
 import msgspec
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
+    from arena.games.judge import Judge
 
 CHANCE: Final = -1
 OVER: Final = -2
@@ -74,6 +76,17 @@ def share_ahead(ranks: Sequence[int], seat: int) -> float:
     """The share of its opponents that a seat finished ahead of. Level counts half."""
     balance = sum((ranks[seat] < other) - (ranks[seat] > other) for other in ranks)
     return 0.5 + balance / 2 / (len(ranks) - 1)
+
+
+Goal = Literal["first", "places"]
+"""What a player is after: to win, or to finish ahead of as many as possible, which Elo counts."""
+
+
+def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
+    """By seat, from 0 to 1. A shared first place counts as a part."""
+    if goal == "places":
+        return [share_ahead(ranks, seat) for seat in range(len(ranks))]
+    return [(place == 1) / ranks.count(1) for place in ranks]
 
 
 class Step(NamedTuple):
@@ -160,6 +173,10 @@ class Game(ABC):
     def offers_luck(self) -> bool:
         return type(self).luck is not Game.luck
 
+    def judge(self, players: int, rules: Any) -> "Judge | None":
+        """The engine behind `arena analyse`, and behind the chances in replays."""
+        return None
+
     def encoding(self, players: int, rules: Any) -> Encoding | None:
         """The game for reinforcement learning."""
         return None
@@ -179,6 +196,10 @@ class Game(ABC):
     def unpack(self, data: bytes) -> list[Any]:
         """The views that `pack` was given."""
         return self._views.decode(data)
+
+    def _state_at(self, view: Any, rules: Any) -> Any:
+        """As much of a state as `pack` needs to give this view."""
+        return SimpleNamespace(view=lambda: view, moves=view.moves, seat=view.seat)
 
     def _fewest_moves_at_cap(self, rules: Any) -> int:
         """No game with fewer can have been stopped at its cap."""

@@ -36,10 +36,17 @@ class Source(msgspec.Struct, frozen=True):
         """A command's current folder is that of its bot.yaml."""
         return (self.path / self.entry).parent if self.command and self.path else None
 
+    def _tables(self) -> list[Path]:
+        """A bundled bot lists the game's tables that it plays by, since they are not its own."""
+        listing = self.path / "tables.txt" if self.bundled and self.path else None
+        names = listing.read_text().split() if listing and listing.is_file() else []
+        return [PACKAGE / name for name in names]
+
     def sealed(self) -> "Source":
         """With the fingerprint of its files as they are now."""
         try:
             found = files.describe(self.path, files.survey(self.path)) if self.path else ()
+            found += files.describe(PACKAGE, self._tables())
         except OSError as error:
             raise LoadError(f"{self.name}: cannot be read: {error.strerror}") from None
         return msgspec.structs.replace(self, fingerprint=files.fingerprint(found, self.command))

@@ -1,14 +1,9 @@
-from pathlib import Path
-from typing import ClassVar
-
-import numpy as np
 from msgspec.structs import replace
 
 import arena
-from arena.games.grabby import Move, Rules, View, sum_odds
+from arena.games.grabby import Move, Rules, View, equilibrium, make_view, sum_odds
 
-from .duel import PASS, locate
-from .tells import Array, Tells, round_order
+from .tells import Tells, round_order
 
 
 class Champion(arena.Bot):
@@ -16,12 +11,10 @@ class Champion(arena.Bot):
 
     name = "champion"
     game = "grabby"
-    duel: ClassVar[dict[str, Array]] = {}
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        with np.load(Path(__file__).with_name("duel.npz")) as tables:
-            cls.duel = dict(tables)
+        equilibrium(make_view(), rules)  # loads the tables, once for all games
 
     def __init__(self) -> None:
         self.tells: Tells | None = None
@@ -31,10 +24,8 @@ class Champion(arena.Bot):
         if view.phase == "remove":
             return self.victim(view)
         if sum(map(bool, view.buttons)) == 2:
-            table, row = locate(view, self.rules)
-            weights = self.duel[table][row].tolist()
-            chances = [weights[PASS if m.action == "pass" else m.number] for m in view.moves]
-            return self.rng.choices(view.moves, chances if any(chances) else None)[0]
+            chances = equilibrium(view, self.rules)
+            return self.rng.choices(view.moves, list(chances.values()))[0]
         self.tells = self.tells or Tells(len(view.buttons))
         if view.phase != "dial":
             return self.bet(view, self.tells)

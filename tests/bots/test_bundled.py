@@ -1,5 +1,6 @@
 import ast
 import importlib
+import shutil
 from itertools import product
 
 import numpy as np
@@ -7,10 +8,9 @@ import pytest
 
 import arena
 from arena.games import OVER
-from arena.games.grabby import Rules
+from arena.games.grabby import Rules, duel, equilibrium
 from arena.games.grabby.rules import GrabbyState
-from bots.grabby_champion import duel
-from bots.grabby_champion.bot import Champion
+from arena.submissions import sources
 from tests.kit import ROOT
 from training import grabby, heckmeck
 
@@ -49,27 +49,25 @@ def test_bundled_bots_use_only_the_public_api_and_small_tables():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("arena"):
                 public = importlib.import_module(node.module).__all__
                 assert {alias.name for alias in node.names} <= {*public, "heckmeck", "grabby"}
-    assert 0 < sum(path.stat().st_size for path in (ROOT / "bots").rglob("*.npz")) < 1_000_000
+    assert 0 < sum(path.stat().st_size for path in (ROOT / "arena").rglob("*.npz")) < 5_000_000
 
 
 def chances(rules, pair):
     """The shipped champion's chance of its own moves along every way to play a round, by role."""
-    Champion.prepare(rules, 2)
-    reach = np.zeros((2, *grabby.ROUND))
+    reach = np.zeros((2, *duel.ROUND))
 
     def explore(state, made, so_far):
         if state.seat == OVER or state.round or state.phase == "remove":
             seconds = [(*holes, duel.PASS)[1] for holes in state.last.bets]
             reach[:, *made[:4], *seconds] = so_far
             return
-        table, row = duel.locate(state.view(), rules)
-        weights = Champion.duel[table][row].tolist()
-        for move in state.moves:
+        for move, chance in equilibrium(state.view(), rules).items():
             own = list(so_far)
-            own[state.seat] *= weights[move.number] / (sum(weights) or 1)
-            branch = state.copy()
-            branch.apply(move)
-            explore(branch, (*made, move.number), own)
+            own[state.seat] *= chance
+            if any(own):
+                branch = state.copy()
+                branch.apply(move)
+                explore(branch, (*made, move.number), own)
 
     explore(GrabbyState(rules, pair), (), [1, 1])
     return reach
@@ -103,15 +101,16 @@ def test_no_opponent_gains_half_a_point_against_the_grabby_champion(rules):
         return upper[holds, (own, other) if holds else (other, own)]
 
     for _, pair, holds in product(range(30), pairs, (True, False)):
-        table = grabby.outcomes(rules, pair)
+        table = duel.outcomes(rules, pair)
         after = []
-        for holder_loss, other_loss, passes in grabby.OUTCOMES:
+        for holder_loss, other_loss, passes in duel.OUTCOMES:
             left = pair[0] - holder_loss, pair[1] - other_loss
             own = chance(holds != passes, *(left if holds else left[::-1]))
             after.append(own if holds else 1 - own)
         payoff = np.array([*after, 0])[table]
-        upper[holds, pair] = best_reply(table != grabby.ILLEGAL, reach[pair], payoff, holds)
+        upper[holds, pair] = best_reply(table != duel.ILLEGAL, reach[pair], payoff, holds)
     for pair in pairs:
+        assert duel.value(rules, pair) == pytest.approx(value[pair], abs=1e-4)
         assert -1e-5 < upper[True, pair] - value[pair] < 0.001
         assert -1e-5 < upper[False, pair] - (1 - value[pair]) < 0.001
 
@@ -120,3 +119,15 @@ def test_training_repeats_from_its_seed():
     first, again, other = (heckmeck.train(3, seed, effort=0.001) for seed in (1, 1, 2))
     assert all(np.array_equal(a, b) for a, b in zip(first, again))
     assert not np.array_equal(first[0], other[0])
+
+
+@pytest.mark.parametrize("game", ["heckmeck", "grabby"])
+def test_a_champions_fingerprint_covers_the_games_tables(tmp_path, monkeypatch, game):
+    (source,) = (one for one in sources.bundled_sources() if one.name == f"{game}_champion")
+    before = source.sealed().fingerprint
+    shutil.copytree(sources.PACKAGE / "games", tmp_path / "games")
+    monkeypatch.setattr(sources, "PACKAGE", tmp_path)
+    assert source.sealed().fingerprint == before
+    for table in (tmp_path / "games" / game).glob("*.npz"):
+        table.write_bytes(table.read_bytes() + b"\0")
+        assert before != (before := source.sealed().fingerprint)

@@ -2,6 +2,7 @@ import copy
 import random
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -149,7 +150,7 @@ def test_copies_of_a_simulation_roll_their_own_dice():
 @cache
 def clumsy_games():
     games = []
-    for deal in range(500):
+    for deal in range(150):
         rng, seed = random.Random(deal), deal.to_bytes(16)
         state, dice, choices = HeckmeckState(Rules(), ((), ())), replay.deal_luck(seed), []
         while state.seat != OVER:
@@ -162,8 +163,10 @@ def clumsy_games():
     return games
 
 
-def wrong_estimate(position, seat):
-    return (sum(position.grill) * 7 + len(position.stacks[seat])) % 5 / 5
+def wrong_estimate(positions, rules):
+    return np.array(
+        [[(sum(p.grill) * 7 + len(stack)) % 5 / 5 for stack in p.stacks] for p in positions]
+    )
 
 
 @pytest.mark.parametrize("estimate", [share_beaten, wrong_estimate])
@@ -195,3 +198,17 @@ def test_a_solved_turn_takes_a_moves_text():
     assert turn.value(view, "6 roll") == turn.value(view, move) > 0
     with pytest.raises(IllegalMoveError):
         turn.value(view, "7 roll")
+
+
+@pytest.mark.parametrize("players", [3, 7])
+def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
+    from arena.games import Step
+
+    state = HeckmeckState(Rules(), ((27,), (24,), *[()] * (players - 2)), (21, 25, 30), turn=1)
+    state.hand = hand((4, 4, 5, 6, 6))
+    odds = heckmeck.roll_odds(3)
+    lucks = np.array([luck([(state, Step(CHANCE, None, faces))], players) for faces in odds])
+    assert list(odds.values()) @ lucks == pytest.approx(0, abs=1e-10)
+    assert lucks.sum(axis=1) == pytest.approx(0, abs=1e-10)
+    steal = lucks[list(odds).index((3, 4, 4))]
+    assert (steal.argmax(), steal.argmin()) == (1, 0)

@@ -1,5 +1,6 @@
 """Grabby and its optional parts, as Arena sees them."""
 
+import random
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,12 @@ import msgspec
 from arena.games.grabby import drawing, encoding
 from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
+from arena.games.grabby.toolbox import state_at
 from arena.games.interface import Encoding, Game, History, Row, Step
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
+    from arena.games.judge import Judge
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Phase, tuple[int, ...], int, int | None, Bets, Round | None, int]]
@@ -46,6 +49,11 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
         return drawing.figures(history)
 
+    def judge(self, players: int, rules: Rules) -> "Judge":
+        from arena.games.grabby.judge import GrabbyJudge  # loads NumPy
+
+        return GrabbyJudge()
+
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
 
@@ -56,6 +64,9 @@ return min(options, key=lambda move: abs(move.number - guess))"""
         from arena.games.grabby.arrays import GrabbyArrays  # loads NumPy
 
         return GrabbyArrays(count, players, rules)
+
+    def _state_at(self, view: View, rules: Rules) -> GrabbyState:
+        return state_at(view, rules, random.Random(0))
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return 4 * rules.max_rounds  # two dials and two bets

@@ -12,7 +12,7 @@ from arena.games.simulation import Simulation
 if TYPE_CHECKING:
     from arena.games.arrays import Array, Policy
 
-_EVEN = (0.25,) * 4
+EVEN = (0.25,) * 4
 
 
 def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
@@ -65,20 +65,20 @@ def sum_odds(view: View, beliefs: Mapping[int, Sequence[float]] | None = None) -
     even = 0
     for seat, buttons in enumerate(view.buttons):
         if seat == view.seat and view.dial is not None:
-            odds = _add(odds, [float(number == view.dial) for number in range(4)])
+            odds = add_odds(odds, [float(number == view.dial) for number in range(4)])
         elif buttons and beliefs and seat in beliefs:
-            odds = _add(odds, beliefs[seat])
+            odds = add_odds(odds, beliefs[seat])
         elif buttons:
             even += 1
-    return _add(odds, _even_dials(even))
+    return add_odds(odds, even_dials(even))
 
 
 @cache
-def _even_dials(count: int) -> Sequence[float]:
-    return _add(_even_dials(count - 1), _EVEN) if count else (1.0,)
+def even_dials(count: int) -> Sequence[float]:
+    return add_odds(even_dials(count - 1), EVEN) if count else (1.0,)
 
 
-def _add(first: Sequence[float], second: Sequence[float]) -> list[float]:
+def add_odds(first: Sequence[float], second: Sequence[float]) -> list[float]:
     total = [0.0] * (len(first) + len(second) - 1)
     for i, chance in enumerate(first):
         if chance:

@@ -1,5 +1,6 @@
 """Heckmeck for bot authors: the types that a bot sees, and the toolbox."""
 
+from arena.games.heckmeck.chances import move_chances, solve_to_win, win_chances
 from arena.games.heckmeck.dice import WORM, points, roll_odds
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import Move
@@ -16,6 +17,7 @@ from arena.games.heckmeck.toolbox import (
     simulate,
     solve_turn,
 )
+from arena.games.heckmeck.views import make_view
 
 __all__ = [
     "WORM",
@@ -30,10 +32,14 @@ __all__ = [
     "chance_to_reach",
     "encode",
     "endings",
+    "make_view",
+    "move_chances",
     "playouts",
     "points",
     "roll_odds",
     "simulate",
+    "solve_to_win",
     "solve_turn",
+    "win_chances",
     "worms",
 ]

@@ -8,10 +8,12 @@ import msgspec
 from arena.games.heckmeck import drawing, encoding
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
+from arena.games.heckmeck.toolbox import state_at
 from arena.games.interface import Encoding, Game, History, Row, Step
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
+    from arena.games.judge import Judge
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Tiles, tuple[Tiles, ...], Tiles, Tiles, int, int]]
@@ -53,6 +55,11 @@ return options["stop"]"""
 
         return luck(history, players)
 
+    def judge(self, players: int, rules: Rules) -> "Judge":
+        from arena.games.heckmeck.judge import HeckmeckJudge  # loads NumPy
+
+        return HeckmeckJudge()
+
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)
 
@@ -60,6 +67,9 @@ return options["stop"]"""
         from arena.games.heckmeck.arrays import HeckmeckArrays  # loads NumPy
 
         return HeckmeckArrays(count, players, rules)
+
+    def _state_at(self, view: View, rules: Rules) -> HeckmeckState:
+        return state_at(view, rules)
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return rules.max_turns

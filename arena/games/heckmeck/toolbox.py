@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol
 from arena.games.heckmeck.dice import DICE, TILES, hand
 from arena.games.heckmeck.moves import MEANING, NO_MOVE, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.interface import IllegalMoveError
+from arena.games.interface import OVER, IllegalMoveError
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -44,14 +44,23 @@ class Position(NamedTuple):
     ranks: list[int] | None
 
 
+def position_of(state: HeckmeckState) -> Position:
+    ranks = state.ranks() if state.seat == OVER else None
+    return Position(state.turn, state.grill, state.stacks, ranks)
+
+
 _TAKE: Final = {tile: Ending("take", tile) for tile in TILES}
+
+
+def state_at(view: View, rules: Rules) -> HeckmeckState:
+    state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
+    state.show(hand(view.kept), view.roll)
+    return state
 
 
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
     """The game at this view, to copy and play forward."""
-    state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
-    state.show(hand(view.kept), view.roll)
-    return Simulation(state, rng)
+    return Simulation(state_at(view, rules), rng)
 
 
 def playouts(
@@ -92,8 +101,7 @@ def after(view: Board, ending: Ending, rules: Rules) -> Position:
         state.steal(ending.tile)
     else:
         state.bust()
-    goes_on = state.grill and state.turn < rules.max_turns
-    return Position(state.turn, state.grill, state.stacks, None if goes_on else state.ranks())
+    return position_of(state)
 
 
 def stop_values(values: Mapping[Ending, float]) -> list[float]:

@@ -1,16 +1,22 @@
-"""A small neural network that gives each player's chance to win from a position."""
+"""Small neural networks that say how each player stands between two turns.
+
+There is one for each goal and player count. `training/heckmeck.py` teaches them.
+"""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.heckmeck import Position, Rules, worms
+from arena.games.heckmeck.dice import TILES
+from arena.games.heckmeck.rules import Rules, worms
+from arena.games.heckmeck.toolbox import Position
+from arena.games.interface import Goal, achieved
 
 Array = NDArray[np.floating[Any]]
-TILES = range(21, 37)
 GRILL_FEATURES, STACK_FEATURES = 24, 40
 
 
@@ -31,7 +37,7 @@ def _stack(stack: tuple[int, ...]) -> bytes:
     return np.array(row, np.float32).tobytes()
 
 
-def features(positions: Sequence[Position], rules: Sequence[Rules]) -> Array:
+def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) -> Array:
     """A row for each unfinished position, with the players in the order in which they move."""
     players = len(positions[0].stacks)
     parts = []
@@ -42,25 +48,33 @@ def features(positions: Sequence[Position], rules: Sequence[Rules]) -> Array:
     plain = np.frombuffer(b"".join(parts), np.float32).reshape(len(positions), -1)
     score = plain[:, GRILL_FEATURES::STACK_FEATURES] * 8
     merit = score + plain[:, GRILL_FEATURES + 1 :: STACK_FEATURES] / 2
+    urgency = 1 / np.sqrt(plain[:, 16:17] * 8)
+    if goal == "places":
+        leads = merit[:, :, None] - merit[:, None, :]
+        soon = leads * urgency[:, :, None]
+        ahead = leads / 4, np.sign(leads), np.tanh(leads / 2), np.tanh(soon), np.tanh(soon / 3.5)
+        return np.hstack([plain, *(part.sum(axis=2) / (players - 1) for part in ahead)])
     ranked = np.sort(merit, axis=1)
     best, second = ranked[:, -1:], ranked[:, -2:-1]
     lead = merit - np.where(merit == best, second, best)
-    urgency = 1 / np.sqrt(plain[:, 16:17] * 8)
     return np.hstack([plain, lead / 4, np.sign(lead), np.tanh(lead / 2), lead * urgency / 2])
 
 
-def activations(layers: Sequence[Array], rows: Array) -> list[Array]:
+def activations(layers: Sequence[Array], rows: Array, goal: Goal) -> list[Array]:
     """The input of each layer, and last the chances. A layer's last row is its bias."""
     seen = [rows]
     for layer in layers[:-1]:
         seen.append(np.maximum(seen[-1] @ layer[:-1] + layer[-1], 0))
     logits = seen[-1] @ layers[-1][:-1] + layers[-1][-1]
+    if goal == "places":
+        shares = np.tanh(logits / 2) / 2
+        return [*seen, 0.5 + shares - shares.mean(axis=1, keepdims=True)]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return [*seen, odds / odds.sum(axis=1, keepdims=True)]
 
 
-def win_chances(
-    layers: Sequence[Array], positions: Sequence[Position], rules: Sequence[Rules]
+def evaluate(
+    layers: Sequence[Array], positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
 ) -> Array:
     """For each position, every player's chance, from the next to move to the one who just did."""
     players = len(positions[0].stacks)
@@ -69,11 +83,31 @@ def win_chances(
     for row, position in enumerate(positions):
         if position.ranks:
             first = position.turn % players
-            winners = np.array(position.ranks[first:] + position.ranks[:first]) == 1
-            chances[row] = winners / winners.sum()
+            chances[row] = achieved(position.ranks[first:] + position.ranks[:first], goal)
         else:
             running.append(row)
     if running:
-        rows = features([positions[i] for i in running], [rules[i] for i in running])
-        chances[running] = activations(layers, rows)[-1]
+        rows = features([positions[i] for i in running], [rules[i] for i in running], goal)
+        chances[running] = activations(layers, rows, goal)[-1]
     return chances
+
+
+def weights_file(goal: Goal) -> Path:
+    return Path(__file__).with_name(f"{goal}.npz")
+
+
+@cache
+def _layers(players: int, goal: Goal) -> list[Array]:
+    with np.load(weights_file(goal)) as weights:
+        return [weights[f"{players}_{depth}"].astype(float) for depth in range(3)]
+
+
+def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:
+    """By position and seat, the chance of reaching the goal."""
+    players = len(positions[0].stacks)
+    goal = goal if players > 2 else "first"  # between two, the goals are the same
+    chances = evaluate(_layers(players, goal), positions, [rules] * len(positions), goal)
+    turns = np.array([position.turn for position in positions])
+    by_seat = np.take_along_axis(chances, (np.arange(players) - turns[:, None]) % players, axis=1)
+    # Rounded, so that the last bits of a machine's arithmetic decide nothing.
+    return by_seat.round(8)

@@ -1,0 +1,52 @@
+"""What each move of Heckmeck is worth, and what went wrong with a poor one."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from arena.games.heckmeck import network
+from arena.games.heckmeck.dice import WORM
+from arena.games.heckmeck.moves import Move
+from arena.games.heckmeck.rules import HeckmeckState
+from arena.games.heckmeck.turns import solved_turns
+from arena.games.interface import CHANCE, OVER, achieved
+from arena.games.judge import Judge
+
+LAST_TILES = 3
+
+
+class HeckmeckJudge(Judge):
+    def __init__(self) -> None:
+        self._estimate = partial(network.estimate, goal="first")
+
+    def chances(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
+        running = (state for state in states if state.seat != OVER)
+        turns = solved_turns(running, self._estimate, every_seat=True)
+        for state in states:
+            if state.seat == OVER:
+                yield achieved(state.ranks(), "first")
+            elif state.seat == CHANCE:
+                yield next(turns)[1].rolling(state.hand)
+            else:
+                yield next(turns)[1].landed(state.hand, state.roll)
+
+    def values(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
+        for state, solved in solved_turns(states, self._estimate, every_seat=False):
+            view = state.view()
+            yield [solved.turn.value(view, move) for move in view.moves]
+
+    def mistake(self, state: HeckmeckState, values: Sequence[float], played: str) -> str:
+        worth, move = dict(zip(state.moves, values)), Move(played)
+        best = max(reversed(worth), key=worth.__getitem__)
+        if best.action == "steal" and move.action != "steal":
+            return "passes up a steal"
+        if len(state.grill) <= LAST_TILES:
+            return "misplays the last tiles"
+        # The face and what follows it can both be wrong. The one that cost more is named.
+        mended = max((own for own in worth if own.face == move.face), key=worth.__getitem__)
+        if worth[best] - worth[mended] > worth[mended] - worth[move]:
+            return "takes worms too late" if best.face == WORM else "keeps the wrong face"
+        if move.action == "roll":
+            return "rolls once too often"
+        if mended.action == "steal":
+            return "passes up a steal"
+        return "stops too early" if mended.action == "roll" else "steals when the grill is better"
