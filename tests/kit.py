@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from arena.system import this_system
+from tests import warm
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -94,16 +95,14 @@ class Desk:
         return self.write("cup.yaml", json.dumps(config, indent=1, default=str))
 
     def arena(self, *arguments, code=0, env=None, stdin="", **options):
-        done = subprocess.run(
-            [*ARENA, *map(str, arguments)],
-            cwd=self.folder,
-            env={**os.environ, **self.env, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=240,
-            **options,
-        )
+        words, own = list(map(str, arguments)), {**self.env, **(env or {})}
+        if own or options or sys.platform != "linux":  # which may bear on how it starts
+            options |= {"cwd": self.folder, "env": os.environ | own, "timeout": warm.SECONDS}
+            done = subprocess.run(
+                [*ARENA, *words], input=stdin, capture_output=True, text=True, **options
+            )
+        else:
+            done = warm.run(words, self.folder, dict(os.environ), stdin)
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback (most recent" not in done.stderr
         return done
