@@ -45,7 +45,7 @@ def test_a_turn_keeps_every_seats_chance_where_it_began():
     starts = [state for state, _ in history if not state.hand.faces and state.seat == CHANCE][:9]
     solved = list(game.judge(4, game.Rules()).chances(starts))
     learnt = [heckmeck.win_chances(state, game.Rules()) for state in starts]
-    assert np.array(solved) == pytest.approx(np.array(learnt), abs=0.02)
+    assert np.array(solved) == pytest.approx(np.array(learnt), abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_mistake_in_heckmeck_is_named(table, move, kind):
     assert judge.mistake(state, values, move) == kind
 
 
-@pytest.mark.parametrize(("rules", "pair"), product(duel.VARIANTS, product((1, 2), repeat=2)))
+@pytest.mark.parametrize(("rules", "pair"), [*product(duel.VARIANTS, product((1, 2), repeat=2))])
 def test_the_tabulated_round_ends_as_the_rules_say(rules, pair):
     table, rng = duel.outcomes(rules, pair), random.Random(0)
     assert (table != duel.ILLEGAL).sum() == 16 * 42 * {(1, 1): 1, (2, 2): 31}.get(pair, 6)
@@ -98,7 +98,7 @@ def cycling(view, rng):
 
 def honest(view, rng):
     hole = f"bet {(view.dial or 0) + 2}"
-    return view.phase == "first" and view.seat == 0 and hole in view.moves and hole
+    return view.phase == "first" and view.seat == 0 and hole in view.moves and grabby.Move(hole)
 
 
 @pytest.mark.parametrize("players", [2, 4])

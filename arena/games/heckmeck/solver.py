@@ -90,7 +90,12 @@ class Solution:
         best = np.concatenate([stop[plan.stop_total], np.full_like(stop[:1], -np.inf)])
         rolling = np.full_like(best, self.bust)
         for states, choices, odds, bust in plan.blocks:
-            outcomes = best.take(choices, axis=0).max(axis=0)
+            if stop.ndim == 1:
+                outcomes = best.take(choices).max(axis=0)
+            else:  # a face at a time, which stays within the processor's cache
+                outcomes = best.take(choices[0], axis=0)
+                for face in choices[1:]:
+                    np.maximum(outcomes, best.take(face, axis=0), out=outcomes)
             odds = odds.astype(stop.dtype, copy=False)
             expected = outcomes @ odds if stop.ndim == 1 else odds @ outcomes
             rolling[states] = expected + bust * self.bust

@@ -94,7 +94,13 @@ def endings(view: Board) -> list[Ending]:
 
 def after(view: Board, ending: Ending, rules: Rules) -> Position:
     """The table once this turn has ended in that way."""
-    state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
+    turn, grill, stacks = view.turn, view.grill, view.stacks
+    if ending.kind == "take" and len(grill) > 1 and turn + 1 < rules.max_turns:
+        # Most endings are of this kind, and a state for each would double the time.
+        at, seat = bisect(grill, ending.tile) - 1, turn % len(stacks)
+        stacks = (*stacks[:seat], (*stacks[seat], grill[at]), *stacks[seat + 1 :])
+        return Position(turn + 1, grill[:at] + grill[at + 1 :], stacks, None)
+    state = HeckmeckState(rules, stacks, grill, turn)
     if ending.kind == "take":
         state.take(ending.tile)
     elif ending.kind == "steal":
