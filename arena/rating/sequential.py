@@ -1,20 +1,37 @@
 """Deciding between two bots with an interval that is valid whenever one stops.
 
-The interval is the asymptotic confidence sequence of Waudby-Smith, Arbour, Sinha, Kennedy and
-Ramdas, which asks for a finite variance and not for results within 0 and 1.
+A share is ruled out only if two tests agree. One is the asymptotic confidence sequence of
+Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, which goes by the variance seen so far. That is
+blind to a rare disaster that has not happened yet. So the other bets against the share, in the
+manner of Waudby-Smith and Ramdas, and must multiply its stake twentyfold, though any deal could be
+lost outright.
 """
 
-from math import log, log10, sqrt
+from collections import defaultdict
+from math import floor, log, log10, sqrt
 from typing import Literal
 
+import numpy as np
+
+from arena.rating.elo import Z95
+
 Verdict = Literal["better", "worse", "same", "undecided"]
+
 ERROR = 0.05
-LOOK_EVERY = 16
-"""Deals between looks."""
-_TIGHTEST_AT = 800
-_MIXING = (-2 * log(ERROR) + log(1 - 2 * log(ERROR))) / _TIGHTEST_AT
-_PRIOR_SQUARES = 0.5
-"""As if two deals had been won or lost outright: a run of equal results is not certainty."""
+FIRST_LOOK = 16
+"""Deals before any verdict."""
+_NOMINAL_ERROR = 0.025
+"""Of the asymptotic test. With skewed results it errs more often than it promises."""
+_TIGHTEST_AT = 300
+_MIXING = (-2 * log(_NOMINAL_ERROR) + log(1 - 2 * log(_NOMINAL_ERROR))) / _TIGHTEST_AT
+_PRIOR_SQUARES = 0.1
+_UNSEEN_SQUARES = 0.9
+"""For a fixed count. It allows for as many unseen lost deals as the bets do."""
+_STAKES = 0.99 / 2.0 ** np.arange(10)
+"""What each bettor would lose of their wealth on a deal that is lost outright."""
+_WEALTH = np.array([0.5, *[0.5 / 9] * 9])
+_STEPS = 256
+"""Shares are kept on a grid, split between two points. That can only lower the bettors' gains."""
 
 
 def elo_of(share: float) -> float:
@@ -24,31 +41,62 @@ def elo_of(share: float) -> float:
 
 
 class Sequence:
-    """A bot's share of the points in each deal, in the order of the schedule."""
+    """A bot's share of the points in each deal, in the order of the schedule.
 
-    def __init__(self) -> None:
-        self.deals = 0
-        self._mean = self._squares = 0.0
+    If `length` deals were decided on beforehand, the interval after those is an ordinary one.
+    """
+
+    def __init__(self, length: int | None = None) -> None:
+        self.deals, self.length = 0, length
+        self.mean = self._squares = 0.0
+        self._grid: defaultdict[int, float] = defaultdict(float)
 
     def add(self, share: float) -> None:
         self.deals += 1
-        gap = share - self._mean
-        self._mean += gap / self.deals
-        self._squares += gap * (share - self._mean)
+        gap = share - self.mean
+        self.mean += gap / self.deals
+        self._squares += gap * (share - self.mean)
+        below = floor(share * _STEPS)
+        self._grid[below] += below + 1 - share * _STEPS
+        self._grid[below + 1] += share * _STEPS - below
+
+    def _reach(self) -> float:
+        n = self.deals
+        if n == self.length:
+            return Z95 * sqrt(self._squares + _UNSEEN_SQUARES) / n
+        spread = n * _MIXING + 1
+        width = sqrt(2 * spread / (n * n * _MIXING) * log(sqrt(spread) / _NOMINAL_ERROR))
+        return sqrt((self._squares + _PRIOR_SQUARES) / n) * width
+
+    def _is_beyond(self, share: float, side: int) -> bool:
+        """Whether the true share is known to be above (1) or below (-1) this one."""
+        if not self.deals or side * (self.mean - share) <= self._reach():
+            return False
+        if self.deals == self.length:
+            return True
+        seen, times = np.array(list(self._grid.items())).T
+        gains = side * (seen / _STEPS - share) / (share if side > 0 else 1 - share)
+        growth = np.log(np.maximum(1 + _STAKES[:, None] * gains, 1e-9)) @ times
+        return bool(_WEALTH @ np.exp(np.minimum(growth, 100)) >= 1 / ERROR)
+
+    def _bound(self, side: int) -> float:
+        beyond, within = float(side < 0), min(max(self.mean, 0.0), 1.0)
+        for _ in range(24):
+            middle = (beyond + within) / 2
+            beyond, within = (middle, within) if self._is_beyond(middle, side) else (beyond, middle)
+        return within
 
     def interval(self) -> tuple[float, float, float]:
         """The lead in Elo, with its low and high bound."""
-        n = self.deals
-        if not n:
+        if not self.deals:
             return 0.0, elo_of(0), elo_of(1)
-        spread = n * _MIXING + 1
-        width = sqrt(2 * spread / (n * n * _MIXING) * log(sqrt(spread) / ERROR))
-        reach = sqrt((self._squares + _PRIOR_SQUARES) / n) * width
-        centre = min(max(self._mean, 0.0), 1.0)
-        return elo_of(centre), elo_of(centre - reach), elo_of(centre + reach)
+        return elo_of(self.mean), elo_of(self._bound(1)), elo_of(self._bound(-1))
 
     def verdict(self, margin: float) -> Verdict:
-        _, low, high = self.interval()
-        if -margin <= low and high <= margin:
+        most = 1 / (1 + 10 ** (-margin / 400))
+        sides = (1, -1) if self.mean < 0.5 else (-1, 1)  # the nearer first, which fails sooner
+        if all(self._is_beyond(1 - most if side > 0 else most, side) for side in sides):
             return "same"
-        return "better" if low > 0 else "worse" if high < 0 else "undecided"
+        if self._is_beyond(0.5, 1):
+            return "better"
+        return "worse" if self._is_beyond(0.5, -1) else "undecided"

@@ -1,7 +1,8 @@
 """Is one bot stronger than another? Deals are played until the answer is known."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from arena.execution.match import Match
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
-from arena.rating.sequential import LOOK_EVERY, Sequence, Verdict
+from arena.rating.sequential import FIRST_LOOK, Sequence, Verdict
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
 
@@ -27,29 +28,44 @@ def share_beaten(record: Record, member: int) -> tuple[int, float]:
     return seat, share_ahead(ranks, seat)
 
 
+class Terms(NamedTuple):
+    """How a comparison is played."""
+
+    seed: int
+    games: int
+    """At most or, if `is_fixed`, whatever they show."""
+    is_fixed: bool = False
+    luck: bool = False
+    margin: float = 10.0
+    label: str = "compare"
+    """With the same seed and label, comparisons share their deals."""
+
+
+Played = tuple[Record, list[float] | None]
+"""A game, with each seat's luck if that is taken out."""
+
+
 class Comparison(Scheduler):
     """Results are counted in the order of the deals, so workers cannot change the verdict."""
 
-    def __init__(
-        self,
-        setting: Setting,
-        bots: tuple[BotSpec, BotSpec],
-        seed: int,
-        margin: float,
-        max_games: int,
-        luck: bool,
-    ) -> None:
+    def __init__(self, setting: Setting, bots: tuple[BotSpec, BotSpec], terms: Terms) -> None:
         new, old = bots
         copies = [replace(old, name=f"{old.name} {n}") for n in range(2, setting.players)]
-        self._table = Table(0, tuple(range(setting.players)), seeds.table_seed(seed, "compare", []))
-        self._most_deals = max_games // setting.players
+        table_seed = seeds.table_seed(terms.seed, terms.label, [])
+        self._table = Table(0, tuple(range(setting.players)), table_seed)
+        self._most_deals = terms.games // setting.players
+        if terms.is_fixed:
+            self._most_deals = -(-terms.games // setting.players)
         if not self._most_deals:
             raise InputError(f"--max-games must allow one deal, which is {setting.players} games.")
-        self.options = BatchOptions(luck=luck, seeds_by_seat=True)
+        self.options = BatchOptions(luck=terms.luck, seeds_by_seat=True)
         super().__init__(setting, [new, old, *copies])
-        self.seed, self.margin, self.luck = seed, margin, luck
-        self._waiting: dict[int, tuple[Record, list[float] | None]] = {}
-        self.sequence = Sequence()
+        self.terms = terms
+        self.was_interrupted = False
+        self.on_deals: Callable[[list[Played]], object] = lambda games: None
+        """Given the games of whole deals, in order, once they are counted."""
+        self._waiting: dict[int, Played] = {}
+        self.sequence = Sequence(self._most_deals if terms.is_fixed else None)
         self.idle_deals = 0
         """Those in which no bot made a move. They are no evidence."""
         self.verdict: Verdict = "undecided"
@@ -85,21 +101,26 @@ class Comparison(Scheduler):
         self.drawing.update("new" if bot == NEW else "old" for bot in drawing)
         for index, record in result.records.items():
             self._waiting[record.number] = record, result.luck.get(index)
+        counted: list[Played] = []
         while not self.finished:
             deal = range(self.games, self.games + self.setting.players)
             if not all(number in self._waiting for number in deal):
-                return
-            games = [self._waiting.pop(number) for number in deal]
-            shares = [self._count(*game) for game in games]
-            if any(self._has_a_move(record) for record, _ in games):
-                self.sequence.add(sum(shares) / len(shares))
-            else:
-                self.idle_deals += 1
-            deals = self.sequence.deals + self.idle_deals
-            is_last = deals == self._most_deals
-            if deals % LOOK_EVERY == 0 or is_last:
-                self.verdict = self.sequence.verdict(self.margin)
-                self.finished = is_last or self.verdict != "undecided" or not self.sequence.deals
+                break
+            counted += map(self._waiting.pop, deal)
+            self._count_deal(counted[-len(deal) :])
+        self.on_deals(counted)
+
+    def _count_deal(self, games: list[Played]) -> None:
+        shares = [self._count(*game) for game in games]
+        if any(self._has_a_move(record) for record, _ in games):
+            self.sequence.add(sum(shares) / len(shares))
+        else:
+            self.idle_deals += 1
+        deals = self.sequence.deals + self.idle_deals
+        self.finished = deals == self._most_deals
+        if self.finished or (deals >= FIRST_LOOK and not self.terms.is_fixed):
+            self.verdict = self.sequence.verdict(self.terms.margin)
+            self.finished |= self.verdict != "undecided" or not self.sequence.deals
 
     def _count(self, record: Record, luck: list[float] | None) -> float:
         seat, share = share_beaten(record, NEW)

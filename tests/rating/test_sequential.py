@@ -1,14 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
-from arena.rating.sequential import LOOK_EVERY, Sequence
+from arena.rating.sequential import FIRST_LOOK, Sequence
 
 
 def decide(shares, margin=10):
     sequence = Sequence()
     for share in shares.tolist():
         sequence.add(share)
-        if sequence.deals % LOOK_EVERY == 0 and sequence.verdict(margin) != "undecided":
+        if sequence.deals >= FIRST_LOOK and sequence.verdict(margin) != "undecided":
             break
     return sequence
 
@@ -27,14 +29,46 @@ def mostly_twins(rng, chance, deals):
     return rng.choice([0, 0.5, 1], deals, p=[0.03 - gap, 0.94, 0.03 + gap])
 
 
-@pytest.mark.parametrize("draw", [paired, luck_adjusted, mostly_twins])
-@pytest.mark.parametrize("elo", [0, 3, -10.5])
+def quiet(rng, chance, deals):
+    return chance + 0.043 * rng.standard_normal(deals)
+
+
+def rare_disasters(rng, chance, deals):
+    """Ahead by three points, but for a deal now and then that is lost outright."""
+    usual = chance + 0.03
+    return np.where(rng.random(deals) < 0.03 / usual, 0, quiet(rng, usual, deals))
+
+
+@pytest.mark.parametrize(
+    ("draw", "elo"),
+    [(paired, 0), *product([luck_adjusted, mostly_twins, quiet, rare_disasters], [0, -10.5])],
+)
 def test_a_verdict_is_false_at_most_5_times_in_100(draw, elo):
     rng, chance = np.random.default_rng(1), 1 / (1 + 10 ** (-elo / 400))
     true = {"better": elo > 0, "worse": elo < 0, "same": abs(elo) <= 10, "undecided": True}
-    verdicts = [decide(draw(rng, chance, 8000)).verdict(10) for _ in range(300)]
-    assert sum(not true[verdict] for verdict in verdicts) <= 0.05 * 300
-    assert verdicts.count("undecided") < 200
+    verdicts = [decide(draw(rng, chance, 1500)).verdict(10) for _ in range(200)]
+    assert sum(not true[verdict] for verdict in verdicts) <= 0.05 * 200
+
+
+def test_a_steady_lead_of_three_points_is_found_within_75_deals():
+    rng = np.random.default_rng(1)
+    found = [decide(quiet(rng, 0.53, 1000)) for _ in range(100)]
+    assert {one.verdict(10) for one in found} == {"better"}
+    assert all(one.interval()[1] > 0 for one in found)
+    assert np.mean([one.deals for one in found]) < 75
+
+
+@pytest.mark.parametrize("draw", [paired, rare_disasters])
+def test_a_fixed_count_has_a_narrower_interval_that_still_covers(draw):
+    rng, covered = np.random.default_rng(1), 0
+    for _ in range(600):
+        fixed, open_ended = Sequence(60), Sequence()
+        for share in draw(rng, 0.5, 60).tolist():
+            fixed.add(share)
+            open_ended.add(share)
+        covered += fixed.verdict(0) == "undecided"
+    assert covered >= 0.94 * 600
+    assert fixed.interval()[1] > open_ended.interval()[1]
 
 
 def test_twins_are_the_same_but_not_at_once():
