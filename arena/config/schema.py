@@ -55,6 +55,7 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     precision: Annotated[float, Meta(gt=0, le=10_000)] | None = None
     max_tables: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     gauntlet: list[Name] = []
+    luck: bool = False
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -40,6 +40,8 @@ def tournament_settings(file: ConfigFile) -> list[Setting]:
     for own, node in file.tournaments():
         game = _read_game(own.game, node.at("game"))
         _check_players(game, own.players, node.at("players"))
+        if own.luck and not game.offers_luck:
+            raise node.at("luck").error(f"{game.name} has no estimate of luck. Leave the key out.")
         settings.append(Setting(game.name, own.players, _read_rules(game, node.get("rules"))))
     return settings
 

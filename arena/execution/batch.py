@@ -6,7 +6,8 @@ import msgspec
 
 from arena.config.schema import Setting
 from arena.players.player import BotSpec
-from arena.store.records import Record, SeatFault
+from arena.players.profile import Spot
+from arena.store.records import Course, Record
 
 MOST_GAMES_FOR_A_BOT = 128
 """In one batch, as the protocol promises."""
@@ -16,13 +17,6 @@ class Table(NamedTuple):
     position: int
     bots: tuple[int, ...]
     seed: bytes
-
-
-class Begun(NamedTuple):
-    """An unfinished game's moves and faults, which stand."""
-
-    choices: tuple[int, ...]
-    faults: tuple[SeatFault, ...]
 
 
 class Slot(NamedTuple):
@@ -52,7 +46,7 @@ class Batch(msgspec.Struct):
     bots: dict[int, BotSpec]
     slots: list[Slot]
     options: BatchOptions
-    begun: dict[int, Begun] = {}
+    begun: dict[int, Course] = {}
     """By index into the slots."""
 
     def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
@@ -68,6 +62,7 @@ class Effort(msgspec.Struct):
     slowest: float = 0.0
     draws: bool = False
     """Whether it drew from a generator that its seed does not fix."""
+    spots: tuple[Spot, ...] = ()
 
 
 class BatchResult(msgspec.Struct):
@@ -76,7 +71,7 @@ class BatchResult(msgspec.Struct):
     id: int
     records: dict[int, Record] = {}
     """By index into the batch's slots."""
-    begun: dict[int, Begun] = {}
+    begun: dict[int, Course] = {}
     luck: dict[int, list[float]] = {}
     efforts: dict[int, Effort] = {}
     changed: list[int] = []

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from arena.execution.backlog import TableGames, circle
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Begun, Slot, Table
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Slot, Table
 from arena.execution.scheduler import Scheduler
+from arena.store.records import Course
 
 BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """How long a batch should take, and how much longer for each of its bots."""
@@ -34,7 +35,7 @@ class Batcher:
         self.scheduler = scheduler
         self._wanted = iter(scheduler.wanted())
         self._backlog: dict[Table, TableGames] = {}
-        self._begun: dict[Slot, Begun] = {}
+        self._begun: dict[Slot, Course] = {}
         self._pace: dict[int, float] = {}
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
@@ -142,10 +143,14 @@ class Batcher:
         tables = {slot.table for slot in slots}
         bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
-        if self._begun:
-            known = ((index, self._begun.pop(slot, None)) for index, slot in enumerate(slots))
+        if self._begun or scheduler.recall:
+            known = enumerate(map(self._course_of, slots))
             batch.begun = {index: begun for index, begun in known if begun}
         return batch
+
+    def _course_of(self, slot: Slot) -> Course | None:
+        recall = self.scheduler.recall
+        return self._begun.pop(slot, None) or (recall(slot) if recall else None)
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace, and line up again what was not finished."""

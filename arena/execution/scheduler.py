@@ -3,12 +3,13 @@ concern.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from arena.config.schema import Setting
-from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Slot, Table
 from arena.players.player import BotSpec
+from arena.store.records import Course
 
 
 class Wanted(NamedTuple):
@@ -22,6 +23,8 @@ class Scheduler(ABC):
     """A table's bots are numbers: indices into `bots`."""
 
     options = BatchOptions()
+    recall: Callable[[Slot], Course | None] | None = None
+    """Gives the games that were played before. A worker goes through those without their bots."""
 
     def __init__(self, setting: Setting, bots: Sequence[BotSpec]) -> None:
         self.setting, self.bots = setting, bots

@@ -40,6 +40,17 @@ class Deals(NamedTuple):
         halves = (one < other).sum(axis=1) + (one <= other).sum(axis=1)
         return cls(bots.astype(np.int16), halves.astype(np.uint8), ranks.shape[1], keys)
 
+    def less_luck(self, luck: Array, strength: Array) -> "Deals":
+        """`luck` is by deal and member: what the dice added to its shares of the games.
+
+        The dice decide less of a lopsided pairing, so less of their luck is taken from it.
+        """
+        first, second = members_of_pairs(self.players)
+        points = (luck[:, first] - luck[:, second]) * (self.players - 1) / self.players
+        chances = self.chances(strength)
+        halves = self.halves - 2 * points * 4 * chances * (1 - chances)
+        return self._replace(halves=halves.astype(np.float32))
+
     @property
     def players(self) -> int:
         return int(self.bots.shape[1])

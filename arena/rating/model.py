@@ -36,6 +36,7 @@ class Meetings(NamedTuple):
             if sum(len(part[0]) for part in parts[1:]) > 2 * len(parts[0][0]) + 100_000:
                 parts = [_summed(*map(np.concatenate, zip(*parts)))]
         keys, points, met = _summed(*map(np.concatenate, zip(*parts)))
+        points = np.clip(points, 0, met)  # with luck taken out, they can stray
         return cls(bots, keys // max(bots, 1), keys % max(bots, 1), points, met)
 
     def by_bot(self, of_first: Array, of_second: Array) -> Array:

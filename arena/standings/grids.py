@@ -50,6 +50,11 @@ def _change(line: Line) -> str:
     return f"{gain.elo:+.0f} ({gain.low:+.0f} to {gain.high:+.0f})" if gain else ""
 
 
+def without_luck(line: Line) -> str:
+    own = line.luck
+    return f"{own.elo:.0f} ({own.low:.0f} to {own.high:.0f})" if own else ""
+
+
 def first_places(line: Line) -> str:
     if line.first_share is None or line.first_low is None or line.first_high is None:
         return ""
@@ -78,6 +83,7 @@ def _standings(table: TournamentStandings) -> Grid:
         "Group": lambda line: line.group if several else None,
         "Elo": lambda line: "unrated" if line.elo is None else f"{line.elo:.0f}",
         "95% interval": lambda line: line.group and f"{line.low:.0f} to {line.high:.0f}",
+        "Luck taken out": without_luck,
         "Change": _change,
         "> next": lambda line: chance(line.above_next),
         "Games": lambda line: f"{line.games:,}",

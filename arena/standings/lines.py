@@ -9,7 +9,7 @@ from arena.rating.elo import Estimate
 from arena.store.records import Entrant, Entry
 
 
-class Change(msgspec.Struct):
+class Rating(msgspec.Struct):
     elo: float
     low: float
     high: float
@@ -31,7 +31,7 @@ class Line(msgspec.Struct, kw_only=True):
     """The chance that it is stronger than the bot on the next line."""
     group: int | None = None
     """Ratings compare only within a group."""
-    change: Change | None = None
+    change: Rating | None = None
     entrant: str | None = None
     ties: int = 0
     """Those of the `wins` that were shared."""
@@ -42,6 +42,8 @@ class Line(msgspec.Struct, kw_only=True):
     """Of first places, with a shared one as a part."""
     first_low: float | None = None
     first_high: float | None = None
+    luck: Rating | None = None
+    """With the dice's luck taken out."""
 
 
 class Seat(msgspec.Struct):
@@ -109,14 +111,17 @@ def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Line:
 
 def flat_rows(standings: Standings) -> list[dict[str, Any]]:
     """A row for each bot of each tournament, without nesting."""
-    changed = any(line.change for table in standings.tournaments for line in table.standings)
+    lines = [line for table in standings.tournaments for line in table.standings]
+    nested = {name: any(getattr(line, name) for line in lines) for name in ("change", "luck")}
     rows = []
     for table in standings.tournaments:
         for line in table.standings:
             row = {"tournament": table.name, **msgspec.to_builtins(line)}
-            change = row.pop("change") or {}
             row["ms_per_move"] = table.ms_per_move.get(line.bot)
-            if changed:
-                row |= {f"change_{part}": change.get(part) for part in ("elo", "low", "high")}
+            for name, is_used in nested.items():
+                own = row.pop(name) or {}
+                row |= {
+                    f"{name}_{part}": own.get(part) for part in Rating.__struct_fields__ if is_used
+                }
             rows.append(row)
     return rows

@@ -7,12 +7,12 @@ import numpy as np
 
 from arena.entries.register import pair_up
 from arena.rating.change import changes
-from arena.rating.deals import Deals
+from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import lines as standings
-from arena.standings.lines import Change, FaultGroup, Seat, Standings, TournamentStandings
+from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
 from arena.standings.ranking import Ranking
 from arena.store.reader import Reader
 from arena.store.records import Entrant, Entry
@@ -29,6 +29,7 @@ class Tally:
         self._firsts = FirstPlaces(bots)
         self._scores, self._capped = np.zeros((2, bots))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
+        self._lucks: list[Array] = []
         deals = [self._add(results, keep_keys) for results in stored.results() if len(results.bots)]
         self._deals = sum(len(chunk.bots) for chunk in deals)
         self.games = self._firsts.games
@@ -36,7 +37,9 @@ class Tally:
         self.scale = Scale(self.fit, self.games, min_games)
 
     def _add(self, results: DealArrays, keep_keys: bool) -> Deals:
-        bots, keys, seating, ranks, scores, capped = results
+        bots, keys, seating, ranks, scores, capped, luck = results
+        if luck is not None:
+            self._lucks.append(results.by_member(luck).sum(axis=1))
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
         self._scores += np.bincount(seated, scores.ravel(), len(self._scores))
         self._capped += np.bincount(seated, capped.repeat(bots.shape[1]), len(self._capped))
@@ -48,6 +51,14 @@ class Tally:
         by_member = results.ranks_by_member
         self._firsts.add(bots, by_member)
         return Deals.from_ranks(bots, by_member, keys if keep_keys else None)
+
+    def _without_luck(self) -> dict[int, Estimate]:
+        """On the scale of the plain ratings."""
+        plain = self.fit
+        deals = [d.less_luck(luck, plain.strength) for d, luck in zip(plain.deals, self._lucks)]
+        scale = Scale(Fit(deals, len(self.games), plain.anchors), self.games, self.scale.min_games)
+        scale.well_measured = self.scale.well_measured
+        return scale.ratings()
 
     def _seats(self) -> list[Seat]:
         seats, deals = [], self._deals
@@ -81,8 +92,10 @@ class Tally:
             if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
                 by_name[cause.bot].faults += cause.faults
         for bot, gain in gains.items():
-            lines[bot].change = Change(*standings.rounded(gain))
+            lines[bot].change = Rating(*standings.rounded(gain))
 
+        for bot, rating in self._without_luck().items() if self._lucks else ():
+            lines[bot].luck = Rating(*standings.rounded(rating))
         ranking = Ranking(lines, self.scale, self._firsts)
         table = ranking.table(own.name, self._deals * own.players, own.anchors)
         table.game, table.players, table.seats = own.game, own.players, self._seats()

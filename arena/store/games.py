@@ -75,6 +75,10 @@ class StoredGame:
         state = self.start()
         return replay.with_state_before(state, self.steps(state))
 
+    def by_stand_in(self, seat: int, step: int) -> bool:
+        """Whether the seat's move after `step` steps is a stand-in's."""
+        return any(fault.seat == seat and fault.step <= step for fault in self.record.faults)
+
     def exported(self, with_steps: bool | Sequence[Step] = True) -> dict[str, Any]:
         """`with_steps` may be the steps themselves, which saves replaying them."""
         fields = {

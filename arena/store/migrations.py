@@ -37,6 +37,13 @@ CREATE TABLE replaced_games AS SELECT * FROM games;
 CREATE TABLE replaced_faults AS SELECT * FROM faults;
 """
 
+_THIRD_FORMAT = """
+-- shares: by seat, what the dice added to the share of opponents beaten, as 32-bit floats.
+CREATE TABLE luck (
+    table_id INTEGER, number INTEGER, shares BLOB, PRIMARY KEY (table_id, number)
+) WITHOUT ROWID;
+"""
+
 
 class Migration(NamedTuple):
     script: str
@@ -44,5 +51,9 @@ class Migration(NamedTuple):
     """What SQL alone cannot do."""
 
 
-MIGRATIONS = (Migration(_FIRST_FORMAT), Migration(second_format.SCRIPT, second_format.fill))
+MIGRATIONS = (
+    Migration(_FIRST_FORMAT),
+    Migration(second_format.SCRIPT, second_format.fill),
+    Migration(_THIRD_FORMAT),
+)
 """Number n takes a store from format n to n + 1."""

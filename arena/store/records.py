@@ -25,6 +25,13 @@ class SeatFault(NamedTuple):
     fault: Fault
 
 
+class Course(NamedTuple):
+    """A game's moves and faults so far, which stand."""
+
+    choices: tuple[int, ...]
+    faults: tuple[SeatFault, ...]
+
+
 FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)
 ATTEMPT = (
     "(SELECT count(*) FROM replaced_games AS earlier "
@@ -167,6 +174,10 @@ class Tournament(msgspec.Struct, frozen=True):
     precision: float | None = None
     stop: Literal["precision", "games"] | None = None
     """With a precision, what ended its rounds. Until then, `games` is that of the latest."""
+    luck: bool = False
+    """Whether it is also rated with the luck taken out."""
+    is_comparison: bool = False
+    """Then a seat's bot seed is the same in every rotation."""
 
     @property
     def anchors(self) -> dict[str, float]:

@@ -34,10 +34,15 @@ class DealArrays(NamedTuple):
     scores: Array
     capped: Array
     """[deal, game]: whether it was stopped at the cap."""
+    luck: Array | None
+    """By seat, if the tournament takes it out. It is zero until it has been worked out."""
 
     @property
     def ranks_by_member(self) -> Array:
-        return np.take_along_axis(self.ranks, self.seating.argsort(axis=2), axis=2)
+        return self.by_member(self.ranks)
+
+    def by_member(self, by_seat: Array) -> Array:
+        return np.take_along_axis(by_seat, self.seating.argsort(axis=2), axis=2)
 
 
 class Cause(NamedTuple):
@@ -103,15 +108,30 @@ class StoredTournament:
             if self._unrated.isdisjoint(table.members):
                 yield table
 
+    def tables_of(self, *entries: int) -> Iterator[StoredTable]:
+        """Those of `tables` at which all of these sit."""
+        ids = {entry: bot for bot, entry in self._entry.items()}
+        seated = "".join(" AND instr(',' || bots || ',', ?)" for _ in entries)
+        scheduled = f"setting = ? AND position IS NOT NULL{seated} ORDER BY position"
+        for table in self._tables_where(
+            scheduled, self._setting, *(f",{ids.get(e)}," for e in entries)
+        ):
+            if self._unrated.isdisjoint(table.members):
+                yield table
+
     def results(self) -> Iterator[DealArrays]:
         players = self.tournament.players
+        source = "NULL FROM games"
+        if self.tournament.luck:
+            shares = f"coalesce(shares, zeroblob({4 * players}))"
+            source = f"{shares} FROM games LEFT JOIN luck USING (table_id, number)"
         tables: list[list[int]] = []
         sizes: list[int] = []
-        rows: list[tuple[int, bytes, bytes, int]] = []
+        rows: list[tuple[int, bytes, bytes, int, bytes]] = []
         for table, _, _, members in self.tables():
             for start in range(0, self.tournament.games, _CHUNK * players):
                 found = self._db.execute(
-                    "SELECT number, seed, outcome, capped FROM games "
+                    f"SELECT number, seed, outcome, capped, {source} "
                     "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
                     (table, start, min(start + _CHUNK * players, self.tournament.games)),
                 ).fetchall()
@@ -228,9 +248,9 @@ def _arrays(
     players: int,
     tables: list[list[int]],
     sizes: list[int],
-    rows: list[tuple[int, bytes, bytes, int]],
+    rows: list[tuple[int, bytes, bytes, int, bytes]],
 ) -> DealArrays:
-    numbers, seeds, outcomes, capped = zip(*rows)
+    numbers, seeds, outcomes, capped, lucks = zip(*rows)
     deal = np.array(numbers) // players
     table = np.repeat(np.arange(len(sizes)), sizes)
     ends = np.arange(players - 1, len(rows))
@@ -241,6 +261,13 @@ def _arrays(
     games = np.frombuffer(b"".join(outcomes), layout)[at]
     keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
     bots = np.array(tables)[table[starts]]
+    luck = np.frombuffer(b"".join(lucks), "<f4").reshape(-1, players)[at] if lucks[0] else None
     return DealArrays(
-        bots, keys, games["seating"], games["ranks"], games["scores"], np.array(capped, bool)[at]
+        bots,
+        keys,
+        games["seating"],
+        games["ranks"],
+        games["scores"],
+        np.array(capped, bool)[at],
+        luck,
     )

@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 import sqlite3
+import struct
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,12 +18,15 @@ from arena.store.reader import stored_run
 from arena.store.records import (
     ATTEMPT,
     FAULT_COLUMNS,
+    Course,
     Entrant,
     Entry,
     Record,
     Run,
+    SeatFault,
     Tournament,
     to_json,
+    unpack_choices,
 )
 from arena.store.snapshots import Snapshots
 from arena.store.tournaments import StoredTournament
@@ -185,6 +189,7 @@ class TournamentWriter:
             attempt = ATTEMPT.format(games=table)
             db.execute(f"INSERT INTO replaced_{table} SELECT *, {attempt} {chosen}")
             db.execute(f"DELETE {chosen}")
+        db.execute("DELETE FROM luck WHERE (table_id, number) IN again")
         db.execute("DROP TABLE again")
         db.execute("DROP TABLE limits")
 
@@ -202,10 +207,36 @@ class TournamentWriter:
         fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
         return games, [FatalFault(number, name, Fault(*fault)) for number, name, *fault in fatal]
 
+    def _table(self, names: Sequence[str]) -> int | None:
+        query = "SELECT id FROM tables WHERE setting = ? AND bots = ?"
+        row = self._db.execute(query, self._key(names)).fetchone()
+        return int(row[0]) if row else None
+
+    def course(self, names: Sequence[str], number: int) -> Course | None:
+        """How a stored game went."""
+        key, where = (self._table(names), number), "WHERE (table_id, number) = (?, ?)"
+        row = self._db.execute(f"SELECT choices FROM games {where}", key).fetchone()
+        rows = self._db.execute(f"SELECT seat, step, {FAULT_COLUMNS} FROM faults {where}", key)
+        faults = tuple(SeatFault(seat, step, Fault(*fault)) for seat, step, *fault in rows)
+        return row and Course(tuple(unpack_choices(row[0])), faults)
+
+    def without_luck(self, names: Sequence[str], numbers: range) -> list[int]:
+        rows = self._db.execute(
+            "SELECT number FROM games LEFT JOIN luck USING (table_id, number) "
+            "WHERE table_id = ? AND number >= ? AND number < ? AND shares IS NULL",
+            (self._table(names), numbers.start, numbers.stop),
+        )
+        return [number for (number,) in rows]
+
+    def add_luck(self, names: Sequence[str], by_number: Mapping[int, Sequence[float]]) -> None:
+        table = self._table(names) if by_number else None
+        self._db.executemany(
+            "INSERT OR IGNORE INTO luck VALUES (?, ?, ?)",
+            [(table, n, struct.pack(f"<{len(own)}f", *own)) for n, own in by_number.items()],
+        )
+
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
-        key = self._key(names)
-        found = self._db.execute("SELECT id FROM tables WHERE setting = ? AND bots = ?", key)
-        (table,) = found.fetchone() or [None]
+        key, table = self._key(names), self._table(names)
         if table is None:
             permanent = ids.permanent_label(self._setting, map(self._identities.__getitem__, names))
             row = (*key, label, position, permanent)

@@ -180,6 +180,7 @@ def _plan_tournament(
         field.entries,
         anchors,
         precision=own.precision,
+        luck=own.luck,
     )
     versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
     return TournamentPlan(tournament, field.bots, schedule, versions)

@@ -3,13 +3,12 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, starmap
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.execution import seeds
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Table
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.records import Record
@@ -17,11 +16,12 @@ from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
 from arena.submissions import commands
 from arena.text import printable
+from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
 from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals, are_too_many
 
 
-def _conditions(bot: BotSpec) -> str:
+def conditions(bot: BotSpec) -> str:
     """What can cause faults and is no part of a fingerprint. If it changes, they are retried."""
     start = bot.source.start_in
     is_stuck = start and commands.lacks_run_bit(bot.source.command, start)
@@ -40,10 +40,11 @@ class RoundRobin(Scheduler):
         on_withdrawal: Callable[[], None],
     ) -> None:
         super().__init__(plan.setting, plan.bots)
+        self.options = BatchOptions(luck=plan.tournament.luck)
         self._schedule, self._seed, self._store = plan.schedule, seed, store
         self._log, self._on_withdrawal = log, on_withdrawal
         self._names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
-        limits = {name: _conditions(bot) for name, bot in zip(self._names, plan.bots)}
+        limits = {name: conditions(bot) for name, bot in zip(self._names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
         self.tournament, self._versions = self._stored.tournament, plan.versions
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
@@ -98,28 +99,41 @@ class RoundRobin(Scheduler):
     def wanted(self) -> Iterator[Wanted]:
         if not self.to_play:
             return
-        name = self.tournament.name
         for position, span in self._spans():
             key = position, span.numbers.start // self._span_size
             self._withdrawals.append(span)
             self._withdraw(self._withdrawals)
             if not span.is_complete and self.dropped.isdisjoint(span.bots):
                 self._open[key] = span
-                seed = seeds.table_seed(self._seed, name, self._named(span.bots))
-                yield Wanted(Table(position, span.bots, seed), span.missing())
+                yield Wanted(self._table(position, span.bots), span.missing())
+
+    def _table(self, position: int, bots: tuple[int, ...]) -> Table:
+        seed = seeds.table_seed(self._seed, self.tournament.name, self._named(bots))
+        return Table(position, bots, seed)
+
+    def missing_luck(self) -> MissingLuck:
+        """For the games that were stored before the tournament asked for their luck."""
+        tables = starmap(self._table, enumerate(self._schedule))
+        return MissingLuck(
+            self.setting, self.bots, tables, self.tournament, self._store, self._stored
+        )
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         with self._store.transaction():
             for table, indices in groupby(sorted(result.records), lambda i: batch.slots[i].table):
-                records = [result.records[index] for index in indices]
+                played = {index: result.records[index] for index in indices}
+                records = list(played.values())
                 names = self._named(table.bots)
                 label = seeds.table_label(self.tournament.name, names)
                 self._stored.add(names, label, table.position, records)
+                if result.luck:
+                    self._stored.add_luck(names, {played[i].number: result.luck[i] for i in played})
                 self._games.update(dict.fromkeys(table.bots, len(records)))
                 for record in records:
                     self._tick_off(table, record)
             for bot, effort in result.efforts.items():
-                self._stored.add_time(self._names[bot], *msgspec.structs.astuple(effort))
+                times = effort.moves, effort.seconds, effort.slowest
+                self._stored.add_time(self._names[bot], *times, effort.draws)
         self.played += len(result.records)
         self.troubled = {b for b, n in self._strikes.items() if are_too_many(n, self._games[b])}
         for bot in result.changed:

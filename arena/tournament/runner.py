@@ -27,6 +27,8 @@ class Watcher:
 
     def update(self, played: int, expected: int) -> None: ...
 
+    def status(self, text: str) -> None: ...
+
 
 class _LogFile(logging.FileHandler):
     def __init__(self, path: Path) -> None:
@@ -177,4 +179,9 @@ def run(
             dispatcher.play(unfinished, tick)
             with store.transaction():
                 this.skip_stored_rounds()
+        if missing := [one.missing_luck() for one in this.round_robins if one.tournament.luck]:
+            words = "Working out the luck of stored games: {:,}"
+            dispatcher.play(
+                missing, lambda: watcher.status(words.format(sum(one.done for one in missing)))
+            )
         log.info("Played %d games.", this.played)
