@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from arena.authoring.profiling import HotLine, Profiling
 from arena.config.schema import Setting
 from arena.config.settings import tournament_settings
 from arena.entries.field import unmet_need
@@ -75,6 +76,7 @@ class Finding(msgspec.Struct, kw_only=True):
     repeatable: bool | None = None
     faults: list[FaultShown] = []
     scores: list[Score] = []
+    profile: list[HotLine] | None = None
 
 
 class Pairing(NamedTuple):
@@ -128,6 +130,7 @@ class Examination:
             bot=found.name, game=found.game or None, submission=found.source.name
         )
         self.trials: list[Trial] = []
+        self._session = session
         self._duels: list[Trial] = []
         self._again: list[Trial] = []
         self._seconds, self._breakdowns = 0.0, 0
@@ -186,6 +189,15 @@ class Examination:
             self.spec = replace(self.spec, isolated=not debug or bool(self.found.source.command))
             self.trials = [Trial(self, self.spec, pairings[0], int(number))]
             self._duels = self._again = []
+
+    def profile(self) -> None:
+        if self.found.source.command:
+            self.finding.profile = []
+        elif self.trials:
+            setting, opponent, _, _ = self.trials[0].pairing
+            profiling = Profiling(setting, replace(self.spec, isolated=True), opponent)
+            self._session.play([profiling])
+            self.finding.profile = profiling.lines()
 
     def note(self, result: BatchResult) -> None:
         effort = result.efforts.get(0, Effort())  # a worker that died reports none

@@ -6,7 +6,7 @@ from textwrap import indent
 from arena.authoring.check import Finding
 from arena.standings.formats.text import grid_as_text
 from arena.standings.grids import Grid, duration
-from arena.text import count, printable, printable_lines
+from arena.text import count, printable, printable_lines, shorten
 
 
 def _blocks(finding: Finding) -> Iterator[str]:
@@ -30,6 +30,15 @@ def _blocks(finding: Finding) -> Iterator[str]:
             f"players.{repeats}\nSlowest move: {duration(finding.slowest_move * 1000)}, "
             f"of {finding.move_seconds:g} s allowed."
         )
+    if finding.profile:
+        rows = [
+            [f"{own.share:.0%}", f"{own.file}:{own.line}", own.function, shorten(own.source, 70)]
+            for own in finding.profile
+        ]
+        title = "Where its time goes, with all that a line calls outside the submission:"
+        yield grid_as_text(Grid(title, ["Time", "Line", "In", "Source"], rows, 4))
+    elif finding.profile is not None:
+        yield "There is no profile: that needs a Python bot which thinks long enough to be seen."
     if finding.scores:
         rows = [
             [s.opponent, f"{s.share:.0%}", f"{s.low:.0%} to {s.high:.0%}", str(s.games)]

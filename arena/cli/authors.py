@@ -63,6 +63,7 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
 )
 @click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
 @click.option("--debug", is_flag=True, help="With --only: run the bot here, with no sandbox.")
+@click.option("--profile", is_flag=True, help="Show where the bot's time goes.")
 @options.workers
 @options.text_or_json
 def check(
@@ -71,6 +72,7 @@ def check(
     games: int,
     only: str | None,
     debug: bool,
+    profile: bool,
     workers: int | None,
     form: str,
 ) -> None:
@@ -98,6 +100,8 @@ def check(
                 bot.keep_only(only, debug)
             with Progress() as progress:
                 session.play(bot.trials, partial(bot.tell_progress, progress.status))
+            if profile:
+                bot.profile()
             found.append(bot.conclude())
             if form == "text":
                 click.echo(findings.as_text(found[-1]))

@@ -8,12 +8,13 @@ from typing import Final
 import msgspec
 
 from arena.execution import seeds
-from arena.execution.batch import Batch, BatchResult, Begun, Effort
+from arena.execution.batch import Batch, BatchResult, Effort
 from arena.execution.match import Match, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, illegal
 from arena.plugins.installed import find_game
+from arena.store.records import Course
 
 STAND_IN: Final = -1
 MOST_BREAKDOWNS, PATIENCE = 5, 2.0
@@ -87,7 +88,7 @@ class Referee:
         finally:
             for bot in list(self._processes):
                 self._dismiss(bot)
-        self.result.begun = {m.index: Begun(tuple(m.choices), m.faults) for m in self._parked}
+        self.result.begun = {m.index: Course(tuple(m.choices), m.faults) for m in self._parked}
         return self.result
 
     def _match(self, index: int) -> _Match:
@@ -190,6 +191,7 @@ class Referee:
     def _dismiss(self, bot: int) -> None:
         if process := self._processes.pop(bot, None):
             self.result.efforts[bot].draws |= process.player.draws
+            self.result.efforts[bot].spots += tuple(process.player.spots)
             process.player.close()
 
     def _is_to_blame(self, bot: int, match: _Match, error: BreakdownError) -> bool:

@@ -51,6 +51,7 @@ def key_of(spec: BotSpec, setting: Setting) -> Hashable:
         spec.offer,
         spec.limits,
         spec.isolated,
+        spec.profiled,
         repr((spec.params, setting)),
     )
 

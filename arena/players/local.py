@@ -4,7 +4,7 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arena.config.schema import Setting
@@ -14,6 +14,7 @@ from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec, BreakdownError
 from arena.players.process.floor import Floor
+from arena.players.profile import Spot
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
 from arena.system import this_system
@@ -28,6 +29,7 @@ class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
     slowest, draws, memory = 0.0, False, 0
+    spots: Sequence[Spot] = ()
 
     def __init__(
         self,

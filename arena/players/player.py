@@ -10,6 +10,7 @@ import msgspec
 from arena.config.schema import Limits
 from arena.faults import Fault
 from arena.games import State
+from arena.players.profile import Spot
 from arena.submissions.sources import Source
 
 
@@ -23,6 +24,7 @@ class BotSpec(msgspec.Struct, frozen=True):
     params: dict[str, Any] = {}
     limits: Limits = Limits()
     isolated: bool = True
+    profiled: bool = False
 
 
 class Sandbox(msgspec.Struct, frozen=True):
@@ -51,6 +53,8 @@ class Player(Protocol):
     """The most seconds that it was seen to spend on one move. Quick moves go unseen."""
     draws: bool
     """Whether it was seen to draw from a generator that its seed does not fix."""
+    spots: Sequence[Spot]
+    """Where its time went, if it is profiled."""
 
     @property
     def memory(self) -> int:

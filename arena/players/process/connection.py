@@ -5,7 +5,7 @@ import math
 import selectors
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from arena.faults import Fault
 from arena.players.output import BotLog
@@ -13,6 +13,7 @@ from arena.players.player import BreakdownError
 from arena.players.process.floor import LONG_WAIT, Floor
 from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
+from arena.players.profile import Spot
 from arena.submissions.blame import portable
 from arena.system import folders
 
@@ -37,6 +38,7 @@ class IsolatedPlayer:
         self._exchanges = 0
         self._next_look = 0.0
         self.slowest, self.draws = 0.0, False
+        self.spots: Sequence[Spot] = ()
 
     def greet(self) -> None:
         """Hold the opening exchange."""

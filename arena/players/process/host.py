@@ -7,9 +7,11 @@ import signal
 import sys
 from typing import IO
 
+from arena.faults import Fault
 from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.process import wire
+from arena.players.profile import Sampler
 from arena.plugins.installed import find_game
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Plugin
@@ -45,6 +47,8 @@ class Host:
         own.reseed()
         answers.write(wire.message(self.hello))
         answers.flush()
+        if self._job.spec.profiled and self._job.spec.source.path:
+            self._profile(Sampler(self._job.spec.source.path), requests, answers)
         while (data := wire.read_frame(requests)) and self._bot and self._game:
             request = wire.REQUEST.decode(data)
             views = self._game.unpack(request.views)
@@ -56,6 +60,17 @@ class Host:
             except (TypeError, ValueError):  # a fault, or a choice past the first 256
                 reply = wire.message(wire.Answers(request.number, chosen, own.drawn))
             answers.write(reply)
+            answers.flush()
+
+    def _profile(self, sampler: Sampler, requests: IO[bytes], answers: IO[bytes]) -> None:
+        """The games count for nothing, so once the profile is complete any move will do."""
+        while (data := wire.read_frame(requests)) and self._bot and self._game:
+            request = wire.REQUEST.decode(data)
+            chosen: list[int | Fault] = [0] * len(request.seeds)
+            if not sampler.is_complete:
+                with sampler.thinking():
+                    chosen = self._bot.decide(request.seeds, self._game.unpack(request.views))
+            answers.write(wire.message(wire.Answers(request.number, chosen, spots=sampler.spots())))
             answers.flush()
 
     def _print(self, data: bytes) -> None:

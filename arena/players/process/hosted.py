@@ -59,7 +59,7 @@ class HostedPlayer(IsolatedPlayer):
         self._pending = len(states)
         request = wire.Request(self._asked, seeds, self._game.pack(states))
         answers = self._converse(wire.message(request), wire.ANSWERS)
-        choices, self.draws = answers.choices, answers.draws
+        choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
         if answers.number != self._asked or len(choices) != len(states):
             raise self._junk()
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))

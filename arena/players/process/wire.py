@@ -14,6 +14,7 @@ from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.players.player import BotSpec, Sandbox
 from arena.players.process.progress import ProgressFile
+from arena.players.profile import MOST_SPOTS, Spot
 from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
@@ -83,6 +84,8 @@ class Answers(msgspec.Struct, array_like=True):
     """The request's."""
     choices: bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Fault]
     draws: bool = False
+    spots: Annotated[list[Spot], msgspec.Meta(max_length=MOST_SPOTS)] = []
+    """So far, of a bot that is profiled."""
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
