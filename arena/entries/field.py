@@ -39,7 +39,7 @@ def bot_fingerprint(spec: BotSpec) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
-def _entry(bot: FoundBot, spec: BotSpec | None) -> Entry:
+def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
     source, version, submission = bot.source, bot.version, bot.submission
     row = Entry(
         bot.name,
@@ -67,14 +67,18 @@ def _entry(bot: FoundBot, spec: BotSpec | None) -> Entry:
     )
 
 
+def read_param(bot: FoundBot, key: str, item: Node) -> Any:
+    known = bot.offer.params
+    if known is not None and key not in known:
+        raise item.error(f'"{bot.name}" has no param "{key}".{suggestion(key, known)}')
+    kind = Any if item.is_null else _TYPES.get((known or {}).get(key, ""), Any)
+    return yaml_types.read(item, kind, key)
+
+
 def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]:
     """The params under `node`, checked against the bot's `__init__`."""
-    known, params = bot.offer.params, {}
-    for key, item in (node.value if node and isinstance(node.value, dict) else {}).items():
-        if known is not None and key not in known:
-            raise item.error(f'"{bot.name}" has no param "{key}".{suggestion(key, known)}')
-        kind = Any if item.is_null else _TYPES.get((known or {}).get(key, ""), Any)
-        params[key] = yaml_types.read(item, kind, key)
+    given = node.value if node and isinstance(node.value, dict) else {}
+    params = {key: read_param(bot, key, item) for key, item in given.items()}
     for key in bot.offer.required:
         if key not in params:
             raise place.error(f'"{bot.name}" needs the param "{key}".')
@@ -123,7 +127,7 @@ class FieldBuilder:
         rows = [*playing, *(row for row in self._rows.values() if not row[1])]
         return Field(
             tuple(spec for _, spec in playing),
-            tuple(_entry(*row) for row in rows),
+            tuple(entry_of(*row) for row in rows),
             tuple(bot for bot, _ in rows),
         )
 

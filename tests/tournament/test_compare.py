@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import arena
 from tests.kit import ROOT
 
 
@@ -11,7 +12,7 @@ def compare(desk, *arguments, game="heckmeck", seed=1):
 
 
 def test_the_verdict_is_the_same_with_any_workers(desk):
-    sides = "threshold", "threshold", "--new-param", "stop_at=21", "--old-param", "stop_at=24"
+    sides = "threshold", "threshold", "--new-param", "stop_at=21", "--old-param", "stop_at=28"
     first, second = (compare(desk, *sides, "--workers", n) for n in (1, 3))
     assert first == second
     assert (first["verdict"], first["luck"]) == ("better", True)
@@ -65,3 +66,20 @@ def test_no_verdict_comes_from_games_without_a_move(desk, players):
     assert (result["verdict"], result["games_without_moves"]) == ("undecided", result["games"])
     assert "weights.txt" in result["first_fault"]["new"]
     assert compare(desk, "subs/never.py", "greedy", "--players", players)["verdict"] == "worse"
+
+
+def test_a_fixed_count_is_kept_as_a_run_that_replays_as_it_was_played(desk):
+    desk.bot("mine.py", "return self.rng.choice(view.moves[-2:])")
+    words = "subs/mine.py", "subs/mine.py", "--games", 20, "--players", 3, "--out", "run"
+    result = compare(desk, *words)
+    games = desk.games()
+    assert (result["games"], len(games), result["verdict"]) == (21, 21, "undecided")
+    assert sorted(desk.rows()) == ["mine", "mine (old)", "mine (old) 2"]
+    assert (desk.folder / "run/report.html").exists()
+    text = desk.arena("replay", "run", games[2]["id"], "--debug").stdout
+    again = [line.split("'")[1] for line in text.splitlines() if "now answers" in line]
+    assert again == [step["move"] for step in games[2]["steps"] if "move" in step]
+    own = {"games": 20, "players": 3, "out": "run"}
+    assert arena.compare(*words[:2], "heckmeck", seed=1, **own) == result
+    arena.compare("greedy", words[0], "heckmeck", seed=2, **own)
+    assert len(desk.arena("export", "run", "--all", "--no-steps").stdout.splitlines()) == 42
