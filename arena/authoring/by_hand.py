@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from arena.coach.decisions import MISTAKE, Price, price
 from arena.config.schema import Setting
 from arena.execution.match import Match
 from arena.faults import Fault
-from arena.games import CHANCE, State
+from arena.games import CHANCE, Judge, State, Step
 from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, BreakdownError
 from arena.plugins.installed import find_game
@@ -88,6 +89,15 @@ def _ask(state: State, adviser: Seated | None) -> int:
             )
 
 
+def _move(match: Match, judge: Judge | None, adviser: Seated | None) -> tuple[Step, Price | None]:
+    before = match.state.copy()
+    (values,) = judge.values([before]) if judge else [None]
+    if values:
+        print(f"Your chance to win: {max(values):.0%}")
+    step = match.step(_ask(match.state, adviser))
+    return step, price(judge, before, values, step.move)
+
+
 def play(
     cache: PlayerCache,
     setting: Setting,
@@ -97,7 +107,9 @@ def play(
     seed: int,
 ) -> None:
     game, rng = find_game(setting.game), random.Random(seed)
-    state = game.start(setting.players, msgspec.convert(setting.rules, game.Rules))
+    rules = msgspec.convert(setting.rules, game.Rules)
+    state, judge = game.start(setting.players, rules), game.judge(setting.players, rules)
+    given_away = 0.0
     match = Match(state, rng.randbytes(16), range(setting.players), plays_on=True)
     specs = [*bots[:seat], adviser, *bots[seat:]]
     names = ["You" if i == seat or not bot else bot.name for i, bot in enumerate(specs)]
@@ -108,7 +120,7 @@ def play(
         for bot in filter(None, seated):
             exits.callback(bot.player.close)
         while not match.ending:
-            before = state.copy()
+            before, own = state.copy(), None
             if state.seat == CHANCE:
                 step = match.step()
             elif state.seat != seat and (opponent := seated[state.seat]):
@@ -116,11 +128,16 @@ def play(
             else:
                 print(f"\n{frames.drawn(game.draw(state, seat), names)}")
                 try:
-                    step = match.step(_ask(state, seated[seat]))
+                    step, own = _move(match, judge, seated[seat])
                 except EOFError:
                     print("\nYou leave the table.")
                     return
             who, words = game.narrate(before, step, seat)
             print(frames.told(who, words, [*names[:seat], "Your seat", *names[seat + 1 :]]))
+            given_away += own.cost if own else 0
+            if own and own.cost >= MISTAKE:
+                print(printable(f"Mistake: {own.words()}"))
     print(f"\n{frames.drawn(game.draw(state, None), names)}")
     print(f"Result: {frames.result(names, state.ranks(), state.scores())}")
+    if judge:
+        print(f"Your moves gave away {given_away:.0f} percentage points of your chance to win.")

@@ -4,6 +4,7 @@ import bdb
 from typing import Any
 
 from arena.authoring.played_code import PlayedCode
+from arena.coach.decisions import MISTAKE, chances, decisions
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
@@ -28,7 +29,8 @@ class SecondOpinion:
         except LoadError as error:
             raise InputError(str(error)) from None
         self._root = spec.source.path
-        self._seed = seeds.bot_seed(stored.record.seed, stored.record.number % own.players, seat)
+        rotation = 0 if own.is_comparison else stored.record.number % own.players
+        self._seed = seeds.bot_seed(stored.record.seed, rotation, seat)
         self._bot: Any = None
 
     def ask(self, state: State) -> str:
@@ -67,11 +69,23 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
     asked = _to_ask(stored, bot, code) if code else {}
     print(printable(f"Game {stored.id} of {stored.tournament.name}: {', '.join(names)}"))
     print(f"Permanent id: {stored.permanent_id}")
-    for frame in frames.frames(stored):
+    moves = decisions(stored)
+    made, due = None, next(moves, None)
+    for frame, by_seat in zip(frames.frames(stored), chances(stored)):
+        if due and due.step < frame.step:
+            made, due = due, next(moves, None)
         is_shown = step in (None, frame.step)
         if is_shown:
             print(f"\n{frame.step}. {frames.told(frame.seat, frame.caption, names)}")
+            if made and made.step == frame.step - 1 and made.price and made.price.cost >= MISTAKE:
+                print(printable(f"Mistake: {made.price.words()}"))
             print(frames.drawn(stored.game.draw(frame.state, None), names))
+            if by_seat and not any(own.step <= frame.step for own in stored.record.faults):
+                told = ", ".join(f"{name} {chance:.0%}" for name, chance in zip(names, by_seat))
+                print(printable(f"Chance to win: {told}"))
+        if due and due.step == frame.step == step:
+            verdict = f": {due.price.words()}" if due.price and due.price.cost else "."
+            print(printable(f"Next, {names[due.state.seat]} plays {due.move}{verdict}"))
         # Earlier moves are asked for too, so that the bot's memory and its rng are as they were.
         if frame.state.seat in asked:
             answer = asked[frame.state.seat].ask(frame.state)

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.coach.analysis import Analysis, Blunder, analyse
+from arena.coach.decisions import judge_of
+from arena.coach.subjects import Subject
 from arena.errors import InputError
 from arena.report import frames, sample
 from arena.report.pages import Pages, write_page
@@ -15,13 +18,19 @@ from arena.store.records import Entry
 from arena.store.tournaments import Cause, StoredTournament, Timing
 from arena.text import file_names
 
-MOST_CAUSES = 200
+MOST_CAUSES, GAMES_ANALYSED = 200, 60
 REPLAY_BYTES, LONGEST_GAME_BYTES = 4_000_000, 120_000
 
 
 class Incident(NamedTuple):
     cause: Cause
     position: str
+
+
+class Advice(NamedTuple):
+    analysis: Analysis
+    worst: list[tuple[Blunder, str, str]]
+    """Each with its game's permanent id, and the position."""
 
 
 class OwnBot(NamedTuple):
@@ -32,6 +41,7 @@ class OwnBot(NamedTuple):
     incidents: list[Incident]
     other_faults: int
     """Those of the causes that there is no room for."""
+    advice: Advice | None
 
 
 class Feedback:
@@ -58,8 +68,9 @@ class Feedback:
                     for cause in causes[:MOST_CAUSES]
                 ]
                 rest = sum(cause.faults for cause in causes[MOST_CAUSES:])
+                advice = _advice(shown, number, replays)
                 timing = stored.timings().get(number)
-                yield OwnBot(entry, *lines[entry.name], timing, incidents, rest)
+                yield OwnBot(entry, *lines[entry.name], timing, incidents, rest, advice)
 
     def page(self, entrant: int, grades: list[Grade]) -> bytes:
         shown = self._run.published(entrant)
@@ -78,6 +89,23 @@ class Feedback:
             output="".join(map(self._run.versions.output, entries.values())),
             history=history.as_grid([a for a in self._history if a.version.entrant == entrant]),
         )
+
+
+def _advice(stored: StoredTournament, entry: int, replays: list[dict[str, Any]]) -> Advice | None:
+    """The games of its worst decisions are added to the replays."""
+    games = list(Subject(stored, entry).games(GAMES_ANALYSED))
+    try:
+        if not (games and judge_of(games[0][0])):
+            return None
+        found = analyse(stored.tournament.entries[entry].name, games)
+    except InputError:  # the game is not installed, or not with these rules
+        return None
+    by_id, worst = {game.id: (game, seat) for game, seat in games}, []
+    for blunder in found.worst[:3]:
+        game, seat = by_id[blunder.game]
+        replays.insert(0, sample.replay(game, LONGEST_GAME_BYTES, blunder.step))
+        worst.append((blunder, game.permanent_id, frames.position(game, blunder.step, seat)))
+    return Advice(found, worst)
 
 
 def _shown(

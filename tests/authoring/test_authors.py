@@ -99,6 +99,8 @@ def test_a_person_can_finish_a_game_against_a_faulty_bot(desk):
     assert text.count("has a fault") == 1
     assert "[21~]" in text
     assert "Result: 1. " in text
+    assert "Your chance to win: " in text
+    assert "Mistake: stops too early" in text
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_the_entrants_page_stands_alone(desk):
     for words in ("pip install .", "`grill`", "`dial 0`"):
         assert words in page
     for command in re.findall(r": `arena (.*?)`", page):
-        desk.arena(*command.split())
+        desk.arena(*command.replace("--games 100", "--games 2").split())
         if command.startswith("new"):
             desk.write("ada-before.py", (desk.folder / "ada.py").read_text())
     assert command.startswith("check")
@@ -183,3 +185,14 @@ def test_a_hint_in_the_middle_of_a_round_of_grabby_is_sound(desk):
     words = "play", "--game", "grabby", "odds", "odds", "--seed", 1
     done = desk.arena(*words, stdin="2\nhint\n", env={"PYTHONWARNINGS": "error"})
     assert "champion would play bet" in done.stdout
+
+
+def test_a_profile_finds_the_slow_line_of_a_bot_that_never_finishes_a_move(desk):
+    top = "def ponder():\n    end = time.time() + 60\n    while time.time() < end: pass"
+    desk.bot("slow.py", "ponder()", top=top)
+    desk.config(["greedy", "random"], top={"limits": {"move_seconds": 0.1}})
+    found = check(desk, "subs/slow.py", "--config", "cup.yaml", "--profile", code=2)["slow"]
+    hot = found["profile"][0]
+    assert (hot["file"], hot["line"], hot["function"]) == ("slow.py", 4, "ponder")
+    assert hot["source"].startswith("while time")
+    assert (hot["share"] > 0.9, found["faults"][0]["kind"]) == (True, "timeout")

@@ -137,3 +137,16 @@ def test_the_report_is_personal_only_on_request(course):
     assert [words for words in private if words in report.read_text()] == []
     course.arena("report", "run", "--private")
     assert [words for words in private if words not in report.read_text()] == []
+
+
+def test_feedback_has_the_entrants_own_analysis(desk):
+    desk.bot("ada.py")
+    desk.config(["ada", "greedy"])
+    desk.run()
+    desk.arena("grades", "run", "--feedback", "pages")
+    page, found = (
+        (desk.folder / "pages/ada.html").read_text(),
+        desk.json("analyse", "run", "--bot", "ada"),
+    )
+    assert f"gives away {found['cost']:.1f} percentage points" in page
+    assert found["kinds"][0]["kind"] in page
