@@ -9,18 +9,33 @@ from arena.plugins.hooks import hookimpl
 from arena.version import __version__
 
 if TYPE_CHECKING:
-    from arena.api import load_games, load_standings, play_game, run_config
+    from arena.api import (
+        analyse,
+        ask,
+        compare,
+        load_decisions,
+        load_games,
+        load_standings,
+        play_game,
+        run_config,
+        tune,
+    )
 
 __all__ = [
     "ArenaError",
     "Bot",
     "InputError",
     "__version__",
+    "analyse",
+    "ask",
+    "compare",
     "hookimpl",
+    "load_decisions",
     "load_games",
     "load_standings",
     "play_game",
     "run_config",
+    "tune",
 ]
 
 if not TYPE_CHECKING:

@@ -1,19 +1,26 @@
 """Arena from Python or a notebook."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from arena.coach import analysis, duel, subjects, tuning
+from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
+from arena.errors import InputError
 from arena.plugins.bot import Bot
-from arena.plugins.installed import find_game
+from arena.plugins.installed import all_games, find_game
 from arena.report import html
-from arena.standings import tally
+from arena.standings import tally, verdict
 from arena.standings.lines import flat_rows
 from arena.store.reader import reading
-from arena.tournament.casual import Keeper
-from arena.tournament.session import Session
+from arena.tournament.casual import Keeper, Params
+from arena.tournament.session import BotReference, Session
 
 Location = str | os.PathLike[str]
 _KEEPER = Keeper()
@@ -21,18 +28,42 @@ _KEEPER = Keeper()
 
 def play_game(
     game: str,
-    bots: Sequence[type[Bot] | Location],
+    bots: Sequence[BotReference | tuple[BotReference, Params]],
     *,
     seed: int | None = None,
-    rules: Mapping[str, Any] | None = None,
+    rules: Params | None = None,
+    params: Sequence[Params | None] | None = None,
 ) -> dict[str, Any]:
     """Play one game, and return it as `arena export` would.
 
     The bots sit in the order given. Each is a class, a bot's name or a submission's path.
     Classes run in this process, so their `print` and `breakpoint()` work.
+    `params` has each seat's; or a bot is given as a pair with its own.
     """
+    if params is not None and (isinstance(params, Mapping) or len(params) != len(bots)):
+        raise InputError("params needs a mapping or None for each bot, as in [{'n': 1}, None].")
+    seats = [
+        (bot[0], {**bot[1], **(own or {})}) if isinstance(bot, tuple) else (bot, own)
+        for bot, own in zip(bots, params or repeat(None))
+    ]
     with _KEEPER.lend() as games:
-        return games.play(find_game(game), bots, rules or {}, seed)
+        return games.play(find_game(game), seats, rules or {}, seed)
+
+
+def ask(
+    bot: BotReference,
+    view: Any,
+    *,
+    params: Params | None = None,
+    rules: Params | None = None,
+    seed: int = 0,
+) -> Any:
+    """The move that a bot makes at this view, as its first of a game. A fault raises ArenaError."""
+    game = next((game for game in all_games() if isinstance(view, game.View)), None)
+    if game is None:
+        raise InputError(f"A {type(view).__name__} is no game's view. `make_view` builds one.")
+    with _KEEPER.lend() as games:
+        return games.ask(game, bot, params, view, rules or {}, seed)
 
 
 def run_config(
@@ -70,3 +101,110 @@ def load_games(
         for stored in reader.only(tournament):
             for game in stored.games():
                 yield game.exported(bool(steps))
+
+
+def load_decisions(
+    run: Location, bot: str | None = None, *, tournament: str | None = None
+) -> Iterator[dict[str, Any]]:
+    """Each move of this bot, or of all, in the games that count: with its view, cost and result."""
+    with reading(Path(run), at_leisure=True) as reader:
+        yield from subjects.decision_rows(reader, bot, tournament)
+
+
+def _venue(
+    game: str, players: int, config: Location | None, rules: Params | None, workers: int | None
+) -> duel.Venue:
+    file = load_config(None if config is None else Path(config))
+    return duel.Venue(find_game(game), players, file, mapping_node(rules or {}), workers)
+
+
+def compare(
+    new: BotReference,
+    old: BotReference,
+    game: str,
+    *,
+    players: int = 2,
+    new_params: Params | None = None,
+    old_params: Params | None = None,
+    config: Location | None = None,
+    rules: Params | None = None,
+    margin: float = 10,
+    max_games: int | None = None,
+    games: int | None = None,
+    out: Location | None = None,
+    luck: bool | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Do what `arena compare` does, and return its JSON."""
+    venue = _venue(game, players, config, rules, workers)
+    comparison = duel.compare(
+        venue,
+        duel.Side(new, mapping_node(new_params or {})),
+        duel.Side(old, mapping_node(old_params or {})),
+        duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin),
+        None if out is None else Path(out),
+    )
+    if comparison.was_interrupted:
+        raise KeyboardInterrupt
+    return verdict.as_data(comparison)
+
+
+def analyse(
+    target: BotReference,
+    bot: str | None = None,
+    *,
+    game: str | None = None,
+    tournament: str | None = None,
+    games: int | None = None,
+    against: BotReference | None = None,
+    players: int | None = None,
+    params: Params | None = None,
+    out: Location | None = None,
+    config: Location | None = None,
+    rules: Params | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Do what `arena analyse` does, and return its JSON. New games are kept only with `out`."""
+    run = Path(target) if isinstance(target, str | os.PathLike) else None
+    for_new_games = {"against": against, "players": players, "param": params, "out": out}
+    for_new_games |= {"config": config, "rule": rules, "seed": seed}
+    with tempfile.TemporaryDirectory() as scratch:
+        if subjects.must_play(run, bot or tournament, game, for_new_games) or run is None:
+            run, venue = (
+                Path(out or scratch),
+                _venue(game or "", players or 2, config, rules, workers),
+            )
+            own = duel.Side(target, mapping_node(params or {}))
+            other = duel.Side(against or subjects.OPPONENT)
+            games = subjects.play_for_analysis(venue, own, other, games, duel.some_seed(seed), run)
+        with reading(run) as reader:
+            name, found = subjects.games_in(reader, bot, game, tournament, games)
+    result: dict[str, Any] = msgspec.to_builtins(analysis.analyse(name, found))
+    return result
+
+
+def tune(
+    bot: BotReference,
+    game: str,
+    params: Params,
+    *,
+    against: BotReference | Sequence[BotReference] = (),
+    players: int = 2,
+    max_games: int = tuning.GAMES,
+    config: Location | None = None,
+    rules: Params | None = None,
+    luck: bool | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Do what `arena tune` does, and return its JSON; after an interrupt, the best so far.
+
+    A param's values are a tuple of two ends, a `range`, a list, or text as for the command.
+    """
+    venue = _venue(game, players, config, rules, workers)
+    opponents = [against] if isinstance(against, str | os.PathLike | type) else against
+    terms = duel.terms_for(seed, max_games, None, venue.takes_luck_out(luck))
+    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(venue, bot, params, opponents, terms))
+    return result

@@ -66,3 +66,12 @@ def test_play_game_keeps_its_bots_ready_and_still_sees_a_change(desk):
     refereed = arena.play_game("grabby", [Counted, "odds", ROOT / "bots/random_play.py"], seed=0)
     assert refereed == games[0]
     assert refereed["faults"]
+
+
+def test_play_game_takes_params_by_seat_or_beside_a_bot():
+    bold, twins = {"stop_at": 30}, ["threshold", "threshold"]
+    game = arena.play_game("heckmeck", twins, seed=1, params=[bold, None])
+    assert game == arena.play_game("heckmeck", [("threshold", bold), "threshold"], seed=1)
+    assert game != arena.play_game("heckmeck", twins, seed=1, params=[bold, bold])
+    with pytest.raises(arena.InputError, match="for each bot"):
+        arena.play_game("heckmeck", twins, params=bold)

@@ -1,16 +1,13 @@
 """The manual's examples are run as they stand."""
 
 import doctest
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
+import shutil
 
 import pytest
 
 import arena
-from tests.kit import ROOT
+from tests.kit import ROOT, Desk
 
 
 def blocks(page, language=r"\w+"):
@@ -28,7 +25,6 @@ def test_the_readmes_bot_plays_in_the_readmes_config(desk):
 
 def test_the_tutorial_leads_from_nothing_to_a_report(desk):
     folder = desk.folder
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, text in blocks("docs/tutorial.md"):
         if language == "python":
             (folder / "submissions/ada.py").write_text(text)
@@ -40,10 +36,13 @@ def test_the_tutorial_leads_from_nothing_to_a_report(desk):
                 config = folder / "arena.yaml"
                 config.write_text(config.read_text().replace("games: 200", "games: 20"))
                 continue
-            done = subprocess.run(
-                command.split(), cwd=folder, env=env, input="", capture_output=True, text=True
-            )
-            assert done.returncode == 0, done.stderr
+            program, *words = command.replace("games 3000", "games 600").split()
+            if program == "cp":
+                shutil.copy(*(folder / word for word in words))
+                continue
+            done = Desk(folder).arena(*words)
+            if words[0] == "analyse":
+                assert done.stdout.splitlines()[4].startswith("keeps the wrong face")
             assert set(expected) <= set((done.stdout + done.stderr).splitlines())
     assert ">ada</a>" in (folder / "results/cup/report.html").read_text()
 

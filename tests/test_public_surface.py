@@ -8,6 +8,7 @@ import shutil
 import msgspec
 
 from arena.authoring import check
+from arena.authoring.profiling import HotLine
 from arena.cli import arena as cli
 from arena.config import schema
 from arena.config.schema import Anchor, Limits
@@ -68,7 +69,7 @@ def test_the_public_surface_is_as_pinned(desk):
         Limits,
         Anchor,
     )
-    for struct in (*structs, check.Finding, check.FaultShown, check.Score):
+    for struct in (*structs, check.Finding, check.FaultShown, check.Score, HotLine):
         found |= {
             f"{struct.__name__} {field.encode_name}" for field in msgspec.structs.fields(struct)
         }
@@ -79,6 +80,9 @@ def test_the_public_surface_is_as_pinned(desk):
         "bots",
         "history run",
         "grades run",
+        "analyse odds --game grabby --games 20 --seed 1",
+        "tune threshold --game heckmeck --param stop_at=21,30 --max-games 200 --luck off "
+        "--against random",
     ):
         output = json.loads(desk.arena(*words.split(), "--format", "json").stdout)
         found |= set(keys(f"json {words.split()[0]}", output))

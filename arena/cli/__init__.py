@@ -11,13 +11,13 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import authors, classes, results, tournaments
+from arena.cli import authors, classes, coaching, results, tournaments
 from arena.errors import ArenaError, InputError
 from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
 from arena.version import __version__
 
-_RUN_BOTS = (["run"], ["compare"], ["check"], ["play"], ["replay"])
+_RUN_BOTS = {"run", "compare", "analyse", "analyze", "tune", "check", "play", "replay"}
 
 
 def _leave(message: str, code: int) -> NoReturn:
@@ -54,15 +54,16 @@ def arena() -> None:
     """
 
 
-for _command in (*tournaments.COMMANDS, *results.COMMANDS, *classes.COMMANDS, *authors.COMMANDS):
-    arena.add_command(_command)
+for _module in (tournaments, results, classes, authors, coaching):
+    for _command in _module.COMMANDS:
+        arena.add_command(_command)
 
 
 def _fix_the_order_of_sets() -> None:
     """For bots without a process of their own. It is fixed when an interpreter starts."""
     is_fixed = os.environ.get("PYTHONHASHSEED") == "0"
     os.environ["PYTHONHASHSEED"] = "0"  # which is enough for workers that are spawned
-    if not is_fixed and sys.argv[1:2] in _RUN_BOTS and sys.platform != "win32":
+    if not is_fixed and _RUN_BOTS.intersection(sys.argv[1:2]) and sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 

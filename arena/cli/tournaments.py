@@ -1,11 +1,10 @@
-"""Commands that play: run and compare; and what a config can name: bots and schema."""
+"""Playing a config, and what it can name: run, bots and schema."""
 
 from pathlib import Path
 
 import click
 
 from arena.cli import options
-from arena.errors import InputError
 from arena.text import count, printable
 
 
@@ -72,83 +71,6 @@ def run(
 
 
 @click.command()
-@click.argument("new")
-@click.argument("old")
-@options.game
-@click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
-@click.option("--new-param", "new_params", multiple=True, metavar="KEY=VALUE")
-@click.option("--old-param", "old_params", multiple=True, metavar="KEY=VALUE")
-@options.config
-@options.rule
-@click.option(
-    "--margin",
-    type=click.FloatRange(0, 1000),
-    default=10.0,
-    help="A difference within so many Elo is the same. Default: 10.",
-)
-@click.option("--max-games", type=click.IntRange(1), default=100_000, help="Default: 100,000.")
-@click.option(
-    "--luck",
-    type=click.Choice(["on", "off"]),
-    help="Subtract each game's luck. Default: on, where the game can.",
-)
-@options.seed
-@options.workers
-@options.form
-def compare(
-    new: str,
-    old: str,
-    game: str,
-    players: int,
-    new_params: tuple[str, ...],
-    old_params: tuple[str, ...],
-    config: Path | None,
-    rules: tuple[str, ...],
-    margin: float,
-    max_games: int,
-    luck: str | None,
-    seed: int | None,
-    workers: int | None,
-    form: str,
-) -> None:
-    """Is NEW stronger than OLD? Plays until it knows.
-
-    Each is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse, same or
-    undecided.
-
-    \b
-    Example:
-      arena compare ada.py ada-before.py --game heckmeck
-    """
-    import secrets
-
-    from arena.cli.progress import Progress
-    from arena.config.arguments import assignments
-    from arena.config.file import load_config
-    from arena.plugins.installed import find_game
-    from arena.standings import verdict
-    from arena.tournament.comparison import Comparison
-    from arena.tournament.session import Session
-
-    kind = find_game(game)
-    if luck == "on" and not kind.offers_luck:
-        raise InputError(f"--luck on: {kind.name} has no estimate of luck. Leave the option out.")
-    seed = secrets.randbits(53) if seed is None else seed
-    with_luck = kind.offers_luck and luck != "off"
-    with Session(load_config(config), targets=[new, old], workers=workers) as session:
-        setting = session.setting(kind, players, assignments(rules))
-        sides = (
-            session.enter(session.find(kind, new), "new", assignments(new_params)),
-            session.enter(session.find(kind, old), "old", assignments(old_params)),
-        )
-        options.say(session.warnings)
-        comparison = Comparison(setting, sides, seed, margin, max_games, with_luck)
-        with Progress() as progress:
-            session.play([comparison], lambda: progress.status(verdict.so_far(comparison)))
-    click.echo(verdict.render(comparison, (new, old), form))
-
-
-@click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--game", metavar="GAME", help="Only this game's bots.")
 @options.config
@@ -197,4 +119,4 @@ def schema() -> None:
     click.echo(as_json(json_schema()))
 
 
-COMMANDS = (run, compare, bots, schema)
+COMMANDS = (run, bots, schema)

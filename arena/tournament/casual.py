@@ -13,16 +13,20 @@ from arena.config.arguments import mapping_node
 from arena.config.schema import Setting
 from arena.entries.found import FoundBot
 from arena.entries.targets import split_target
+from arena.errors import ArenaError
 from arena.execution import seeds
 from arena.execution.match import Match
-from arena.games import CHANCE, Game, Step
+from arena.faults import Fault
+from arena.games import CHANCE, Game, State, Step
 from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec
+from arena.players.player import BotSpec, BreakdownError
 from arena.submissions import files, shapes
 from arena.submissions.errors import LoadError
+from arena.text import printable_lines
 from arena.tournament.session import BotReference, Session
 from arena.tournament.single_game import SingleGame
 
+Params = Mapping[str, Any]
 MOST_KEPT = 64
 IDLE_SECONDS = 1.0
 """After so long without a game, bots' processes end and their copies go."""
@@ -69,24 +73,63 @@ class CasualGames:
     def has_submissions(self) -> bool:
         return any(bot.found.version or bot.spec.isolated for bot in self._bots.values())
 
-    def _ready(self, game: Game, bot: BotReference) -> _Ready:
-        key = game.name, _identity(bot)
+    def _ready(self, game: Game, bot: BotReference, params: Params | None) -> _Ready:
+        key = game.name, _identity(bot), repr(params) if params else ""
         if key not in self._bots:
             self.session.catalog.forget_archives()
             found = self.session.find(game, bot)
-            self._bots[key] = _Ready(found, self.session.enter(found, found.name))
+            spec = self.session.enter(found, found.name, mapping_node(params or {}))
+            self._bots[key] = _Ready(found, spec)
         return self._bots[key]
 
+    def _setting(self, game: Game, players: int, rules: Params) -> tuple[Hashable, Setting, Any]:
+        key = game.name, players, repr(dict(rules))
+        if key not in self._settings:
+            setting = self.session.setting(game, players, mapping_node(rules))
+            self._settings[key] = setting, msgspec.convert(setting.rules, game.Rules)
+        return key, *self._settings[key]
+
+    def ask(
+        self,
+        game: Game,
+        bot: BotReference,
+        params: Params | None,
+        view: Any,
+        rules: Params,
+        seed: int,
+    ) -> Any:
+        """A new instance's move."""
+        state = game._state_at(view, self._setting(game, game.players[0], rules)[2])
+        players = len(state.scores()) if isinstance(state, State) else game.players[0]
+        key, setting, _ = self._setting(game, players, rules)
+        spec = self._ready(game, bot, params).spec
+        try:
+            if spec.isolated:
+                with contextlib.closing(self.session.players.player(spec, setting)) as player:
+                    player.start()
+                    (answer,) = player.ask([seed], [state])
+            else:
+                loaded = self._load(spec, setting, key)
+                with loaded.namespace:
+                    (answer,) = loaded.decide([seed], [view])
+                loaded.forget()
+        except (BreakdownError, LoadError) as error:
+            answer = error.fault
+        if isinstance(answer, Fault):
+            words = f"{spec.name} has a fault: {answer.message}\n{answer.traceback}"
+            raise ArenaError(printable_lines(words.strip()))
+        return state.moves[answer % len(state.moves)]
+
     def play(
-        self, game: Game, bots: Sequence[BotReference], rules: Mapping[str, Any], seed: int | None
+        self,
+        game: Game,
+        bots: Sequence[tuple[BotReference, Params | None]],
+        rules: Params,
+        seed: int | None,
     ) -> dict[str, Any]:
         """As it is exported."""
-        key = game.name, len(bots), repr(dict(rules))
-        if key not in self._settings:
-            setting = self.session.setting(game, len(bots), mapping_node(rules))
-            self._settings[key] = setting, msgspec.convert(setting.rules, game.Rules)
-        setting, options = self._settings[key]
-        ready = [self._ready(game, bot) for bot in bots]
+        key, setting, options = self._setting(game, len(bots), rules)
+        ready = [self._ready(game, *bot) for bot in bots]
         specs = [
             msgspec.structs.replace(own.spec, name=f"{own.spec.name} {seat}")
             for seat, own in enumerate(ready)
@@ -103,7 +146,7 @@ class CasualGames:
         return single.played(names).exported()
 
     def _load(self, spec: BotSpec, setting: Setting, setting_key: Hashable) -> LoadedBot:
-        key = spec.source, spec.offer, setting_key
+        key = spec.source, spec.offer, repr(spec.params), setting_key
         if key not in self._loaded:
             self._loaded[key] = LoadedBot(spec, setting, self.session.classes)
         return self._loaded[key]

@@ -1,0 +1,237 @@
+"""Commands that make a bot better: compare, analyse and tune."""
+
+import contextlib
+import copy
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.cli import options
+from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.coach.duel import Venue
+
+_luck = click.option(
+    "--luck",
+    type=click.Choice(["on", "off"]),
+    callback=lambda context, option, word: word and word == "on",
+    help="Subtract each game's luck. Default: on, where the game can.",
+)
+
+
+@contextlib.contextmanager
+def _venue(
+    game: str, players: int, config: Path | None, rules: tuple[str, ...], workers: int | None
+) -> Iterator["Venue"]:
+    from arena.cli.progress import Progress
+    from arena.coach.duel import Venue
+    from arena.config.arguments import assignments
+    from arena.config.file import load_config
+    from arena.plugins.installed import find_game
+
+    kind, file, changes = find_game(game), load_config(config), assignments(rules)
+    with Progress() as progress:
+        yield Venue(kind, players, file, changes, workers, options.say, progress.status)
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@options.game
+@click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
+@click.option("--new-param", "new_params", multiple=True, metavar="KEY=VALUE")
+@click.option("--old-param", "old_params", multiple=True, metavar="KEY=VALUE")
+@options.config
+@options.rule
+@click.option(
+    "--margin",
+    type=click.FloatRange(0, 1000),
+    default=10.0,
+    help="A difference within so many Elo is the same. Default: 10.",
+)
+@click.option("--max-games", type=click.IntRange(1), help="Default: 100,000.")
+@click.option("--games", type=click.IntRange(1), help="Play so many, whatever they show.")
+@click.option("--out", type=options.PATH, metavar="RUN", help="Keep the games as a run.")
+@_luck
+@options.seed
+@options.workers
+@options.form
+def compare(
+    new: str,
+    old: str,
+    game: str,
+    players: int,
+    new_params: tuple[str, ...],
+    old_params: tuple[str, ...],
+    config: Path | None,
+    rules: tuple[str, ...],
+    margin: float,
+    max_games: int | None,
+    games: int | None,
+    out: Path | None,
+    luck: bool | None,
+    seed: int | None,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Is NEW stronger than OLD? Plays until it knows.
+
+    Each is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse, same or
+    undecided. Ctrl-C prints the interval so far.
+
+    \b
+    Example:
+      arena compare ada.py ada-before.py --game heckmeck
+    """
+    from arena.coach import duel
+    from arena.config.arguments import assignments
+    from arena.standings import verdict
+
+    sides = duel.Side(new, assignments(new_params)), duel.Side(old, assignments(old_params))
+    with _venue(game, players, config, rules, workers) as venue:
+        terms = duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin)
+        comparison = duel.compare(venue, *sides, terms, out)
+    click.echo(verdict.render(comparison, (new, old), form))
+    if comparison.was_interrupted:
+        raise KeyboardInterrupt
+    if out:
+        from arena.report import html
+        from arena.standings.tally import Tallies
+        from arena.store.reader import reading
+
+        with reading(out) as stored:
+            options.say([f"Report: {html.write_report(Tallies(stored))}"])
+
+
+@click.command()
+@click.argument("target", metavar="RUN|BOT")
+@click.option("--bot", metavar="NAME", help="In a run: whose moves.")
+@click.option("--tournament", metavar="NAME", help="In a run: only this tournament's games.")
+@click.option("--game", metavar="GAME", help="What a bot is to play; in a run, only this game.")
+@click.option("--games", type=click.IntRange(1), help="Default: 300 new ones, or 2,000 of a run.")
+@click.option("--against", metavar="BOT", help="Who takes the other seats. Default: champion.")
+@click.option("--players", type=int, help="Default: 2.")
+@click.option("--param", "params", multiple=True, metavar="KEY=VALUE")
+@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/analyse-<bot>.")
+@options.config
+@options.rule
+@options.seed
+@options.workers
+@options.text_or_json
+def analyse(
+    target: str,
+    bot: str | None,
+    tournament: str | None,
+    game: str | None,
+    games: int | None,
+    against: str | None,
+    players: int | None,
+    params: tuple[str, ...],
+    out: Path | None,
+    config: Path | None,
+    rules: tuple[str, ...],
+    seed: int | None,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Which moves cost a bot its chance to win?
+
+    Give a run with --bot; or a submission or a bot's name with --game, which it plays first.
+
+    \b
+    Example:
+      arena analyse ada.py --game heckmeck
+    """
+    from arena.authoring import advice
+    from arena.cli.progress import Progress
+    from arena.coach import analysis, duel, subjects
+    from arena.config.arguments import assignments
+    from arena.standings.formats.json import as_json
+    from arena.store.reader import reading
+    from arena.tournament.plan import default_folder
+
+    run = Path(target)
+    for_new_games = {"against": against, "players": players, "param": params or None, "out": out}
+    for_new_games |= {"config": config, "rule": rules or None, "seed": seed}
+    if subjects.must_play(run, bot or tournament, game, for_new_games):
+        run, seed = out or default_folder(f"analyse-{run.stem}"), duel.some_seed(seed)
+        sides = duel.Side(target, assignments(params)), duel.Side(against or subjects.OPPONENT)
+        with _venue(game or "", players or 2, config, rules, workers) as venue:
+            games = subjects.play_for_analysis(venue, *sides, games, seed, run)
+        options.say([f"The games are in {run}. Seed {seed}."])
+    with reading(run) as stored:
+        name, own = subjects.games_in(stored, bot, game, tournament, games)
+    with Progress() as progress:
+        found = analysis.analyse(name, own, progress.status)
+    click.echo(as_json(found) if form == "json" else advice.as_text(found, own, run))
+
+
+analyze = copy.copy(analyse)
+analyze.name, analyze.hidden = "analyze", True
+analyze.help = (analyse.help or "").replace("analyse", "analyze")
+
+
+@click.command()
+@click.argument("bot")
+@options.game
+@click.option(
+    "--param",
+    "params",
+    multiple=True,
+    required=True,
+    metavar="KEY=VALUES",
+    help="LOW:HIGH, LOW:HIGH:STEP, or values with commas between them.",
+)
+@click.option("--against", multiple=True, metavar="BOT", help="Default: champion.")
+@click.option("--players", default=2, help="Default: 2.")
+@click.option("--max-games", type=click.IntRange(1), help="For all of it. Default: 20,000.")
+@options.config
+@options.rule
+@_luck
+@options.seed
+@options.workers
+@options.text_or_json
+def tune(
+    bot: str,
+    game: str,
+    params: tuple[str, ...],
+    against: tuple[str, ...],
+    players: int,
+    max_games: int | None,
+    config: Path | None,
+    rules: tuple[str, ...],
+    luck: bool | None,
+    seed: int | None,
+    workers: int | None,
+    form: str,
+) -> None:
+    """Search for a bot's best params, and measure the gain.
+
+    Ctrl-C prints the best so far.
+
+    \b
+    Example:
+      arena tune threshold --game heckmeck --param stop_at=21:36 --against greedy
+    """
+    from arena.authoring import advice
+    from arena.coach import duel, tuning
+    from arena.standings.formats.json import as_json
+
+    given: dict[str, str] = {}
+    for pair in params:
+        name, equals, values = (part.strip() for part in pair.partition("="))
+        if not equals or name in given:
+            raise InputError(f'--param {pair}: name each param once, as in "{name}=1:10".')
+        given[name] = values
+    with _venue(game, players, config, rules, workers) as venue:
+        most, with_luck = max_games or tuning.GAMES, venue.takes_luck_out(luck)
+        found = tuning.tune(venue, bot, given, against, duel.terms_for(seed, most, None, with_luck))
+    click.echo(as_json(found) if form == "json" else advice.tuning_as_text(found))
+    if found.interrupted:
+        raise KeyboardInterrupt
+
+
+COMMANDS = (compare, analyse, analyze, tune)
