@@ -6,9 +6,9 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads would be charged
 
 from benchmarks.cluster import cluster
+from benchmarks.coaching import luck, tune
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
-from benchmarks.luck import luck
 from benchmarks.rating import rate
 from benchmarks.speed import isolation, million, pelita, pickomino, workers
 
@@ -17,7 +17,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
-        *(luck, million, rate, cluster),
+        *(luck, tune, million, rate, cluster),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):
