@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
@@ -115,6 +115,17 @@ class Row(NamedTuple):
     seat: int | None = None
 
 
+class Scene(NamedTuple):
+    """A drawing of what a step has just done."""
+
+    rows: Sequence[Row]
+    ends_turn: bool = False
+    event: str = ""
+    """A word for a step that matters, such as "Bust"."""
+    marked: Collection[tuple[int, int]] = ()
+    """The pieces to point out, by row and place."""
+
+
 class Encoding(NamedTuple):
     """A game as numbers: every move there can be, and views as `size` values from 0 to 1."""
 
@@ -152,8 +163,19 @@ class Game(ABC):
             del shown["moves"], shown["seat"]
         return [Row(field, (Piece("text", str(value)),)) for field, value in shown.items()]
 
+    def scene(self, before: Any, step: Step, after: Any, viewer: int | None) -> Scene:
+        """For the browser, where the end of a turn should be seen before the table is cleared."""
+        return Scene(self.draw(after, viewer), ends_turn=after.seat not in (step.seat, CHANCE))
+
+    def label(self, view: Any, move: Any) -> str:
+        """A legal move in words, for a button."""
+        return str(move)
+
     def narrate(self, before: Any, step: Step, viewer: int | None) -> tuple[int | None, str]:
-        """Whose step it was, if anyone's, and what happened, in words fit for `viewer`."""
+        """Whose step it was, if anyone's, and what happened, in words fit for `viewer`.
+
+        "seat 2" is shown as that player's name.
+        """
         if step.seat == CHANCE:
             return None, f"Chance: {' '.join(map(str, step.chance))}"
         return step.seat, f"plays {step.move}"

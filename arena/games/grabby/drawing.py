@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena.games.grabby.rules import Bets, GrabbyState
-from arena.games.interface import OVER, History, Piece, Row, Step
+from arena.games.interface import OVER, History, Piece, Row, Scene, Step
 
 
 def _lid(bets: Bets, players_in: int, total: int | None) -> tuple[Piece, ...]:
@@ -40,16 +40,41 @@ def draw(state: GrabbyState, viewer: int | None) -> list[Row]:
     return rows
 
 
+def _losers(before: GrabbyState, after: GrabbyState) -> list[int]:
+    return [seat for seat in before.order if after.buttons[seat] < before.buttons[seat]]
+
+
+def scene(before: GrabbyState, after: GrabbyState, viewer: int | None) -> Scene:
+    is_over = after.round > before.round
+    if not after.last or not (is_over or after.phase == "remove"):
+        return Scene(draw(after, viewer))
+    shown = before.copy()
+    shown.phase, shown.dials, shown.bets = "remove", list(after.last.dials), after.last.bets
+    shown.token, shown.last = after.token, None
+    rows, total = draw(shown, viewer), sum(filter(None, shown.dials))
+    rows[0] = rows[0]._replace(label=f"{rows[0].label}: the sum is {total}")
+    marked = [(0, total)]
+    for seat in _losers(before, after):
+        row, loss = rows[1 + seat], "loses a button" if after.buttons[seat] else "is out"
+        label = _player(after, seat, viewer).label
+        rows[1 + seat] = Row(label, (*row.pieces, Piece("text", loss)), seat)
+        marked.append((1 + seat, len(row.pieces)))
+    event = "Hit" if not is_over else "" if before.phase == "remove" else "Miss"
+    return Scene(rows, is_over, event, marked)
+
+
 def narrate(before: GrabbyState, step: Step, viewer: int | None) -> str:
     if before.phase == "dial" and viewer not in (None, step.seat):
         return "dials in secret"
     state = before.copy()
     state.apply(step.move)
-    words = f"plays {step.move}"
+    sentences = [f"plays {step.move}"]
     if state.last and state.last is not before.last:
-        result = "a hit" if state.phase == "remove" else "a miss"
-        words += f". The dials add up to {sum(filter(None, state.last.dials))}: {result}"
-    return words
+        result = f"a hit for seat {state.token}" if state.phase == "remove" else "a miss"
+        sentences.append(f"The dials add up to {sum(filter(None, state.last.dials))}: {result}")
+    for seat in _losers(before, state):
+        sentences.append(f"Seat {seat} loses {'a' if state.buttons[seat] else 'the last'} button")
+    return ". ".join(sentences)
 
 
 def figures(history: History) -> Iterator[tuple[int, str, bool]]:

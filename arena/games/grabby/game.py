@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.games.grabby import drawing, encoding
-from arena.games.grabby.moves import OFFERS
+from arena.games.grabby.moves import OFFERS, Move
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
 from arena.games.grabby.toolbox import state_at
-from arena.games.interface import Encoding, Game, History, Row, Step
+from arena.games.interface import Encoding, Game, History, Row, Scene, Step
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -42,6 +42,14 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
     def draw(self, state: GrabbyState, viewer: int | None) -> list[Row]:
         return drawing.draw(state, viewer)
+
+    def scene(
+        self, before: GrabbyState, step: Step, after: GrabbyState, viewer: int | None
+    ) -> Scene:
+        return drawing.scene(before, after, viewer)
+
+    def label(self, view: View, move: Move) -> str:
+        return f"Take a button from seat {move.number}" if move.action == "remove" else move.title()
 
     def narrate(self, before: GrabbyState, step: Step, viewer: int | None) -> tuple[int, str]:
         return step.seat, drawing.narrate(before, step, viewer)

@@ -1,10 +1,13 @@
 """Heckmeck for people: the table, and figures about a bot's style."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from arena.games.heckmeck.dice import TILES, WORM
-from arena.games.heckmeck.rules import HeckmeckState, worms
-from arena.games.interface import CHANCE, History, Piece, Row, Step
+from arena.games.heckmeck.dice import TILES, WORM, points
+from arena.games.heckmeck.moves import Move
+from arena.games.heckmeck.rules import HeckmeckState, Tiles, View, worms
+from arena.games.interface import CHANCE, History, Piece, Row, Scene, Step
 
 
 def _tile(tile: int, faint: bool) -> Piece:
@@ -15,53 +18,108 @@ def _die(face: int, faint: bool = False) -> Piece:
     return Piece("die", str(face), "~" * (face == WORM), faint=faint)
 
 
-def draw(state: HeckmeckState) -> list[Row]:
+@lru_cache(maxsize=256)
+def _grill(grill: Tiles, turned: int = 0) -> Row:
     gone = Piece("tile", "", faint=True)
-    kept = state.hand
+    tiles = {tile: _tile(tile, False) for tile in grill}
+    tiles[turned] = Piece("tile", str(turned), "\N{MULTIPLICATION SIGN}", faint=True)
+    return Row("Grill", tuple(tiles.get(tile, gone) for tile in TILES))
+
+
+@lru_cache(maxsize=256)
+def _stack(stack: Tiles, seat: int) -> Row:
+    label = f"{worms(*stack)} worm{'' if worms(*stack) == 1 else 's'}"
+    return Row(label, tuple(_tile(tile, tile != stack[-1]) for tile in reversed(stack)), seat)
+
+
+@lru_cache(maxsize=4096)
+def _dice(kept: Tiles, roll: Tiles) -> tuple[Row, Row]:
+    thrown = tuple(_die(face, face in kept) for face in roll)
+    return Row(f"Kept: {points(kept)}", tuple(map(_die, kept))), Row("Roll", thrown)
+
+
+def _stacks(state: HeckmeckState) -> list[Row]:
+    return [_stack(stack, seat) for seat, stack in enumerate(state.stacks)]
+
+
+def draw(state: HeckmeckState) -> list[Row]:
     roll = state.roll.faces if state.seat >= 0 else ()
-    return [
-        Row("Grill", tuple(_tile(t, False) if t in state.grill else gone for t in TILES)),
-        *(
-            Row(
-                f"{worms(*stack)} worm{'' if worms(*stack) == 1 else 's'}",
-                tuple(_tile(tile, tile != stack[-1]) for tile in reversed(stack)),
-                seat,
-            )
-            for seat, stack in enumerate(state.stacks)
-        ),
-        Row(f"Kept: {kept.total}", tuple(map(_die, kept.faces))),
-        Row("Roll", tuple(_die(face, face in kept.faces) for face in roll)),
-    ]
+    return [_grill(state.grill), *_stacks(state), *_dice(state.hand.faces, roll)]
 
 
-def _sequel(before: HeckmeckState, step: Step) -> tuple[str, int]:
-    """Whether a step leads to "more", a "bust", a "take" or a "steal", and the tile gained."""
-    state = before.copy()
-    if step.seat == CHANCE:
-        return "bust" if set(step.chance) <= set(state.hand.faces) else "more", 0
-    if step.move.action == "roll":
-        return "more", 0
-    state.apply(step.move)
-    stack = state.stacks[step.seat]
-    if len(stack) <= len(before.stacks[step.seat]):
-        return "bust", 0
-    return "steal" if step.move.action == "steal" else "take", stack[-1]
+class _Sequel(NamedTuple):
+    """What a step leads to."""
+
+    kind: Literal["more", "bust", "take", "steal"]
+    tile: int = 0
+    """Gained or, in a bust, given back."""
+    turned: int = 0
+
+
+def _sequel(before: HeckmeckState, step: Step) -> _Sequel:
+    is_roll = step.seat == CHANCE
+    if not set(step.chance) <= set(before.hand.faces) if is_roll else step.move.action == "roll":
+        return _Sequel("more")
+    state, own = before.copy(), before.stacks[before.player]
+    if is_roll:
+        state.bust()
+    else:
+        state.apply(step.move)
+    if len(stack := state.stacks[before.player]) > len(own):
+        return _Sequel("steal" if step.move.action == "steal" else "take", stack[-1])
+    turned = {*before.grill, *own[-1:]} - set(state.grill)
+    return _Sequel("bust", own[-1] if own else 0, max(turned, default=0))
+
+
+def scene(before: HeckmeckState, step: Step, after: HeckmeckState) -> Scene:
+    if after.turn == before.turn:
+        return Scene(draw(after))
+    kind, tile, turned = _sequel(before, step)
+    kept = before.hand
+    if step.seat != CHANCE:
+        kept = kept.after[step.move.face][before.roll.counts[step.move.face]]
+    rows = [_grill(after.grill, turned), *_stacks(after), *_dice(kept.faces, tuple(step.chance))]
+    marked = [(1 + before.player, 0)]
+    if kind == "bust":
+        marked = [(0, TILES.index(own)) for own in (tile, turned) if own]
+    return Scene(rows, True, "" if kind == "take" else kind.title(), marked)
+
+
+def _in_words(faces: Tiles) -> str:
+    return " ".join(map(str, faces))
 
 
 def narrate(before: HeckmeckState, step: Step) -> str:
-    sequel, tile = _sequel(before, step)
+    kind, tile, turned = _sequel(before, step)
+    losses = [f"Tile {tile} goes back to the grill."] * (tile not in (0, turned))
+    losses += [f"Tile {turned} {'goes back and ' * (tile == turned)}is turned over."] * (turned > 0)
     if step.seat == CHANCE:
-        return (
-            f"rolls {' '.join(map(str, step.chance))}{': no new face, bust' * (sequel == 'bust')}"
-        )
-    then = {"more": "rolls on", "bust": "busts"}.get(sequel, f"{sequel}s tile {tile}")
-    dice = " ".join(str(face) for face in before.roll.faces if face == step.move.face)
-    return f"plays {step.move}: keeps {dice} and {then}"
+        rolls = f"rolls {_in_words(tuple(step.chance))}"
+        return rolls if kind == "more" else " ".join([f"{rolls}: no new face, bust.", *losses])
+    dice = tuple(face for face in before.roll.faces if face == step.move.face)
+    keeps = f"plays {step.move}: keeps {_in_words(dice)} and"
+    if kind == "bust":
+        lack = "too low a total" if WORM in (*before.hand.faces, *dice) else "no worm"
+        return " ".join([f"{keeps} busts with {lack}.", *losses])
+    if kind == "steal":
+        victim = next(seat for seat, stack in enumerate(before.stacks) if tile in stack)
+        return f"{keeps} steals tile {tile} from seat {victim}"
+    return f"{keeps} rolls on" if kind == "more" else f"{keeps} takes tile {tile}"
+
+
+def label(view: View, move: Move) -> str:
+    dice = (move.face,) * view.roll.count(move.face)
+    total, reached = view.total + points(dice), WORM in (*view.kept, move.face)
+    tile = max((own for own in view.grill if own <= total and reached), default=0)
+    then = {"roll": f"roll on at {total}", "steal": f"steal {total}"}
+    then["stop"] = f"take {tile}" if tile else "bust"
+    faces = f"{len(dice)} worm{'s' * (len(dice) > 1)}" if move.face == WORM else _in_words(dice)
+    return f"Keep {faces}, {then[move.action]}"
 
 
 def figures(history: History) -> Iterator[tuple[int, str, bool]]:
     for state, step in history:
-        sequel, _ = _sequel(state, step)
-        if sequel != "more":
-            yield state.player, "Turns that bust", sequel == "bust"
-            yield state.player, "Turns that steal", sequel == "steal"
+        kind = _sequel(state, step).kind
+        if kind != "more":
+            yield state.player, "Turns that bust", kind == "bust"
+            yield state.player, "Turns that steal", kind == "steal"

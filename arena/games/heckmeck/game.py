@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.games.heckmeck import drawing, encoding
-from arena.games.heckmeck.moves import OFFERS
+from arena.games.heckmeck.moves import OFFERS, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.heckmeck.toolbox import state_at
-from arena.games.interface import Encoding, Game, History, Row, Step
+from arena.games.interface import Encoding, Game, History, Row, Scene, Step
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -43,6 +43,14 @@ return options["stop"]"""
 
     def draw(self, state: HeckmeckState, viewer: int | None) -> list[Row]:
         return drawing.draw(state)
+
+    def scene(
+        self, before: HeckmeckState, step: Step, after: HeckmeckState, viewer: int | None
+    ) -> Scene:
+        return drawing.scene(before, step, after)
+
+    def label(self, view: View, move: Move) -> str:
+        return drawing.label(view, move)
 
     def narrate(self, before: HeckmeckState, step: Step, viewer: int | None) -> tuple[int, str]:
         return before.player, drawing.narrate(before, step)
