@@ -43,6 +43,14 @@ class Meetings(NamedTuple):
         total = np.bincount(self.first, of_first, self.bots)
         return total + np.bincount(self.second, of_second, self.bots)
 
+    def of_bot(self, bot: int) -> dict[int, tuple[float, int]]:
+        """By opponent: the share of games finished ahead, and the games."""
+        own = (self.first == bot) | (self.second == bot)
+        is_first, met = self.first[own] == bot, self.met[own]
+        shares = np.where(is_first, self.points[own], met - self.points[own]) / met
+        others = np.where(is_first, self.second[own], self.first[own])
+        return dict(zip(others.tolist(), zip(shares.tolist(), met.astype(int).tolist())))
+
     def among(self, bots: Sequence[int]) -> tuple[Array, Array]:
         """[bot, opponent], for these in their order: points, and games."""
         place = np.full(self.bots, -1)

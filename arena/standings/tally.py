@@ -13,6 +13,7 @@ from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import lines as standings
 from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
+from arena.standings.pairings import Pairings, Part
 from arena.standings.ranking import Ranking
 from arena.store.reader import Reader
 from arena.store.records import Entrant, Entry
@@ -30,6 +31,7 @@ class Tally:
         self._scores, self._capped = np.zeros((2, bots))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
         self._lucks: list[Array] = []
+        self._parts: list[Part] = []
         deals = [self._add(results, keep_keys) for results in stored.results() if len(results.bots)]
         self._deals = sum(len(chunk.bots) for chunk in deals)
         self.games = self._firsts.games
@@ -37,7 +39,7 @@ class Tally:
         self.scale = Scale(self.fit, self.games, min_games)
 
     def _add(self, results: DealArrays, keep_keys: bool) -> Deals:
-        bots, keys, seating, ranks, scores, capped, luck = results
+        bots, keys, seating, ranks, scores, capped, luck, _, _ = results
         if luck is not None:
             self._lucks.append(results.by_member(luck).sum(axis=1))
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
@@ -50,7 +52,13 @@ class Tally:
         self._squares += (shares**2).sum(axis=0)
         by_member = results.ranks_by_member
         self._firsts.add(bots, by_member)
+        self._parts.append(Part.of(results, by_member))
         return Deals.from_ranks(bots, by_member, keys if keep_keys else None)
+
+    def pairings(self) -> Pairings:
+        return Pairings(
+            self._parts, self.stored.games_with_faults(), self.stored.tournament.players
+        )
 
     def _without_luck(self) -> dict[int, Estimate]:
         """On the scale of the plain ratings."""

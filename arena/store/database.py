@@ -45,7 +45,7 @@ def _without_host(uri: str) -> str:
     return re.sub("^file://(?!/)", "file:////", uri)
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
+def connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = f"{_without_host(path.resolve().as_uri())}?mode={mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60)
 
@@ -82,7 +82,7 @@ def open_to_read(path: Path, private: bool = False) -> sqlite3.Connection:
 
     With `private` it is always a copy, which may be written to.
     """
-    db = _connect(path, "ro")
+    db = connect(path, "ro")
     try:
         db.execute("BEGIN")
         version = _format(db, path)
@@ -130,13 +130,13 @@ def _start_logging(db: sqlite3.Connection) -> bool:
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:
-    db = _connect(path, "rwc")
+    db = connect(path, "rwc")
     try:
         version = _format(db, path)
         if not _start_logging(db):
             with contextlib.suppress(PermissionError):  # Windows replaces no open file
                 _leave_readers_behind(db, path)
-            db = _connect(path, "rwc")
+            db = connect(path, "rwc")
             db.execute("PRAGMA journal_mode = WAL")
         # A power cut may then lose the last batches, which are played again, but never the file.
         db.execute("PRAGMA synchronous = NORMAL")

@@ -26,10 +26,15 @@ class AllGames(StoredTournament):
     """The games of some settings with the same rules, whether they count or not.
 
     The entries are all bots that there have been. One that is still there has today's name.
+    With a `permanent` label, that table is the only one.
     """
 
     def __init__(
-        self, db: sqlite3.Connection, tournament: Tournament, settings: Sequence[int]
+        self,
+        db: sqlite3.Connection,
+        tournament: Tournament,
+        settings: Sequence[int],
+        permanent: str = "",
     ) -> None:
         self._settings = f"setting IN (SELECT value FROM json_each('{json.dumps(settings)}'))"
         entries: dict[tuple[str, str], Entry] = {}
@@ -39,6 +44,8 @@ class AllGames(StoredTournament):
         ).fetchall()
         for name, fingerprint, _, entry in rows:
             entries[name, fingerprint] = from_json(entry, Entry)
+        if permanent.isalnum():
+            self._settings = f"permanent = '{permanent}' AND +{self._settings}"
         tables = db.execute(f"SELECT bots FROM tables WHERE {self._settings}")
         played = {bot for (bots,) in tables for bot in bots.split(",")}
         for bot, name, fingerprint in db.execute("SELECT * FROM bots"):
@@ -99,7 +106,7 @@ class AllGames(StoredTournament):
         """By its permanent id."""
         number = id.deal * self.tournament.players + id.rotation
         at = range(number, number + 1)
-        for table in self._tables_where(f"permanent = ? AND +{self._settings}", id.label):
+        for table in self._tables_where(f"permanent = ? AND {self._settings}", id.label):
             for game in (*self._set_aside(table, at), *self.games_at(table, at, whole=False)):
                 if game.permanent_id == str(id):
                     return game

@@ -1,6 +1,7 @@
 """What may be published of a run: no source, no bot's output, and no personal details."""
 
 import builtins
+import copy
 from itertools import count
 from typing import Any
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from arena.config.schema import Anchor
 from arena.faults import Fault
+from arena.store.games import StoredGame
 from arena.store.records import Entrant, Entry, Run, Tournament
 from arena.store.tournaments import Censor
 from arena.text import shorten
@@ -53,6 +55,7 @@ class Publicity:
     def __init__(self, run: Run, reader: int | None) -> None:
         self._run, self._reader = run, reader
         self._has_aliases = any(one.alias and one.on_roster for one in run.entrants)
+        self._has_personal_details = any(one.alias or one.id for one in run.entrants)
         self._listed = _names_in(run.config.get("tournaments"))
 
     def _entrant(self, entry: Entry) -> Entrant | None:
@@ -120,9 +123,39 @@ class Publicity:
             else Entrant(one.alias or names.get(number, ""))
             for number, one in enumerate(run.entrants)
         ]
-        is_personal = any(one.alias or one.id for one in run.entrants)
-        config = {} if is_personal else run.config
+        config = {} if self._has_personal_details else run.config
         return replace(run, config=config, tournaments=tournaments, entrants=tuple(entrants))
+
+    def _former_name(self, entry: Entry) -> str:
+        """It may have played under a real name, before there was an alias."""
+        entrant = self._entrant(entry)
+        if entrant is None and entry.submission != "bundled" and self._has_personal_details:
+            return "a former entrant"
+        if entrant and entrant.on_roster:
+            return entrant.alias or entrant.name
+        return self._name(entry)
+
+    def game(self, game: StoredGame, published: Run) -> StoredGame:
+        """Any game that was ever stored. `published` is what `run` gave."""
+        today = {
+            (entry.seed_name, entry.entrant): entry.name
+            for own in published.tournaments
+            for entry in own.entries
+            if own.name == game.tournament.name
+        }
+        shown, faults = copy.copy(game), []
+        shown.players = [
+            today.get((entry.seed_name, entry.entrant)) or self._former_name(entry)
+            for entry in game.entries
+        ]
+        shown.entries = list(map(self._entry, game.entries, shown.players))
+        for own in game.record.faults:
+            entry = game.entries[own.seat]
+            is_personal = self._is_personal(entry) or shown.players[own.seat] != entry.name
+            fault = own.fault if self._is_readers(entry) else public_fault(own.fault, is_personal)
+            faults.append(own._replace(fault=fault))
+        shown.record = game.record._replace(faults=tuple(faults))
+        return shown
 
     def censor(self, tournament: Tournament) -> Censor:
         def shown(number: int, fault: Fault) -> Fault:

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.errors import InputError, suggestion
@@ -26,28 +26,38 @@ def stored_run(db: sqlite3.Connection, path: Path) -> Run | None:
         raise database.damaged(path, error) from None
 
 
-@contextlib.contextmanager
-def reading(folder: Path, at_leisure: bool = False) -> Iterator["Reader"]:
-    """`at_leisure` reads a copy, so that no run has to wait however long that takes."""
+def store_in(folder: Path) -> Path:
     path = folder if folder.name == STORE_FILE else folder / STORE_FILE
     if not path.is_file():
         raise InputError(
             f"{folder}: is not a run: it holds no {STORE_FILE}. "
             "Give the folder that `arena run` wrote, such as results/NAME."
         )
+    return path
+
+
+def reader_of(db: sqlite3.Connection, path: Path) -> "Reader":
+    run = stored_run(db, path)
+    if run is None:
+        raise InputError(f"{path.parent}: no games have been scheduled there yet.")
+    return Reader(db, run, path.parent)
+
+
+@contextlib.contextmanager
+def reading(folder: Path, at_leisure: bool = False) -> Iterator["Reader"]:
+    """`at_leisure` reads a copy, so that no run has to wait however long that takes."""
+    path = store_in(folder)
     with (
         database.explained(path),
         contextlib.closing(database.open_to_read(path, at_leisure)) as db,
     ):
-        run = stored_run(db, path)
-        if run is None:
-            raise InputError(f"{folder}: no games have been scheduled there yet.")
-        yield Reader(db, run, path.parent)
+        yield reader_of(db, path)
 
 
 class Reader:
     def __init__(self, db: sqlite3.Connection, run: Run, folder: Path) -> None:
-        self._db, self.run, self.folder = db, run, folder
+        self._db, self.run, self.folder, self._whole = db, run, folder, self
+        self._publish: Callable[[StoredGame], StoredGame] = lambda game: game
         self.snapshots, self.versions = Snapshots(db), Versions(db)
         self.tournaments = [
             StoredTournament(db, tournament, settings.find(db, tournament, run.seed))
@@ -62,6 +72,8 @@ class Reader:
             stored.shown_as(tournament, publicity.censor(stored.tournament))
             for stored, tournament in zip(self.tournaments, shown.run.tournaments)
         ]
+        shown._publish = lambda game: publicity.game(game, shown.run)
+        shown._whole = self
         return shown
 
     def only(self, tournament: str | None) -> list[StoredTournament]:
@@ -77,11 +89,11 @@ class Reader:
         own = stored.tournament
         return AllGames(self._db, own, settings.with_any_seed(self._db, own))
 
-    def _all_games(self, setting: int) -> AllGames:
+    def _all_games(self, setting: int, permanent: str = "") -> AllGames:
         for tournament in self.run.tournaments:
             if settings.find(self._db, tournament, self.run.seed) == setting:
-                return AllGames(self._db, tournament, [setting])
-        return AllGames(self._db, settings.as_tournament(self._db, setting), [setting])
+                return AllGames(self._db, tournament, [setting], permanent)
+        return AllGames(self._db, settings.as_tournament(self._db, setting), [setting], permanent)
 
     def every_setting(self, tournament: str | None) -> Iterator[AllGames]:
         """Between them, these have every stored game of this tournament or, for None, of all."""
@@ -93,10 +105,23 @@ class Reader:
 
     def game(self, text: str) -> StoredGame:
         """By either of its ids."""
+        return self._publish(self._whole._game(text))
+
+    def has_whole_deal(self, game: StoredGame) -> bool:
+        players, label = game.tournament.players, game.permanent_id.partition("-")[0]
+        first = game.record.number // players * players
+        (stored,) = self._db.execute(
+            "SELECT count(*) FROM tables JOIN games ON id = table_id "
+            "WHERE permanent = ? AND number >= ? AND number < ?",
+            (label, first, first + players),
+        ).fetchone()
+        return bool(stored == players)
+
+    def _game(self, text: str) -> StoredGame:
         id, places = ids.parse(text), self.tournaments
         if id and id.is_permanent:
             rows = self._db.execute("SELECT setting FROM tables WHERE permanent = ?", [id.label])
-            places = [self._all_games(setting) for (setting,) in rows.fetchall()]
+            places = [self._all_games(setting, id.label) for (setting,) in rows.fetchall()]
         for stored in places:
             if id and (found := stored.game(id)):
                 return found

@@ -203,3 +203,5 @@ class Run(msgspec.Struct, frozen=True):
     """Format 1 did not fingerprint a command's files outside its folder. By such a fingerprint,
     those files' when the run was next played: with them it holds on. None until then.
     """
+    date: str = ""
+    """When it was last played, in UTC."""

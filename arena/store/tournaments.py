@@ -36,6 +36,10 @@ class DealArrays(NamedTuple):
     """[deal, game]: whether it was stopped at the cap."""
     luck: Array | None
     """By seat, if the tournament takes it out. It is zero until it has been worked out."""
+    tables: Array
+    """[deal]: its table's id."""
+    numbers: Array
+    """[deal]: its first game's."""
 
     @property
     def ranks_by_member(self) -> Array:
@@ -53,6 +57,7 @@ class Cause(NamedTuple):
     faults: int
     game: GameId
     permanent_id: str
+    step: int
 
 
 class StoredTable(NamedTuple):
@@ -125,18 +130,18 @@ class StoredTournament:
         if self.tournament.luck:
             shares = f"coalesce(shares, zeroblob({4 * players}))"
             source = f"{shares} FROM games LEFT JOIN luck USING (table_id, number)"
-        tables: list[list[int]] = []
+        tables: list[StoredTable] = []
         sizes: list[int] = []
         rows: list[tuple[int, bytes, bytes, int, bytes]] = []
-        for table, _, _, members in self.tables():
+        for table in self.tables():
             for start in range(0, self.tournament.games, _CHUNK * players):
                 found = self._db.execute(
                     f"SELECT number, seed, outcome, capped, {source} "
                     "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
-                    (table, start, min(start + _CHUNK * players, self.tournament.games)),
+                    (table.id, start, min(start + _CHUNK * players, self.tournament.games)),
                 ).fetchall()
                 rows += found
-                tables.append(members)
+                tables.append(table)
                 sizes.append(len(found))
                 if len(rows) >= _CHUNK:
                     yield _arrays(players, tables, sizes, rows)
@@ -147,6 +152,15 @@ class StoredTournament:
     def games(self) -> Iterator[StoredGame]:
         for table in self.tables():
             yield from self.games_at(table, range(self.tournament.games))
+
+    def game_at(self, table: int, number: int) -> StoredGame | None:
+        (own,) = self._tables_where("id = ?", table)
+        return next(self.games_at(own, range(number, number + 1), whole=False), None)
+
+    def games_with_faults(self) -> Iterator[tuple[int, int]]:
+        """Each as its table's id and its number."""
+        query = "SELECT table_id, number FROM tables CROSS JOIN faults ON id = table_id"
+        return self._db.execute(f"{query} WHERE setting = ?", [self._setting])
 
     def games_at(
         self, table: StoredTable, numbers: range, whole: bool = True
@@ -201,7 +215,7 @@ class StoredTournament:
         until_withdrawal = [entry.faults for entry in entries]
         # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
         rows = self._db.execute(
-            f"SELECT label, permanent, bots, number, bot, {ATTEMPT.format(games='faults')}, "
+            f"SELECT label, permanent, bots, number, step, bot, {ATTEMPT.format(games='faults')}, "
             "(SELECT count(*) FROM games WHERE games.table_id = id AND games.number "
             "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1), "
             f"{FAULT_COLUMNS} "
@@ -210,7 +224,7 @@ class StoredTournament:
             "ORDER BY position, id, number",
             {"p": players, "setting": self._setting, "games": self.tournament.games},
         )
-        for label, permanent, bots, number, bot, attempt, rotations, *columns in rows:
+        for label, permanent, bots, number, step, bot, attempt, rotations, *columns in rows:
             entry, fault = self._entry[str(bot)], Fault(*columns)
             if until_withdrawal[entry]:
                 until_withdrawal[entry] -= fault.is_fatal
@@ -225,7 +239,7 @@ class StoredTournament:
                     GameId(label, deal, rotation),
                     str(GameId(permanent, deal, rotation, attempt)),
                 )
-                found[key] = Cause(entries[entry].name, fault, 0, *both)
+                found[key] = Cause(entries[entry].name, fault, 0, *both, step)
             old = found[key]
             first = old.fault
             if fault.traceback and not first.traceback:
@@ -246,7 +260,7 @@ class StoredTournament:
 
 def _arrays(
     players: int,
-    tables: list[list[int]],
+    tables: list[StoredTable],
     sizes: list[int],
     rows: list[tuple[int, bytes, bytes, int, bytes]],
 ) -> DealArrays:
@@ -260,7 +274,8 @@ def _arrays(
     at = starts[:, None] + np.arange(players)
     games = np.frombuffer(b"".join(outcomes), layout)[at]
     keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
-    bots = np.array(tables)[table[starts]]
+    bots = np.array([own.members for own in tables])[table[starts]]
+    ids = np.array([own.id for own in tables])[table[starts]]
     luck = np.frombuffer(b"".join(lucks), "<f4").reshape(-1, players)[at] if lucks[0] else None
     return DealArrays(
         bots,
@@ -270,4 +285,6 @@ def _arrays(
         games["scores"],
         np.array(capped, bool)[at],
         luck,
+        ids,
+        np.array(numbers)[starts],
     )

@@ -6,6 +6,7 @@ import sqlite3
 import struct
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,6 +117,7 @@ class Writer:
         )
 
     def describe(self, run: Run) -> None:
+        run = msgspec.structs.replace(run, date=datetime.now(UTC).isoformat(timespec="seconds"))
         self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [to_json(run)])
 
     def tournament(

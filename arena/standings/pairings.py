@@ -1,0 +1,72 @@
+"""Finding the games of two bots by their result, in a few bytes a game."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.rating.deals import Array
+from arena.store.tournaments import DealArrays
+
+
+class Part(NamedTuple):
+    """What is kept of some deals."""
+
+    tables: Array
+    numbers: Array
+    bots: Array
+    ranks: Array
+
+    @classmethod
+    def of(cls, results: DealArrays, ranks_by_member: Array) -> "Part":
+        ids = results.tables.astype(np.int32), results.numbers.astype(np.int32)
+        return cls(*ids, results.bots.astype(np.int16), ranks_by_member.astype(np.int8))
+
+
+class Games(NamedTuple):
+    """Of two bots, in schedule order."""
+
+    tables: Array
+    numbers: Array
+    results: Array
+    """1 where the first finished ahead, -1 where the second did, and else 0."""
+    has_fault: Array
+
+    def where(self, mask: Array | slice) -> "Games":
+        return Games(*(column[mask] for column in self))
+
+    def places(self) -> Iterable[tuple[int, int]]:
+        """Each as its table's id and its number."""
+        return zip(self.tables.tolist(), self.numbers.tolist())
+
+
+class Pairings:
+    def __init__(
+        self, parts: Sequence[Part], faulty: Iterable[tuple[int, int]], players: int
+    ) -> None:
+        shapes = (0,), (0,), (0, players), (0, players, players)
+        nothing = Part(*(np.zeros(shape, np.int8) for shape in shapes))
+        tables, self._numbers, bots, self._ranks = map(np.concatenate, zip(nothing, *parts))
+        starts = np.flatnonzero(np.diff(tables, prepend=-1))
+        self._tables, self._members = tables[starts], bots[starts]
+        self._starts = np.append(starts, len(tables))
+        keys = (tables.astype(np.int64) << 32 | self._numbers)[:, None] + np.arange(players)
+        self._has_fault = np.isin(keys, np.fromiter((t << 32 | n for t, n in faulty), np.int64))
+        self._seats = self._members.ravel().argsort(kind="stable")
+        self._seated = self._members.ravel()[self._seats].astype(int)
+
+    def of(self, bot: int, other: int) -> Games:
+        players, starts = self._members.shape[1], self._starts
+        first, last = self._seated.searchsorted([bot, bot + 1])
+        tables, mine = np.divmod(self._seats[first:last], players)
+        shared, theirs = np.nonzero(self._members[tables] == other)
+        tables, mine = tables[shared], mine[shared]
+        sizes = starts[tables + 1] - starts[tables]
+        deals = np.arange(sizes.sum()) + (starts[tables] - sizes.cumsum() + sizes).repeat(sizes)
+        one, two = (self._ranks[deals, :, member.repeat(sizes)] for member in (mine, theirs))
+        return Games(
+            self._tables[tables].repeat(sizes * players),
+            (self._numbers[deals, None] + np.arange(players)).ravel(),
+            np.sign(two - one).ravel(),
+            self._has_fault[deals].ravel(),
+        )
