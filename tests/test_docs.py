@@ -44,7 +44,7 @@ def test_the_tutorial_leads_from_nothing_to_a_report(desk):
             if words[0] == "analyse":
                 assert done.stdout.splitlines()[4].startswith("keeps the wrong face")
             assert set(expected) <= set((done.stdout + done.stderr).splitlines())
-    assert ">ada</a>" in (folder / "results/cup/report.html").read_text()
+    assert "<bdi>ada</bdi></a>" in (folder / "results/cup/report.html").read_text()
 
 
 @pytest.mark.parametrize("code", [code for _, code in blocks("docs/bots.md", "python")])

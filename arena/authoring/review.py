@@ -76,7 +76,8 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
             made, due = due, next(moves, None)
         is_shown = step in (None, frame.step)
         if is_shown:
-            print(f"\n{frame.step}. {frames.told(frame.seat, frame.caption, names)}")
+            words = frames.told(frame.seat, frame.caption, names, frame.by_stand_in)
+            print(f"\n{frame.step}. {words}")
             if made and made.step == frame.step - 1 and made.price and made.price.cost >= MISTAKE:
                 print(printable(f"Mistake: {made.price.words()}"))
             print(frames.drawn(stored.game.draw(frame.state, None), names))

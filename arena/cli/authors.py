@@ -1,6 +1,7 @@
 """Commands for authors: init, new, check, play and replay."""
 
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -137,6 +138,7 @@ def play(
     import secrets
 
     from arena.authoring import by_hand
+    from arena.authoring.sitting import Sitting
     from arena.config.arguments import assignments
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
@@ -157,7 +159,8 @@ def play(
         adviser = session.enter(best[0], "the adviser") if best else None
         options.say(session.warnings)
         seed = secrets.randbits(53) if seed is None else seed
-        by_hand.play(session.players, setting, opponents, adviser, seat, seed)
+        with closing(Sitting(session.players, setting, opponents, adviser, seat, seed)) as sitting:
+            by_hand.play(sitting)
 
 
 @click.command()
@@ -184,7 +187,7 @@ def replay(
     if (bot or current) and not debug:
         raise InputError(f"{'--bot' if bot else '--current'} needs --debug.")
     with reading(run, at_leisure=debug) as stored, Session() as session:
-        code = PlayedCode(stored, session, current) if debug else None
+        code = PlayedCode(stored, session, current, options.say) if debug else None
         review(stored.game(game_id), step, code, bot)
 
 

@@ -2,14 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from math import sqrt
 from statistics import fmean
 
 import msgspec
 
-from arena.coach.decisions import decisions, judge_of
+from arena.coach.decisions import Decision, decisions, judge_of
 from arena.games.interface import History
 from arena.rating.elo import Z95
 from arena.store.games import StoredGame
@@ -77,7 +77,10 @@ def _histories(games: Sequence[tuple[StoredGame, int]]) -> Iterator[tuple[Histor
 
 
 def analyse(
-    bot: str, games: Sequence[tuple[StoredGame, int]], status: Callable[[str], object] = len
+    bot: str,
+    games: Sequence[tuple[StoredGame, int]],
+    status: Callable[[str], object] = lambda text: None,
+    priced: Callable[[StoredGame, list[int]], Iterable[Decision]] = decisions,
 ) -> Analysis:
     """Each game comes with the bot's seat. There must be one."""
     deals: defaultdict[str, list[float]] = defaultdict(list)
@@ -88,7 +91,7 @@ def analyse(
     for number, (game, seat) in enumerate(games):
         status(f"Pricing the moves of game {number + 1:,} of {len(games):,}")
         lost = 0.0
-        for step, _, move, price in decisions(game, [seat]):
+        for step, _, move, price in priced(game, [seat]):
             seen, unpriced = seen + 1, unpriced + (price is None)
             if price and price.cost:
                 best, chance, cost, kind = price

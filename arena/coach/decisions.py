@@ -13,6 +13,7 @@ NO_COST = 1e-4
 """In percentage points, as every cost is. Less than this is rounding."""
 MISTAKE = 1.0
 """From this cost on, a replay marks a move."""
+ALL_STEPS = range(1 << 62)
 _AT_ONCE = 2000
 
 
@@ -67,11 +68,13 @@ def priced(judge: Judge | None, moves: Iterable[tuple[int, State, Any]]) -> Iter
             yield Decision(step, state, move, price(judge, state, values, move))
 
 
-def decisions(stored: StoredGame, seats: Collection[int] | None = None) -> Iterator[Decision]:
+def decisions(
+    stored: StoredGame, seats: Collection[int] | None = None, steps: range = ALL_STEPS
+) -> Iterator[Decision]:
     """Of these seats, or of all. A stand-in's moves are nobody's."""
     moves = (
         (number, state, step.move)
-        for number, (state, step) in enumerate(stored.history())
+        for number, (state, step) in islice(enumerate(stored.history()), steps.start, steps.stop)
         if step.seat >= 0
         and (seats is None or step.seat in seats)
         and not stored.by_stand_in(step.seat, number)
@@ -79,9 +82,11 @@ def decisions(stored: StoredGame, seats: Collection[int] | None = None) -> Itera
     return priced(judge_of(stored), moves)
 
 
-def chances(stored: StoredGame) -> Iterator[Sequence[float] | None]:
+def chances(stored: StoredGame, steps: range = ALL_STEPS) -> Iterator[Sequence[float] | None]:
     """From the start, and after each step: every seat's chance to win, from 0 to 1."""
     judge, state = judge_of(stored), stored.start()
-    states = chain([state.copy()], (state.copy() for _ in stored.steps(state)))
+    states = (
+        state.copy() for _ in islice(chain([None], stored.steps(state)), steps.start, steps.stop)
+    )
     while some := list(islice(states, _AT_ONCE)):
         yield from judge.chances(some) if judge else [None] * len(some)

@@ -1,1 +1,1 @@
-"""The HTML report, and games as drawings."""
+"""The pages, which the one-file report and `arena serve` share; and games as drawings."""

@@ -1,13 +1,15 @@
 """A stored game as a sequence of drawings, for the terminal and the report alike."""
 
+import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from arena.games import Piece, Row, State, Step
+from arena.games import Game, Piece, Row, Scene, State
 from arena.store.games import StoredGame
 from arena.store.records import SeatFault
 from arena.text import printable
@@ -22,7 +24,13 @@ class Frame(NamedTuple):
     caption: str
     faults: list[SeatFault]
     """Those of the move that is now due."""
-    made: Step | None
+    by_stand_in: bool
+    """Whether the step was of a seat whose bot had failed."""
+    scene: Callable[[], Scene]
+
+
+def opening(game: Game, state: State, viewer: int | None) -> Scene:
+    return Scene(game.draw(state, viewer), ends_turn=True)
 
 
 def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
@@ -34,7 +42,11 @@ def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
     for number, step in enumerate(steps if first else chain([None], steps), first):
         seat, caption = stored.game.narrate(before, step, None) if step else (None, "Start")
         faults = [fault for fault in stored.record.faults if fault.step == number]
-        yield Frame(number, state, seat, caption, faults, step)
+        is_stand_in = seat is not None and stored.by_stand_in(seat, number - 1)
+        scene: Callable[[], Scene] = partial(opening, stored.game, state, None)
+        if step:
+            scene = partial(stored.game.scene, before, step, state, None)
+        yield Frame(number, state, seat, caption, faults, is_stand_in, scene)
         before = state.copy()
 
 
@@ -79,8 +91,11 @@ def position(stored: StoredGame, step: int, seat: int) -> str:
     return drawn(stored.game.draw(state, seat), stored.players)
 
 
-def told(seat: int | None, caption: str, names: Sequence[str]) -> str:
-    return printable(caption if seat is None else f"{names[seat]} {caption}")
+def told(seat: int | None, caption: str, names: Sequence[str], by_stand_in: bool = False) -> str:
+    named = dict(enumerate(names))
+    caption = re.sub(r"\b[Ss]eat (\d+)\b", lambda at: named.get(int(at[1]), at[0]), caption)
+    who = "" if seat is None else f"{'A stand-in for ' * by_stand_in}{names[seat]} "
+    return printable(who + caption)
 
 
 def result(names: Sequence[str], ranks: Sequence[int], scores: Sequence[float]) -> str:

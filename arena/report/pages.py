@@ -1,45 +1,70 @@
-"""What all pages share: templates, style and viewer, each page in one file."""
+"""What all pages share, in a file or served: templates, style and viewer."""
 
 import base64
 import contextlib
 import hashlib
+import re
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
-from arena.report import sample
+from arena.report.reel import script_json
 from arena.standings import grids
-from arena.text import count, printable_lines
+from arena.text import count, printable, printable_lines
 
 _FILES = Path(__file__).parent / "page"
+_LEFTWARD = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200f\U00010800-\U00010fff]"
+_LEFTWARD_RUN = re.compile(f"{_LEFTWARD}+(?:[ _-]+{_LEFTWARD}+)*")
+_JOINTS = re.compile(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
-class Pages:
-    def __init__(self) -> None:
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(_FILES),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            finalize=lambda value: printable_lines(value) if type(value) is str else value,
-        )
-        filters = {"chance": grids.chance, "duration": grids.duration, "many": count}
-        self._templates.filters |= filters | {"first_places": grids.first_places}
-        script = (_FILES / "viewer.js").read_text(encoding="utf-8")
-        self._templates.globals |= {
-            "style": Markup((_FILES / "style.css").read_text(encoding="utf-8")),
-            "script": Markup(script),
-            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        }
+def _name(text: str) -> Markup:
+    """Its direction stays its own, and a long one can wrap where its words meet."""
+    parts = _JOINTS.split(printable(text)) if len(text) > 20 else [printable(text)]
+    return Markup("<bdi>%s</bdi>") % Markup("<wbr>").join(parts)
 
-    def render(self, template: str, replays: list[dict[str, Any]], **values: object) -> bytes:
-        embedded = {game["permanent"] for game in replays}
-        values |= {"embedded": embedded, "replays": Markup(sample.script_json(replays))}
-        return self._templates.get_template(template).render(values).encode()
+
+def _prose(text: str) -> Markup:
+    """A sentence that may have names in it."""
+    return Markup(_LEFTWARD_RUN.sub(r"<bdi>\g<0></bdi>", escape(printable(text))))
+
+
+@cache
+def style() -> str:
+    return "".join((_FILES / f"{n}.css").read_text("utf-8") for n in ("style", "board"))
+
+
+@cache
+def script() -> str:
+    parts = ((_FILES / f"{n}.js").read_text("utf-8") for n in ("board", "viewer", "pages"))
+    return '"use strict";\n' + "".join(parts)
+
+
+@cache
+def templates(*more: Path) -> jinja2.Environment:
+    own = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([_FILES, *more]),
+        autoescape=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable_lines(value) if type(value) is str else value,
+    )
+    own.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
+    own.filters |= {"first_places": grids.first_places, "without_luck": grids.without_luck}
+    own.filters |= {"name": _name, "prose": _prose, "data": lambda data: Markup(script_json(data))}
+    own.filters["zip_seats"] = lambda values: [(value, seat) for seat, value in enumerate(values)]
+    return own
+
+
+def one_file(template: str, **values: object) -> bytes:
+    digest = base64.b64encode(hashlib.sha256(script().encode()).digest()).decode()
+    values |= {"style": Markup(style()), "script": Markup(script()), "script_hash": digest}
+    return templates().get_template(template).render(values).encode()
 
 
 def write_page(path: Path, content: bytes) -> None:

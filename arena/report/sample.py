@@ -1,21 +1,34 @@
-"""The bounded part of a run that the report looks at move by move."""
+"""The bounded part of a run that the pages look at move by move."""
 
-import json
 import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
-from arena.report import frames
+from arena.coach.analysis import Analysis, Blunder, analyse
+from arena.coach.decisions import Decision, decisions, judge_of
+from arena.coach.subjects import Subject
+from arena.errors import InputError
 from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 
-GAMES_FOR_A_BOT, GAMES_IN_ALL = 200, 4000
-MOVES_IN_ALL = 120_000
-"""Of the games that are replayed for their figures. Longer games mean fewer."""
-MOST_FRAMES = 1500
-"""That are drawn of one game."""
+GAMES_FOR_A_BOT = 60
+MOVES_IN_ALL = 24_000
+"""Of a tournament's games, for a file that has all its bots. Longer games mean fewer."""
+MOVES_FOR_A_BOT = 24_000
+"""Where one bot is looked at."""
+
+Seated = tuple[StoredGame, int]
+
+
+class Study(NamedTuple):
+    """How a bot plays."""
+
+    games: int
+    figures: dict[str, float]
+    analysis: Analysis | None
+    worst: list[tuple[Blunder, StoredGame]]
 
 
 def spread_games(section: StoredTournament) -> list[StoredGame]:
@@ -23,86 +36,77 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
     tournament = section.tournament
     tables = list(islice(section.tables(), 0, None, 1 + tournament.tables // 5000))
     random.Random(0).shuffle(tables)
-    bots = max(1, len({bot for table in tables for bot in table.members}))
-    quota = max(tournament.players, min(GAMES_FOR_A_BOT, GAMES_IN_ALL // bots))
-    deals = -(-quota * bots // max(1, len(tables) * tournament.players**2))
-    numbers = range(min(tournament.games, deals * tournament.players))
+    rounds = -(-GAMES_FOR_A_BOT // tournament.players)
     taken: Counter[int] = Counter()
+    deals: Counter[int] = Counter()
     games: list[StoredGame] = []
     moves = 0
-    for table in tables:
-        fewest = min(taken[bot] for bot in table.members)
-        if moves < (MOVES_IN_ALL if fewest else 2 * MOVES_IN_ALL) and fewest < quota:
-            found, share = [], MOVES_IN_ALL // min(len(tables), bots)
-            for game in section.games_at(table, numbers):
-                found.append(game)
-                moves, share = moves + len(game.record.choices), share - len(game.record.choices)
-                if share < 0:
-                    break
-            taken.update(dict.fromkeys(table.members, len(found)))
+    for level in range(rounds):
+        for table in tables:
+            if min(taken[bot] for bot in table.members) > level:
+                continue
+            if moves >= MOVES_IN_ALL * (1 if level else 2):
+                return games
+            first = deals[table.id] * tournament.players
+            numbers = range(first, min(first + tournament.players, tournament.games))
+            found = list(section.games_at(table, numbers))
+            deals[table.id] += 1
+            taken.update(table.members)
+            moves += sum(len(game.record.choices) for game in found)
             games += found
     return games
 
 
-def figures(games: list[StoredGame]) -> dict[str, dict[str, float]]:
-    """By bot, the rate of each of the game's own figures. Games with faults are left out."""
-    counts: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
-    for stored in games:
-        if stored.record.faults:
-            continue
-        for seat, figure, happened in stored.game.figures(
-            islice(stored.history(), MOVES_IN_ALL // 4)
-        ):
-            counts[stored.players[seat]].setdefault(figure, [0, 0])[happened] += 1
-    return {
-        bot: {figure: yes / (no + yes) for figure, (no, yes) in own.items()}
-        for bot, own in counts.items()
-    }
+def _figures(games: Iterable[Seated]) -> dict[str, float]:
+    """The rate of each of the game's own figures. Games with faults are left out."""
+    counts: dict[str, list[int]] = {}
+    for stored, own in games:
+        history = () if stored.record.faults else islice(stored.history(), MOVES_IN_ALL)
+        for seat, figure, happened in stored.game.figures(history):
+            if seat == own:
+                counts.setdefault(figure, [0, 0])[happened] += 1
+    return {figure: yes / (no + yes) for figure, (no, yes) in counts.items()}
 
 
-def replay(stored: StoredGame, most_bytes: int, step: int | None = None) -> dict[str, Any]:
-    """A game for the viewer. One that is too long is cut around `step`, or its first fault."""
-    faults, last = stored.record.faults, sum(1 for _ in stored.steps(stored.start()))
-    centre = step if step is not None else faults[0].step if faults else last
-    reach = last if last < MOST_FRAMES else MOST_FRAMES // 2
-    start = max(0, centre - reach)
-    drawn = [
-        (frame.seat, frame.caption, stored.game.draw(frame.state, None))
-        for frame in islice(frames.frames(stored, start), centre + reach + 1 - start)
-    ]
-    while True:
-        first = max(0, centre - reach)
-        pieces: dict[Hashable, int] = {}
-        rows: dict[Hashable, int] = {}
-        shown = []
-        for seat, caption, picture in drawn[first - start : centre + reach + 1 - start]:
-            packed = [
-                (row.label, row.seat, tuple(pieces.setdefault(p, len(pieces)) for p in row.pieces))
-                for row in picture
-            ]
-            shown.append((seat, caption, [rows.setdefault(row, len(rows)) for row in packed]))
-        data = {
-            "id": stored.id,
-            "permanent": stored.permanent_id,
-            "tournament": stored.tournament.name,
-            "players": stored.players,
-            "result": frames.result(stored.players, stored.ranks, stored.scores),
-            "faults": [(seat, step, fault.message) for seat, step, fault in faults],
-            "steps": last,
-            "first": first,
-            "pieces": list(pieces),
-            "rows": list(rows),
-            "frames": shown,
-        }
-        if not reach or size(data) <= most_bytes:
-            return data
-        reach //= 2
+class Studies:
+    """With `shares_games`, a game is priced once for all its seats."""
+
+    def __init__(self, shares_games: bool) -> None:
+        self._priced: dict[str, list[Decision]] | None = {} if shares_games else None
+
+    def _decisions(self, game: StoredGame, seats: Sequence[int]) -> Iterator[Decision]:
+        if self._priced is None:
+            return decisions(game, seats, range(2 * MOVES_FOR_A_BOT))
+        if game.id not in self._priced:
+            self._priced[game.id] = list(decisions(game, None, range(2 * MOVES_IN_ALL)))
+        return (one for one in self._priced[game.id] if one.state.seat in seats)
+
+    def of(self, games: Sequence[Seated]) -> Study:
+        analysis = None
+        if games and judge_of(games[0][0]):
+            analysis = analyse("", games, priced=self._decisions)
+        by_id = {game.id: game for game, _ in games}
+        worst = [(one, by_id[one.game]) for one in analysis.worst[:3]] if analysis else []
+        return Study(len(games), _figures(games), analysis, worst)
 
 
-def script_json(data: object) -> str:
-    """JSON that cannot end the script element it stands in."""
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+def study_all(section: StoredTournament) -> dict[str, Study]:
+    seated: dict[str, list[Seated]] = {}
+    for game in spread_games(section):
+        for seat, name in enumerate(game.players):
+            seated.setdefault(name, []).append((game, seat))
+    studies = Studies(shares_games=True)
+    return {name: studies.of(games) for name, games in seated.items()}
 
 
-def size(data: object) -> int:
-    return len(script_json(data))
+def study_one(section: StoredTournament, entry: int) -> Study | None:
+    """None if the game is not installed, or not with these rules."""
+    games, moves = [], 0
+    for game, seat in Subject(section, entry).games(GAMES_FOR_A_BOT):
+        if moves < MOVES_FOR_A_BOT:
+            games.append((game, seat))
+            moves += len(game.record.choices)
+    try:
+        return Studies(shares_games=False).of(games)
+    except InputError:
+        return None

@@ -1,147 +1,192 @@
-// Draws the frames that Python supplies. It knows shapes, and nothing of any game's rules.
-"use strict";
-(() => {
-  const byId = (id) => document.getElementById(id);
-  const games = JSON.parse(byId("games").textContent);
-  if (!games.length) return;
-  let game = games[0];
-  let step = 0;
-  let timer = null;
 
-  function element(className, ...children) {
-    const node = document.createElement("span");
-    node.className = className;
-    node.append(...children);
-    return node;
-  }
+// Steps through one game. `address(step)` is a position's link, and `outside(step)` may fetch a part that was cut.
+class Viewer {
+  static ENDS_TURN = 1;
+  static BY_STAND_IN = 2;
 
-  function svg(tag, attributes, ...children) {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.append(...children);
-    return node;
-  }
-
-  const worm = () =>
-    svg("svg", { class: "worm", viewBox: "0 0 20 12" }, svg("path", { d: "M2 8Q5 0 8 6T14 6T18 4" }));
-  const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
-  const pip = (at) => svg("circle", { cx: 5 + 5 * (at % 3), cy: 5 + 5 * Math.floor(at / 3), r: 1.8 });
-  const badge = (seat) => element(`badge seat seat${seat}`, String(seat));
-
-  function piece([shape, text, note, seat, faint]) {
-    const node = element(`${shape} seat seat${seat}${faint ? " faint" : ""}`);
-    const marks = [...note].map((mark) => (mark === "~" ? worm() : mark));
-    if (shape === "tile") {
-      if (text) node.append(element("", text), element("note", ...marks));
-      else node.classList.add("empty");
-    } else if (shape === "die") {
-      if (note) node.append(...marks);
-      else node.append(PIPS[text] ? svg("svg", { viewBox: "0 0 20 20" }, ...PIPS[text].map(pip)) : text);
-    } else if (shape === "hole") {
-      const button = seat === null ? [] : [element(`button seat seat${seat}`, String(seat))];
-      node.append(text, element("slot", ...button));
-      node.classList.toggle("marked", Boolean(note));
-    } else {
-      node.append(shape === "button" ? String(seat) : text);
+  constructor({ address, outside, onShow }) {
+    Object.assign(this, { address, outside, onShow, game: null, timer: null });
+    const actions = {
+      first: () => this.go(0),
+      back: () => this.go(this.step - 1),
+      play: () => this.toggle(),
+      next: () => this.go(this.step + 1),
+      last: () => this.go(this.game.steps),
+      turn: () => this.go(this.following((step) => this.frame(step)[3] & Viewer.ENDS_TURN) ?? this.last),
+      mistake: () => this.go(this.following((step) => this.game.mistakes[step]) ?? this.step),
+    };
+    const keys = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "last", t: "turn", m: "mistake" };
+    for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+    byId("slider").addEventListener("input", (event) => this.go(Number(event.target.value)));
+    byId("steps").addEventListener("click", (event) => {
+      const line = event.target.closest("[data-step]");
+      if (line) this.go(Number(line.dataset.step));
+    });
+    for (const kind of ["pointerdown", "pointermove"]) {
+      byId("graph").addEventListener(kind, (event) => {
+        const box = byId("graph").getBoundingClientRect();
+        const part = Math.max(0, Math.min(1, (event.clientX - box.left) / box.width));
+        if (event.buttons) this.go(this.game.first + Math.round(part * (this.last - this.game.first)));
+      });
     }
-    if (shape !== "text") {
-      node.setAttribute("role", "img");
-      node.title = [shape, text, note, seat === null ? "" : `seat ${seat}`].join(" ").trim();
+    document.addEventListener("keydown", (event) => {
+      const action = keys[event.key] ?? keys[event.key.toLowerCase()];
+      const isTyping = event.target.matches("textarea, input:not([type=range])");
+      const isOwnKey = event.key === " " && event.target.matches("button, select, summary");
+      if (!action || !this.game || !byId("viewer").offsetParent || isTyping || isOwnKey) return;
+      if (event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      actions[action]();
+    });
+  }
+
+  get last() {
+    return this.game.first + this.game.frames.length - 1;
+  }
+
+  frame(step) {
+    return this.game.frames[step - this.game.first];
+  }
+
+  following(fits) {
+    for (let step = this.step + 1; step <= this.last; step++) if (fits(step)) return step;
+    return null;
+  }
+
+  speaker(step) {
+    const [seat, , , flags] = this.frame(step);
+    if (seat === null) return [];
+    const name = named(this.game.players[seat]);
+    return [badge(seat), ...(flags & Viewer.BY_STAND_IN ? ["A stand-in for ", name] : [name]), " "];
+  }
+
+  // The list is read in turns, so only the first line of each speaker has the name.
+  line(step) {
+    const [seat, caption, event, flags] = this.frame(step);
+    const [before, , , earlier] = this.frame(step - 1) ?? [];
+    const isNew = seat !== before || (flags ^ earlier) & Viewer.BY_STAND_IN || earlier & Viewer.ENDS_TURN;
+    const mistake = this.game.mistakes[step];
+    const line = element("div", `${mistake ? "mistake" : ""} ${this.parts[event] ? "event-line" : ""}`);
+    if (isNew && seat !== null) line.append(span("speaker", ...this.speaker(step)));
+    line.append(span("", ...withNames(this.parts[caption], this.game.players)));
+    if (mistake) line.append(span("better", `Mistake. Better: ${mistake[1]}`));
+    for (const [who, at] of this.game.faults) {
+      if (at === step) line.append(span("better", "Fault of ", named(this.game.players[who])));
     }
-    return node;
+    line.dataset.step = step;
+    return line;
   }
 
-  function player(seat) {
-    const name = document.createElement("strong");
-    name.append(badge(seat), game.players[seat]);
-    return name;
+  load(game, parts) {
+    this.pause();
+    Object.assign(this, { game, parts });
+    const steps = game.frames.map((_, at) => game.first + at);
+    byId("steps").replaceChildren(...steps.map((step) => this.line(step)));
+    const mistakes = steps.filter((step) => game.mistakes[step]).map((step) => [step - game.first, this.frame(step)[0]]);
+    byId("graph").hidden = !game.chances.some(Boolean);
+    byId("graph").replaceChildren(...(byId("graph").hidden ? [] : chanceGraph(game.chances, steps.length, mistakes)));
+    byId("mistake").hidden = !mistakes.length;
+    byId("cut").hidden = steps.length > game.steps;
+    const rest = this.outside ? "Step past either end for more." : "arena serve and arena replay show all of it.";
+    byId("cut").textContent = `This game is cut: steps ${game.first} to ${this.last} of ${game.steps} are here. ${rest}`;
+    Object.assign(byId("slider"), { min: game.first, max: this.last });
   }
 
-  function show(wanted) {
-    const last = game.first + game.frames.length - 1;
-    step = Math.max(game.first, Math.min(last, wanted));
-    const [seat, caption, rows] = game.frames[step - game.first];
-    byId("caption").replaceChildren(...(seat === null ? [] : [player(seat), " "]), caption);
-    byId("board").replaceChildren(
-      ...rows.flatMap((row) => {
-        const [label, owner, pieces] = game.rows[row];
-        return [
-          element("label", ...(owner === null ? [] : [player(owner)]), label),
-          element("pieces", ...pieces.map((index) => piece(game.pieces[index]))),
-        ];
-      }),
-    );
-    const faults = game.faults.filter(([, at]) => at <= step);
-    byId("outcome").replaceChildren(
-      ...faults.map(([who, at, text]) => element("bad", `Fault of ${game.players[who]} at step ${at}: ${text}`)),
-      element("", step === game.steps ? `Result: ${game.result}` : ""),
-    );
-    Object.assign(byId("slider"), { min: game.first, max: last, value: step });
-    byId("game").value = game.id;
+  playerLine(seat) {
+    const { game, step } = this;
+    const chance = game.chances[step - game.first]?.[seat];
+    const hasFault = game.faults.some(([who]) => who === seat);
+    let figure = chance === undefined ? "" : `${Math.round(chance / 10)}%`;
+    if (step === game.steps && game.ranks) figure = `${game.scores[seat]}, place ${game.ranks[seat]}`;
+    const name = span("", named(game.players[seat]), ...(hasFault ? [span("bad", " (fault)")] : []));
+    return element("li", "", badge(seat), name, element("b", "", figure));
+  }
+
+  verdicts() {
+    const { game, step } = this;
+    const found = game.faults
+      .filter(([, at]) => at <= step)
+      .map(([who, at, text]) => span("bad", "Fault of ", named(game.players[who]), ` at step ${at}: ${text}`));
+    const [kind, best, chance, cost] = game.mistakes[step] ?? [];
+    const left = (chance - cost).toFixed(0);
+    if (kind) found.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% to win and not ${left}%.`));
+    if (game.mistakes[step + 1]) found.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
+    if (step === game.steps && game.ranks) {
+      const winners = game.players.filter((_, seat) => game.ranks[seat] === 1);
+      found.push(span("", winners.length > 1 ? "Level at the top:" : "The winner:", ...winners.flatMap((name) => [" ", named(name)])));
+    }
+    return found;
+  }
+
+  show(wanted) {
+    const { game, parts } = this;
+    const step = (this.step = Math.max(game.first, Math.min(this.last, wanted)));
+    const [, caption, event, , rows] = this.frame(step);
+    const stamp = parts[event] ? [span("event", parts[event])] : [];
+    byId("caption").replaceChildren(...stamp, ...this.speaker(step), ...withNames(parts[caption], game.players));
+    byId("board").replaceChildren(...boardRows(rows, parts, game.players));
+    byId("players").replaceChildren(...game.players.map((_, seat) => this.playerLine(seat)));
+    byId("verdict").replaceChildren(...this.verdicts());
+    byId("graph").style.setProperty("--at", `${(100 * (step - game.first)) / Math.max(1, this.last - game.first)}%`);
+    byId("slider").value = step;
     byId("link").textContent = `Step ${step} of ${game.steps}`;
-    byId("link").href = `#game=${game.permanent}&step=${step}`;
-    if (step === last) pause();
+    byId("mistake").ariaDisabled = this.following((later) => game.mistakes[later]) === null;
+    const list = byId("steps");
+    const line = list.children[step - game.first];
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    line.ariaCurrent = "step";
+    list.scrollTop = line.offsetTop - list.clientHeight / 2;
+    if (step === this.last) this.pause();
+    if (this.address) this.writeAddress();
+    this.onShow?.();
   }
 
-  function pause() {
-    clearInterval(timer);
-    timer = null;
+  writeAddress() {
+    clearTimeout(this.retry);
+    if (!byId("viewer").offsetParent) return;
+    const hash = (byId("link").href = this.address(this.step));
+    try {
+      history.replaceState(history.state, "", hash);
+    } catch {}
+    // Browsers refuse to rewrite the address very often, some without a word.
+    if (location.hash !== hash) this.retry = setTimeout(() => this.writeAddress(), 1000);
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = null;
     byId("play").textContent = "Play";
   }
 
-  function go(wanted) {
-    pause();
-    show(wanted);
-    // Some browsers refuse to rewrite the address this often. The link beside the slider still holds it.
-    try { history.replaceState(null, "", byId("link").hash); } catch {}
+  go(wanted) {
+    this.pause();
+    const isCutOff = wanted >= 0 && wanted <= this.game.steps && !this.frame(wanted);
+    if (isCutOff && this.outside) this.outside(wanted);
+    else this.show(wanted);
   }
 
-  function toggle() {
-    if (timer) return go(step);
-    if (step === game.first + game.frames.length - 1) show(0);
+  run() {
     byId("play").textContent = "Pause";
-    timer = setInterval(() => show(step + 1), 600);
+    const lingering = this.frame(this.step)[3] & Viewer.ENDS_TURN ? 2 : 1;
+    this.timer = setTimeout(() => {
+      this.show(this.step + 1);
+      if (this.timer) this.run();
+    }, lingering * byId("speed").value);
   }
 
-  const find = (id) => games.find((one) => one.permanent === id || one.id === id);
-
-  function open(id, wanted) {
-    game = find(id) ?? game;
-    go(Number.isInteger(wanted) ? wanted : (game.faults[0]?.[1] ?? 0));
+  toggle() {
+    if (this.timer) return this.pause();
+    if (this.step === this.last) this.show(0);
+    this.run();
   }
 
-  function followLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    if (!find(link.get("game"))) return;
-    open(link.get("game"), parseInt(link.get("step"), 10));
-    byId("replays").scrollIntoView();
-    byId("viewer").focus({ preventScroll: true });
+  open(game, parts, step) {
+    if (game !== this.game) {
+      this.load(game, parts);
+      const sides = game.players.flatMap((name, seat) => [span("soft", seat ? " v " : ""), named(name)]);
+      byId("game-title").replaceChildren(...sides);
+      byId("game-id").replaceChildren(named(game.tournament), ` › ${game.id}`);
+    }
+    this.go(Number.isInteger(step) ? step : (game.faults[0]?.[1] ?? game.first));
   }
-
-  for (const one of games) {
-    const label = `${one.tournament}: ${one.players.join(" v ")}${one.faults.length ? " (fault)" : ""} · ${one.id}`;
-    byId("game").append(new Option(label, one.id));
-  }
-  const actions = {
-    first: () => go(0),
-    back: () => go(step - 1),
-    play: toggle,
-    next: () => go(step + 1),
-    last: () => go(Infinity),
-  };
-  const keys = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "last" };
-  for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
-  byId("slider").addEventListener("input", (event) => go(Number(event.target.value)));
-  byId("game").addEventListener("change", (event) => open(event.target.value));
-  document.addEventListener("keydown", (event) => {
-    const inViewer = byId("viewer").contains(event.target);
-    const isArrow = event.key.startsWith("Arrow") && event.target === document.body;
-    const isOwnKey = event.target.tagName === "SELECT" || (event.key === " " && event.target.tagName === "BUTTON");
-    if (!keys[event.key] || !(inViewer || isArrow) || isOwnKey || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    actions[keys[event.key]]();
-  });
-  addEventListener("hashchange", followLink);
-  show(0);
-  followLink();
-})();
+}

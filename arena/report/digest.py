@@ -1,0 +1,186 @@
+"""What the pages know of a run. Making it reads every game's result, and no page has to."""
+
+from base64 import b32encode
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from hashlib import blake2b
+from math import ceil, floor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from arena.errors import InputError
+from arena.plugins.installed import find_game
+from arena.standings import grids, history
+from arena.standings.lines import Line, TournamentStandings
+from arena.standings.pairings import Games
+from arena.standings.tally import Tallies, Tally
+from arena.store.games import StoredGame
+from arena.store.records import Entry
+from arena.store.tournaments import Cause, StoredTournament
+from arena.submissions.files import STORE_FILE
+
+HEAT_MAP_BOTS = 60
+
+
+class Axis(NamedTuple):
+    """The scale on which intervals are drawn."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, ends: Sequence[float]) -> "Axis":
+        low, high = min(ends, default=0), max(ends, default=0)
+        margin = (high - low) * 0.04 + 1
+        return cls(low - margin, high + margin)
+
+    def percent(self, value: float) -> str:
+        return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
+
+    def ticks(self) -> range:
+        span = self.high - self.low
+        step = next(s for e in range(12) for s in (10**e, 2 * 10**e, 5 * 10**e) if span / s <= 5)
+        return range(ceil(self.low / step) * step, floor(self.high) + 1, step)
+
+
+class Bot(NamedTuple):
+    key: str
+    """For addresses. It stays the same while the bot's name does."""
+    number: int
+    """Among the tournament's entries."""
+    entry: Entry
+    line: Line
+    place: str
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+
+class Opponent(NamedTuple):
+    bot: Bot
+    share: float
+    games: int
+
+
+class Highlight(NamedTuple):
+    title: str
+    opponent: Bot
+    game: StoredGame
+
+
+def _key(tournament: str, name: str) -> str:
+    digest = blake2b(repr((tournament, name)).encode(errors="backslashreplace")).digest()
+    return b32encode(digest[:10]).decode()[:10].lower()
+
+
+class Section:
+    """One tournament, as it may be shown."""
+
+    def __init__(self, stored: StoredTournament, tally: Tally, table: TournamentStandings) -> None:
+        self.stored, self.table, self.is_finished = stored, table, not tally.unfinished()
+        self.pairings, self._meetings = tally.pairings(), tally.fit.meetings
+        entries = {entry.name: (at, entry) for at, entry in enumerate(stored.tournament.entries)}
+        self.bots = [
+            Bot(_key(table.name, line.bot), *entries[line.bot], line, place)
+            for line, place in zip(table.standings, grids.places(table))
+        ]
+        self.named = {bot.name: bot for bot in self.bots}
+        self.rated = [bot for bot in self.bots if bot.line.elo is not None]
+        self.heat = self.rated[:HEAT_MAP_BOTS]
+        self.axis = Axis.of(
+            [end or 0 for bot in self.rated for end in (bot.line.low, bot.line.high)]
+        )
+        self.causes: dict[str, list[Cause]] = {}
+        for cause in stored.causes():
+            self.causes.setdefault(cause.bot, []).append(cause)
+        self.versions: dict[int | None, list[history.Appearance]] = {}
+        """By entrant."""
+
+    @cached_property
+    def can_replay(self) -> bool:
+        try:
+            find_game(self.stored.tournament.game)
+            first = next(self.stored.games(), None)
+            if first and self.stored.tournament.probe:
+                first.verify()
+        except InputError:
+            return False
+        return True
+
+    def opponents(self, bot: Bot) -> list[Opponent]:
+        """The strongest first."""
+        met = self._meetings.of_bot(bot.number)
+        return [Opponent(other, *met[other.number]) for other in self.rated if other.number in met]
+
+    def load(self, games: Games) -> list[StoredGame]:
+        """One may have been set aside since, to be played again."""
+        return [game for place in games.places() if (game := self.stored.game_at(*place))]
+
+    def example(self, bot: Bot, other: Bot, result: int) -> StoredGame | None:
+        """A game that went this way by the moves, and not by a fault."""
+        games = self.pairings.of(bot.number, other.number)
+        games = games.where((games.results == result) & ~games.has_fault)
+        return next(iter(self.load(games.where(slice(1)))), None)
+
+    def highlights(self, bot: Bot) -> Iterator[Highlight]:
+        opponents = self.opponents(bot) if self.can_replay else []
+        leader = "the winner" if self.is_finished else "the leader"
+        for title, result, others in (
+            (f"A loss against {leader}", -1, [o for o in opponents[:1] if o.bot is self.rated[0]]),
+            ("Best win", 1, [one for one in opponents if one.share > 0]),
+            ("Worst loss", -1, [one for one in opponents[::-1] if one.share < 1]),
+        ):
+            for other, _, _ in others[:20]:
+                if game := self.example(bot, other, result):
+                    yield Highlight(title, other, game)
+                    break
+
+
+def _without_folders(config: Any, key: str = "") -> Any:
+    """Absolute paths would tell the organiser's user name to whoever reads the page."""
+    if isinstance(config, dict):
+        return {name: _without_folders(value, name) for name, value in config.items()}
+    if isinstance(config, list):
+        return [_without_folders(value, key) for value in config]
+    is_path = key in ("plugins", "from", "dir", "command", "entrants") and isinstance(config, str)
+    return f".../{Path(config).name}" if is_path and Path(config).is_absolute() else config
+
+
+class Digest:
+    """Unless `private`, `reader` and `sections` are as they may be published."""
+
+    def __init__(self, tallies: Tallies, private: bool = False) -> None:
+        self.tallies, self.private = tallies, private
+        self.reader = reader = tallies.run if private else tallies.run.published()
+        self.run, self.standings = reader.run, tallies.standings(reader)
+        self.sections = list(
+            map(Section, reader.tournaments, tallies.tournaments, self.standings.tournaments)
+        )
+        self.bots = {bot.key: (section, bot) for section in self.sections for bot in section.bots}
+        self.is_finished = all(section.is_finished for section in self.sections)
+        config = self.run.config if private else _without_folders(self.run.config)
+        self.config = config and yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+        changed = datetime.fromtimestamp((reader.folder / STORE_FILE).stat().st_mtime, UTC)
+        self.date = datetime.fromisoformat(self.run.date) if self.run.date else changed
+        self._find_versions()
+
+    def _find_versions(self) -> None:
+        run, named = self.tallies.run, {section.table.name: section for section in self.sections}
+        versions = run.versions.by_id().values()
+        if any(version.number > 1 for version in versions):
+            for one in history.of_run(run):
+                named[one.tournament].versions.setdefault(one.version.entrant, []).append(one)
+            return
+        only = {version.entrant: version for version in versions}  # so no need to rate again
+        for section, (_, _, entry, line, _) in self.bots.values():
+            if entry.entrant in only:
+                rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
+                figures = rating, line.games, line.faults
+                one = history.Appearance(
+                    only[entry.entrant], "", section.table.name, entry, *figures
+                )
+                section.versions.setdefault(entry.entrant, []).append(one)
