@@ -1,24 +1,55 @@
 """The code of a bot that has played."""
 
-import sys
+from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
+from arena.config.arguments import NOWHERE
+from arena.config.schema import BotConfig, Config
 from arena.entries.field import bot_fingerprint
 from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.players.player import BotSpec
+from arena.plugins.installed import find_game
 from arena.store.reader import Reader
-from arena.store.records import Entry
+from arena.store.records import Entry, Tournament
+from arena.submissions import commands
 from arena.submissions.sources import Source, bundled_sources, installed_sources
-from arena.text import printable
 from arena.tournament.session import Session
 
 
 class PlayedCode:
     """Finds a bot's code: as it played or, if `current` or if that was not kept, as it is now."""
 
-    def __init__(self, run: Reader, session: Session, current: bool) -> None:
-        self._run, self._session, self._current = run, session, current
+    def __init__(
+        self, run: Reader, session: Session, current: bool, say: Callable[[list[str]], object]
+    ) -> None:
+        self._run, self._session, self._current, self._say = run, session, current, say
+
+    def confined(self, entry: Entry, tournament: Tournament) -> BotSpec:
+        """Any bot but a class, for a process of its own under the run's limits."""
+        config = msgspec.convert(self._run.run.config or {"tournaments": []}, Config)
+        own = [b for t in config.tournaments for b in t.bots or () if isinstance(b, BotConfig)]
+        listed = next((bot for bot in own if bot.name == entry.name), BotConfig())
+        if entry.kind == "command":
+            source = self._program(entry, tournament.game, listed)
+            spec = BotSpec(entry.name, source, 0, entry.params)
+        else:
+            spec = self.of(entry, tournament.game)
+        return replace(spec, limits=listed.limits or config.limits)
+
+    def _program(self, entry: Entry, game: str, listed: BotConfig) -> Source:
+        kept, catalog = self._kept(entry), self._session.catalog
+        if listed.command:
+            words = commands.split(listed.command, NOWHERE)
+            return catalog.command(
+                entry.name, find_game(game), kept.path if kept else None, words
+            ).source
+        if not (kept and kept.path):
+            raise InputError(f'The run does not have the files of "{entry.name}".')
+        return _counterpart(catalog.inspect(catalog.discovery.one(kept.path)), game, entry).source
 
     def of(self, entry: Entry, game: str) -> BotSpec:
         if entry.kind == "command":
@@ -28,10 +59,10 @@ class PlayedCode:
         kept = None if self._current else self._kept(entry)
         spec = BotSpec(entry.name, kept or self._present(entry, game), entry.offer, entry.params)
         if not kept and bot_fingerprint(spec) != entry.fingerprint:
-            print(printable(f"{entry.name} has changed since this game."), file=sys.stderr)
+            self._say([f"{entry.name} has changed since this game."])
         elif kept:
             note = f"Asking {entry.name} as it played. --current asks its files as they are now."
-            print(printable(note), file=sys.stderr)
+            self._say([note])
         return spec
 
     def _kept(self, entry: Entry) -> Source | None:

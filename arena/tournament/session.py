@@ -40,8 +40,8 @@ class Session:
     their bots loaded from one play to the next.
 
     `out` is the run's folder. `targets` are the bots named beside the config, which must not read
-    each other. Games are played `here`, in this process; or on the Dask `cluster` at an address;
-    or else on so many `workers`.
+    each other, nor anything in `hide`. Games are played `here`, in this process; or on the Dask
+    `cluster` at an address; or else on so many `workers`.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class Session:
         workers: int | None = None,
         cluster: str | None = None,
         here: bool = False,
+        hide: Sequence[Path] = (),
     ) -> None:
         self.file, self.folder = file, out or default_folder(file.name)
         self._workers, self._cluster, self._here = workers, cluster, here
@@ -65,7 +66,7 @@ class Session:
 
         self._rosters = file.present(file.config.entrants)
         own = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
-        private = (*own, *self._rosters)
+        private = (*own, *self._rosters, *hide)
         self.workspace = Workspace(self._system, private)
         named = [target[0].resolve() for target in map(split_target, targets) if target]
         others = (*self._unread, *file.command_folders())
