@@ -1,4 +1,5 @@
 import os
+import shutil
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["PYTHONHASHSEED"] = "0"  # or each command would start twice to set it
@@ -7,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.kit", "arena.testing")
 
-from tests.kit import Desk, is_alive  # noqa: E402
+from tests.kit import Desk  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -36,6 +37,32 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     desk = Desk(tmp_path)
     yield desk
-    for process in filter(is_alive, desk.started):
-        process.kill()
-        process.wait()
+    desk.stop()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("no chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(chromium):
+    """The test fails if the page logs, throws, opens a dialog or loads from elsewhere."""
+    page = chromium.new_page(reduced_motion="reduce")
+    page.set_default_timeout(60_000)
+    page.trouble = trouble = []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda own: own.accept() if own.type == "confirm" else trouble.append(own))
+    ours = "file:", "http://127.0.0.1:"
+    page.on("request", lambda own: own.url.startswith(ours) or trouble.append(own.url))
+    yield page
+    page.close()
+    assert trouble == []

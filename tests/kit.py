@@ -10,6 +10,9 @@ import textwrap
 import time
 import zipfile
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
 import pytest
@@ -125,6 +128,27 @@ class Desk:
         self.started.append(process)
         return process
 
+    def serve(self, *arguments, env=None):
+        """The process, and its address."""
+        process = psutil.Popen(
+            [*ARENA, "serve", *map(str, ("--port", 0, *arguments))],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=(errors := self.folder / f"stderr{len(self.started)}").open("w"),
+            start_new_session=True,
+            text=True,
+        )
+        self.started.append(process)
+        url = process.stdout.readline().strip()
+        assert url.startswith("http"), errors.read_text()
+        return process, url
+
+    def stop(self):
+        for process in filter(is_alive, self.started):
+            process.kill()
+            process.wait()
+
     def games(self, out="run", steps=True):
         import arena
 
@@ -169,3 +193,15 @@ def tarred(members):
 
 def notebook(*cells):
     return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+def fetch(url, data=None, **headers):
+    """The status and the text. `data` makes it a POST."""
+    body = urlencode(data, doseq=True).encode() if isinstance(data, dict) else data
+    request = Request(url, body, {k.replace("_", "-"): v for k, v in headers.items()})
+    try:
+        response = build_opener(ProxyHandler({})).open(request, timeout=120)
+    except HTTPError as error:
+        response = error
+    with response:
+        return response.status, response.read().decode(errors="replace")

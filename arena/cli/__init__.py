@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import authors, classes, coaching, results, tournaments
+from arena.cli import authors, classes, coaching, results, tournaments, web
 from arena.errors import ArenaError, InputError
 from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
@@ -54,7 +54,7 @@ def arena() -> None:
     """
 
 
-for _module in (tournaments, results, classes, authors, coaching):
+for _module in (tournaments, results, classes, authors, coaching, web):
     for _command in _module.COMMANDS:
         arena.add_command(_command)
 

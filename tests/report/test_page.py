@@ -1,101 +1,187 @@
-"""The report in real Chromium."""
+"""Both outlets, the file and the server, in real Chromium."""
 
 import json
-import shutil
+import re
 
 import pytest
 
-from arena.report import html
-from arena.standings import tally
-from arena.store.reader import reading
 from tests.kit import Desk
+from tests.looks import check_looks
 
 NASTY = "</script><img src=x onerror=alert(1)>"
+LONG, LEFTWARD = "Maximiliane Featherstonehaugh the Worm Collector", "בוט חכם"
 SEED = 918273645546372819
-needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
+BRITTLE = f"""
+    assert view.turn < 20 or len(view.grill) % 2, {NASTY!r}
+    return view.moves[-1] if view.turn < 20 else None
+"""
 
 
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("report"))
-    desk.bot("nasty.py", f"assert view.turn < 9, {NASTY!r}\nreturn view.moves[-1]", name=NASTY)
+    desk.bot("nasty.py", "return view.moves[-2 + (len(view.moves) < 2)]", name=NASTY)
+    desk.bot("brittle.py", BRITTLE.replace("20", "9"))
+    desk.bot("wobbly.py", "assert view.round < 2\nreturn view.moves[0]", game="grabby")
+    named = [{"name": LONG, "bot": "greedy"}, {"name": LEFTWARD, "bot": "threshold"}]
     tournaments = [
-        {"game": "heckmeck", "games": 8, "bots": ["greedy", "threshold", {"from": "subs"}]},
-        {"game": "grabby", "games": 6, "players": 3, "bots": ["odds", "reader", "random"]},
+        {"game": "heckmeck", "games": 8, "bots": [*named, {"from": "subs"}]},
+        {
+            "game": "grabby",
+            "games": 3,
+            "players": 3,
+            "bots": ["odds", "reader", "random", "wobbly"],
+        },
     ]
     config = {"seed": SEED, "plugins": [str(desk.folder / "subs")], "tournaments": tournaments}
     desk.write("cup.yaml", json.dumps(config))
     desk.run()
-    return desk
+    desk.url = desk.serve("run")[1]
+    lines = desk.arena("export", "run", "--all").stdout.splitlines()
+    desk.by_id = {game["permanent_id"]: game for game in map(json.loads, lines)}
+    yield desk
+    desk.stop()
 
 
-@pytest.fixture
-def page(contest):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, trouble = browser.new_page(), []
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on("dialog", trouble.append)
-        page.on("request", lambda r: r.url.startswith("file:") or trouble.append(r.url))
-        page.goto((contest.folder / "run/report.html").as_uri())
-        yield page
-        browser.close()
-    assert trouble == []
-
-
-def embedded(page, contest, name):
-    ids = page.locator("#game option").evaluate_all("all => all.map(option => option.value)")
-    return next(
-        g for g in contest.games() if g["game"] == name and g["id"] in ids and not g["faults"]
+@pytest.fixture(params=["file", "served"])
+def home(request, contest, page):
+    page.goto(
+        contest.url if request.param == "served" else (contest.folder / "run/report.html").as_uri()
     )
+    return page
 
 
-@needs_chromium
-@pytest.mark.parametrize(
-    ("name", "shapes"), [("heckmeck", ["tile", "die"]), ("grabby", ["hole", "button", "dial"])]
-)
-def test_a_game_can_be_stepped_through(page, contest, name, shapes):
-    game = embedded(page, contest, name)
-    page.select_option("#game", game["id"])
-    page.click("#next")
-    assert all(page.locator(f"#board .{shape}").count() for shape in shapes)
-    for step in game["steps"][1:]:
-        page.keyboard.press("ArrowRight")
-        said = step.get("move") or " ".join(map(str, step["chance"]))
-        assert said in page.evaluate("document.getElementById('caption').textContent")
-    assert f"1. {game['players'][game['ranks'].index(1)]}" in page.inner_text("#outcome")
+def follow(page, text, within="main"):
+    page.locator(f"{within} a:visible", has_text=text).first.click()
 
 
-@needs_chromium
-def test_slider_play_and_links_lead_to_any_position(page, contest):
-    page.select_option("#game", embedded(page, contest, "grabby")["id"])
-    page.locator("#slider").fill("12")
-    link, board = page.url, page.inner_html("#board")
-    page.click("#play")
-    page.locator("#link", has_text="Step 14 ").wait_for()
-    page.click("#play")
-    page.goto("about:blank")
-    page.goto(link)
-    assert page.inner_html("#board") == board
+def watched(page, contest):
+    page.locator("#steps [aria-current]").wait_for()
+    return contest.by_id[re.search(r"p[a-z2-7]{12}-\d+-\d+", page.url)[0]]
 
 
-@needs_chromium
-def test_strangers_text_stays_text_and_a_fault_links_to_its_game(page):
-    assert page.locator("img").count() == 0
-    assert page.locator(".standings a", has_text=NASTY).count() == 1
-    assert "Turns that bust" in page.inner_text("#t1")
-    assert "Rounds hit" in page.inner_text("#t2")
-    page.click("text=Watch it")
-    page.locator("#outcome", has_text=f"AssertionError: {NASTY}").wait_for(timeout=5000)
+def step(page):
+    shown = int(page.inner_text("#link").split()[1])
+    assert page.url.endswith(f"step={shown}")
+    return shown
 
 
-@needs_chromium
-def test_nothing_overflows_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+def test_every_page_is_fit_to_be_seen(home, contest):
+    check_looks(home)
+    follow(home, "For a projector")
+    home.locator(".projector:visible").wait_for()
+    check_looks(home, every_way=False)
+    home.go_back()
+    follow(home, "brittle")
+    home.locator(".cause:visible").first.wait_for()
+    check_looks(home)
+    follow(home, LONG, ".bars")
+    home.locator(".games a:visible").first.wait_for()
+    check_looks(home, every_way=False)
+    home.locator(".games a:visible").first.click()
+    watched(home, contest)
+    home.keyboard.press("m")
+    check_looks(home)
+    assert home.locator("img").count() == 0
+
+
+def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, contest):
+    home.fill("#search", "חכם")
+    assert home.locator(".standings tbody tr:visible").count() == 1
+    follow(home, LEFTWARD)
+    follow(home, "A loss against the winner")
+    game = watched(home, contest)
+    assert (game["players"][game["ranks"].index(1)], game["faults"]) == (LONG, [])
+    assert LEFTWARD in game["players"]
+    home.click("#turn")
+    home.click("h1:visible")
+    home.keyboard.press("ArrowRight")
+    at, board = step(home), home.inner_html("#board")
+    home.go_back()
+    home.locator("h1:visible", has_text=LEFTWARD).wait_for()
+    home.go_forward()
+    watched(home, contest)
+    assert (step(home), home.inner_html("#board")) == (at, board)
+
+
+def test_the_viewer_tells_each_step_and_jumps(home, contest):
+    follow(home, LONG)
+    follow(home, "Best win")
+    game = watched(home, contest)
+    lines = home.locator("#steps > div").all_text_contents()
+    for own, line in zip(game["steps"], lines[1:], strict=True):
+        assert (own.get("move") or " ".join(map(str, own["chance"]))) in line
+    home.keyboard.press("m")
+    assert "Better was" in home.inner_text("#verdict")
+    assert game["steps"][step(home) - 1]["move"] in home.inner_text("#caption")
+    home.locator("#steps > div", has_text="is turned over").first.click()
+    assert (home.text_content(".event"), home.locator(".tile.marked").count() > 0) == ("Bust", True)
+    box = home.locator("#graph").bounding_box()
+    home.click("#graph", position={"x": box["width"] / 2, "y": 20})
+    assert step(home) == pytest.approx(len(lines) / 2, abs=2)
+    home.select_option("#speed", label="Rush")
+    home.locator("#slider").fill(str(len(lines) - 4))
+    home.click("#play")
+    home.locator("#verdict", has_text=f"The winner: {LONG}").wait_for()
+    assert step(home) == len(game["steps"])
+
+
+def test_a_pairing_is_filtered_from_its_cell(home, contest):
+    home.locator("#t1 .heat a").first.click()
+    one, other = (home.inner_text(f"[data-slot={name}]") for name in ("one", "other"))
+    for words, ranks in (("Wins", (1, 2)), ("Losses", (2, 1))):
+        follow(home, words)
+        home.locator("[aria-current=page]", has_text=words).wait_for()
+        ids = home.locator(".games li").evaluate_all("all => all.map(row => row.dataset.id)")
+        games = [dict(zip(own["players"], own["ranks"])) for own in map(contest.by_id.get, ids)]
+        assert {(game[one], game[other]) for game in games} == {ranks}
+    follow(home, "Biggest swings")
+    home.locator("[aria-current=page]", has_text="swings").wait_for()
+    swings = home.locator("[data-swing]").evaluate_all("all => all.map(s => s.dataset.swing)")
+    assert swings == sorted(swings, reverse=True) != []
+
+
+def test_each_cause_has_its_replay_and_the_blame_lies_with_its_bot(home, contest):
+    follow(home, "brittle")
+    home.locator(".cause:visible").first.wait_for()
+    for number, words in enumerate(
+        home.locator(".cause:visible > p:first-child").all_inner_texts()
+    ):
+        home.locator(".cause:visible a").nth(number).click()
+        assert watched(home, contest)["faults"][0]["message"] in words
+        assert "Fault of brittle" in home.inner_text("#verdict")
+        home.go_back()
+    assert number == 1
+    follow(home, "Standings")
+    follow(home, "wobbly")
+    follow(home, "Watch it")
+    watched(home, contest)
+    assert home.locator("#players li", has_text="(fault)").inner_text().split()[1] == "wobbly"
+    home.keyboard.press("ArrowRight")
+    assert "A stand-in for wobbly" in home.inner_text("#caption")
+    home.locator("#steps > div", has_text="loses a button").first.click()
+    assert "loses a button" in home.inner_text("#board")
+    assert "the sum is" in home.inner_text("#board")
+
+
+@pytest.mark.parametrize(("room", "opponent"), [(0, LEFTWARD), (1, "wobbly")])
+def test_a_whole_game_is_played_by_clicking(page, contest, room, opponent):
+    page.goto(f"{contest.url}play")
+    check_looks(page, every_way=False)
+    form = page.locator("form").nth(room)
+    form.locator("[name=opponent]").first.select_option(label=opponent)
+    form.locator("button").click()
+    page.click("#hint")
+    page.locator(".hinted").wait_for()
+    check_looks(page, every_way=False)
+    page.keyboard.press("Enter")
+    move, review = page.locator("#moves [data-move]"), page.locator("#review h2")
+    while move.or_(review).first.wait_for() or not review.count():
+        move.last.click()
+    assert "You" in review.inner_text()
+    assert "winner" in page.inner_text("#verdict")
+    assert ("gave away" in page.inner_text("#review")) or room == 1
+    check_looks(page, every_way=False)
 
 
 def test_the_seed_is_shown_only_on_request_and_no_folder_ever(contest):
@@ -107,14 +193,13 @@ def test_the_seed_is_shown_only_on_request_and_no_folder_ever(contest):
     assert str(contest.folder) not in report.read_text()
 
 
-def test_the_page_keeps_to_its_size_with_each_bots_first_fault(desk, monkeypatch):
-    desk.bot("late.py", "assert view.turn < 14\nreturn view.moves[0]")
-    bots = [{"name": f"b{n}", "bot": "late"} for n in range(30)]
-    desk.config(["greedy", *bots], games=2, gauntlet=["greedy"], top={"isolation": "none"})
+def test_a_long_game_says_that_it_is_cut_and_the_server_has_the_rest(desk, page):
+    rules = {"buttons": 400, "max_rounds": 260}
+    desk.config(["odds", "random"], "grabby", 2, {"isolation": "none"}, rules=rules)
     desk.run()
-    assert (desk.folder / "run/report.html").stat().st_size > 250_000
-    monkeypatch.setattr(html, "PAGE_BYTES", 240_000)
-    with reading(desk.folder / "run") as run:
-        text = html.write_report(tally.Tallies(run)).read_text()
-    assert len(text) < 250_000
-    assert text.count("Watch it") == 30
+    game = desk.games()[0]
+    page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")
+    assert f"steps 0 to 1499 of {len(game['steps'])}" in page.inner_text("#cut")
+    page.goto(f"{desk.serve('run')[1]}games/{game['id']}")
+    page.click("#last")
+    page.locator("#verdict", has_text="The winner: odds").wait_for()

@@ -1,0 +1,78 @@
+
+// What only a served page does: forms, keeping up with the run, and fetching more of a long game.
+async function post(url, body) {
+  let response;
+  try {
+    response = await fetch(url, { method: "POST", body, headers: { Accept: "application/json" } });
+  } catch {
+    throw new Error("The server cannot be reached. Try again.");
+  }
+  const answer = await response.json().catch(() => ({ error: `The server refused: ${response.statusText}.` }));
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+// By script, since without a referrer a plain form tells the server no origin.
+document.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const form = event.target;
+  const [button, alert] = [form.querySelector("button"), form.querySelector("[role=alert]")];
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  [button.disabled, alert.textContent] = [true, ""];
+  try {
+    const answer = await post(form.getAttribute("action"), new FormData(form));
+    if (answer.location) location.assign(answer.location);
+    else {
+      form.reset();
+      await refresh();
+    }
+  } catch (error) {
+    alert.textContent = error.message;
+  }
+  button.disabled = false;
+});
+
+const served = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
+
+async function refresh() {
+  const response = await fetch(location.pathname).catch(() => null);
+  if (!response?.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of fresh.querySelectorAll("[data-live]")) {
+    const old = byId(part.id);
+    if (!old || served.get(part.id) === part.innerHTML) continue;
+    served.set(part.id, part.innerHTML);
+    const { scrollLeft, scrollTop } = old.querySelector(".scroll") ?? {};
+    const focused = old.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    old.replaceChildren(...part.childNodes);
+    old.querySelector(".scroll")?.scrollTo(scrollLeft, scrollTop);
+    [...old.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+  }
+  search();
+}
+
+async function keepUp() {
+  let waited = 0;
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    const patience = document.querySelector("[data-waiting]") ? 1 : document.querySelector(".pill.busy") ? 3 : 8;
+    if (++waited >= patience && !document.hidden) {
+      waited = 0;
+      await refresh();
+    }
+  }
+}
+
+function startGamePage() {
+  const { parts, games } = embedded("reel");
+  const viewer = new Viewer({
+    address: (step) => `#step=${step}`,
+    outside: (step) => location.replace(`?around=${step}#step=${step}`),
+  });
+  const follow = () => viewer.open(games[0], parts, parseInt(fragment().get("step"), 10));
+  addEventListener("hashchange", follow);
+  follow();
+}
+
+if (served.size) keepUp();
+if (byId("reel")) startGamePage();

@@ -1,0 +1,135 @@
+"""The pages of a run: standings, bots, pairings and games."""
+
+from functools import partial
+
+import flask
+import msgspec
+from flask.typing import ResponseReturnValue
+
+from arena.coach.decisions import chances, judge_of
+from arena.errors import InputError
+from arena.report.digest import Bot, Digest, Section
+from arena.report.reel import MOST_FRAMES, Reel, Swing, swing
+from arena.standings.formats.json import as_json
+from arena.standings.pairings import Games
+from arena.store.games import StoredGame
+from arena.web.site import Site
+
+GAMES_ON_A_PAGE = 48
+
+
+def _bot(digest: Digest, key: str) -> tuple[Section, Bot]:
+    return digest.bots.get(key) or flask.abort(404, "This run has no such bot any more.")
+
+
+def _number(name: str, default: int | None) -> int | None:
+    text = flask.request.args.get(name, "")
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 12 else default
+
+
+def _filtered(section: Section, one: Bot, other: Bot) -> dict[str, Games]:
+    games = section.pairings.of(one.number, other.number)
+    masks = {"wins": games.results > 0, "losses": games.results < 0, "faults": games.has_fault}
+    return {"all": games} | {name: games.where(mask) for name, mask in masks.items()}
+
+
+def _swing(game: StoredGame) -> Swing | None:
+    return swing(game, chances(game, range(MOST_FRAMES)))
+
+
+class Results:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        site.add_url_rule("/", view_func=self.standings)
+        site.add_url_rule("/standings.json", view_func=self.standings_json)
+        site.add_url_rule("/projector/<int:number>", view_func=self.projector)
+        site.add_url_rule("/bots/<key>", view_func=self.bot)
+        site.add_url_rule("/pairings/<key>/<other_key>", view_func=self.pairing)
+        site.add_url_rule("/games/<id>", view_func=self.game)
+
+    def standings(self) -> str:
+        edition, news = self._site.live.edition, self._site.news()
+        make = partial(self._site.render, "home.html", digest=edition.digest, news=news)
+        return edition.kept(("home", *news), make)
+
+    def standings_json(self) -> flask.Response:
+        def make() -> str:
+            data = msgspec.to_builtins(edition.digest.standings)
+            del data["seed"]
+            return as_json(data)
+
+        edition = self._site.live.edition
+        return flask.Response(edition.kept("json", make), mimetype="application/json")
+
+    def projector(self, number: int) -> str:
+        digest = self._site.live.edition.digest
+        if not 1 <= number <= len(digest.sections):
+            flask.abort(404)
+        return self._site.render(
+            "projector.html", digest=digest, section=digest.sections[number - 1]
+        )
+
+    def bot(self, key: str) -> str:
+        def make() -> str:
+            study = self._site.studies.of(section.stored, bot) if section.can_replay else None
+            found = {"highlights": list(section.highlights(bot)), "study": study}
+            return self._site.render(
+                "one_bot.html", digest=digest, section=section, bot=bot, **found
+            )
+
+        edition = self._site.live.edition
+        digest = edition.digest
+        section, bot = _bot(digest, key)
+        return edition.kept(("bot", key), make)
+
+    def pairing(self, key: str, other_key: str) -> str:
+        edition = self._site.live.edition
+        (section, one), (others, other) = _bot(edition.digest, key), _bot(edition.digest, other_key)
+        if others is not section or one is other:
+            flask.abort(404)
+        lists = _filtered(section, one, other)
+        filters: dict[str, int | None] = {name: len(own.results) for name, own in lists.items()}
+        first = section.load(lists["all"].where(slice(1)))
+        if first and section.can_replay and judge_of(first[0]):
+            filters["swings"], lists["swings"] = None, lists["all"]
+        show = flask.request.args.get("show", "all")
+        own = lists.get(show) or flask.abort(404)
+        start = _number("from", 0) or 0
+        games = section.load(own.where(slice(start, start + GAMES_ON_A_PAGE)))
+        rows: list[tuple[StoredGame, Swing | None]] = [(game, None) for game in games]
+        if show == "swings":
+            rows = [(g, edition.kept(("swing", g.permanent_id), partial(_swing, g))) for g in games]
+            rows.sort(key=lambda row: -row[1].chance if row[1] else 0)
+        results = lists["all"].results
+        return self._site.render(
+            "pairing.html",
+            digest=edition.digest,
+            section=section,
+            one=one,
+            other=other,
+            share=round(50 + 50 * results.mean()) if len(results) else 0,
+            filters=filters,
+            show=show,
+            rows=rows,
+            start=start,
+            size=GAMES_ON_A_PAGE,
+            total=len(own.results),
+        )
+
+    def game(self, id: str) -> ResponseReturnValue:
+        reader, reel = self._site.live.edition.digest.reader, Reel()
+        try:
+            game = reader.game(id)
+        except (InputError, KeyError):  # or of a bot that came after this edition
+            flask.abort(404, "This run has no such game.")
+        if self._site.is_ladder and not reader.has_whole_deal(game):
+            flask.abort(404, "This run has no such game.")
+        if id != game.permanent_id:
+            return flask.redirect(self._site.links.game(game.permanent_id))
+        try:
+            reel.add(game, _number("around", None))
+        except InputError:
+            flask.abort(
+                404, "This game is not installed here with the rules that it was played by."
+            )
+        return self._site.render("game.html", game=game, reel=reel)

@@ -1,0 +1,142 @@
+"""What every route shares: the guards, the headers, links and rendering."""
+
+import hashlib
+import sys
+import traceback
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import flask
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from arena.report import pages
+from arena.report.digest import Bot
+from arena.report.links import Links
+from arena.text import printable_lines
+from arena.web.address import Address
+from arena.web.live import KeptStudies, Live
+
+_FILES = Path(__file__).parent / "page"
+SMALL_BODY = 16 << 10
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "style-src-attr 'unsafe-inline'; img-src data:; connect-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+@cache
+def _assets() -> dict[str, tuple[str, str]]:
+    """By a name that changes with the content, so that browsers may keep them."""
+    script = pages.script() + "".join(
+        (_FILES / n).read_text("utf-8") for n in ("served.js", "play.js")
+    )
+    return {
+        f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.{ending}": (text, kind)
+        for text, ending, kind in (
+            (pages.style(), "css", "text/css"),
+            (script, "js", "text/javascript"),
+        )
+    }
+
+
+class ServedLinks(Links):
+    is_served = True
+
+    def __init__(self, root: str) -> None:
+        self.root, self.home = root, f"{root}/"
+        self.style, self.script = (f"{root}/assets/{name}" for name in _assets())
+
+    def projector(self, section: int) -> str:
+        return f"{self.root}/projector/{section}"
+
+    def bot(self, bot: Bot) -> str:
+        return f"{self.root}/bots/{bot.key}"
+
+    def pairing(self, bot: Bot, other: Bot, show: str = "") -> str:
+        return f"{self.root}/pairings/{bot.key}/{other.key}" + f"?show={show}" * bool(show)
+
+    def game(self, id: str, step: int | None = None) -> str:
+        return f"{self.root}/games/{id}" + ("" if step is None else f"#step={step}")
+
+    def play(self, bot: Bot | None = None) -> str:
+        return f"{self.root}/play" + (f"?against={bot.key}" if bot else "")
+
+
+def wants_json() -> bool:
+    return flask.request.accept_mimetypes.best == "application/json"
+
+
+class Site(flask.Flask):
+    def __init__(self, live: Live, address: Address) -> None:
+        super().__init__(__name__, static_folder=None)
+        self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
+        self.is_ladder, self.studies = False, KeptStudies()
+        self.news: Callable[[], tuple[str, ...]] = tuple
+        """Sentences for the top of the standings."""
+        self.config["MAX_CONTENT_LENGTH"] = SMALL_BODY
+        self.before_request(self._guard)
+        self.after_request(self._add_headers)
+        self.teardown_request(lambda error: live.follower.let_go())
+        self.register_error_handler(HTTPException, self._refusal)
+        self.add_url_rule("/assets/<name>", view_func=self._asset)
+
+    def render(self, template: str, **values: object) -> str:
+        shared = {
+            "links": self.links,
+            "digest": self.live.edition.digest,
+            "is_ladder": self.is_ladder,
+        }
+        return pages.templates(_FILES).get_template(template).render(shared | values)
+
+    def _guard(self) -> ResponseReturnValue | None:
+        request = flask.request
+        host = request.headers.get("Host", "")
+        if not self.address.answers_to(host):
+            words = "This server does not answer to that host name. Its --url can add one.\n"
+            return flask.Response(words, 400, mimetype="text/plain")
+        if request.method not in ("GET", "HEAD") and not self._is_our_own(host):
+            flask.abort(403, "A request that changes something must come from this site.")
+        return None
+
+    def _is_our_own(self, host: str) -> bool:
+        """A program sends neither header. A browser without a referrer may give no origin."""
+        site, origin = map(flask.request.headers.get, ("Sec-Fetch-Site", "Origin"))
+        if site not in (None, "same-origin"):
+            return False
+        public = urlsplit(self.address.public)
+        ours = f"http://{host}", f"https://{host}", f"{public.scheme}://{public.netloc}"
+        return origin is None or origin in ours or (origin == "null" and site is not None)
+
+    def _add_headers(self, response: flask.Response) -> flask.Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def _asset(self, name: str) -> flask.Response:
+        text, kind = _assets().get(name) or flask.abort(404)
+        headers = {"Cache-Control": "max-age=31536000, immutable"}
+        return flask.Response(text, mimetype=kind, headers=headers)
+
+    def _refusal(self, error: HTTPException) -> ResponseReturnValue:
+        is_stock = error.description == type(error).description
+        words = "There is no such page." if is_stock and error.code == 404 else error.description
+        headers = [pair for pair in error.get_headers() if pair[0] != "Content-Type"]
+        if wants_json():
+            return {"error": words}, error.code or 500, headers
+        return (
+            self.render("refusal.html", title=error.name, words=words),
+            error.code or 500,
+            headers,
+        )
+
+    def log_exception(self, exc_info: object) -> None:
+        """Flask would log the path, which may be a secret link."""
+        words = f"An error in {flask.request.endpoint}:\n{traceback.format_exc()}"
+        print(printable_lines(words), file=sys.stderr)

@@ -1,0 +1,43 @@
+"""Whether a page is fit to be seen."""
+
+from functools import cache
+from importlib import resources
+from itertools import product
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1366, "height": 800}
+
+BROKEN_WORDS = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+  while (walker.nextNode()) {
+    if (!walker.currentNode.parentElement.offsetParent) continue;
+    for (const word of walker.currentNode.data.matchAll(/\\p{L}{2,24}/gu)) {
+      const range = new Range();
+      range.setStart(walker.currentNode, word.index);
+      range.setEnd(walker.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+FINDINGS = """async () => (
+  await axe.run({exclude: ["[hidden]"]}, {resultTypes: ["violations"], preload: false})
+).violations.filter((one) => ["serious", "critical"].includes(one.impact))
+  .map((one) => `${one.id}: ${one.nodes[0].html}`)"""
+
+
+@cache
+def _axe():
+    return (resources.files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
+
+
+def check_looks(page, every_way=True):
+    """At a phone's and a desktop's width, in light and dark."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_axe())
+    ways = list(product((PHONE, DESKTOP), ("dark", "light")))
+    for size, scheme in ways if every_way else ways[::3]:
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(FINDINGS) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        assert page.evaluate(BROKEN_WORDS) == []

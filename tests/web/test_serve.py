@@ -1,0 +1,156 @@
+import contextlib
+import json
+import re
+import shutil
+
+import pytest
+
+from arena.web import address, server, tables
+from tests.kit import FIXTURES, PATIENT, ROOT, fetch, needs_landlock, until
+
+
+@pytest.fixture
+def client(desk):
+    """Of the site in this process, on whatever the test has played."""
+    with contextlib.ExitStack() as exits:
+
+        def make(private=False):
+            where = address.listen("127.0.0.1", 0, None)
+            exits.enter_context(where.listener)
+            site = exits.enter_context(server.site_of(desk.folder / "run", where, private))
+            site.testing = True
+            own = site.test_client()
+            own.environ_base["HTTP_ACCEPT"] = "application/json"
+            return own
+
+        yield make
+
+
+def crawl(get):
+    pages, queue = {}, ["/", "/standings.json"]
+    for path in queue:
+        if path not in pages and "swings" not in path and not path.startswith("/assets"):
+            pages[path] = get(path)
+            queue += re.findall(r'href="(/[^"#]*)', pages[path])
+    return pages
+
+
+def test_no_page_has_a_real_name_even_of_a_game_from_before_the_alias(desk, client):
+    desk.bot("Ann Secret.py", "print('murmur')\nassert view.turn < 5, 'hush'\nreturn view.moves[0]")
+    desk.bot("Bob Gone.py")
+    desk.config([{"from": "subs"}, "greedy"], games=2)
+    desk.run()
+    lines = desk.arena("export", "run", "--all", "--no-steps").stdout.splitlines()
+    old = [f"/games/{json.loads(line)['permanent_id']}" for line in lines]
+    desk.write("roster.csv", "name,id,alias\nAnn Secret,90417,heron\nBob Gone,90418,wren")
+    desk.bot("Ann Secret.py", "assert view.turn < 7, 'hush'\nreturn view.moves[0]")
+    (desk.folder / "subs/Bob Gone.py").unlink()
+    desk.config(
+        [{"from": "subs"}, "greedy"], games=2, top={"entrants": "roster.csv", "seed": 73519}
+    )
+    desk.run()
+    public, private = client(), client(private=True)
+    pages = crawl(lambda path: public.get(path).text)
+    assert [public.get(path).status_code for path in old] == [200] * 6
+    text = " ".join([*pages.values(), *(public.get(path).text for path in old)])
+    secrets = ["Secret", "90417", "hush"]
+    others = "Gone", "murmur", "73519", str(desk.folder)
+    assert [word for word in (*secrets, *others) if word in text.replace("<wbr>", "")] == []
+    assert "heron" in pages["/standings.json"]
+    assert "seed" not in json.loads(pages["/standings.json"])
+    text = " ".join(crawl(lambda path: private.get(path).text).values())
+    assert [word for word in secrets if word not in text] == []
+
+
+def test_it_changes_nothing_and_guards_its_host_and_origin(desk):
+    shutil.copytree(FIXTURES / "stores/format-1", desk.folder / "run")
+    before = {path: path.read_bytes() for path in (desk.folder / "run").iterdir()}
+    process, url = desk.serve("run")
+    assert url.startswith("http://127.0.0.1:")
+    assert fetch(f"{url}games/{desk.games()[0]['id']}")[0] == 200
+    assert [fetch(f"{url}{path}")[0] for path in ("games/x", "bots/x", "play/x")] == [404] * 3
+    assert fetch(url, Host="example.org")[0] == 400
+    assert fetch(url, Host="localhost:1")[0] == 200
+    form = {"room": 1, "opponent": "bundled-reader"}
+    for headers in (
+        {"Origin": "http://example.org"},
+        {"Origin": "null"},
+        {"Sec_Fetch_Site": "same-site"},
+    ):
+        assert fetch(f"{url}play", form, **headers)[0] == 403
+    assert fetch(f"{url}play", form, Origin=url[:-1])[0] == 200
+    port = url.rpartition(":")[2][:-1]
+    assert "Try another --port" in desk.arena("serve", "run", "--port", port, code=2).stderr
+    words = "serve", "run", "--private", "--port", 0, "--url", "https://example.org"
+    assert "only for this machine" in desk.arena(*words, code=2).stderr
+    process.terminate()
+    assert process.wait(30) == 0
+    assert {path: path.read_bytes() for path in (desk.folder / "run").iterdir()} == before
+
+
+def test_it_follows_a_run_that_is_being_played(desk, client):
+    desk.gated_bot("slow.py")
+    desk.config(["slow", "greedy"], games=400, top=PATIENT)
+    run = desk.start()
+    desk.await_log("at the gate")
+    own = client()
+    assert "Not finished" in own.get("/").text
+    desk.open_gate()
+    assert run.wait(120) == 0
+    until(lambda: "Finished" in own.get("/").text)
+    assert own.get("/standings.json").json["tournaments"][0]["games"] == 400
+    pairing = re.search(r"/pairings/\w+/\w+", own.get("/").text)[0]
+    assert "Games 385 to 400 of 400" in own.get(f"{pairing}?from=384").text
+
+
+def sit_down(own, name, seat=1):
+    lobby = own.get("/play").text
+    value = re.search(rf'value="([\w-]+)"[^>]*>{name}<', lobby)[1]
+    return own.post("/play", data={"room": 0, "opponent": value, "seat": seat})
+
+
+@needs_landlock
+def test_a_table_keeps_dials_secret_and_its_bot_confined(desk, client):
+    top = f"""
+        def readable():
+            try:
+                return open({str(desk.folder / "cup.yaml")!r})
+            except OSError:
+                return False
+    """
+    for dial in (0, 3):
+        body = f"assert not readable()\nreturn view.moves[{dial} * (view.phase == 'dial')]"
+        desk.bot(f"dial{dial}.py", body, game="grabby", top=top)
+    desk.config(["dial0", "dial3"], "grabby", 2, {"isolation": "none"})
+    desk.run()
+    shutil.rmtree(desk.folder / "subs")
+    own, seen = client(), []
+    for name in ("dial0", "dial3"):
+        table = f"{sit_down(own, name).json['location']}/move"
+        while not (state := own.post(table).json)["moves"]:
+            pass
+        assert own.post(table, data={"move": "bet 1", "step": 1}).status_code == 409
+        state = own.post(table, data={"move": "dial 1", "step": 1}).json
+        assert (state["game"]["faults"], state["game"]["steps"]) == ([], 3)
+        seen.append(json.dumps(state).replace(name, ""))
+    assert seen[0] == seen[1]
+
+
+def test_tables_are_capped_and_expire(desk, client, monkeypatch):
+    desk.write("subs/js/bot.js", (ROOT / "examples/javascript-bot/bot.js").read_text())
+    desk.config(
+        ["greedy", {"name": "js", "dir": "subs/js", "command": "node bot.js"}],
+        games=2,
+        top={"plugins": []},
+    )
+    desk.run()
+    monkeypatch.setattr(tables, "MOST_TABLES", 1)
+    monkeypatch.setattr(tables, "IDLE_SECONDS", 120)
+    own = client()
+    table = sit_down(own, "js").json["location"]
+    while not (state := own.post(f"{table}/move").json)["moves"]:
+        pass
+    assert (state["game"]["faults"], state["game"]["players"]) == ([], ["js", "Your seat"])
+    assert sit_down(own, "greedy").status_code == 429
+    monkeypatch.setattr(tables, "IDLE_SECONDS", 0.6)
+    until(lambda: own.get(table).status_code == 404)
