@@ -9,6 +9,7 @@ from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
+from benchmarks.pages import pages
 from benchmarks.rating import rate
 from benchmarks.speed import isolation, million, pelita, pickomino, workers
 
@@ -17,7 +18,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster),
+        *(luck, tune, million, rate, cluster, pages),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):
