@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import msgspec
 
 from arena.config import yaml_tree, yaml_types
 from arena.config.arguments import NOWHERE, mapping_node
+from arena.config.deadline import read_deadline
 from arena.config.schema import BotConfig, Config, TournamentConfig
 from arena.errors import InputError, did_you_mean
 from arena.text import read_text
@@ -23,9 +25,17 @@ class ConfigFile(NamedTuple):
     def name(self) -> str:
         return self.config.name or self.path.stem
 
+    @property
+    def deadline(self) -> datetime | None:
+        text = self.config.deadline
+        return read_deadline(text, self.root.at("deadline")) if text else None
+
+    def with_changes(self, **keys: object) -> "ConfigFile":
+        return self._replace(config=msgspec.structs.replace(self.config, **keys))
+
     def isolating(self) -> "ConfigFile":
         """The same, but with `isolation: process`."""
-        return self._replace(config=msgspec.structs.replace(self.config, isolation="process"))
+        return self.with_changes(isolation="process")
 
     def tournaments(self) -> Iterator[tuple[TournamentConfig, yaml_tree.Node]]:
         for i, tournament in enumerate(self.config.tournaments):
@@ -88,6 +98,8 @@ def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
     config = yaml_types.read(root, Config, "the config")
     if not config.tournaments:
         raise root.at("tournaments").error("tournaments is empty. List at least one.")
+    if config.deadline:
+        read_deadline(config.deadline, root.at("deadline"))
     return ConfigFile(config, root, path)
 
 

@@ -69,6 +69,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     sandbox: Literal["auto", "required", "off"] = "auto"
     limits: Limits = Limits()
     entrants: Location | None = None
+    deadline: Name | None = None
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):
