@@ -29,6 +29,7 @@ class Cluster:
     def __init__(self, address: str, sandbox: bool, required: bool, log: logging.Logger) -> None:
         self._sandbox, self._required, self._log = sandbox, required, log
         self._shipped: set[Source] = set()
+        self._plugins: list[str] = []
         self._address = address
         self._name = f"arena-{uuid.uuid4().hex}"
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -60,11 +61,17 @@ class Cluster:
             raise
 
     def provide(self, sources: Collection[Source]) -> None:
-        if not self._shipped.issuperset(sources):
-            self._shipped = set(sources)
-            shipment = worker_plugin.pack(sources)
-            plugin = worker_plugin.ArenaPlugin(shipment, self._sandbox, self._required)
-            self._client.register_plugin(plugin, name=self._name)
+        if new := set(sources) - self._shipped:
+            self._shipped |= new
+            shipment, name = worker_plugin.pack(new), self._name
+            plugin: Any = worker_plugin.ArenaPlugin(shipment, self._sandbox, self._required)
+            if self._plugins:
+                plugin, name = (
+                    worker_plugin.Addition(name, shipment),
+                    f"{name}-{len(self._plugins)}",
+                )
+            self._plugins.append(name)
+            self._client.register_plugin(plugin, name=name)
 
     def _await_workers(self) -> None:
         deadline = time.monotonic() + _patience(20)
@@ -152,8 +159,9 @@ class Cluster:
     def close(self, abandon: bool) -> None:
         if self._client.status == "running":
             self._futures.clear()
-            with contextlib.suppress(OSError, ValueError, KeyError):
-                self._client.unregister_worker_plugin(self._name)
+            for name in reversed(self._plugins):
+                with contextlib.suppress(OSError, ValueError, KeyError):
+                    self._client.unregister_worker_plugin(name)
         with contextlib.suppress(OSError):
             self._client.close(timeout=2)
         self._dask_log.setLevel(self._dask_level)

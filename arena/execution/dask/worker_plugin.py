@@ -80,8 +80,8 @@ class Farewell(distributed.SchedulerPlugin):
 
     async def _remove(self, scheduler: Any) -> None:
         scheduler.remove_plugin(self.name)
-        if self.name in scheduler.worker_plugins:
-            await scheduler.unregister_worker_plugin(None, self.name)
+        for name in [name for name in scheduler.worker_plugins if name.startswith(self.name)]:
+            await scheduler.unregister_worker_plugin(None, name)
 
 
 class ArenaPlugin(distributed.WorkerPlugin):
@@ -94,12 +94,17 @@ class ArenaPlugin(distributed.WorkerPlugin):
         self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory)).resolve()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: list[subprocess.Popen[bytes]] = []
-        listings, contents = self._shipment
+        self.unpack(self._shipment)
+        self._shipment = Shipment({}, {})
+
+    def unpack(self, shipment: Shipment) -> None:
+        listings, contents = shipment
         for key, listing in listings.items():
+            if (self._folder / key).exists():
+                continue
             if not listing:
                 (self._folder / key).mkdir(parents=True)
             files.restore(listing, self._folder / key, lambda digest: [contents[digest]])
-        self._shipment = Shipment({}, {})
 
     def teardown(self, worker: Any) -> None:
         for process in self._all:
@@ -148,6 +153,17 @@ class ArenaPlugin(distributed.WorkerPlugin):
         pickle.dump(Sandbox(self._confine, (self._folder,)), process.stdin)
         self._all.append(process)
         return process
+
+
+class Addition(distributed.WorkerPlugin):
+    """More files for the plugin named `to`, whose games go on. Dask keeps plugins in order."""
+
+    def __init__(self, to: str, shipment: Shipment) -> None:
+        self._to, self._shipment = to, shipment
+
+    def setup(self, worker: Any) -> None:
+        worker.plugins[self._to].unpack(self._shipment)
+        self._shipment = Shipment({}, {})
 
 
 def play(name: str, version: str, parcel: bytes) -> Reply:
