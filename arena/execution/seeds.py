@@ -20,6 +20,12 @@ def table_seed(run_seed: int, tournament: str, names: Sequence[str]) -> bytes:
     return blake2b(_table_text(tournament, names), key=key, digest_size=32).digest()
 
 
+def ladder_seed(table: bytes, fingerprints: Sequence[str]) -> bytes:
+    """Replays show a table's dice, so on a ladder each set of versions has dice of its own."""
+    text = json.dumps(list(fingerprints)).encode()
+    return blake2b(text, key=table, digest_size=32, person=b"ladder").digest()
+
+
 def deal_seed(table: bytes, index: int) -> bytes:
     return blake2b(index.to_bytes(8, "little"), key=table, digest_size=16).digest()
 

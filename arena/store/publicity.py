@@ -69,8 +69,10 @@ class Publicity:
         return bool(entrant.alias) or (self._has_aliases and entry.name not in self._listed)
 
     def _is_personal(self, entry: Entry) -> bool:
+        """On a ladder, a rival reads along, and an error's message can quote code."""
         entrant = self._entrant(entry)
-        return bool(entrant and (entrant.alias or entrant.id)) or self._is_stranger(entry)
+        is_own = entrant and (entrant.alias or entrant.id or self._run.is_ladder)
+        return bool(is_own) or self._is_stranger(entry)
 
     def _is_readers(self, entry: Entry) -> bool:
         return self._reader is not None and entry.entrant == self._reader

@@ -178,6 +178,8 @@ class Tournament(msgspec.Struct, frozen=True):
     """Whether it is also rated with the luck taken out."""
     is_comparison: bool = False
     """Then a seat's bot seed is the same in every rotation."""
+    is_ladder: bool = False
+    """Then its seeds hash the bots' fingerprints too, and only whole deals are shown."""
 
     @property
     def anchors(self) -> dict[str, float]:
@@ -205,3 +207,7 @@ class Run(msgspec.Struct, frozen=True):
     """
     date: str = ""
     """When it was last played, in UTC."""
+
+    @property
+    def is_ladder(self) -> bool:
+        return any(own.is_ladder for own in self.tournaments)

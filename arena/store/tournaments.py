@@ -4,6 +4,7 @@ A game counts if its table is in the latest schedule, none of its bots is withdr
 is complete and within the tournament's number of games.
 """
 
+import contextlib
 import sqlite3
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -102,9 +103,11 @@ class StoredTournament:
         return [self._entry[bot] for bot in bots.split(",")]
 
     def _tables_where(self, condition: str, *values: object) -> Iterator[StoredTable]:
+        """But for those of a bot that has entered since this object was made."""
         query = f"SELECT id, label, permanent, bots FROM tables WHERE {condition}"
         for table, label, permanent, bots in self._db.execute(query, values):
-            yield StoredTable(table, label, permanent, self._members(bots))
+            with contextlib.suppress(KeyError):
+                yield StoredTable(table, label, permanent, self._members(bots))
 
     def tables(self) -> Iterator[StoredTable]:
         """Those that count, in schedule order."""
@@ -205,8 +208,16 @@ class StoredTournament:
             return None
         scheduled = "label = ? AND +setting = ? AND position IS NOT NULL"
         for table in self._tables_where(scheduled, id.label, self._setting):
-            return next(self.games_at(table, range(number, number + 1), whole=False), None)
+            return self._one(table, number)
         return None
+
+    def _one(self, table: StoredTable, number: int) -> StoredGame | None:
+        own = self.tournament
+        first, games = number, 1
+        if own.is_ladder:
+            first, games = number - number % own.players, own.players
+        found = self.games_at(table, range(first, first + games), whole=own.is_ladder)
+        return next((game for game in found if game.record.number == number), None)
 
     def causes(self) -> list[Cause]:
         """Faults in the games that count, and those that led to a withdrawal, in schedule order."""

@@ -15,6 +15,7 @@ import msgspec
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.store import database, ids, settings
+from arena.store.past import Past
 from arena.store.reader import stored_run
 from arena.store.records import (
     ATTEMPT,
@@ -55,8 +56,8 @@ def _only_writer(folder: Path) -> Iterator[None]:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
             raise InputError(
-                f"{folder}: is busy: another `arena run` is playing there. Wait for it, or use "
-                "another --out. `arena standings` works meanwhile."
+                f"{folder}: is busy: another `arena run` is playing there, or `arena serve` is. "
+                "Wait for it, or use another --out. `arena standings` works meanwhile."
             ) from None
         yield
 
@@ -100,6 +101,9 @@ class Writer:
     def entrants(self) -> tuple[Entrant, ...]:
         run = stored_run(self._db, self._path)
         return run.entrants if run else ()
+
+    def past(self) -> Past:
+        return Past(self._db, stored_run(self._db, self._path))
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

@@ -24,3 +24,7 @@ def test_rotations_give_each_bot_each_seat_and_the_order_varies():
         orders[tuple(min(rotations))] += 1
     assert len(orders) == 6
     assert min(orders.values()) > 70
+
+
+def test_a_vector_pins_what_a_ladders_seed_means():
+    assert seeds.ladder_seed(TABLE, ["a", "b"]).hex()[:24] == "950de890f5220201ff4554ba"
