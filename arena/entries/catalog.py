@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arena.config import yaml_tree
 from arena.config.file import ConfigFile
+from arena.config.schema import Limits
 from arena.entries.found import FoundBot
 from arena.entries.inspection import Inspector
 from arena.entries.matching import Matcher
@@ -47,12 +48,16 @@ class Catalog:
         self._file, self._workspace, self._private = file, workspace, private
         self.inspector = Inspector(cache, workspace, classes)
         self.on_loading: Callable[[str], object] = lambda text: None
+        self.inspected: dict[tuple[_Key, Limits], list[FoundBot]] | None = None
+        """Once it is a dict, a submission is read only once, until `forget_archives`."""
         self.reset(Past())
 
     def reset(self, past: Past) -> None:
         """Keep only the bundled and installed bots, and go on from what a run has stored."""
         self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
-        self.forget_archives()
+        if self.inspected is None:
+            self.forget_archives()
+        self.is_ladder = past.is_ladder
         self._roster: Sequence[Person] = ()
         self._matcher = Matcher(())
         self._works: list[Work] = []
@@ -66,9 +71,14 @@ class Catalog:
     def forget_archives(self) -> None:
         """So that one which has changed is unpacked again."""
         self.discovery = Discovery(self._workspace.scratch, self._private)
+        self._listed: dict[Path, list[Submission]] = {}
+        self.inspected = self.inspected and {}
 
     def read_roster(self, path: Path) -> None:
-        self._roster = read_roster(path)
+        self.take_roster(read_roster(path))
+
+    def take_roster(self, people: Sequence[Person]) -> None:
+        self._roster = people
         self._matcher = Matcher(self._roster)
         vars(self).pop("_naming", None)
 
@@ -84,7 +94,9 @@ class Catalog:
         """The submissions under a path. One that is found twice counts once."""
         if path in self._under:
             return
-        submissions = self.discovery.under(path, as_named=True)
+        if path not in self._listed:
+            self._listed[path] = self.discovery.under(path, as_named=True)
+        submissions = self._listed[path]
         for number, submission in enumerate(submissions, 1):
             if _key(submission) not in self._places:
                 self.on_loading(f"Loading submission {number} of {len(submissions)}")
@@ -92,14 +104,19 @@ class Catalog:
                 self._append(self.inspect(submission))
         self._under[path] = [self._places[_key(submission)] for submission in submissions]
 
+    def add_upload(self, work: Work) -> None:
+        self._append(work)
+
     def add_class(self, bot: type[Bot]) -> None:
         self._append(self.inspector.bots_of_class(bot))
 
     def inspect(self, submission: Submission) -> list[FoundBot]:
         """Its bots under their own names. They are not added."""
-        return self.inspector.bots_of(
-            submission, loading_limits(self._file, submission, self.names_of_owner(submission))
-        )
+        limits = loading_limits(self._file, submission, self.names_of_owner(submission))
+        known, key = {} if self.inspected is None else self.inspected, (_key(submission), limits)
+        if key not in known:
+            known[key] = self.inspector.bots_of(submission, limits)
+        return known[key]
 
     def names_of_owner(self, submission: Submission) -> list[str]:
         """Those that the roster has for whoever handed it in."""
@@ -116,7 +133,12 @@ class Catalog:
 
     @property
     def found(self) -> list[FoundBot]:
-        return [bot for work in self._naming.named for bot in work]
+        """Uploads are not among them, so that no upload can change what a config's names mean."""
+        return [bot for work in self._naming.named for bot in work if not bot.is_uploaded]
+
+    @property
+    def uploaded(self) -> list[FoundBot]:
+        return [bot for work in self._naming.named for bot in work if bot.is_uploaded]
 
     def under(self, path: Path) -> list[FoundBot]:
         self.add(path)
@@ -128,6 +150,14 @@ class Catalog:
 
     def is_on_roster(self, bot: FoundBot) -> bool:
         return bot.entrant is not None and self._naming.register.entrants[bot.entrant].on_roster
+
+    def may_upload(self, name: str) -> bool:
+        """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
+        if not self.is_ladder:
+            return False
+        bot = self.called(name, self.found)
+        names = {own.casefold() for one in self._roster for own in (one.name, one.alias) if own}
+        return name.casefold() in names or bool(bot and self.is_on_roster(bot))
 
     @property
     def warnings(self) -> list[str]:

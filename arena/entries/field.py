@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from arena.config import yaml_types
+from arena.config.arguments import NOWHERE
 from arena.config.file import ConfigFile
 from arena.config.schema import BotConfig, Limits
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot, free_name
-from arena.entries.terms import limits_of
-from arena.errors import suggestion
+from arena.entries.terms import limits_of, listing_for
+from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.store.records import Entry
@@ -121,6 +122,7 @@ class FieldBuilder:
             else:
                 self._add_named(spec, limits, at)
         self._add_implied(implied)
+        self._add_uploads()
 
         playing = [(bot, spec) for bot, spec in self._rows.values() if spec]
         playing.sort(key=lambda row: row[0].seed_name or row[0].name)
@@ -150,6 +152,28 @@ class FieldBuilder:
             else:
                 self._add(bot, {}, limits)
 
+    def _add_uploads(self) -> None:
+        """Each in the place of the bots that its entrant has so far."""
+        uploads = self._catalog.of_game(self._game, self._catalog.uploaded)
+        senders = {bot.entrant for bot in uploads}
+        for name, (bot, _) in list(self._rows.items()):
+            if bot.entrant in senders:
+                del self._rows[name]
+                self._seed_names.discard(bot.seed_name or bot.name)
+        for bot in uploads:
+            owner = self._catalog.names_of_owner(bot.submission) if bot.submission else []
+            listed, at = listing_for(self._file, bot, owner)
+            name = free_name(bot.name, "", self._rows.__contains__)
+            bot = replace(bot, name=name)
+            try:
+                params = read_params(bot, at.get("params") if listed.params else None, NOWHERE)
+            except InputError:
+                params, bot = {}, bot.failing(bot.fault or "its params are not the config's.")
+            if bot.fault:
+                self._rows[name] = bot, None
+            else:
+                self._add(bot, params, limits_of(self._file, listed, at))
+
     def _under(self, spec: BotConfig, path: str, at: Node) -> list[FoundBot]:
         if spec.name or spec.bot or spec.params or spec.command or spec.dir:
             raise at.error('"from" stands for many bots, so only "limits" can go with it.')
@@ -162,7 +186,12 @@ class FieldBuilder:
         elif spec.dir:
             raise at.at("dir").error('"dir" needs a "command". Python bots come from "plugins".')
         elif name := spec.bot or spec.name:
-            bot = self._catalog.named(self._game, name, at.at("bot"))
+            try:
+                bot = self._catalog.named(self._game, name, at.at("bot"))
+            except InputError:
+                if self._catalog.may_upload(name):
+                    return
+                raise
         else:
             raise at.error('a bot needs "bot", "command" or "from".')
         params = read_params(bot, at.get("params"), at)

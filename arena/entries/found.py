@@ -35,6 +35,10 @@ class FoundBot(msgspec.Struct, frozen=True):
         return "bundled" if self.source.bundled else self.source.name
 
     @property
+    def is_uploaded(self) -> bool:
+        return bool(self.submission and self.submission.sender is not None)
+
+    @property
     def problem(self) -> str | None:
         return shorten(self.fault.message, 600) if self.fault else None
 

@@ -91,9 +91,13 @@ class Matcher:
 
     def people_for(self, submission: Submission) -> list[int]:
         """All whose it could be."""
+        if submission.sender is not None:
+            return [submission.sender]
         return sorted(self._with_id(submission) or self._with_name(submission.name))
 
     def owner_of(self, submission: Submission) -> Owner:
+        if submission.sender is not None:
+            return Owner(submission.sender)
         found, by_name = self.people_for(submission), self._with_name(submission.name)
         names = [f'"{self._people[at].name}"' for at in found]
         what = submission.origin.name + (f":{submission.name}" if submission.is_packed else "")

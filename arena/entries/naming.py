@@ -33,8 +33,8 @@ def _applicant_for(work: Work) -> Entrant:
     return Entrant(name, owner.id if owner else None, late=bool(owner and owner.late), marks=marks)
 
 
-def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
-    own = [_applicant_for(work) for work in works]
+def applicant_on_roster(person: Person, works: Sequence[Work] = ()) -> Entrant:
+    own = [_applicant_for(work) for work in works if not work[0].is_uploaded]
     marks = {mark: value for one in own for mark, value in one.marks.items()}
     marks.pop("fingerprint", None)  # two people may hand in the same files
     marks["person"] = " ".join(sorted(name_words(person.name)))
@@ -81,7 +81,7 @@ class Naming:
         bundled = [at for at in others if works[at][0].source.bundled]
         others = [at for at in others if not works[at][0].source.bundled]
         numbers = self.register.admit(
-            [_applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
+            [applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
             + [_applicant_for(works[at]) for at in others]
         )
         for at in bundled:
@@ -118,10 +118,16 @@ class Naming:
         for number, own in owned.items():
             entrant = self.register.entrants[number]
             place = {id(works[at][0].submission): at for at in own}
-            bots = one_for_each_game([bot for at in own for bot in works[at]])
-            for bot in sorted(bots, key=lambda bot: bool(bot.fault)):
-                named = self._as_its_entrant(bot, number, entrant.alias or entrant.name, owned)
-                self.named[place[id(bot.submission)]].append(replace(named, entrant=number))
+            bots = [bot for at in own for bot in works[at]]
+            names: set[tuple[str, str]] = set()
+            for is_uploaded in (False, True):
+                self._taken -= names  # an upload takes the place, and the name, of what was there
+                some = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
+                for bot in sorted(some, key=lambda bot: bool(bot.fault)):
+                    named = self._as_its_entrant(bot, number, entrant.alias or entrant.name, owned)
+                    self.named[place[id(bot.submission)]].append(replace(named, entrant=number))
+                    names.add((named.game, named.name))
+            self._taken |= names
 
     def _as_its_entrant(
         self, bot: FoundBot, number: int, wanted: str, present: dict[int, list[int]]

@@ -136,4 +136,6 @@ def remarks(table: TournamentStandings) -> Iterator[str]:
         elif cause:
             faults = count(line.faults, "fault")
             yield f"{line.bot} has {faults}. The first, in game {cause.first}: {cause.message}"
+    if not table.standings:
+        yield "No bot has entered yet."
     yield from table.notes

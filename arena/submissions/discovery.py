@@ -34,6 +34,8 @@ class Submission:
     """Whether `origin` holds other submissions too."""
     is_program: bool = False
     """Whether a config gives its command, in place of a bot.yaml."""
+    sender: int | None = None
+    """For an upload to a ladder, whose it is on the roster."""
 
 
 class Discovery:

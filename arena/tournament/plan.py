@@ -14,6 +14,8 @@ from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import Field, FieldBuilder
 from arena.entries.found import FoundBot
+from arena.entries.roster import Person, read_roster
+from arena.entries.uploaded import UploadedBots
 from arena.errors import suggestion
 from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
@@ -74,20 +76,31 @@ def default_folder(name: str) -> Path:
 
 
 def make_plan(
-    file: ConfigFile, folder: Path, catalog: Catalog, past: Past, classes: Sequence[type[Bot]] = ()
+    file: ConfigFile,
+    folder: Path,
+    catalog: Catalog,
+    past: Past,
+    classes: Sequence[type[Bot]] = (),
+    uploaded: UploadedBots | None = None,
+    roster: Sequence[Person] | None = None,
 ) -> Plan:
+    """With `uploaded`, it is a ladder's. A `roster` takes the place of the config's."""
     config = file.config
     # What needs no bot is checked first, since finding bots runs their code and takes time.
     settings = tournament_settings(file)
     _check_names(file, settings)
     paths = file.plugin_paths()
     catalog.reset(past)
-    if roster := file.roster_path():
-        catalog.read_roster(roster)
+    if roster is None:
+        roster = read_roster(path) if (path := file.roster_path()) else ()
+    catalog.take_roster(roster)
     for path in paths:
         catalog.add(path)
     for bot in classes:
         catalog.add_class(bot)
+    if uploaded:
+        uploaded.add(roster)
+        catalog.is_ladder = True
 
     tournaments: list[TournamentPlan] = []
     for (own, node), setting in zip(file.tournaments(), settings):
@@ -129,8 +142,8 @@ def _plan_tournament(
 ) -> TournamentPlan:
     playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
     names = [bot.seed_name or bot.name for bot in playing]
-    players = setting.players
-    if len(names) < players:
+    players, is_ladder = setting.players, catalog.is_ladder
+    if len(names) < players and not is_ladder:
         failures = "".join(f" Failed to load: {bot.problem}" for bot in failed[:3])
         raise node.at("bots").error(
             f"a table of {players} needs {players} bots, but there are only "
@@ -149,26 +162,37 @@ def _plan_tournament(
         hint = suggestion(name, (bot.name for bot in playing))
         raise at.error(f'no bot of this tournament is named "{name}".{hint}')
 
-    runners = [member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet)]
+    def is_due(name: str) -> bool:
+        """On a ladder, an entrant's bot may come later."""
+        return bool(catalog.called(name, playing)) or not catalog.may_upload(name)
+
+    runners = [
+        member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet) if is_due(name)
+    ]
     gauntlet = {bot.seed_name or bot.name for bot in runners}
     anchors: list[Anchor] = []
     for i, anchor in enumerate(
         [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()
     ):
         at = node.at("anchor", i)
+        if not is_due(anchor.bot):
+            continue
         anchors.append(Anchor(member(anchor.bot, at).name, anchor.elo))
         if anchors[-1].bot in (earlier.bot for earlier in anchors[:-1]):
             raise at.error(f'"{anchor.bot}" is an anchor twice. Keep one.')
     name = own.name or setting.game
     schedule = Schedule(names, players, gauntlet, own.max_tables, f"{seed} {name}")
-    if schedule.tables < schedule.fewest_tables:
+    if is_ladder and 0 < schedule.tables < schedule.fewest_tables:  # its field grows unasked
+        schedule = Schedule(names, players, gauntlet, schedule.fewest_tables, f"{seed} {name}")
+    if schedule.tables < schedule.fewest_tables and not is_ladder:
         raise node.at("max_tables").error(
             f"max_tables must be at least {schedule.fewest_tables}, or some of the "
             f"{len(names)} bots could not be compared."
         )
     games = own.games
     if own.precision and node.get("games") is None:
-        games = max(games, min(GAMES_FOR_PRECISION, MOST_GAMES_IN_RUN // 10 // schedule.tables))
+        most = MOST_GAMES_IN_RUN // 10 // max(1, schedule.tables)
+        games = max(games, min(GAMES_FOR_PRECISION, most))
     games = -(-games // players) * players
     tournament = Tournament(
         name,
@@ -181,6 +205,7 @@ def _plan_tournament(
         anchors,
         precision=own.precision,
         luck=own.luck,
+        is_ladder=is_ladder,
     )
     versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
     return TournamentPlan(tournament, field.bots, schedule, versions)

@@ -21,7 +21,7 @@ LEAST_GROWTH, MOST_GROWTH = 1.05, 4
 
 def first_round(tournament: Tournament) -> int:
     """Games for each table."""
-    if not tournament.precision:
+    if not (tournament.precision and tournament.tables):
         return tournament.games
     bots = sum(1 for entry in tournament.entries if entry.kind)
     deals = ceil(FIRST_DEALS * bots / tournament.players / tournament.tables)

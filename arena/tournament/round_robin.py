@@ -8,7 +8,14 @@ from itertools import groupby, starmap
 from msgspec.structs import replace
 
 from arena.execution import seeds
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
+from arena.execution.batch import (
+    MOST_GAMES_FOR_A_BOT,
+    Batch,
+    BatchOptions,
+    BatchResult,
+    Slot,
+    Table,
+)
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.records import Record
@@ -109,7 +116,20 @@ class RoundRobin(Scheduler):
 
     def _table(self, position: int, bots: tuple[int, ...]) -> Table:
         seed = seeds.table_seed(self._seed, self.tournament.name, self._named(bots))
+        if self.tournament.is_ladder:
+            entries = self.tournament.entries
+            seed = seeds.ladder_seed(seed, [entries[bot].fingerprint or "" for bot in bots])
         return Table(position, bots, seed)
+
+    def still_wanted(self) -> Iterator[Wanted]:
+        """Of the games that `wanted` has given so far."""
+        for (position, _), span in self._open.items():
+            if self.dropped.isdisjoint(span.bots):
+                yield Wanted(self._table(position, span.bots), span.missing())
+
+    def lacks(self, slot: Slot) -> bool:
+        span = self._open.get((slot.table.position, slot.number // self._span_size))
+        return span is not None and span.lacks(slot.number)
 
     def missing_luck(self) -> MissingLuck:
         """For the games that were stored before the tournament asked for their luck."""

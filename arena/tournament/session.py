@@ -14,6 +14,7 @@ from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
 from arena.entries.targets import choose, split_target
+from arena.entries.uploaded import UploadedBots
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.executor import Executor, Inline
@@ -25,6 +26,7 @@ from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
 from arena.store.past import past_of
+from arena.store.uploads import Uploads, is_ladder
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
@@ -58,7 +60,7 @@ class Session:
         self.file, self.folder = file, out or default_folder(file.name)
         self._workers, self._cluster, self._here = workers, cluster, here
         self._system = this_system()
-        self._log = private_logger()
+        self.log = private_logger()
         self.classes: dict[str, type[Bot]] = {}
         self._dispatcher: Dispatcher | None = None
         self._unread = file.present_plugins()
@@ -71,7 +73,7 @@ class Session:
         named = [target[0].resolve() for target in map(split_target, targets) if target]
         others = (*self._unread, *file.command_folders())
         self.sandbox = self._sandbox((*private, *others, *named, self.workspace.folder))
-        self.players = PlayerCache(self.sandbox, self._log, self.classes)
+        self.players = PlayerCache(self.sandbox, self.log, self.classes)
         self.catalog = Catalog(file, self.players, self.workspace, private, self.classes)
 
     def __enter__(self) -> Self:
@@ -102,13 +104,14 @@ class Session:
             self.warnings.append(shortfall)
         return Sandbox(on, hidden)
 
-    def _executor(self) -> Executor:
+    def executor(self, workers: int = 0) -> Executor:
+        """A new one, for the caller to close."""
         if self._cluster:
             return self._connect(self._cluster)
         if self._here or (self.classes and not self._system.can_fork):
-            return Inline(self.sandbox, self._log, self.classes, capture=not self._here)
-        size = self._workers or self._system.cores()
-        return Pool(self._system, size, self.sandbox, self._log, self.classes)
+            return Inline(self.sandbox, self.log, self.classes, capture=not self._here)
+        size = workers or self._workers or self._system.cores()
+        return Pool(self._system, size, self.sandbox, self.log, self.classes)
 
     def _connect(self, address: str) -> Executor:
         try:
@@ -118,11 +121,11 @@ class Session:
                 f"--scheduler needs the dask extra ({error.name} is missing). "
                 'In a clone of Arena, run: pip install ".[dask]"'
             ) from None
-        return Cluster(address, self.sandbox.on, self.file.config.sandbox == "required", self._log)
+        return Cluster(address, self.sandbox.on, self.file.config.sandbox == "required", self.log)
 
     def _dispatch(self) -> Dispatcher:
         if self._dispatcher is None:
-            self._dispatcher = Dispatcher(self._executor(), self._log)
+            self._dispatcher = Dispatcher(self.executor(), self.log)
         return self._dispatcher
 
     def read_roster(self) -> None:
@@ -167,11 +170,15 @@ class Session:
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
 
+    def uploaded_to(self, ladder: Path) -> UploadedBots:
+        return UploadedBots(Uploads(ladder), self.catalog, self.workspace)
+
     def plan(self, classes: Sequence[type[Bot]] = (), retry_faults: bool = False) -> Plan:
         """The config's run, with the submissions as they are now."""
         self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
-            plan = make_plan(self.file, self.folder, self.catalog, past, classes)
+            uploaded = self.uploaded_to(self.folder) if is_ladder(self.folder) else None
+            plan = make_plan(self.file, self.folder, self.catalog, past, classes, uploaded)
         self._unread, self._rosters = [], []
         self.players.close()  # all is imported, and the workers have their own
         return plan
@@ -180,7 +187,7 @@ class Session:
         self, plan: Plan, retry_faults: bool = False, watcher: runner.Watcher | None = None
     ) -> None:
         """Play what the run's folder still lacks."""
-        runner.run(plan, self._dispatch(), self._log, retry_faults, watcher or runner.Watcher())
+        runner.run(plan, self._dispatch(), self.log, retry_faults, watcher or runner.Watcher())
 
     def play(
         self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None

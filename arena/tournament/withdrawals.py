@@ -44,6 +44,9 @@ class Span:
     def tick_off(self, number: int) -> None:
         self._played |= 1 << (number - self.numbers.start)
 
+    def lacks(self, number: int) -> bool:
+        return number in self.numbers and not self._played >> (number - self.numbers.start) & 1
+
     @property
     def first_missing(self) -> int:
         return self.numbers.start + (~self._played & (self._played + 1)).bit_length() - 1

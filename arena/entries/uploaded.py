@@ -1,0 +1,102 @@
+"""A ladder's members and uploads, as entrants and bots."""
+
+import dataclasses
+import io
+import tarfile
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.entries.catalog import Catalog
+from arena.entries.found import FoundBot
+from arena.entries.naming import applicant_on_roster
+from arena.entries.register import pair_up
+from arena.entries.roster import Person
+from arena.store.uploads import Member, Upload, Uploads, in_play
+from arena.submissions import archives, files
+from arena.submissions.discovery import Discovery, Submission
+from arena.submissions.errors import LoadError
+from arena.submissions.snapshots import Version, Workspace, version_at
+
+
+def person_of(member: Member) -> Person:
+    name, id, alias, other_ids, late = member.person
+    return Person(name, id, alias, tuple(other_ids), late)
+
+
+def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
+    """By their place on it. They are known again as a run knows its entrants."""
+    known = [applicant_on_roster(person_of(one)) for one in members]
+    pairs = pair_up(list(map(applicant_on_roster, roster)), known)
+    return {place: members[at] for place, at in pairs.items()}
+
+
+def roster_of(members: Sequence[Member]) -> list[Person]:
+    present = [one for one in members if one.place is not None]
+    return list(map(person_of, sorted(present, key=lambda one: one.place or 0)))
+
+
+def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int) -> Submission:
+    """Whatever its name or its content suggests, it is one submission, and the sender's."""
+    path = workspace.scratch() / upload.name
+    path.write_bytes(uploads.content(upload.digest))
+    found = Discovery(workspace.scratch, ()).one(path, as_named=True)
+    return dataclasses.replace(found, owner=None, sender=sender)
+
+
+def packed(built: Version) -> bytes:
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz", compresslevel=1) as archive:
+        for path in built.paths():
+            archive.add(path, path.relative_to(built.path.parent).as_posix(), recursive=False)
+    return data.getvalue()
+
+
+class UploadedBots:
+    """The uploads that play. Each is unpacked once, however often it is asked for."""
+
+    def __init__(self, uploads: Uploads, catalog: Catalog, workspace: Workspace) -> None:
+        self.uploads, self._catalog, self._workspace = uploads, catalog, workspace
+        self._works: dict[int, list[FoundBot]] = {}
+        self.seconds_a_game: dict[tuple[str, str], float] = {}
+        """By version and game, as the check found."""
+
+    def add(self, roster: Sequence[Person]) -> None:
+        """To the catalog, which has this roster."""
+        playing, works = in_play(self.uploads.every()), {}
+        places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
+        for (member, game), upload in playing.items():
+            if member not in places:
+                continue
+            work = self._works.get(upload.id) or self._inspect(upload, places[member])
+            if not any(bot.fault for bot in work):  # it passed, so the machine may be at fault
+                works[upload.id] = work
+            assert work[0].submission
+            own = dataclasses.replace(work[0].submission, sender=places[member])
+            bots = [
+                replace(bot, game=game, submission=own) for bot in work if bot.game in (game, "")
+            ]
+            self._catalog.add_upload(bots)
+        self._works = works
+
+    def _inspect(self, upload: Upload, sender: int) -> list[FoundBot]:
+        verdict, inspector = self.uploads.verdict(upload), self._catalog.inspector
+        inspector.imports.outcomes |= verdict.imports
+        for fingerprint, digest in verdict.builds.items():
+            if fingerprint not in inspector.builds and (built := self._build(digest)):
+                inspector.builds[fingerprint] = built
+        for game, seconds in verdict.seconds_a_game.items():
+            self.seconds_a_game[verdict.fingerprint, game] = seconds
+        return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
+
+    def _build(self, digest: str) -> Version | None:
+        archive, target = self._workspace.scratch() / "built.tgz", self._workspace.scratch() / "all"
+        archive.write_bytes(self.uploads.content(digest))
+        try:
+            archives.unpack(archive, target, lambda names: False)
+            (folder,) = files.children(target)
+            return version_at(folder, files.survey(folder))
+        except (LoadError, ValueError):
+            return None  # so it is built again
+        finally:
+            archive.unlink()
