@@ -1,5 +1,6 @@
 """What goes to a worker, and what comes back."""
 
+import math
 from typing import NamedTuple
 
 import msgspec
@@ -38,6 +39,8 @@ class BatchOptions(msgspec.Struct, frozen=True):
     seeds_by_seat: bool = False
     """A seat's bot seed is the same in every rotation, so that equal bots play equally."""
     time_each_move: bool = False
+    slow_game: float = math.inf
+    """A batch goes back unfinished once a bot needs more seconds than this for each game."""
 
 
 class Batch(msgspec.Struct):

@@ -34,12 +34,11 @@ class Dispatcher:
         self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
     ) -> None:
         """Play all that they want. `tick` is called often."""
-        self._executor.provide({bot.source for one in schedulers for bot in one.bots})
+        self.provide(schedulers)
         batchers = list(map(Batcher, schedulers))
         try:
             while self._fill(batchers):
-                for result in self._executor.results(timeout=0.2):
-                    self._land(result)
+                self.collect(0.2)
                 tick()
         finally:
             self._deaths.clear()
@@ -50,14 +49,38 @@ class Dispatcher:
         """Submit what there is room for, and say whether anything is still to come."""
         for batcher in batchers:
             while not batcher.scheduler.finished:
-                if len(self._flying) >= self._executor.capacity:
+                if not self.has_room:
                     return True
-                batch = batcher.next_batch(next(self._ids), self._executor.capacity)
-                if batch is None:
+                if not self.submit(batcher):
                     break
-                self._flying[batch.id] = _Flight(batcher, batch)
-                self._executor.submit(batch)
         return any(not flight.batcher.scheduler.finished for flight in self._flying.values())
+
+    def provide(self, schedulers: Sequence[Scheduler]) -> None:
+        self._executor.provide({bot.source for one in schedulers for bot in one.bots})
+
+    @property
+    def capacity(self) -> int:
+        return self._executor.capacity
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._flying) < self.capacity
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._flying)
+
+    def submit(self, batcher: Batcher) -> Batch | None:
+        """Its next batch, if it has one."""
+        batch = batcher.next_batch(next(self._ids), self.capacity)
+        if batch:
+            self._flying[batch.id] = _Flight(batcher, batch)
+            self._executor.submit(batch)
+        return batch
+
+    def collect(self, timeout: float) -> None:
+        for result in self._executor.results(timeout):
+            self._land(result)
 
     def _land(self, result: BatchResult) -> None:
         batcher, batch = self._flying.pop(result.id)

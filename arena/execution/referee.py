@@ -110,6 +110,7 @@ class Referee:
         lines = list(self._queues.values())
         owner = {id(line): bot for bot, line in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
+        may_be_cut = self._batch.options.slow_game < math.inf
         for line in _in_turn(lines):
             bot, matches = owner[id(line)], line[:in_one_request]
             del line[:in_one_request]
@@ -119,10 +120,25 @@ class Referee:
                 self._break_down(bot, matches, error)
             else:
                 self._apply(matches, answers)
+            if may_be_cut and self._is_too_slow(bot):
+                self._park_all()
         for bot in self._too_big:
             self._dismiss(bot)
         if self._at_once == at_once:
             self._at_once *= 2
+
+    def _is_too_slow(self, bot: int) -> bool:
+        seconds = 0 if bot == STAND_IN else self.result.efforts[bot].seconds
+        if seconds < PATIENCE:
+            return False
+        games = sum(bot in slot.table.bots for slot in self._batch.slots)
+        return seconds > games * self._batch.options.slow_game
+
+    def _park_all(self) -> None:
+        for line in self._queues.values():
+            self._parked += line
+            line.clear()
+        self._at_once = 0
 
     def _answers(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
         if bot == STAND_IN:

@@ -50,18 +50,21 @@ def _logging_to(log: logging.Logger, handler: logging.Handler) -> Iterator[None]
             handler.close()
 
 
-class _Output(logging.Handler):
+class Output(logging.Handler):
     """Gathers what entrants' bots print, for their feedback."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._versions = {
+        self._versions: dict[tuple[str, str], tuple[int, str]] = {}
+        self._lines: dict[tuple[int, str], list[str]] = {}
+
+    def follow(self, plan: Plan) -> None:
+        self._versions |= {
             (bot.name, bot.source.fingerprint): (entry.entrant, entry.version)
             for one in plan.tournaments
             for bot, entry in zip(one.bots, one.tournament.entries)
             if entry.entrant is not None
         }
-        self._lines: dict[tuple[int, str], list[str]] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         printed = vars(record).get("printed")
@@ -74,7 +77,14 @@ class _Output(logging.Handler):
             store.versions.add_output(*version, "".join(own))
 
 
-class _Run:
+@contextlib.contextmanager
+def logged(folder: Path, log: logging.Logger) -> Iterator[Output]:
+    output = Output()
+    with _logging_to(log, _LogFile(folder / "arena.log")), _logging_to(log, output):
+        yield output
+
+
+class Rounds:
     """Making one takes stock of the store, and describes the plan in it."""
 
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
@@ -129,7 +139,7 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     if not is_run(plan.folder):
         return [one.games for one in plan.tournaments]
     with rehearsing(plan.folder) as store, store.transaction():
-        round_robins = _Run(plan, store, private_logger(), retry_faults).round_robins
+        round_robins = Rounds(plan, store, private_logger(), retry_faults).round_robins
     return [
         one.to_play + (0 if own.stop else planned.games - own.games * own.tables)
         for planned, one in zip(plan.tournaments, round_robins)
@@ -137,7 +147,7 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     ]
 
 
-def _keep_files(plan: Plan, store: Writer) -> None:
+def keep_files(plan: Plan, store: Writer) -> None:
     for one in plan.tournaments:
         for version in one.versions.values():
             store.snapshots.keep(version)
@@ -150,17 +160,13 @@ def run(
     plan: Plan, dispatcher: Dispatcher, log: logging.Logger, retry_faults: bool, watcher: Watcher
 ) -> None:
     """Play what the run's folder still lacks."""
-    output = _Output(plan)
-    with (
-        writing(plan.folder) as store,
-        _logging_to(log, _LogFile(plan.folder / "arena.log")),
-        _logging_to(log, output),
-    ):
+    with writing(plan.folder) as store, logged(plan.folder, log) as output:
+        output.follow(plan)
         if store.entrants() not in (plan.known, plan.entrants):
             raise InputError(f"{plan.folder}: another run has just played there. Try again.")
         with store.transaction():
-            _keep_files(plan, store)
-            this = _Run(plan, store, log, retry_faults)
+            keep_files(plan, store)
+            this = Rounds(plan, store, log, retry_faults)
 
         def tick() -> None:
             output.store_in(store)
