@@ -17,8 +17,10 @@ from arena.report.digest import Digest
 from arena.submissions.loading import Plugin
 from arena.submissions.sources import bundled_sources
 from arena.system import this_system
+from arena.web.child import GoneError
 from arena.web.site import Site, wants_json
-from arena.web.tables import BusyError, Opponent, Table, Tables, Wish
+from arena.web.table import Opponent, Wish
+from arena.web.tables import BusyError, RemoteTable, Tables
 
 T = TypeVar("T")
 
@@ -94,8 +96,10 @@ class Play:
             flask.abort(429, str(error))
         except InputError as error:
             flask.abort(409, str(error))
+        except GoneError:
+            flask.abort(404, "This game has been broken off.")
 
-    def _table(self, token: str) -> Table:
+    def _table(self, token: str) -> RemoteTable:
         words = "This game is over, or was left alone for too long."
         return self._tables.get(token) or flask.abort(404, words)
 
@@ -109,9 +113,8 @@ class Play:
             self._tables.remove(token)
             return {"location": self._site.links.play()}
         move, step = form.get("move"), form.get("step", type=int)
-        actions = {"hint": Table.hint, "move": lambda own: own.play(move, step)}
-        chosen = actions.get(action) or flask.abort(404)
-        answer = self._guarded(lambda: table.do(chosen))
+        actions = {"hint": lambda: table.do("hint"), "move": lambda: table.do("play", move, step)}
+        answer = self._guarded(actions.get(action) or flask.abort(404))
         if "review" in answer:
             return answer | {"review": self._site.render("review.html", **answer["review"])}
         return answer
