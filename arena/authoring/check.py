@@ -190,6 +190,19 @@ class Examination:
             self.trials = [Trial(self, self.spec, pairings[0], int(number))]
             self._duels = self._again = []
 
+    def leave_out(self, opponent: str) -> None:
+        self._duels = [one for one in self._duels if one.pairing.opponent.name != opponent]
+        self.trials = [one for one in self.trials if one.pairing.opponent.name != opponent]
+
+    @property
+    def seconds_a_game(self) -> float:
+        """Of the bot's thinking."""
+        return self._seconds / max(1, self.games_played)
+
+    @property
+    def games_played(self) -> int:
+        return sum(len(trial.records) for trial in self.trials)
+
     def profile(self) -> None:
         if self.found.source.command:
             self.finding.profile = []
@@ -209,7 +222,7 @@ class Examination:
             trial.finished |= is_late or self._breakdowns >= ENOUGH_BREAKDOWNS
 
     def tell_progress(self, tell: Callable[[str], object]) -> None:
-        tell(f"{sum(len(trial.records) for trial in self.trials)} games")
+        tell(f"{self.games_played} games")
 
     def conclude(self) -> Finding:
         finding = self.finding

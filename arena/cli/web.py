@@ -1,38 +1,108 @@
-"""Commands for the browser: serve."""
+"""Commands for the browser and the ladder: serve and submit."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.text import printable_lines
 
 
 @click.command()
-@click.argument("target", metavar="RUN", type=options.PATH)
+@click.argument("target", metavar="RUN|CONFIG", type=options.PATH)
 @click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1, for this machine alone.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000.")
 @click.option("--url", help="The address that visitors use, as behind a proxy.")
 @click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
-def serve(target: Path, host: str, port: int, url: str | None, private: bool) -> None:
-    """Serve a run's pages, with every game. It may still be playing.
+@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
+@options.workers
+@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+def serve(
+    target: Path,
+    host: str,
+    port: int,
+    url: str | None,
+    private: bool,
+    out: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+) -> None:
+    """Serve a run's pages, or a config as a ladder that entrants submit to.
+
+    A run may still be playing. A ladder takes uploads through secret links, and plays them.
 
     \b
     Example:
       arena serve results/cup
+      arena serve cup/arena.yaml --host 0.0.0.0
     """
+    from arena.config.file import load_config
+    from arena.submissions.files import STORE_FILE
+    from arena.tournament.plan import default_folder
+
     try:
         from arena.web import address, server
+        from arena.web.ladder.serving import ladder_of
     except ModuleNotFoundError as error:
         raise InputError(
             f"serve needs the web extra ({error.name} is missing). "
             'In a clone of Arena, run: pip install ".[web]"'
         ) from None
 
+    is_config = target.is_file() or target.suffix.lower() in (".yaml", ".yml")
+    is_config &= not target.is_dir() and target.name != STORE_FILE
+    if not is_config and (out or workers or scheduler):
+        raise InputError(f"{target}: is no config, and --out, --workers and --scheduler need one.")
     where = address.listen(host, port, url)
     server.check_privacy(where, private)
-    with server.site_of(target, where, private) as site:
-        server.answer(site, lambda: click.echo(f"{where.public}/"))
+    if not is_config:
+        with server.site_of(target, where, private) as site:
+            server.answer(site, lambda: click.echo(f"{where.public}/"))
+        return
+
+    file = load_config(target)
+    folder = out or default_folder(file.name)
+    with ladder_of(file, folder, where, private, workers, scheduler) as (site, office):
+
+        def greet() -> None:
+            click.echo(f"{where.public}/\nThe organiser's link: {office.own_link}")
+            options.say([f"The entrants' links are in {folder / 'links.csv'}."])
+            if file.config.seed is not None and not where.is_loopback:
+                options.say(["Whoever guesses the config's seed knows the dice. Leave it out."])
+
+        server.answer(site, greet)
 
 
-COMMANDS = (serve,)
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.argument("link")
+@options.text_or_json
+def submit(file: Path, link: str, form: str) -> None:
+    """Send a file, notebook, archive or folder to a ladder. Exits 2 unless it is admitted.
+
+    \b
+    Example:
+      arena submit ada.py https://example.org/entrant/3f9a...
+    """
+    from arena.cli.progress import Progress
+    from arena.standings.formats.json import as_json
+    from arena.web.ladder import submit as ladder
+
+    link = ladder.checked_link(link)
+    name, data = ladder.parcel(file)
+    number = ladder.send(link, name, data)
+    options.say([f"Sent {name} as upload {number}."])
+    with Progress() as progress:
+        answer = ladder.await_verdict(link, number, progress.status)
+    passed, text = bool(answer["admitted"]), str(answer.get("text", ""))
+    if form == "json":
+        click.echo(as_json({"passed": passed, "upload": number, "text": text}))
+    else:
+        click.echo(printable_lines(text))
+    options.say(["", "It joins the ladder." if passed else "What was playing goes on playing."])
+    sys.exit(0 if passed else 2)
+
+
+COMMANDS = (serve, submit)

@@ -18,6 +18,7 @@ from arena.standings.lines import Line, TournamentStandings
 from arena.standings.pairings import Games
 from arena.standings.tally import Tallies, Tally
 from arena.store.games import StoredGame
+from arena.store.reader import Reader
 from arena.store.records import Entry
 from arena.store.tournaments import Cause, StoredTournament
 from arena.submissions.files import STORE_FILE
@@ -82,6 +83,7 @@ class Section:
 
     def __init__(self, stored: StoredTournament, tally: Tally, table: TournamentStandings) -> None:
         self.stored, self.table, self.is_finished = stored, table, not tally.unfinished()
+        self.games_left = tally.games_left()
         self.pairings, self._meetings = tally.pairings(), tally.fit.meetings
         entries = {entry.name: (at, entry) for at, entry in enumerate(stored.tournament.entries)}
         self.bots = [
@@ -150,10 +152,21 @@ def _without_folders(config: Any, key: str = "") -> Any:
     return f".../{Path(config).name}" if is_path and Path(config).is_absolute() else config
 
 
+def history_of(run: Reader) -> list[history.Appearance]:
+    """Empty while nobody has a second version, since the standings then say it all."""
+    has_more = any(version.number > 1 for version in run.versions.by_id().values())
+    return history.of_run(run) if has_more else []
+
+
 class Digest:
     """Unless `private`, `reader` and `sections` are as they may be published."""
 
-    def __init__(self, tallies: Tallies, private: bool = False) -> None:
+    def __init__(
+        self,
+        tallies: Tallies,
+        private: bool = False,
+        known_history: list[history.Appearance] | None = None,
+    ) -> None:
         self.tallies, self.private = tallies, private
         self.reader = reader = tallies.run if private else tallies.run.published()
         self.run, self.standings = reader.run, tallies.standings(reader)
@@ -166,21 +179,20 @@ class Digest:
         self.config = config and yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
         changed = datetime.fromtimestamp((reader.folder / STORE_FILE).stat().st_mtime, UTC)
         self.date = datetime.fromisoformat(self.run.date) if self.run.date else changed
-        self._find_versions()
+        self._find_versions(history_of(tallies.run) if known_history is None else known_history)
 
-    def _find_versions(self) -> None:
-        run, named = self.tallies.run, {section.table.name: section for section in self.sections}
-        versions = run.versions.by_id().values()
-        if any(version.number > 1 for version in versions):
-            for one in history.of_run(run):
+    def _find_versions(self, appearances: list[history.Appearance]) -> None:
+        named = {section.table.name: section for section in self.sections}
+        for one in appearances:
+            if one.tournament in named:
                 named[one.tournament].versions.setdefault(one.version.entrant, []).append(one)
+        if appearances:
             return
-        only = {version.entrant: version for version in versions}  # so no need to rate again
+        versions = self.tallies.run.versions.by_id().values()
+        only = {(version.entrant, version.fingerprint): version for version in versions}
         for section, (_, _, entry, line, _) in self.bots.values():
-            if entry.entrant in only:
+            if entry.entrant is not None and (version := only.get((entry.entrant, entry.version))):
                 rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
                 figures = rating, line.games, line.faults
-                one = history.Appearance(
-                    only[entry.entrant], "", section.table.name, entry, *figures
-                )
+                one = history.Appearance(version, "", section.table.name, entry, *figures)
                 section.versions.setdefault(entry.entrant, []).append(one)

@@ -1,7 +1,7 @@
 """What each entrant gets: their own results, faults and output, and nobody else's."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,15 @@ def _incident(shown: StoredTournament, entry: int, cause: Cause) -> Incident:
     return Incident(cause, None, "")
 
 
-def own_bots(private: Digest, entrant: int) -> Iterator[OwnBot]:
+def _study(shown: StoredTournament, bot: Bot) -> sample.Study | None:
+    return sample.study_one(shown, bot.number)
+
+
+def own_bots(
+    private: Digest,
+    entrant: int,
+    study: Callable[[StoredTournament, Bot], sample.Study | None] = _study,
+) -> Iterator[OwnBot]:
     """Their games have the other players' public names."""
     for section, shown in zip(private.sections, private.reader.published(entrant).tournaments):
         for bot in (bot for bot in section.bots if bot.entry.entrant == entrant):
@@ -58,7 +66,7 @@ def own_bots(private: Digest, entrant: int) -> Iterator[OwnBot]:
                 shown.timings().get(bot.number),
                 [_incident(shown, bot.number, cause) for cause in causes[:MOST_CAUSES]],
                 sum(cause.faults for cause in causes[MOST_CAUSES:]),
-                sample.study_one(shown, bot.number),
+                study(shown, bot),
             )
 
 

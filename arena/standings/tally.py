@@ -128,11 +128,15 @@ class Tally:
             table.notes += ranking.about_leaders(table.games, own.games)
         return table
 
-    def unfinished(self) -> str | None:
+    def games_left(self) -> int:
         own = self.stored.tournament
         has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
         tables = own.tables_left if has_withdrawals else own.tables
-        if tables and (left := own.games * tables - self._deals * own.players):
+        return own.games * tables - self._deals * own.players if tables else 0
+
+    def unfinished(self) -> str | None:
+        own = self.stored.tournament
+        if left := self.games_left():
             at_least = "at least " if own.precision else ""
             return f"The run is unfinished: {at_least}{left:,} games are still to be rated."
         if own.precision and not own.stop:

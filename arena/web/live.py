@@ -9,24 +9,27 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.errors import ArenaError
-from arena.report.digest import Bot, Digest
-from arena.report.sample import GAMES_FOR_A_BOT, Study, study_one
+from arena.report.digest import Digest, history_of
+from arena.standings import history
 from arena.standings.tally import Tallies
 from arena.store.follower import Follower
-from arena.store.tournaments import StoredTournament
 
 T = TypeVar("T")
 
 LOOK_EVERY, REST = 0.5, 4
 """Seconds; and for how many times as long as a digest took, none is made."""
+HISTORY_REST = 10
+"""The same for the ratings of all versions, which take every game ever played."""
 MOST_KEPT = 2000
 
 
 class Edition:
     """The run at one moment, with what has been worked out for its pages."""
 
-    def __init__(self, digest: Digest) -> None:
+    def __init__(self, digest: Digest, private: Digest | None) -> None:
         self.digest = digest
+        self.private = private
+        """For entrants' own pages."""
         self._kept: dict[Hashable, Any] = {}
         self._locks = [threading.Lock() for _ in range(64)]
 
@@ -42,27 +45,11 @@ class Edition:
         return found
 
 
-class KeptStudies:
-    """A study takes most of a second, so it outlasts an edition while its bot is the same."""
-
-    def __init__(self) -> None:
-        self._kept: dict[Hashable, tuple[int, Study | None]] = {}
-
-    def of(self, stored: StoredTournament, bot: Bot) -> Study | None:
-        own = stored.tournament
-        key = bot.key, bot.entry.fingerprint, own.players, repr(own.rules)
-        games, study = self._kept.get(key, (-1, None))
-        now = min(bot.line.games, GAMES_FOR_A_BOT)
-        if now > games:
-            if len(self._kept) > MOST_KEPT:
-                self._kept = {}
-            _, study = self._kept[key] = now, study_one(stored, bot.number)
-        return study
-
-
 class Live:
-    def __init__(self, folder: Path, private: bool) -> None:
-        self.folder, self._private = folder, private
+    def __init__(self, folder: Path, private: bool, has_entrants: bool = False) -> None:
+        self.folder, self._private, self._has_entrants = folder, private, has_entrants
+        self._history: list[history.Appearance] = []
+        self._history_is_due, self._has_old_history = 0.0, False
         self.follower = Follower(folder)
         self._stamp = self.follower.stamp()
         self.edition = self._read()
@@ -72,13 +59,22 @@ class Live:
 
     def _read(self) -> Edition:
         with self.follower.snapshot() as run:
-            return Edition(Digest(Tallies(run), self._private))
+            tallies, started = Tallies(run), time.monotonic()
+            self._has_old_history = started < self._history_is_due
+            if not self._has_old_history:
+                self._history = history_of(run)
+                self._history_is_due = started + HISTORY_REST * (time.monotonic() - started)
+            digest = Digest(tallies, self._private, self._history)
+            if self._private or not self._has_entrants:
+                return Edition(digest, digest if self._private else None)
+            return Edition(digest, Digest(tallies, True, self._history))
 
     def _follow(self) -> None:
         pause = LOOK_EVERY
         while not self._closing.wait(pause):
             stamp, started = self.follower.stamp(), time.thread_time()
-            if stamp != self._stamp:
+            is_due = self._has_old_history and time.monotonic() >= self._history_is_due
+            if stamp != self._stamp or is_due:
                 with contextlib.suppress(ArenaError, OSError, sqlite3.Error):  # so try again
                     self.edition, self._stamp = self._read(), stamp
             pause = max(LOOK_EVERY, REST * (time.thread_time() - started))

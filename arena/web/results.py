@@ -50,7 +50,7 @@ class Results:
     def standings(self) -> str:
         edition, news = self._site.live.edition, self._site.news()
         make = partial(self._site.render, "home.html", digest=edition.digest, news=news)
-        return edition.kept(("home", *news), make)
+        return edition.kept(("home", *news, self._site.final_home()), make)
 
     def standings_json(self) -> flask.Response:
         def make() -> str:
@@ -71,7 +71,6 @@ class Results:
 
     def bot(self, key: str) -> str:
         def make() -> str:
-            study = self._site.studies.of(section.stored, bot) if section.can_replay else None
             found = {"highlights": list(section.highlights(bot)), "study": study}
             return self._site.render(
                 "one_bot.html", digest=digest, section=section, bot=bot, **found
@@ -80,7 +79,8 @@ class Results:
         edition = self._site.live.edition
         digest = edition.digest
         section, bot = _bot(digest, key)
-        return edition.kept(("bot", key), make)
+        study = self._site.studies.of(section.stored, bot) if section.can_replay else None
+        return edition.kept(("bot", key, study and study.games), make)
 
     def pairing(self, key: str, other_key: str) -> str:
         edition = self._site.live.edition
@@ -122,7 +122,7 @@ class Results:
             game = reader.game(id)
         except (InputError, KeyError):  # or of a bot that came after this edition
             flask.abort(404, "This run has no such game.")
-        if self._site.is_ladder and not reader.has_whole_deal(game):
+        if reader.run.is_ladder and not reader.has_whole_deal(game):
             flask.abort(404, "This run has no such game.")
         if id != game.permanent_id:
             return flask.redirect(self._site.links.game(game.permanent_id))

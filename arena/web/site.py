@@ -17,7 +17,8 @@ from arena.report.digest import Bot
 from arena.report.links import Links
 from arena.text import printable_lines
 from arena.web.address import Address
-from arena.web.live import KeptStudies, Live
+from arena.web.live import Live
+from arena.web.studies import KeptStudies
 
 _FILES = Path(__file__).parent / "page"
 SMALL_BODY = 16 << 10
@@ -77,9 +78,13 @@ class Site(flask.Flask):
     def __init__(self, live: Live, address: Address) -> None:
         super().__init__(__name__, static_folder=None)
         self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
-        self.is_ladder, self.studies = False, KeptStudies()
+        self.studies = KeptStudies(live.follower.let_go)
+        self.takes_large_body: Callable[[str], bool] | None = None
+        """By a request's path."""
+        self.final_home: Callable[[], str | None] = lambda: None
         self.news: Callable[[], tuple[str, ...]] = tuple
         """Sentences for the top of the standings."""
+        self.url_map.merge_slashes = False
         self.config["MAX_CONTENT_LENGTH"] = SMALL_BODY
         self.before_request(self._guard)
         self.after_request(self._add_headers)
@@ -91,7 +96,8 @@ class Site(flask.Flask):
         shared = {
             "links": self.links,
             "digest": self.live.edition.digest,
-            "is_ladder": self.is_ladder,
+            "is_live": self.takes_large_body is not None,
+            "final_home": self.final_home(),
         }
         return pages.templates(_FILES).get_template(template).render(shared | values)
 

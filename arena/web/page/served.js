@@ -20,6 +20,7 @@ document.addEventListener("submit", async (event) => {
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
   [button.disabled, alert.textContent] = [true, ""];
   try {
+    if (form.elements.file?.files[0]?.size > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
     const answer = await post(form.getAttribute("action"), new FormData(form));
     if (answer.location) location.assign(answer.location);
     else {
@@ -32,10 +33,28 @@ document.addEventListener("submit", async (event) => {
   button.disabled = false;
 });
 
+// A file that is dropped anywhere on the page is uploaded, and not opened in the page's place.
+function takeDrops(form) {
+  for (const kind of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(kind, (event) => {
+      event.preventDefault();
+      document.body.classList.toggle("dragging", kind === "dragover");
+      if (kind !== "drop" || !event.dataTransfer.files.length) return;
+      const isFolder = event.dataTransfer.items[0].webkitGetAsEntry?.()?.isDirectory;
+      if (isFolder || event.dataTransfer.files.length > 1) {
+        form.querySelector("[role=alert]").textContent = "Drop one file. Zip a folder or several files first.";
+      } else {
+        form.elements.file.files = event.dataTransfer.files;
+        form.requestSubmit();
+      }
+    });
+  }
+}
+
 const served = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
 
 async function refresh() {
-  const response = await fetch(location.pathname).catch(() => null);
+  const response = await fetch(location.pathname + location.search).catch(() => null);
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of fresh.querySelectorAll("[data-live]")) {
@@ -55,7 +74,7 @@ async function keepUp() {
   let waited = 0;
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
-    const patience = document.querySelector("[data-waiting]") ? 1 : document.querySelector(".pill.busy") ? 3 : 8;
+    const patience = document.querySelector("[data-waiting]") ? 1 : document.querySelector(".pill.busy, #news .note") ? 3 : 8;
     if (++waited >= patience && !document.hidden) {
       waited = 0;
       await refresh();
@@ -75,4 +94,5 @@ function startGamePage() {
 }
 
 if (served.size) keepUp();
+if (byId("file")) takeDrops(byId("file").form);
 if (byId("reel")) startGamePage();

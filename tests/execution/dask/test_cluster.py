@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.kit import PATIENT, ROOT, until
+from tests.kit import PATIENT, ROOT, bot_source, until
+from tests.ladders import Ladder
 
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -93,3 +94,15 @@ def test_no_path_is_pickled_for_a_worker():
 
     bots = {0: BotSpec("a", Source("python", "a", ROOT / "a.py"))}
     assert b"pathlib" not in seal(Batch(0, None, bots, [], BatchOptions()))
+
+
+def test_a_ladder_ships_each_new_version_also_to_a_worker_that_joins_later(desk, address):
+    first = add_worker(desk, address)
+    ladder = Ladder(desk, "--scheduler", address, bots=["greedy", "random"])
+    assert ladder.upload("Ann", bot_source()) == "playing"
+    ladder.await_games(heron=8)
+    first.kill()
+    add_worker(desk, address)
+    assert ladder.upload("Zoë", bot_source()) == "playing"
+    ladder.await_games(heron=12, wren=12)
+    assert not any(row["faults"] for row in ladder.rows().values())

@@ -1,0 +1,1 @@
+"""A run that entrants submit to themselves."""

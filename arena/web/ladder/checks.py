@@ -1,0 +1,109 @@
+"""Getting each upload checked: the oldest first, and one of an entrant's at a time."""
+
+import threading
+import time
+from collections import Counter
+from typing import NamedTuple
+
+from arena.config.file import ConfigFile
+from arena.entries.uploaded import person_of
+from arena.errors import ArenaError
+from arena.store.uploads import Upload, Verdict
+from arena.web.child import Child
+from arena.web.ladder.checker import Checker
+from arena.web.ladder.office import Office
+
+QUICK_SECONDS = 5
+"""A check that takes longer makes room for another."""
+SLOW_AT_ONCE = 12
+CHECKS_FOR_A_PROCESS = 10
+TRIES, PAUSE_SECONDS = 3, 2
+_GIVEN_UP = "The server could not check this upload. Send it again, or tell the organiser."
+
+
+class _Process(NamedTuple):
+    child: Child
+    file: ConfigFile
+    checks: int
+
+
+class Checks:
+    def __init__(self, office: Office, at_once: int) -> None:
+        self._office, self._at_once = office, at_once
+        self._running: dict[int, float] = {}
+        """By member, since when."""
+        self._idle: list[_Process] = []
+        self._children: set[Child] = set()
+        self._tries: Counter[int] = Counter()
+        self._closing = office.closing
+        threading.Thread(target=self._hand_out, daemon=True).start()
+
+    def _has_room(self) -> bool:
+        starts = list(self._running.values())
+        quick = sum(time.monotonic() - start < QUICK_SECONDS for start in starts)
+        return quick < self._at_once and len(starts) < self._at_once + SLOW_AT_ONCE
+
+    def _hand_out(self) -> None:
+        office = self._office
+        while not self._closing.is_set():
+            office.stirred.clear()
+            with office.noting_trouble("queue"):
+                busy = set(self._running)  # first, or one that ends now could be checked twice
+                for upload in office.uploads.unchecked():
+                    if upload.member not in busy and self._has_room():
+                        self._running[upload.member] = time.monotonic()
+                        threading.Thread(target=self._see_to, args=[upload], daemon=True).start()
+                    busy.add(upload.member)
+            office.stirred.wait(1)
+
+    def _see_to(self, upload: Upload) -> None:
+        """An upload stays in the queue until its verdict is on the disk."""
+        try:
+            with self._office.noting_trouble("checks"):
+                self._office.uploads.judge(upload, *self._check(upload))
+                return
+            time.sleep(PAUSE_SECONDS)
+        finally:
+            del self._running[upload.member]
+            self._office.stirred.set()
+
+    def _check(self, upload: Upload) -> tuple[Verdict, dict[str, bytes]]:
+        started, process = time.monotonic(), self._process()
+        sender = person_of(self._office.members[upload.member])
+        try:
+            if not process.checks:
+                process.child.make(Checker, process.file, self._office.folder)
+            verdict, builds = process.child.call("check", upload, sender)
+        except ArenaError:
+            self._end(process.child)
+            self._tries[upload.id] += not self._closing.is_set() and not self._office.lacks_room()
+            if self._tries[upload.id] < TRIES:
+                raise
+            return Verdict(False, _GIVEN_UP, _GIVEN_UP), {}
+        # After a failure or a slow check, a game may still be running there.
+        is_clean = verdict.passed and time.monotonic() - started < 3 * QUICK_SECONDS
+        if is_clean and process.checks + 1 < CHECKS_FOR_A_PROCESS:
+            self._idle.append(process._replace(checks=process.checks + 1))
+        else:
+            threading.Thread(target=self._end, args=[process.child], daemon=True).start()
+        return verdict, builds
+
+    def _process(self) -> _Process:
+        file = self._office.file
+        while True:
+            try:
+                process = self._idle.pop()
+            except IndexError:
+                self._children.add(child := Child())
+                return _Process(child, file, 0)
+            if process.file.config == file.config and len(self._idle) < self._at_once:
+                return process
+            self._end(process.child)
+
+    def _end(self, child: Child) -> None:
+        child.close()
+        self._children.discard(child)
+
+    def close(self) -> None:
+        for child in list(self._children):
+            child.close()

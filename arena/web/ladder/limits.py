@@ -1,0 +1,55 @@
+"""What a ladder takes from its entrants, and the refusals past that."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from arena.errors import InputError
+from arena.store.uploads import Upload
+from arena.text import count
+
+UPLOAD_MEGABYTES, STORED_MEGABYTES = 64, 1024
+LARGEST_REQUEST = (UPLOAD_MEGABYTES + 1) << 20
+UPLOADS_AN_HOUR = 60
+OWN_WAITING, ALL_WAITING = 3, 500
+TOO_LARGE = (
+    f"An upload may have up to {UPLOAD_MEGABYTES} MB. Leave out what the bot does not need, such "
+    "as a virtual environment, training data or a notebook's outputs."
+)
+
+
+class RefusalError(InputError):
+    def __init__(self, status: int, words: str) -> None:
+        super().__init__(words)
+        self.status = status
+        """As in HTTP."""
+
+
+def check_size(size: int) -> None:
+    if size > UPLOAD_MEGABYTES << 20:
+        raise RefusalError(413, TOO_LARGE)
+    if not size:
+        raise RefusalError(400, "That file is empty. If it is a folder, zip it first.")
+
+
+def check_waiting(member: int, unchecked: Sequence[Upload]) -> None:
+    if sum(one.member == member for one in unchecked) >= OWN_WAITING:
+        words = f"{OWN_WAITING} uploads of one entrant may wait for their check."
+        raise RefusalError(429, f"{words} Send this one after the next verdict.")
+    if len(unchecked) >= ALL_WAITING:
+        words = f"{ALL_WAITING} uploads are waiting for their check, which is the limit."
+        raise RefusalError(503, f"{words} Try again in a few minutes.")
+
+
+def check_rate(own: Sequence[Upload]) -> None:
+    now = time.time()
+    recent = [one.received for one in own if one.received > now - 3600 and not one.by_organiser]
+    if len(recent) >= UPLOADS_AN_HOUR:
+        wait = count(math.ceil((min(recent) + 3600 - now) / 60), "minute")
+        raise RefusalError(429, f"The limit is {UPLOADS_AN_HOUR} uploads an hour. Wait {wait}.")
+
+
+def check_storage(size: int) -> None:
+    if size > STORED_MEGABYTES << 20:
+        words = f"An entrant's uploads may take up {STORED_MEGABYTES:,} MB in all."
+        raise RefusalError(413, f"{words} The organiser can still upload for you.")

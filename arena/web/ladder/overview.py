@@ -1,0 +1,94 @@
+"""How an entrant stands: their uploads, together with what the run knows of those."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from arena.entries.roster import Person
+from arena.report.digest import Bot, Digest, Section
+from arena.standings.history import Appearance
+from arena.store.uploads import Upload, Uploads, Verdict, in_play
+
+WITHDRAWN = "The organiser has withdrawn these files, so they do not play."
+
+
+class Line(NamedTuple):
+    upload: Upload
+    state: str
+    """One of: being checked, failed, withdrawn, playing, passed."""
+    when: datetime
+    appearances: list[Appearance]
+    verdict: Verdict | None
+
+
+def state_of(upload: Upload, own: Sequence[Upload]) -> str:
+    if not upload.passed:
+        return "being checked" if upload.passed is None else "failed"
+    if upload.is_withdrawn:
+        return "withdrawn"
+    return "playing" if upload in in_play(own).values() else "passed"
+
+
+class Overview:
+    def __init__(
+        self, private: Digest, uploads: Uploads, person: Person, own: list[Upload]
+    ) -> None:
+        self.person, self.own, self._uploads, self._private = person, own, uploads, private
+        found = (
+            number
+            for number, one in enumerate(private.run.entrants)
+            if one.on_roster and (one.name, one.id) == (person.name, person.id)
+        )
+        self.entrant = next(found, -1)
+        self.bots: list[tuple[Section, Bot]] = [
+            (section, bot)
+            for section, bot in private.bots.values()
+            if bot.entry.entrant == self.entrant
+        ]
+
+    def line(self, upload: Upload, with_verdict: bool = True) -> Line:
+        appearances = [
+            one
+            for section in self._private.sections
+            for one in section.versions.get(self.entrant, ())
+            if upload.passed and one.version.fingerprint == upload.fingerprint
+        ]
+        has_verdict = with_verdict and upload.passed is not None
+        return Line(
+            upload,
+            state_of(upload, self.own),
+            datetime.fromtimestamp(upload.received, UTC),
+            appearances,
+            self._uploads.verdict(upload) if has_verdict else None,
+        )
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a verdict, or for the first rating of a version that is to play."""
+        known = {b.entry.version for _, b in self.bots if b.line.games or b.entry.reason}
+        wanted = {one.fingerprint for one in in_play(self.own).values()}
+        return any(one.passed is None for one in self.own) or not wanted <= known
+
+    @property
+    def is_entering(self) -> bool:
+        """Whether the run has yet to take in a version that is to play."""
+        known = {bot.entry.version for _, bot in self.bots}
+        return not {one.fingerprint for one in in_play(self.own).values()} <= known
+
+    @property
+    def is_failing(self) -> bool:
+        is_faulty = any(bot.line.faults or bot.entry.reason for _, bot in self.bots)
+        return is_faulty or (bool(self.own) and self.own[-1].passed == 0)
+
+    @property
+    def has_submitted(self) -> bool:
+        return bool(self.own or self.bots)
+
+    @property
+    def is_playing(self) -> bool:
+        return any(not bot.entry.reason for _, bot in self.bots)
+
+    @property
+    def urgency(self) -> int:
+        """The lowest needs the organiser most."""
+        return 0 if self.is_failing else 2 if self.has_submitted else 1

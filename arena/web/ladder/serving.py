@@ -1,0 +1,51 @@
+"""Putting a ladder together."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.config.file import ConfigFile
+from arena.system import this_system
+from arena.web.address import Address
+from arena.web.ladder.checks import Checks
+from arena.web.ladder.coordinator import Terms
+from arena.web.ladder.final import FinalPages
+from arena.web.ladder.office import Office
+from arena.web.ladder.routes import Routes
+from arena.web.ladder.supervisor import Supervisor
+from arena.web.server import site_of
+from arena.web.site import Site
+
+
+def _follow(office: Office) -> None:
+    while not office.closing.wait(1):
+        office.follow_files()
+
+
+@contextlib.contextmanager
+def ladder_of(
+    file: ConfigFile,
+    folder: Path,
+    address: Address,
+    private: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> Iterator[tuple[Site, Office]]:
+    office, terms = Office(file, folder, address), Terms(folder, workers, cluster)
+    with contextlib.ExitStack() as exits:
+        ladder, final = (
+            exits.enter_context(contextlib.closing(Supervisor(office, own)))
+            for own in (terms, terms._replace(is_final=True))
+        )
+        ladder.open()
+        office.follow_files()  # only now, when it is certain that no other server is here
+        site = exits.enter_context(site_of(folder, address, private, has_entrants=True))
+        pages = FinalPages(site, terms._replace(is_final=True).folder, private)
+        Routes(site, office, exits.enter_context(contextlib.closing(pages)))
+        exits.enter_context(contextlib.closing(Checks(office, workers or this_system().cores())))
+        exits.callback(office.closing.set)
+        threading.Thread(target=_follow, args=[office], daemon=True).start()
+        ladder.start()
+        final.start()
+        yield site, office

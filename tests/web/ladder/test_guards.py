@@ -1,0 +1,179 @@
+import io
+import re
+import stat
+
+import pytest
+
+from arena.config.file import load_config
+from arena.errors import InputError
+from arena.web import address
+from arena.web.ladder import limits
+from arena.web.ladder.office import Office
+from arena.web.ladder.serving import ladder_of
+from tests.kit import bot_source, needs_landlock, until
+from tests.ladders import ROSTER
+
+
+@pytest.fixture
+def where(desk):
+    desk.write("roster.csv", ROSTER)
+    desk.config(["greedy"], top={"entrants": "roster.csv", "seed": 735190001})
+    own = address.listen("127.0.0.1", 0, None)
+    with own.listener:
+        yield own
+
+
+@pytest.fixture
+def office(desk, where):
+    own = Office(load_config(desk.folder / "cup.yaml"), desk.folder / "run", where)
+    own.follow_files()
+    return own
+
+
+@needs_landlock
+def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, where, capfd):
+    desk.write("roster.csv", "name,id\nAnn Lee,\nBob Ray,90418\n")
+    source = bot_source("print('murmur')\nreturn view.moves[0]  # hush")
+    thief = bot_source(f"open({str(desk.folder / 'run/links.csv')!r})")
+    file = load_config(desk.folder / "cup.yaml")
+    with ladder_of(file, desk.folder / "run", where, workers=1) as (site, office):
+        site.testing, client = True, site.test_client()
+        ann, bob = office.present
+        office.receive(ann, "private_name.py", source.encode(), False)
+        office.receive(bob, "thief.py", thief.encode(), False)
+        until(lambda: "murmur" in client.get(f"/entrant/{ann.token}").text, 120)
+        until(lambda: "PermissionError" in client.get(f"/entrant/{bob.token}").text)
+        organiser = office.own_link.rpartition("/")[2]
+        until(lambda: "/pairings/" in client.get("/").text)
+        home = client.get("/").text
+        keys = re.findall(r"/pairings/(\w+)/(\w+)", home)[0]
+        game = re.search(r"/games/([\w-]+)", client.get("/pairings/" + "/".join(keys)).text)[1]
+        values = {"key": keys[0], "other_key": keys[1], "id": game, "number": 1, "member": 1}
+        before, seen = (office.uploads.every()[0], office.members[1]), []
+        for rule in site.url_map.iter_rules():
+            is_secret = rule.rule.startswith(("/entrant/", "/organiser/"))
+            method = "POST" if "POST" in rule.methods else "GET"
+            wrong = ["", "0" * 40, ann.token[:-1], ann.token.upper(), f"{organiser}0", "é"]
+            for token in [*wrong, bob.token] if is_secret else ["x"]:
+                own = values | {"token": token}
+                path = re.sub(
+                    r"<(?:.*?:)??(\w+)>", lambda m, own=own: str(own.get(m[1], "x")), rule.rule
+                )
+                data = {"file": (io.BytesIO(b"x"), "x.py")} if method == "POST" else None
+                answer = client.open(path, method=method, data=data, follow_redirects=True)
+                if is_secret and (token != bob.token or path.startswith("/organiser/")):
+                    assert answer.status_code == 404, path
+                assert answer.headers["Referrer-Policy"] == "no-referrer"
+                seen.append(answer.text.replace("<wbr>", ""))
+        assert len(seen) > 120
+        assert (office.uploads.every()[0], office.members[1]) == before
+        assert len(office.uploads.of(1)) == 1
+        assert not office.is_final
+        assert (
+            client.post(f"/entrant/{ann.token}", headers={"Origin": "http://x.org"}).status_code
+            == 403
+        )
+        assert "90418" not in home + client.get(f"/entrant/{ann.token}").text
+    text = " ".join(seen)
+    secrets = ann.token, organiser, "murmur", "hush", "private_name", "735190001"
+    assert [word for word in secrets if word in text] == []
+    logs = "".join(capfd.readouterr()) + desk.log()
+    assert [token for token in (ann.token, bob.token, organiser) if token in logs] == []
+
+
+def test_links_are_private_and_follow_the_roster(desk, office):
+    path = desk.folder / "run/links.csv"
+    assert {stat.S_IMODE(own.stat().st_mode) for own in path.parent.iterdir()} == {0o600}
+    ann, bob, zoe = (one.token for one in office.present)
+    desk.write(
+        "roster.csv", '\ufeffID;Name\r\n90419;Zoe Unal-Lee\r\n;=cmd()\r\n90417;"Secret, Ann"\r\n'
+    )
+    office.follow_files()
+    rows = path.read_text().splitlines()
+    assert [row.partition(",http")[0] for row in rows[1:]] == [
+        "Zoe Unal-Lee",
+        "'=cmd()",
+        '"Secret, Ann"',
+    ]
+    assert (rows[0], rows[1][-40:], rows[3][-40:]) == ("name,link", zoe, ann)
+    assert office.member_with(bob) is None
+    desk.write("roster.csv", "nmae\n")
+    office.follow_files()
+    assert "roster.csv:1" in office.trouble["files"]
+    office.replace_link(office.member_with(ann))
+    assert office.member_with(ann) is None
+    assert ann not in path.read_text()
+    desk.write("roster.csv", ROSTER)
+    office.follow_files()
+    assert (office.trouble, office.member_with(bob).number) == ({}, 2)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "size", "words"),
+    [
+        ("UPLOAD_MEGABYTES", 1, 1 + (1 << 20), "An upload may have up to"),
+        ("STORED_MEGABYTES", 1, 1 << 20, "may take up 1 MB in all"),
+        ("UPLOADS_AN_HOUR", 1, 1, "1 uploads an hour. Wait 60 minutes"),
+        ("OWN_WAITING", 1, 1, "after the next verdict"),
+        ("ALL_WAITING", 1, 1, "Try again in a few minutes"),
+        ("ALL_WAITING", 9, 0, "is empty"),
+    ],
+)
+def test_past_a_limit_comes_a_refusal(office, monkeypatch, limit, value, size, words):
+    monkeypatch.setattr(limits, limit, value)
+    office.receive(office.present[0], "a.py", b"a", False)
+    with pytest.raises(limits.RefusalError, match=words):
+        office.receive(office.present[0], "a.py", b"b" * size, False)
+    assert len(office.uploads.every()) == 1
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ("C:\\Users\\ann\\bot.py", "bot.py"),
+        ("../../links.csv", "links.csv"),
+        ("..", "_"),
+        ("--help\n.py", "help_.py"),
+        ("é" * 300 + ".ipynb", "é" * 72 + ".ipynb"),
+    ],
+)
+def test_a_files_name_is_only_a_name(office, sent, kept):
+    office.receive(office.present[0], sent, b"a", False)
+    assert office.uploads.every()[0].name == kept
+
+
+def test_the_deadline_binds_entrants_and_the_final_binds_everybody(desk, office):
+    top, ann = {"entrants": "roster.csv"}, office.present[0]
+    desk.config(["greedy"], top=top | {"deadline": "2999-01-01 00:00 UTC"})
+    with pytest.raises(InputError, match="once the deadline has passed"):
+        office.begin_final()
+    desk.config(["greedy"], top=top | {"deadline": "2001-01-01 00:00 +01:00"})
+    with pytest.raises(InputError, match=r"was 2001-01-01 00:00 UTC\+01:00"):
+        office.receive(ann, "a.py", b"a", by_organiser=False)
+    assert office.receive(ann, "a.py", b"a", by_organiser=True) == 1
+    with pytest.raises(InputError, match="The deadline was"):
+        office.go_back_to(office.uploads.of(1)[0], by_organiser=False)
+    office.begin_final()
+    desk.config(["greedy"], top=top)
+    with pytest.raises(InputError, match="The final has begun"):
+        office.receive(ann, "a.py", b"a", by_organiser=True)
+
+
+def test_what_cannot_be_a_ladder_is_refused_and_left_alone(desk):
+    def refusal(*options, **more):
+        words = "serve", "cup.yaml", "--out", "run", "--port", 0, *options
+        return desk.arena(*words, code=2, **more).stderr
+
+    desk.write("roster.csv", ROSTER)
+    desk.config(["greedy", "random"])
+    assert "needs a roster" in refusal()
+    public = "--url", "https://example.org"
+    for key, value in ("sandbox", "off"), ("isolation", "none"):
+        desk.config(["greedy", "random"], top={"entrants": "roster.csv", key: value})
+        assert f"Remove `{key}: {value}`" in refusal(*public)
+    desk.config(["greedy", "random"], top={"entrants": "roster.csv"})
+    assert "needs the whole sandbox" in refusal(*public, env={"ARENA_DISABLE": "seccomp"})
+    assert not (desk.folder / "run").exists()
+    desk.run()
+    assert "another folder with --out" in refusal()
+    assert not (desk.folder / "run/ladder.sqlite").exists()
