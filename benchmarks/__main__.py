@@ -8,6 +8,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads w
 from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
 from benchmarks.pages import pages
 from benchmarks.rating import rate
@@ -18,7 +19,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages),
+        *(luck, tune, million, rate, cluster, pages, ladder),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -1,0 +1,147 @@
+"""A class uploads within one minute while as many browse, and the server is killed halfway."""
+
+import csv
+import json
+import math
+import random
+import re
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from pathlib import Path
+from statistics import median
+
+from arena.errors import ArenaError
+from arena.web.ladder import submit
+from benchmarks.measuring import ARENA, HERE, measure
+from benchmarks.pages import OPENER
+
+ENTRANTS = READERS = 40
+SECONDS, PATIENCE = 60, 600
+
+
+class Class:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.done = folder, threading.Event()
+        self.down = [math.inf, math.inf]
+        """From when, and until when."""
+        self.requests: list[tuple[float, float, bool]] = []
+        self.standings: list[tuple[float, set[str]]] = []
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.port = spare.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.start()
+        with (folder / "run/links.csv").open(encoding="utf-8-sig") as file:
+            self.links = [row["link"] for row in csv.DictReader(file)]
+
+    def start(self) -> None:
+        command = [*ARENA, "serve", "cup.yaml", "--out", "run", "--port", str(self.port)]
+        self.server = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE)
+        assert self.server.stdout
+        self.server.stdout.readline()
+
+    def kill_and_restart(self) -> None:
+        self.down[0] = time.monotonic()
+        self.server.kill()
+        self.server.wait()
+        self.start()
+        self.down[1] = time.monotonic()
+
+    def get(self, url: str) -> str:
+        started, text = time.monotonic(), ""
+        try:
+            with OPENER.open(url, timeout=60) as response:
+                text = response.read().decode()
+        except (OSError, HTTPException):
+            time.sleep(0.2)
+        self.requests.append((started, time.monotonic(), bool(text)))
+        return text
+
+    def browse(self, seed: int) -> None:
+        """From the standings to a game, with a page every two seconds or so."""
+        rng, path = random.Random(seed), "/"
+        while not self.done.wait(rng.uniform(1, 3)):
+            onward = "/bots/" if path == "/" else "/pairings/" if "bots" in path else "/games/"
+            found = re.findall(rf'href="({onward}[\w/-]+)', self.get(self.url + path))
+            path = rng.choice(found) if found and "games" not in path else "/"
+
+    def watch(self) -> None:
+        while not self.done.wait(0.5):
+            if text := self.get(f"{self.url}/standings.json"):
+                lines = json.loads(text)["tournaments"][0]["standings"]
+                rated = {line["bot"] for line in lines if line["elo"] is not None}
+                self.standings.append((time.monotonic(), rated))
+
+    def take_part(self, number: int) -> tuple[float, float, bool]:
+        """The seconds to a verdict and to a rating, and whether the upload is as it was sent."""
+        time.sleep(number * SECONDS / ENTRANTS)
+        link, source, upload = self.links[number], source_of(number), 0
+        while not upload:
+            started = time.monotonic()
+            try:
+                upload = submit.send(link, "bot.py", source.encode())
+            except ArenaError:
+                time.sleep(0.2)
+            self.requests.append((started, time.monotonic(), bool(upload)))
+        while "PASS" not in self.get(f"{link}/uploads/{upload}"):
+            self.pause(started)
+        verdict = time.monotonic()
+        while not (rated := [at for at, names in self.standings if f"e{number}" in names]):
+            self.pause(started)
+        while not (kept := self.get(f"{link}/uploads/{upload}/file")):
+            self.pause(started)
+        return verdict - started, rated[0] - started, kept == source
+
+    def pause(self, since: float) -> None:
+        if time.monotonic() > since + PATIENCE:
+            sys.exit("An upload that was acknowledged got no verdict or no rating.")
+        time.sleep(0.5)
+
+
+def source_of(number: int) -> str:
+    return f"# {number}\n" + (HERE.parent / "bots/heckmeck_threshold.py").read_text()
+
+
+def ladder(folder: Path) -> None:
+    (folder := folder / "ladder").mkdir()
+    (folder / "roster.csv").write_text("name\n" + "".join(f"e{n}\n" for n in range(ENTRANTS)))
+    tournament = {"game": "heckmeck", "bots": ["greedy", "champion"]}
+    (folder / "cup.yaml").write_text(
+        json.dumps({"entrants": "roster.csv", "tournaments": [tournament]})
+    )
+    (folder / "bot.py").write_text(source_of(0))
+    alone = measure([*ARENA, "check", "bot.py"], folder).seconds
+    own = Class(folder)
+    with ThreadPoolExecutor(ENTRANTS + READERS + 1) as pool:
+        try:
+            others = [pool.submit(own.watch), *(pool.submit(own.browse, n) for n in range(READERS))]
+            results = pool.map(own.take_part, range(ENTRANTS))
+            time.sleep(SECONDS / 2 + 0.5)
+            own.kill_and_restart()
+            verdicts, ratings, whole = zip(*results)
+        finally:
+            own.done.set()
+            time.sleep(3)
+            own.down.append(time.monotonic())
+            own.server.terminate()
+    for one in others:
+        one.result()
+    since, until, end = own.down
+    outside = [one for one in own.requests if one[1] < since or until < one[0] < one[1] < end]
+    failed, waits = sum(not ok for *_, ok in outside), sorted(b - a for a, b, _ in outside)
+    print(f"The restart took {until - since:.1f} s. Uploads lost: {whole.count(False)}")
+    print(f"Outside it, {failed} of {len(outside):,} requests failed", end="; ")
+    print(f"median {1000 * median(waits):.0f} ms, 95% within {1000 * waits[-len(waits) // 20]:.0f}")
+    for title, seconds in ("a verdict", verdicts), ("a first rating", ratings):
+        middle = median(seconds)
+        print(
+            f"Time to {title}, over `arena check` on the idle machine: {middle / alone:.2f}",
+            end="; ",
+        )
+        print(f"median {middle:.1f} s, longest {max(seconds):.1f} s, and {alone:.1f} s")
+    if failed or not all(whole):
+        sys.exit(1)
