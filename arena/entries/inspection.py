@@ -158,6 +158,10 @@ class Inspector:
             command=commands.relocated(command, submission.root, start),
             fingerprint=files.fingerprint(version.files, command),
         )
+        named = commands.outside_files(source.command)
+        if submission.sender is not None and any(map(self._workspace.is_private, named)):
+            # Merely hashing one of the run's files would drop SQLite's locks on it.
+            raise LoadError(f"{place}: the command names one of the server's own files")
         source = self._with_outside_files(source)
         if build:
             step = replace(source, command=commands.relocated(build, submission.root, start))

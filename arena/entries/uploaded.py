@@ -38,7 +38,8 @@ def roster_of(members: Sequence[Member]) -> list[Person]:
 
 def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int) -> Submission:
     """Whatever its name or its content suggests, it is one submission, and the sender's."""
-    path = workspace.scratch() / upload.name
+    path = workspace.scratch() / "upload" / upload.name
+    path.parent.mkdir()
     path.write_bytes(uploads.content(upload.digest))
     found = Discovery(workspace.scratch, ()).one(path, as_named=True)
     return dataclasses.replace(found, owner=None, sender=sender)

@@ -57,6 +57,9 @@ class Workspace:
             self._remove = weakref.finalize(self, _remove, self.folder, os.getpid(), done)
         return Path(tempfile.mkdtemp(dir=self.folder))
 
+    def is_private(self, path: Path) -> bool:
+        return any(map(path.resolve().is_relative_to, self._private))
+
     def close(self) -> None:
         if self._remove:
             self._remove()

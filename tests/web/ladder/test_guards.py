@@ -43,6 +43,9 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, where, c
         office.receive(bob, "thief.py", thief.encode(), False)
         until(lambda: "murmur" in client.get(f"/entrant/{ann.token}").text, 120)
         until(lambda: "PermissionError" in client.get(f"/entrant/{bob.token}").text)
+        manifest = f"game: heckmeck\ncommand: cat {desk.folder / 'run/links.csv'}"
+        office.receive(bob, "bot.yaml", manifest.encode(), False)
+        until(lambda: "own files" in client.get(f"/entrant/{bob.token}").text)
         organiser = office.own_link.rpartition("/")[2]
         until(lambda: "/pairings/" in client.get("/").text)
         home = client.get("/").text
