@@ -6,12 +6,16 @@ from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from arena.text import decode
+
 
 class SourceLoader(machinery.SourceFileLoader):
     """Ignores cached bytecode, which is outside the fingerprint and can miss a quick edit."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        data = self.get_data(self.path)
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as Windows PowerShell saves it
+        return compile((is_wide and decode(data)) or data, self.path, "exec", dont_inherit=True)
 
 
 class Namespace:

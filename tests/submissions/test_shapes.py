@@ -101,3 +101,10 @@ def test_a_canvas_file_keeps_the_name_and_fingerprint_of_a_plain_one(desk):
     assert rows["anna_LATE_101_9001_bot-1"]["fingerprint"] == rows["plain"]["fingerprint"]
     assert rows["anna_LATE_101_9001_bot-1"]["entrant"] == "anna"
     assert "_101_" not in (desk.folder / "run/report.html").read_text()
+
+
+def test_a_file_in_utf_16_plays(desk):
+    desk.write("subs/wide.py", bot_source().encode("utf-16"))
+    desk.config(["wide", "greedy"], games=2)
+    desk.run()
+    assert desk.rows()["wide"]["games"] == 2
