@@ -163,6 +163,7 @@ class Examination:
 
     def _plan(self, game: Game, session: Session, games: int) -> None:
         known = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]
+        known = [bot for bot in known if not bot.source.is_sparring]
         known = [bot for bot in known if bot.source.bundled] or known
         opponents = [session.enter(bot, bot.name) for bot in known] or [self.spec]
         sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])

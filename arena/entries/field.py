@@ -113,7 +113,8 @@ class FieldBuilder:
     def build(self, listed: list[str | BotConfig] | None, node: Node) -> Field:
         implied: list[tuple[FoundBot, Limits]] = []
         if listed is None:
-            implied = [(bot, self._file.config.limits) for bot in self._catalog.of_game(self._game)]
+            found = [bot for bot in self._catalog.of_game(self._game) if not bot.source.is_sparring]
+            implied = [(bot, self._file.config.limits) for bot in found]
         for i, item in enumerate(listed or ()):
             spec, at = BotConfig(item) if isinstance(item, str) else item, node.at(i)
             limits = limits_of(self._file, spec, at)

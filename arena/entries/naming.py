@@ -84,11 +84,24 @@ class Naming:
             [applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
             + [_applicant_for(works[at]) for at in others]
         )
-        for at in bundled:
+        sparring = [at for at in bundled if works[at][0].source.is_sparring]
+        for at in (at for at in bundled if at not in sparring):
             self.named[at] = [self._take(bot, bot.name) for bot in works[at]]
         self._name_people(works, dict(zip(numbers, owned)))
         for at, number in zip(others, numbers[len(roster) :]):
             self.named[at] = [self._as_it_calls_itself(bot, number) for bot in works[at]]
+        meant = {
+            (bot.game or game, name.casefold())
+            for work in self.named
+            for bot in work
+            for name in (bot.name, bot.own_name, self._person(bot))
+            for game in (works[at][0].game for at in sparring)
+        }
+        for at in sparring:
+            self.named[at] = [bot for bot in works[at] if (bot.game, bot.name) not in meant]
+
+    def _person(self, bot: FoundBot) -> str:
+        return "" if bot.entrant is None else self.register.entrants[bot.entrant].name
 
     def program(self, applicant: Entrant) -> int:
         """The entrant of a program that a config lists, perhaps in several tournaments."""
