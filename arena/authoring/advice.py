@@ -6,7 +6,9 @@ from pathlib import Path
 import yaml
 
 from arena.coach.analysis import Analysis, Blunder
+from arena.coach.decisions import goal_of
 from arena.coach.tuning import Tuning
+from arena.games.interface import AIMS
 from arena.report import frames
 from arena.standings.formats.text import grid_as_text
 from arena.standings.grids import Grid
@@ -24,8 +26,8 @@ def _blunder(blunder: Blunder, game: StoredGame, seat: int, run: Path) -> str:
             printable(f"{blunder.cost:.1f} points: {blunder.kind}"),
             frames.position(game, blunder.step, seat),
             printable(
-                f"  Seat {seat} played {blunder.played} ({blunder.chance - blunder.cost:.1f}% to "
-                f"win). Best was {blunder.best} ({blunder.chance:.1f}%)."
+                f"  Seat {seat} played {blunder.played} ({blunder.chance - blunder.cost:.1f}% "
+                f"{AIMS[goal_of(game)]}). Best was {blunder.best} ({blunder.chance:.1f}%)."
             ),
             printable(f"  {this_system().quote(replay)}"),
         ]
@@ -35,9 +37,10 @@ def _blunder(blunder: Blunder, game: StoredGame, seat: int, run: Path) -> str:
 def _blocks(
     analysis: Analysis, games: Sequence[tuple[StoredGame, int]], run: Path
 ) -> Iterator[str]:
+    aim = AIMS[analysis.goal] + " in" * (analysis.goal == "places")
     lines = [
-        f"{analysis.bot} gives away {analysis.cost:.1f} percentage points of its chance to win a "
-        f"game (95% interval {analysis.low:.1f} to {analysis.high:.1f}).",
+        f"{analysis.bot} gives away {analysis.cost:.1f} percentage points of its chance "
+        f"{aim} a game (95% interval {analysis.low:.1f} to {analysis.high:.1f}).",
         f"That is one engine's estimate, from {count(analysis.decisions, 'decision')} in "
         f"{count(analysis.games, 'game')}.",
     ]

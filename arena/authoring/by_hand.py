@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arena.authoring.sitting import Sitting
 from arena.coach.decisions import MISTAKE, price
+from arena.games.interface import AIMS
 from arena.report import frames
 from arena.text import printable
 
@@ -42,6 +43,7 @@ def _ask(sitting: Sitting) -> str:
 def play(sitting: Sitting) -> None:
     game, state, seat, names = sitting.game, sitting.state, sitting.seat, sitting.names
     judge, given_away = game.judge(len(names), sitting.rules), 0.0
+    aim = AIMS[judge.goal if judge else "first"]
     speakers = [*names[:seat], "Your seat", *names[seat + 1 :]]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
     print("Type a move (words may be cut short), hint or quit.")
@@ -51,7 +53,7 @@ def play(sitting: Sitting) -> None:
             print(f"\n{frames.drawn(game.draw(state, seat), names)}")
             (values,) = judge.values([state]) if judge else [None]
             if values:
-                print(f"Your chance to win: {max(values):.0%}")
+                print(f"Your chance {aim}: {max(values):.0%}")
         try:
             before, step, fault = (
                 sitting.play(_ask(sitting)) if sitting.is_mine else sitting.go_on()
@@ -72,4 +74,4 @@ def play(sitting: Sitting) -> None:
     print(f"\n{frames.drawn(game.draw(state, None), names)}")
     print(f"Result: {frames.result(names, state.ranks(), state.scores())}")
     if judge:
-        print(f"Your moves gave away {given_away:.0f} percentage points of your chance to win.")
+        print(f"Your moves gave away {given_away:.0f} percentage points of your chance {aim}.")

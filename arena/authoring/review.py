@@ -4,11 +4,12 @@ import bdb
 from typing import Any
 
 from arena.authoring.played_code import PlayedCode
-from arena.coach.decisions import MISTAKE, chances, decisions
+from arena.coach.decisions import MISTAKE, chances, decisions, goal_of
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.games import State
+from arena.games.interface import AIMS
 from arena.players.loaded_bot import LoadedBot
 from arena.report import frames
 from arena.store.games import StoredGame
@@ -69,7 +70,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
     asked = _to_ask(stored, bot, code) if code else {}
     print(printable(f"Game {stored.id} of {stored.tournament.name}: {', '.join(names)}"))
     print(f"Permanent id: {stored.permanent_id}")
-    moves = decisions(stored)
+    moves, aim = decisions(stored), AIMS[goal_of(stored)]
     made, due = None, next(moves, None)
     for frame, by_seat in zip(frames.frames(stored), chances(stored)):
         if due and due.step < frame.step:
@@ -83,7 +84,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
             print(frames.drawn(stored.game.draw(frame.state, None), names))
             if by_seat and not any(own.step <= frame.step for own in stored.record.faults):
                 told = ", ".join(f"{name} {chance:.0%}" for name, chance in zip(names, by_seat))
-                print(printable(f"Chance to win: {told}"))
+                print(printable(f"Chance {aim}: {told}"))
         if due and due.step == frame.step == step:
             verdict = f": {due.price.words()}" if due.price and due.price.cost else "."
             print(printable(f"Next, {names[due.state.seat]} plays {due.move}{verdict}"))

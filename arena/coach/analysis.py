@@ -10,7 +10,7 @@ from statistics import fmean
 import msgspec
 
 from arena.coach.decisions import Decision, decisions, judge_of
-from arena.games.interface import History
+from arena.games.interface import Goal, History
 from arena.rating.elo import Z95
 from arena.store.games import StoredGame
 
@@ -57,6 +57,8 @@ class Analysis(msgspec.Struct):
     unpriced: int
     """Decisions on which the game's judge has no opinion."""
     faults: int
+    goal: Goal
+    """What the chances are of."""
 
 
 def _reach(deals: Sequence[Sequence[float]]) -> float:
@@ -122,4 +124,5 @@ def analyse(
         ],
         unpriced,
         sum(own.seat == seat for game, seat in games for own in game.record.faults),
+        judge.goal if judge else "first",
     )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.games import Judge, State
+from arena.games.interface import Goal
 from arena.store.games import StoredGame
 
 NO_COST = 1e-4
@@ -57,6 +58,11 @@ def price(
 def judge_of(stored: StoredGame) -> Judge | None:
     own = stored.tournament
     return stored.game.judge(own.players, msgspec.convert(own.rules, stored.game.Rules))
+
+
+def goal_of(stored: StoredGame) -> Goal:
+    judge = judge_of(stored)
+    return judge.goal if judge else "first"
 
 
 def priced(judge: Judge | None, moves: Iterable[tuple[int, State, Any]]) -> Iterator[Decision]:

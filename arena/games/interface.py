@@ -82,6 +82,10 @@ Goal = Literal["first", "places"]
 """What a player is after: to win, or to finish ahead of as many as possible, which Elo counts."""
 
 
+AIMS: dict[Goal, str] = {"first": "to win", "places": "to finish ahead"}
+"""As in "the chance to win"."""
+
+
 def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
     """By seat, from 0 to 1. A shared first place counts as a part."""
     if goal == "places":

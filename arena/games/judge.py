@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from arena.games.interface import History
+from arena.games.interface import Goal, History
 
 
 class Tell(NamedTuple):
@@ -19,6 +19,9 @@ class Tell(NamedTuple):
 
 class Judge(ABC):
     """For one number of players and one set of rules. It is asked about many states at once."""
+
+    goal: Goal = "first"
+    """With "places", each chance here is that of finishing ahead of an opponent, not of winning."""
 
     @abstractmethod
     def chances(self, states: Sequence[Any]) -> Iterable[Sequence[float] | None]:

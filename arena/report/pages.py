@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
+from arena.games.interface import AIMS
 from arena.report.reel import script_json
 from arena.standings import grids
 from arena.text import count, printable, printable_lines
@@ -57,6 +58,7 @@ def templates(*more: Path) -> jinja2.Environment:
     own.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
     own.filters |= {"first_places": grids.first_places, "without_luck": grids.without_luck}
     own.filters |= {"name": _name, "prose": _prose, "data": lambda data: Markup(script_json(data))}
+    own.filters["aim"] = AIMS.__getitem__
     own.filters["zip_seats"] = lambda values: [(value, seat) for seat, value in enumerate(values)]
     return own
 

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from arena.coach.decisions import MISTAKE, chances, decisions
+from arena.coach.decisions import MISTAKE, chances, decisions, goal_of
 from arena.games import Row, Scene
+from arena.games.interface import AIMS
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.text import printable
@@ -96,6 +97,7 @@ class Reel:
                 self.frame(own.seat, own.caption, own.scene(), own.by_stand_in)
                 for own in islice(frames.frames(stored, first), len(steps))
             ],
+            "aim": AIMS[goal_of(stored)],
             "chances": [own and [round(1000 * chance) for chance in own] for own in by_step],
             "mistakes": {
                 step + 1: (

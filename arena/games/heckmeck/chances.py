@@ -3,28 +3,32 @@
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View
 from arena.games.heckmeck.toolbox import Board, Turn, after, endings, position_of, solve_turn
+from arena.games.interface import Goal
 
 
-def win_chances(board: Board, rules: Rules) -> list[float]:
-    """By seat, the chance to win from the start of this turn, if all play like the champion."""
+def win_chances(board: Board, rules: Rules, goal: Goal = "first") -> list[float]:
+    """By seat, the chance to win from the start of this turn, if all play like the champion.
+
+    With the goal "places", it is the chance to finish ahead of an opponent.
+    """
     from arena.games.heckmeck.network import estimate  # loads NumPy
 
     position = position_of(HeckmeckState(rules, board.stacks, board.grill, board.turn))
-    chances: list[float] = estimate([position], rules, "first")[0].tolist()
+    chances: list[float] = estimate([position], rules, goal)[0].tolist()
     return chances
 
 
-def solve_to_win(board: Board, rules: Rules) -> Turn:
-    """Solve this turn for the best chance to win the game."""
+def solve_to_win(board: Board, rules: Rules, goal: Goal = "first") -> Turn:
+    """Solve this turn for the best chance to reach the goal."""
     from arena.games.heckmeck.network import estimate  # loads NumPy
 
     ways = endings(board)
-    chances = estimate([after(board, way, rules) for way in ways], rules, "first")
+    chances = estimate([after(board, way, rules) for way in ways], rules, goal)
     own = chances[:, board.turn % len(board.stacks)].tolist()
     return solve_turn(board, dict(zip(ways, own)).__getitem__)
 
 
-def move_chances(view: View, rules: Rules) -> dict[Move, float]:
-    """By legal move, the chance to win after it."""
-    turn = solve_to_win(view, rules)
+def move_chances(view: View, rules: Rules, goal: Goal = "places") -> dict[Move, float]:
+    """By legal move, the chance to reach the goal after it. The default is the coach's."""
+    turn = solve_to_win(view, rules, goal)
     return {move: turn.value(view, move) for move in view.moves}

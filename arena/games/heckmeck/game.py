@@ -66,7 +66,7 @@ return options["stop"]"""
     def judge(self, players: int, rules: Rules) -> "Judge":
         from arena.games.heckmeck.judge import HeckmeckJudge  # loads NumPy
 
-        return HeckmeckJudge()
+        return HeckmeckJudge(players)
 
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)

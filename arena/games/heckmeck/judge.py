@@ -15,15 +15,16 @@ LAST_TILES = 3
 
 
 class HeckmeckJudge(Judge):
-    def __init__(self) -> None:
-        self._estimate = partial(network.estimate, goal="first")
+    def __init__(self, players: int) -> None:
+        self.goal = "places" if players > 2 else "first"
+        self._estimate = partial(network.estimate, goal=self.goal)
 
     def chances(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
         running = (state for state in states if state.seat != OVER)
         turns = solved_turns(running, self._estimate, every_seat=True)
         for state in states:
             if state.seat == OVER:
-                yield achieved(state.ranks(), "first")
+                yield achieved(state.ranks(), self.goal)
             elif state.seat == CHANCE:
                 yield next(turns)[1].rolling(state.hand)
             else:

@@ -104,6 +104,8 @@ def _layers(players: int, goal: Goal) -> list[Array]:
 
 def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:
     """By position and seat, the chance of reaching the goal."""
+    if goal not in ("first", "places"):
+        raise ValueError(f'The goal is "places" or "first", not {goal!r}.')
     players = len(positions[0].stacks)
     goal = goal if players > 2 else "first"  # between two, the goals are the same
     chances = evaluate(_layers(players, goal), positions, [rules] * len(positions), goal)

@@ -62,7 +62,7 @@ function withNames(text, players) {
 }
 
 // A line for each seat. `chances` are in thousandths, and null where the engine has no opinion.
-function chanceGraph(chances, length, mistakes) {
+function chanceGraph(chances, length, mistakes, aim) {
   const x = (at) => (100 * at) / Math.max(1, length - 1);
   const y = (chance) => 97 - chance * 0.094;
   const seats = chances.find(Boolean).map((_, seat) => seat);
@@ -81,5 +81,5 @@ function chanceGraph(chances, length, mistakes) {
       Object.assign(dot.style, { left: `${x(at)}%`, top: `${y(chances[at][seat])}%` });
       return dot;
     });
-  return [lines, ...dots, span("cursor"), span("scale", "Chance to win")];
+  return [lines, ...dots, span("cursor"), span("scale", `Chance ${aim}`)];
 }

@@ -84,7 +84,7 @@ class Viewer {
     byId("steps").replaceChildren(...steps.map((step) => this.line(step)));
     const mistakes = steps.filter((step) => game.mistakes[step]).map((step) => [step - game.first, this.frame(step)[0]]);
     byId("graph").hidden = !game.chances.some(Boolean);
-    byId("graph").replaceChildren(...(byId("graph").hidden ? [] : chanceGraph(game.chances, steps.length, mistakes)));
+    byId("graph").replaceChildren(...(byId("graph").hidden ? [] : chanceGraph(game.chances, steps.length, mistakes, game.aim)));
     byId("mistake").hidden = !mistakes.length;
     byId("cut").hidden = steps.length > game.steps;
     const rest = this.outside ? "Step past either end for more." : "arena serve and arena replay show all of it.";
@@ -109,7 +109,7 @@ class Viewer {
       .map(([who, at, text]) => span("bad", "Fault of ", named(game.players[who]), ` at step ${at}: ${text}`));
     const [kind, best, chance, cost] = game.mistakes[step] ?? [];
     const left = (chance - cost).toFixed(0);
-    if (kind) found.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% to win and not ${left}%.`));
+    if (kind) found.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% ${game.aim} and not ${left}%.`));
     if (game.mistakes[step + 1]) found.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
     if (step === game.steps && game.ranks) {
       const winners = game.players.filter((_, seat) => game.ranks[seat] === 1);
