@@ -1,7 +1,8 @@
 """Rebuild the games' tables from a seed."""
 
 import os
-from concurrent.futures import ProcessPoolExecutor
+import shutil
+from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,37 +12,65 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and one thre
 
 import numpy as np
 
-from training import grabby, heckmeck
+from training import crowd, grabby, heckmeck
+from training.stages import kept, teach
+
+HERE = Path(__file__).parent
+Tables = dict[str, dict[str, Any]]
 
 
-def _save(path: Path, arrays: dict[str, Any]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(path, **arrays)
-    click.echo(f"{path}: {path.stat().st_size:,} bytes")
+def _heckmeck(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
+    futures = {
+        (goal, n): pool.submit(
+            kept, work / f"{goal}-{n}.pickle", heckmeck.train, n, seed, effort, goal
+        )
+        for goal, counts in heckmeck.STEPS.items()
+        for n in counts
+    }
+    tables: Tables = {f"heckmeck/{goal}.npz": {} for goal in heckmeck.STEPS}
+    for (goal, players), future in futures.items():
+        for depth, layer in enumerate(future.result()):
+            tables[f"heckmeck/{goal}.npz"][f"{players}_{depth}"] = layer.astype(np.float16)
+        click.echo(f"heckmeck: {goal}, {players} players")
+    return tables
+
+
+def _duel(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
+    return {"grabby/duel.npz": kept(work / "duel.pickle", grabby.solve_all)}
+
+
+def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
+    students = {players: crowd.Student(players, seed) for players in crowd.STEPS}
+    steps = {players: max(1, round(effort * own)) for players, own in crowd.STEPS.items()}
+    arrays = {
+        f"{players}_{name}_{depth}": layer.astype(np.float16)
+        for players, student in teach(students, steps, pool, work / "crowd", click.echo).items()
+        for name, layers in student.networks._asdict().items()
+        for depth, layer in enumerate(layers)
+    }
+    return {"grabby/crowd.npz": arrays}
+
+
+PARTS = {"heckmeck": [_heckmeck], "grabby": [_duel, _crowd], "crowd": [_crowd]}
 
 
 @click.command()
 @click.option("--seed", default=1, show_default=True)
-@click.option("--only", type=click.Choice(["heckmeck", "grabby"]))
+@click.option("--only", type=click.Choice(list(PARTS)))
+@click.option("--effort", default=1.0, help="The share of the full training to do.")
 @click.option("--workers", default=os.cpu_count())
-@click.option("--out", type=Path, default=Path(__file__).parent.parent / "arena/games")
-def main(seed: int, only: str | None, workers: int, out: Path) -> None:
-    """Rebuild the games' tables. Example: python -m training --seed 1"""
+@click.option("--out", type=Path, default=HERE.parent / "arena/games")
+@click.option("--work", type=Path, default=HERE / ".work", help="For what is done so far.")
+def main(seed: int, only: str | None, effort: float, workers: int, out: Path, work: Path) -> None:
+    """Rebuild the games' tables, or go on with that. Example: python -m training --seed 1"""
+    work /= f"{only or 'all'}-{seed}-{effort}"
     with ProcessPoolExecutor(workers) as pool:
-        networks = {
-            goal: {n: pool.submit(heckmeck.train, n, seed, goal=goal) for n in counts}
-            for goal, counts in heckmeck.STEPS.items()
-            if only != "grabby"
-        }
-        if only != "heckmeck":
-            _save(out / "grabby/duel.npz", pool.submit(grabby.solve_all).result())
-        for goal, by_count in networks.items():
-            layers = {
-                f"{players}_{depth}": layer.astype(np.float16)
-                for players, network in by_count.items()
-                for depth, layer in enumerate(network.result())
-            }
-            _save(out / f"heckmeck/{goal}.npz", layers)
+        for part in PARTS[only] if only else (*PARTS["grabby"], *PARTS["heckmeck"]):
+            for name, arrays in part(pool, work, seed, effort).items():
+                (path := out / name).parent.mkdir(parents=True, exist_ok=True)
+                np.savez_compressed(path, **arrays)
+                click.echo(f"{path}: {path.stat().st_size:,} bytes")
+    shutil.rmtree(work)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from arena.games.heckmeck.solver import Solution
 from arena.games.heckmeck.toolbox import stop_values
 from arena.games.interface import Goal
 from arena.games.simulation import Simulation
+from training.adam import Adam
 
 GAMES_AT_ONCE = 128
 MEMORY = 1 << 16
@@ -26,31 +27,6 @@ STEPS: dict[Goal, dict[int, int]] = {
     "first": {2: 36_000, 3: 14_000, 4: 12_000, 5: 5_000, 6: 5_000, 7: 5_000},
     "places": {3: 16_000, 4: 10_000, 5: 4_000, 6: 4_000, 7: 4_000},
 }
-
-
-class Learner:
-    """The network and its Adam optimiser, on cross-entropy."""
-
-    def __init__(self, sizes: list[int], rng: np.random.Generator, goal: Goal) -> None:
-        self.goal = goal
-        self.layers: list[Array] = [
-            (rng.standard_normal((inputs + 1, outputs)) / np.sqrt(inputs)).astype(np.float32)
-            for inputs, outputs in pairwise(sizes)
-        ]
-        self._mean = [np.zeros_like(layer) for layer in self.layers]
-        self._square = [np.full_like(layer, 1e-4) for layer in self.layers]
-
-    def learn(self, rows: Array, targets: Array, rate: float) -> None:
-        *inputs, chances = activations(self.layers, rows, self.goal)
-        error = (chances - targets) / len(rows)
-        for i in reversed(range(len(self.layers))):
-            gradient = np.vstack([inputs[i].T @ error, error.sum(axis=0)])
-            if i:
-                error = (error @ self.layers[i][:-1].T) * (inputs[i] > 0)
-            gradient += 1e-12  # keeps the averages of idle units out of slow subnormal numbers
-            self._mean[i] += 0.1 * (gradient - self._mean[i])
-            self._square[i] += 0.002 * (gradient * gradient - self._square[i])
-            self.layers[i] -= rate * self._mean[i] / (np.sqrt(self._square[i]) + 1e-8)
 
 
 def _new_game(players: int, rng: random.Random) -> tuple[Position, Rules]:
@@ -111,7 +87,7 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
     rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
     games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
     inputs = _features(games, goal).shape[1]
-    learner = Learner([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws, goal)
+    learner = Adam([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws)
     rows = np.zeros((MEMORY, inputs), np.float32)
     targets = np.zeros((MEMORY, players), np.float32)
     steps = max(1, round(STEPS[goal][players] * effort))
@@ -124,5 +100,8 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
         rate = 1.5e-3 * (1 - step / steps) ** 1.5 + 1e-5
         for _ in range(LESSONS_PER_TURN):
             lesson = (fresh.stop - 1 - draws.integers(window, size=LESSON)) % MEMORY
-            learner.learn(rows[lesson], targets[lesson], rate)
+            *seen_by_layers, chances = activations(learner.layers, rows[lesson], goal)
+            learner.descend(
+                seen_by_layers, (chances - targets[lesson]) / LESSON, rate
+            )  # cross-entropy
     return learner.layers

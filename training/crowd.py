@@ -1,0 +1,146 @@
+"""Teach Grabby's networks by self-play with a regularised policy gradient, a round at a time.
+
+Only a round's bets are drawn. Its result is the exact expectation over everybody's dials, by the
+learnt value of the position that follows, so each round teaches all four dials of every player.
+The worths learn from those results, and take most of the noise out of the policy's gradient. A pull
+toward even chances damps the circling that plain self-play falls into, and fades to a small rest.
+
+Against a frozen policy, the same lessons teach the worths of a best responder.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.games.grabby import crowd
+from arena.games.grabby.crowd import GAIN, Array, Layers, Networks, Sight, activations
+from training.adam import TurnedAdam
+from training.outcomes import Outcomes
+from training.rounds import Network, Played, draw, play, positions
+
+STEPS = {3: 60_000, 4: 40_000, 5: 20_000, 6: 16_000}
+ROUNDS_AT_ONCE = 192
+RENEW_EVERY = 100
+"""Steps, after which the table of outcomes is made anew from the values."""
+ODD_BETS = 0.5
+"""So many in a round are drawn more evenly, so that every move's worth is learnt."""
+FIRST_PULL, LAST_PULL = 0.1, 0.025
+"""In the units of the worths."""
+POLICY_RATE, WORTH_RATE = 6e-4, 1e-3
+MOST_WEIGHT = 3
+"""Of a later bet's surprise in an earlier one's, for a dial that favours that bet."""
+
+
+class _Explorer:
+    """Draws the bets of some rounds. Its arrays are by bet and round."""
+
+    def __init__(self, players: int, rng: np.random.Generator) -> None:
+        self._share, self._rng = ODD_BETS / 2 / players, rng
+        self.is_odd = rng.random((2 * players, ROUNDS_AT_ONCE)) < self._share
+        self.chances = np.zeros(self.is_odd.shape, np.float32)
+
+    def __call__(self, step: int, sight: Sight, chances: Array) -> Array:
+        wider = np.sqrt(chances + 0.002) * sight.legal[:, 0]
+        wider /= wider.sum(axis=1, keepdims=True)
+        moves = draw(np.where(self.is_odd[step, :, None], wider, chances), self._rng)
+        mixed = chances + self._share * (wider - chances)
+        self.chances[step] = mixed[np.arange(len(moves)), moves]
+        return moves
+
+    def none_odd(self, starts: Array, stops: Array) -> Array:
+        """For each span of bets, by round."""
+        so_far = np.vstack([np.zeros(ROUNDS_AT_ONCE), self.is_odd.cumsum(axis=0)])
+        found: Array = so_far[starts] == so_far[stops]
+        return found
+
+
+class _Estimates(NamedTuple):
+    """What the moves are worth, shaped like the `dials` and `chances` that were played."""
+
+    dials: Array
+    bets: Array
+    lifts: Array
+    """For the bets that were made, what their surprise adds to chance times worth."""
+
+
+class Student:
+    """Learns the rounds of so many players: by self-play, or to answer a `table`'s policy."""
+
+    def __init__(self, players: int, seed: int, table: Layers | None = None) -> None:
+        self.players, self._table = players, table
+        self._rng = rng = np.random.default_rng([seed, players, bool(table)])
+        self._policy, self._worths = Network(players, rng), Network(players, rng)
+        width = crowd.position_features(*positions(players, 1, rng, 0)[:2]).shape[1]
+        self._values = TurnedAdam([width, 64, 64, players], rng)
+        self._values.layers[-1] *= 0.05
+
+    @property
+    def networks(self) -> Networks:
+        policy = self._table or self._policy.layers
+        return Networks(policy, self._worths.layers, self._values.layers)
+
+    def study(self, fewer: Mapping[int, Layers], steps: range, of: int) -> "Student":
+        """These steps `of` all. `fewer` has the values for fewer players."""
+        for step in steps:
+            if (step - steps.start) % RENEW_EVERY == 0:
+                outcomes = Outcomes(self.players, {**fewer, self.players: self._values.layers})
+            self._lesson(outcomes, step / of)
+        return self
+
+    def _lesson(self, outcomes: Outcomes, progress: float) -> None:
+        pace, explorer = 1.01 - progress, _Explorer(self.players, self._rng)
+        start = positions(self.players, ROUNDS_AT_ONCE, self._rng, 0 if self._table else 0.25)
+        played = play(start, self.networks.policy, explorer)
+        *inputs, raw = activations(self._values.layers, crowd.position_features(*start[:2]))
+        gains = outcomes.results(played.end) - (raw + (self.players - 1) / 2)[..., None]
+
+        is_plain = explorer.is_odd.sum(axis=0)[:, None] == 0
+        surprise = (played.end.beliefs * gains).sum(axis=2) * is_plain
+        error = raw.mean(axis=1, keepdims=True) - surprise  # the values have a fixed sum
+        self._values.descend(inputs, (error / len(error)).astype(np.float32), WORTH_RATE * pace)
+        estimates = self._learn_worths(played, explorer, gains, WORTH_RATE * pace)
+        if not self._table:
+            pull = FIRST_PULL * (LAST_PULL / FIRST_PULL) ** min(1, progress / 0.7)
+            dials = _descent(played.dials, played.dials * estimates.dials, pull)
+            bets = _descent(played.chances, played.chances * estimates.bets + estimates.lifts, pull)
+            bets *= played.beliefs[..., None] + 0.05
+            self._policy.correct(played.sight, played.inputs, dials, bets, POLICY_RATE * pace)
+
+    def _learn_worths(
+        self, played: Played, explorer: _Explorer, gains: Array, rate: float
+    ) -> _Estimates:
+        """A move leads to the same player's next, or to the result. Its surprise is how much better
+        that is than its worth. Nothing is learnt through another player's odd bet.
+        """
+        players, steps = self.players, np.arange(2 * self.players)
+        *inputs, out = activations(self._worths.layers, played.sight.rows)
+        worths = played.sight.answer(out).reshape(-1, *played.chances.shape[1:])
+        dials, bets = worths[0, :, :, :players].transpose(0, 2, 1), worths[1:]
+        made = steps[:, None], np.arange(ROUNDS_AT_ONCE), slice(None), played.end.bets.T
+        ratios = played.chances[made] / explorer.chances[..., None]
+        if self._table:
+            ahead, weights = np.where(played.chances > 0, bets, -np.inf).max(axis=3), 0 * ratios
+        else:
+            ahead, weights = (played.chances * bets).sum(axis=3), np.minimum(ratios, MOST_WEIGHT)
+
+        counts = explorer.none_odd(steps + 1, np.minimum(steps + players, 2 * players))[..., None]
+        targets = np.concatenate([ahead[players:], GAIN * gains.transpose(1, 0, 2)])
+        surprises = (targets - bets[made]) * counts
+        surprises[:players] += (weights * surprises)[players:] * counts[:players]
+        firsts = (ahead + weights * surprises)[:players].transpose(1, 0, 2)
+        dial_surprises = (firsts - dials) * explorer.none_odd(0 * steps, steps)[:players].T[
+            ..., None
+        ]
+
+        errors, lifts = np.zeros((2, *bets.shape), np.float32)
+        errors[made], lifts[made] = -surprises, ratios * surprises
+        self._worths.correct(played.sight, inputs, -dial_surprises, errors, rate)
+        return _Estimates(dials + dial_surprises, bets, lifts)
+
+
+def _descent(chances: Array, gains: Array, pull: float) -> Array:
+    """At a policy's logits, the gradient of its loss. `gains` are chances times worths."""
+    gains = gains - np.float32(pull) * chances * np.log(chances + 1e-12)
+    found: Array = chances * gains.sum(axis=-1, keepdims=True) - gains
+    return found

@@ -1,0 +1,81 @@
+"""Playing many rounds of Grabby at once by a policy, and keeping what learning needs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.games.grabby import crowd
+from arena.games.grabby.crowd import Array, Layers, Rounds, Sight, activations
+from training.adam import TurnedAdam
+
+WIDTH = 128
+
+
+def draw(chances: Array, rng: np.random.Generator) -> Array:
+    """By the last axis."""
+    sums = chances.cumsum(axis=-1)
+    drawn: Array = (sums <= rng.random((*sums.shape[:-1], 1)) * sums[..., -1:]).sum(axis=-1)
+    return drawn
+
+
+def positions(players: int, count: int, rng: np.random.Generator, others: float) -> Rounds:
+    """From all over a game. About a share `others` have other rules than the default."""
+    is_other = rng.random(count) < others
+    variants = is_other * rng.integers(len(crowd.VARIANTS), size=count)
+    usual, other = rng.choice([2, 3, 3, 4, 4, 4], count), rng.choice([2, 3, 4, 5, 5], count)
+    shares = (1 - rng.random((count, players))) ** rng.choice([1, 1, 0.5, 0.2], (count, 1))
+    buttons = np.ceil(np.where(is_other, other, usual)[:, None] * shares)
+    return Rounds.begin(variants, buttons.astype(int))
+
+
+class Played(NamedTuple):
+    end: Rounds
+    sight: Sight
+    """Of every step in turn, the dialling first. So are the `inputs` of the policy's layers."""
+    inputs: list[Array]
+    dials: Array
+    """[round, player, dial]"""
+    chances: Array
+    """[bet, round, dial, move]"""
+    beliefs: Array
+    """[bet, round, dial]: about the mover, before the bet."""
+
+
+def play(rounds: Rounds, policy: Layers, choose: Callable[[int, Sight, Array], Array]) -> Played:
+    """`choose` is given the step, and the moves' chances for somebody who cannot see the dial."""
+    sights, layers, chances, beliefs = [], [], [], []
+    for step in range(-1, 2 * rounds.players):
+        sights.append(sight := rounds.sight())
+        layers.append(activations(policy, sight.rows))
+        logits = sight.answer(layers[-1].pop())
+        if step < 0:
+            rounds = rounds.dialled(dials := rounds.dial_chances(logits))
+            continue
+        chances.append(sight.chances(logits))
+        beliefs.append(rounds.beliefs[:, step % rounds.players])
+        moves = choose(step, sight, (beliefs[-1][:, None] @ chances[-1])[:, 0])
+        rounds = rounds.after(moves, chances[-1])
+    whole = Sight(*map(np.concatenate, zip(*sights)))
+    inputs = [whole.rows, *map(np.concatenate, list(zip(*layers))[1:])]
+    return Played(rounds, whole, inputs, dials, np.array(chances), np.array(beliefs))
+
+
+class Network(TurnedAdam):
+    """Of a policy or of worths."""
+
+    def __init__(self, players: int, rng: np.random.Generator) -> None:
+        rows, odds, levels, _ = positions(players, 1, rng, 0).sight()
+        super().__init__([rows.shape[1], WIDTH, WIDTH, sum(odds.shape[1:]) + levels.shape[1]], rng)
+        self.layers[-1] *= 0.05
+
+    def correct(
+        self, sight: Sight, inputs: list[Array], dials: Array, bets: Array, rate: float
+    ) -> None:
+        """By the gradients of a loss, shaped like the `dials` and `chances` that were played."""
+        error = np.concatenate([np.zeros_like(bets[:1]), bets])
+        error[0, :, :, : dials.shape[1]] = dials.transpose(0, 2, 1)
+        flat = error.reshape(len(sight.rows), -1) / np.float32(len(dials))
+        by_dial = flat.reshape(len(flat), 4, -1) @ np.ones((error.shape[-1], 1), np.float32)
+        weights = (sight.odds @ flat[..., None])[..., 0], (sight.levels @ by_dial)[..., 0]
+        self.descend(inputs, np.hstack([flat, *weights]), rate)

@@ -1,0 +1,41 @@
+"""Long work in steps that are kept on the disk, so that it can go on after an interruption."""
+
+import pickle
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from training.crowd import Student
+
+T = TypeVar("T")
+STAGES = 20
+
+
+def kept(path: Path, make: Callable[..., T], *arguments: Any) -> T:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_suffix(".part")).write_bytes(pickle.dumps(make(*arguments)))
+        draft.replace(path)
+    found: T = pickle.loads(path.read_bytes())
+    return found
+
+
+def teach(
+    students: dict[int, Student],
+    steps: Mapping[int, int],
+    pool: Executor,
+    folder: Path,
+    say: Callable[[str], object],
+) -> dict[int, Student]:
+    """All player counts at once, each with the values that the others had a stage ago."""
+    for stage in range(STAGES):
+        values = {players: own.networks.values for players, own in students.items()}
+        futures = {}
+        for players, student in students.items():
+            part = range(stage * steps[players] // STAGES, (stage + 1) * steps[players] // STAGES)
+            path = folder / f"{players}-{stage}.pickle"
+            futures[players] = pool.submit(kept, path, student.study, values, part, steps[players])
+        students = {players: future.result() for players, future in futures.items()}
+        say(f"{folder.name}: stage {stage + 1} of {STAGES}")
+    return students
