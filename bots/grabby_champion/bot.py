@@ -1,55 +1,59 @@
-from msgspec.structs import replace
-
 import arena
-from arena.games.grabby import Move, Rules, View, equilibrium, make_view, sum_odds
+from arena.games.grabby import Move, Rules, View, equilibrium, likelihoods, make_view, sum_odds
 
-from .tells import Tells, round_order
+from .tells import Tells
+
+SURE = 30
+"""An opponent is predictable once their moves fit a simple style so many times better than the
+equilibrium. One who plays the equilibrium is taken for that in at most one game of so many.
+"""
 
 
 class Champion(arena.Bot):
-    """Play the equilibrium against one opponent; against more, read their bets and bluff."""
+    """Play the equilibrium. Only once two opponents prove predictable, read them by their style."""
 
     name = "champion"
     game = "grabby"
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        equilibrium(make_view(), rules)  # loads the tables, once for all games
+        for left in range(2, players + 1):  # loads the tables, once for all games
+            equilibrium(make_view(buttons=[2] * left), rules)
 
     def __init__(self) -> None:
         self.tells: Tells | None = None
-        self.order: list[int] = []
+        self.before: View | None = None
+        self.evidence: dict[int, float] = {}
+        self.leans = False
 
     def move(self, view: View) -> Move:
-        if view.phase == "remove":
-            return self.victim(view)
-        if sum(map(bool, view.buttons)) == 2:
-            chances = equilibrium(view, self.rules)
-            return self.rng.choices(view.moves, list(chances.values()))[0]
-        self.tells = self.tells or Tells(len(view.buttons))
-        if view.phase != "dial":
-            return self.bet(view, self.tells)
-        if view.last and self.order:
-            self.tells.learn(self.order, view.last)
-        self.order = round_order(view)
-        # The extremes move the sum furthest from where the others expect it.
-        return self.rng.choice((view.moves[0], view.moves[3]))
+        if sum(map(bool, view.buttons)) > 2 and view.phase != "remove":
+            self.tells = self.tells or Tells(len(view.buttons))
+            if view.phase == "dial":
+                self.learn(view, self.tells)
+            if self.leans:
+                return self.lean(view, self.tells)
+        return self.rng.choices(view.moves, list(equilibrium(view, self.rules).values()))[0]
 
-    def bet(self, view: View, tells: Tells) -> Move:
-        others = [seat for seat in self.order if seat != view.seat]
-        can_bluff = view.phase == "first" and view.buttons[view.seat] > 1
-        if can_bluff and tells.trust(others) > 0.45:
-            # They go by our first bet, so lead them away from where the second will go.
-            view = replace(view, dial=3 - (view.dial or 0))
+    def lean(self, view: View, tells: Tells) -> Move:
+        if view.phase == "dial":  # the extremes move the sum furthest from where others expect it
+            return self.rng.choices(view.moves, (4, 1, 1, 4))[0]
         odds = sum_odds(view, tells.beliefs(view))
         bets = [move for move in view.moves if move.action == "bet"]
         return max(bets, key=lambda move: (round(odds[move.number], 9), self.rng.random()))
 
-    def victim(self, view: View) -> Move:
-        """The leader; but in a crowd the weakest, since each one put out is a place gained."""
-        options = [move for move in view.moves if move.action == "remove"]
-        sign = -1 if len(options) > 2 else 1
-        return max(options, key=lambda move: (sign * view.buttons[move.number], self.rng.random()))
+    def learn(self, view: View, tells: Tells) -> None:
+        before, self.before = self.before, view
+        if not (before and view.last):
+            return
+        by_style = tells.learn(before, view.last)
+        if self.leans:
+            return
+        for seat, chance in likelihoods(before, view.last, self.rules).items():
+            if seat != view.seat and (so_far := self.evidence.get(seat, 1.0)) < SURE:
+                self.evidence[seat] = so_far * by_style[seat] / max(chance, 1e-12)
+        # Not for one alone, who could feign a style and then gain by the champion's answer.
+        self.leans = sum(own >= SURE for own in self.evidence.values()) > 1
 
 
 @arena.hookimpl

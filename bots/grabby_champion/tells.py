@@ -21,6 +21,7 @@ SHOWS, TRUSTS, SCATTER, COMMON = np.array(
         (0, 0, 50, 0.1),
     ]
 ).T
+PASSES = 0.02
 _OWN = SHOWS[:, None] * (np.arange(4) - 1.5)
 
 
@@ -54,12 +55,20 @@ class Tells:
         self._dialled = np.full((players, 4), 1.5)
         self._style = np.tile(COMMON, (players, 2, 1))
 
-    def learn(self, order: list[int], shown: Round) -> None:
+    def learn(self, before: View, shown: Round) -> dict[int, float]:
+        """From the round that began with this view. By seat, how likely its moves had seemed."""
+        order, seemed = round_order(before), {}
+        for seat in order:
+            dialled = self._dialled[seat]
+            seemed[seat] = dialled[shown.dials[seat]] / dialled.sum()
+            dialled[shown.dials[seat]] += 1
+            if before.buttons[seat] > 1:
+                seemed[seat] *= 1 - PASSES if len(shown.bets[seat]) > 1 else PASSES
         for seat, nth, likelihood in _likelihoods(order, shown.bets):
             style = self._style[seat, nth] * likelihood[:, shown.dials[seat]]
-            self._style[seat, nth] = 0.98 * style / style.sum() + 0.02 * COMMON
-        for seat in order:
-            self._dialled[seat, shown.dials[seat]] += 1
+            seemed[seat] *= (total := style.sum())
+            self._style[seat, nth] = 0.98 * style / total + 0.02 * COMMON
+        return seemed
 
     def beliefs(self, view: View) -> dict[int, list[float]]:
         """By seat, the chance of each dial."""
@@ -67,7 +76,3 @@ class Tells:
         for seat, nth, likelihood in _likelihoods(round_order(view), view.bets):
             odds[seat] *= self._style[seat, nth] @ likelihood
         return dict(enumerate((odds / odds.sum(axis=1, keepdims=True)).tolist()))
-
-    def trust(self, seats: list[int]) -> float:
-        """From 0 to 1, how far these players go by the bets that they see."""
-        return float((self._style[seats] @ TRUSTS).mean())

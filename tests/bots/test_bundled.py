@@ -131,3 +131,21 @@ def test_a_champions_fingerprint_covers_the_games_tables(tmp_path, monkeypatch, 
     for table in (tmp_path / "games" / game).glob("*.npz"):
         table.write_bytes(table.read_bytes() + b"\0")
         assert before != (before := source.sealed().fingerprint)
+
+
+def test_heckmecks_champion_has_a_goal_and_the_coach_shares_the_default(desk):
+    first = {"name": "first", "bot": "champion", "params": {"goal": "first"}}
+    desk.config(["champion", first, "greedy"], games=6, players=3)
+    desk.run()
+    places, first = (desk.json("analyse", "run", "--bot", bot) for bot in ("champion", "first"))
+    assert (places["goal"], places["cost"]) == ("places", 0)
+    assert first["cost"] > 0.1
+    assert "chance to finish ahead" in desk.arena("analyse", "run", "--bot", "greedy").stdout
+
+
+def test_the_coach_prices_grabby_at_a_larger_table(desk):
+    desk.config(["champion", "odds", "reader", "random"], "grabby", games=20, players=4)
+    desk.run()
+    best, worst = (desk.json("analyse", "run", "--bot", bot) for bot in ("champion", "random"))
+    assert (best["unpriced"], worst["unpriced"]) == (0, 0)
+    assert best["cost"] < 5 < 15 < worst["cost"]

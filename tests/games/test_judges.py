@@ -26,16 +26,20 @@ def played(game, players, seed, choose=None):
     return history, state
 
 
+@pytest.mark.parametrize("players", [2, 3, 5])
 @pytest.mark.parametrize(("game", "toolbox"), [(Heckmeck(), heckmeck), (Grabby(), grabby)])
-def test_the_judge_and_the_toolbox_agree(game, toolbox):
-    history, end = played(game, 2, 1)
-    judge, due = game.judge(2, game.Rules()), [state for state, _ in history if state.seat >= 0]
+def test_the_judge_and_the_toolbox_agree(game, toolbox, players):
+    history, end = played(game, players, 1)
+    judge, due = (
+        game.judge(players, game.Rules()),
+        [state for state, _ in history if state.seat >= 0],
+    )
     for state, values in zip(due, judge.values(due), strict=True):
         own = toolbox.move_chances(state.view(), game.Rules())
         assert values == pytest.approx(list(own.values()), abs=1e-7)
     chances = np.array(list(judge.chances([*(state for state, _ in history), end])))
-    assert chances.sum(axis=1) == pytest.approx(1)
-    assert chances[0] == pytest.approx(0.5, abs=0.03)
+    assert chances.sum(axis=1) == pytest.approx(players / 2, abs=0.02)
+    assert chances[0] == pytest.approx(0.5, abs=0.05)
     assert chances[-1].argmax() == end.ranks().index(1)
 
 
@@ -44,7 +48,7 @@ def test_a_turn_keeps_every_seats_chance_where_it_began():
     history, _ = played(game, 4, 2)
     starts = [state for state, _ in history if not state.hand.faces and state.seat == CHANCE][:9]
     solved = list(game.judge(4, game.Rules()).chances(starts))
-    learnt = [heckmeck.win_chances(state, game.Rules()) for state in starts]
+    learnt = [heckmeck.win_chances(state, game.Rules(), "places") for state in starts]
     assert np.array(solved) == pytest.approx(np.array(learnt), abs=0.05)
 
 
@@ -81,13 +85,14 @@ def test_the_tabulated_round_ends_as_the_rules_say(rules, pair):
         assert outcome == (pair[0] - state.buttons[0], pair[1] - state.buttons[1], state.token)
 
 
-def test_a_move_of_grabby_is_priced_without_the_hidden_dial():
-    game, prices = Grabby(), []
+@pytest.mark.parametrize("bets", [(3, 2), (5, 6, 3)])
+def test_a_move_of_grabby_is_priced_without_the_hidden_dials(bets):
+    game, prices, players = Grabby(), [], len(bets)
     for hidden in range(4):
-        state = game.start(2, game.Rules())
-        for move in ("dial 1", f"dial {hidden}", "bet 3", "bet 2"):
+        state = game.start(players, game.Rules())
+        for move in ("dial 1", *[f"dial {hidden}"] * (players - 1), *(f"bet {n}" for n in bets)):
             state.apply(move)
-        prices += game.judge(2, game.Rules()).values([state])
+        prices += game.judge(players, game.Rules()).values([state])
     assert prices == [prices[0]] * 4
     assert prices[0][-1] < max(prices[0]) - 0.01
 

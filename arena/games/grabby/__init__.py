@@ -1,6 +1,6 @@
 """Grabby for bot authors: the types that a bot sees, and the toolbox."""
 
-from arena.games.grabby.chances import equilibrium, move_chances
+from arena.games.grabby.chances import equilibrium, likelihoods, move_chances
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import Round, Rules, View
@@ -14,6 +14,7 @@ __all__ = [
     "View",
     "encode",
     "equilibrium",
+    "likelihoods",
     "make_view",
     "move_chances",
     "playouts",

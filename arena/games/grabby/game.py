@@ -60,7 +60,7 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def judge(self, players: int, rules: Rules) -> "Judge":
         from arena.games.grabby.judge import GrabbyJudge  # loads NumPy
 
-        return GrabbyJudge()
+        return GrabbyJudge(players, rules)
 
     def encoding(self, players: int, rules: Rules) -> Encoding:
         return encoding.encode(players, rules)

@@ -1,43 +1,62 @@
 """What each move of Grabby is worth, and what went wrong with a poor one."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-from arena.games.grabby import duel, tells
-from arena.games.grabby.chances import move_chances
+from arena.games.grabby import tells
+from arena.games.grabby.chances import equilibrium, move_chances
+from arena.games.grabby.crowd_moves import after_removal, start_values, worths
 from arena.games.grabby.moves import Move
-from arena.games.grabby.rules import GrabbyState
+from arena.games.grabby.rules import GrabbyState, Rules
 from arena.games.interface import OVER, History, achieved
 from arena.games.judge import Judge, Tell
 
 
-def _chances(state: GrabbyState) -> list[float] | None:
+def _chances(state: GrabbyState) -> list[float]:
     """As the round began, since its dials are secret; or once it is known who hit."""
+    so_far = achieved(state.ranks(), "places")
     if state.seat == OVER:
-        return achieved(state.ranks(), "first")
-    if len(state.order) > 2:
-        return None
-    (other,) = set(state.order) - {state.token}
-    pair = state.buttons[state.token], state.buttons[other] - (state.phase == "remove")
-    chance = duel.value(state.rules, pair)
-    by_seat = {state.token: chance, other: 1 - chance}
-    return [by_seat.get(seat, 0.0) for seat in range(len(state.buttons))]
+        return so_far
+    often = equilibrium(state.view(), state.rules) if state.phase == "remove" else {Move("pass"): 1}
+    found = [0.0] * len(so_far)
+    for move, chance in often.items():
+        values = start_values(state.rules, after_removal(state.buttons, move.number), state.token)
+        last = len(found) - len(state.order)
+        for seat, fixed in enumerate(so_far):
+            own = values.get(seat, last) / (len(found) - 1) if state.buttons[seat] else fixed
+            found[seat] += chance * min(1.0, max(0.0, own))
+    return found
 
 
 class GrabbyJudge(Judge):
-    def chances(self, states: Sequence[GrabbyState]) -> Iterator[list[float] | None]:
-        return map(_chances, states)
+    def __init__(self, players: int, rules: Rules) -> None:
+        self._rules = rules
+        self.goal = "places" if players > 2 else "first"
 
-    def values(self, states: Sequence[GrabbyState]) -> Iterator[list[float] | None]:
+    def chances(self, states: Sequence[GrabbyState]) -> Iterator[list[float]]:
+        for _, alike in groupby(
+            states, lambda s: (s.round, s.phase == "remove", s.buttons, s.token)
+        ):
+            first, *others = alike
+            yield from [_chances(first)] * (1 + len(others))
+
+    def values(self, states: Sequence[GrabbyState]) -> Iterator[list[float]]:
+        views = [state.view() for state in states if len(state.order) > 2]
+        in_crowds = worths(views, self._rules)
         for state in states:
             is_duel = len(state.order) == 2
-            yield list(move_chances(state.view(), state.rules).values()) if is_duel else None
+            yield (
+                [*move_chances(state.view(), state.rules).values()] if is_duel else next(in_crowds)
+            )
 
     def mistake(self, state: GrabbyState, values: Sequence[float], played: str) -> str:
         move = Move(played)
         if state.phase == "dial":
             return "dials a poor number"
         if state.phase == "remove":
-            return "spares a button after a hit"
+            return (
+                "spares a button after a hit" if move.action == "pass" else "hits the wrong player"
+            )
         if move.action == "pass":
             return "passes up the second bet"
         if not 0 <= move.number - (state.dials[state.seat] or 0) <= 3 * (len(state.order) - 1):
