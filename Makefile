@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench train championship compat
+.PHONY: run test lint bench train challenge championship compat
 
 run: .venv/.run
 	$(BIN)/arena run configs/demo.yaml
@@ -20,6 +20,9 @@ bench: .venv/.dev
 
 train: .venv/.dev
 	$(BIN)/python -m training --seed 1
+
+challenge: .venv/.dev
+	$(BIN)/python -m training.challenge $(BOTS)
 
 championship: .venv/.run
 	$(BIN)/arena run configs/championship.yaml

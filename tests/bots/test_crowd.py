@@ -1,0 +1,123 @@
+"""Grabby's champion among three or more, and what trains and measures it."""
+
+import os
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import arena
+from arena.games.grabby import Rules, crowd, equilibrium, make_view
+from arena.games.grabby.crowd_moves import start_values
+from arena.games.grabby.rules import GrabbyState
+from bots.grabby_champion.bot import Champion
+from bots.grabby_odds import Odds
+from bots.sparring.grabby_sleuth.bot import Sleuth
+from tests.kit import ROOT, until
+from training import exact, matches
+from training.challengers import Sharper
+from training.matches import Bots
+from training.outcomes import Outcomes
+
+
+@pytest.mark.parametrize("players", crowd.COUNTS)
+def test_a_round_in_training_ends_as_the_rules_say(players):
+    outcomes = Outcomes(players, {n: crowd.networks(n).values for n in crowd.COUNTS})
+    rng = random.Random(players)
+    for _ in range(150):
+        rules, buttons = rng.choice(crowd.VARIANTS), rng.choices((1, 1, 2, 5), k=players)
+        state, none = GrabbyState(rules, tuple(buttons)), 3 * players + 1
+        while not state.round and state.phase != "remove":
+            state.apply(rng.choice(state.moves))
+        bets = [(*holes, none)[nth] for nth in (0, 1) for holes in state.last.bets]
+        start = crowd.Rounds.begin(np.array([crowd.variant(rules)]), np.array([buttons]))
+        end, victim = start._replace(bets=np.array([bets])), state.token
+        if state.phase == "remove":
+            state.apply(move := rng.choice(state.moves))
+            victim = state.token if move == "pass" else move.number
+        found = outcomes.by_sum(end, outcomes.hits(end)[:, :, victim])[0, sum(state.last.dials)]
+        values, tied = start_values(rules, state.buttons, state.token), state.buttons.count(0) - 1
+        assert found == pytest.approx([values.get(s, tied / 2) for s in range(players)], abs=1e-4)
+
+
+def test_the_measured_table_plays_as_the_bundled_champion():
+    state, table = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), matches.Champions(0)
+    table.begin([state])
+    for step in range(-4, 8):
+        own = state if step != 7 else None
+        if own:
+            row = table.dials[0, step] if step < 0 else table.chances[0, state.dials[state.seat]]
+            often = equilibrium(state.view(), state.rules)
+            assert list(often.values()) == pytest.approx([row[m.number] for m in often], abs=1e-3)
+        (move,) = table.many([own], step)
+        if own:
+            state.apply(move)
+        if step >= 0:
+            table.watch(np.array([move.number % 14]))
+    assert state.last
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_those_who_read_its_bets_gain_little(players):
+    for challenger in Sharper(1, bluffs=False), Sharper(1, bluffs=True), Bots(Sleuth, 1):
+        assert matches.shares(challenger, matches.Champions(2), players, 300).mean() < 0.58
+
+
+def test_the_exact_reply_gains_little_with_one_button_and_much_against_a_random_table():
+    champion = crowd.networks(3, np.float32)
+    even = champion._replace(policy=[np.zeros_like(layer) for layer in champion.policy])
+    assert 0.5 <= exact.best_share(champion, 1) < 0.54 < 0.65 < exact.best_share(even, 1)
+
+
+@pytest.mark.parametrize("buttons", [[4, 4, 4], [1000, 2, 998, 1], [9] * 6])
+def test_it_mixes_every_dial(buttons):
+    often = equilibrium(make_view(buttons=buttons), Rules(buttons=max(buttons)))
+    assert sum(often.values()) == pytest.approx(1)
+    assert min(often.values()) > 0.02
+
+
+def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
+    def command(out):
+        own = "--only", "crowd", "--effort", "0.0003", "--workers", "1"
+        return [sys.executable, "-m", "training", *own, "--out", out, "--work", f"{out}/work"]
+
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    first = desk.start(command=command("a"), env=env)
+    stage = until(lambda: next(desk.folder.glob("a/work/*/crowd/6-9.pickle"), None))
+    for process in (*first.children(), first):
+        process.kill()
+    made = stage.stat().st_mtime_ns
+    again = desk.start(command=command("a"), env=env)
+    until(lambda: stage.with_name("6-15.pickle").exists())
+    assert stage.stat().st_mtime_ns == made
+    subprocess.run(command("b"), env=env, check=True, capture_output=True)
+    assert again.wait(120) == 0
+    one, other = (np.load(f"{out}/grabby/crowd.npz") for out in "ab")
+    assert all(np.array_equal(one[name], other[name]) for name in one)
+    assert len(one) == 36
+
+
+def test_the_sparring_bot_plays_only_where_named_and_yields_its_name(desk):
+    def names(**own):
+        tournament = {"game": "grabby", "games": 2, **own}
+        plugins = ["subs"] * (desk.folder / "subs").exists()
+        config = {"isolation": "none", "plugins": plugins, "tournaments": [tournament]}
+        return {row["bot"]: row["submission"] for row in arena.run_config(config)}
+
+    assert "sleuth" not in names()
+    assert names(bots=["sleuth", "odds"])["sleuth"] == "bundled"
+    desk.bot("mine.py", name="Sleuth", game="grabby")
+    assert names(bots=["sleuth", "odds"]) == {"Sleuth": "mine", "odds": "bundled"}
+
+
+@pytest.mark.parametrize(("others", "least", "most"), [(1, 0, 0.1), (2, 0.7, 1)])
+def test_it_leans_only_once_two_opponents_are_predictable(others, least, most):
+    leant = 0
+    for seed in range(40):
+        state, champions, odds = GrabbyState(Rules(), (4,) * 4), Bots(Champion, seed), Bots(Odds, 0)
+        while len(state.order) > 2:
+            state.apply((odds if state.seat < others else champions).one(state))
+        leant += champions.bots[state, 3].leans
+    assert least <= leant / 40 <= most

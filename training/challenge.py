@@ -1,0 +1,101 @@
+"""How much can be gained against Grabby's champion at tables of three to six."""
+
+import os
+import runpy
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import numpy as np
+
+from arena.games.grabby import crowd
+from arena.games.grabby.crowd import COUNTS, Layers, Networks
+from arena.plugins.bot import Bot
+from bots.sparring.grabby_sleuth.bot import Sleuth
+from training import exact, imitation
+from training.challengers import Responder, Sharper
+from training.crowd import Student
+from training.matches import Bots, Champions, Side, shares
+from training.stages import teach
+
+WATCHED_GAMES, IMITATION_STEPS = 600, 600
+STEPS = {"sleuth": {3: 4000, 4: 3000, 5: 1200, 6: 1200}, "champion": dict.fromkeys(COUNTS, 6000)}
+"""Of a responder, by the table and the players still in."""
+GAMES = {"sleuth": 1500, "champion": 20_000}
+Maker = Callable[[int], Side]
+
+
+def _bot_in(path: Path) -> type[Bot]:
+    first: type[Bot] = runpy.run_path(str(path))["arena_bots"]()[0]
+    return first
+
+
+def _bots_from(path: Path, seed: int) -> Side:
+    return Bots(_bot_in(path), seed)
+
+
+def _share(challenger: Maker, table: Maker, players: int, games: int) -> str:
+    found = 100 * shares(challenger(players), table(10 + players), players, games)
+    return f"{found.mean():.1f} ± {1.96 * found.std() / len(found) ** 0.5:.1f}"
+
+
+def _like_sleuth(pool: Executor, effort: float) -> dict[int, Layers]:
+    games, steps = (max(1, round(effort * own)) for own in (WATCHED_GAMES, IMITATION_STEPS))
+    watched = list(pool.map(partial(imitation.watch, Bots(Sleuth, 0), games=games), COUNTS))
+    rows = [[row for own in watched for row in own.get(players, ())] for players in COUNTS]
+    return dict(zip(COUNTS, pool.map(partial(imitation.imitate, steps=steps, seed=0), rows)))
+
+
+def _responder(
+    policies: dict[int, Layers], steps: dict[int, int], pool: Executor, work: Path
+) -> dict[int, Networks]:
+    students = {players: Student(players, 0, policy) for players, policy in policies.items()}
+    say = partial(click.echo, err=True)
+    taught = teach(students, steps, pool, work, say)
+    return {players: student.networks for players, student in taught.items()}
+
+
+@click.command()
+@click.argument("bots", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--effort", default=1.0, help="The share of the training and of the games to do.")
+@click.option("--workers", default=os.cpu_count())
+@click.option("--only", type=click.Choice(list(STEPS)), help="Just this table.")
+def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) -> None:
+    """Print how often each challenger finishes ahead of a bot of the table, in percent.
+
+    BOTS are Python files with further challengers.
+    """
+    tables: dict[str, Maker] = {"sleuth": partial(Bots, Sleuth), "champion": Champions}
+    with ProcessPoolExecutor(workers) as pool, tempfile.TemporaryDirectory() as work:
+        for name in [only] if only else tables:
+            steps = {players: max(1, round(effort * own)) for players, own in STEPS[name].items()}
+            games = max(2, round(effort * GAMES[name]))
+            own = {players: crowd.networks(players, np.float32).policy for players in COUNTS}
+            policies = own if name == "champion" else _like_sleuth(pool, effort)
+            networks = _responder(policies, steps, pool, Path(work, name))
+            challengers: dict[str, Maker] = {"responder": partial(Responder, networks=networks)}
+            challengers |= {path.stem: partial(_bots_from, path) for path in bots}
+            if name == "champion":
+                challengers["sleuth"] = tables["sleuth"]
+                challengers["sharper"] = partial(Sharper, bluffs=False)
+                challengers["bluffing sharper"] = partial(Sharper, bluffs=True)
+            rows = {
+                title: [pool.submit(_share, one, tables[name], n, games) for n in COUNTS]
+                for title, one in challengers.items()
+            }
+            click.echo(f"Against {name}, in {games:,} games each of {list(COUNTS)} players:")
+            for title, cells in rows.items():
+                click.echo(f"| {title} | {' | '.join(cell.result() for cell in cells)} |")
+    if only != "sleuth" and effort >= 1:
+        best = exact.best_share(crowd.networks(3, np.float32))
+        click.echo(f"The exact best reply to the champion, at three players: {100 * best:.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Sides that are made to exploit a table whose policy they know."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from arena.games.grabby import Move, View
+from arena.games.grabby.crowd import Array, Networks, Rounds
+from arena.games.grabby.crowd_moves import round_order
+from training.matches import Champions
+from training.outcomes import Outcomes, own_worths
+
+
+class Responder(Champions):
+    """Makes the move that it has learnt to be worth most."""
+
+    def __init__(self, seed: int, networks: Mapping[int, Networks]) -> None:
+        super().__init__(seed, networks)
+        values = {players: own.values for players, own in networks.items()}
+        self._outcomes = {players: Outcomes(players, values) for players in networks}
+
+    def dial(self, place: int) -> Array:
+        """Of dials that are worth about the same, any: some tables learn."""
+        worths = self.start.sight().of(self.own.worths)[:, :, : self.start.players][..., place]
+        worths = worths + 0.03 * self.rng.standard_normal(worths.shape)
+        best: Array = worths.argmax(axis=1)
+        return best
+
+    def bet(self, dials: Array) -> Array:
+        worths = self.sight.of(self.own.worths)[np.arange(len(dials)), dials]
+        best: Array = np.where(self.sight.legal[:, 0], worths, -np.inf).argmax(axis=1)
+        return best
+
+    def victim(self, view: View) -> Move:
+        order = round_order(view.buttons, view.seat)
+        start = Rounds.begin(np.zeros(1, int), np.array([[view.buttons[seat] for seat in order]]))
+        worths = own_worths(self._outcomes[len(order)].hits(start))[0, 0, 1:]
+        return Move(f"remove {order[1 + worths.argmax()]}")
+
+
+class Sharper(Champions):
+    """Reads the table's bets exactly, and bets on the likeliest sum. It dials 0 or 3 and, if it
+    `bluffs`, first bets as with the other. Otherwise it dials 1 or 2.
+    """
+
+    def __init__(self, seed: int, bluffs: bool) -> None:
+        super().__init__(seed)
+        self._bluffs = bluffs
+
+    def dial(self, place: int) -> Array:
+        return self.rng.choice((0, 3) if self._bluffs else (1, 2), len(self.dials))
+
+    def bet(self, dials: Array) -> Array:
+        rounds = self.rounds
+        if self._bluffs and rounds.step < rounds.players:
+            dials = np.where(rounds.buttons[:, rounds.step] > 1, 3 - dials, dials)
+        hits = self.sight.odds[:, 0].reshape(len(dials), 4, -1)[np.arange(len(dials)), dials]
+        best: Array = np.where(self.sight.legal[:, 0], hits, -1).argmax(axis=1)
+        return best

@@ -1,0 +1,67 @@
+"""The exact best reply at a table of three, found by going through every way to bet."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.games.grabby.crowd import Array, Networks, Rounds
+from training.outcomes import Outcomes, by_dial, own_worths, victim_chances
+
+SWEEPS = 3
+"""A miss can leave the same buttons with another holder, so such positions are solved in turn."""
+
+
+class _Level(NamedTuple):
+    mover: int
+    firsts: Array
+    """For each node, where its moves begin."""
+    likelihoods: Array
+
+
+class RoundTree:
+    """One round, for somebody who knows the champion's policy but not its dials."""
+
+    def __init__(self, champion: Networks, buttons: Array) -> None:
+        self._start = start = Rounds.begin(np.array([0]), np.array([buttons]))
+        truth = start.dial_chances(start.sight().of(champion.policy))
+        rounds, self._levels = start.dialled(truth), list[_Level]()
+        for step in range(2 * start.players):
+            sight, mover = rounds.sight(), step % start.players
+            chances = sight.chances(sight.of(champion.policy))
+            parents, moves = np.nonzero(sight.legal[:, 0])
+            truth = truth[parents]
+            truth[:, mover] *= chances[parents, :, moves]
+            likelihoods = truth[:, mover].sum(axis=1)
+            truth[:, mover] /= likelihoods[:, None]
+            wider = {name: getattr(rounds, name)[parents] for name in Rounds._fields[:-1]}
+            rounds = rounds._replace(**wider).after(moves, chances[parents])
+            firsts = np.searchsorted(parents, range(len(chances)))
+            self._levels.append(_Level(mover, firsts, likelihoods))
+        self._end = rounds._replace(beliefs=truth)
+
+    def best(self, ours: Outcomes, champions: Outcomes) -> Array:
+        """By player, the most that they can get if the others are champions."""
+        hits, seats = ours.hits(self._start), np.arange(self._start.players)
+        after_hit = (victim_chances(champions.hits(self._start))[:, :, None] @ hits)[:, :, 0]
+        after_hit[:, seats, seats] = own_worths(hits).max(axis=2)
+        by_sum = ours.by_sum(self._end, after_hit.repeat(len(self._end.bets), axis=0))
+        best = by_dial(self._end, by_sum)
+        for mover, firsts, likelihoods in reversed(self._levels):
+            most = np.maximum.reduceat(best[:, mover], firsts)
+            best = np.add.reduceat(best * likelihoods[:, None, None], firsts)
+            best[:, mover] = most
+        found: Array = best[0].max(axis=1)
+        return found
+
+
+def best_share(champion: Networks, most: int = 4) -> float:
+    """How often the best reply finishes ahead of a champion, from `most` buttons each."""
+    ours, champions = (Outcomes(3, {3: champion.values}) for _ in range(2))
+    positions = sorted(product(range(1, most + 1), repeat=3), key=sum)
+    for own in (own for own in positions if own == min(own, own[1:] + own[:1], own[2:] + own[:2])):
+        turned = {own[at:] + own[:at] for at in range(3)}
+        trees = {buttons: RoundTree(champion, np.array(buttons)) for buttons in sorted(turned)}
+        for _, (buttons, tree) in product(range(SWEEPS), trees.items()):
+            ours.correct(0, np.array(buttons), values := tree.best(ours, champions))
+    return float(values.mean()) / 2

@@ -1,0 +1,143 @@
+"""Whole games of Grabby on the plain engine: one challenger against a table.
+
+The games go on together, a round at a time, so that a network is asked about many at once.
+"""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from arena.games import OVER
+from arena.games.grabby import Move, Rules, View, crowd, equilibrium
+from arena.games.grabby.crowd import Array, Networks, Rounds
+from arena.games.grabby.moves import DIALS, MOVES, OFFERS
+from arena.games.grabby.rules import GrabbyState
+from arena.games.interface import share_ahead
+from arena.plugins.bot import Bot
+from training.rounds import draw
+
+AT_ONCE = 4000
+PASS = MOVES[-1]
+States = Sequence[GrabbyState]
+
+
+class Side(ABC):
+    """Plays some seats of some games. Only their views may count."""
+
+    def begin(self, states: States) -> None:  # noqa: B027
+        """A round of games in which equally many, and over two, are still in."""
+
+    def watch(self, moves: Array) -> None:  # noqa: B027
+        """Each step's holes."""
+
+    def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
+        """A dial, at a step below 0, or a bet. None is a game in which that player has no bet."""
+        return [self.one(state) if state else PASS for state in states]
+
+    @abstractmethod
+    def one(self, state: GrabbyState) -> Move: ...
+
+
+class Bots(Side):
+    def __init__(self, kind: type[Bot], seed: int) -> None:
+        self._kind, self._rng = kind, random.Random(seed)
+        self.bots: dict[tuple[GrabbyState, int], Bot] = {}
+
+    def one(self, state: GrabbyState) -> Move:
+        if (key := (state, state.seat)) not in self.bots:
+            bot = self.bots[key] = self._kind()
+            bot.rules, bot.rng = state.rules, self._rng
+        return Move(self.bots[key].move(state.view()))
+
+
+class Champions(Side):
+    """Plays as the bundled one does while it does not lean, which takes two predictable
+    opponents. Others that read bets by a policy build on this.
+    """
+
+    def __init__(self, seed: int, networks: Mapping[int, Networks] | None = None) -> None:
+        self.rng, self._choices = np.random.default_rng(seed), random.Random(seed).choices
+        self.networks = networks or {n: crowd.networks(n, np.float32) for n in crowd.COUNTS}
+
+    def begin(self, states: States) -> None:
+        buttons = np.array([[state.buttons[seat] for seat in state.order] for state in states])
+        self.start = start = Rounds.begin(np.zeros(len(states), int), buttons)
+        self.own = self.networks[start.players]
+        self.dials = start.dial_chances(start.sight().of(self.own.policy))
+        self._look(start.dialled(self.dials))
+
+    def _look(self, rounds: Rounds) -> None:
+        self.rounds = rounds
+        if rounds.step < 2 * rounds.players:
+            self.sight = rounds.sight()
+            self.chances = self.sight.chances(self.sight.of(self.own.policy))
+
+    def watch(self, moves: Array) -> None:
+        self._look(self.rounds.after(moves, self.chances))
+
+    def dial(self, place: int) -> Array:
+        return draw(self.dials[:, place], self.rng)
+
+    def bet(self, dials: Array) -> Array:
+        return draw(self.chances[np.arange(len(dials)), dials], self.rng)
+
+    def victim(self, view: View) -> Move:
+        return self._by_the_book(view)
+
+    def _by_the_book(self, view: View) -> Move:
+        return self._choices(view.moves, list(equilibrium(view, Rules()).values()))[0]
+
+    def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
+        if step < 0:
+            return [OFFERS[DIALS][dial] for dial in self.dial(step).tolist()]
+        holes = self.bet(np.array([(own and own.dials[own.seat]) or 0 for own in states]))
+        return [PASS if hole == self.rounds.no_bet else MOVES[hole] for hole in holes.tolist()]
+
+    def one(self, state: GrabbyState) -> Move:
+        return (
+            self.victim(state.view()) if len(state.order) > 2 else self._by_the_book(state.view())
+        )
+
+
+def _round(states: States, place: int, challenger: Side, table: Side) -> None:
+    """The challenger has this place in the round's order."""
+    players, sides = len(states[0].order), (challenger, table)
+    seats = [own.order[place] for own in states]
+    may_bet_twice = [[own.buttons[seat] > 1 for seat in own.order] for own in states]
+    for side in sides:
+        side.begin(states)
+    for step in range(-players, 2 * players):
+        mover = step % players
+        due = [s if step < players or may[mover] else None for s, may in zip(states, may_bet_twice)]
+        moves = sides[mover != place].many(due, step)
+        for state, move in zip(due, moves):
+            if state:
+                state.apply(move)
+        for side in sides if step >= 0 else ():
+            side.watch(np.array([move.number for move in moves]) % (3 * players + 2))
+    for state, seat in zip(states, seats):
+        if state.phase == "remove":
+            state.apply(sides[state.seat != seat].one(state))
+
+
+def _some_games(challenger: Side, table: Side, players: int, numbers: range) -> list[float]:
+    games = [(GrabbyState(Rules(), (Rules().buttons,) * players), n % players) for n in numbers]
+    running = games
+    while running := [(s, seat) for s, seat in running if s.seat != OVER and s.buttons[seat]]:
+        groups: dict[tuple[int, int], list[GrabbyState]] = {}
+        for state, seat in running:
+            if len(state.order) > 2:
+                groups.setdefault((len(state.order), state.order.index(seat)), []).append(state)
+            while len(state.order) == 2 and state.seat != OVER:
+                state.apply((challenger if state.seat == seat else table).one(state))
+        for (_, place), states in groups.items():
+            _round(states, place, challenger, table)
+    return [share_ahead(state.ranks(), seat) for state, seat in games]
+
+
+def shares(challenger: Side, table: Side, players: int, games: int) -> Array:
+    """For each game, the share of the table that the challenger finishes ahead of."""
+    parts = (range(games)[at : at + AT_ONCE] for at in range(0, games, AT_ONCE))
+    return np.concatenate([_some_games(challenger, table, players, part) for part in parts])
