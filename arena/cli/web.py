@@ -31,12 +31,12 @@ def serve(
 ) -> None:
     """Serve a run's pages, or a config as a ladder that entrants submit to.
 
-    A run may still be playing. A ladder takes uploads through secret links, and plays them.
+    A run may still be playing. A ladder takes uploads through secret links, and plays them: give
+    a config with a roster, as in `arena serve cup/arena.yaml --host 0.0.0.0`.
 
     \b
     Example:
       arena serve results/cup
-      arena serve cup/arena.yaml --host 0.0.0.0
     """
     from arena.config.file import load_config
     from arena.submissions.files import STORE_FILE

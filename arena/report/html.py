@@ -73,7 +73,11 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
         rows //= 2
         pages = dict(list(pages.items())[: max(40, len(pages) * 2 // 3)])
     # A game also takes a line in the list and some links, and the last one may go over.
-    games = selection.fill(reel, digest.sections, pages, int((PAGE_BYTES - size) * 0.8))
+    for share in (0.8, 0.6, 0.3, 0):
+        reel = Reel()
+        room = int((PAGE_BYTES - size) * share)
+        if len(whole := page(selection.fill(reel, digest.sections, pages, room))) <= PAGE_BYTES:
+            break
     path = digest.reader.folder / "report.html"
-    write_page(path, page(games))
+    write_page(path, whole)
     return path

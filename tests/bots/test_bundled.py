@@ -144,7 +144,8 @@ def test_heckmecks_champion_has_a_goal_and_the_coach_shares_the_default(desk):
 
 
 def test_the_coach_prices_grabby_at_a_larger_table(desk):
-    desk.config(["champion", "odds", "reader", "random"], "grabby", games=20, players=4)
+    others = [{"name": name, "bot": "champion"} for name in "ab"]
+    desk.config(["champion", *others, "random"], "grabby", games=20, players=4)
     desk.run()
     best, worst = (desk.json("analyse", "run", "--bot", bot) for bot in ("champion", "random"))
     assert (best["unpriced"], worst["unpriced"]) == (0, 0)

@@ -33,13 +33,13 @@ def bot(desk):
 
 def test_it_finds_what_matters_and_repeats_with_any_workers(desk, bot):
     space = {"skill": (0, 1), "style": ["shy", "bold"], "idle": range(9)}
-    found = arena.tune(bot, "grabby", space, against="odds", max_games=1000, seed=1, workers=1)
+    found = arena.tune(bot, "grabby", space, against="odds", max_games=2500, seed=1, workers=1)
     assert (found["params"]["style"], found["params"]["skill"] > 0.6) == ("bold", True)
     assert 0 < found["low"] < found["elo"] < found["high"]
-    assert 900 < found["games"] <= 1000
+    assert 2250 < found["games"] <= 2500
     params = "--param", "skill=0:1", "--param", "style=shy,bold", "--param", "idle=0:8"
     params += "--config", desk.config([], "grabby", top={"isolation": "none"})
-    text = desk.arena(*WORDS, *params, "--max-games", 1000, "--workers", 2).stdout
+    text = desk.arena(*WORDS, *params, "--max-games", 2500, "--workers", 2).stdout
     (entry,) = yaml.safe_load(text.splitlines()[-1])
     assert entry == {"name": "b-tuned", "bot": "b", "params": found["params"]}
     assert f"{found['elo']:+.1f} Elo over the defaults" in text

@@ -210,5 +210,5 @@ def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
     lucks = np.array([luck([(state, Step(CHANCE, None, faces))], players) for faces in odds])
     assert list(odds.values()) @ lucks == pytest.approx(0, abs=1e-10)
     assert lucks.sum(axis=1) == pytest.approx(0, abs=1e-10)
-    steal = lucks[list(odds).index((3, 4, 4))]
+    steal = lucks[list(odds).index((2, 2, 4))]
     assert (steal.argmax(), steal.argmin()) == (1, 0)

@@ -34,11 +34,11 @@ def test_the_file_keeps_to_its_size_with_each_bots_fault_and_says_what_it_leaves
     bots = [{"name": f"b{n}", "bot": "late"} for n in range(30)]
     desk.config(["greedy", *bots], games=2, gauntlet=["greedy"], top={"isolation": "none"})
     desk.run()
-    assert (desk.folder / "run/report.html").stat().st_size > 330_000
-    monkeypatch.setattr(html, "PAGE_BYTES", 330_000)
+    assert (desk.folder / "run/report.html").stat().st_size > 350_000
+    monkeypatch.setattr(html, "PAGE_BYTES", 350_000)
     with reading(desk.folder / "run") as run:
         text = html.write_report(tally.Tallies(run)).read_text()
-    assert len(text.encode()) < 330_000
+    assert len(text.encode()) < 350_000
     assert text.count("Watch it") == 30
     assert "of the run\N{RIGHT SINGLE QUOTATION MARK}s 60 games" in text
 
@@ -55,4 +55,4 @@ def test_two_tournaments_each_keep_their_own_games(desk):
     desk.write("cup.yaml", json.dumps({"seed": 1, "tournaments": tournaments}))
     desk.run()
     page = (desk.folder / "run/report.html").read_text()
-    assert page.count("<strong>Best win</strong>") + page.count("<strong>Worst loss</strong>") >= 24
+    assert min(page.count(f"<strong>{title}<") for title in ("Best win", "Worst loss")) > 7

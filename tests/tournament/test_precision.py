@@ -54,7 +54,7 @@ class Simulated:
 
     def results(self):
         seating = np.broadcast_to([0, 1], self.ranks.shape)
-        return [DealArrays(self.bots, None, seating, self.ranks, None, None)]
+        return [DealArrays(self.bots, None, seating, self.ranks, *[None] * 5)]
 
 
 def test_coverage_holds_at_the_stop():
