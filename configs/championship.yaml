@@ -20,7 +20,32 @@ tournaments:
     name: heckmeck-4
     players: 4
     games: 20000
-    bots: [champion, optimal-turn, *second, {name: optimal-turn-3, bot: optimal-turn}]
+    bots: [champion, optimal-turn, *second, &third {name: optimal-turn-3, bot: optimal-turn}]
+  - game: heckmeck
+    name: heckmeck-5
+    players: 5
+    games: 6000
+    bots: [champion, optimal-turn, *second, *third, &fourth {name: optimal-turn-4, bot: optimal-turn}]
+  - game: heckmeck
+    name: heckmeck-6
+    players: 6
+    games: 6000
+    bots: [champion, optimal-turn, *second, *third, *fourth, &fifth {name: optimal-turn-5, bot: optimal-turn}]
+  - game: heckmeck
+    name: heckmeck-7
+    players: 7
+    games: 6000
+    bots: [champion, optimal-turn, *second, *third, *fourth, *fifth, {name: optimal-turn-6, bot: optimal-turn}]
+  - game: heckmeck
+    name: heckmeck-3-first
+    players: 3
+    games: 6000
+    bots: [&first {name: champion, params: {goal: first}}, optimal-turn, *second]
+  - game: heckmeck
+    name: heckmeck-4-first
+    players: 4
+    games: 6000
+    bots: [*first, optimal-turn, *second, *third]
   - game: heckmeck
     name: heckmeck-2-no-flips
     games: 6000
@@ -39,6 +64,11 @@ tournaments:
     name: grabby-4
     players: 4
     games: 800
+    bots: *grabby
+  - game: grabby
+    name: grabby-5
+    players: 5
+    games: 2400
     bots: *grabby
   - game: grabby
     name: grabby-6
