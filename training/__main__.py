@@ -12,7 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and one thre
 
 import numpy as np
 
-from training import crowd, grabby, heckmeck
+from training import crowd, grabby, heckmeck, trio
 from training.stages import kept, teach
 
 HERE = Path(__file__).parent
@@ -39,6 +39,10 @@ def _duel(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
     return {"grabby/duel.npz": kept(work / "duel.pickle", grabby.solve_all)}
 
 
+def _trio(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
+    return {"grabby/trio.npz": trio.solve_all(pool, work / "trio", effort, click.echo)}
+
+
 def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
     students = {players: crowd.Student(players, seed) for players in crowd.STEPS}
     steps = {players: max(1, round(effort * own)) for players, own in crowd.STEPS.items()}
@@ -51,7 +55,12 @@ def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
     return {"grabby/crowd.npz": arrays}
 
 
-PARTS = {"heckmeck": [_heckmeck], "grabby": [_duel, _crowd], "crowd": [_crowd]}
+PARTS = {
+    "heckmeck": [_heckmeck],
+    "grabby": [_duel, _trio, _crowd],
+    "trio": [_trio],
+    "crowd": [_crowd],
+}
 
 
 @click.command()

@@ -12,16 +12,16 @@ import click
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import numpy as np
 
 from arena.games.grabby import crowd
-from arena.games.grabby.crowd import COUNTS, Layers, Networks
+from arena.games.grabby.crowd import COUNTS, Networks, Policy
 from arena.plugins.bot import Bot
 from bots.sparring.grabby_sleuth.bot import Sleuth
 from training import exact, imitation
 from training.challengers import Responder, Sharper
 from training.crowd import Student
-from training.matches import Bots, Champions, Side, shares
+from training.matches import Bots, Champions, Side, champion_policies, shares
+from training.outcomes import values_of
 from training.stages import teach
 
 WATCHED_GAMES, IMITATION_STEPS = 600, 600
@@ -45,7 +45,7 @@ def _share(challenger: Maker, table: Maker, players: int, games: int) -> str:
     return f"{found.mean():.1f} ± {1.96 * found.std() / len(found) ** 0.5:.1f}"
 
 
-def _like_sleuth(pool: Executor, effort: float) -> dict[int, Layers]:
+def _like_sleuth(pool: Executor, effort: float) -> dict[int, Policy]:
     games, steps = (max(1, round(effort * own)) for own in (WATCHED_GAMES, IMITATION_STEPS))
     watched = list(pool.map(partial(imitation.watch, Bots(Sleuth, 0), games=games), COUNTS))
     rows = [[row for own in watched for row in own.get(players, ())] for players in COUNTS]
@@ -53,7 +53,7 @@ def _like_sleuth(pool: Executor, effort: float) -> dict[int, Layers]:
 
 
 def _responder(
-    policies: dict[int, Layers], steps: dict[int, int], pool: Executor, work: Path
+    policies: dict[int, Policy], steps: dict[int, int], pool: Executor, work: Path
 ) -> dict[int, Networks]:
     students = {players: Student(players, 0, policy) for players, policy in policies.items()}
     say = partial(click.echo, err=True)
@@ -76,10 +76,11 @@ def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) 
         for name in [only] if only else tables:
             steps = {players: max(1, round(effort * own)) for players, own in STEPS[name].items()}
             games = max(2, round(effort * GAMES[name]))
-            own = {players: crowd.networks(players, np.float32).policy for players in COUNTS}
-            policies = own if name == "champion" else _like_sleuth(pool, effort)
+            policies = champion_policies() if name == "champion" else _like_sleuth(pool, effort)
             networks = _responder(policies, steps, pool, Path(work, name))
-            challengers: dict[str, Maker] = {"responder": partial(Responder, networks=networks)}
+            challengers: dict[str, Maker] = {
+                "responder": partial(Responder, policies=policies, networks=networks)
+            }
             challengers |= {path.stem: partial(_bots_from, path) for path in bots}
             if name == "champion":
                 challengers["sleuth"] = tables["sleuth"]
@@ -93,7 +94,7 @@ def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) 
             for title, cells in rows.items():
                 click.echo(f"| {title} | {' | '.join(cell.result() for cell in cells)} |")
     if only != "sleuth" and effort >= 1:
-        best = exact.best_share(crowd.networks(3, np.float32))
+        best = exact.best_share(champion_policies()[3], values_of({3: crowd.networks(3).values})[3])
         click.echo(f"The exact best reply to the champion, at three players: {100 * best:.1f}")
 
 

@@ -5,31 +5,40 @@ from collections.abc import Mapping
 import numpy as np
 
 from arena.games.grabby import Move, View
-from arena.games.grabby.crowd import Array, Networks, Rounds
+from arena.games.grabby.crowd import Array, Networks, Policy, Rounds
 from arena.games.grabby.crowd_moves import round_order
 from training.matches import Champions
-from training.outcomes import Outcomes, own_worths
+from training.outcomes import Outcomes, own_worths, values_of
+
+DOUBT = 0.02
+"""The worth of a move that the table seldom makes is learnt less well, and so counts for less."""
+
+
+def _best(worths: Array, chances: Array) -> Array:
+    best: Array = (worths + DOUBT * np.log(chances + 0.002)).argmax(axis=1)
+    return best
 
 
 class Responder(Champions):
-    """Makes the move that it has learnt to be worth most."""
+    """Makes the move that it has learnt to be worth most against a table with these `policies`."""
 
-    def __init__(self, seed: int, networks: Mapping[int, Networks]) -> None:
-        super().__init__(seed, networks)
+    def __init__(
+        self, seed: int, policies: Mapping[int, Policy], networks: Mapping[int, Networks]
+    ) -> None:
+        super().__init__(seed, policies)
+        self._worths = {players: own.worths for players, own in networks.items()}
         values = {players: own.values for players, own in networks.items()}
-        self._outcomes = {players: Outcomes(players, values) for players in networks}
+        tabulated = values_of(values, policies[3].uses_tables)
+        self._outcomes = {players: Outcomes(players, tabulated) for players in networks}
 
     def dial(self, place: int) -> Array:
         """Of dials that are worth about the same, any: some tables learn."""
-        worths = self.start.sight().of(self.own.worths)[:, :, : self.start.players][..., place]
-        worths = worths + 0.03 * self.rng.standard_normal(worths.shape)
-        best: Array = worths.argmax(axis=1)
-        return best
+        worths = self.start.sight().of(self._worths[self.start.players])[..., place]
+        return _best(worths + 0.03 * self.rng.standard_normal(worths.shape), self.dials[:, place])
 
     def bet(self, dials: Array) -> Array:
-        worths = self.sight.of(self.own.worths)[np.arange(len(dials)), dials]
-        best: Array = np.where(self.sight.legal[:, 0], worths, -np.inf).argmax(axis=1)
-        return best
+        worths, own = self.sight.of(self._worths[self.start.players]), (range(len(dials)), dials)
+        return _best(np.where(self.sight.legal, worths, -np.inf)[own], self.chances[own])
 
     def victim(self, view: View) -> Move:
         order = round_order(view.buttons, view.seat)

@@ -14,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.grabby import crowd
-from arena.games.grabby.crowd import GAIN, Array, Layers, Networks, Sight, activations
+from arena.games.grabby.crowd import GAIN, Array, Layers, Networks, Policy, Sight, activations
 from training.adam import TurnedAdam
-from training.outcomes import Outcomes
+from training.outcomes import Outcomes, values_of
 from training.rounds import Network, Played, draw, play, positions
 
-STEPS = {3: 60_000, 4: 40_000, 5: 20_000, 6: 16_000}
+STEPS = {4: 40_000, 6: 16_000, 5: 20_000, 3: 24_000}
+"""By the players still in. The longest task is first, so that two workers finish together."""
 ROUNDS_AT_ONCE = 192
 RENEW_EVERY = 100
 """Steps, after which the table of outcomes is made anew from the values."""
@@ -56,7 +57,7 @@ class _Explorer:
 
 
 class _Estimates(NamedTuple):
-    """What the moves are worth, shaped like the `dials` and `chances` that were played."""
+    """What the moves are worth, shaped like the `dials` and `bets` that were played."""
 
     dials: Array
     bets: Array
@@ -67,7 +68,7 @@ class _Estimates(NamedTuple):
 class Student:
     """Learns the rounds of so many players: by self-play, or to answer a `table`'s policy."""
 
-    def __init__(self, players: int, seed: int, table: Layers | None = None) -> None:
+    def __init__(self, players: int, seed: int, table: Policy | None = None) -> None:
         self.players, self._table = players, table
         self._rng = rng = np.random.default_rng([seed, players, bool(table)])
         self._policy, self._worths = Network(players, rng), Network(players, rng)
@@ -77,21 +78,23 @@ class Student:
 
     @property
     def networks(self) -> Networks:
-        policy = self._table or self._policy.layers
+        policy = (self._table or self._policy).layers
         return Networks(policy, self._worths.layers, self._values.layers)
 
     def study(self, fewer: Mapping[int, Layers], steps: range, of: int) -> "Student":
         """These steps `of` all. `fewer` has the values for fewer players."""
+        policy = self._table or Policy(self._policy.layers)
         for step in steps:
             if (step - steps.start) % RENEW_EVERY == 0:
-                outcomes = Outcomes(self.players, {**fewer, self.players: self._values.layers})
-            self._lesson(outcomes, step / of)
+                networks = {**fewer, self.players: self._values.layers}
+                outcomes = Outcomes(self.players, values_of(networks, policy.uses_tables))
+            self._lesson(policy, outcomes, step / of)
         return self
 
-    def _lesson(self, outcomes: Outcomes, progress: float) -> None:
+    def _lesson(self, policy: Policy, outcomes: Outcomes, progress: float) -> None:
         pace, explorer = 1.01 - progress, _Explorer(self.players, self._rng)
         start = positions(self.players, ROUNDS_AT_ONCE, self._rng, 0 if self._table else 0.25)
-        played = play(start, self.networks.policy, explorer)
+        played = play(start, policy, explorer)
         *inputs, raw = activations(self._values.layers, crowd.position_features(*start[:2]))
         gains = outcomes.results(played.end) - (raw + (self.players - 1) / 2)[..., None]
 
@@ -102,8 +105,8 @@ class Student:
         estimates = self._learn_worths(played, explorer, gains, WORTH_RATE * pace)
         if not self._table:
             pull = FIRST_PULL * (LAST_PULL / FIRST_PULL) ** min(1, progress / 0.7)
-            dials = _descent(played.dials, played.dials * estimates.dials, pull)
-            bets = _descent(played.chances, played.chances * estimates.bets + estimates.lifts, pull)
+            dials = _descent(played.dials.liked, estimates.dials, 0, pull)
+            bets = _descent(played.bets.liked, estimates.bets, estimates.lifts, pull)
             bets *= played.beliefs[..., None] + 0.05
             self._policy.correct(played.sight, played.inputs, dials, bets, POLICY_RATE * pace)
 
@@ -115,14 +118,20 @@ class Student:
         """
         players, steps = self.players, np.arange(2 * self.players)
         *inputs, out = activations(self._worths.layers, played.sight.rows)
-        worths = played.sight.answer(out).reshape(-1, *played.chances.shape[1:])
+        worths = played.sight.answer(out).reshape(-1, *played.bets.chances.shape[1:])
         dials, bets = worths[0, :, :, :players].transpose(0, 2, 1), worths[1:]
         made = steps[:, None], np.arange(ROUNDS_AT_ONCE), slice(None), played.end.bets.T
-        ratios = played.chances[made] / explorer.chances[..., None]
+        ratios = played.bets.chances[made] / explorer.chances[..., None]
         if self._table:
-            ahead, weights = np.where(played.chances > 0, bets, -np.inf).max(axis=3), 0 * ratios
+            ahead, weights = (
+                np.where(played.bets.chances > 0, bets, -np.inf).max(axis=3),
+                0 * ratios,
+            )
         else:
-            ahead, weights = (played.chances * bets).sum(axis=3), np.minimum(ratios, MOST_WEIGHT)
+            ahead, weights = (
+                (played.bets.chances * bets).sum(axis=3),
+                np.minimum(ratios, MOST_WEIGHT),
+            )
 
         counts = explorer.none_odd(steps + 1, np.minimum(steps + players, 2 * players))[..., None]
         targets = np.concatenate([ahead[players:], GAIN * gains.transpose(1, 0, 2)])
@@ -139,8 +148,11 @@ class Student:
         return _Estimates(dials + dial_surprises, bets, lifts)
 
 
-def _descent(chances: Array, gains: Array, pull: float) -> Array:
-    """At a policy's logits, the gradient of its loss. `gains` are chances times worths."""
-    gains = gains - np.float32(pull) * chances * np.log(chances + 1e-12)
+def _descent(chances: Array, worths: Array, lifts: Array | float, pull: float) -> Array:
+    """At a policy's logits, the gradient of its loss."""
+    return _toward(chances, chances * (worths - np.float32(pull) * np.log(chances + 1e-12)) + lifts)
+
+
+def _toward(chances: Array, gains: Array) -> Array:
     found: Array = chances * gains.sum(axis=-1, keepdims=True) - gains
     return found

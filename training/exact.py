@@ -1,12 +1,13 @@
 """The exact best reply at a table of three, found by going through every way to bet."""
 
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby.crowd import Array, Networks, Rounds
+from arena.games.grabby.crowd import Array, Policy, Rounds
 from training.outcomes import Outcomes, by_dial, own_worths, victim_chances
+from training.trio import circles
 
 SWEEPS = 3
 """A miss can leave the same buttons with another holder, so such positions are solved in turn."""
@@ -22,18 +23,18 @@ class _Level(NamedTuple):
 class RoundTree:
     """One round, for somebody who knows the champion's policy but not its dials."""
 
-    def __init__(self, champion: Networks, buttons: Array) -> None:
+    def __init__(self, champion: Policy, buttons: Array) -> None:
         self._start = start = Rounds.begin(np.array([0]), np.array([buttons]))
-        truth = start.dial_chances(start.sight().of(champion.policy))
+        truth = champion.chances(start, start.sight())
         rounds, self._levels = start.dialled(truth), list[_Level]()
         for step in range(2 * start.players):
             sight, mover = rounds.sight(), step % start.players
-            chances = sight.chances(sight.of(champion.policy))
+            chances = champion.chances(rounds, sight)
             parents, moves = np.nonzero(sight.legal[:, 0])
             truth = truth[parents]
             truth[:, mover] *= chances[parents, :, moves]
             likelihoods = truth[:, mover].sum(axis=1)
-            truth[:, mover] /= likelihoods[:, None]
+            truth[:, mover] /= np.maximum(likelihoods[:, None], 1e-30)
             wider = {name: getattr(rounds, name)[parents] for name in Rounds._fields[:-1]}
             rounds = rounds._replace(**wider).after(moves, chances[parents])
             firsts = np.searchsorted(parents, range(len(chances)))
@@ -55,13 +56,14 @@ class RoundTree:
         return found
 
 
-def best_share(champion: Networks, most: int = 4) -> float:
-    """How often the best reply finishes ahead of a champion, from `most` buttons each."""
-    ours, champions = (Outcomes(3, {3: champion.values}) for _ in range(2))
-    positions = sorted(product(range(1, most + 1), repeat=3), key=sum)
-    for own in (own for own in positions if own == min(own, own[1:] + own[:1], own[2:] + own[:2])):
-        turned = {own[at:] + own[:at] for at in range(3)}
-        trees = {buttons: RoundTree(champion, np.array(buttons)) for buttons in sorted(turned)}
+def best_share(champion: Policy, values: Array, most: int = 4) -> float:
+    """How often the best reply finishes ahead of a champion, from `most` buttons each.
+
+    The champion chooses whom to hit by the tabulated `values`.
+    """
+    ours, champions = (Outcomes(3, {3: values}) for _ in range(2))
+    for circle in chain.from_iterable(circles(most)):
+        trees = {buttons: RoundTree(champion, np.array(buttons)) for buttons in circle}
         for _, (buttons, tree) in product(range(SWEEPS), trees.items()):
-            ours.correct(0, np.array(buttons), values := tree.best(ours, champions))
-    return float(values.mean()) / 2
+            ours.correct(0, np.array(buttons), best := tree.best(ours, champions))
+    return float(best.mean()) / 2

@@ -1,10 +1,16 @@
-"""A policy that bets like a table of some bot, learnt from the rounds that it has shown."""
+"""A policy that bets like some bot, learnt from the rounds that a table of it has shown.
+
+A stranger sits at that table, since a responder must know the answers to bets that the bot itself
+never makes.
+"""
+
+import random
 
 import numpy as np
 
 from arena.games import OVER
-from arena.games.grabby import Rules
-from arena.games.grabby.crowd import Array, Layers, Rounds
+from arena.games.grabby import Move, Rules, sum_odds
+from arena.games.grabby.crowd import Array, Policy, Rounds
 from arena.games.grabby.rules import GrabbyState
 from training.matches import Side
 from training.rounds import Network, play
@@ -12,17 +18,28 @@ from training.rounds import Network, play
 LESSON, RATE = 128, 2e-3
 
 
+def _stray(state: GrabbyState, rng: random.Random) -> Move:
+    if state.phase not in ("first", "second"):
+        return rng.choice(state.moves)
+    odds = sum_odds(state.view())
+    bets = [move for move in state.moves if move.action == "bet"]
+    return rng.choices(bets, [odds[move.number] + 0.02 for move in bets])[0]
+
+
 def watch(table: Side, players: int, games: int) -> dict[int, list[list[int]]]:
-    """By the players still in, a row for each round: its buttons, its dials, and its bets."""
-    rows: dict[int, list[list[int]]] = {}
-    for _ in range(games):
-        state = GrabbyState(Rules(), (Rules().buttons,) * players)
-        while len(order := state.order) > 2 and state.seat != OVER:
+    """By the players still in, a row for each round: the stranger's place, and everybody's buttons,
+    dials and bets.
+    """
+    rows, rng = dict[int, list[list[int]]](), random.Random(players)
+    for game in range(games):
+        state, stranger = GrabbyState(Rules(), (Rules().buttons,) * players), game % players
+        while len(order := state.order) > 2 and state.seat != OVER and stranger in order:
             buttons, number, none = state.buttons, state.round, 3 * len(order) + 1
             while state.round == number:
-                state.apply(table.one(state))
+                state.apply(_stray(state, rng) if state.seat == stranger else table.one(state))
             assert state.last
-            row = [buttons[seat] for seat in order] + [state.last.dials[s] or 0 for s in order]
+            row = [order.index(stranger), *(buttons[seat] for seat in order)]
+            row += [state.last.dials[seat] or 0 for seat in order]
             row += [(*state.last.bets[seat], none)[nth] for nth in (0, 1) for seat in order]
             rows.setdefault(len(order), []).append(row)
     return rows
@@ -30,21 +47,23 @@ def watch(table: Side, players: int, games: int) -> dict[int, list[list[int]]]:
 
 def _learn(network: Network, rows: Array, rate: float) -> None:
     players, each = rows.shape[1] // 4, np.arange(len(rows))
-    buttons, dials, bets = np.split(rows, [players, 2 * players], axis=1)
-    start = Rounds.begin(np.zeros(len(rows), int), buttons)
-    played = play(start, network.layers, lambda step, sight, chances: bets[:, step])
-    errors = np.zeros_like(played.chances)
+    strangers, buttons, dials, bets = np.split(rows, [1, 1 + players, 1 + 2 * players], axis=1)
+    counts = (strangers != np.arange(players))[..., None]
+    start, policy = Rounds.begin(np.zeros(len(rows), int), buttons), Policy(network.layers, False)
+    played = play(start, policy, lambda step, sight, chances: bets[:, step])
+    errors = np.zeros_like(played.bets.chances)
     for step in range(2 * players):
         own = dials[:, step % players]
-        errors[step, each, own] = played.chances[step, each, own]
+        errors[step, each, own] = played.bets.chances[step, each, own]
         errors[step, each, own, bets[:, step]] -= 1
-    dial_errors = played.dials - np.eye(4, dtype=np.float32)[dials]
+        errors[step] *= counts[:, step % players, None]
+    dial_errors = (played.dials.chances - np.eye(4, dtype=np.float32)[dials]) * counts
     network.correct(played.sight, played.inputs, dial_errors, errors, rate)
 
 
-def imitate(rows: list[list[int]], steps: int, seed: int) -> Layers:
+def imitate(rows: list[list[int]], steps: int, seed: int) -> Policy:
     rng, seen = np.random.default_rng(seed), np.array(rows)
     network = Network(seen.shape[1] // 4, rng)
     for step in range(steps):
         _learn(network, seen[rng.integers(len(seen), size=LESSON)], RATE * (1 - step / steps))
-    return network.layers
+    return Policy(network.layers, uses_tables=False)

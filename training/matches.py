@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.games import OVER
 from arena.games.grabby import Move, Rules, View, crowd, equilibrium
-from arena.games.grabby.crowd import Array, Networks, Rounds
+from arena.games.grabby.crowd import Array, Policy, Rounds
 from arena.games.grabby.moves import DIALS, MOVES, OFFERS
 from arena.games.grabby.rules import GrabbyState
 from arena.games.interface import share_ahead
@@ -52,27 +52,30 @@ class Bots(Side):
         return Move(self.bots[key].move(state.view()))
 
 
+def champion_policies() -> dict[int, Policy]:
+    return {n: Policy(crowd.networks(n, np.float32).policy) for n in crowd.COUNTS}
+
+
 class Champions(Side):
     """Plays as the bundled one does while it does not lean, which takes two predictable
     opponents. Others that read bets by a policy build on this.
     """
 
-    def __init__(self, seed: int, networks: Mapping[int, Networks] | None = None) -> None:
+    def __init__(self, seed: int, policies: Mapping[int, Policy] | None = None) -> None:
         self.rng, self._choices = np.random.default_rng(seed), random.Random(seed).choices
-        self.networks = networks or {n: crowd.networks(n, np.float32) for n in crowd.COUNTS}
+        self._policies = policies or champion_policies()
 
     def begin(self, states: States) -> None:
         buttons = np.array([[state.buttons[seat] for seat in state.order] for state in states])
         self.start = start = Rounds.begin(np.zeros(len(states), int), buttons)
-        self.own = self.networks[start.players]
-        self.dials = start.dial_chances(start.sight().of(self.own.policy))
+        self.dials = self._policies[start.players].chances(start, start.sight())
         self._look(start.dialled(self.dials))
 
     def _look(self, rounds: Rounds) -> None:
         self.rounds = rounds
         if rounds.step < 2 * rounds.players:
             self.sight = rounds.sight()
-            self.chances = self.sight.chances(self.sight.of(self.own.policy))
+            self.chances = self._policies[rounds.players].chances(rounds, self.sight)
 
     def watch(self, moves: Array) -> None:
         self._look(self.rounds.after(moves, self.chances))

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.games.grabby import crowd, duel
+from arena.games.grabby import crowd, duel, trio
 from arena.games.grabby.crowd import MOST_BUTTONS, NERVE, VARIANTS, Array, Layers, Rounds, softmax
 
 _SIDE = MOST_BUTTONS + 1
@@ -19,27 +19,36 @@ def _duels() -> Array:
     return np.stack([own, 1 - own], axis=-1)
 
 
-def _starts(players: int, networks: Mapping[int, Layers]) -> Array:
-    """By variant, each one's buttons less 1, and player."""
+def tabulate(values: Layers) -> Array:
+    """A network's values by variant, each one's buttons less 1, and player."""
+    players = values[-1].shape[1]
     shape = len(VARIANTS), *[MOST_BUTTONS] * players
-    if players < 3:
-        return _duels() if players == 2 else np.zeros((*shape, 1))
     variants, *buttons = np.indices(shape).reshape(players + 1, -1)
-    return crowd.values(networks[players], variants, np.array(buttons).T + 1).reshape(*shape, -1)
+    return crowd.values(values, variants, np.array(buttons).T + 1).reshape(*shape, -1)
+
+
+def values_of(networks: Mapping[int, Layers], uses_tables: bool = True) -> dict[int, Array]:
+    """Tabulated, by the players still in."""
+    found = {players: tabulate(own) for players, own in networks.items()}
+    if uses_tables:
+        solved = slice(trio.MOST_BUTTONS)
+        found[3][0, solved, solved, solved] = trio.tables().values
+    return found
 
 
 class Outcomes:
-    """The value of every position that a round can leave, from the networks of values."""
+    """The value of every position that a round can leave, from tabulated ones for three or more."""
 
-    def __init__(self, players: int, networks: Mapping[int, Layers]) -> None:
+    def __init__(self, players: int, values: Mapping[int, Array]) -> None:
+        values = {1: np.zeros((len(VARIANTS), MOST_BUTTONS, 1)), 2: _duels(), **values}
         table = np.zeros((len(VARIANTS), *[_SIDE] * players, players), np.float32)
         for left in range(1, players + 1):
-            starts, out = _starts(left, networks), players - left
+            out = players - left
             for others in combinations(range(1, players), left - 1):
                 still_in = [0, *others]
                 where = [slice(1, None) if one in still_in else 0 for one in range(players)]
                 table[:, *where] = (out - 1) / 2
-                table[:, *where][..., still_in] = out + starts
+                table[:, *where][..., still_in] = out + values[left]
         self._table = table.reshape(-1, players)
         seats = np.arange(players)
         self._places = (seats - seats[:, None]) % players

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.grabby import crowd
-from arena.games.grabby.crowd import Array, Layers, Rounds, Sight, activations
+from arena.games.grabby.crowd import Array, Policy, Rounds, Sight, activations
 from training.adam import TurnedAdam
 
 WIDTH = 128
@@ -29,36 +29,43 @@ def positions(players: int, count: int, rng: np.random.Generator, others: float)
     return Rounds.begin(variants, buttons.astype(int))
 
 
+class Choices(NamedTuple):
+    chances: Array
+    liked: Array
+    """The network's own chances, also where the tables have others."""
+
+
 class Played(NamedTuple):
     end: Rounds
     sight: Sight
     """Of every step in turn, the dialling first. So are the `inputs` of the policy's layers."""
     inputs: list[Array]
-    dials: Array
+    dials: Choices
     """[round, player, dial]"""
-    chances: Array
+    bets: Choices
     """[bet, round, dial, move]"""
     beliefs: Array
     """[bet, round, dial]: about the mover, before the bet."""
 
 
-def play(rounds: Rounds, policy: Layers, choose: Callable[[int, Sight, Array], Array]) -> Played:
+def play(rounds: Rounds, policy: Policy, choose: Callable[[int, Sight, Array], Array]) -> Played:
     """`choose` is given the step, and the moves' chances for somebody who cannot see the dial."""
-    sights, layers, chances, beliefs = [], [], [], []
+    sights, layers, liked, chances, beliefs = [], [], [], [], []
     for step in range(-1, 2 * rounds.players):
         sights.append(sight := rounds.sight())
-        layers.append(activations(policy, sight.rows))
-        logits = sight.answer(layers[-1].pop())
+        layers.append(activations(policy.layers, sight.rows))
+        liked.append(rounds.chances(sight, sight.answer(layers[-1].pop())))
+        chances.append(rounds.solved(liked[-1]) if policy.uses_tables else liked[-1])
         if step < 0:
-            rounds = rounds.dialled(dials := rounds.dial_chances(logits))
+            rounds = rounds.dialled(chances[-1])
             continue
-        chances.append(sight.chances(logits))
         beliefs.append(rounds.beliefs[:, step % rounds.players])
         moves = choose(step, sight, (beliefs[-1][:, None] @ chances[-1])[:, 0])
         rounds = rounds.after(moves, chances[-1])
     whole = Sight(*map(np.concatenate, zip(*sights)))
     inputs = [whole.rows, *map(np.concatenate, list(zip(*layers))[1:])]
-    return Played(rounds, whole, inputs, dials, np.array(chances), np.array(beliefs))
+    dials, bets = Choices(chances[0], liked[0]), Choices(np.array(chances[1:]), np.array(liked[1:]))
+    return Played(rounds, whole, inputs, dials, bets, np.array(beliefs))
 
 
 class Network(TurnedAdam):
@@ -72,7 +79,7 @@ class Network(TurnedAdam):
     def correct(
         self, sight: Sight, inputs: list[Array], dials: Array, bets: Array, rate: float
     ) -> None:
-        """By the gradients of a loss, shaped like the `dials` and `chances` that were played."""
+        """By the gradients of a loss, shaped like the `dials` and `bets` that were played."""
         error = np.concatenate([np.zeros_like(bets[:1]), bets])
         error[0, :, :, : dials.shape[1]] = dials.transpose(0, 2, 1)
         flat = error.reshape(len(sight.rows), -1) / np.float32(len(dials))

@@ -30,9 +30,9 @@ def teach(
 ) -> dict[int, Student]:
     """All player counts at once, each with the values that the others had a stage ago."""
     for stage in range(STAGES):
-        values = {players: own.networks.values for players, own in students.items()}
         futures = {}
         for players, student in students.items():
+            values = {n: own.networks.values for n, own in students.items() if n < players}
             part = range(stage * steps[players] // STAGES, (stage + 1) * steps[players] // STAGES)
             path = folder / f"{players}-{stage}.pickle"
             futures[players] = pool.submit(kept, path, student.study, values, part, steps[players])

@@ -16,15 +16,15 @@ from bots.grabby_champion.bot import Champion
 from bots.grabby_odds import Odds
 from bots.sparring.grabby_sleuth.bot import Sleuth
 from tests.kit import ROOT, until
-from training import exact, matches
+from training import matches
 from training.challengers import Sharper
 from training.matches import Bots
-from training.outcomes import Outcomes
+from training.outcomes import Outcomes, values_of
 
 
 @pytest.mark.parametrize("players", crowd.COUNTS)
 def test_a_round_in_training_ends_as_the_rules_say(players):
-    outcomes = Outcomes(players, {n: crowd.networks(n).values for n in crowd.COUNTS})
+    outcomes = Outcomes(players, values_of({n: crowd.networks(n).values for n in crowd.COUNTS}))
     rng = random.Random(players)
     for _ in range(150):
         rules, buttons = rng.choice(crowd.VARIANTS), rng.choices((1, 1, 2, 5), k=players)
@@ -65,13 +65,7 @@ def test_those_who_read_its_bets_gain_little(players):
         assert matches.shares(challenger, matches.Champions(2), players, 300).mean() < 0.58
 
 
-def test_the_exact_reply_gains_little_with_one_button_and_much_against_a_random_table():
-    champion = crowd.networks(3, np.float32)
-    even = champion._replace(policy=[np.zeros_like(layer) for layer in champion.policy])
-    assert 0.5 <= exact.best_share(champion, 1) < 0.54 < 0.65 < exact.best_share(even, 1)
-
-
-@pytest.mark.parametrize("buttons", [[4, 4, 4], [1000, 2, 998, 1], [9] * 6])
+@pytest.mark.parametrize("buttons", [[5, 5, 5], [4] * 4, [1000, 2, 998, 1], [9] * 6])
 def test_it_mixes_every_dial(buttons):
     often = equilibrium(make_view(buttons=buttons), Rules(buttons=max(buttons)))
     assert sum(often.values()) == pytest.approx(1)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.games.grabby import trio
 from arena.games.grabby.rules import Rules
 
 Array = NDArray[Any]
@@ -122,9 +123,6 @@ class Sight(NamedTuple):
     def of(self, layers: Layers) -> Array:
         return self.answer(activations(layers, self.rows)[-1])
 
-    def chances(self, logits: Array) -> Array:
-        return softmax(np.where(self.legal, logits, np.float32(-1e4))) * self.legal
-
 
 class Rounds(NamedTuple):
     """All at the same step. At -1 everybody dials, and a network's moves stand for the players."""
@@ -213,9 +211,25 @@ class Rounds(NamedTuple):
         levels = np.concatenate([hits, np.broadcast_to(_EYE[:4, :4], (count, 4, 4))], axis=1)
         return odds.reshape(count, 5, -1), levels
 
-    def dial_chances(self, logits: Array) -> Array:
-        """[round, player, dial]"""
-        return softmax(logits[:, :, : self.players].transpose(0, 2, 1))
+    def chances(self, sight: Sight, logits: Array) -> Array:
+        """[round, dial, move], or [round, player, dial] at the dialling."""
+        if self.step < 0:
+            return softmax(logits[:, :, : self.players].transpose(0, 2, 1))
+        found: Array = softmax(np.where(sight.legal, logits, np.float32(-1e4))) * sight.legal
+        return found
+
+    def solved(self, chances: Array) -> Array:
+        """These `chances`, but those of the tables wherever they have any."""
+        if self.players > 3 or not (covered := trio.covers(self.variants, self.buttons)).any():
+            return chances
+        if self.step < 0:
+            weights = trio.by_position(trio.tables().dials, self.buttons)
+        else:
+            weights = trio.weights(self.buttons, self.bets, self.step)
+        weights = weights.astype(chances.dtype)
+        totals = weights.sum(axis=2, keepdims=True) * covered[:, None, None]
+        found: Array = np.divide(weights, totals, out=chances.copy(), where=totals > 0)
+        return found
 
     def dialled(self, chances: Array) -> Self:
         return self._replace(beliefs=chances, step=0)
@@ -227,6 +241,15 @@ class Rounds(NamedTuple):
         own = beliefs[:, mover] * (chances[np.arange(len(moves)), :, moves] + SLIP)
         beliefs[:, mover] = own / own.sum(axis=1, keepdims=True)
         return self._replace(bets=bets, beliefs=beliefs, step=self.step + 1)
+
+
+class Policy(NamedTuple):
+    layers: Layers
+    uses_tables: bool = True
+
+    def chances(self, rounds: Rounds, sight: Sight) -> Array:
+        chances = rounds.chances(sight, sight.of(self.layers))
+        return rounds.solved(chances) if self.uses_tables else chances
 
 
 class Networks(NamedTuple):

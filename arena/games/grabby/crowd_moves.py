@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd, duel
-from arena.games.grabby.crowd import VARIANTS, Array, Rounds
+from arena.games.grabby import crowd, duel, trio
+from arena.games.grabby.crowd import VARIANTS, Array, Policy, Rounds
 from arena.games.grabby.rules import Round, Rules, View
 
 _KEPT = 4096
@@ -23,9 +23,12 @@ def _start_values(variant: int, left: tuple[int, ...]) -> list[float]:
     if len(left) == 2:
         chance = duel.value(VARIANTS[variant], (left[0], left[1]))
         return [chance, 1 - chance]
-    buttons = crowd.within_networks(np.array([left]))
-    found = crowd.values(crowd.networks(len(left)).values, np.array([variant]), buttons)[0]
-    return list(map(float, found))
+    variants, buttons = np.array([variant]), crowd.within_networks(np.array([left]))
+    if len(left) == 3 and trio.covers(variants, buttons)[0]:
+        found = trio.by_position(trio.tables().values, buttons)
+    else:
+        found = crowd.values(crowd.networks(len(left)).values, variants, buttons)
+    return list(map(float, found[0]))
 
 
 def start_values(rules: Rules, buttons: tuple[int, ...], token: int) -> dict[int, float]:
@@ -48,16 +51,15 @@ class _Step(NamedTuple):
 @lru_cache(_KEPT)
 def _step(variant: int, left: tuple[int, ...], bets: tuple[int, ...] | None) -> _Step:
     """After these bets or, for None, at the dialling."""
-    policy = crowd.networks(len(left)).policy
+    policy = Policy(crowd.networks(len(left)).policy)
     if bets is None:
         rounds = Rounds.begin(np.array([variant]), crowd.within_networks(np.array([left])), float)
-        return _Step(rounds, rounds.dial_chances(rounds.sight().of(policy)))
+        return _Step(rounds, policy.chances(rounds, rounds.sight()))
     before, chances = _step(variant, left, bets[:-1] if bets else None)
     rounds = before.after(np.array(bets[-1:]), chances) if bets else before.dialled(chances)
     if len(bets) >= len(left) and left[len(bets) - len(left)] == 1:  # who has no second bet
         return _Step(rounds, np.ones((1, 4, rounds.no_bet + 1)))
-    sight = rounds.sight()
-    return _Step(rounds, sight.chances(sight.of(policy)))
+    return _Step(rounds, policy.chances(rounds, rounds.sight()))
 
 
 class _Known(NamedTuple):
@@ -113,13 +115,13 @@ def _every_step(variant: int, rounds_known: Sequence[_Known]) -> list[tuple[Arra
     """From the dialling on, the chances and the gains of the moves."""
     buttons = crowd.within_networks(np.array([one.left for one in rounds_known]))
     rounds = Rounds.begin(np.full(len(buttons), variant), buttons, float)
-    policy, worths, _ = crowd.networks(rounds.players)
-    sight = rounds.sight()
-    dials = rounds.dial_chances(sight.of(policy))
+    layers, worths, _ = crowd.networks(rounds.players)
+    policy, sight = Policy(layers), rounds.sight()
+    dials = policy.chances(rounds, sight)
     found, rounds = [(dials, sight.of(worths).transpose(0, 2, 1))], rounds.dialled(dials)
     for step in range(1 + max(len(one.bets) for one in rounds_known)):
         sight = rounds.sight()
-        found.append((sight.chances(sight.of(policy)), sight.of(worths)))
+        found.append((policy.chances(rounds, sight), sight.of(worths)))
         moves = [(*one.bets[step:], rounds.no_bet)[0] for one in rounds_known]
         rounds = rounds.after(np.array(moves), found[-1][0])
     return found
