@@ -27,7 +27,12 @@ class Champion(arena.Bot):
         self.leans = False
 
     def move(self, view: View) -> Move:
-        if sum(map(bool, view.buttons)) > 2 and view.phase != "remove":
+        left = sum(map(bool, view.buttons))
+        if view.phase == "remove":
+            if self.leans and left > 3:  # in such a crowd, whoever is put out is a place gained
+                victims = view.moves[:-1]
+                return min(victims, key=lambda move: (view.buttons[move.number], self.rng.random()))
+        elif left > 2:
             self.tells = self.tells or Tells(len(view.buttons))
             if view.phase == "dial":
                 self.learn(view, self.tells)

@@ -115,3 +115,12 @@ def test_it_leans_only_once_two_opponents_are_predictable(others, least, most):
             state.apply((odds if state.seat < others else champions).one(state))
         leant += champions.bots[state, 3].leans
     assert least <= leant / 40 <= most
+
+
+def test_when_it_leans_in_a_crowd_it_hits_the_weakest():
+    champion = Champion()
+    champion.rules, champion.rng, champion.leans = Rules(), random.Random(0), True
+    state = GrabbyState(Rules(), (1, 4, 0, 2, 3))
+    while state.phase != "remove":  # all dial 0, and the first bet is on 0
+        state.apply(state.moves[0])
+    assert {champion.move(state.view()) for _ in range(20)} == {"remove 3"}
