@@ -5,13 +5,11 @@ import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from waitress.buffers import OverflowableBuffer
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from arena.errors import InputError
 from arena.web.address import Address
+from arena.web.bodies import minding_large_bodies
 from arena.web.ladder.limits import LARGEST_REQUEST
 from arena.web.live import Live
 from arena.web.play import Play
@@ -45,27 +43,6 @@ def site_of(
             yield site
 
 
-class _Dropped(OverflowableBuffer):
-    def append(self, s: bytes) -> None:
-        """It is read, so that its sender hears the answer."""
-
-
-def _dropping_strangers_bodies(has_link: Callable[[str], bool]) -> type[HTTPChannel]:
-    """waitress keeps a whole body before it asks a route, so strangers could fill the disk."""
-
-    class Parser(HTTPRequestParser):
-        def parse_header(self, header_plus: bytes) -> None:
-            super().parse_header(header_plus)
-            is_large = self.chunked or self.content_length > SMALL_BODY
-            if self.body_rcv is not None and is_large and not has_link(vars(self)["path"]):
-                self.body_rcv.buf = _Dropped(0)
-
-    class Channel(HTTPChannel):
-        parser_class = Parser
-
-    return Channel
-
-
 def answer(site: Site, on_ready: Callable[[], object]) -> None:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines have requests' paths
     server = create_server(
@@ -80,6 +57,6 @@ def answer(site: Site, on_ready: Callable[[], object]) -> None:
         ident="Arena",
     )
     if site.takes_large_body:
-        server.channel_class = _dropping_strangers_bodies(site.takes_large_body)  # type: ignore[union-attr]
+        server.channel_class = minding_large_bodies(site.takes_large_body)  # type: ignore[union-attr]
     on_ready()
     server.run()

@@ -79,8 +79,9 @@ def test_an_acknowledged_upload_outlasts_a_kill_and_a_full_disk(desk):
 
     room = ladder.process.rlimit(psutil.RLIMIT_FSIZE)
     ladder.process.rlimit(psutil.RLIMIT_FSIZE, (200_000, room[1]))
-    desk.write("large.py", LAST + "#" * 300_000)
-    assert "disk is full" in desk.arena("submit", "large.py", links["Ann"], code=2).stderr
+    for size in 300_000, 3_000_000:  # the larger waits in a temporary file while it arrives
+        desk.write("large.py", LAST + "#" * size)
+        assert "disk is full" in desk.arena("submit", "large.py", links["Ann"], code=2).stderr
     assert fetch(uploads[0] + "/file") == (200, FIRST)
     ladder.process.rlimit(psutil.RLIMIT_FSIZE, room)
     assert fetch(f"{ladder.url}entrant/0", b"x" * 3_000_000)[0] == 404
