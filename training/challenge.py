@@ -14,14 +14,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 from arena.games.grabby import crowd
-from arena.games.grabby.crowd import COUNTS, Networks, Policy
+from arena.games.grabby.crowd import COUNTS, Array, Networks
 from arena.plugins.bot import Bot
 from bots.sparring.grabby_sleuth.bot import Sleuth
 from training import exact, imitation
 from training.challengers import Responder, Sharper
 from training.crowd import Student
 from training.matches import Bots, Champions, Side, champion_policies, shares
-from training.outcomes import values_of
+from training.outcomes import Outcomes, Table, values_of
 from training.stages import teach
 
 WATCHED_GAMES, IMITATION_STEPS = 600, 600
@@ -45,17 +45,27 @@ def _share(challenger: Maker, table: Maker, players: int, games: int) -> str:
     return f"{found.mean():.1f} ± {1.96 * found.std() / len(found) ** 0.5:.1f}"
 
 
-def _like_sleuth(pool: Executor, effort: float) -> dict[int, Policy]:
+def _like_sleuth(pool: Executor, effort: float) -> dict[int, Table]:
     games, steps = (max(1, round(effort * own)) for own in (WATCHED_GAMES, IMITATION_STEPS))
     watched = list(pool.map(partial(imitation.watch, Bots(Sleuth, 0), games=games), COUNTS))
     rows = [[row for own in watched for row in own.get(players, ())] for players in COUNTS]
-    return dict(zip(COUNTS, pool.map(partial(imitation.imitate, steps=steps, seed=0), rows)))
+    policies = pool.map(partial(imitation.imitate, steps=steps, seed=0), rows)
+    return dict(zip(COUNTS, map(Table, policies)))
+
+
+def _champion_values() -> dict[int, Array]:
+    return values_of({players: crowd.networks(players).values for players in COUNTS})
+
+
+def _like_champion() -> dict[int, Table]:
+    values = _champion_values()
+    return {n: Table(policy, Outcomes(n, values)) for n, policy in champion_policies().items()}
 
 
 def _responder(
-    policies: dict[int, Policy], steps: dict[int, int], pool: Executor, work: Path
+    models: dict[int, Table], steps: dict[int, int], pool: Executor, work: Path
 ) -> dict[int, Networks]:
-    students = {players: Student(players, 0, policy) for players, policy in policies.items()}
+    students = {players: Student(players, 0, model) for players, model in models.items()}
     say = partial(click.echo, err=True)
     taught = teach(students, steps, pool, work, say)
     return {players: student.networks for players, student in taught.items()}
@@ -76,10 +86,10 @@ def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) 
         for name in [only] if only else tables:
             steps = {players: max(1, round(effort * own)) for players, own in STEPS[name].items()}
             games = max(2, round(effort * GAMES[name]))
-            policies = champion_policies() if name == "champion" else _like_sleuth(pool, effort)
-            networks = _responder(policies, steps, pool, Path(work, name))
+            models = _like_champion() if name == "champion" else _like_sleuth(pool, effort)
+            networks = _responder(models, steps, pool, Path(work, name))
             challengers: dict[str, Maker] = {
-                "responder": partial(Responder, policies=policies, networks=networks)
+                "responder": partial(Responder, tables=models, networks=networks)
             }
             challengers |= {path.stem: partial(_bots_from, path) for path in bots}
             if name == "champion":
@@ -94,7 +104,7 @@ def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) 
             for title, cells in rows.items():
                 click.echo(f"| {title} | {' | '.join(cell.result() for cell in cells)} |")
     if only != "sleuth" and effort >= 1:
-        best = exact.best_share(champion_policies()[3], values_of({3: crowd.networks(3).values})[3])
+        best = exact.best_share(champion_policies()[3], _champion_values()[3])
         click.echo(f"The exact best reply to the champion, at three players: {100 * best:.1f}")
 
 

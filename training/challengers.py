@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from arena.games.grabby import Move, View
-from arena.games.grabby.crowd import Array, Networks, Policy, Rounds
+from arena.games.grabby.crowd import GAIN, Array, Networks, Rounds
 from arena.games.grabby.crowd_moves import round_order
 from training.matches import Champions
-from training.outcomes import Outcomes, own_worths, values_of
+from training.outcomes import Outcomes, Table, own_worths, values_of, victim_chances
 
 DOUBT = 0.02
 """The worth of a move that the table seldom makes is learnt less well, and so counts for less."""
@@ -20,15 +20,16 @@ def _best(worths: Array, chances: Array) -> Array:
 
 
 class Responder(Champions):
-    """Makes the move that it has learnt to be worth most against a table with these `policies`."""
+    """Makes the move that it has learnt to be worth most against a table that plays so."""
 
     def __init__(
-        self, seed: int, policies: Mapping[int, Policy], networks: Mapping[int, Networks]
+        self, seed: int, tables: Mapping[int, Table], networks: Mapping[int, Networks]
     ) -> None:
-        super().__init__(seed, policies)
+        super().__init__(seed, {players: own.policy for players, own in tables.items()})
+        self._hitters = {players: own.hitters for players, own in tables.items()}
         self._worths = {players: own.worths for players, own in networks.items()}
         values = {players: own.values for players, own in networks.items()}
-        tabulated = values_of(values, policies[3].uses_tables)
+        tabulated = values_of(values, uses_tables=False)
         self._outcomes = {players: Outcomes(players, tabulated) for players in networks}
 
     def dial(self, place: int) -> Array:
@@ -43,8 +44,10 @@ class Responder(Champions):
     def victim(self, view: View) -> Move:
         order = round_order(view.buttons, view.seat)
         start = Rounds.begin(np.zeros(1, int), np.array([[view.buttons[seat] for seat in order]]))
-        worths = own_worths(self._outcomes[len(order)].hits(start))[0, 0, 1:]
-        return Move(f"remove {order[1 + worths.argmax()]}")
+        hits, hitters = self._outcomes[len(order)].hits(start), self._hitters[len(order)]
+        usual = victim_chances(hitters.hits(start) if hitters else hits)[:, 0, 1:]
+        (best,) = _best(GAIN * own_worths(hits)[:, 0, 1:], usual)
+        return Move(f"remove {order[1 + best]}")
 
 
 class Sharper(Champions):

@@ -16,7 +16,7 @@ import numpy as np
 from arena.games.grabby import crowd
 from arena.games.grabby.crowd import GAIN, Array, Layers, Networks, Policy, Sight, activations
 from training.adam import TurnedAdam
-from training.outcomes import Outcomes, values_of
+from training.outcomes import Outcomes, Table, values_of
 from training.rounds import Network, Played, draw, play, positions
 
 STEPS = {4: 40_000, 6: 16_000, 5: 20_000, 3: 24_000}
@@ -66,9 +66,9 @@ class _Estimates(NamedTuple):
 
 
 class Student:
-    """Learns the rounds of so many players: by self-play, or to answer a `table`'s policy."""
+    """Learns the rounds of so many players: by self-play, or to answer a `table`."""
 
-    def __init__(self, players: int, seed: int, table: Policy | None = None) -> None:
+    def __init__(self, players: int, seed: int, table: Table | None = None) -> None:
         self.players, self._table = players, table
         self._rng = rng = np.random.default_rng([seed, players, bool(table)])
         self._policy, self._worths = Network(players, rng), Network(players, rng)
@@ -78,16 +78,17 @@ class Student:
 
     @property
     def networks(self) -> Networks:
-        policy = (self._table or self._policy).layers
+        policy = (self._table.policy if self._table else self._policy).layers
         return Networks(policy, self._worths.layers, self._values.layers)
 
     def study(self, fewer: Mapping[int, Layers], steps: range, of: int) -> "Student":
         """These steps `of` all. `fewer` has the values for fewer players."""
-        policy = self._table or Policy(self._policy.layers)
+        policy, hitters = self._table or Table(Policy(self._policy.layers))
         for step in steps:
             if (step - steps.start) % RENEW_EVERY == 0:
                 networks = {**fewer, self.players: self._values.layers}
-                outcomes = Outcomes(self.players, values_of(networks, policy.uses_tables))
+                values = values_of(networks, uses_tables=not self._table)
+                outcomes = Outcomes(self.players, values, hitters)
             self._lesson(policy, outcomes, step / of)
         return self
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.grabby.crowd import Array, Policy, Rounds
-from training.outcomes import Outcomes, by_dial, own_worths, victim_chances
+from training.outcomes import Outcomes, by_dial, own_worths
 from training.trio import circles
 
 SWEEPS = 3
@@ -41,10 +41,10 @@ class RoundTree:
             self._levels.append(_Level(mover, firsts, likelihoods))
         self._end = rounds._replace(beliefs=truth)
 
-    def best(self, ours: Outcomes, champions: Outcomes) -> Array:
+    def best(self, ours: Outcomes) -> Array:
         """By player, the most that they can get if the others are champions."""
         hits, seats = ours.hits(self._start), np.arange(self._start.players)
-        after_hit = (victim_chances(champions.hits(self._start))[:, :, None] @ hits)[:, :, 0]
+        after_hit = ours.after_hits(self._start)
         after_hit[:, seats, seats] = own_worths(hits).max(axis=2)
         by_sum = ours.by_sum(self._end, after_hit.repeat(len(self._end.bets), axis=0))
         best = by_dial(self._end, by_sum)
@@ -61,9 +61,9 @@ def best_share(champion: Policy, values: Array, most: int = 4) -> float:
 
     The champion chooses whom to hit by the tabulated `values`.
     """
-    ours, champions = (Outcomes(3, {3: values}) for _ in range(2))
+    ours = Outcomes(3, {3: values}, hitters=Outcomes(3, {3: values}))
     for circle in chain.from_iterable(circles(most)):
         trees = {buttons: RoundTree(champion, np.array(buttons)) for buttons in circle}
         for _, (buttons, tree) in product(range(SWEEPS), trees.items()):
-            ours.correct(0, np.array(buttons), best := tree.best(ours, champions))
+            ours.correct(0, np.array(buttons), best := tree.best(ours))
     return float(best.mean()) / 2

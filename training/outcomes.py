@@ -3,11 +3,21 @@
 from collections.abc import Mapping
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.games.grabby import crowd, duel, trio
-from arena.games.grabby.crowd import MOST_BUTTONS, NERVE, VARIANTS, Array, Layers, Rounds, softmax
+from arena.games.grabby.crowd import (
+    MOST_BUTTONS,
+    NERVE,
+    VARIANTS,
+    Array,
+    Layers,
+    Policy,
+    Rounds,
+    softmax,
+)
 
 _SIDE = MOST_BUTTONS + 1
 
@@ -37,9 +47,15 @@ def values_of(networks: Mapping[int, Layers], uses_tables: bool = True) -> dict[
 
 
 class Outcomes:
-    """The value of every position that a round can leave, from tabulated ones for three or more."""
+    """The value of every position that a round can leave, from tabulated ones for three or more.
 
-    def __init__(self, players: int, values: Mapping[int, Array]) -> None:
+    Victims are chosen by the same values, unless the `hitters` have their own.
+    """
+
+    def __init__(
+        self, players: int, values: Mapping[int, Array], hitters: "Outcomes | None" = None
+    ) -> None:
+        self._hitters = hitters
         values = {1: np.zeros((len(VARIANTS), MOST_BUTTONS, 1)), 2: _duels(), **values}
         table = np.zeros((len(VARIANTS), *[_SIDE] * players, players), np.float32)
         for left in range(1, players + 1):
@@ -77,7 +93,8 @@ class Outcomes:
     def after_hits(self, rounds: Rounds) -> Array:
         """[round, hitter, player]"""
         hits = self.hits(rounds)
-        found: Array = (victim_chances(hits)[:, :, None] @ hits)[:, :, 0]
+        victims = victim_chances(self._hitters.hits(rounds) if self._hitters else hits)
+        found: Array = (victims[:, :, None] @ hits)[:, :, 0]
         return found
 
     def results(self, rounds: Rounds) -> Array:
@@ -113,3 +130,11 @@ def by_dial(rounds: Rounds, by_sum: Array) -> Array:
     rests = np.stack([rounds.rest(player) for player in range(rounds.players)], axis=2)
     width = rests.shape[1]
     return np.stack([(rests * by_sum[:, d : d + width]).sum(axis=1) for d in range(4)], axis=2)
+
+
+class Table(NamedTuple):
+    """How frozen opponents play while so many are still in."""
+
+    policy: Policy
+    hitters: Outcomes | None = None
+    """What they choose their victims by, if that is known."""

@@ -42,6 +42,20 @@ def test_a_round_in_training_ends_as_the_rules_say(players):
         assert found == pytest.approx([values.get(s, tied / 2) for s in range(players)], abs=1e-4)
 
 
+def test_a_responder_expects_the_victims_that_the_champion_chooses():
+    values = values_of({n: crowd.networks(n).values for n in crowd.COUNTS})
+    others = {players: -own for players, own in values.items()}
+    state = GrabbyState(Rules(), (3, 2, 4, 2))
+    start = crowd.Rounds.begin(np.array([0]), np.array([state.buttons]))
+    while state.phase != "remove":  # all dial 0, and the first bet is on 0
+        state.apply(state.moves[0])
+    *often, _ = equilibrium(state.view(), state.rules).values()
+    outcomes = Outcomes(4, others, hitters=Outcomes(4, values))
+    expected = often @ outcomes.hits(start)[0, 0, 1:]
+    assert outcomes.after_hits(start)[0, 0] == pytest.approx(expected, abs=1e-3)
+    assert Outcomes(4, others).after_hits(start)[0, 0] != pytest.approx(expected, abs=1e-3)
+
+
 def test_the_measured_table_plays_as_the_bundled_champion():
     state, table = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), matches.Champions(0)
     table.begin([state])
