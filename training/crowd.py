@@ -28,6 +28,7 @@ ODD_BETS = 0.5
 """So many in a round are drawn more evenly, so that every move's worth is learnt."""
 FIRST_PULL, LAST_PULL = 0.1, 0.025
 """In the units of the worths."""
+REVIVAL = 0.1
 POLICY_RATE, WORTH_RATE = 6e-4, 1e-3
 MOST_WEIGHT = 3
 """Of a later bet's surprise in an earlier one's, for a dial that favours that bet."""
@@ -108,6 +109,7 @@ class Student:
             pull = FIRST_PULL * (LAST_PULL / FIRST_PULL) ** min(1, progress / 0.7)
             dials = _descent(played.dials.liked, estimates.dials, 0, pull)
             bets = _descent(played.bets.liked, estimates.bets, estimates.lifts, pull)
+            bets += REVIVAL * _revival(played.bets.liked, estimates.bets, pull)
             bets *= played.beliefs[..., None] + 0.05
             self._policy.correct(played.sight, played.inputs, dials, bets, POLICY_RATE * pace)
 
@@ -152,6 +154,13 @@ class Student:
 def _descent(chances: Array, worths: Array, lifts: Array | float, pull: float) -> Array:
     """At a policy's logits, the gradient of its loss."""
     return _toward(chances, chances * (worths - np.float32(pull) * np.log(chances + 1e-12)) + lifts)
+
+
+def _revival(chances: Array, worths: Array, pull: float) -> Array:
+    """That gradient vanishes for a move that has died out, however good it has since become."""
+    worths = worths - np.float32(pull) * np.log(np.maximum(chances, 1e-4))
+    leads = worths - (chances * worths).sum(axis=-1, keepdims=True)
+    return _toward(chances, np.maximum(leads, 0) * (chances > 0))
 
 
 def _toward(chances: Array, gains: Array) -> Array:
