@@ -32,8 +32,14 @@ Maker = Callable[[int], Side]
 
 
 def _bot_in(path: Path) -> type[Bot]:
-    first: type[Bot] = runpy.run_path(str(path))["arena_bots"]()[0]
-    return first
+    for found in runpy.run_path(str(path)).values():
+        if (
+            isinstance(found, type)
+            and issubclass(found, Bot)
+            and getattr(found, "game", "") == "grabby"
+        ):
+            return found
+    raise click.UsageError(f'{path} has no subclass of arena.Bot with game = "grabby".')
 
 
 def _bots_from(path: Path, seed: int) -> Side:
@@ -72,7 +78,7 @@ def _responder(
 
 
 @click.command()
-@click.argument("bots", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument("bots", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--effort", default=1.0, help="The share of the training and of the games to do.")
 @click.option("--workers", default=os.cpu_count())
 @click.option("--only", type=click.Choice(list(STEPS)), help="Just this table.")
@@ -81,6 +87,8 @@ def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) 
 
     BOTS are Python files with further challengers.
     """
+    for path in bots:  # a wrong file is refused before the long training
+        _bot_in(path)
     tables: dict[str, Maker] = {"sleuth": partial(Bots, Sleuth), "champion": Champions}
     with ProcessPoolExecutor(workers) as pool, tempfile.TemporaryDirectory() as work:
         for name in [only] if only else tables:

@@ -107,6 +107,23 @@ def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
     assert len(one) == 36
 
 
+def test_a_challenge_seats_a_bot_of_ones_own():
+    own = "--only", "champion", "--effort", "0.002", str(ROOT / "bots/random_play.py")
+    command = [sys.executable, "-m", "training.challenge", *own]
+    printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    rows = [line.strip("| ").split(" | ") for line in printed.splitlines()[1:]]
+    shares = {title: [float(cell.split()[0]) for cell in cells] for title, *cells in rows}
+    assert list(shares) == ["responder", "random_play", "sleuth", "sharper", "bluffing sharper"]
+    assert np.mean(shares["random_play"]) < 35 < np.mean(shares["sharper"])
+
+
+def test_a_challenge_refuses_a_file_without_a_bot_for_grabby():
+    command = [sys.executable, "-m", "training.challenge", "bots/heckmeck_greedy.py"]
+    done = subprocess.run(command, cwd=ROOT, check=False, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "heckmeck_greedy.py has no subclass" in done.stderr
+
+
 def test_the_sparring_bot_plays_only_where_named_and_yields_its_name(desk):
     def names(**own):
         tournament = {"game": "grabby", "games": 2, **own}
