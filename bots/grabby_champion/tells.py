@@ -1,7 +1,7 @@
 """What each opponent's bets give away about their dial, learnt during one game."""
 
-from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,24 +25,39 @@ PASSES = 0.02
 _OWN = SHOWS[:, None] * (np.arange(4) - 1.5)
 
 
-def _likelihoods(
-    order: list[int], bets: tuple[tuple[int, ...], ...]
-) -> Iterator[tuple[int, int, Array]]:
-    """Each bet as placed: the seat, first or second, and its chance by style and dial."""
-    middle = 1.5 * len(order)
-    holes = np.arange(3 * len(order) + 1)
-    free = np.ones(len(holes))
-    face_value: dict[int, float] = {}
-    for nth in (0, 1):
-        for seat in order:
-            for hole in bets[seat][nth : nth + 1]:
-                told = sum(face_value.values()) - face_value.get(seat, 0)
-                aim = middle + _OWN + told * TRUSTS[:, None]
-                off = np.abs(holes - aim[..., None]) / SCATTER[:, None, None]
-                liking = np.exp(-off * np.minimum(off, 4) / 2)
-                yield seat, nth, 0.98 * liking[..., hole] / (liking @ free) + 0.02 / free.sum()
-                free[hole] = 0
-                face_value.setdefault(seat, min(1, max(-1, 0.65 * (hole - middle))))
+@lru_cache(2048)
+def _liking(players: int, told: float) -> Array:
+    """[style, dial, hole], once the others' first bets have `told` so much over the middle."""
+    aim = 1.5 * players + _OWN + told * TRUSTS[:, None]
+    off = np.abs(np.arange(3 * players + 1) - aim[..., None]) / SCATTER[:, None, None]
+    liking: Array = np.exp(-off * np.minimum(off, 4) / 2)
+    return liking
+
+
+class _Bets(NamedTuple):
+    """A round's bets, as placed."""
+
+    seats: list[int]
+    nths: list[int]
+    chances: Array
+    """[bet, style, dial]"""
+
+    @classmethod
+    def of(cls, order: list[int], bets: tuple[tuple[int, ...], ...]) -> Self:
+        placed = [(seat, nth) for nth in (0, 1) for seat in order if len(bets[seat]) > nth]
+        holes, likings = [bets[seat][nth] for seat, nth in placed], []
+        face_value: dict[int, float] = {}
+        free = np.ones((len(placed), 3 * len(order) + 1))
+        for at, ((seat, _), hole) in enumerate(zip(placed, holes)):
+            told = sum(face_value.values()) - face_value.get(seat, 0)
+            likings.append(_liking(len(order), round(told, 6)))
+            free[at + 1 :, hole] = 0
+            face_value.setdefault(seat, min(1, max(-1, 0.65 * (hole - 1.5 * len(order)))))
+        liking = np.array(likings)
+        totals = (liking @ free[:, None, :, None])[..., 0]
+        chances = 0.98 * liking[np.arange(len(holes)), :, :, holes] / totals
+        chances += 0.02 / free.sum(axis=1)[:, None, None]
+        return cls([seat for seat, _ in placed], [nth for _, nth in placed], chances)
 
 
 def round_order(view: View) -> list[int]:
@@ -57,22 +72,25 @@ class Tells:
 
     def learn(self, before: View, shown: Round) -> dict[int, float]:
         """From the round that began with this view. By seat, how likely its moves had seemed."""
-        order, seemed = round_order(before), {}
+        order, seemed, dialled = round_order(before), {}, self._dialled.tolist()
         for seat in order:
-            dialled = self._dialled[seat]
-            seemed[seat] = dialled[shown.dials[seat]] / dialled.sum()
-            dialled[shown.dials[seat]] += 1
+            seemed[seat] = dialled[seat][shown.dials[seat]] / sum(dialled[seat])
+            self._dialled[seat, shown.dials[seat]] += 1
             if before.buttons[seat] > 1:
                 seemed[seat] *= 1 - PASSES if len(shown.bets[seat]) > 1 else PASSES
-        for seat, nth, likelihood in _likelihoods(order, shown.bets):
-            style = self._style[seat, nth] * likelihood[:, shown.dials[seat]]
-            seemed[seat] *= (total := style.sum())
-            self._style[seat, nth] = 0.98 * style / total + 0.02 * COMMON
+        seats, nths, chances = _Bets.of(order, shown.bets)
+        dials = np.array([shown.dials[seat] for seat in seats])
+        styles = self._style[seats, nths] * chances[np.arange(len(seats)), :, dials]
+        totals = styles.sum(axis=1)
+        self._style[seats, nths] = 0.98 * styles / totals[:, None] + 0.02 * COMMON
+        for seat, total in zip(seats, totals.tolist()):
+            seemed[seat] *= total
         return seemed
 
     def beliefs(self, view: View) -> dict[int, list[float]]:
         """By seat, the chance of each dial."""
         odds = self._dialled.copy()
-        for seat, nth, likelihood in _likelihoods(round_order(view), view.bets):
-            odds[seat] *= self._style[seat, nth] @ likelihood
+        if any(view.bets):
+            seats, nths, chances = _Bets.of(round_order(view), view.bets)
+            np.multiply.at(odds, seats, (self._style[seats, nths, None] @ chances)[:, 0])
         return dict(enumerate((odds / odds.sum(axis=1, keepdims=True)).tolist()))
