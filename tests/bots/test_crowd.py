@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.games.grabby import Rules, crowd, equilibrium, make_view
+from arena.games.grabby import Rules, crowd, crowd_round, equilibrium, make_view
 from arena.games.grabby.crowd_moves import start_values
 from arena.games.grabby.rules import GrabbyState
 from bots.grabby_champion.bot import Champion
@@ -54,6 +54,25 @@ def test_a_responder_expects_the_victims_that_the_champion_chooses():
     expected = often @ outcomes.hits(start)[0, 0, 1:]
     assert outcomes.after_hits(start)[0, 0] == pytest.approx(expected, abs=1e-3)
     assert Outcomes(4, others).after_hits(start)[0, 0] != pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("players", crowd.COUNTS)
+def test_one_round_has_the_chances_of_many(players):
+    rng, policy = np.random.default_rng(players), crowd.Policy(crowd.networks(players).policy)
+    variants, lefts = rng.choice([0, 0, 0, 1, 2, 3], 80), rng.integers(1, 5, (80, players))
+    lefts[:20] = rng.integers(1, 9, (20, players))
+    rounds = crowd.Rounds.begin(variants, crowd.within_networks(lefts), float)
+    rounds = rounds.dialled(policy.chances(rounds, rounds.sight()))
+    for step in range(2 * players):
+        many = policy.chances(rounds, sight := rounds.sight())
+        for variant, left, bets, wanted in zip(
+            variants, lefts.tolist(), rounds.bets.tolist(), many
+        ):
+            if step < players or left[step - players] > 1:
+                one = crowd_round.step(variant, tuple(left), tuple(bets[:step]))
+                assert one.chances == pytest.approx(wanted, abs=1e-4)
+        odd_too = (many.mean(axis=1) + 0.02) * sight.legal[:, 0]
+        rounds = rounds.after((odd_too * rng.random(odd_too.shape)).argmax(axis=1), many)
 
 
 def test_the_measured_table_plays_as_the_bundled_champion():

@@ -35,7 +35,8 @@ SLIP = 0.002
 """Added to the chance of every bet, so that an odd one says little."""
 NERVE = 0.01
 """Victims whose loss is worth the same to within about this are all hit at times."""
-_FAR = 99
+FAR = 99
+"""The distance of a bet that is not made."""
 _EYE = np.eye(32, dtype=np.float32)
 
 
@@ -82,7 +83,7 @@ def values(layers: Layers, variants: Array, buttons: Array) -> Array:
     return found
 
 
-class _Constants(NamedTuple):
+class Constants(NamedTuple):
     spectrum: Array
     """From a dial's chances; `sums` leads back from a product of such."""
     sums: Array
@@ -93,12 +94,23 @@ class _Constants(NamedTuple):
 
 
 @cache
-def _constants(players: int) -> _Constants:
+def constants(players: int) -> Constants:
     holes = np.arange(size := 3 * players + 1)
     turns = np.exp(-2j * np.pi * np.outer(holes, holes) / size).astype(np.complex64)
     shifts = np.hstack([np.eye(size - 3, size, dial, np.float32) for dial in range(4)])
-    gaps = np.vstack([abs(holes - holes[:, None]), np.full(size, _FAR)]).astype(np.int8)
-    return _Constants(turns[:4], turns.conj()[:, : size - 3] / size, shifts, gaps)
+    gaps = np.vstack([abs(holes - holes[:, None]), np.full(size, FAR)]).astype(np.int8)
+    return Constants(turns[:4], turns.conj()[:, : size - 3] / size, shifts, gaps)
+
+
+def event_bounds(distances: Array) -> Array:
+    """[round, event, sum], from the others' distances in order: how near a bet must come to hit; to
+    be nearer than the nearest, or as near; and the same for the second nearest.
+    """
+    bounds: Array = np.minimum(distances[:, [0, 0, 0, 1, 1]], 3)
+    bounds[:, 2::2] += 1
+    bounds[:, 0] = 1
+    bounds *= distances[:, :1] > 0  # unless another hits
+    return bounds
 
 
 class Sight(NamedTuple):
@@ -151,7 +163,7 @@ class Rounds(NamedTuple):
 
     def rest(self, player: int) -> Array:
         """The chances of the sum of the others' dials."""
-        forth, back, _, _ = _constants(self.players)
+        forth, back, _, _ = constants(self.players)
         spectra = (self.beliefs.reshape(-1, 4) @ forth).reshape(len(self.bets), self.players, -1)
         spectra[:, player] = 1
         chances: Array = (spectra.prod(axis=1) @ back).real
@@ -189,22 +201,18 @@ class Rounds(NamedTuple):
 
     def distances(self) -> Array:
         """[round, player, sum]"""
-        both = _constants(self.players).gaps[self.bets]
+        both = constants(self.players).gaps[self.bets]
         nearer: Array = np.minimum(both[:, : self.players], both[:, self.players :])
         return nearer
 
     def _events(self, mover: int, rest: Array) -> tuple[Array, Array]:
-        count, (_, _, shifts, gaps) = len(rest), _constants(self.players)
+        count, (_, _, shifts, gaps) = len(rest), constants(self.players)
         sums, distances = (3 * rest @ shifts).reshape(count, 4, -1), self.distances()
         hits = (distances == 0).astype(np.float32) @ sums.transpose(0, 2, 1)
         own = np.minimum(gaps, distances[:, mover, None])
-        distances[:, mover] = _FAR
+        distances[:, mover] = FAR
         distances.sort(axis=1)
-        # To hit; to be nearer than the nearest, or as near; and the same for the second nearest.
-        bounds = np.minimum(distances[:, [0, 0, 0, 1, 1]], 3)
-        bounds[:, 2::2] += 1
-        bounds[:, 0] = 1
-        bounds *= distances[:, :1] > 0  # unless another hits
+        bounds = event_bounds(distances)
         odds = sums[:, None] @ (own.transpose(0, 2, 1)[:, None] < bounds[..., None]).astype(
             np.float32
         )

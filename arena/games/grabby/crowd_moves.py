@@ -6,19 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd, duel, trio
+from arena.games.grabby import crowd, crowd_round, duel, trio
 from arena.games.grabby.crowd import VARIANTS, Array, Policy, Rounds
 from arena.games.grabby.rules import Round, Rules, View
-
-_KEPT = 4096
-"""Enough for the rounds of the games that a bot is asked about at once."""
 
 
 def round_order(buttons: tuple[int, ...], token: int) -> list[int]:
     return [seat for seat in (*range(token, len(buttons)), *range(token)) if buttons[seat]]
 
 
-@lru_cache(_KEPT)
+@lru_cache(crowd_round.KEPT)
 def _start_values(variant: int, left: tuple[int, ...]) -> list[float]:
     if len(left) == 2:
         chance = duel.value(VARIANTS[variant], (left[0], left[1]))
@@ -41,25 +38,6 @@ def start_values(rules: Rules, buttons: tuple[int, ...], token: int) -> dict[int
 
 def after_removal(buttons: tuple[int, ...], victim: int) -> tuple[int, ...]:
     return tuple(left - (seat == victim) for seat, left in enumerate(buttons))
-
-
-class _Step(NamedTuple):
-    rounds: Rounds
-    chances: Array
-
-
-@lru_cache(_KEPT)
-def _step(variant: int, left: tuple[int, ...], bets: tuple[int, ...] | None) -> _Step:
-    """After these bets or, for None, at the dialling."""
-    policy = Policy(crowd.networks(len(left)).policy)
-    if bets is None:
-        rounds = Rounds.begin(np.array([variant]), crowd.within_networks(np.array([left])), float)
-        return _Step(rounds, policy.chances(rounds, rounds.sight()))
-    before, chances = _step(variant, left, bets[:-1] if bets else None)
-    rounds = before.after(np.array(bets[-1:]), chances) if bets else before.dialled(chances)
-    if len(bets) >= len(left) and left[len(bets) - len(left)] == 1:  # who has no second bet
-        return _Step(rounds, np.ones((1, 4, rounds.no_bet + 1)))
-    return _Step(rounds, policy.chances(rounds, rounds.sight()))
 
 
 class _Known(NamedTuple):
@@ -93,11 +71,11 @@ def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
     order, variant = round_order(view.buttons, view.token), crowd.variant(rules)
     left, none = tuple(view.buttons[seat] for seat in order), 3 * len(order) + 1
     bets = tuple((*shown.bets[seat], none)[nth] for nth in (0, 1) for seat in order)
-    dials = _step(variant, left, None).chances[0]
+    dials = crowd_round.start(variant, left).dials
     found = {seat: float(dials[place, shown.dials[seat]]) for place, seat in enumerate(order)}
     for step, seat in enumerate(order * 2):
-        often = _step(variant, left, bets[:step]).chances
-        found[seat] *= float(often[0, shown.dials[seat], bets[step]])
+        often = crowd_round.step(variant, left, bets[:step]).chances
+        found[seat] *= float(often[shown.dials[seat], bets[step]])
     return found
 
 
@@ -107,8 +85,9 @@ def chances(view: View, rules: Rules) -> list[float]:
         victims = crowd.softmax(np.array(_after_hit(view, rules)[:-1]) / crowd.NERVE)
         return [*victims.tolist(), 0.0]
     left, bets, place = _Known.to(view)
-    step = _step(crowd.variant(rules), left, None if view.dial is None else bets)
-    return _of_moves(view, step.chances[0, place if view.dial is None else view.dial])
+    if view.dial is None:
+        return _of_moves(view, crowd_round.start(crowd.variant(rules), left).dials[place])
+    return _of_moves(view, crowd_round.step(crowd.variant(rules), left, bets).chances[view.dial])
 
 
 def _every_step(variant: int, rounds_known: Sequence[_Known]) -> list[tuple[Array, Array]]:
