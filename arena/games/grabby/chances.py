@@ -11,7 +11,7 @@ def _others(view: View) -> list[int]:
 def equilibrium(view: View, rules: Rules) -> dict[Move, float]:
     """By legal move, how often to play it so that no opponent can gain.
 
-    That is exact once two players are left. With more it is learnt, and only near.
+    That is exact once two players are left. With more it is only near.
     """
     from arena.games.grabby import crowd_moves, duel  # loads NumPy
 
