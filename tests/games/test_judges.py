@@ -85,7 +85,7 @@ def test_the_tabulated_round_ends_as_the_rules_say(rules, pair):
         assert outcome == (pair[0] - state.buttons[0], pair[1] - state.buttons[1], state.token)
 
 
-@pytest.mark.parametrize("bets", [(3, 2), (5, 6, 3)])
+@pytest.mark.parametrize("bets", [(3, 2), (4, 3, 6)])
 def test_a_move_of_grabby_is_priced_without_the_hidden_dials(bets):
     game, prices, players = Grabby(), [], len(bets)
     for hidden in range(4):
