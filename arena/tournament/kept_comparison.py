@@ -23,7 +23,8 @@ def _entries(
 ) -> Iterator[Entry]:
     """Their seed names are "new" and "old". New entrants are added to the `run`'s."""
     new, old = sides
-    name = f"{old.name} (old)" if old.name == new.name else old.name
+    role = "old" if comparison.terms.label == "compare" else "opponent"
+    name = f"{old.name} ({role})" if old.name == new.name else old.name
     names = [new.name, name, *(f"{name} {n}" for n in range(2, len(comparison.bots)))]
     for spec, name in zip(comparison.bots, names):
         bot, number = new if spec is comparison.bots[0] else old, None

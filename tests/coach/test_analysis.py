@@ -49,6 +49,14 @@ def test_the_champion_makes_no_mistake_against_anyone(desk, game):
     assert list(desk.folder.iterdir()) == []
 
 
+def test_a_bot_that_meets_itself_has_an_opponent_and_no_old_version(desk):
+    desk.arena("analyse", "greedy", "--game", "heckmeck", "--against", "greedy", "--games", 2)
+    assert set(desk.games("results/analyse-greedy")[0]["players"]) == {
+        "greedy",
+        "greedy (opponent)",
+    }
+
+
 def test_the_worst_decision_is_drawn_and_its_command_replays_it(desk):
     desk.bot("my bot.py")
     words = "subs/my bot.py", "--game", "heckmeck", "--games", 6, "--seed", 1
