@@ -6,14 +6,14 @@ import flask
 import msgspec
 from flask.typing import ResponseReturnValue
 
-from arena.coach.decisions import chances, judge_of
+from arena.coach.decisions import judge_of
 from arena.errors import InputError
 from arena.report.digest import Bot, Digest, Section
-from arena.report.reel import MOST_FRAMES, Reel, Swing, swing
+from arena.report.reel import Reel
 from arena.standings.formats.json import as_json
 from arena.standings.pairings import Games
-from arena.store.games import StoredGame
 from arena.web.site import Site
+from arena.web.swings import MOST_AT_ONCE, SwingSearch
 
 GAMES_ON_A_PAGE = 48
 
@@ -31,10 +31,6 @@ def _filtered(section: Section, one: Bot, other: Bot) -> dict[str, Games]:
     games = section.pairings.of(one.number, other.number)
     masks = {"wins": games.results > 0, "losses": games.results < 0, "faults": games.has_fault}
     return {"all": games} | {name: games.where(mask) for name, mask in masks.items()}
-
-
-def _swing(game: StoredGame) -> Swing | None:
-    return swing(game, chances(game, range(MOST_FRAMES)))
 
 
 class Results:
@@ -94,12 +90,14 @@ class Results:
             filters["swings"], lists["swings"] = None, lists["all"]
         show = flask.request.args.get("show", "all")
         own = lists.get(show) or flask.abort(404)
-        start = _number("from", 0) or 0
-        games = section.load(own.where(slice(start, start + GAMES_ON_A_PAGE)))
-        rows: list[tuple[StoredGame, Swing | None]] = [(game, None) for game in games]
+        start, seen, total = _number("from", 0) or 0, 0, len(own.results)
         if show == "swings":
-            rows = [(g, edition.kept(("swing", g.permanent_id), partial(_swing, g))) for g in games]
-            rows.sort(key=lambda row: -row[1].chance if row[1] else 0)
+            make = partial(SwingSearch, section, own, GAMES_ON_A_PAGE)
+            search = edition.kept(("swings", key, other_key), make)
+            seen, rows = search.among(_number("among", None) or GAMES_ON_A_PAGE)
+        else:
+            games = section.load(own.where(slice(start, start + GAMES_ON_A_PAGE)))
+            rows = [(game, None) for game in games]
         results = lists["all"].results
         return self._site.render(
             "pairing.html",
@@ -113,7 +111,9 @@ class Results:
             rows=rows,
             start=start,
             size=GAMES_ON_A_PAGE,
-            total=len(own.results),
+            total=total,
+            seen=seen,
+            further=min(total, (seen // MOST_AT_ONCE + 1) * MOST_AT_ONCE),
         )
 
     def game(self, id: str) -> ResponseReturnValue:

@@ -1,11 +1,12 @@
 import contextlib
+import html
 import json
 import re
 import shutil
 
 import pytest
 
-from arena.web import address, server, tables
+from arena.web import address, results, server, swings, tables
 from tests.kit import FIXTURES, PATIENT, ROOT, fetch, needs_landlock, until
 
 
@@ -101,6 +102,30 @@ def test_it_follows_a_run_that_is_being_played(desk, client):
     assert own.get("/standings.json").json["tournaments"][0]["games"] == 400
     pairing = re.search(r"/pairings/\w+/\w+", own.get("/").text)[0]
     assert "Games 385 to 400 of 400" in own.get(f"{pairing}?from=384").text
+
+
+def test_the_biggest_swings_are_sought_through_the_whole_pairing(desk, client, monkeypatch):
+    def swings_in(text):
+        return re.findall(r'data-id="(\S+)"', text), re.findall(r'data-swing="(\S+)"', text)
+
+    desk.config(["threshold", "greedy"], games=40)
+    desk.run()
+    own = client()
+    path = re.search(r"/pairings/\w+/\w+", own.get("/").text)[0] + "?show=swings"
+    ids, sizes = swings_in(own.get(path).text)
+    assert len(ids) == 40
+
+    monkeypatch.setattr(results, "GAMES_ON_A_PAGE", 5)
+    for module in (results, swings):
+        monkeypatch.setattr(module, "MOST_AT_ONCE", 16)
+    assert "the first 16 of 40" in client().get(f"{path}&among=40").text
+    own, seen, onward = client(), [], [path]
+    while onward:
+        text = own.get(html.unescape(onward[0])).text
+        seen += re.findall(r"The biggest of (.*) 40 games", text)
+        onward = re.findall(r'href="(\S+among=\d+)"', text)
+    assert seen == ["the first 5 of", "the first 16 of", "the first 32 of", "all"]
+    assert swings_in(text) == (ids[:5], sizes[:5])
 
 
 def sit_down(own, name, seat=1):

@@ -1,0 +1,38 @@
+"""The biggest swings of a pairing. Each takes a game's replay, so they are sought by stretches."""
+
+import heapq
+import threading
+
+from arena.coach.decisions import chances
+from arena.report.digest import Section
+from arena.report.reel import MOST_FRAMES, Swing, swing
+from arena.standings.pairings import Games
+from arena.store.games import StoredGame
+
+MOST_AT_ONCE = 288
+"""Games that one request replays."""
+
+
+class SwingSearch:
+    """Keeps the `size` biggest of the games that it has looked through, from the first on."""
+
+    def __init__(self, section: Section, games: Games, size: int) -> None:
+        self._section, self._games, self._size = section, games, size
+        self._best: list[tuple[int, Swing | None]] = []
+        self._seen, self._lock = 0, threading.Lock()
+
+    def _load(self, index: int) -> list[StoredGame]:
+        return self._section.load(self._games.where(slice(index, index + 1)))
+
+    def among(self, wanted: int) -> tuple[int, list[tuple[StoredGame, Swing | None]]]:
+        """How many games it has looked through by now, and the biggest of them."""
+        with self._lock:
+            stop = min(wanted, self._seen + MOST_AT_ONCE, len(self._games.results))
+            found = self._best + [
+                (index, swing(game, chances(game, range(MOST_FRAMES))))
+                for index in range(self._seen, stop)
+                for game in self._load(index)
+            ]
+            best = heapq.nlargest(self._size, found, lambda row: row[1].chance if row[1] else 0)
+            self._best, self._seen = best, (seen := max(self._seen, stop))
+        return seen, [(game, own) for index, own in best for game in self._load(index)]
