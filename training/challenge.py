@@ -25,7 +25,7 @@ from training.outcomes import Outcomes, Table, values_of
 from training.stages import teach
 
 WATCHED_GAMES, IMITATION_STEPS = 600, 600
-STEPS = {"sleuth": {3: 4000, 4: 3000, 5: 1200, 6: 1200}, "champion": dict.fromkeys(COUNTS, 6000)}
+STEPS = {"sleuth": {3: 4000, 4: 3000, 5: 1200, 6: 1200}, "champion": dict.fromkeys(COUNTS, 18_000)}
 """Of a responder, by the table and the players still in."""
 GAMES = {"sleuth": 1500, "champion": 20_000}
 Maker = Callable[[int], Side]
