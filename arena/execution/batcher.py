@@ -43,6 +43,10 @@ class Batcher:
         self._stage: dict[Table, TableGames] = {}
         """The tables within the circle."""
         self._stage_games, self._is_calm = 0, True
+        self._flying: dict[int, set[Table]] = {}
+        """By batch."""
+        self._ventured: set[int] = set()
+        """The positions of troubled bots' tables that were begun ahead of an unfinished one."""
 
     def _add(self, table: Table, numbers: Iterable[int], first: bool = False) -> None:
         games = self._backlog.setdefault(table, TableGames(table))
@@ -54,8 +58,30 @@ class Batcher:
         for table in [t for t in self._backlog if not self.scheduler.dropped.isdisjoint(t.bots)]:
             del self._backlog[table]
 
-    def _next_stage(self) -> bool:
-        """Say whether there was anything left.
+    def _may_venture(self, table: Table, workers: int) -> bool:
+        """A troubled bot's earliest games decide whether it stays, and may be in a slow batch.
+
+        Only as many tables go ahead of them as give each worker a rotation.
+        """
+        scheduler = self.scheduler
+        deciding = (
+            flying.position
+            for tables in self._flying.values()
+            for flying in tables
+            if not scheduler.troubled.isdisjoint(flying.bots)
+            and scheduler.dropped.isdisjoint(flying.bots)
+        )
+        earliest = min(deciding, default=table.position)
+        if table.position <= earliest:
+            return True
+        ahead = {position for position in self._ventured if position > earliest} | {table.position}
+        if len(ahead) > max(1, workers // scheduler.setting.players):
+            return False
+        self._ventured = ahead
+        return True
+
+    def _next_stage(self, workers: int) -> bool:
+        """Say whether there was anything left to play now.
 
         A troubled bot's tables wait until no others do, and then go in the schedule's order.
         So few of them are played before it is known whether that bot stays.
@@ -68,7 +94,9 @@ class Batcher:
         self._forget_dropped()  # reading what is wanted can drop a bot too
         waiting = sorted(self._backlog.values(), key=lambda games: games.table.position)
         calm = [games for games in waiting if scheduler.troubled.isdisjoint(games.table.bots)]
-        waiting = calm or waiting[:1]
+        waiting = calm or [
+            games for games in waiting[:1] if self._may_venture(games.table, workers)
+        ]
         self._circle = circle(waiting, max(self._room, scheduler.setting.players), self._circle)
         self._stage = {g.table: g for g in waiting if self._circle.issuperset(g.table.bots)}
         self._stage_games = sum(
@@ -138,9 +166,9 @@ class Batcher:
         """`workers` is how many batches can be in flight."""
         scheduler = self.scheduler
         while not (slots := self._slots(workers)):
-            if not self._next_stage():
+            if not self._next_stage(workers):
                 return None
-        tables = {slot.table for slot in slots}
+        tables = self._flying[batch_id] = {slot.table for slot in slots}
         bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
         if self._begun or scheduler.recall:
@@ -154,6 +182,7 @@ class Batcher:
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace, and line up again what was not finished."""
+        del self._flying[batch.id]
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i].table for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))

@@ -91,3 +91,31 @@ def test_a_scheduler_that_stops_early_does_not_stop_the_next():
     first, second = Counting([(0, 1)], 200, enough=1), Counting([(0, 1)], 20)
     play([first, second], Pretend())
     assert (len(first.played), len(second.played)) == (2, 20)
+
+
+class Stalling(Pretend):
+    """Its first batch comes back only when no other is left."""
+
+    capacity, ahead = 4, None
+
+    def results(self, timeout):
+        if self.ahead is None and len(self.waiting) > 1:
+            self.waiting.insert(0, self.waiting.pop(1))
+        elif self.ahead is None:
+            self.ahead = {slot.table.position for batch in self.batches for slot in batch.slots}
+        return super().results(timeout)
+
+
+def test_a_troubled_bot_waits_for_the_game_that_may_withdraw_it():
+    games, executor = Counting([(0, bot) for bot in range(1, 60)], 10), Stalling()
+    games.troubled = {0}
+    play([games], executor)
+    assert executor.ahead == {0, 1, 2}
+    assert list(games.played.values()) == [1] * 590
+
+
+def test_other_bots_do_not_wait_for_a_troubled_one():
+    games, executor = Counting([(0, bot) for bot in range(1, 60)], 10), Stalling()
+    games.troubled = {1}
+    play([games], executor)
+    assert executor.ahead == set(range(59))

@@ -220,6 +220,6 @@ def test_a_doomed_bot_late_in_a_large_field_plays_few_games(desk):
     desk.bot("zombie.py", "os._exit(1)")
     bots = [{"name": f"b{n}", "bot": "random"} for n in range(30)]
     desk.config([*bots, "zombie"], games=10, rules={"max_turns": 2})
-    desk.run()
+    desk.run("--workers", 2)
     assert desk.rows()["zombie"]["reason"].startswith("withdrawn after 10 faults in 10 games")
     assert desk.arena("export", "run", "--all", "--no-steps").stdout.count("zombie") < 80
