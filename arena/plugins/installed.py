@@ -11,6 +11,7 @@ from typing import NamedTuple
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.games.bundled import GAMES
+from arena.games.interning import interned
 from arena.plugins import hooks
 
 
@@ -39,7 +40,7 @@ def package_path(entry_point: str) -> Path | None:
     return Path(place).resolve() if place else None
 
 
-@cache
+@interned
 def _bundled_games() -> tuple[Game, ...]:
     return tuple(game() for game in GAMES)
 

@@ -7,6 +7,7 @@ from math import factorial, prod
 from typing import Final
 
 from arena.games.heckmeck.moves import LAST_DICE, STEAL
+from arena.games.interning import interned
 
 DICE: Final = 8
 WORM: Final = 6
@@ -35,7 +36,7 @@ class Roll:
             self.offer |= LAST_DICE
 
 
-@cache
+@interned
 def rolls(dice: int) -> tuple[Roll, ...]:
     """The outcomes, poorest first, so that one number is about as lucky for any count of dice.
 
@@ -118,6 +119,6 @@ def roll_of(faces: tuple[int, ...]) -> Roll:
     return rolls(len(faces))[_places(len(faces))[faces]]
 
 
-@cache
+@interned
 def hand(faces: tuple[int, ...]) -> Hand:
     return Hand(faces)
