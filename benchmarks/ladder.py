@@ -29,7 +29,8 @@ class Class:
         self.folder, self.done = folder, threading.Event()
         self.down = [math.inf, math.inf]
         """From when, and until when."""
-        self.requests: list[tuple[float, float, bool]] = []
+        self.requests: list[tuple[float, float, str]] = []
+        """From when, until when, and why it failed, if it did."""
         self.standings: list[tuple[float, set[str]]] = []
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
@@ -52,13 +53,14 @@ class Class:
         self.down[1] = time.monotonic()
 
     def get(self, url: str) -> str:
-        started, text = time.monotonic(), ""
+        started, text, failure = time.monotonic(), "", "an empty page"
         try:
             with OPENER.open(url, timeout=60) as response:
                 text = response.read().decode()
-        except (OSError, HTTPException):
+        except (OSError, HTTPException) as error:
+            failure = str(error)
             time.sleep(0.2)
-        self.requests.append((started, time.monotonic(), bool(text)))
+        self.requests.append((started, time.monotonic(), "" if text else f"{url}: {failure}"))
         return text
 
     def browse(self, seed: int) -> None:
@@ -81,12 +83,13 @@ class Class:
         time.sleep(number * SECONDS / ENTRANTS)
         link, source, upload = self.links[number], source_of(number), 0
         while not upload:
-            started = time.monotonic()
+            started, failure = time.monotonic(), ""
             try:
                 upload = submit.send(link, "bot.py", source.encode())
-            except ArenaError:
+            except ArenaError as error:
+                failure = f"An upload: {error}"
                 time.sleep(0.2)
-            self.requests.append((started, time.monotonic(), bool(upload)))
+            self.requests.append((started, time.monotonic(), failure))
         while "PASS" not in self.get(f"{link}/uploads/{upload}"):
             self.pause(started)
         verdict = time.monotonic()
@@ -132,9 +135,11 @@ def ladder(folder: Path) -> None:
         one.result()
     since, until, end = own.down
     outside = [one for one in own.requests if one[1] < since or until < one[0] < one[1] < end]
-    failed, waits = sum(not ok for *_, ok in outside), sorted(b - a for a, b, _ in outside)
+    failed, waits = [one for one in outside if one[2]], sorted(b - a for a, b, _ in outside)
+    for asked, _, failure in failed:
+        print(f"{asked - since:+.1f} s from the kill: {failure}")
     print(f"The restart took {until - since:.1f} s. Uploads lost: {whole.count(False)}")
-    print(f"Outside it, {failed} of {len(outside):,} requests failed", end="; ")
+    print(f"Outside it, {len(failed)} of {len(outside):,} requests failed", end="; ")
     print(f"median {1000 * median(waits):.0f} ms, 95% within {1000 * waits[-len(waits) // 20]:.0f}")
     for title, seconds in ("a verdict", verdicts), ("a first rating", ratings):
         middle = median(seconds)
