@@ -131,6 +131,7 @@ def ladder(folder: Path) -> None:
             time.sleep(3)
             own.down.append(time.monotonic())
             own.server.terminate()
+            own.server.wait()
     for one in others:
         one.result()
     since, until, end = own.down
