@@ -203,3 +203,19 @@ def test_a_long_game_says_that_it_is_cut_and_the_server_has_the_rest(desk, page)
     page.goto(f"{desk.serve('run')[1]}games/{game['id']}")
     page.click("#last")
     page.locator("#verdict", has_text="The winner: odds").wait_for()
+
+
+@pytest.mark.parametrize("told", ["{} and {}", "{}, {} and {}"])
+def test_those_level_at_the_top_are_told_apart(desk, page, told):
+    names = ["Ann Lee", LEFTWARD, "Bo"][: told.count("{}")]
+    desk.bot("meek.py", "return next(move for move in view.moves if move.action == 'stop')")
+    bots = [{"name": name, "bot": "meek"} for name in names]
+    own = {"players": len(names), "rules": {"max_turns": len(names)}}
+    desk.config(bots, games=len(names), top={"isolation": "none"}, **own)
+    desk.run()
+    game = desk.games()[0]
+    assert set(game["ranks"]) == {1}
+    page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")
+    page.click("#last")
+    verdict = page.inner_text("#verdict > :last-child")
+    assert verdict == "Level at the top: " + told.format(*game["players"])

@@ -113,7 +113,9 @@ class Viewer {
     if (game.mistakes[step + 1]) found.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
     if (step === game.steps && game.ranks) {
       const winners = game.players.filter((_, seat) => game.ranks[seat] === 1);
-      found.push(span("", winners.length > 1 ? "Level at the top:" : "The winner:", ...winners.flatMap((name) => [" ", named(name)])));
+      const listed = new Intl.ListFormat("en-GB").formatToParts(winners);
+      const words = listed.map(({ type, value }) => (type === "element" ? named(value) : value));
+      found.push(span("", winners.length > 1 ? "Level at the top: " : "The winner: ", ...words));
     }
     return found;
   }
