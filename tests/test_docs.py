@@ -16,7 +16,7 @@ def blocks(page, language=r"\w+"):
 
 def test_the_readmes_bot_plays_in_the_readmes_config(desk):
     desk.write("dicey.py", blocks("README.md", "python")[0][1])
-    desk.write("cup.yaml", blocks("README.md", "yaml")[0][1])
+    desk.write("cup.yaml", "seed: 1\n" + blocks("README.md", "yaml")[0][1])
     desk.arena("run", "cup.yaml")
     rows = desk.rows("results/cup")
     assert list(rows) == ["champion", "greedy", "dicey"]
@@ -40,6 +40,8 @@ def test_the_tutorial_leads_from_nothing_to_a_report(desk):
             if program == "cp":
                 shutil.copy(*(folder / word for word in words))
                 continue
+            if words[0] in ("analyse", "compare"):  # whose findings are checked
+                words += "--seed", "1"
             done = Desk(folder).arena(*words)
             if words[0] == "analyse":
                 assert done.stdout.splitlines()[4].startswith("keeps the wrong face")

@@ -76,13 +76,13 @@ def test_the_public_surface_is_as_pinned(desk):
     shutil.copytree(FIXTURES / "stores/format-1", desk.folder / "run")
     for words in (
         "standings run --against run",
-        "compare odds random --game grabby",
+        "compare odds random --game grabby --seed 1",
         "bots",
         "history run",
         "grades run",
         "analyse odds --game grabby --games 20 --seed 1",
         "tune threshold --game heckmeck --param stop_at=21,30 --max-games 200 --luck off "
-        "--against random",
+        "--against random --seed 1",
     ):
         output = json.loads(desk.arena(*words.split(), "--format", "json").stdout)
         found |= set(keys(f"json {words.split()[0]}", output))

@@ -94,7 +94,7 @@ def test_a_person_can_finish_a_game_against_a_faulty_bot(desk):
     desk.bot("broken.py", "raise ValueError('oops')")
     typed = "".join(f"{face} sto\n" for face in range(1, 7)) * 60
     text = desk.arena(
-        "play", "--game", "heckmeck", "subs/broken.py", "--seat", 1, stdin=typed
+        "play", "--game", "heckmeck", "subs/broken.py", "--seat", 1, "--seed", 1, stdin=typed
     ).stdout
     assert text.count("has a fault") == 1
     assert "[21~]" in text

@@ -70,7 +70,7 @@ def test_ctrl_c_gives_what_is_known_so_far(desk, bot):
     found = interrupted(desk, *WORDS, "--param", "style=shy,bold", "--max-games", 10**7)
     assert (found["interrupted"], found["elo"], list(found["params"])) == (True, None, ["style"])
     words = "compare", "odds", "random", "--game", "grabby", "--games", 10**7, "--out", "run"
-    found = interrupted(desk, *words)
+    found = interrupted(desk, *words, "--seed", 1)
     assert 0 < found["low"] < found["high"]
     assert 0 < desk.rows()["odds"]["games"] <= found["games"] < 10**7
 

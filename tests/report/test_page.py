@@ -178,8 +178,17 @@ def test_a_whole_game_is_played_by_clicking(page, contest, room, opponent):
     move, review = page.locator("#moves [data-move]"), page.locator("#review h2")
     while move.or_(review).first.wait_for() or not review.count():
         move.last.click()
-    assert "You" in review.inner_text()
-    assert "winner" in page.inner_text("#verdict")
+    # A person's dice are secret and have no seed to give, so the game may end in any way.
+    seats = page.locator("#players li").all()
+    places = {seat.locator("bdi").inner_text(): int(seat.inner_text()[-1]) for seat in seats}
+    first, verdict = [n for n in places if places[n] == 1], page.locator("#verdict > :last-child")
+    is_shared = len(first) > 1
+    title = "Level at the top" if is_shared else "The winner"
+    ours = "You share first place" if is_shared else "You won"
+    assert verdict.inner_text().partition(":")[0] == title
+    assert verdict.locator("bdi").all_inner_texts() == first
+    place = places["Your seat"]
+    assert review.inner_text() == (ours if place == 1 else f"You finished in place {place}")
     assert ("gave away" in page.inner_text("#review")) or room == 1
     check_looks(page, every_way=False)
 

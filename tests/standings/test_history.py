@@ -34,7 +34,7 @@ def test_versions_are_rated_on_one_scale_and_can_be_saved_compared_and_replayed(
     assert new["fingerprint"] == row["fingerprint"]
     assert abs(new["elo"] - row["elo"]) < 15
     assert (desk.folder / "saved/ada/2/ada.py").read_text() == bot_source(STRONG)
-    verdict = desk.json("compare", "saved/ada/2", "saved/ada/1", "--game", "heckmeck")
+    verdict = desk.json("compare", "saved/ada/2", "saved/ada/1", "--game", "heckmeck", "--seed", 1)
     assert verdict["verdict"] == "better"
 
     assert desk.arena("replay", "run", plain).stdout != before

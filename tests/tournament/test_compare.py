@@ -38,7 +38,7 @@ def test_faults_are_shown_beside_the_verdict_and_a_contests_rules_apply(desk):
     desk.bot("picky.py", "assert self.rules.max_turns != 9, 'short'\nreturn view.moves[0]")
     desk.config(["picky", "random"], rules={"max_turns": 9})
     text = desk.arena(
-        "compare", "picky", "greedy", "--game", "heckmeck", "--config", "cup.yaml"
+        "compare", "picky", "greedy", "--game", "heckmeck", "--config", "cup.yaml", "--seed", 1
     ).stdout
     assert text.startswith("worse")
     assert "32 faults" in text
