@@ -1,6 +1,7 @@
 import copy
 import random
 from functools import cache
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -8,10 +9,11 @@ from hypothesis import given
 
 from arena.games import CHANCE, OVER, heckmeck, replay
 from arena.games.heckmeck import Rules, worms
-from arena.games.heckmeck.dice import TILES, hand
+from arena.games.heckmeck.dice import FACES, TILES, hand
 from arena.games.heckmeck.game import Heckmeck
 from arena.games.heckmeck.luck import luck, share_beaten
 from arena.games.heckmeck.rules import HeckmeckState
+from arena.games.heckmeck.solver import Solution
 from arena.testing import played_games
 
 KNOWN = {21: 0.8930267372, 24: 0.7483733339, 25: 0.6803307112, 30: 0.2637895195, 36: 0.0156781452}
@@ -212,3 +214,14 @@ def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
     assert lucks.sum(axis=1) == pytest.approx(0, abs=1e-10)
     steal = lucks[list(odds).index((2, 2, 4))]
     assert (steal.argmax(), steal.argmin()) == (1, 0)
+
+
+@pytest.mark.parametrize("turns", [1, 7])
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_turns_solved_together_have_the_values_of_each_alone(turns, kind):
+    stops = np.random.default_rng(1).random((41, turns)).astype(kind)
+    hands = [hand(kept) for n in range(8) for kept in combinations_with_replacement(FACES, n)]
+    together = Solution(stops)
+    for at in range(turns):
+        own, alone = together.column(at), Solution(stops[:, at])
+        assert list(map(own.rolling, hands)) == pytest.approx(list(map(alone.rolling, hands)), 1e-5)

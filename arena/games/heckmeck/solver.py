@@ -30,6 +30,8 @@ class _Plan(NamedTuple):
     state_of: dict[Hand, int]
     stop_total: Indices
     blocks: list[_Block]
+    widest: int
+    """The most choices that a block has for one face."""
 
 
 @cache
@@ -73,7 +75,20 @@ def _plan() -> _Plan:
         bust = (1 - open_faces / 6) ** dice
         blocks.append(_Block(slice(first, first + len(group)), choices, odds, bust))
     stop_total = np.array([one.total * one.has_worm for one in example.values()])
-    return _Plan(state_of, stop_total, blocks)
+    return _Plan(state_of, stop_total, blocks, max(block.choices[0].size for block in blocks))
+
+
+def _best_of_faces(best: Values, choices: Indices, scratch: Values) -> Values:
+    """For many turns, a face at a time, which stays within the processor's cache.
+
+    The result lies in `scratch`, as fresh memory for each face costs more than the arithmetic.
+    """
+    halves = scratch[:, : choices[0].size].reshape(2, *choices[0].shape, -1)
+    outcomes: Values = halves[0]
+    best.take(choices[0], axis=0, out=outcomes, mode="clip")  # "raise" would copy through a buffer
+    for face in choices[1:]:
+        np.maximum(outcomes, best.take(face, axis=0, out=halves[1], mode="clip"), out=outcomes)
+    return outcomes
 
 
 class Solution:
@@ -89,15 +104,13 @@ class Solution:
         self.bust = stop[0]
         best = np.concatenate([stop[plan.stop_total], np.full_like(stop[:1], -np.inf)])
         rolling = np.full_like(best, self.bust)
+        scratch = np.empty((2, plan.widest, *stop.shape[1:]), stop.dtype)
         for states, choices, odds, bust in plan.blocks:
-            if stop.ndim == 1:
-                outcomes = best.take(choices).max(axis=0)
-            else:  # a face at a time, which stays within the processor's cache
-                outcomes = best.take(choices[0], axis=0)
-                for face in choices[1:]:
-                    np.maximum(outcomes, best.take(face, axis=0), out=outcomes)
             odds = odds.astype(stop.dtype, copy=False)
-            expected = outcomes @ odds if stop.ndim == 1 else odds @ outcomes
+            if stop.ndim == 1:
+                expected = best.take(choices).max(axis=0) @ odds
+            else:
+                expected = odds @ _best_of_faces(best, choices, scratch)
             rolling[states] = expected + bust * self.bust
             np.maximum(best[states], rolling[states], out=best[states])
         self._stop = stop
