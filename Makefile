@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench train challenge championship compat
+.PHONY: run test test-long lint bench train challenge championship compat
 
 run: .venv/.run
 	$(BIN)/arena run configs/demo.yaml
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not long"
+
+test-long: .venv/.dev
+	$(BIN)/pytest -q -n auto --dist worksteal -m long
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -7,6 +7,8 @@ import sys
 from itertools import product
 from pathlib import Path
 
+import pytest
+
 from tests.kit import bot_source, notebook, tarred, zipped
 from tests.test_docs import blocks
 
@@ -55,6 +57,7 @@ def download(week):
     return zipped(files)
 
 
+@pytest.mark.long
 def test_two_weeks_of_a_class_of_forty(desk):
     folder, said, week = desk.folder, {}, 0
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -24,6 +24,7 @@ OPTIONS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("game", "most"), [("heckmeck", 7), ("grabby", 6)])
 def test_a_champion_plays_well_at_every_count_and_under_every_option(desk, game, most):
     tournaments = [

@@ -105,6 +105,7 @@ def test_it_mixes_every_dial(buttons):
     assert min(often.values()) > 0.02
 
 
+@pytest.mark.long
 def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
     def command(out):
         own = "--only", "crowd", "--effort", "0.0003", "--workers", "1"
@@ -126,6 +127,7 @@ def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
     assert len(one) == 36
 
 
+@pytest.mark.long
 def test_a_challenge_seats_a_bot_of_ones_own():
     own = "--only", "champion", "--effort", "0.002", str(ROOT / "bots/random_play.py")
     command = [sys.executable, "-m", "training.challenge", *own]

@@ -91,6 +91,7 @@ def test_a_dry_run_counts_and_writes_nothing(desk):
     assert not (desk.folder / "run").exists()
 
 
+@pytest.mark.long
 def test_200_isolated_bots_run_within_1024_open_files(desk):
     desk.config([{"name": f"b{n}", "bot": "random"} for n in range(200)], games=2, max_tables=200)
     desk.run(

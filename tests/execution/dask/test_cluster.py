@@ -10,6 +10,8 @@ import pytest
 from tests.kit import PATIENT, ROOT, bot_source, until
 from tests.ladders import Ladder
 
+pytestmark = pytest.mark.long
+
 DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
