@@ -1,7 +1,6 @@
 import copy
 import random
 from functools import cache
-from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from hypothesis import given
 
 from arena.games import CHANCE, OVER, heckmeck, replay
 from arena.games.heckmeck import Rules, worms
-from arena.games.heckmeck.dice import FACES, TILES, hand
+from arena.games.heckmeck.dice import TILES, hand
 from arena.games.heckmeck.game import Heckmeck
 from arena.games.heckmeck.luck import luck, share_beaten
 from arena.games.heckmeck.rules import HeckmeckState
@@ -220,7 +219,7 @@ def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
 @pytest.mark.parametrize("kind", [np.float32, np.float64])
 def test_turns_solved_together_have_the_values_of_each_alone(turns, kind):
     stops = np.random.default_rng(1).random((41, turns)).astype(kind)
-    hands = [hand(kept) for n in range(8) for kept in combinations_with_replacement(FACES, n)]
+    hands = [hand(()), *(hand(kept) for n in range(1, 8) for kept in heckmeck.roll_odds(n))]
     together = Solution(stops)
     for at in range(turns):
         own, alone = together.column(at), Solution(stops[:, at])
