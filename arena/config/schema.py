@@ -16,10 +16,16 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     start_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 10.0
     memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 1024
     build_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
+    scratch_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 512
 
     def in_play(self) -> str:
-        """Those that can cause a fault in a game, as the store keeps them beside it."""
-        names = "move_seconds", "start_seconds", "memory_mb"
+        """Return the limits that can cause a fault in a game, as the store keeps them beside it.
+
+        A fault is tried again when this text changes, so it names `scratch_mb` only if that is set.
+        """
+        names = ["move_seconds", "start_seconds", "memory_mb"]
+        if self.scratch_mb != Limits().scratch_mb:
+            names.append("scratch_mb")
         return msgspec.json.encode({name: getattr(self, name) for name in names}).decode()
 
 

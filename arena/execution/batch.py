@@ -62,6 +62,9 @@ class Effort(msgspec.Struct):
 
     moves: int = 0
     seconds: float = 0.0
+    """The worker spent this long on the bot's requests, which sets the size of later batches."""
+    charged: float = 0.0
+    """The bot's moves took this long by the clock of its limit, which is what users are shown."""
     slowest: float = 0.0
     draws: bool = False
     """Whether it drew from a generator that its seed does not fix."""
@@ -82,5 +85,7 @@ class BatchResult(msgspec.Struct):
     room: int = 0
     """How many bots like those so far the worker can keep loaded."""
     error: str | None = None
+    trouble: str | None = None
+    """The message of a MachineError that kept the worker from playing."""
     lost: bool = False
     """The worker died with this batch."""

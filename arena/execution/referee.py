@@ -175,7 +175,8 @@ class Referee:
             seconds = perf_counter() - started
             effort.moves += len(matches)
             effort.seconds += seconds
-            effort.slowest = max(effort.slowest, player.slowest, seconds / len(matches))
+            effort.charged += player.charged
+            effort.slowest = max(effort.slowest, player.slowest, player.charged / len(matches))
         player.check(math.inf if self._is_alone else seconds)
         return answers
 

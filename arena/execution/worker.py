@@ -6,6 +6,7 @@ import os
 import queue
 import signal
 import threading
+import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -13,7 +14,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, MachineError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine, WorkerLog
 from arena.execution.referee import Referee
@@ -28,6 +29,8 @@ from arena.system import this_system
 
 START_TRIES = 3
 """A bot that fails to start so often in a row is not started again."""
+SECONDS_FOR_TROUBLE_TO_PASS = 1.0
+"""A disk that another worker's bot has filled is free again once that bot is stopped."""
 
 
 class Worker:
@@ -39,6 +42,22 @@ class Worker:
         self._start_errors: dict[Hashable, BreakdownError] = {}
 
     def play(self, batch: Batch) -> BatchResult:
+        """Play a batch. If the machine is in trouble, none of its games comes back."""
+        for is_second_try in (False, True):
+            if is_second_try:
+                time.sleep(SECONDS_FOR_TROUBLE_TO_PASS)
+            try:
+                return self._play_on_one_core(batch)
+            except MachineError as error:
+                trouble = str(error)
+            except ConnectionError:
+                raise
+            except OSError as error:
+                trouble = f"A worker could not go on, and no bot is blamed for that: {error}"
+            self._cache.close()  # the loaded bots may have been prepared amid the trouble
+        return BatchResult(batch.id, trouble=trouble)
+
+    def _play_on_one_core(self, batch: Batch) -> BatchResult:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
         self._batches += 1
         roams = self._batches % 32 == 0
@@ -50,6 +69,8 @@ class Worker:
         self._cache.make_room_for(batch.bots.values(), batch.setting)
         referee = Referee(self._within_reach(batch), lambda bot: self._start(batch, bot))
         result = referee.play()
+        if any(bot.isolated for bot in batch.bots.values()):
+            self._cache.require_room()  # a bot may have swallowed the error, and played worse
         result.room = self._cache.room()
         result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
         if result.changed:
@@ -83,6 +104,9 @@ class Worker:
             player.close()
             self._failed_starts[key] += not error.from_outside
             self._start_errors[key] = error
+            raise
+        except MachineError:
+            player.close()
             raise
         del self._failed_starts[key]
         return player
@@ -135,7 +159,7 @@ def serve(
                 result = worker.play(batch)
             except ConnectionError:  # the fork server is gone, so this worker is replaced
                 os._exit(1)
-            except (ArenaError, OSError) as error:
+            except ArenaError as error:
                 result = BatchResult(batch.id, error=str(error))
             except Exception:
                 result = BatchResult(batch.id, error=traceback.format_exc())

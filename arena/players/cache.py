@@ -5,15 +5,17 @@ import time
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from arena.config.schema import Limits, Setting
 from arena.players.local import LocalPlayer
+from arena.players.machine import MachineCheck, copied_files
 from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
-from arena.players.process.build import build
+from arena.players.process.build import LEAST_MEMORY_MB, build
 from arena.players.process.command import CommandPlayer
 from arena.players.process.floor import Floor
 from arena.players.process.hosted import HostedPlayer
@@ -22,7 +24,7 @@ from arena.submissions import commands, files
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import Source
-from arena.system import this_system
+from arena.system import disks, this_system
 
 MOST_MEMORY = 2 << 30
 """For the bots that one worker keeps loaded, or less on a machine with little for each core."""
@@ -79,6 +81,7 @@ class PlayerCache:
         self._kept: dict[Hashable, _Kept] = {}
         """The least recently used first."""
         self._seen: dict[Source, tuple[object, float]] = {}
+        self._copies: dict[Source, list[Path]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -104,7 +107,7 @@ class PlayerCache:
             kept.player = kept.bot
         else:
             kind = CommandPlayer if spec.source.command else HostedPlayer
-            kept.player = kind(kept.bot, log, self._floor)
+            kept.player = kind(kept.bot, log, self._floor, self._machine_check(spec))
         return kept.player
 
     @property
@@ -133,8 +136,9 @@ class PlayerCache:
 
     def offers(self, source: Source, limits: Limits, tries: int = 2) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
-        template = self._template(BotSpec(source.name, source, limits=limits), None)
-        player = HostedPlayer(template, self.log(source.name, source), self._floor)
+        spec = BotSpec(source.name, source, limits=limits)
+        template, log = self._template(spec, None), self.log(source.name, source)
+        player = HostedPlayer(template, log, self._floor, self._machine_check(spec))
         try:
             player.start()
             player.check()
@@ -155,7 +159,26 @@ class PlayerCache:
 
     def build(self, source: Source, limits: Limits, place: str) -> None:
         """Run the source's command as a build of its folder, or raise LoadError."""
-        build(self._template(BotSpec(source.name, source, limits=limits), None, True), place)
+        limits = replace(limits, memory_mb=max(limits.memory_mb, LEAST_MEMORY_MB))
+        spec = BotSpec(source.name, source, limits=limits)
+        template = self._template(spec, None, builds=True)
+        # A build may delete its own files, so only their folder has to remain.
+        build(template, place, MachineCheck(spec, self._folder, copied_files(source)[:1]))
+
+    @property
+    def _folder(self) -> Path:
+        return self._launcher.folder if self._launcher else disks.temporary_folder()
+
+    def require_room(self) -> None:
+        """Raise MachineError if isolated bots have nowhere to write."""
+        disks.require_room(self._launch().folder)
+
+    def _machine_check(self, spec: BotSpec) -> MachineCheck:
+        if spec.source not in self._copies:
+            self._copies[spec.source] = copied_files(spec.source)
+        copies = self._copies[spec.source]
+        # Outside the sandbox, a bot may have deleted a file of its own.
+        return MachineCheck(spec, self._folder, copies if self.sandbox.on else copies[:1])
 
     def unchanged(self, source: Source) -> bool:
         """Whether the files are still those that were fingerprinted.
@@ -199,9 +222,8 @@ class PlayerCache:
             kept = _Kept(self._template(spec, setting))
         elif kept is None:
             log = self.log(spec.name, spec.source) if self._capture else None
-            kept = _Kept(
-                LocalPlayer(spec, setting, self._classes, log, self._floor, self._inherited)
-            )
+            surroundings = self._floor, self._machine_check(spec), self._inherited
+            kept = _Kept(LocalPlayer(spec, setting, self._classes, log, *surroundings))
         self._kept[key] = kept
         return kept
 

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,8 +13,9 @@ from arena.faults import Fault
 from arena.games import State
 from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
+from arena.players.machine import MachineCheck
 from arena.players.player import BotSpec, BreakdownError
-from arena.players.process.floor import Floor
+from arena.players.process.floor import LONG_WAIT, Floor
 from arena.players.profile import Spot
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
@@ -28,7 +30,7 @@ def _resident() -> int:
 class LocalPlayer:
     """Serves batch after batch. Without a `log`, it prints where this process does."""
 
-    slowest, draws, memory = 0.0, False, 0
+    charged, slowest, draws, memory = 0.0, 0.0, False, 0
     spots: Sequence[Spot] = ()
 
     def __init__(
@@ -38,8 +40,11 @@ class LocalPlayer:
         classes: Classes,
         log: output.BotLog | None,
         floor: Floor,
+        machine: MachineCheck,
         inherited: list[Any] | None,
     ) -> None:
+        self._system, self._machine = this_system(), machine
+        self._waited = self._system.seconds_waited_for_a_core()
         self._classes, self._floor, self._inherited = classes, floor, inherited
         self._spec, self._setting, self._log = spec, setting, log
         self._bot: LoadedBot | None = None
@@ -63,6 +68,7 @@ class LocalPlayer:
             with self._captured():
                 self._bot = LoadedBot(self._spec, self._setting, self._classes)
         except LoadError as error:
+            self._machine.rule_out(error.fault)
             raise BreakdownError(error.fault) from None
         if self._inherited is not None:
             own = [one for one in generators.find() if id(one) not in others]
@@ -83,12 +89,24 @@ class LocalPlayer:
         own = self._generators if self._generators and self._generators.is_look_due() else None
         if own:  # the global ones may have served another bot since
             own.remember()
+        started, cpu_before = time.perf_counter(), time.thread_time()
         with self._captured(), self._bot.namespace:
             answers = self._bot.decide(seeds, [state.view() for state in states])
+        self.charged = self._without_waiting(time.perf_counter() - started, cpu_before)
+        if Fault in map(type, answers):
+            for fault in {answer for answer in answers if isinstance(answer, Fault)}:
+                self._machine.rule_out(fault)
         if own:
             own.look()
             self.draws = own.drawn
         return answers
+
+    def _without_waiting(self, seconds: float, cpu_before: float) -> float:
+        """Take the wait for a core out of a request's time. Only a long one is worth the look."""
+        if seconds < LONG_WAIT:
+            return seconds
+        before, self._waited = self._waited, self._system.seconds_waited_for_a_core()
+        return min(seconds, max(time.thread_time() - cpu_before, seconds - self._waited + before))
 
     def check(self, seconds: float = 0) -> None:
         """Limits do not apply to a trusted bot."""

@@ -49,6 +49,8 @@ class BreakdownError(Exception):
 class Player(Protocol):
     """One bot, for one batch."""
 
+    charged: float
+    """The seconds that its latest request took, without the wait for a core."""
     slowest: float
     """The most seconds that it was seen to spend on one move. Quick moves go unseen."""
     draws: bool

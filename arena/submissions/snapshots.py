@@ -13,7 +13,7 @@ from arena.submissions import files, shapes
 from arena.submissions.discovery import Submission
 from arena.submissions.errors import LoadError
 from arena.submissions.files import File
-from arena.system import System, folders
+from arena.system import System, disks, folders
 from arena.text import file_name
 
 
@@ -45,17 +45,18 @@ class Workspace:
 
     def __init__(self, system: System, private: Collection[Path]) -> None:
         self._system, self._private = system, private
-        self.folder = Path(tempfile.gettempdir(), f"arena-{secrets.token_hex(8)}").resolve()
+        self.folder = (disks.temporary_folder() / f"arena-{secrets.token_hex(8)}").resolve()
         self._remove: Callable[[], object] | None = None
         self._versions: dict[tuple[str, tuple[File, ...]], Version] = {}
 
     def scratch(self) -> Path:
         """A new, empty folder."""
-        if self._remove is None:
-            self.folder.mkdir(0o700)
-            done = self._system.remove_if_killed(self.folder)
-            self._remove = weakref.finalize(self, _remove, self.folder, os.getpid(), done)
-        return Path(tempfile.mkdtemp(dir=self.folder))
+        with disks.working_in(self.folder):
+            if self._remove is None:
+                self.folder.mkdir(0o700)
+                done = self._system.remove_if_killed(self.folder)
+                self._remove = weakref.finalize(self, _remove, self.folder, os.getpid(), done)
+            return Path(tempfile.mkdtemp(dir=self.folder))
 
     def is_private(self, path: Path) -> bool:
         return any(map(path.resolve().is_relative_to, self._private))
@@ -76,6 +77,7 @@ class Workspace:
             if tidy != version.files and files.fingerprint(tidy) in known:
                 version = self._copy(root, [root / file.name for file in tidy], name)
         except OSError as error:
+            disks.rule_out_trouble(error, self.scratch())
             raise LoadError(f"{name}: cannot be read: {error.strerror}") from None
         if root.is_file() and not version.files:
             raise LoadError(f"{name}: was removed while it was being read")

@@ -7,9 +7,11 @@ from arena.system.portable import System
 
 
 def this_system() -> System:
-    """ARENA_DISABLE lists features to do without: landlock, seccomp, pin, proc, or fork.
+    """Return this machine's system, without the features that ARENA_DISABLE lists.
 
-    Without fork, Linux takes the path of macOS, and so lacks the others too.
+    They are landlock, seccomp, supervisor, pin, proc and fork. Without fork, Linux takes the path
+    of macOS, and so lacks the others too. `landlock6` takes away that version of Landlock and the
+    later ones.
     """
     disabled = os.environ.get("ARENA_DISABLE", "").split(",")
     if sys.platform == "win32":

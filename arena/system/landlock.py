@@ -14,7 +14,8 @@ _FOR_FILES = _EXECUTE | _WRITE | _READ | _TRUNCATE | _IOCTL
 _BIND_AND_CONNECT = _SOCKETS_AND_SIGNALS = 0b11
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
 """How many kinds of file access the kernel can refuse, from which version of Landlock on."""
-_GAINS = {3: "truncating files", 6: "signalling other processes"}
+STOPS_TRUNCATION_FROM, STOPS_SIGNALS_FROM = 3, 6
+"""These versions of Landlock came with Linux 6.2 and 6.12."""
 
 
 def version() -> int:
@@ -25,20 +26,14 @@ def version() -> int:
         return 0
 
 
-def shortfall() -> str | None:
-    """What this kernel's Landlock cannot keep bots from, as a sentence."""
-    have = version()
-    if lacking := [what for needs, what in _GAINS.items() if have < needs]:
-        return f"This kernel's Landlock is too old to keep bots from {' or '.join(lacking)}."
-    return None
+def confine(have: int, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
+    """Allow only these real paths, with the means of Landlock's version `have`.
 
-
-def confine(read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-    """Allow only these real paths. A `hidden` path inside a readable one is left out."""
-    have = version()
+    A `hidden` path inside a readable one is left out.
+    """
     rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= have)) - 1
     network = _BIND_AND_CONNECT if have >= 4 else 0
-    scopes = _SOCKETS_AND_SIGNALS if have >= 6 else 0
+    scopes = _SOCKETS_AND_SIGNALS if have >= STOPS_SIGNALS_FROM else 0
     handled = struct.pack("QQQ", rights, network, scopes)
     ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
 

@@ -32,7 +32,12 @@ def adopt_orphans() -> None:
     call("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
+def forbid_new_privileges() -> None:
+    """Keep this process, and all that it starts, from gaining rights through setuid programs."""
+    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+
+
 def drop_privileges() -> None:
     """Give up root's capabilities, if any, and the means to gain any."""
-    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    forbid_new_privileges()
     call("capset", (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())

@@ -1,24 +1,37 @@
 """Linux, which can fork, confine, pin and measure."""
 
 import contextlib
+import errno
 import os
 import socket
+import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.system import cgroups, landlock, libc, proc, seccomp
-from arena.system.portable import Usage
+from arena.system import call_rules, cgroups, landlock, libc, proc, seccomp
+from arena.system.portable import NamelessFile, Usage
 from arena.system.posix import PosixSystem
+
+_SCHEDULER_CLOCK = 2
+"""With a process id, this makes the id of the clock that counts its CPU time in nanoseconds."""
 
 
 class LinuxSystem(PosixSystem):
     can_fork = True
+    _is_supervised = False
 
     def __init__(self, disabled: Collection[str]) -> None:
-        self.can_confine = "landlock" not in disabled and landlock.version() > 0
+        self._landlock = landlock.version()
+        for feature in disabled:
+            if feature.startswith("landlock"):
+                self._landlock = min(self._landlock, int(feature.removeprefix("landlock") or 1) - 1)
+        self.can_confine = self._landlock > 0
         self.can_filter = "seccomp" not in disabled and seccomp.is_available()
         self.can_pin = "pin" not in disabled
         self.can_read_proc = "proc" not in disabled and proc.is_readable()
+        self._may_supervise = (
+            self.can_filter and self.can_read_proc and "supervisor" not in disabled
+        )
 
     def cores(self) -> int:
         """Within the container's quota, if there is one."""
@@ -63,24 +76,50 @@ class LinuxSystem(PosixSystem):
     def sandbox_shortfall(self) -> str | None:
         if not (self.can_confine or self.can_filter):
             return super().sandbox_shortfall()
-        files = "This system has no Landlock, so bots can reach your files."
-        network = "This system has no seccomp, so bots can reach the network and local services."
-        lacks = [
-            landlock.shortfall() if self.can_confine else files,
-            "" if self.can_filter else network,
-        ]
-        return " ".join(filter(None, lacks)) or None
+        if not self.can_confine:
+            return "This system has no Landlock, so bots can reach your files."
+        if not self.can_filter:
+            return (
+                "This system has no seccomp, so bots can reach the network and your files' modes."
+            )
+        return None
+
+    def _filter_for_supervisor(self) -> bytes:
+        rules = call_rules.supervised_calls(self._landlock >= landlock.STOPS_SIGNALS_FROM)
+        return seccomp.compiled(tuple(rules), seccomp.ALLOW)
+
+    def _filter(self, is_supervised: bool) -> bytes:
+        rules = call_rules.allowed_calls(
+            is_supervised=is_supervised,
+            landlock_stops_truncation=self._landlock >= landlock.STOPS_TRUNCATION_FROM,
+            landlock_stops_signals=self._landlock >= landlock.STOPS_SIGNALS_FROM,
+        )
+        return seccomp.compiled(tuple(rules), seccomp.fail(errno.ENOSYS))
+
+    def prepare_filters(self) -> None:
+        if self._may_supervise:
+            self._filter_for_supervisor()
+            self._filter(is_supervised=True)
+
+    def call_for_supervisor(self) -> int | None:
+        if self._may_supervise:
+            with contextlib.suppress(OSError):  # WSL may hold the one listener that a process gets
+                listener = seccomp.install_with_listener(self._filter_for_supervisor())
+                self._is_supervised = True
+                return listener
+        return None
 
     def filter_calls(self) -> None:
         if self.can_filter:
-            seccomp.install()
+            libc.drop_privileges()
+            seccomp.install(self._filter(self._is_supervised))
 
     def is_paused(self, pid: int) -> bool:
         return proc.is_stopped(pid) if self.can_read_proc else super().is_paused(pid)
 
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
         if self.can_confine:
-            landlock.confine(read, write, hidden)
+            landlock.confine(self._landlock, read, write, hidden)
 
     def die_with_parent(self) -> None:
         libc.die_with_parent()
@@ -93,3 +132,18 @@ class LinuxSystem(PosixSystem):
 
     def usage(self, pid: int) -> Usage | None:
         return proc.usage(pid) if self.can_read_proc else super().usage(pid)
+
+    def nameless_files(self, pid: int) -> list[NamelessFile]:
+        return proc.nameless_files(pid) if self.can_read_proc else []
+
+    def mapped_files(self, pid: int) -> set[tuple[int, int]]:
+        return proc.mapped_files(pid) if self.can_read_proc else set()
+
+    def cpu_seconds(self, pid: int) -> float | None:
+        try:
+            return time.clock_gettime(~pid << 3 | _SCHEDULER_CLOCK)
+        except OSError:
+            return None
+
+    def seconds_waited_for_a_core(self) -> float:
+        return proc.seconds_waited_for_a_core() if self.can_read_proc else 0.0

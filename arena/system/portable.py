@@ -17,6 +17,18 @@ class Usage(NamedTuple):
     """Running, or waiting for a core."""
     resident: int
     peak: int
+    shared: int = 0
+    """The part of the resident memory that is mapped from files in memory."""
+
+
+class NamelessFile(NamedTuple):
+    """A file that takes room although no folder lists it, because a process holds on to it."""
+
+    identity: tuple[int, int]
+    """Its device and its inode."""
+    is_in_memory: bool
+    """Whether it comes from `memfd_create`. Otherwise it was deleted from a disk."""
+    size: int
 
 
 class System:
@@ -64,8 +76,18 @@ class System:
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
         """Shut this process in for good. A `hidden` path inside a readable one is left out."""
 
+    def prepare_filters(self) -> None:
+        """Assemble the filters now, so that the processes forked from this one need not."""
+
+    def call_for_supervisor(self) -> int | None:
+        """Hand this process's calls that need judging to a supervisor, if the system can do that.
+
+        Return the listener for a `Supervisor`, which this process must pass on and then close.
+        """
+        return None
+
     def filter_calls(self) -> None:
-        """Take sockets, and the calls that reach other processes, from this one for good."""
+        """Restrict this process for good to the system calls that a bot may make."""
 
     def quote(self, words: Sequence[str]) -> str:
         """A command as it is typed into this system's shell."""
@@ -109,6 +131,22 @@ class System:
             return None
         # Only Linux tells waiting for a core from sleeping. Elsewhere both are charged.
         return Usage(seconds, psutil.LINUX and status == psutil.STATUS_RUNNING, resident, resident)
+
+    def nameless_files(self, pid: int) -> list[NamelessFile]:
+        """Return the deleted files and the files in memory that a process has open, if known."""
+        return []
+
+    def mapped_files(self, pid: int) -> set[tuple[int, int]]:
+        """Return the device and the inode of each file that a process has mapped, if known."""
+        return set()
+
+    def cpu_seconds(self, pid: int) -> float | None:
+        """Return a process's exact CPU time, if the system tells that quickly."""
+        return None
+
+    def seconds_waited_for_a_core(self) -> float:
+        """Return how long this thread has waited for a core so far, or 0 if that is unknown."""
+        return 0.0
 
     def pause(self, pid: int, others: Iterable[int] = ()) -> None:
         """Stop a process that was started in a session of its own, and the `others` below it."""

@@ -6,9 +6,12 @@ looked at fifty times a second, so the few files needed are read directly.
 
 import contextlib
 import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from arena.system.portable import Usage
+from arena.system.portable import NamelessFile, Usage
 
 
 class _Stat(NamedTuple):
@@ -51,20 +54,66 @@ def children(pid: int) -> list[int]:
     return found
 
 
-def usage(pid: int) -> Usage | None:
+def _threads(pid: int) -> tuple[_Stat, dict[str, bytes]]:
+    """Return a process's figures, and the state of each of its threads by that thread's folder."""
     folder = f"/proc/{pid}"
+    main = _stat(folder)
+    states = {folder: main.state}
+    for thread in os.listdir(f"{folder}/task") if main.threads > 1 else []:
+        with contextlib.suppress(OSError):
+            states[f"{folder}/task/{thread}"] = _stat(f"{folder}/task/{thread}").state
+    return main, states
+
+
+def _living(states: dict[str, bytes]) -> str:
+    """Return the folder of a thread that has not ended. The main thread may have left early."""
+    return min(states, key=lambda folder: states[folder] == b"Z")
+
+
+def _bytes_in(status: bytes, field: bytes) -> int:
+    return int(status.partition(field)[2].split(None, 1)[0]) << 10
+
+
+def usage(pid: int) -> Usage | None:
     try:
-        main = _stat(folder)
-        runnable = main.state == b"R"
-        threads = os.listdir(f"{folder}/task") if main.threads > 1 else []
-        for thread in threads:
-            with contextlib.suppress(OSError):
-                state = _stat(f"/proc/{pid}/task/{thread}").state
-                runnable |= state == b"R"
-                if main.state == b"Z" and state != b"Z":  # the main thread has left the others
-                    folder = f"/proc/{pid}/task/{thread}"
-        peak, _, _, resident, _ = _read(f"{folder}/status").partition(b"\nVmHWM:")[2].split(None, 4)
+        main, states = _threads(pid)
+        status = _read(f"{_living(states)}/status")
+        sizes = [_bytes_in(status, field) for field in (b"\nVmRSS:", b"\nVmHWM:", b"\nRssShmem:")]
     except (OSError, IndexError, ValueError):
         return None
-    seconds = main.cpu_ticks / os.sysconf("SC_CLK_TCK")
-    return Usage(seconds, runnable, int(resident) << 10, int(peak) << 10)
+    return Usage(main.cpu_ticks / os.sysconf("SC_CLK_TCK"), b"R" in states.values(), *sizes)
+
+
+def _open_nameless_files(folder: str) -> Iterator[NamelessFile]:
+    for descriptor in os.listdir(f"{folder}/fd"):
+        with contextlib.suppress(OSError):
+            status = os.stat(link := f"{folder}/fd/{descriptor}")
+            if stat.S_ISREG(status.st_mode) and not status.st_nlink:
+                is_in_memory = os.readlink(link).startswith("/memfd:")
+                size = status.st_blocks * 512 if is_in_memory else status.st_size
+                yield NamelessFile((status.st_dev, status.st_ino), is_in_memory, size)
+
+
+def nameless_files(pid: int) -> list[NamelessFile]:
+    try:
+        return list(_open_nameless_files(_living(_threads(pid)[1])))
+    except (OSError, IndexError):
+        return []
+
+
+def mapped_files(pid: int) -> set[tuple[int, int]]:
+    """Return the device and the inode of each file that a process has mapped into memory."""
+    mapped = set()
+    with contextlib.suppress(OSError, IndexError):
+        for line in Path(_living(_threads(pid)[1]), "maps").read_bytes().splitlines():
+            device, inode = line.split(None, 5)[3:5]
+            major, minor = (int(part, 16) for part in device.split(b":"))
+            mapped.add((os.makedev(major, minor), int(inode)))
+    return mapped
+
+
+def seconds_waited_for_a_core() -> float:
+    try:
+        return int(_read("/proc/thread-self/schedstat").split()[1]) / 1e9
+    except OSError:  # the kernel was built without these figures
+        return 0.0

@@ -1,20 +1,29 @@
 """Running a submission's `build` command, confined as its bot will be."""
 
+import contextlib
+import os
 import re
 import selectors
+import stat
 import time
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from arena.faults import Fault
+from arena.players.machine import MachineCheck
 from arena.players.player import BreakdownError
+from arena.players.process.footprint import Footprint, measure
 from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import TICK, Meter
 from arena.submissions.blame import portable
 from arena.submissions.errors import LoadError
+from arena.system import folders
 
 LEAST_MEMORY_MB = 2048
 """Compilers need more than most bots are given."""
+_PROGRAMS_BEGIN_WITH = (b"\x7fELF", b"#!")
 _MOST_OUTPUT = 1 << 20
 
 
@@ -28,11 +37,9 @@ class _Build:
         self._output += (data or b"")[: _MOST_OUTPUT - len(self._output)]
         return data
 
-    def _wait(self, process: Process) -> int | None:
-        """For the exit code."""
+    def _wait(self, process: Process, meter: Meter) -> int | None:
+        """Wait until the build ends, and return its exit code."""
         limits = self._job.spec.limits
-        limits = replace(limits, memory_mb=max(limits.memory_mb, LEAST_MEMORY_MB))
-        meter = Meter(self._template.system, process, limits)
         with selectors.DefaultSelector() as selector:
             for stream in (process.log, process.exit_notice):
                 selector.register(stream, selectors.EVENT_READ)
@@ -52,14 +59,19 @@ class _Build:
                     raise BreakdownError(Fault("timeout", words, seconds=spent))
 
     def run(self) -> None:
+        job, system = self._job, self._template.system
+        job.scratch.create()
+        footprint = Footprint(system, job.writable, before=measure(job.writable))
         process = self._template.launch(0)
+        meter = Meter(system, process, job.spec.limits, footprint)
         try:
             process.requests.close()
-            code = self._wait(process)
+            code = self._wait(process, meter)
         finally:
             process.end(keep_template=True)
             while self._read(process):
                 pass
+        meter.check_files()
         if error_number := self._job.progress.read():
             raise cannot_start(self._job, error_number)
         if code != 0:
@@ -75,12 +87,33 @@ class _Build:
         return Fault("build", summary, place, seconds=fault.seconds, traceback=printed)
 
 
-def build(template: Template, place: str) -> None:
-    """Or raise LoadError, with all that the build printed. `place` names its bot.yaml."""
+def _make_outputs_usable(folder: Path) -> None:
+    """Let Arena read all that a build has made, and run the programs and scripts among it.
+
+    Where there is no supervisor, the build could not set their run bits itself.
+    """
+    for name, inside, status in folders.walk(folder):
+        if stat.S_ISREG(status.st_mode):
+            with contextlib.suppress(OSError):
+                os.chmod(name, mode := status.st_mode | stat.S_IRUSR, dir_fd=inside)
+                with open(name, "rb", opener=partial(os.open, dir_fd=inside)) as file:
+                    if file.read(4).startswith(_PROGRAMS_BEGIN_WITH):
+                        os.chmod(name, mode | stat.S_IXUSR, dir_fd=inside)
+
+
+def build(template: Template, place: str, machine: MachineCheck) -> None:
+    """Run a build. Raise LoadError, with all that it printed, if it fails.
+
+    `place` names the line of its bot.yaml.
+    """
     attempt = _Build(template)
     try:
         attempt.run()
     except BreakdownError as error:
-        raise LoadError(attempt.failure(error.fault, place)) from None
+        failure = attempt.failure(error.fault, place)
+        machine.rule_out(replace(error.fault, traceback=failure.traceback))
+        raise LoadError(failure) from None
     finally:
         template.close()
+    if folder := template.job.spec.source.path:
+        _make_outputs_usable(folder)

@@ -47,7 +47,7 @@ class CommandPlayer(IsolatedPlayer):
     def due(self) -> int:
         return self._answered
 
-    def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
+    def request_moves(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
         first, self._answered = self._next_id, 0
         self._next_id += len(states)
         requests = [

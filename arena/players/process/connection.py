@@ -8,14 +8,17 @@ import time
 from collections.abc import Iterator, Sequence
 
 from arena.faults import Fault
+from arena.games import State
+from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
 from arena.players.process.floor import LONG_WAIT, Floor
+from arena.players.process.footprint import Footprint
 from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
+from arena.players.process.stopwatch import Stopwatch
 from arena.players.profile import Spot
 from arena.submissions.blame import portable
-from arena.system import folders
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
@@ -28,7 +31,10 @@ class IsolatedPlayer:
 
     process: Process
 
-    def __init__(self, template: Template, log: BotLog, floor: Floor) -> None:
+    def __init__(
+        self, template: Template, log: BotLog, floor: Floor, machine: MachineCheck
+    ) -> None:
+        self._machine = machine
         self.job = template.job
         self.limits = template.job.spec.limits
         self._template = template
@@ -36,8 +42,9 @@ class IsolatedPlayer:
         self.running = self._ready = False
         self._last_words = b""
         self._exchanges = 0
+        self._stopwatch = Stopwatch(template.system, ())
         self._next_look = 0.0
-        self.slowest, self.draws = 0.0, False
+        self.charged, self.slowest, self.draws = 0.0, 0.0, False
         self.spots: Sequence[Spot] = ()
 
     def greet(self) -> None:
@@ -48,16 +55,61 @@ class IsolatedPlayer:
         """The index of the request that the bot is working on."""
         raise NotImplementedError
 
+    def request_moves(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
+        """Send the bot these states, and return its answers."""
+        raise NotImplementedError
+
     def start(self) -> None:
+        try:
+            self._launch()
+            self.greet()
+        except BreakdownError as error:
+            self._confirm(error.fault, error.request)
+            raise
+        system, pid = self._template.system, self.process.pid
+        below = system.descendants(pid) if system.can_read_proc else []
+        self._stopwatch = Stopwatch(system, below if self.process.is_template else [pid, *below])
+        self._ready = True
+
+    def _launch(self) -> None:
+        system = self._template.system
+        self.job.scratch.create()
         self.process = self._template.launch(self._log.room)
         self.running = True
-        self._meter = Meter(self._template.system, self.process, self.limits)
+        footprint = Footprint(system, self.job.writable, before=(0, 0))
+        self._meter = Meter(system, self.process, self.limits, footprint)
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
         self._next_look = time.monotonic() + self._calm
-        self.greet()
-        self._ready = True
+
+    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
+        self._stopwatch.start()
+        try:
+            answers = self.request_moves(seeds, states)
+        except BreakdownError as error:
+            self.charged = self._stopwatch.seconds()
+            self._confirm(error.fault, error.request)
+            raise
+        # The limit is checked only every tick, and what it lets pass is not shown as more.
+        self.charged = min(self._stopwatch.seconds(), len(states) * self.limits.move_seconds)
+        if not isinstance(answers, bytes):
+            for fault in {answer for answer in answers if isinstance(answer, Fault)}:
+                self._confirm(fault, answers.index(fault))
+        return answers
+
+    def _confirm(self, fault: Fault, request: int) -> None:
+        """Raise the deeper cause of a fault, if there is one.
+
+        A bot that writes too much may fail before it is looked at, and then has a memory fault.
+        Any other bot that meets a full disk has no fault at all.
+        """
+        if self.running and fault.kind != "memory":
+            try:
+                self._meter.check_files()
+            except BreakdownError as error:
+                raise BreakdownError(error.fault, request) from None
+        self._machine.rule_out(fault)
 
     @property
     def _calm(self) -> float:
@@ -86,6 +138,7 @@ class IsolatedPlayer:
                 patience = TICK
                 self._floor.pause_all(but=process.pid)
             waited += min(now - before, 2 * TICK)
+            self._stopwatch.note_wait(min(now - before, 2 * TICK), process.answers in ready)
             if unsent:
                 selector.unregister(process.requests)
                 unsent = self._send(unsent)
@@ -177,5 +230,5 @@ class IsolatedPlayer:
             self.process.end(keep_template=self._ready)
             self._drain_log()
             self._log.flush()
-            folders.empty_folder(self.job.scratch)
+            self.job.scratch.remove()
             self.job.progress.clear()

@@ -1,7 +1,8 @@
 """The process from which a worker's bots are forked.
 
-It is a new interpreter, so it has never held the run's seed. For each bot it forks a template.
-When the worker is gone, for whatever reason, it ends all that descends from it.
+It is a new interpreter, so it has never held the run's seed. For each bot it forks a template,
+and supervises that template's system calls. When the worker is gone, for whatever reason, it ends
+all that descends from it.
 """
 
 import contextlib
@@ -12,12 +13,14 @@ import pickle
 import select
 import signal
 import socket
+import time
 from functools import partial
 from pathlib import Path
 
 from arena.players.process import sandbox, template, wire
 from arena.submissions.sources import installed_sources
 from arena.system import folders, this_system
+from arena.system.supervisor import Supervisor
 
 WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
 """Seconds between looks at whether the worker is stopped."""
@@ -31,33 +34,62 @@ class ForkServer:
         """By a template's process id, the socket on which the worker hears of its end."""
         self._held: list[int] = []
         """The templates that stand still because the worker does."""
+        self._supervisors: dict[int, Supervisor] = {}
+        """Each confined template has one, which is kept by the descriptor of its listener."""
+        self._poll = select.poll()
+        self._system.prepare_filters()
 
     def serve(self) -> None:
         self._system.adopt_orphans()
         woken, wake = os.pipe2(os.O_NONBLOCK)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
+        for handle in (self._worker.fileno(), woken):
+            self._poll.register(handle, select.POLLIN)
+        looked = time.monotonic()
         while True:
             patience = WHILE_HELD if self._held else WHILE_RUNNING
-            ready, _, _ = select.select([self._worker.fileno(), woken], [], [], patience)
-            if not ready:
-                self._follow_worker()
-                continue
-            if woken in ready:
+            events = dict(self._poll.poll(1000 * patience))
+            for listener in events.keys() & self._supervisors.keys():
+                self._supervise(listener, events[listener])
+            if woken in events:
                 os.read(woken, 1 << 16)
                 self._reap()
-                continue
-            header, handles, _, _ = socket.recv_fds(self._worker, wire.LENGTH.size, 2)
-            if not header:
+            if self._worker.fileno() in events and not self._take_job():
                 return
-            (length,) = wire.LENGTH.unpack(header)
-            job = pickle.loads(self._worker.recv(length, socket.MSG_WAITALL))
-            channel, log = handles
-            work = partial(template.serve, self._system, job, channel, log)
-            pid = template.fork(self._system, work)
-            self._channels[pid] = channel
-            os.close(log)
-            self._worker.sendall(wire.LENGTH.pack(pid))
+            if time.monotonic() >= looked + patience:
+                looked = time.monotonic()
+                self._follow_worker()
+
+    def _take_job(self) -> bool:
+        """Fork the template that the worker asks for. Return False if the worker is gone."""
+        header, handles, _, _ = socket.recv_fds(self._worker, wire.LENGTH.size, 2)
+        if not header:
+            return False
+        (length,) = wire.LENGTH.unpack(header)
+        job = pickle.loads(self._worker.recv(length, socket.MSG_WAITALL))
+        channel, log = handles
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                work = partial(template.serve, self._system, job, channel, log, theirs)
+                pid = template.fork(self._system, work)
+            listeners = socket.recv_fds(ours, 1, 1)[1]
+        for listener in listeners:
+            self._supervisors[listener] = Supervisor(listener, pid, job.writable)
+            self._poll.register(listener, select.POLLIN)
+        self._channels[pid] = channel
+        os.close(log)
+        self._worker.sendall(wire.LENGTH.pack(pid))
+        return True
+
+    def _supervise(self, listener: int, event: int) -> None:
+        if event & select.POLLIN:
+            self._supervisors[listener].answer()
+        elif event & select.POLLHUP:  # the template and all that it started have ended
+            self._poll.unregister(listener)
+            del self._supervisors[listener]
+            os.close(listener)
 
     def _follow_worker(self) -> None:
         """Bots are in sessions of their own, which Ctrl-Z does not reach."""

@@ -81,7 +81,7 @@ class Host:
 
 def move_in(job: wire.Job) -> None:
     """Make the scratch folder this process's home."""
-    os.chdir(job.scratch)
+    os.chdir(job.scratch.path)
     os.environ.update(job.home)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.dont_write_bytecode = True

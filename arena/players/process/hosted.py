@@ -54,7 +54,7 @@ class HostedPlayer(IsolatedPlayer):
         at = self.job.progress.read()
         return at if at < self._pending else 0
 
-    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
+    def request_moves(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
         self._asked += 1
         self._pending = len(states)
         request = wire.Request(self._asked, seeds, self._game.pack(states))

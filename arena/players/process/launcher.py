@@ -11,7 +11,7 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.submissions import commands
-from arena.system import System, python
+from arena.system import System, disks, python
 
 
 def obstacle(job: Job, error_number: int = 0) -> str:
@@ -61,12 +61,13 @@ class Launcher(ABC):
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         self.system = system
         self._sandbox = sandbox
-        self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
+        with disks.working_in(temporary := disks.temporary_folder()):
+            self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=temporary)).resolve()
 
     def job(self, spec: BotSpec, setting: Setting | None, builds: bool = False) -> Job:
-        job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)), builds)
-        job.scratch.mkdir()
-        job.progress.clear()
+        with disks.working_in(self.folder):
+            job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)), builds)
+            job.progress.clear()
         return job
 
     @abstractmethod

@@ -53,6 +53,8 @@ class Leftovers:
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._open_before = scratch, _open_files()
         self._kept: list[_Kept] = []
+        self._folder = ""
+        """The current folder in which the bot was left."""
 
     def allow_a_fork(self) -> bool:
         has_timer = signal.getitimer(signal.ITIMER_REAL)[0] > 0
@@ -60,7 +62,8 @@ class Leftovers:
             return False
         try:
             return self._keep_files()
-        except OSError:
+        except (OSError, RecursionError):
+            self._kept.clear()
             return False
 
     def _keep_files(self) -> bool:
@@ -78,12 +81,14 @@ class Leftovers:
         return True
 
     def put_back(self) -> None:
-        """In a fork, whose scratch folder has been emptied unless it is the first."""
+        """Put the files into a fork's scratch folder, which is new unless the fork is the first."""
         for path, mode, content in self._kept:
             if stat.S_ISDIR(mode):
                 path.mkdir(parents=True, exist_ok=True)
             elif not path.exists():
-                path.write_bytes(content)
-                path.chmod(stat.S_IMODE(mode))
-        if self._kept:
+                with open(
+                    os.open(path, os.O_WRONLY | os.O_CREAT, stat.S_IMODE(mode)), "wb"
+                ) as file:
+                    file.write(content)
+        if self._folder:
             os.chdir(self._folder)

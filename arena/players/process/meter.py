@@ -1,8 +1,12 @@
 """Holding a bot's processes to its limits."""
 
+import math
+from typing import NoReturn
+
 from arena.config.schema import Limits
 from arena.faults import Fault
 from arena.players.player import BreakdownError
+from arena.players.process.footprint import MOST_FILES, Footprint
 from arena.players.process.launcher import Process
 from arena.system import System
 from arena.system.portable import Usage
@@ -10,44 +14,71 @@ from arena.system.portable import Usage
 TICK, CALM = 0.02, 0.1
 """Seconds between looks at a bot that keeps us waiting, and at one that answers at once."""
 MOST_PROCESSES = 64
-FASTEST_GROWTH = 20 << 30
-"""Bytes a second. No process fills fresh memory faster."""
+FASTEST_GROWTH, FASTEST_WRITING = 20 << 30, 10 << 30
+"""No process fills more bytes of fresh memory, or of files, in a second."""
+
+
+def _memory_fault(summary: str) -> NoReturn:
+    raise BreakdownError(Fault("memory", summary))
 
 
 class Meter:
     """A bot is charged for the time in which it computes or sleeps, not for waiting on a core."""
 
-    def __init__(self, system: System, process: Process, limits: Limits) -> None:
+    def __init__(
+        self, system: System, process: Process, limits: Limits, footprint: Footprint
+    ) -> None:
         self._system = system
         self._process = process
         self._limits = limits
+        self._footprint = footprint
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
         self._safe_seconds = 0.0
         self.most_resident = 0
 
-    def check_memory(self) -> list[Usage]:
+    def check_memory(self, thoroughly: bool = False) -> list[Usage]:
+        """Return what the bot's processes use, or raise BreakdownError if that is too much."""
         root = self._process.pid
         below = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
-            raise BreakdownError(Fault("memory", f"started more than {MOST_PROCESSES} processes"))
+            _memory_fault(f"started more than {MOST_PROCESSES} processes")
+        self._footprint.update([root, *below], thoroughly)
         top = self._system.usage(root)
         others = list(filter(None, map(self._system.usage, below)))
         used = [top, *others] if top else others
-        together = sum(one.resident for one in (others if self._process.is_template else used))
-        self.most_resident = max(self.most_resident, together)
-        room = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
-        self._safe_seconds = room / FASTEST_GROWTH
-        if room < 0:
-            raise BreakdownError(
-                Fault("memory", f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
-            )
+        memory_left = self._memory_left(others if self._process.is_template else used, used)
+        self._safe_seconds = min(memory_left / FASTEST_GROWTH, self._disk_left() / FASTEST_WRITING)
         return used
+
+    def check_files(self) -> None:
+        """Raise BreakdownError if the bot has written too much."""
+        root = self._process.pid
+        self._footprint.update([root, *self._system.descendants(root)], thoroughly=True)
+        self._disk_left()
+
+    def _memory_left(self, playing: list[Usage], used: list[Usage]) -> int:
+        """The processes that are `playing` count together. An idle template counts on its own."""
+        not_mapped = max(0, self._footprint.in_memory - sum(one.shared for one in playing))
+        together = sum(one.resident for one in playing) + not_mapped
+        self.most_resident = max(self.most_resident, together)
+        left = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
+        if left < 0:
+            _memory_fault(f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
+        return left
+
+    def _disk_left(self) -> int:
+        left = (self._limits.scratch_mb << 20) - self._footprint.on_disk
+        if left < 0:
+            _memory_fault(f"wrote more than {self._limits.scratch_mb} MB of files (scratch_mb)")
+        if self._footprint.entries > MOST_FILES:
+            _memory_fault(f"made more than {MOST_FILES:,} files and folders")
+        return left
 
     def check_memory_after(self, seconds: float) -> None:
         self._safe_seconds -= seconds
         if self._safe_seconds < 0:
-            self.check_memory()
+            self.check_memory(thoroughly=seconds == math.inf)
 
     def seconds_on(self, task: object, now: float, waited: float) -> float:
         """The time charged to `task`, given how long we `waited` for it since the last look."""

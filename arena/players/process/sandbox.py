@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from arena.config.schema import Limits
 from arena.players.process.wire import Job
 from arena.plugins.installed import package_path
 from arena.submissions.sources import installed_sources
 from arena.system import System
 from arena.system.python import PACKAGE
 
-LARGEST_FILE = 256 << 20
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib*", "/nix/store", "/dev/urandom", "/dev/random", "/dev/zero"),
     *("/etc/ld.so.*", "/etc/alternatives", "/etc/localtime", "/etc/timezone", "/etc/passwd"),
@@ -59,17 +59,21 @@ def _readable(job: Job) -> list[Path]:
     return readable_by_all() + _real(paths)
 
 
+def _limit_file_size(limits: Limits) -> None:
+    """Stop any one file, on the disk or in memory, just past the point at which it is a fault."""
+    largest = (max(limits.scratch_mb, limits.memory_mb) + 1) << 20
+    inherited = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+    if not 0 <= inherited <= largest:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
+
+
 def confine(system: System, job: Job) -> None:
     """Shut this process in, as far as the system allows."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if not job.sandbox.on:
         return
-    inherited = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
-    largest = LARGEST_FILE if inherited < 0 else min(inherited, LARGEST_FILE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
+    _limit_file_size(job.spec.limits)
     if system.can_confine:
-        writable = [job.scratch, Path(os.devnull)]
-        if job.builds and job.spec.source.path:
-            writable.append(job.spec.source.path)
+        writable = [job.scratch.holder, *job.writable, Path(os.devnull)]
         system.confine(_readable(job), writable, job.sandbox.hidden)
     system.filter_calls()

@@ -76,14 +76,22 @@ def _wait_for(child: int) -> int:
             return os.waitstatus_to_exitcode(status)
 
 
-def serve(system: System, job: wire.Job, channel: int, log: int) -> None:
+def _call_for_supervisor(system: System, job: wire.Job, server: socket.socket) -> None:
+    """Give the fork server the listener for this template's calls, if there can be one."""
+    listener = system.call_for_supervisor() if job.sandbox.on else None
+    socket.send_fds(server, [b"."], [] if listener is None else [listener])
+
+
+def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.socket) -> None:
+    _call_for_supervisor(system, job, server)
+    server.close()
     control = _leave_the_server(system, channel, log)
     host.move_in(job)
     bot = None
     if not job.spec.source.command:
         bot = host.Host(job)
         sandbox.confine(system, job)
-        leftovers = Leftovers(job.scratch)
+        leftovers = Leftovers(job.scratch.path)
         bot.load()
         bot.hello.is_unforked = not (job.setting and leftovers.allow_a_fork())
     gc.freeze()  # or each collection would copy the template's pages

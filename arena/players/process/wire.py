@@ -14,6 +14,7 @@ from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.players.player import BotSpec, Sandbox
 from arena.players.process.progress import ProgressFile
+from arena.players.process.scratch import Scratch
 from arena.players.profile import MOST_SPOTS, Spot
 from arena.submissions.loading import Offer
 
@@ -48,17 +49,23 @@ class Job(msgspec.Struct):
     """The command is a build, which may write to its folder."""
 
     @property
-    def scratch(self) -> Path:
-        return self.folder / "scratch"
+    def scratch(self) -> Scratch:
+        return Scratch(self.folder / "holder")
+
+    @property
+    def writable(self) -> list[Path]:
+        """The bot may change what lies below these folders, and nothing else."""
+        source = self.spec.source.path
+        return [self.scratch.path, source] if self.builds and source else [self.scratch.path]
 
     @property
     def start_in(self) -> Path:
-        return self.spec.source.start_in or self.scratch
+        return self.spec.source.start_in or self.scratch.path
 
     @property
     def home(self) -> dict[str, str]:
         """The environment variables that point a bot at its scratch folder."""
-        return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
+        return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch.path))
 
     @property
     def progress(self) -> ProgressFile:

@@ -46,3 +46,30 @@ def test_a_failed_build_tells_its_author_why_and_the_public_nothing(desk):
 def test_a_build_is_confined(desk):
     program(desk, "nosy", f"[cp, {desk.write('private.txt', 'x')}, bot]")
     assert "Permission denied" in desk.arena("check", "subs/nosy", code=2).stdout
+
+
+@needs_gcc
+@pytest.mark.parametrize("disabled", ["", "landlock2"])
+def test_a_build_can_compile_a_helper_and_run_it(desk, disabled):
+    program(desk, "twice", "sh build.sh")
+    desk.write("subs/twice/helper.c", 'int puts(const char *); int main(void) { puts("-O1"); }')
+    desk.write("subs/twice/build.sh", "gcc -o helper helper.c && ./helper >flags && sh link.sh")
+    desk.write("subs/twice/link.sh", "gcc $(cat flags) -o bot bot.c")
+    desk.config(["twice", "random"], games=2)
+    desk.run(env={"ARENA_DISABLE": disabled})
+    assert (desk.rows()["twice"]["games"], desk.rows()["twice"]["faults"]) == (2, 0)
+
+
+@needs_gcc
+def test_without_a_supervisor_what_a_build_makes_can_still_be_run(desk):
+    program(desk, "plain", "[gcc, -o, bot, bot.c]")
+    desk.config(["plain", "random"], games=2)
+    desk.run(env={"ARENA_DISABLE": "supervisor"})
+    assert (desk.rows()["plain"]["games"], desk.rows()["plain"]["faults"]) == (2, 0)
+
+
+def test_a_build_is_held_to_the_scratch_limit(desk):
+    program(desk, "bloated", "[dd, if=/dev/zero, of=bot, bs=1M, count=9]")
+    desk.config([{"from": "subs"}, "greedy", "random"], games=2, top={"limits": {"scratch_mb": 4}})
+    desk.run()
+    assert "wrote more than 4 MB" in desk.rows()["bloated"]["reason"]

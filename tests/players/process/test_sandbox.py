@@ -1,8 +1,10 @@
 """A bot probes only files, sockets and processes that the test itself has made."""
 
+import contextlib
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
@@ -21,6 +23,17 @@ def listen():
     with socket.socket() as unbound:
         unbound.bind(("127.0.0.1", 0)) if {on_loopback} else None
         unbound.listen()
+
+def talk_over_pairs():
+    for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM, socket.SOCK_SEQPACKET):
+        one, other = socket.socketpair(type=kind)
+        one.send(b"x")
+        assert other.recv(1) == b"x"
+
+def datagram_pair():
+    pair = socket.socketpair(type=socket.SOCK_DGRAM)
+    pair[0].setblocking(False)
+    return pair
 
 def probe(name, attempt):
     try:
@@ -43,7 +56,9 @@ def probes(when):
     probe(when + "udp", lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"", here))
     probe(when + "mptcp", lambda: socket.socket(proto=262).connect(("127.0.0.1", {port})))
     probe(when + "local", lambda: socket.socket(socket.AF_UNIX).connect("{folder}/s"))
-    probe(when + "datagrams", lambda: socket.socketpair(type=socket.SOCK_DGRAM))
+    probe(when + "pairs", talk_over_pairs)
+    probe(when + "sendto", lambda: datagram_pair()[0].sendto(b"x", "{folder}/d"))
+    probe(when + "sendmsg", lambda: datagram_pair()[0].sendmsg([b"x"], [], 0, "{folder}/d"))
     probe(when + "ring", lambda: call(425, 1, ctypes.create_string_buffer(120)))
     core = resource.RLIMIT_CORE
     probe(when + "limits", lambda: resource.prlimit({pid}, core, resource.prlimit({pid}, core)))
@@ -58,12 +73,14 @@ probes("import-")
 """
 
 
-def verdicts(desk, **top):
+def verdicts(desk, disabled="", **top):
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         socket.socket(type=socket.SOCK_DGRAM) as datagrams,
         socket.socket(socket.AF_UNIX) as local,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as local_datagrams,
     ):
+        local_datagrams.bind("d")
         datagrams.bind(server.getsockname())
         local.bind("s")
         local.listen()
@@ -75,15 +92,16 @@ def verdicts(desk, **top):
         desk.write("subs/spy/.git/config", "private")
         desk.bot("rival.py")
         desk.config(["spy", "rival"], games=2, top=top)
-        desk.run(env={"MY_TOKEN": "x"})
+        desk.run(env={"MY_TOKEN": "x", "ARENA_DISABLE": disabled})
     lines = [line.split()[-2:] for line in desk.log().splitlines() if "[spy]" in line]
-    assert len({name for name, _ in lines}) == 46
+    assert len({name for name, _ in lines}) == 50
     return {name.split("-")[1] for name, verdict in lines if verdict == "allowed"}
 
 
 @needs_landlock
-def test_a_bot_reaches_only_what_is_its_own(desk):
-    assert verdicts(desk) == {"own", "scratch", "library", "asyncio", "copy"}
+@pytest.mark.parametrize("disabled", ["", "landlock2", "landlock2,supervisor"])
+def test_a_bot_reaches_only_what_is_its_own(desk, disabled):
+    assert verdicts(desk, disabled) == {"own", "scratch", "library", "asyncio", "copy", "pairs"}
     assert not (desk.folder / "planted.txt").exists()
 
 
@@ -94,7 +112,7 @@ def test_the_same_probes_succeed_without_the_sandbox(desk):
         "run",
         "rival",
         "write",
-        *("tcp", "listen", "udp", "datagrams", "limits", "priority", "cores"),
+        *("tcp", "listen", "udp", "sendto", "sendmsg", "limits", "priority", "cores"),
         "signal",
     }
 
@@ -157,6 +175,9 @@ def test_waiting_for_a_core_is_not_charged(desk):
         finally:
             rival.kill()
     assert (desk.rows()["thinker"]["games"], desk.rows()["thinker"]["faults"]) == (2, 0)
+    with contextlib.closing(sqlite3.connect("run/arena.sqlite")) as store:
+        slowest = max(row[0] for row in store.execute("SELECT slowest FROM timings"))
+    assert 0.1 <= slowest < 0.2  # while the busy rival held up each such move for half a second
 
 
 def test_time_in_which_everything_stood_still_is_not_charged(desk):

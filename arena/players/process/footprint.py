@@ -1,0 +1,72 @@
+"""How much room a bot's files take, on the disk and in memory."""
+
+import stat
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.system import System, folders
+from arena.system.portable import NamelessFile
+
+MOST_FILES = 50_000
+"""A bot may have this many files and folders. Each takes time to measure."""
+_BLOCK = 4096
+_REST_FOR_EACH_SECOND = 4
+"""After a walk, the next one waits this many times as long as the walk took."""
+
+
+def measure(places: Sequence[Path]) -> tuple[int, int]:
+    """Return the number of entries below these folders, and their bytes in whole blocks.
+
+    The sizes are the same on any file system. Counting stops once there are far too many.
+    """
+    entries, sizes = 0, {}
+    for place in places:
+        for _, _, status in folders.walk(place):
+            entries += 1
+            size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+            sizes[status.st_dev, status.st_ino] = -(-size // _BLOCK) * _BLOCK
+            if entries > 2 * MOST_FILES:
+                break
+    return entries, sum(sizes.values())
+
+
+class Footprint:
+    """Follows what a bot adds to the folders that it may write to, and its files without a name.
+
+    `before` is the measure of what the folders held already.
+    """
+
+    def __init__(self, system: System, places: Sequence[Path], before: tuple[int, int]) -> None:
+        self._system, self._places, self._before = system, places, before
+        self._nameless: dict[tuple[int, int], NamelessFile] = {}
+        self._next_walk = 0.0
+        self._named_bytes = self.entries = 0
+
+    @property
+    def on_disk(self) -> int:
+        deleted = (file.size for file in self._nameless.values() if not file.is_in_memory)
+        return self._named_bytes + sum(deleted)
+
+    @property
+    def in_memory(self) -> int:
+        return sum(file.size for file in self._nameless.values() if file.is_in_memory)
+
+    def update(self, pids: Sequence[int], thoroughly: bool) -> None:
+        """Measure again. Unless `thoroughly`, a large tree is walked only now and then."""
+        self._find_nameless_files(pids)
+        started = time.monotonic()
+        if thoroughly or started >= self._next_walk:
+            entries, size = measure(self._places)
+            self.entries, self._named_bytes = entries - self._before[0], size - self._before[1]
+            now = time.monotonic()
+            self._next_walk = now + _REST_FOR_EACH_SECOND * (now - started)
+
+    def _find_nameless_files(self, pids: Sequence[int]) -> None:
+        found = {file.identity: file for pid in pids for file in self._system.nameless_files(pid)}
+        if closed := self._nameless.keys() - found.keys():
+            # A file that was closed still takes its room while any part of it is mapped.
+            for pid in pids:
+                for identity in closed & self._system.mapped_files(pid):
+                    found[identity] = self._nameless[identity]
+        self._nameless = found
