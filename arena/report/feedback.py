@@ -99,4 +99,4 @@ def write_feedback(tallies: Tallies, grades: dict[int, list[Grade]], folder: Pat
     private = Digest(tallies, private=True)
     names = file_names(one.name for one in private.run.entrants)
     for entrant, own in grades.items():
-        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own))
+        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own), private=True)

@@ -79,5 +79,5 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
         if len(whole := page(selection.fill(reel, digest.sections, pages, room))) <= PAGE_BYTES:
             break
     path = digest.reader.folder / "report.html"
-    write_page(path, whole)
+    write_page(path, whole, private=private or with_seed)
     return path

@@ -14,6 +14,7 @@ from arena.errors import ArenaError
 from arena.games.interface import AIMS
 from arena.report.reel import script_json
 from arena.standings import grids
+from arena.system import private_files
 from arena.text import count, printable, printable_lines
 
 _FILES = Path(__file__).parent / "page"
@@ -69,12 +70,14 @@ def one_file(template: str, **values: object) -> bytes:
     return templates().get_template(template).render(values).encode()
 
 
-def write_page(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
+def write_page(path: Path, content: bytes, private: bool) -> None:
+    """Write a page whole or not at all. Only its owner can read a `private` one."""
     draft = path.with_suffix(".part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
+        private_files.make_folder(path.parent)
+        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=private_files.opener if private else None) as file:
+            file.write(content)
         draft.replace(path)
     except OSError as error:
         raise ArenaError(f"{path}: cannot be written: {error.strerror}.") from None

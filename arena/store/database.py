@@ -2,13 +2,13 @@
 
 import contextlib
 import re
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError, MachineError
 from arena.store.migrations import MIGRATIONS
+from arena.system import private_files
 
 APPLICATION = int.from_bytes(b"Aren")
 FORMAT = len(MIGRATIONS)
@@ -24,7 +24,7 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            raise ArenaError(
+            raise MachineError(
                 f"{path}: cannot be written ({error}). The games stored so far are safe. "
                 "Free some disk space and run the same command again."
             ) from None
@@ -105,11 +105,11 @@ def _leave_readers_behind(db: sqlite3.Connection, path: Path) -> None:
     draft = path.with_suffix(".part")
     try:
         draft.unlink(missing_ok=True)
+        private_files.ensure(draft)
         with contextlib.closing(sqlite3.connect(draft)) as copy:
             db.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
         db.close()
-        shutil.copymode(path, draft)
         draft.replace(path)
         for ending in ("-wal", "-shm"):
             Path(f"{path}{ending}").unlink(missing_ok=True)
@@ -129,7 +129,16 @@ def _start_logging(db: sqlite3.Connection) -> bool:
     return True
 
 
+def make_private(path: Path) -> None:
+    """Close a store and its side files to other users. SQLite gives new ones the store's mode."""
+    for ending in ("", "-wal", "-shm", "-journal"):
+        private_files.tighten(Path(f"{path}{ending}"))
+
+
 def open_to_write(path: Path) -> sqlite3.Connection:
+    with contextlib.suppress(OSError):  # SQLite then says why the file cannot be opened
+        private_files.ensure(path)
+    make_private(path)
     db = connect(path, "rwc")
     try:
         version = _format(db, path)

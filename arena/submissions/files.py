@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.submissions.errors import LoadError
+from arena.system import private_files
 
 MOST_FILES, MOST_MEGABYTES = 20_000, 512
 TOO_LARGE = f"a submission may hold up to {MOST_FILES:,} files and {MOST_MEGABYTES} MB"
@@ -159,19 +160,19 @@ def copy(root: Path, paths: Iterable[Path], target: Path) -> list[Path]:
 
 
 def restore(files: Sequence[File], target: Path, content: Callable[[str], Iterable[bytes]]) -> None:
-    """Write files out again, given their content by digest."""
+    """Write files out again for their owner alone, given their content by digest."""
     for file in sorted(files, key=lambda file: bool(file.link)):  # nothing is written through one
         name = PurePosixPath(file.name)
         path = target.joinpath(*name.parts)
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
             raise LoadError(f"{file.name}: lies outside its submission")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        private_files.make_folder(path.parent)
         if file.link:
             _link(path, file.link)
         elif file.digest:
-            with path.open("wb") as out:
+            with open(path, "wb", opener=private_files.opener) as out:
                 out.writelines(content(file.digest))
             if file.executable:
                 path.chmod(path.stat().st_mode | 0o100)
         else:
-            path.mkdir(exist_ok=True)
+            private_files.make_folder(path)
