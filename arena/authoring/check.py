@@ -27,7 +27,7 @@ from arena.rating.shares import wilson
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
-from arena.submissions.discovery import Submission
+from arena.submissions.discovery import Submission, is_collection
 from arena.system import this_system
 from arena.tournament.comparison import share_beaten
 from arena.tournament.session import Session
@@ -318,7 +318,9 @@ def examinations(
     submissions = catalog.discovery.under(path, as_named=session.names(path))
     if named := [one for one in submissions if one.name == name and len(submissions) > 1]:
         submissions, name = named, ""
-    for note in catalog.strays:
+    elif is_collection(path, submissions):
+        catalog.sandbox_rule.admit_collection(path)
+    for note in (*session.warnings, *catalog.strays):
         say(note)
     is_empty = True
     for number, submission in enumerate(submissions, 1):

@@ -56,6 +56,7 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
 @click.command()
 @click.argument("target", metavar="FILE")
 @options.config
+@options.sandbox
 @click.option(
     "--games",
     type=click.IntRange(1, 100_000),
@@ -70,6 +71,7 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
 def check(
     target: str,
     config: Path | None,
+    sandbox: str | None,
     games: int,
     only: str | None,
     debug: bool,
@@ -92,10 +94,9 @@ def check(
 
     if debug and not only:
         raise InputError("--debug needs --only, as in the command that a fault shows.")
-    file = load_config(config).isolating()
+    file = load_config(config, sandbox).isolating()
     found = []
     with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
-        options.say(session.warnings)
         for bot in examinations(session, target, games, lambda line: options.say([line])):
             if only:
                 bot.keep_only(only, debug)
@@ -119,6 +120,7 @@ def check(
 @options.game
 @click.option("--seat", type=click.IntRange(0), default=0, help="Yours. Default: 0, which starts.")
 @options.config
+@options.sandbox
 @options.rule
 @options.seed
 def play(
@@ -126,6 +128,7 @@ def play(
     game: str,
     seat: int,
     config: Path | None,
+    sandbox: str | None,
     rules: tuple[str, ...],
     seed: int | None,
 ) -> None:
@@ -147,7 +150,7 @@ def play(
     kind = find_game(game)
     if seat > len(bots):
         raise InputError(f"--seat: the seats are 0 to {len(bots)}.")
-    with Session(load_config(config), targets=bots) as session:
+    with Session(load_config(config, sandbox), targets=bots) as session:
         setting = session.setting(kind, len(bots) + 1, assignments(rules))
         found = [session.find(kind, bot) for bot in bots]
         names = [bot.name for bot in found]

@@ -24,7 +24,12 @@ _luck = click.option(
 
 @contextlib.contextmanager
 def _venue(
-    game: str, players: int, config: Path | None, rules: tuple[str, ...], workers: int | None
+    game: str,
+    players: int,
+    config: Path | None,
+    sandbox: str | None,
+    rules: tuple[str, ...],
+    workers: int | None,
 ) -> Iterator["Venue"]:
     from arena.cli.progress import Progress
     from arena.coach.duel import Venue
@@ -32,7 +37,7 @@ def _venue(
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
 
-    kind, file, changes = find_game(game), load_config(config), assignments(rules)
+    kind, file, changes = find_game(game), load_config(config, sandbox), assignments(rules)
     with Progress() as progress:
         yield Venue(kind, players, file, changes, workers, options.say, progress.status)
 
@@ -45,6 +50,7 @@ def _venue(
 @click.option("--new-param", "new_params", multiple=True, metavar="KEY=VALUE")
 @click.option("--old-param", "old_params", multiple=True, metavar="KEY=VALUE")
 @options.config
+@options.sandbox
 @options.rule
 @click.option(
     "--margin",
@@ -67,6 +73,7 @@ def compare(
     new_params: tuple[str, ...],
     old_params: tuple[str, ...],
     config: Path | None,
+    sandbox: str | None,
     rules: tuple[str, ...],
     margin: float,
     max_games: int | None,
@@ -91,7 +98,7 @@ def compare(
     from arena.standings import verdict
 
     sides = duel.Side(new, assignments(new_params)), duel.Side(old, assignments(old_params))
-    with _venue(game, players, config, rules, workers) as venue:
+    with _venue(game, players, config, sandbox, rules, workers) as venue:
         terms = duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin)
         comparison = duel.compare(venue, *sides, terms, out)
     click.echo(verdict.render(comparison, (new, old), form))
@@ -117,6 +124,7 @@ def compare(
 @click.option("--param", "params", multiple=True, metavar="KEY=VALUE")
 @click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/analyse-<bot>.")
 @options.config
+@options.sandbox
 @options.rule
 @options.seed
 @options.workers
@@ -132,6 +140,7 @@ def analyse(
     params: tuple[str, ...],
     out: Path | None,
     config: Path | None,
+    sandbox: str | None,
     rules: tuple[str, ...],
     seed: int | None,
     workers: int | None,
@@ -159,7 +168,7 @@ def analyse(
     if subjects.must_play(run, bot or tournament, game, for_new_games):
         run, seed = out or default_folder(f"analyse-{run.stem}"), duel.some_seed(seed)
         sides = duel.Side(target, assignments(params)), duel.Side(against or subjects.OPPONENT)
-        with _venue(game or "", players or 2, config, rules, workers) as venue:
+        with _venue(game or "", players or 2, config, sandbox, rules, workers) as venue:
             games = subjects.play_for_analysis(venue, *sides, games, seed, run)
         options.say([f"The games are in {run}. Seed {seed}."])
     with reading(run) as stored:
@@ -189,6 +198,7 @@ analyze.help = (analyse.help or "").replace("analyse", "analyze")
 @click.option("--players", default=2, help="Default: 2.")
 @click.option("--max-games", type=click.IntRange(1), help="For all of it. Default: 20,000.")
 @options.config
+@options.sandbox
 @options.rule
 @_luck
 @options.seed
@@ -202,6 +212,7 @@ def tune(
     players: int,
     max_games: int | None,
     config: Path | None,
+    sandbox: str | None,
     rules: tuple[str, ...],
     luck: bool | None,
     seed: int | None,
@@ -226,7 +237,7 @@ def tune(
         if not equals or name in given:
             raise InputError(f'--param {pair}: name each param once, as in "{name}=1:10".')
         given[name] = values
-    with _venue(game, players, config, rules, workers) as venue:
+    with _venue(game, players, config, sandbox, rules, workers) as venue:
         most, with_luck = max_games or tuning.GAMES, venue.takes_luck_out(luck)
         found = tuning.tune(venue, bot, given, against, duel.terms_for(seed, most, None, with_luck))
     click.echo(as_json(found) if form == "json" else advice.tuning_as_text(found))

@@ -13,6 +13,11 @@ PATH = click.Path(path_type=Path)
 run_folder = click.argument("run", type=PATH)
 game = click.option("--game", required=True, metavar="GAME", help="`arena bots` shows the games.")
 config = click.option("--config", type=PATH, help="Use this contest's rules, limits and bots.")
+sandbox = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", "required", "off"], case_sensitive=False),
+    help="With off, bots run unconfined. Default: the config's, or auto.",
+)
 rule = click.option("--rule", "rules", multiple=True, metavar="KEY=VALUE", help="Change a rule.")
 seed = click.option("--seed", type=click.IntRange(0), help="Default: a new one each time.")
 workers = click.option(

@@ -15,6 +15,7 @@ from arena.text import count, printable
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--retry-faults", is_flag=True, help="Try faulty games and failed imports again.")
 @click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
+@options.sandbox
 @options.min_games
 def run(
     config: Path,
@@ -23,6 +24,7 @@ def run(
     scheduler: str | None,
     retry_faults: bool,
     dry_run: bool,
+    sandbox: str | None,
     min_games: int | None,
 ) -> None:
     """Play a config's tournaments and print the standings.
@@ -44,7 +46,7 @@ def run(
     from arena.tournament.session import Session
 
     known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
-    file = load_config(config if config.is_file() else known.get(config, config))
+    file = load_config(config if config.is_file() else known.get(config, config), sandbox)
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
         with Progress() as progress:
             session.catalog.on_loading = progress.status
@@ -74,8 +76,11 @@ def run(
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--game", metavar="GAME", help="Only this game's bots.")
 @options.config
+@options.sandbox
 @options.text_or_json
-def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: str) -> None:
+def bots(
+    paths: tuple[Path, ...], game: str | None, config: Path | None, sandbox: str | None, form: str
+) -> None:
     """List the bots that are bundled, installed or under PATHS.
 
     \b
@@ -89,7 +94,7 @@ def bots(paths: tuple[Path, ...], game: str | None, config: Path | None, form: s
     from arena.standings.grids import Grid
     from arena.tournament.session import Session
 
-    with Session(load_config(config), targets=list(map(str, paths))) as session:
+    with Session(load_config(config, sandbox), targets=list(map(str, paths))) as session:
         session.read_plugins()
         for path in paths:
             session.catalog.add(path.resolve())

@@ -103,8 +103,10 @@ def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
     return ConfigFile(config, root, path)
 
 
-def load_config(path: Path | None) -> ConfigFile:
-    return parse_config(read_text(path, megabytes=1), path) if path else NO_CONFIG
+def load_config(path: Path | None, sandbox: str | None = None) -> ConfigFile:
+    """Read a config. A `sandbox` from the command line takes the place of the config's."""
+    file = parse_config(read_text(path, megabytes=1), path) if path else NO_CONFIG
+    return file.with_changes(sandbox=sandbox) if sandbox else file
 
 
 def config_from(values: Mapping[str, Any]) -> ConfigFile:

@@ -14,6 +14,7 @@ from arena.entries.inspection import Inspector
 from arena.entries.matching import Matcher
 from arena.entries.naming import Naming, Work
 from arena.entries.roster import Person, read_roster
+from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
 from arena.games import Game
@@ -21,7 +22,7 @@ from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
 from arena.store.past import Past
 from arena.store.records import Entrant
-from arena.submissions.discovery import Discovery, Submission
+from arena.submissions.discovery import Discovery, Submission, is_collection
 from arena.submissions.snapshots import Workspace
 from arena.submissions.sources import bundled_sources, installed_sources
 from arena.text import count, shorten
@@ -46,6 +47,7 @@ class Catalog:
         classes: dict[str, type[Bot]],
     ) -> None:
         self._file, self._workspace, self._private = file, workspace, private
+        self.sandbox_rule = SandboxRule(file)
         self.inspector = Inspector(cache, workspace, classes)
         self.on_loading: Callable[[str], object] = lambda text: None
         self.inspected: dict[tuple[_Key, Limits], list[FoundBot]] | None = None
@@ -97,6 +99,8 @@ class Catalog:
         if path not in self._listed:
             self._listed[path] = self.discovery.under(path, as_named=True)
         submissions = self._listed[path]
+        if is_collection(path, submissions):
+            self.sandbox_rule.admit_collection(path)
         for number, submission in enumerate(submissions, 1):
             if _key(submission) not in self._places:
                 self.on_loading(f"Loading submission {number} of {len(submissions)}")

@@ -38,6 +38,12 @@ class Submission:
     """For an upload to a ladder, whose it is on the roster."""
 
 
+def is_collection(path: Path, submissions: Sequence[Submission]) -> bool:
+    """Return whether these submissions were found in a collection, and not named by the path."""
+    path = path.resolve()
+    return any(one.is_packed or (path.is_dir() and one.origin != path) for one in submissions)
+
+
 class Discovery:
     """`private` paths belong to no submission. `scratch` gives a new, empty folder."""
 

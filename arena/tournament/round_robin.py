@@ -152,7 +152,7 @@ class RoundRobin(Scheduler):
                 for record in records:
                     self._tick_off(table, record)
             for bot, effort in result.efforts.items():
-                times = effort.moves, effort.seconds, effort.slowest
+                times = effort.moves, effort.charged, effort.slowest
                 self._stored.add_time(self._names[bot], *times, effort.draws)
         self.played += len(result.records)
         self.troubled = {b for b, n in self._strikes.items() if are_too_many(n, self._games[b])}

@@ -1,5 +1,6 @@
 """What every command and function that plays is a call on."""
 
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
+from arena.entries.sandbox_rule import NoSandboxError
 from arena.entries.targets import choose, split_target
 from arena.entries.uploaded import UploadedBots
 from arena.errors import InputError
@@ -121,7 +123,7 @@ class Session:
                 f"--scheduler needs the dask extra ({error.name} is missing). "
                 'In a clone of Arena, run: pip install ".[dask]"'
             ) from None
-        return Cluster(address, self.sandbox.on, self.file.config.sandbox == "required", self.log)
+        return Cluster(address, self.sandbox.on, self.catalog.sandbox_rule.needs_sandbox, self.log)
 
     def _dispatch(self) -> Dispatcher:
         if self._dispatcher is None:
@@ -133,10 +135,26 @@ class Session:
             self.catalog.read_roster(self._rosters.pop())
 
     def read_plugins(self) -> None:
-        """Put off until a name is looked up, because it runs every submission."""
+        """Load the config's submissions. That runs them all, so it waits until it is needed."""
         self.read_roster()
-        while self._unread:
-            self.catalog.add(self._unread.pop(0))
+        refusal = None
+        for path in self._unread:
+            try:
+                self.catalog.add(path)
+            except NoSandboxError as error:
+                refusal = refusal or error
+        if refusal:
+            raise refusal
+        self._unread = []
+
+    def _named(self, game: Game, name: str) -> FoundBot:
+        """Find a bot by name. If a collection may not be run, the other bots can still be found."""
+        try:
+            self.read_plugins()
+        except NoSandboxError:
+            if not self.catalog.called(name, self.catalog.of_game(game)):
+                raise
+        return self.catalog.named(game, name, NOWHERE)
 
     def names(self, path: Path) -> bool:
         """Whether the config's plugins have this very path, or a collection with it."""
@@ -154,11 +172,11 @@ class Session:
         if target is None and shapes.is_work(Path(text)):
             raise InputError(f"{text}: there is no such file.")
         if target is None:
-            self.read_plugins()
-            return self.catalog.named(game, text, NOWHERE)
+            return self._named(game, text)
         path, name = target
         if path.name == text and path.is_dir() and not shapes.is_conventional(path):
-            self.read_plugins()  # a folder that happens to have a bot's name does not hide it
+            with contextlib.suppress(NoSandboxError):
+                self.read_plugins()  # a folder that happens to have a bot's name does not hide it
             working = [bot for bot in self.catalog.of_game(game) if not bot.fault]
             if named := self.catalog.called(text, working):
                 return named

@@ -1,0 +1,41 @@
+"""Other people's code never runs unconfined, unless the user asks for that."""
+
+from pathlib import Path
+
+from arena.config.file import ConfigFile
+from arena.errors import InputError
+from arena.system import this_system
+
+
+class NoSandboxError(InputError):
+    """Arena was asked to run other people's code on a system that cannot confine it."""
+
+
+class SandboxRule:
+    """Collections, rosters and ladders are other people's code. A bot named by itself is not."""
+
+    def __init__(self, file: ConfigFile) -> None:
+        self._file = file
+        self._applies = file.config.sandbox != "off" and file.config.isolation == "process"
+        self.needs_sandbox = file.config.sandbox == "required"
+        """Whether the games may be played only on machines that have the whole sandbox."""
+
+    def admit_collection(self, path: Path) -> None:
+        self._admit(f"{path}: is a collection of submissions")
+
+    def admit_class(self) -> None:
+        """Admit the config's roster, or the ladder that goes with it."""
+        place = self._file.root.at("entrants").error("a roster brings other people's code")
+        self._admit(str(place))
+
+    def _admit(self, finding: str) -> None:
+        """Raise NoSandboxError unless this system can confine the code, or need not."""
+        self.needs_sandbox |= self._applies
+        if self._applies and (shortfall := this_system().sandbox_shortfall()):
+            has_config = bool(self._file.path.name)
+            way_out = "put `sandbox: off` into the config" if has_config else "add `--sandbox off`"
+            raise NoSandboxError(
+                f"{finding}, and Arena does not run that without a sandbox. {shortfall}\n"
+                "Run Arena on Linux, in WSL 2 or in a Linux container. Or, if you trust all of "
+                f"this code as you would your own, {way_out}."
+            )
