@@ -20,16 +20,20 @@ from arena.submissions import files
 from arena.submissions.errors import LoadError
 from arena.text import shorten
 
-SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
+SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+_CHECKPOINTS = (".pth.tar", ".pt.tar", ".ckpt.tar")
+"""PyTorch's users give these endings to saved models, which are data whatever lies beside them."""
 MOST_MEMBERS, MOST_GIGABYTES, DEEPEST = 400_000, 4, 40
 """Of a whole archive, with the environments and caches that are not unpacked."""
 _TOO_LARGE = f"an archive may hold up to {MOST_MEMBERS:,} files and {MOST_GIGABYTES} GB"
 _CHUNK = 1 << 20
 _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZ": bz2.open,
-    b"\xfd7": lzma.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
 }
+_OTHER_FORMATS = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"\x28\xb5\x2f\xfd": "Zstandard"}
+_ZIP_HEADER_BYTES = 30
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, ValueError, NotImplementedError, RecursionError),
@@ -50,7 +54,9 @@ class Member(NamedTuple):
 
 
 def stem(name: str) -> str | None:
-    """An archive's name without its ending, or None for any other file's."""
+    """Return an archive's name without its ending, or None for any other file's name."""
+    if name.lower().endswith(_CHECKPOINTS):
+        return None
     return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), None)
 
 
@@ -120,19 +126,65 @@ def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
             yield Member(parts, 0, False, opener, "../" * (len(parts) - 1) + info.linkname)
 
 
+def _is_tar_header(block: bytes) -> bool:
+    try:
+        tarfile.TarInfo.frombuf(block, "utf-8", "surrogateescape")
+    except tarfile.HeaderError:
+        return False
+    return True
+
+
 @contextlib.contextmanager
-def _members(path: Path) -> Iterator[list[Member]]:
-    """By what the file is, whatever its name says."""
+def _opened_tar(stream: IO[bytes]) -> Iterator[list[Member]]:
+    guarded: Any = _SmallReads(stream)
+    with stream, tarfile.open(fileobj=guarded, mode="r:") as tar:
+        members = list(_tar_members(tar))
+        # tarfile takes a damaged header for the end, which would leave half a submission.
+        stream.seek(tar.offset)
+        if any(stream.read(tarfile.BLOCKSIZE)):
+            raise tarfile.ReadError("it is damaged or cut short")
+        yield members
+
+
+@contextlib.contextmanager
+def _opened_zip(path: Path, is_script: bool) -> Iterator[list[Member]]:
+    """Open a zip that fills the file, or that follows a script's first line.
+
+    zipfile searches from the end. In a damaged archive it would find a member that is itself a
+    zip, as .npz, .pt, .jar and .docx files are.
+    """
+    with zipfile.ZipFile(path) as archive:
+        start = min((info.header_offset for info in archive.infolist()), default=0)
+        if start >= _ZIP_HEADER_BYTES and not is_script:
+            raise zipfile.BadZipFile("it is damaged or cut short")
+        yield list(_zip_members(archive))
+
+
+def _members(path: Path) -> contextlib.AbstractContextManager[list[Member]]:
+    """Open an archive as what its first bytes show it to be, whatever its name says."""
     with path.open("rb") as file:
-        start = file.read(2)
-    if start not in _DECOMPRESSORS and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            yield list(_zip_members(archive))
-        return
-    with _DECOMPRESSORS[start](path) if start in _DECOMPRESSORS else path.open("rb") as stream:
-        guarded: Any = _SmallReads(stream)
-        with tarfile.open(fileobj=guarded, mode="r:") as tar:
-            yield list(_tar_members(tar))
+        start = file.read(tarfile.BLOCKSIZE)
+    # A tar begins with a member's name, which may look like any format's mark.
+    if _is_tar_header(start) or start == bytes(tarfile.BLOCKSIZE):
+        return _opened_tar(path.open("rb"))
+    for mark, decompress in _DECOMPRESSORS.items():
+        if start.startswith(mark):
+            return _opened_tar(decompress(path))
+    for mark, kind in _OTHER_FORMATS.items():
+        if start.startswith(mark):
+            raise _RefusalError(f"it is a {kind} archive, which cannot be opened. Hand in a zip")
+    if not zipfile.is_zipfile(path):
+        raise zipfile.BadZipFile("it is neither a whole zip nor a tar")
+    return _opened_zip(path, is_script=start.startswith(b"#!"))
+
+
+def file_names(path: Path) -> list[str] | None:
+    """Return the names of the files in an archive, or None if it cannot be opened."""
+    try:
+        with _members(path) as members:
+            return [member.parts[-1] for member in _wanted(members)]
+    except (_RefusalError, *_DAMAGE):
+        return None
 
 
 def _wanted(members: list[Member]) -> list[Member]:

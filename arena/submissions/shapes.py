@@ -10,7 +10,9 @@ from arena.submissions.outline import CODE, outline
 from arena.text import shorten
 
 _UNUSABLE = {
-    (".7z", ".rar", ".gz", ".sit"): "this kind of archive cannot be opened. Hand in a zip",
+    (".7z", ".rar", ".gz", ".sit", ".zipx", ".tar.zst", ".tzst", ".tar.lz", ".tar.lzma"): (
+        "this kind of archive cannot be opened. Hand in a zip"
+    ),
     (".py.txt", ".ipynb.txt", ".ipynb.json"): "its name has an ending too many. Take the last off",
     (".js", ".ts", ".java", ".jar", ".c", ".cpp", ".rs", ".go", ".cs", ".exe"): (
         "a program needs a folder or a zip, with a bot.yaml that says how to start it"
@@ -49,9 +51,18 @@ def why_unusable(path: Path) -> str | None:
     return next((cause for endings, cause in _UNUSABLE.items() if name.endswith(endings)), None)
 
 
+def _may_hold_code(archive: Path) -> bool:
+    """Return False for an archive of mere data, such as a saved model."""
+    names = archives.file_names(archive)
+    return names is None or any(
+        is_work(file) or why_unusable(file) or file.name.lower() in files.MANIFESTS
+        for file in map(Path, names)
+    )
+
+
 def _holds_a_bot(path: Path) -> bool:
     if not path.is_dir():
-        return archives.stem(path.name) is not None
+        return archives.stem(path.name) is not None and _may_hold_code(path)
     if is_test(PurePosixPath(path.name, "file")) or files.is_environment(path):
         return False
     code = (file for file in islice(path.rglob("*"), 5000) if file.suffix.lower() in CODE)
