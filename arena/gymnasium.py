@@ -56,6 +56,7 @@ def env(
 
     With `players`, a single opponent takes all other seats. The only reward comes at the end: from
     1 for finishing ahead of everyone to -1 for behind. An illegal action ends the game with -1.
+    A truncated episode ends with the real position and no reward.
     """
     seated = _seated(_default_opponent(game) if opponents is None else opponents, players)
     task = Task(game, len(seated) + 1, rules, full_observation)

@@ -34,7 +34,8 @@ def env(
     """Agents are `player_<seat>`, for each seat that `opponents` does not give to a bot.
 
     The only reward comes at the end: from 1 for finishing ahead of everyone to -1 for behind. An
-    agent that is not to move observes zeros.
+    agent that is not to move observes zeros. A truncated agent observes the position, and gets no
+    reward.
     """
     task = Task(game, players, rules, full_observation)
     return OrderEnforcingWrapper(_Env(task, opponents or {}, render_mode))
@@ -83,8 +84,7 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         self._take_stock()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        state = self._episode.state
-        return self._task.observe(state if state.seat == self._seat_of[agent] else None)
+        return self._episode.observe(self._seat_of[agent])
 
     def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
@@ -101,9 +101,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
             self.agent_selection = f"player_{episode.state.seat}"
             return
         for agent, seat in self._seat_of.items():
-            self.rewards[agent] = episode.reward(seat)
-            self.terminations[agent] = episode.is_terminated
-            self.truncations[agent] = episode.is_truncated
+            outcome = episode.outcome(seat)
+            self.rewards[agent], self.terminations[agent], self.truncations[agent] = outcome
         self._accumulate_rewards()
 
     def render(self) -> str | None:

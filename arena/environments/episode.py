@@ -1,13 +1,21 @@
 """One game between learners and opponents."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.environments.opponents import Opponent
 from arena.environments.task import Task
 from arena.execution.match import Match
-from arena.games import IllegalMoveError
+from arena.games import IllegalMoveError, State
 from arena.games.interface import share_ahead
+from arena.games.replay import deal_luck
+from arena.games.truncation import resumed
+
+
+class Outcome(NamedTuple):
+    reward: float
+    terminated: bool
+    truncated: bool
 
 
 class Episode:
@@ -35,7 +43,7 @@ class Episode:
             self._match.play(*opponent.choose([self._seeds[state.seat]], [state.view()]))
 
     def play(self, action: Any) -> None:
-        """Or raise ValueError."""
+        """Make a learner's move and the replies to it. Raise ValueError if it is illegal."""
         actions = self._task.encoding.actions
         if not 0 <= action < len(actions):
             raise ValueError(f"there is no action {action}")
@@ -45,15 +53,30 @@ class Episode:
         self._let_opponents_move()
 
     @property
-    def is_terminated(self) -> bool:
-        return self._match.ending == "rules"
+    def is_over(self) -> bool:
+        return self._match.ending is not None
 
-    @property
-    def is_truncated(self) -> bool:
-        return self._match.ending == "cap"
+    def _resumed(self, seat: int) -> State | None:
+        """Return the position from which the seat would have played on, but for the cap."""
+        if self._match.ending != "cap":
+            return None
+        return resumed(self.state, seat, deal_luck(self._match.deal))
 
-    def reward(self, seat: int) -> float:
-        return 2 * share_ahead(self._match.ranks(), seat) - 1 if self._match.ending else 0.0
+    def observe(self, seat: int) -> dict[str, Any]:
+        """Return what a seat sees: zeros, unless it is to move or its episode is truncated."""
+        return self._task.observe(self.state if self.state.seat == seat else self._resumed(seat))
+
+    def outcome(self, seat: int) -> Outcome:
+        """Return how the game stands for a seat.
+
+        A truncated episode has no reward, since a learner adds the value of its last observation.
+        """
+        if not self.is_over:
+            return Outcome(0.0, terminated=False, truncated=False)
+        if self._resumed(seat) is not None:
+            return Outcome(0.0, terminated=False, truncated=True)
+        reward = 2 * share_ahead(self._match.ranks(), seat) - 1
+        return Outcome(reward, terminated=True, truncated=False)
 
     def leave(self) -> None:
         for seat, opponent in self._opponents.items():

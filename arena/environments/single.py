@@ -25,7 +25,7 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
         self._opponents = [Opponent(reference, task.setting) for reference in opponents]
         self.action_space, self.observation_space = task.action_space(), task.observation_space()
         self._episode: Episode | None = None
-        self._seat, self._is_over = -1, True
+        self._seat, self._has_forfeited = -1, False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -42,7 +42,7 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
             seeds = rng.integers(1 << 53, size=players).tolist()
             self._episode = Episode(self._task, rng.bytes(16), seated, seeds)
             if self._episode.state.seat == self._seat:
-                self._is_over = False
+                self._has_forfeited = False
                 return self._seen(), {"seat": self._seat}
         raise no_move_comes()
 
@@ -52,23 +52,22 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
         return self._observe()
 
     def _observe(self) -> dict[str, Any]:
-        return self._task.observe(
-            self._episode.state if self._episode and not self._is_over else None
-        )
+        if self._episode is None or self._has_forfeited:
+            return self._task.observe(None)
+        return self._episode.observe(self._seat)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         episode, info = self._episode, {"seat": self._seat}
         if episode is None:
             raise gymnasium.error.ResetNeeded("Call reset before step.")
-        if self._is_over:
-            return self._observe(), 0.0, not episode.is_truncated, episode.is_truncated, info
+        if self._has_forfeited or episode.is_over:
+            truncated = episode.outcome(self._seat).truncated
+            return self._observe(), 0.0, not truncated, truncated, info
         if not (0 <= action < len(self._task.action_of) and self._is_legal(episode, action)):
-            self._is_over = True
+            self._has_forfeited = True
             return self._observe(), -1.0, True, False, info | {"illegal": True}
         episode.play(action)
-        self._is_over = episode.is_terminated or episode.is_truncated
-        reward = episode.reward(self._seat)
-        return self._seen(), reward, episode.is_terminated, episode.is_truncated, info
+        return self._seen(), *episode.outcome(self._seat), info
 
     def _is_legal(self, episode: Episode, action: Any) -> bool:
         return self._task.encoding.actions[int(action)] in episode.state.moves

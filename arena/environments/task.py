@@ -36,7 +36,7 @@ class Task:
     def __reduce__(self) -> tuple[type["Task"], tuple[Any, ...]]:
         return Task, self._arguments
 
-    def action_space(self) -> spaces.Discrete[Any]:
+    def action_space(self) -> "spaces.Discrete[Any]":  # Gymnasium 1.1 cannot subscript it
         return spaces.Discrete(len(self.action_of))
 
     def observation_space(self) -> spaces.Dict:

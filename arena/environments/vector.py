@@ -12,8 +12,10 @@ from arena.environments.opponents import Opponent, Reference
 from arena.environments.single import MOST_EMPTY_GAMES, no_move_comes
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
 from arena.errors import InputError
-from arena.games import OVER
+from arena.games import OVER, State
 from arena.games.arrays import Array, Policy, dice_from
+from arena.games.replay import deal_luck
+from arena.games.truncation import resumed
 
 MOST_ENVS = 1 << 20
 
@@ -41,6 +43,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         opponents: Sequence[Reference | Policy],
         render_mode: str | None,
     ) -> None:
+        self._bots: dict[int, Opponent] = {}  # Gymnasium 1.1 closes even a half-made environment.
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MOST_ENVS):
             raise InputError(f"num_envs must be an int from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
         games = task.game.arrays(int(num_envs), task.players, task.rules)
@@ -133,18 +136,34 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
 
         is_done = (engine.seat == OVER) | ~is_legal
         done = engine.all[is_done]
-        ranks, truncated = engine.ranks(done), engine.stopped_at_cap(engine.all)
+        ranks, positions = engine.ranks(done), self._truncated_positions()
+        truncated = np.zeros(self.num_envs, bool)
+        truncated[list(positions)] = True
         own = ranks[np.arange(len(done)), self._learner[done]]
         rewards = np.zeros(self.num_envs)
         rewards[done] = np.sign(ranks - own[:, None]).sum(axis=1) / (engine.players - 1)
-        rewards[~is_legal] = -1
-        final = self._final(is_done, ~is_legal) if len(done) else {}
+        rewards[truncated], rewards[~is_legal] = 0, -1
+        final = self._final(is_done, ~is_legal, positions) if len(done) else {}
         self._begin(done)
         return self._seen(), rewards, is_done & ~truncated, truncated, self._info() | final
 
-    def _final(self, is_done: Array, is_illegal: Array) -> dict[str, Any]:
+    def _truncated_positions(self) -> dict[int, State]:
+        """Return, by game, where the learner would have played on but for the cap."""
+        engine, positions = self._games, {}
+        for game in np.flatnonzero(engine.stopped_at_cap(engine.all)).tolist():
+            # A spawned generator leaves the dice of the games that follow as they are.
+            luck = deal_luck(self.np_random.spawn(1)[0].bytes(16))
+            if (state := resumed(engine.state(game), int(self._learner[game]), luck)) is not None:
+                positions[game] = state
+        return positions
+
+    def _final(
+        self, is_done: Array, is_illegal: Array, positions: dict[int, State]
+    ) -> dict[str, Any]:
         last = np.full(self.num_envs, None)
         last[is_done] = self._task.observe(None)
+        for game, state in positions.items():
+            last[game] = self._task.observe(state)
         info = {"seat": self._learner * is_done, "_seat": is_done}
         info |= {"illegal": is_illegal, "_illegal": is_illegal}
         return {

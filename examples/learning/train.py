@@ -54,6 +54,7 @@ for step in range(STEPS):
     before, after = now["observation"], then["observation"]
     goes_on = after[:, :6].any(axis=1)
     gain = np.where(goes_on, activations(layers, after)[-1][:, -1], lead(after) - lead(before))
+    # Where a game has ended, `after` belongs to the next game, so that step teaches nothing.
     surprise = (gain - seen[-1][:, -1]) * ~(terminated | truncated)
 
     logs = liking - liking.max(axis=1, keepdims=True)

@@ -3,9 +3,12 @@
 from functools import partial
 from typing import get_args
 
+from msgspec.structs import replace
+
 from arena.games.grabby.moves import MOVES
-from arena.games.grabby.rules import Phase, Rules, View
-from arena.games.interface import Encoding
+from arena.games.grabby.rules import GrabbyState, Phase, Rules, View
+from arena.games.interface import Encoding, Luck
+from arena.games.truncation import resumed
 
 
 def _holes(bets: tuple[int, ...], players: int) -> list[float]:
@@ -30,6 +33,17 @@ def _observe_fully(rules: Rules, view: View) -> list[float]:
     players = len(view.buttons)
     last = view.last.bets if view.last else ((),) * players
     return _observe(rules, view) + [number for bets in last for number in _holes(bets, players)]
+
+
+@resumed.register
+def _resumed(state: GrabbyState, seat: int, luck: Luck) -> GrabbyState | None:
+    """Open the next round at the seat's dial. The dials before it would be hidden anyway."""
+    if not state.buttons[seat]:
+        return None
+    rules = replace(state.rules, max_rounds=state.round + 1)
+    twin = GrabbyState(rules, state.buttons, state.token, state.round)
+    twin.seat, twin.last = seat, state.last
+    return twin
 
 
 def encode(players: int, rules: Rules, full: bool = False) -> Encoding:

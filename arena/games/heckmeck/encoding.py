@@ -1,9 +1,12 @@
 """Heckmeck as numbers, for reinforcement learning."""
 
+from msgspec.structs import replace
+
 from arena.games.heckmeck.dice import DICE, FACES, TILES
 from arena.games.heckmeck.moves import MOVES
-from arena.games.heckmeck.rules import Rules, View, worms
-from arena.games.interface import Encoding
+from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
+from arena.games.interface import Encoding, Luck
+from arena.games.truncation import resumed
 
 
 def _observe(view: View) -> list[float]:
@@ -15,6 +18,15 @@ def _observe(view: View) -> list[float]:
         numbers += [1 / (len(stack) - stack.index(t)) if t in stack else 0.0 for t in TILES]
         numbers.append(worms(*stack) / 40)
     return numbers
+
+
+@resumed.register
+def _resumed(state: HeckmeckState, seat: int, luck: Luck) -> HeckmeckState:
+    """Leave the tiles as they lie, and roll the first dice of the seat's next turn."""
+    turn = state.turn + (seat - state.turn) % len(state.stacks)
+    twin = HeckmeckState(replace(state.rules, max_turns=turn + 1), state.stacks, state.grill, turn)
+    twin.chance(luck)
+    return twin
 
 
 def encode(players: int, rules: Rules) -> Encoding:

@@ -1,0 +1,17 @@
+"""The position that a learner is left with when a game is stopped at its cap."""
+
+from functools import singledispatch
+
+from arena.games.interface import Luck, State
+
+
+@singledispatch
+def resumed(state: State, seat: int, luck: Luck) -> State | None:
+    """Return a copy of a game that stopped at its cap, in which `seat` is to move.
+
+    Return None if that seat is out, so that playing on could not change its result. A game whose
+    turns need setting up registers its own function beside its encoding.
+    """
+    twin = state.copy()
+    twin.seat = seat
+    return twin
