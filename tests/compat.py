@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -15,6 +16,16 @@ SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/te
 ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
 ON_LINUX += ["tests/submissions", "tests/standings/test_sheets.py"]
 TOOLS = ["pytest", "hypothesis"]
+TESTS_OF_EXTRAS = {
+    "dask": ["tests/execution/dask"],
+    "gymnasium": ["tests/environments"],
+    "pettingzoo": ["tests/test_pettingzoo.py"],
+    "testing": ["tests/games/test_laws.py"],
+    "training": [
+        "tests/bots/test_bundled.py::test_no_opponent_gains_half_a_point_against_the_grabby_champion"
+    ],
+    "web": ["tests/web/test_serve.py", "tests/web/ladder/test_guards.py"],
+}
 
 
 def call(*words, **options):
@@ -33,14 +44,23 @@ def conda_python(folder, *more):
 
 
 def lowest():
+    """Run the suite, and the tests of every extra, on the lowest versions that are allowed."""
     import tomllib
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    pins = [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+    extras = project["optional-dependencies"]
+    del extras["dev"]
+    if untested := extras.keys() - TESTS_OF_EXTRAS.keys():
+        sys.exit(f"tests/compat.py names no tests for the extra {min(untested)}.")
+    needs = chain(project["dependencies"], *extras.values())
+    pins = [requirement.replace(">=", "==") for requirement in needs]
     call(sys.executable, "-m", "venv", HOME / "lowest")
     python = HOME / "lowest/bin/python"
-    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, *TOOLS, "jsonschema")
-    call(python, *SUITE, *ON_LINUX)
+    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, "jsonschema")
+    # multiprocessing-logging 0.3.4 installs a package named tests, which would hide this folder.
+    for stray in HOME.glob("lowest/lib/*/site-packages/tests"):
+        shutil.rmtree(stray)
+    call(python, *SUITE, *ON_LINUX, *chain(*TESTS_OF_EXTRAS.values()))
 
 
 def newest():
