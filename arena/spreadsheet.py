@@ -45,15 +45,24 @@ class Sheet(NamedTuple):
                 return headings.index(name)
         return None
 
+    def _check_quotes(self, row: str) -> None:
+        """Raise csv.Error if a row spans several lines only because of a stray quote."""
+        lines = io.StringIO(row.replace(f'" {self.separator}', f'"{self.separator}').rstrip())
+        next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+
     def rows(self) -> Iterator[Row]:
-        """Without the empty ones, and those that repeat the header."""
+        """Yield the rows, except empty ones and those that repeat the header."""
         body = io.StringIO(self.text)
         for _ in range(self.top):
             body.readline()
         reader = csv.reader(body, delimiter=self.separator, skipinitialspace=True)
+        start = body.tell()
         width, line, headings = len(self.header), self.top + 1, self.headings
         try:
             for cells in reader:
+                if self.top + reader.line_num > line:
+                    self._check_quotes(self.text[start : body.tell()])
+                start = body.tell()
                 if width == 1:  # so a comma is part of the cell
                     cells = [f"{self.separator} ".join(filter(str.strip, cells))]
                 if len(cells) > width and "".join(cells[width:]).strip():

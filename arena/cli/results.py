@@ -81,9 +81,9 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
 @click.command(context_settings={"token_normalize_func": str.lower})
 @click.argument("file", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
 @click.option("--game-column", multiple=True, metavar="NAME", help="Repeat it for a key in parts.")
-@click.option("--player-column", multiple=True, metavar="NAME", help="Twice for a row of two.")
-@click.option("--rank-column", metavar="NAME", help="Of places, or of a pair's winner.")
-@click.option("--score-column", multiple=True, metavar="NAME", help="Twice for a row of two.")
+@click.option("--player-column", multiple=True, metavar="NAME", help="Repeat it for each seat.")
+@click.option("--rank-column", metavar="NAME", help="Of places, or of winners.")
+@click.option("--score-column", multiple=True, metavar="NAME", help="Repeat it for each seat.")
 @click.option("--lowest-wins", is_flag=True, help="Of the scores, the lowest is best.")
 @click.option("--anchor", "anchors", multiple=True, metavar="NAME=ELO", help="Hold this rating.")
 @options.min_games

@@ -1,6 +1,7 @@
 """The position that a learner is left with when a game is stopped at its cap."""
 
 from functools import singledispatch
+from typing import Any, cast
 
 from arena.games.interface import Luck, State
 
@@ -12,6 +13,6 @@ def resumed(state: State, seat: int, luck: Luck) -> State | None:
     Return None if that seat is out, so that playing on could not change its result. A game whose
     turns need setting up registers its own function beside its encoding.
     """
-    twin = state.copy()
+    twin: Any = state.copy()
     twin.seat = seat
-    return twin
+    return cast(State, twin)

@@ -1,6 +1,5 @@
 import pickle
 import warnings
-from itertools import count
 
 import numpy as np
 import psutil
@@ -74,8 +73,9 @@ CAPS = {"heckmeck": {"max_turns": 6}, "grabby": {"max_rounds": 3}}
 
 def last_step(env, seed):
     """Return the number of steps of one episode, and the last of them."""
-    seen, _ = env.reset(seed=seed)
-    for number in count(1):
+    (seen, _), number = env.reset(seed=seed), 0
+    while True:
+        number += 1
         seen, *rest = env.step(last_legal(None, seen["action_mask"]))
         if rest[1] or rest[2]:
             return number, (seen, *rest)

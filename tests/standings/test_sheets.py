@@ -56,7 +56,7 @@ def test_an_ordinary_file_gives_the_same_games(desk, content):
         ("Title\n\n" + CLEAN + "2,Dan\n", ":9: the rank is missing"),
         (CLEAN + "2,Dan,last\n", ':7: the rank "last"'),
         (CLEAN + "1,Ben,3\n", ':7: "Ben" is in game "1" twice'),
-        (CLEAN + "3,Ben,1\n", ':7: game "3" has only one player'),
+        (CLEAN + "3,Ben,2\n", ':7: game "3" has only one player'),
         (CLEAN + "2,Dan,1,5\n", ":7: has more cells"),
         (CLEAN.replace("rank", "mood"), ":1: a header .* rank cannot be found"),
         ("game,player,rank\n", "no results"),

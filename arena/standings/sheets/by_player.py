@@ -1,15 +1,16 @@
-"""A row for each player in a game, with a rank or a score."""
+"""A row for each player in a game, with a rank, a score or a mark as the winner."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import product
 
-from arena.errors import InputError
 from arena.spreadsheet import Row, Sheet
-from arena.standings.sheets import cells, columns, layout
+from arena.standings.sheets import cells, columns, layout, winners
 from arena.standings.sheets.cells import Absent
 from arena.standings.sheets.columns import Hints, flags, titles
+from arena.standings.sheets.game_keys import GameKeys, Key
 from arena.standings.sheets.layout import Notation, Reading
+from arena.standings.sheets.placing import Entry, Placing, Play, Sources
 from arena.standings.sheets.scoresheet import Scoresheet, lookalikes, quoted
 
 _MOST_CANDIDATES = 5
@@ -19,121 +20,184 @@ class ByPlayer:
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
 
-        def candidates(given: Sequence[str], own: str, vocabulary: set[str]) -> list[int]:
-            found = columns.named(sheet, given or own.split()) or columns.meaning(sheet, vocabulary)
+        def candidates(given: Sequence[str], usual: str, vocabulary: set[str]) -> list[int]:
+            found = columns.named(sheet, given or usual.split())
+            found = found or columns.meaning(sheet, vocabulary)
             taken = set() if given else set(columns.named(sheet, hints.columns))
             return [at for at in found if at not in taken][:_MOST_CANDIDATES]
 
         self._players = candidates(hints.player, "player", columns.PLAYER)
         self._games = candidates(hints.game, "game", columns.GAME) or columns.named(sheet, ["id"])
         # Beside a position, a column "rank" may be of anything, unless the headings are our own.
-        own = "rank" if {"game", "player"} <= set(sheet.headings) else ""
-        self._ranks = candidates([hints.rank] if hints.rank else [], own, columns.RANK)
+        usual = "rank" if {"game", "player"} <= set(sheet.headings) else ""
+        given = [hints.rank] if hints.rank else []
+        self._ranks = [] if hints.score else candidates(given, usual, columns.RANK)
         self._scores = candidates(hints.score, "score", columns.SCORE)
-        if hints.score or (hints.lowest_wins and self._scores and not hints.rank):
-            self._ranks = self._ranks if hints.rank else []
 
     @property
     def lacking(self) -> list[str]:
-        found = {"game": self._games, "player": self._players, "rank": self._ranks or self._scores}
-        return [what for what, own in found.items() if not own]
+        results = self._ranks or self._scores or columns.meaning(self._sheet, columns.WINNER)
+        found = {"game": self._games, "player": self._players, "rank": results}
+        return [what for what, candidates in found.items() if not candidates]
 
     @property
     def fits(self) -> bool:
         return not self.lacking and len(self._hints.player) < 2
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether it has the very headings game, player and rank."""
-        return {"game", "player", "rank"} <= set(self._sheet.headings) and self.fits
-
     def read(self, rows: Sequence[Row]) -> Scoresheet:
-        """By a single column of games if one will do, and else by two that make a key together."""
-        if len(self._hints.game) > 1:
-            return layout.the_only(self._sheet, self._readings(rows, [self._games]))
-        readings = list(self._readings(rows, [[at] for at in self._games]))
-        if not self._hints.game and not any(map(_makes_sense, readings)):
-            parts = columns.meaning(self._sheet, columns.GAME)[:_MOST_CANDIDATES]
-            readings += self._readings(rows, list(combinations(parts, 2)))
-        return layout.the_only(self._sheet, readings)
+        return layout.the_only(self._sheet, self._readings(rows))
 
-    def _readings(self, rows: Sequence[Row], keys: Sequence[Sequence[int]]) -> Iterator[Reading]:
-        sheet, kind = self._sheet, "rank" if self._ranks else "score"
-        for key, player, result in product(keys, self._players, self._ranks or self._scores):
-            options = [
-                flags(sheet, option, own)
-                for option, own, choices in (
-                    ("game", key, keys),
-                    ("player", [player], self._players),
-                    (kind, [result], self._ranks or self._scores),
-                )
-                if len(choices) > 1
-            ]
-            read = partial(self._results, rows, key, player, result)
-            if kind == "rank":
-                yield Reading(" ".join(options), cache(partial(read, cache(cells.rank))))
-            else:
-                scored = partial(layout.with_scores, sheet, rows, [result], read)
-                yield Reading(" ".join(options), cache(scored))
+    def _holds_places(self, rows: Sequence[Row], at: int) -> bool:
+        """Return whether the column that --rank-column names has places rather than winners."""
+        said = {row.cells[at] for row in rows} - {""}
+        if winners.names_the_winner(self._sheet.header[at]) and said <= {"0", "1", "0.5"}:
+            return False
+        return not said or any(isinstance(cells.rank(cell), float) for cell in said)
+
+    def _sources(self, rows: Sequence[Row], player: int) -> list[Sources]:
+        """Return each choice of a column of ranks, one of scores and one of winners."""
+        sheet, ranks, scores = self._sheet, self._ranks, self._scores
+        marks = winners.candidates(sheet, self._hints, rows, {row.cells[player] for row in rows})
+        if self._hints.rank and self._holds_places(rows, ranks[0]):
+            return [Sources(rank=ranks)]
+        if self._hints.rank:
+            ranks = []
+        if not (ranks or scores or marks):
+            at = columns.meaning(sheet, columns.WINNER)[:1]
+            raise sheet.error(
+                sheet.top,
+                f"{titles(sheet, at)} does not say who won. For places, give "
+                f"{flags(sheet, 'rank', at)}, and for points, {flags(sheet, 'score', at)}.",
+            )
+        choices = ([[at] for at in found] or [[]] for found in (ranks, scores, marks))
+        return [Sources(*choice) for choice in product(*choices)]
+
+    def _readings(self, rows: Sequence[Row]) -> Iterator[Reading]:
+        sheet = self._sheet
+        for player in self._players:
+            choices = self._sources(rows, player)
+            keys = [tuple(self._games)]
+            if not self._hints.game:
+                rank = next(iter(choices[0].rank), None)
+                keys = GameKeys(sheet, rows, player, rank).find(self._games)
+            for key, sources in product(keys, choices):
+                options = [flags(sheet, "game", key)] if len(keys) > 1 else []
+                options += [flags(sheet, "player", [player])] if len(self._players) > 1 else []
+                if len(choices) > 1:
+                    options.append(sources.option(sheet, choices))
+                read = partial(self._results, rows, key, player, sources)
+                scored = partial(layout.with_scores, sheet, rows, sources.score, read)
+                yield Reading(" ".join(options), scored)
 
     def _results(
-        self, rows: Sequence[Row], key: Sequence[int], player: int, result: int, value_of: Notation
+        self, rows: Sequence[Row], key: Key, player: int, sources: Sources, value_of: Notation
     ) -> Scoresheet:
         sheet, lowest_wins = self._sheet, self._hints.lowest_wins
-        what = "rank" if self._ranks else "score"
-        reading = (
-            f"a row for each player, with the game in {titles(sheet, key)}, the player in "
-            f"{titles(sheet, [player])} and the {what} in {titles(sheet, [result])}"
+        results = Scoresheet(
+            sheet.path,
+            f"a row for each player, with the game in {titles(sheet, key)}; the player in "
+            f"{titles(sheet, [player])}; {sources.describe(sheet, lowest_wins)}",
         )
-        if not self._ranks:
-            reading += f"; {layout.who_wins(lowest_wins)}"
-        results = Scoresheet(sheet.path, reading)
-        games: dict[str, dict[str, float | Absent]] = {}
-        starts: dict[str, int] = {}
-        blanks: dict[str, int] = {}
-        for line, own in rows:
-            game, name, cell = " ".join([own[at] for at in key]).strip(), own[player], own[result]
-            if not (game or name or cell):
-                continue
-            if not (game and name):
-                raise sheet.error(line, f"the {'player' if game else 'game'} is missing.")
-            values, value = games.setdefault(game, {}), value_of(cell)
-            if value is None:
-                example = "a place such as 1 or 2" if self._ranks else "a number"
-                raise sheet.error(line, f"the {what} {quoted(cell)} is not {example}.")
-            if name in values:
-                raise sheet.error(line, f"{quoted(name)} is in game {quoted(game)} twice.")
-            if value is Absent.BLANK:
-                blanks.setdefault(game, line)
-            starts.setdefault(game, line)
-            values[name] = value
+        results.columns |= {*key, player}
+        games = self._rows_by_game(rows, key, player, sources)
         alike = list(lookalikes(games, "games"))
-        for game, values in games.items():
-            if game in blanks and any(value is not Absent.BLANK for value in values.values()):
-                advice = "Write DNF for last, or DNS for one who did not play."
-                raise sheet.error(blanks[game], f"the {what} is missing. {advice}")
-            if len(values) == 1 and game not in blanks:
+        title_of, rank_of = columns.title_reader(sheet), cache(cells.rank)
+        plays = []
+        for game, its_rows in games.items():
+            entries = [
+                self._entry(name, row, sources, rank_of, value_of) for name, row in its_rows.items()
+            ]
+            for at in sources.winner:
+                marks = self._marks(its_rows, at)
+                entries = [entry._replace(mark=mark) for entry, mark in zip(entries, marks)]
+            play = Play(entries[0].line, title_of(its_rows[entries[0].name]), entries)
+            if len(entries) == 1:
                 hint = "".join(f" {note}" for note in alike if f'"{game}"' in note)
-                raise sheet.error(starts[game], f"game {quoted(game)} has only one player.{hint}")
-            layout.add_game(results, values, starts[game], 1 if self._ranks or lowest_wins else -1)
+                if hint or max(play.ranks, default=1) > 1 or len(games) == len(rows):
+                    raise sheet.error(play.line, f"game {quoted(game)} has only one player.{hint}")
+            plays.append(play)
+        Placing(sheet, self._hints, sources, results).add(plays)
         for note in alike:
             results.note(note)
-        self._note_doubts(results, result)
+        self._note_teams(results, plays, games, player)
+        if sources.rank:
+            self._note_points_as_ranks(results, plays, sources.rank)
+        elif not sources.winner:
+            layout.note_direction(results, lowest_wins)
         return results
 
-    def _note_doubts(self, results: Scoresheet, column: int) -> None:
-        if not self._ranks:
-            layout.note_direction(results, self._hints.lowest_wins)
-        elif results.deals and cells.looks_like_places(g.values() for g in results.games) < 0.5:
+    def _rows_by_game(
+        self, rows: Sequence[Row], key: Key, player: int, sources: Sources
+    ) -> dict[str, dict[str, Row]]:
+        games: dict[str, dict[str, Row]] = {}
+        result = (sources.rank or sources.score or sources.winner)[0]
+        for row in rows:
+            game, name = " ".join([row.cells[at] for at in key]).strip(), row.cells[player]
+            if not (game or name or row.cells[result]):
+                continue
+            if not (game and name):
+                raise self._sheet.error(row.line, f"the {'player' if game else 'game'} is missing.")
+            its_rows = games.setdefault(game, {})
+            name = layout.told_apart(name, len(its_rows))
+            if its_rows.setdefault(name, row) is not row:
+                raise self._sheet.error(
+                    row.line, f"{quoted(name)} is in game {quoted(game)} twice."
+                )
+        return games
+
+    def _entry(
+        self, name: str, row: Row, sources: Sources, rank_of: Notation, value_of: Notation
+    ) -> Entry:
+        rank = rank_of(row.cells[sources.rank[0]]) if sources.rank else Absent.BLANK
+        if rank is None:
+            raise layout.no_place(self._sheet, row, sources.rank[0])
+        cell = row.cells[sources.score[0]] if sources.score else ""
+        return Entry(name, row.line, rank, cell if (score := value_of(cell)) is None else score)
+
+    def _marks(self, its_rows: dict[str, Row], at: int) -> list[float]:
+        """Return each player's mark, from a cell of their own or from the winner's name."""
+        names, said = list(its_rows), [row.cells[at] for row in its_rows.values()]
+        marks = [mark for cell in said if (mark := winners.mark(cell)) is not None]
+        filled = set(said) - {""}
+        is_name = len(filled) == 1 and filled <= its_rows.keys() and len(set(marks)) < 2
+        if len(marks) == len(said) and not is_name:
+            return marks
+        if all(cell in ("", name) for cell, name in zip(said, names)):
+            return [winners.WON if cell else winners.LOST for cell in said]
+        if len(filled) == 1 and (named := winners.marks_by_name(min(filled), names)):
+            return named
+        row = next(row for row in its_rows.values() if winners.mark(row.cells[at]) is None)
+        raise layout.no_winner(self._sheet, row, at)
+
+    def _note_teams(
+        self,
+        results: Scoresheet,
+        plays: Sequence[Play],
+        games: dict[str, dict[str, Row]],
+        player: int,
+    ) -> None:
+        """Say so if a column of teams has members who always share their result."""
+        for at in set(columns.meaning(self._sheet, columns.TEAM)) - {player}:
+            members = [
+                (number, team, entry[2:])
+                for number, (play, its_rows) in enumerate(zip(plays, games.values()))
+                for entry in play.entries
+                if (team := its_rows[entry.name].cells[at])
+            ]
+            if len(members) > len(set(members)) == len({member[:2] for member in members}):
+                results.note(
+                    f"{titles(self._sheet, [at])} is not used: the members of a team are rated as "
+                    "opponents who tied."
+                )
+
+    def _note_points_as_ranks(
+        self, results: Scoresheet, plays: Sequence[Play], rank: Sequence[int]
+    ) -> None:
+        ranked = [
+            [e.rank if isinstance(e.rank, float) else cells.LAST for e in p.entries] for p in plays
+        ]
+        if any(any(play.ranks) for play in plays) and cells.looks_like_places(ranked) < 0.5:
             results.note(
-                f"The lowest in {titles(self._sheet, [column])} wins, but these look like points. "
-                f"If the highest wins, use {flags(self._sheet, 'score', [column])}."
+                f"The lowest in {titles(self._sheet, rank)} wins, but these look like points. "
+                f"If the highest wins, use {flags(self._sheet, 'score', rank)}."
             )
-
-
-def _makes_sense(reading: Reading) -> bool:
-    try:
-        reading.read()
-    except InputError:
-        return False
-    return True

@@ -10,6 +10,7 @@ _RANK = re.compile(
 )
 _TIME = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
 _POINT = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?", re.ASCII)
+_DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{0,4}\b.*|(?:19|20)\d{6}")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _PLAIN = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "½": ".5", "%": None} | dict.fromkeys(" '\xa0\u202f")
@@ -31,6 +32,9 @@ _WORDS = {
 _ABSENT = {word: kind for kind, words in _WORDS.items() for word in words}
 _UNPLAYED = ("none", "\\n", "tbd", "tba", "postponed", "cancelled", "canceled", "abandoned", "p-p")
 _ABSENT |= dict.fromkeys((*_UNPLAYED, "no result", "unplayed", "not played"), Absent.BLANK)
+
+YES = {"yes", "y", "true", "1", "1.0", "1,0", "x", "ja", "wahr", "oui", "sí", "si", "✓", "✔"}
+NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "nein", "falsch", "non"}
 
 Value = float | Absent | None
 """None for a cell that makes no sense."""
@@ -61,6 +65,12 @@ def with_point(cell: str) -> Value:
 def with_comma(cell: str) -> Value:
     """As in 1.234,5."""
     return with_point(cell.translate(_SWAP_MARKS))
+
+
+def is_number(cell: str) -> bool:
+    """Return whether the cell is a score or a place, and neither a date nor a name such as P1."""
+    is_numeric = any(isinstance(way(cell), float) for way in (with_point, with_comma, rank))
+    return is_numeric and not cell[0].isalpha() and not _DATE.fullmatch(cell)
 
 
 def notations(cells: Iterable[str], separator: str) -> Sequence[Callable[[str], Value]]:

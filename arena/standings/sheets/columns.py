@@ -1,10 +1,10 @@
 """Which columns hold what, by their headings or as the user says."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from arena.spreadsheet import Sheet, heading
+from arena.spreadsheet import Row, Sheet, heading
 
 GAME = {
     "game",
@@ -27,8 +27,15 @@ PLAYER |= {"constructor", "contestant", "spieler", "joueur", "jugador", "nom", "
 RANK = {"rank", "place", "position", "pos", "finish", "placing", "placement", "ranking", "standing"}
 RANK |= {"position order", "platz", "rang", "puesto"}
 SCORE = {"score", "points", "point", "pts", "total", "goals", "runs", "vp", "worms", "strokes"}
+SCORE |= {"player score", "player points", "game score", "scores", "vps"}
 SCORE |= {"victory points", "punkte", "puntos", "tore"}
-WINNER = {"winner", "result", "outcome", "won", "win", "ftr", "res", "victor", "sieger", "gewinner"}
+RESULT = {"result", "outcome", "res", "ftr", "ergebnis", "w l", "w l d", "w d l", "win loss"}
+WINNER = RESULT | {"winner", "winners", "winner s", "won", "win", "victor", "sieger", "gewinner"}
+WINNER |= {"is winner", "is win", "has won", "won by", "who won", "winning player", "player won"}
+WINNER |= {"player win", "game winner", "match winner", "victory", "gagnant", "ganador", "sieg"}
+TEAM = {"team", "side", "partnership", "pair"}
+_TITLE = {"game", "game title", "title", "board game", "boardgame", "bgg", "objectname", "spiel"}
+_NO_TITLE = re.compile(r"(?:game|match|play|[a-z]{0,2})[\d\W_]*", re.IGNORECASE)
 _FILLERS = {"id", "name", "no", "nr", "number", "num", "final", "finishing", "total", "ref", "code"}
 _BETWEEN_WORDS = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
@@ -50,7 +57,7 @@ class Hints(NamedTuple):
 
 
 def words(cell: str) -> list[str]:
-    """Those of a heading such as HomeTeam, player_1 or Race No."""
+    """Return the words of a heading such as HomeTeam, player_1 or Race No."""
     spaced = _BETWEEN_WORDS.sub(" ", cell[:200])
     return re.findall(r"[^\W_]+", spaced.casefold())
 
@@ -68,6 +75,16 @@ def meaning(sheet: Sheet, vocabulary: Collection[str]) -> list[int]:
 
 def named(sheet: Sheet, names: Sequence[str]) -> list[int]:
     return [at for name in names if (at := sheet.column(heading(name))) is not None]
+
+
+def title_reader(sheet: Sheet) -> Callable[[Row], str]:
+    """Return a function that says what was played in a row, or "" where the sheet does not."""
+    found = meaning(sheet, _TITLE)
+
+    def title(row: Row) -> str:
+        return next((row.cells[at] for at in found if not _NO_TITLE.fullmatch(row.cells[at])), "")
+
+    return title
 
 
 def titles(sheet: Sheet, columns: Sequence[int], between: str = " and ") -> str:

@@ -1,16 +1,26 @@
 """What the layouts of a table share: choosing among readings, and scores as results."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.spreadsheet import Row, Sheet
 from arena.standings.sheets import cells
 from arena.standings.sheets.cells import Absent, Value
-from arena.standings.sheets.scoresheet import Game, Scoresheet, quoted
+from arena.standings.sheets.columns import titles
+from arena.standings.sheets.scoresheet import ANONYMOUS, Game, Scoresheet, quoted
 
 Notation = Callable[[str], Value]
+_SAMPLE_CHARACTERS = 1_000_000
+_NAMELESS = "\0"
+"""Begins the name of an anonymous player. No text that was read holds it."""
+
+
+class ContradictionError(InputError):
+    """The columns disagree about a result, so no reading that leaves one out may be chosen."""
 
 
 class Reading(NamedTuple):
@@ -20,22 +30,46 @@ class Reading(NamedTuple):
     read: Callable[[], Scoresheet]
 
 
+def first_rows(sheet: Sheet) -> list[Row]:
+    """Return up to 50 rows to tell a layout by, as far as they suit this header."""
+    if len(sheet.text) > _SAMPLE_CHARACTERS:
+        sheet = sheet._replace(text=sheet.text[:_SAMPLE_CHARACTERS].rpartition("\n")[0])
+    rows: list[Row] = []
+    with suppress(InputError):
+        for row in islice(sheet.rows(), 50):
+            rows.append(row)
+    return rows
+
+
+def holds_names(sheet: Sheet, columns: Collection[int]) -> bool:
+    """Return whether the columns begin with text, unlike those of a player's scores."""
+    said = [row.cells[at] for row in first_rows(sheet) for at in columns]
+    filled = [cell for cell in said if not cells.absent(cell)]
+    return 2 * sum(map(cells.is_number, filled)) < len(filled)
+
+
 def the_only(sheet: Sheet, readings: Iterable[Reading]) -> Scoresheet:
-    """The results, if all readings that make sense agree. Else the first one's error, or both."""
+    """Return the results on which all readings that make sense agree.
+
+    Raise InputError with the options for two that differ, or with the cause if none makes sense.
+    """
     found: tuple[Reading, Scoresheet] | None = None
     errors = []
     for reading in readings:
         try:
             results = reading.read()
+        except ContradictionError:
+            raise
         except InputError as error:
             errors.append(error)
             continue
-        if found and not found[1].has_same_results(results):
+        if found and (line := found[1].first_difference(results)):
             raise InputError(
-                f"{sheet.path}:{sheet.top}: can be read in two ways, with different results. "
+                f"{sheet.path}:{line}: can be read in two ways, with different results. "
                 f"Choose one with {found[0].options}, or with {reading.options}."
             )
         found = found or (reading, results)
+        found[1].columns |= results.columns
     if found is None:
         raise errors[0]
     return found[1]
@@ -47,10 +81,10 @@ def with_scores(
     columns: Sequence[int],
     read: Callable[[Notation], Scoresheet],
 ) -> Scoresheet:
-    """Where 1.234 may be a thousand or about one, only if that changes no result."""
+    """Read the scores. Refuse a number such as 1.234 if its two meanings change a result."""
     ways = cells.notations((row.cells[at] for row in rows for at in columns), sheet.separator)
     first, *others = (read(cache(way)) for way in ways)
-    if others and not first.has_same_results(others[0]):
+    if others and first.first_difference(others[0]):
         line, cell = next(
             (line, own[at]) for line, own in rows for at in columns if {*own[at]} & {*".,"}
         )
@@ -59,23 +93,48 @@ def with_scores(
     return first
 
 
-def add_game(results: Scoresheet, values: dict[str, float | Absent], line: int, sign: int) -> None:
-    """Without those who did not play. With a `sign` of -1, the highest wins."""
+def of_starters(results: Scoresheet, values: dict[str, float | Absent], line: int) -> Game:
+    """Return the values of the players who have one, with those who did not finish last."""
     game: Game = {}
     for name, value in values.items():
         if isinstance(value, float):
-            game[name] = sign * value
+            game[name] = value
         elif value is Absent.UNFINISHED:
             game[name] = cells.LAST
             results.tally("result", "ranked last, as DNF, NC, DQ or the like", line)
         elif value is Absent.NOT_STARTED:
             results.tally("player", "left out of a game that they did not start", line)
-    if len(game) > 1:
-        results.add({results.name(name, line): rank for name, rank in game.items()}, line)
-    elif game:
+    return game
+
+
+def told_apart(name: str, seat: int) -> str:
+    """Return the name, numbered if it is a placeholder that several in one game may share."""
+    return f"{_NAMELESS}{seat}" if name.casefold() in ANONYMOUS else name
+
+
+def add_game(results: Scoresheet, game: Game, line: int) -> None:
+    """Add a game without its anonymous players, or note why it does not count."""
+    named = {name: value for name, value in game.items() if not name.startswith(_NAMELESS)}
+    if len(named) < len(game):
+        results.tally("game", "read without the anonymous players", line)
+    if len(named) > 1:
+        results.add({results.name(name, line): value for name, value in named.items()}, line)
+    elif named:
         results.tally("game", "skipped, with only one player", line)
     else:
         results.skip_unplayed(line)
+
+
+def no_place(sheet: Sheet, row: Row, at: int) -> InputError:
+    return sheet.error(row.line, f"the rank {quoted(row.cells[at])} is not a place such as 1 or 2.")
+
+
+def no_winner(sheet: Sheet, row: Row, at: int) -> InputError:
+    return ContradictionError(
+        f"{sheet.path}:{row.line}: {quoted(row.cells[at])} under {titles(sheet, [at])} does not "
+        "say which of this game's players won. Correct it, or name the columns that count with "
+        "--score-column or --rank-column."
+    )
 
 
 def who_wins(lowest_wins: bool) -> str:

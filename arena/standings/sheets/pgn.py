@@ -2,56 +2,108 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.spreadsheet import clean
 from arena.standings.sheets.scoresheet import Scoresheet, quoted
 
-_TAG = r"""\[[ \t]*(\w+)[ \t]+"((?:[^\\"\n]|\\.|"(?![ \t]*\])){0,2000})"[ \t]*\]"""
-_TOKEN = re.compile(rf"""{_TAG}|\{{[^}}]*\}}|(\{{)|(?:;|^%).*|(\S[^\[{{;\n]*)""", re.MULTILINE)
-_START = re.compile(rf"^[ \t]*{_TAG}", re.MULTILINE)
+_QUOTED = r""""(?P<quoted>(?:[^\\"\n]|\\.|"(?![ \t]*\])){0,2000})"[ \t]*\]"""
+_TYPED = r"(?P<typed>[^\]\n]{0,2000})(?:\]|$)"
+"""A value as people type it: with no quotes or other ones, and perhaps without the bracket."""
+_TOKEN = re.compile(
+    rf"\[[ \t]*(?P<tag>[A-Za-z][\w-]*)[ \t:=]*(?:{_QUOTED}|{_TYPED})"
+    r"|(?P<comment>\{[^}]*\}?)|(?:;|^%).*|(?P<moves>\S[^\[{;\n]*)",
+    re.MULTILINE,
+)
+_START = re.compile(
+    r'^[ \t]*\[[ \t]*(?:\w+[ \t]+".*"[ \t]*\]|(?i:white|black|result)\b.*\])', re.MULTILINE
+)
+_TWO_TAGS = re.compile(r"^[ \t]*\[\w+ [^\]\n]*\]\s*\[\w+ ", re.MULTILINE)
 _LEADS = {"1-0": 1, "0-1": -1, "1/2-1/2": 0, "½-½": 0, "1/2": 0, "0.5-0.5": 0, "+/-": 1, "-/+": -1}
+_LEADS |= {"1:0": 1, "0:1": -1, "½:½": 0, "draw": 0}
+_UNFINISHED = ("*", "", "?", "0-0", "-/-")
+_IN_MOVES = re.compile(
+    r"[()]|(?<![^\s)])(?:1-0|0-1|1/2-1/2|½-½|0\.5-0\.5|\*|1\.)(?:(?<=\.)|(?!\S))"
+)
+_DASHES = str.maketrans("\u2013\u2014\u2212", "---")
+
+
+@dataclass
+class _Record:
+    """A run of tags, and the moves that follow them."""
+
+    line: int
+    tags: dict[str, str] = field(default_factory=dict)
+    moves: list[str] = field(default_factory=list)
 
 
 def is_pgn(text: str) -> bool:
     return bool(_START.search(text[:20_000]))
 
 
-def _games(text: str, results: Scoresheet) -> Iterator[tuple[int, dict[str, str], str]]:
-    """Each one's line, tags and last moves. The next starts at a tag after moves, or a repeat."""
-    tags: dict[str, str] = {}
-    moves, line, counted = "", 1, 0
+def _value(token: re.Match[str]) -> str:
+    if token["quoted"] is None:
+        return clean(token["typed"].strip().strip("\"'\u201c\u201d\u201e\u2018\u2019"))
+    return clean(re.sub(r'\\([\\"])', r"\1", token["quoted"]))
+
+
+def _records(text: str, results: Scoresheet) -> Iterator[_Record]:
+    """Yield the records. The next one starts at a tag that follows moves, or that is repeated."""
+    record, line, counted = _Record(1), 1, 0
     for token in _TOKEN.finditer(text):
-        name, value, open_comment, said = token.groups()
-        if open_comment:
-            line += text.count("\n", counted, token.start())
-            raise results.error(line, "a comment starts here with {, and never ends.")
-        if name and tags and (moves or name.lower() in tags):
-            yield line, tags, moves
-            tags = {}
-        if name:
-            if not tags:
-                line, counted = line + text.count("\n", counted, token.start()), token.start()
-            tags[name.lower()], moves = clean(re.sub(r'\\([\\"])', r"\1", value)), ""
-        moves = said or moves
-    yield line, tags, moves
+        if token["moves"]:
+            record.moves.append(token["moves"])
+            continue
+        line, counted = line + text.count("\n", counted, token.start()), token.start()
+        if (comment := token["comment"]) and (comment[-1] != "}" or _TWO_TAGS.search(comment)):
+            raise results.error(line, "a comment starts here with {, and its game lacks the }.")
+        if tag := (token["tag"] or "").lower():
+            if record.moves or tag in record.tags or not record.tags:
+                yield record
+                record = _Record(line)
+            record.tags[tag] = _value(token)
+    yield record
+
+
+def _endings(record: _Record) -> list[str]:
+    """Return how each game in the moves ends. More than one means that tags are missing."""
+    endings: list[str] = []
+    depth, has_begun = 0, True
+    for found in _IN_MOVES.findall(" ".join(record.moves).translate(_DASHES)):
+        if found in "()":
+            depth = max(0, depth + (1 if found == "(" else -1))
+        elif depth == 0 and found == "1.":
+            has_begun = True
+        elif depth == 0:
+            endings[len(endings) - (not has_begun) :] = [found]
+            has_begun = False
+    return endings
+
+
+def _add(results: Scoresheet, record: _Record, ending: str) -> None:
+    line, tags = record.line, record.tags
+    result = tags.get("result", "*").replace(" ", "").translate(_DASHES).lower()
+    if result in _LEADS and ending in _LEADS and _LEADS[result] != _LEADS[ending]:
+        raise results.error(line, f"its Result is {result}, but its moves end in {ending}.")
+    if result in ("*", "", "?") and ending in _LEADS:
+        result = ending
+        if "result" in tags:
+            results.tally("game", "rated by the end of the moves, as the Result is open", line)
+    if result in _UNFINISHED:
+        results.tally("unplayed or unfinished game", "skipped", line)
+    elif result not in _LEADS:
+        raise results.error(line, f"the Result {quoted(result)} is not 1-0, 0-1 or 1/2-1/2.")
+    else:
+        results.add_pair(tags.get("white", ""), tags.get("black", ""), _LEADS[result], line)
 
 
 def read(text: str, path: Path) -> Scoresheet:
     results = Scoresheet(path, "PGN")
-    for line, tags, moves in _games(text, results):
-        white, black = tags.get("white", ""), tags.get("black", "")
-        ending = "".join(moves.split()[-1:])
-        result = tags.get("result", "*").replace(" ", "").replace("\u2013", "-")
-        if result in _LEADS and ending in _LEADS and _LEADS[result] != _LEADS[ending]:
-            raise results.error(line, f"its Result is {result}, but its moves end in {ending}.")
-        result = ending if "result" not in tags and ending in _LEADS else result
-        if result in ("*", "", "?", "0-0", "-/-"):
-            results.tally("unplayed or unfinished game", "skipped", line)
-        elif result not in _LEADS:
-            raise results.error(line, f"the Result {quoted(result)} is not 1-0, 0-1 or 1/2-1/2.")
-        elif {white, black} & {"", "?"}:
-            results.tally("game", "skipped, with a player who has no name", line)
-        else:
-            results.add_pair(white, black, _LEADS[result], line)
+    for record in _records(text, results):
+        endings = _endings(record)
+        if record.tags:
+            _add(results, record, endings.pop(0) if endings else "")
+        for _ in endings:
+            results.tally("game", "skipped, with moves but no tags", record.line)
     return results

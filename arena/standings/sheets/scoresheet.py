@@ -11,6 +11,9 @@ from arena.text import count, shorten
 
 MOST_PLAYERS, MOST_IN_A_GAME, MOST_MEGABYTES = 5000, 200, 200
 
+ANONYMOUS = {"anonymous player", "anonymous", "n.n.", "?"}
+"""These stand for anybody, so they get no rating."""
+
 Game = dict[str, float]
 """By player, a number that is lowest for the best."""
 
@@ -38,6 +41,9 @@ class Scoresheet:
         self.path, self.reading, self.tournament = path, reading, tournament
         self.deals: list[list[Game]] = []
         """Games that shared their luck go together."""
+        self.columns: set[int] = set()
+        """The columns of a table that were read."""
+        self._lines: list[int] = []
         self.names: dict[str, str] = {}
         self._notes: list[str] = []
         self._counts: Counter[tuple[str, str]] = Counter()
@@ -63,17 +69,23 @@ class Scoresheet:
         if len(game) > MOST_IN_A_GAME:
             raise self.error(line, f"a game may have up to {MOST_IN_A_GAME} players.")
         self.deals.append([game])
+        self._lines.append(line)
 
     def add_pair(self, one: str, other: str, lead: float, line: int) -> None:
         """`lead` is above zero if the first has won."""
-        if one == other:
+        folded = one.casefold(), other.casefold()
+        if "bye" in folded:
+            self.tally("bye", "skipped", line)
+        elif not ANONYMOUS.isdisjoint(folded) or not (one and other):
+            self.tally("game", "skipped, with a player who has no name", line)
+        elif one == other:
             self.tally("game", "skipped, with one player on both sides", line)
         else:
             ranks = {
                 self.name(one, line): 1.0 + (lead < 0),
                 self.name(other, line): 1.0 + (lead > 0),
             }
-            self.deals.append([ranks])
+            self.add(ranks, line)
 
     def note(self, text: str) -> None:
         self._notes.append(text)
@@ -94,12 +106,14 @@ class Scoresheet:
             for (noun, fate), number in self._counts.items()
         ]
 
-    def has_same_results(self, other: "Scoresheet") -> bool:
-        def orders(sheet: Scoresheet) -> Counter[object]:
-            return Counter(
-                frozenset((name, order.index(rank)) for name, rank in game.items())
-                for game in sheet.games
-                for order in [sorted(game.values())]
-            )
+    def first_difference(self, other: "Scoresheet") -> int | None:
+        """Return the first line whose game has another result in another reading, if any has."""
 
-        return orders(self) == orders(other)
+        def orders(sheet: Scoresheet) -> set[tuple[int, frozenset[tuple[str, int]]]]:
+            return {
+                (line, frozenset((name, order.index(rank)) for name, rank in game.items()))
+                for line, game in zip(sheet._lines, sheet.games)
+                for order in [sorted(game.values())]
+            }
+
+        return min((line for line, _ in orders(self) ^ orders(other)), default=None)
