@@ -15,6 +15,7 @@ HOME = ROOT / ".compat"
 SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/test_portable.py"]
 ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
 ON_LINUX += ["tests/submissions", "tests/standings/test_sheets.py"]
+ON_LINUX += ["tests/standings/test_real_sheets.py"]
 TOOLS = ["pytest", "hypothesis"]
 TESTS_OF_EXTRAS = {
     "dask": ["tests/execution/dask"],

@@ -196,6 +196,12 @@ READ = {
         "Mina>Max Max>Mina",
         'No player is rated from "durationMin", "bggYear"',
     ),
+    "headings in capitals": (
+        "DATE,DURATIONMIN,BGGYEAR,ANN,BEN | x,9,2019,7,8",
+        "BEN>ANN",
+        "DURATIONMIN",
+    ),
+    "an empty winner column": ("home,away,home_goals,away_goals,winner | a,b,1,2,", "b>a", ""),
     "a column each and a winner": (
         "Date,a,b,c,Winner | x,12,30,55,a | y,40,9,20,b",
         "a>b>c b>c>a",

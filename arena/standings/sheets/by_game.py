@@ -97,7 +97,9 @@ class ByGame:
             metadata.refuse_doubtful_players(sheet, rows, players)
         results = layout.the_only(sheet, self._readings(rows, players))
         if others:
-            results.note(f"{titles(sheet, others, ', ')}: holds no scores, and is left out.")
+            results.note(
+                f"No player is rated from {titles(sheet, others, ', ')}, for want of scores."
+            )
         if not self._is_told and (guessed := metadata.guessed_columns(sheet, rows)):
             results.note(
                 f"No player is rated from {titles(sheet, guessed, ', ')}, since the heading "

@@ -1,71 +1,38 @@
 """A row for each game of two, with its winner or with two scores."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.spreadsheet import Row, Sheet, heading
+from arena.spreadsheet import Row, Sheet
 from arena.standings.sheets import cells, columns, layout, seats, winners
 from arena.standings.sheets.cells import Absent
 from arena.standings.sheets.columns import Hints, flags, titles, words
 from arena.standings.sheets.layout import ContradictionError, Notation, Reading
 from arena.standings.sheets.scoresheet import Scoresheet, quoted
+from arena.standings.sheets.sides import Sides, find_sides, lead_in, words_for_winner
 
-_SIDES = [
-    *(("home", other) for other in ("away", "visitor", "visiting", "road", "guest")),
-    *(("left", "right"), ("white", "black"), ("blue", "red"), ("a", "b"), ("1", "2")),
-    *(("one", "two"), ("first", "second"), ("heim", "gast"), ("h", "a")),
-    *(("winner", "loser"), ("winning", "losing"), ("w", "l"), ("", "opponent"), ("", "opp")),
-]
 _WON = ("winner", "winning", "w")
 _MAY_BE_NAMES = ("a", "1", "blue", "white")
 _SHORT_SCORES = (("fthg", "ftag"), ("hg", "ag"))
 _WALKOVERS = {"w/o", "w.o.", "wo", "walkover", "forfeit"}
 _DRAW_FLAGS = {"draw", "tie", "is draw", "is tie", "drawn", "tied", "remis", "unentschieden"}
-_OF_FIRST = {"w": 1, "win": 1, "won": 1, "l": -1, "loss": -1, "lose": -1, "lost": -1}
-_MINUS_ONE = {"-1", "-1.0", "\u22121", "\u20131"}
-_SCORELINE = re.compile(r"([\d.,/½]+) ?[-:\u2013\u2014] ?([\d.,/½]+)")
-
-
-class Sides(NamedTuple):
-    columns: tuple[int, int]
-    marks: tuple[str, str]
-
-
-def _sides(sheet: Sheet, vocabulary: set[str], may_be_bare: bool) -> Iterator[Sides]:
-    """Columns whose headings differ only in a word such as home and away."""
-    headings = list(map(words, sheet.header))
-
-    def rests(mark: str) -> Iterator[tuple[int, list[str]]]:
-        for at, parts in enumerate(headings):
-            if mark in parts or not mark:
-                rest = [word for word in parts if word not in (mark, "p")]
-                if columns.means(rest, vocabulary) or (may_be_bare and rest in ([], ["id"])):
-                    yield at, rest
-
-    for first, second in _SIDES:
-        for other, its_rest in rests(second):
-            for one, rest in rests(first):
-                if one != other and (rest == its_rest or not its_rest) and (rest or headings[one]):
-                    yield Sides((one, other), (first, second))
 
 
 class ByPair:
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
-        sides = list(_sides(sheet, columns.PLAYER | {"side", "fighter"}, may_be_bare=True))
-        sides = [own for own in sides if own.marks[0] not in _WON] or sides
-        by_name = [own for own in sides if "id" not in words(sheet.header[own.columns[0]])]
+        sides = list(find_sides(sheet, columns.PLAYER | {"side", "fighter"}, may_be_bare=True))
+        sides = [pair for pair in sides if pair.marks[0] not in _WON] or sides
+        by_name = [pair for pair in sides if "id" not in words(sheet.header[pair.columns[0]])]
         self._players = [
             pair
             for pair in by_name or sides
             if not (self._are_score_columns(pair) or seats.has_further_seats(sheet, pair.columns))
         ]
         if given := columns.named(sheet, hints.player):
-            self._players = [own for own in sides if set(given) <= set(own.columns)][:1]
+            self._players = [pair for pair in sides if set(given) <= set(pair.columns)][:1]
             if len(given) == 2 and not self._players:
                 self._players = [Sides((given[0], given[1]), ("1", "2"))]
 
@@ -76,7 +43,8 @@ class ByPair:
         if is_bare and sides.marks[0] == "w":  # A league table, or marks that are no header
             said = {row.cells[sides.columns[0]] for row in layout.first_rows(self._sheet)}
             return all(cells.is_number(cell) or winners.mark(cell) is not None for cell in said)
-        if not is_bare or sides.marks[0] not in _MAY_BE_NAMES or self._scores(sides):
+        has_scores = any(scores != sides.columns for scores in self._scores(sides))
+        if not is_bare or sides.marks[0] not in _MAY_BE_NAMES or has_scores:
             return False
         rows, verdicts = (
             layout.first_rows(self._sheet),
@@ -91,8 +59,10 @@ class ByPair:
 
     def _scores(self, players: Sides) -> list[tuple[int, int]]:
         sheet, given = self._sheet, columns.named(self._sheet, self._hints.score)
-        alike = [own for own in _sides(sheet, columns.SCORE, False) if own.marks == players.marks]
-        found = [own.columns for own in alike]
+        alike = [
+            pair for pair in find_sides(sheet, columns.SCORE, False) if pair.marks == players.marks
+        ]
+        found = [pair.columns for pair in alike]
         for names in _SHORT_SCORES:
             if len(short := columns.named(sheet, names)) == 2:
                 found.append((short[0], short[1]))
@@ -102,24 +72,24 @@ class ByPair:
         ):
             found.append((after[0], after[1]))  # as in Team, Score, Team, Score
         if given:
-            found = [own for own in found if set(given) <= set(own)]
+            found = [pair for pair in found if set(given) <= set(pair)]
             found = found or ([(given[0], given[1])] if len(given) == 2 else [])
         return [] if self._hints.rank else list(dict.fromkeys(found))
 
     def _verdicts(self, players: Sides) -> list[int]:
-        """Columns that name the winner, or hold both scores."""
+        """Return the columns that name the winner, or hold both scores."""
         sheet, hints = self._sheet, self._hints
         if hints.rank or hints.score:
             is_one = hints.rank or (len(hints.score) == 1 and not self._scores(players))
             return columns.named(sheet, [hints.rank or hints.score[0]]) if is_one else []
         found = columns.meaning(sheet, columns.WINNER) or columns.named(sheet, ["score", "ft"])
-        taken = {*players.columns, *(at for own in self._scores(players) for at in own)}
+        taken = {*players.columns, *(at for pair in self._scores(players) for at in pair)}
         return [at for at in found if at not in taken and players.marks[0] not in _WON]
 
     def _ticks(self, players: Sides) -> list[int]:
-        """Such as winner_model_a and winner_model_b, of which one holds a 1."""
-        own = [self._sheet.header[at] for at in players.columns]
-        found = columns.named(self._sheet, [f"winner {name}" for name in own])
+        """Return a pair such as winner_model_a and winner_model_b, of which one holds a 1."""
+        headings = [self._sheet.header[at] for at in players.columns]
+        found = columns.named(self._sheet, [f"winner {name}" for name in headings])
         return found if len(found) == 2 else []
 
     @property
@@ -156,6 +126,8 @@ class ByPair:
                 yield Reading(who, partial(self._by_order, rows, players))
                 continue
             for column in self._verdicts(players):
+                if rows and self._scores(players) and not any(row.cells[column] for row in rows):
+                    continue
                 read = partial(self._by_winner, rows, players, column)
                 yield Reading(who + flags(sheet, "rank", [column]), read)
             for scores in self._scores(players) or filter(None, [self._ticks(players)]):
@@ -200,62 +172,19 @@ class ByPair:
         self._add(results, players, leads)
         return results
 
-    def _words_for_winner(self, rows: Sequence[Row], players: Sides, column: int) -> dict[str, int]:
-        """Return the first player's lead for each word that the column may hold."""
-        sheet, said = self._sheet, {row.cells[column] for row in rows}
-        known = dict.fromkeys(winners.DRAWS, 0) | _OF_FIRST
-        for at, mark, lead in zip(players.columns, players.marks, (1, -1)):
-            own = [" ".join(words(sheet.header[at])), mark, mark[:1]]
-            known |= {f"{w}{end}": lead for w in own if w for end in ("", " win", " wins", " team")}
-        if players.marks[0] == "left" and not {"r", "R"} & said:
-            known["l"] = -1
-        if said & _MINUS_ONE:
-            return known | {"1": 1, "1 0": 1, "0": 0, "0 0": 0} | dict.fromkeys(_MINUS_ONE, -1)
-        if "2" in said:  # as on a betting slip
-            return known | {"1": 1, "2": -1, "0": 0}
-        is_index = heading(sheet.header[column]) == "winner" and not said & {"0.5", "0,5", "½"}
-        if is_index and "0" in said and "1" in said:
-            cause = "may count from 0, or be the first player's points. Write the winner's name."
-            raise sheet.error(sheet.top, f"0 and 1 in {titles(sheet, [column])} {cause}")
-        return known | {
-            "1": 1,
-            "1 0": 1,
-            "0": -1,
-            "0 0": -1,
-            "0 5": 0,
-            "½": 0,
-            "1 2": 0,
-            "yes": 1,
-            "no": -1,
-            "true": 1,
-            "false": -1,
-        }
-
-    def _lead(self, cell: str, names: tuple[str, str], known: dict[str, int]) -> float | None:
-        for fold in (str, str.casefold):
-            if fold(cell) in map(fold, names):
-                return 1 if fold(cell) == fold(names[0]) else -1
-        if line := _SCORELINE.fullmatch(cell):
-            one, other = (
-                cells.with_point(n.replace("1/2", ".5").replace(",", ".")) for n in line.groups()
-            )
-            if isinstance(one, float) and isinstance(other, float):
-                return other - one if self._hints.lowest_wins else one - other
-        return known.get(cell if cell in _MINUS_ONE else " ".join(words(cell)) or cell)
-
     def _by_winner(self, rows: Sequence[Row], players: Sides, column: int) -> Scoresheet:
         sheet, leads, unclear = self._sheet, [], []
         results = self._results(
             players, f", with the result in {titles(sheet, [column])}", [column]
         )
-        known = self._words_for_winner(rows, players, column)
+        known = words_for_winner(sheet, rows, players, column)
         for row in rows:
             cell, names = row.cells[column], [row.cells[at] for at in players.columns]
             if not cell or (cell not in names and cells.absent(cell)):
                 results.skip_unplayed(row.line)
                 continue
             one, other = self._names(row, players)
-            if (lead := self._lead(cell, (one, other), known)) is not None:
+            if (lead := lead_in(cell, (one, other), known, self._hints.lowest_wins)) is not None:
                 leads.append((row, lead))
             else:
                 cause = f"is neither {quoted(one)} nor {quoted(other)}, nor a tie."

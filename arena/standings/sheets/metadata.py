@@ -25,6 +25,10 @@ _TELLING = """
 """
 _TELLING_WORDS = frozenset(_TELLING.split())
 """Words that make a heading one about the game, whatever else it holds."""
+_RUN_TOGETHER = re.compile(
+    r"^(?:bgg|year|rating)|duration|minutes|length|(?:players|(?:game|play|object)(?:id|time|date))$"
+)
+"""The same in a heading such as DURATIONMIN, where nothing shows how the words divide."""
 _PART_OF_A_GAME = re.compile(r"(?:r|rd|g|q|wk|set|hole|leg|end|heat|race|match|spiel|runde) \d+")
 _YEARS = range(1900, 2101)
 _AS_A_PROGRAM_WRITES = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]+)+")
@@ -35,6 +39,7 @@ def is_about_the_game(heading: str) -> bool:
     return (
         columns.means(parts, _PLAIN)
         or not _TELLING_WORDS.isdisjoint(parts)
+        or any(map(_RUN_TOGETHER.search, parts))
         or bool(_PART_OF_A_GAME.fullmatch(" ".join(parts)))
     )
 
