@@ -153,10 +153,11 @@ READ = {
         "",
     ),
     "scores that are all 0": (
-        "Date,a,b,c | x,0,0,0 | y,9,4,5",
+        "Date,a,b,c,Winner | x,0,0,0, | y,9,4,5,a",
         "a>c>b",
         "every score is 0 .line 2",
     ),
+    "a tie at 0": ("Date,a,b,c | x,0,0,0 | y,9,4,5", "a=b=c a>c>b", "as a tie.*line 2"),
     "quarters of a match": (
         "home,away,home_score,away_score,home_1,home_2,away_1,away_2 | a,b,3,1,2,1,0,1",
         "a>b",

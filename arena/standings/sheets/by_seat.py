@@ -123,7 +123,18 @@ class BySeat:
 
         return list(filter(has_places, self._of(columns.RANK)))
 
+    def _marks(self, rows: Sequence[Row]) -> list[list[int]]:
+        """Return the series that mark each seat as won or lost, unlike results that are points."""
+
+        def has_points(series: Sequence[int]) -> bool:
+            said = {row.cells[at] for row in rows for at in series}
+            is_numeric = all(cells.is_number(cell) or cells.absent(cell) for cell in said)
+            return is_numeric and None in map(winners.mark, said)
+
+        return [series for series in self._of(columns.WINNER) if not has_points(series)]
+
     def _choices(self, rows: Sequence[Row]) -> list[Sources]:
+        """Return each choice of the columns for ranks, for scores and for winners."""
         sheet, hints = self._sheet, self._hints
         if self._places:
             return [Sources()]
@@ -132,21 +143,14 @@ class BySeat:
             whole = [given] if len(given) == len(self._players) else []
             return [Sources(score=s) for s in whole or scores if set(given) <= set(s)]
         names = {row.cells[at] for row in rows for at in self._players}
-        marks = []
-        for found in self._of(columns.WINNER):
-            said = {row.cells[at] for row in rows for at in found}
-            is_numeric = all(cells.is_number(cell) or cells.absent(cell) for cell in said)
-            marks += [] if is_numeric and None in map(winners.mark, said) else [found]
-        verdicts = [[at] for at in winners.candidates(sheet, hints, rows, names)]
+        verdicts, marks = winners.candidates(sheet, hints, rows, names), self._marks(rows)
         if hints.rank:
-            ((at,),) = verdicts
-            if places := [
-                s for s in self._of(columns.RANK | columns.RESULT) if at in s and s not in marks
-            ]:
-                return [Sources(rank=places[0])]
-            ranks, marks = [], [found for found in marks if at in found] or verdicts
+            for series in self._of(columns.RANK | columns.RESULT):
+                if verdicts[0] in series and series not in marks:
+                    return [Sources(rank=series)]
+            ranks, marks = [], [series for series in marks if verdicts[0] in series] or [verdicts]
         else:
-            marks += verdicts
+            marks += [[at] for at in verdicts]
         if not (ranks or scores or marks):
             return []
         return [
@@ -155,10 +159,9 @@ class BySeat:
 
     def read(self, rows: Sequence[Row]) -> Scoresheet:
         sheet, choices = self._sheet, self._choices(rows)
-        partly = seats.matching(self._series, self._names, columns.SCORE)
-        if not choices or (
-            partly and not (self._places or self._hints.columns or self._of(columns.SCORE))
-        ):
+        some_scores = seats.matching(self._series, self._names, columns.SCORE)
+        lacks_scores = some_scores and not (self._of(columns.SCORE) or self._places)
+        if not choices or (lacks_scores and not self._hints.columns):
             raise sheet.error(
                 sheet.top,
                 f"has {len(self._players)} players in a row, in "
@@ -202,26 +205,19 @@ class BySeat:
 
     def _words_for_seats(self) -> list[set[str]]:
         """Return for each seat the words by which a column of winners may name it."""
+        # In "Player, Player.1, Player.2", a number is not the seat that it seems to be.
+        nouns = () if "" in self._names.columns else ("", "p ", "player ", "seat ")
         return [
-            {" ".join(words(self._sheet.header[at]))}
-            | (
-                {f"{noun} {seat}".strip() for noun in ("", "p", "player", "seat")}
-                if "" not in self._names.columns
-                else set()
-            )
+            {" ".join(words(self._sheet.header[at])), *(noun + seat for noun in nouns)}
             for seat, at in self._names.columns.items()
         ]
 
     def _results(self, rows: Sequence[Row], sources: Sources, value_of: Notation) -> Scoresheet:
         sheet = self._sheet
-        how = (
-            " in the order of their places"
-            if self._places
-            else f", and {sources.describe(sheet, self._hints.lowest_wins)}"
-        )
+        how = sources.describe(sheet, self._hints.lowest_wins) or "the headings give their places"
+        players = titles(sheet, self._players, ", ")
         results = Scoresheet(
-            sheet.path,
-            f"a row for each game, with the players in {titles(sheet, self._players, ', ')}{how}",
+            sheet.path, f"a row for each game, with the players in {players}; {how}"
         )
         results.columns.update(self._players)
         title_of, seat_words, plays = columns.title_reader(sheet), self._words_for_seats(), []

@@ -40,7 +40,12 @@ def _may_change_results(sheet: Sheet, at: int, rows: Sequence[Row], results: Sco
     """Return whether an unused column speaks of results, or holds further players."""
     parts, said = words(sheet.header[at]), {row.cells[at] for row in rows}
     core = [word for word in parts if word not in _OF_A_SIDE and not word.isdecimal()]
-    if columns.means(core, _OF_A_RESULT) or _CHANGING_A_RESULT.intersection(parts):
+    is_a_seats_team = core == ["team"] and core != parts
+    if (
+        is_a_seats_team
+        or columns.means(core, _OF_A_RESULT)
+        or _CHANGING_A_RESULT.intersection(parts)
+    ):
         return len(said) > 1 or len(rows) == 1
     filled = [row for row in rows if row.cells[at]]
     further = sum(

@@ -210,8 +210,11 @@ class Placing:
         elif blanks:
             return self._by_marks([e for e in play.entries if e.name in game] + blanks, play.line)
         if what == "score" and len(game) > 2 and not (any(game.values()) or winners):
-            results.tally("game", "skipped, as every score is 0", play.line)
-            return None
+            # An app that leaves the ranks or the winner unset writes 0 for the scores as well.
+            if self._sources.rank or self._sources.winner:
+                results.tally("game", "skipped, as every score is 0", play.line)
+                return None
+            results.tally("game", "counted as a tie, with every score 0", play.line)
         if what == "score" and self._sources.rank:
             results.tally("game", "rated by the scores, for want of ranks", play.line)
         return self._with_winners(play, what, game) if self._sources.winner and game else game
