@@ -39,7 +39,8 @@ def _peers(
 ) -> list[int]:
     peers = [bot for bot in bots if bot in unchanged]
     steady = [bot for bot in peers if new.well_measured[bot] and old.well_measured[was[bot]]]
-    return [bot for bot in bots if bot in new.fit.anchors] or steady or peers
+    sound = [bot for bot in peers if not (new.faulty[bot] or old.faulty[was[bot]])]
+    return [bot for bot in bots if bot in new.fit.anchors] or steady or sound or peers
 
 
 def changes(

@@ -31,14 +31,18 @@ class Deals(NamedTuple):
     games: int
     keys: Array | None = None
     """[deal]: equal for deals that had the same luck."""
+    faults: Array | None = None
+    """[deal, member]: in how many of the games it faulted. None if nobody did."""
 
     @classmethod
-    def from_ranks(cls, bots: Array, ranks: Array, keys: Array | None = None) -> "Deals":
-        """`ranks` is by deal, game and member."""
+    def from_ranks(
+        cls, bots: Array, ranks: Array, keys: Array | None = None, faults: Array | None = None
+    ) -> "Deals":
+        """Return the deals whose `ranks` are given by deal, game and member."""
         first, second = members_of_pairs(bots.shape[1])
         one, other = ranks[:, :, first], ranks[:, :, second]
         halves = (one < other).sum(axis=1) + (one <= other).sum(axis=1)
-        return cls(bots.astype(np.int16), halves.astype(np.uint8), ranks.shape[1], keys)
+        return cls(bots.astype(np.int16), halves.astype(np.uint8), ranks.shape[1], keys, faults)
 
     def less_luck(self, luck: Array, strength: Array) -> "Deals":
         """`luck` is by deal and member: what the dice added to its shares of the games.

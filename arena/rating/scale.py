@@ -1,12 +1,13 @@
 """Where 1500 lies: on the mean of the well-measured, unless anchors say otherwise."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.rating.deals import Array
+from arena.rating.deals import Array, Deals
 from arena.rating.elo import MEAN, Estimate, Fit
 
 FEWEST_GAMES, ENOUGH_GAMES = 5, 10
@@ -19,6 +20,39 @@ def default_min_games(games: Array) -> int:
     return int(min(ENOUGH_GAMES, max(FEWEST_GAMES, typical // 2)))
 
 
+def _mostly_fault(deals: Sequence[Deals], bots: int) -> Array:
+    """Return, for each bot, whether it faults in most of its games.
+
+    A bot that faults early ends games before its opponents can fault. So once such bots are
+    found, the others are judged again on the tables without them.
+    """
+    faulty = np.zeros(bots, bool)
+    while any(chunk.faults is not None for chunk in deals):
+        games, faults = np.zeros((2, bots))
+        for chunk in deals:
+            counts = ~faulty[chunk.bots].any(axis=1)
+            members = chunk.bots[counts].ravel()
+            games += chunk.games * np.bincount(members, minlength=bots)
+            if chunk.faults is not None:
+                faults += np.bincount(members, chunk.faults[counts].ravel(), bots)
+        if not (found := faults > games / 2).any():
+            break
+        faulty |= found
+    return faulty
+
+
+def _wins_and_loses(fit: Fit, among: Array) -> Array:
+    """Return, for each bot, whether it both takes and drops points in the pairs `among` some bots.
+
+    Wins against a bot that faults would otherwise bring one that loses all else into the mean.
+    """
+    pairs = fit.meetings
+    counts = among[pairs.first] & among[pairs.second]
+    taken, dropped = pairs.points * counts, (pairs.met - pairs.points) * counts
+    does_both: Array = (pairs.by_bot(taken, dropped) > 0) & (pairs.by_bot(dropped, taken) > 0)
+    return does_both
+
+
 class Reference(NamedTuple):
     """The bots whose mean has this rating."""
 
@@ -27,13 +61,21 @@ class Reference(NamedTuple):
 
 
 class Scale:
-    """For the bots that have `games`."""
+    """The ratings of the bots that have `games`."""
 
     def __init__(self, fit: Fit, games: Array, min_games: int | None = None) -> None:
         self.fit, self.games = fit, games
         self.min_games = default_min_games(games) if min_games is None else min_games
         self.provisional = (games > 0) & (games < self.min_games)
-        self.well_measured = (fit.points > 0) & (fit.points < fit.met) & ~self.provisional
+        self.faulty = _mostly_fault(fit.deals, len(games))
+        """For each bot, whether it faults in most of its games."""
+        self.well_measured = _wins_and_loses(fit, among=~self.faulty) & ~self.provisional
+
+    def with_fit(self, fit: Fit) -> "Scale":
+        """Return the scale of another fit of the same games, with the same bots in its mean."""
+        scale = copy.copy(self)
+        scale.fit = fit
+        return scale
 
     def by_group(self, bots: Iterable[int]) -> list[list[int]]:
         groups: defaultdict[int, list[int]] = defaultdict(list)
@@ -48,20 +90,29 @@ class Scale:
         return Reference(self.counted(group), MEAN)
 
     def counted(self, group: Sequence[int]) -> Sequence[int]:
+        """Return the bots of a group whose mean is 1500."""
         well_measured = [bot for bot in group if self.well_measured[bot]]
-        return well_measured if len(well_measured) > 1 else group
+        if len(well_measured) > 1:
+            return well_measured
+        return [bot for bot in group if not self.faulty[bot]] or group
 
     def ratings(self) -> dict[int, Estimate]:
+        return self._ratings(self.by_group(np.flatnonzero(self.games).tolist()))
+
+    def _ratings(self, groups: Sequence[Sequence[int]]) -> dict[int, Estimate]:
         ratings: dict[int, Estimate] = {}
-        groups = self.by_group(np.flatnonzero(self.games).tolist())
         references = [self.reference(group) for group in groups]
         leads = self.fit.leads_in_groups(groups, [reference.bots for reference in references])
         for group, reference in zip(groups, references):
             ratings |= {bot: leads[bot].shifted(reference.elo) for bot in group}
         return ratings
 
-    def widest_reach(self) -> float:
-        """How far the well-measured bots' intervals go from their ratings."""
-        ratings = self.ratings()
-        own = (ratings[bot] for group in self.by_group(ratings) for bot in self.counted(group))
-        return max((max(r.value - r.low, r.high - r.value) for r in own), default=float("inf"))
+    def widest_reach(self, among: Array) -> float:
+        """Return how far the well-measured bots' intervals go, were only those `among` rated.
+
+        `among` is a mask over the bots. With no bot in it, the answer is 0.
+        """
+        groups = self.by_group(np.flatnonzero(among).tolist())
+        ratings = self._ratings(groups)
+        counted = (ratings[bot] for group in groups for bot in self.counted(group))
+        return max((max(r.value - r.low, r.high - r.value) for r in counted), default=0.0)

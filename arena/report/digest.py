@@ -87,8 +87,8 @@ class Section:
         self.pairings, self._meetings = tally.pairings(), tally.fit.meetings
         entries = {entry.name: (at, entry) for at, entry in enumerate(stored.tournament.entries)}
         self.bots = [
-            Bot(_key(table.name, line.bot), *entries[line.bot], line, place)
-            for line, place in zip(table.standings, grids.places(table))
+            Bot(_key(table.name, line.bot), *entries[line.bot], line, grids.place(line))
+            for line in table.standings
         ]
         self.named = {bot.name: bot for bot in self.bots}
         self.rated = [bot for bot in self.bots if bot.line.elo is not None]
@@ -130,9 +130,11 @@ class Section:
 
     def highlights(self, bot: Bot) -> Iterator[Highlight]:
         opponents = self.opponents(bot) if self.can_replay else []
-        leader = "the winner" if self.is_finished else "the leader"
+        leaders = [one for one in opponents if one.bot.line.place == 1 and bot.line.place != 1]
+        article = "a" if sum(one.line.place == 1 for one in self.rated) > 1 else "the"
+        leader = f"{article} winner" if self.is_finished else f"{article} leader"
         for title, result, others in (
-            (f"A loss against {leader}", -1, [o for o in opponents[:1] if o.bot is self.rated[0]]),
+            (f"A loss against {leader}", -1, leaders),
             ("Best win", 1, [one for one in opponents if one.share > 0]),
             ("Worst loss", -1, [one for one in opponents[::-1] if one.share < 1]),
         ):

@@ -57,8 +57,8 @@ class _Grader:
             if name.casefold() in folded
         }
         self._best = {
-            self._entries[self._number[line.bot]].entrant: (line, place)
-            for line, place in reversed([*zip(table.standings, grids.places(table))])
+            self._entries[self._number[line.bot]].entrant: line
+            for line in reversed(table.standings)
         }
 
     def _beats(self, bot: int, bar: int) -> Answer:
@@ -69,7 +69,8 @@ class _Grader:
         return "yes" if chance > SURE else "no" if chance < 1 - SURE else "unclear"
 
     def grade(self, number: int, entrant: Entrant) -> Grade:
-        unknown: dict[str, Answer] = dict.fromkeys(self.bars, "unclear")
+        """Return an entrant's row. Work that is missing, failed or withdrawn beats nobody."""
+        beats_nobody: dict[str, Answer] = dict.fromkeys(self.bars, "no")
         row = Grade(
             entrant.name,
             entrant.id,
@@ -79,16 +80,17 @@ class _Grader:
             None,
             None,
             0,
-            unknown,
+            beats_nobody,
         )
         if number in self._best:
-            line, place = self._best[number]
+            line = self._best[number]
             bot = self._number[line.bot]
             entry = self._entries[bot]
             row.status = "failed" if not entry.kind else "withdrawn" if entry.reason else "rated"
-            row.elo, row.rank = line.elo, int(place) if line.group else None
+            row.elo, row.rank = line.elo, line.place
             row.faults = line.faults
-            row.beats = {name: self._beats(bot, bar) for name, bar in self.bars.items()}
+            if row.status == "rated":
+                row.beats = {name: self._beats(bot, bar) for name, bar in self.bars.items()}
         return row
 
 
@@ -120,7 +122,7 @@ def caveats(tallies: Tallies) -> Iterator[str]:
     if others:
         yield f"Not matched to the roster, and so without a row: {', '.join(others)}"
     for tally in tallies.tournaments:
-        if note := tally.unfinished():
+        for note in filter(None, [*tally.about_repeats(tally.stored), tally.unfinished()]):
             yield f"{tally.stored.tournament.name}: {note}"
 
 

@@ -1,6 +1,5 @@
 """Standings as small tables of text, which the terminal and Markdown both show."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -61,14 +60,8 @@ def first_places(line: Line) -> str:
     return f"{line.first_share:.0%} ({100 * line.first_low:.0f}-{100 * line.first_high:.0f})"
 
 
-def places(table: TournamentStandings) -> list[str]:
-    """Each line's place within its group."""
-    seen: Counter[int | None] = Counter()
-    found = []
-    for line in table.standings:
-        seen[line.group] += 1
-        found.append(str(seen[line.group]) if line.group else "-")
-    return found
+def place(line: Line) -> str:
+    return str(line.place or "-")
 
 
 def _standings(table: TournamentStandings) -> Grid:
@@ -76,6 +69,7 @@ def _standings(table: TournamentStandings) -> Grid:
     several = any((line.group or 0) > 1 for line in lines)
     all_provisional = all(line.provisional for line in lines if line.games)
     has_ties, has_capped = any(line.ties for line in lines), any(line.capped for line in lines)
+    has_repeats = any(line.repeats for line in lines)
     columns: dict[str, Callable[[Line], object]] = {
         "Bot": lambda line: (
             line.bot + " (provisional)" * (line.provisional and not all_provisional)
@@ -87,6 +81,7 @@ def _standings(table: TournamentStandings) -> Grid:
         "Change": _change,
         "> next": lambda line: chance(line.above_next),
         "Games": lambda line: f"{line.games:,}",
+        "Repeats": lambda line: has_repeats and f"{line.repeats:,}",
         "Wins": lambda line: f"{line.wins - line.ties:,}",
         "Ties": lambda line: has_ties and f"{line.ties:,}",
         "Capped": lambda line: has_capped and f"{line.capped:,}",
@@ -96,7 +91,8 @@ def _standings(table: TournamentStandings) -> Grid:
         "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
     }
     cells = {name: [str(cell(line) or "") for line in lines] for name, cell in columns.items()}
-    shown = {"#": places(table)} | {name: column for name, column in cells.items() if any(column)}
+    shown = {"#": list(map(place, lines))}
+    shown |= {name: column for name, column in cells.items() if any(column)}
     return Grid(heading(table), list(shown), [list(row) for row in zip(*shown.values())])
 
 
@@ -106,11 +102,12 @@ def grids(table: TournamentStandings) -> Iterator[Grid]:
     if names:
         top = f", top {WIDEST}" if len(table.head_to_head) > WIDEST else ""
         shares = [[table.head_to_head[a].get(b) for b in names] for a in names]
+        places = [place(line) for line in table.standings[: len(names)]]
         yield Grid(
             f"Head to head{top}: % of games in which the row finishes ahead of the column",
-            ["#", "Bot", *(str(i + 1) for i in range(len(names)))],
+            ["#", "Bot", *places],
             [
-                [str(i + 1), name, *("." if s is None else f"{100 * s:.0f}" for s in shares[i])]
+                [places[i], name, *("." if s is None else f"{100 * s:.0f}" for s in shares[i])]
                 for i, name in enumerate(names)
             ],
         )

@@ -44,6 +44,10 @@ class Line(msgspec.Struct, kw_only=True):
     first_high: float | None = None
     luck: Rating | None = None
     """With the dice's luck taken out."""
+    place: int | None = None
+    """The place within its group. Bots with the same `elo` share one, as in 1, 1, 3."""
+    repeats: int = 0
+    """The games that repeat another move for move. They are not among its `games`."""
 
 
 class Seat(msgspec.Struct):

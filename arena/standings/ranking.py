@@ -1,5 +1,6 @@
 """From counted games to a table's lines, in order, and what a reader should know about them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import ceil
@@ -7,6 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from arena.rating.deals import Array
 from arena.rating.elo import Z95, Fit
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
@@ -18,7 +20,8 @@ _HOPELESS = 100
 """Times the games so far."""
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
+    """Return the first few names with commas between them, and how many more there are."""
     more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
     return shorten(", ".join(names[:8]), 600) + more
 
@@ -37,6 +40,19 @@ def _last_above_a_gulf(ranked: Sequence[int], fit: Fit) -> int | None:
     )
     gulfs = np.flatnonzero((taken == 0) & (met >= 10))
     return ranked[gulfs[0]] if len(gulfs) else None
+
+
+def _give_places(ranked: Sequence[Line]) -> None:
+    """Number the lines within each group, and give those with the same `elo` the same place.
+
+    `elo` is rounded to a hundredth, which is far coarser than the noise of the fit. A provisional
+    bot is listed last whatever its rating, so it shares a place only with another such bot.
+    """
+    counts: Counter[int | None] = Counter()
+    places: dict[tuple[int | None, bool, float | None], int] = {}
+    for line in ranked:
+        counts[line.group] += 1
+        line.place = places.setdefault((line.group, line.provisional, line.elo), counts[line.group])
 
 
 class Ranking:
@@ -62,6 +78,7 @@ class Ranking:
         self._groups: dict[int, int] = {}
         for bot in self._rated:
             lines[bot].group = self._groups.setdefault(group[bot], len(self._groups) + 1)
+        _give_places([lines[bot] for bot in self._rated])
         pairs = [(bot, below) for bot, below in pairwise(self._rated) if group[bot] == group[below]]
         self._clarity = {bot: z for (bot, _), z in zip(pairs, self._fit.clarities(pairs))}
         for bot, clarity in self._clarity.items():
@@ -104,19 +121,48 @@ class Ranking:
                 "that gap is unknown, which widens every interval. An anchor avoids that."
             )
         if provisional := [lines[bot].bot for bot in self._rated if lines[bot].provisional]:
-            who = "All are" if len(provisional) == len(self._rated) else _listed(provisional) + ":"
+            who = "All are" if len(provisional) == len(self._rated) else listed(provisional) + ":"
             last_place = "" if len(provisional) == len(self._rated) else ", and so listed last"
             enough = count(scale.min_games, "game")
             yield f"{who} provisional, with fewer than {enough}{last_place}."
-        sweeps = [b for b in self._rated if not (scale.well_measured[b] or scale.provisional[b])]
-        if sweeps:
-            names = _listed([lines[bot].bot for bot in sweeps])
-            yield f"{names} won or lost every game, so only one end of the interval is measured."
+        yield from self._about_sweeps()
+        yield from self._about_faulty_bots()
         if len(self._groups) > 1:
             yield (
                 f"These are {len(self._groups)} groups that never met. Each is rated apart, "
                 "and ratings do not compare between groups."
             )
+
+    def _about_sweeps(self) -> Iterator[str]:
+        scale = self._scale
+        is_sweep = ~(scale.well_measured | scale.provisional | scale.faulty)
+        is_sweep[self._only_sound_bots()] = False
+        if sweeps := [self._lines[bot].bot for bot in self._rated if is_sweep[bot]]:
+            but = ", apart from any against a bot that mostly faults" if scale.faulty.any() else ""
+            yield (
+                f"{listed(sweeps)} won or lost every game{but}, so only one end of the interval "
+                "is measured."
+            )
+
+    def _groups_with_a_mean(self) -> list[list[int]]:
+        groups = self._scale.by_group(self._rated)
+        return [group for group in groups if self._fit.anchors.keys().isdisjoint(group)]
+
+    def _only_sound_bots(self) -> list[int]:
+        """Return the bots that make up a mean alone, because all their rivals mostly fault."""
+        counted = map(self._scale.counted, self._groups_with_a_mean())
+        return [bots[0] for bots in counted if len(bots) == 1]
+
+    def _about_faulty_bots(self) -> Iterator[str]:
+        faulty, lines = self._scale.faulty, self._lines
+        groups = [group for group in self._groups_with_a_mean() if not faulty[group].all()]
+        if left_out := [lines[bot].bot for group in groups for bot in group if faulty[bot]]:
+            yield (
+                "A bot that faults in most of its games takes no part in the mean of 1500. "
+                f"That applies to {listed(left_out)}."
+            )
+        for bot in self._only_sound_bots():
+            yield f"That leaves {lines[bot].bot} at 1500, and intervals are of the distance to it."
 
     def _about_anchors(self, anchors: Mapping[str, float]) -> Iterator[str]:
         held = {self._lines[bot].bot: elo for bot, elo in self._fit.anchors.items()}
@@ -128,8 +174,13 @@ class Ranking:
                 instead = "" if held else ", so the mean is 1500 instead"
                 yield f"The anchor {name} is unrated{instead}."
 
-    def about_leaders(self, games: int, per_table: int | None = None) -> Iterator[str]:
-        """How many more games would separate the first two."""
+    def about_leaders(
+        self, games: int, per_table: int | None = None, can_grow: Array | None = None
+    ) -> Iterator[str]:
+        """Say how many more games would separate the first two.
+
+        `can_grow` is false for each bot whose further games would only repeat earlier ones.
+        """
         clarity = self._clarity.get(self._rated[0]) if self._rated else None
         if clarity is None or clarity < 0:
             return
@@ -137,6 +188,8 @@ class Ranking:
         growth = (Z95 / max(clarity, 1e-6)) ** 2
         if clarity >= Z95:
             yield f"No more games are needed to separate the leaders: {first} is ahead at 95%."
+        elif can_grow is not None and not can_grow[self._rated[:2]].all():
+            yield f"More games would only repeat, so they would not separate {first} and {second}."
         elif growth > _HOPELESS:
             yield (
                 f"{first} and {second} may be equal: it would take over "

@@ -1,6 +1,6 @@
 """From a stored run to its standings, in one pass and a few bytes a deal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import sqrt
 
 import numpy as np
@@ -14,11 +14,13 @@ from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import lines as standings
 from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
 from arena.standings.pairings import Pairings, Part
-from arena.standings.ranking import Ranking
+from arena.standings.ranking import Ranking, listed
+from arena.store.evidence import Evidence
 from arena.store.reader import Reader
 from arena.store.records import Entrant, Entry
 from arena.store.tournaments import DealArrays, StoredTournament
 from arena.text import count
+from arena.tournament.precision import shortfall
 
 
 class Tally:
@@ -32,7 +34,8 @@ class Tally:
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
         self._lucks: list[Array] = []
         self._parts: list[Part] = []
-        deals = [self._add(results, keep_keys) for results in stored.results() if len(results.bots)]
+        self._evidence = Evidence(stored)
+        deals = [self._add(results, keep_keys) for results in self._evidence.deals()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
         self.games = self._firsts.games
         self.fit = Fit(deals, bots, tournament.anchored_entries)
@@ -53,7 +56,8 @@ class Tally:
         by_member = results.ranks_by_member
         self._firsts.add(bots, by_member)
         self._parts.append(Part.of(results, by_member))
-        return Deals.from_ranks(bots, by_member, keys if keep_keys else None)
+        faults = self.stored.faults_in(results)
+        return Deals.from_ranks(bots, by_member, keys if keep_keys else None, faults)
 
     def pairings(self) -> Pairings:
         return Pairings(
@@ -61,12 +65,10 @@ class Tally:
         )
 
     def _without_luck(self) -> dict[int, Estimate]:
-        """On the scale of the plain ratings."""
+        """Return the ratings with the luck taken out, on the scale of the plain ratings."""
         plain = self.fit
         deals = [d.less_luck(luck, plain.strength) for d, luck in zip(plain.deals, self._lucks)]
-        scale = Scale(Fit(deals, len(self.games), plain.anchors), self.games, self.scale.min_games)
-        scale.well_measured = self.scale.well_measured
-        return scale.ratings()
+        return self.scale.with_fit(Fit(deals, len(self.games), plain.anchors)).ratings()
 
     def _seats(self) -> list[Seat]:
         seats, deals = [], self._deals
@@ -95,6 +97,8 @@ class Tally:
         for line, games, capped, score in zip(lines, self.games, self._capped, self._scores):
             line.capped = int(capped)
             line.mean_score = round(float(score / games), 3) if games else None
+        for line, repeats in zip(lines, self._evidence.repeats):
+            line.repeats = int(repeats)
         by_name = {line.bot: line for line in lines}
         for cause in causes:
             if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
@@ -121,18 +125,30 @@ class Tally:
                 f"{count(capped_games, 'game')} of {table.games:,} reached the cap on a game's "
                 "length, and so were scored as they stood."
             )
-        table.notes += notes
+        table.notes += [*self.about_repeats(shown), *notes]
         if last := self.unfinished() or self._about_precision():
             table.notes.append(last)
         else:
-            table.notes += ranking.about_leaders(table.games, own.games)
+            table.notes += ranking.about_leaders(table.games, own.games, self._evidence.can_grow())
         return table
+
+    def about_repeats(self, shown: StoredTournament) -> Iterator[str]:
+        """Say why games are left out, if any are. The bots are named as they are in `shown`."""
+        entries, players = shown.tournament.entries, shown.tournament.players
+        if repeats := int(self._evidence.repeats.sum()) // players:
+            tables = self._evidence.repeating_tables
+            names = listed(sorted({entries[bot].name for table in tables for bot in table}))
+            yield (
+                f"At {count(len(tables), 'table')}, deals with the same seating repeat move for "
+                f"move, since the game has no dice and the bots ({names}) do not vary their play. "
+                f"Each seating counts once, which leaves out {count(repeats, 'game')}."
+            )
 
     def games_left(self) -> int:
         own = self.stored.tournament
         has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
         tables = own.tables_left if has_withdrawals else own.tables
-        return own.games * tables - self._deals * own.players if tables else 0
+        return own.games * tables - self._evidence.played_deals * own.players if tables else 0
 
     def unfinished(self) -> str | None:
         own = self.stored.tournament
@@ -147,6 +163,15 @@ class Tally:
         own = self.stored.tournament
         if not (own.precision and self._deals):
             return None
+        rated, evidence = self.games > 0, self._evidence
+        widest = f"The widest interval reaches {self.scale.widest_reach(rated):.0f}."
+        has_given_up = own.stop == "precision" or not evidence.can_grow().any()
+        is_short = shortfall(self.scale, rated, own.precision) > 1
+        if has_given_up and is_short and evidence.repeats.any():
+            return (
+                f"The precision of ±{own.precision:g} Elo was not reached, because games repeat "
+                f"move for move. Play stopped after {own.games:,} games at each table. {widest}"
+            )
         if own.stop == "precision":
             return (
                 f"The precision of ±{own.precision:g} Elo was reached after {own.games:,} games "
@@ -154,7 +179,7 @@ class Tally:
             )
         return (
             f"The limit of {own.games:,} games at each table came before the precision of "
-            f"±{own.precision:g} Elo. The widest interval reaches {self.scale.widest_reach():.0f}."
+            f"±{own.precision:g} Elo. {widest}"
         )
 
     def changes(self, old: "Tally", earlier_number: dict[int, int]) -> dict[int, Estimate]:

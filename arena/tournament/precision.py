@@ -6,12 +6,12 @@ with any workers and whatever else is stored.
 
 from math import ceil
 
-import numpy as np
-
-from arena.rating.deals import Deals
+from arena.rating.deals import Array, Deals
 from arena.rating.elo import Fit
 from arena.rating.scale import Scale
+from arena.store.evidence import Evidence
 from arena.store.records import Tournament
+from arena.store.repeats import FEWEST_DEALS
 from arena.store.tournaments import StoredTournament
 
 FIRST_DEALS = 32
@@ -28,23 +28,41 @@ def first_round(tournament: Tournament) -> int:
     return min(tournament.games, deals * tournament.players)
 
 
-def _widest_reach(stored: StoredTournament) -> float:
-    own, deals = stored.tournament, []
-    games = np.zeros(len(own.entries))
-    for results in stored.results():
-        deals.append(Deals.from_ranks(results.bots, results.ranks_by_member))
-        games += own.players * np.bincount(results.bots.ravel(), minlength=len(games))
-    if not games.any():
-        return 0
-    scale = Scale(Fit(deals, len(games), own.anchored_entries), games)
-    return float("inf") if scale.provisional.any() else scale.widest_reach()
+def _scale(stored: StoredTournament, evidence: Evidence) -> Scale:
+    deals = [
+        Deals.from_ranks(chunk.bots, chunk.ranks_by_member, faults=stored.faults_in(chunk))
+        for chunk in evidence.deals()
+    ]
+    fit = Fit(deals, len(evidence.games), stored.tournament.anchored_entries)
+    return Scale(fit, evidence.games)
+
+
+def shortfall(scale: Scale, among: Array, precision: float) -> float:
+    """Return how many times too wide the intervals of some bots are. At most 1 is enough."""
+    if scale.provisional[among].any():
+        return float("inf")
+    return scale.widest_reach(among) / precision if among.any() else 0
+
+
+def _may_rest_on_repeats(stored: StoredTournament, precision: float) -> bool:
+    """Return whether the precision is owed to tables that have too few deals to call repeating."""
+    evidence = Evidence(stored, fewest_deals=2)
+    scale = _scale(stored, evidence)
+    return bool(evidence.repeats.any()) and shortfall(scale, scale.games > 0, precision) > 1
 
 
 def next_round(stored: StoredTournament, most_games: int) -> int | None:
-    """Its games for each table, which may be as many as now. None if they are precise enough."""
-    own = stored.tournament
-    shortfall = _widest_reach(stored) / (own.precision or 1)
-    if shortfall <= 1:
-        return None
-    growth = min(MOST_GROWTH, max(LEAST_GROWTH, shortfall * shortfall))
-    return min(most_games, ceil(own.games * growth / own.players) * own.players)
+    """Return the next round's games for each table, which may be as many as now.
+
+    Return None if the ratings are precise enough, apart from those of bots that only repeat.
+    """
+    tournament, evidence = stored.tournament, Evidence(stored)
+    players, precision = tournament.players, tournament.precision or 1
+    scale = _scale(stored, evidence)
+    too_wide = shortfall(scale, evidence.can_grow(), precision)
+    if too_wide > 1:
+        growth = min(MOST_GROWTH, max(LEAST_GROWTH, too_wide * too_wide))
+        return min(most_games, ceil(tournament.games * growth / players) * players)
+    if tournament.games < FEWEST_DEALS * players and _may_rest_on_repeats(stored, precision):
+        return min(most_games, FEWEST_DEALS * players)
+    return None

@@ -94,8 +94,11 @@ def test_everybody_has_a_row(course):
         "elo": None,
         "rank": None,
         "faults": 0,
-        "beats": {"random": "unclear", "greedy": "unclear"},
+        "beats": {"random": "no", "greedy": "no"},
     }
+    assert (
+        by_name["Dee Dies"]["beats"] == by_name["Eve Typo"]["beats"] == by_name["Fay Gone"]["beats"]
+    )
     assert 'mean "greedy"' in course.arena("grades", "run", "--beat", "gredy", code=2).stderr
 
 

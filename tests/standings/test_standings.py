@@ -128,3 +128,20 @@ def test_standings_end_with_the_games_that_would_separate_the_leaders(desk):
 
     assert last_line(5).startswith("About 290 more games would separate a and b")
     assert last_line(20).startswith("No more games are needed")
+
+
+def test_bots_that_always_fault_move_nobody_in_standings_history_or_precision(desk):
+    desk.bot("mine.py")
+    for n in range(3):
+        desk.bot(f"raises{n}.py", "raise ValueError")
+    sound, found = ["greedy", "threshold", "mine"], []
+    for out, bots in (("alone", sound), ("run", [*sound, "raises0", "raises1", "raises2"])):
+        desk.config(bots, games=10, precision=300, luck=True, top={"isolation": "none"})
+        text = desk.run(out=out).stdout
+        assert "precision of ±300 Elo was reached" in text
+        found.append(desk.rows(out))
+    for column in ("elo", "luck_elo"):
+        assert sum(found[1][bot][column] for bot in sound) == pytest.approx(4500, abs=0.1)
+    assert "no part in the mean of 1500. That applies to raises0, raises1, raises2." in text
+    (mine,) = desk.json("history", "run", "mine")
+    assert mine["elo"] == pytest.approx(found[1]["mine"]["elo"], abs=0.1)

@@ -53,8 +53,12 @@ class Simulated:
         self.bots, self.ranks = self._bots[: games // 2 * 3], self._ranks[: games // 2 * 3]
 
     def results(self):
-        seating = np.broadcast_to([0, 1], self.ranks.shape)
-        return [DealArrays(self.bots, None, seating, self.ranks, *[None] * 5)]
+        seating, deals = np.broadcast_to([0, 1], self.ranks.shape), np.arange(len(self.bots))
+        # Each deal passes for a table of its own, so that none is examined for repeats.
+        return [DealArrays(self.bots, None, seating, self.ranks, *[None] * 3, deals, 0 * deals)]
+
+    def faults_in(self, deals):
+        return None
 
 
 def test_coverage_holds_at_the_stop():
