@@ -118,6 +118,10 @@ def _venue(
     return duel.Venue(find_game(game), players, file, mapping_node(rules or {}), workers)
 
 
+def _name_of(bot: BotReference) -> str:
+    return bot.__name__ if isinstance(bot, type) else os.fspath(bot)
+
+
 def compare(
     new: BotReference,
     old: BotReference,
@@ -147,7 +151,7 @@ def compare(
     )
     if comparison.was_interrupted:
         raise KeyboardInterrupt
-    return verdict.as_data(comparison)
+    return verdict.as_data(comparison, (_name_of(new), _name_of(old)))
 
 
 def analyse(
@@ -181,7 +185,9 @@ def analyse(
             games = subjects.play_for_analysis(venue, own, other, games, duel.some_seed(seed), run)
         with reading(run) as reader:
             name, found = subjects.games_in(reader, bot, game, tournament, games)
-    result: dict[str, Any] = msgspec.to_builtins(analysis.analyse(name, found))
+    analysed = analysis.analyse(name, found)
+    analysis.require_decisions(analysed, found)
+    result: dict[str, Any] = msgspec.to_builtins(analysed)
     return result
 
 

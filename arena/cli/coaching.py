@@ -95,6 +95,8 @@ def compare(
         terms = duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin)
         comparison = duel.compare(venue, *sides, terms, out)
     click.echo(verdict.render(comparison, (new, old), form))
+    if form not in ("text", "json"):
+        options.say(verdict.notes(comparison, (new, old)))
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     if out:
@@ -166,6 +168,7 @@ def analyse(
         name, own = subjects.games_in(stored, bot, game, tournament, games)
     with Progress() as progress:
         found = analysis.analyse(name, own, progress.status)
+    analysis.require_decisions(found, own)
     click.echo(as_json(found) if form == "json" else advice.as_text(found, own, run))
 
 

@@ -35,7 +35,7 @@ class Effect(msgspec.Struct):
 
 
 class Tuning(msgspec.Struct, kw_only=True):
-    """The JSON of `arena tune`. After Ctrl-C, what was not yet measured is null."""
+    """The JSON of `arena tune`. What was not measured, as after Ctrl-C, is null."""
 
     params: Params
     elo: float | None = None
@@ -49,6 +49,9 @@ class Tuning(msgspec.Struct, kw_only=True):
     faults: int = 0
     first_fault: str | None = None
     interrupted: bool = False
+    ahead_of_defaults: bool = False
+    """Whether the `params` did better than the defaults, on deals that the search never saw."""
+    notes: list[str] = []
 
 
 def _far_from(value: Any, choices: Choices) -> list[Any]:
@@ -57,9 +60,15 @@ def _far_from(value: Any, choices: Choices) -> list[Any]:
     return [other for other in choices if repr(other) != repr(value)][:3]
 
 
-def _rounded(comparison: Comparison) -> tuple[float, float, float]:
-    elo, low, high = (round(number, 2) + 0.0 for number in comparison.sequence.interval())
-    return elo, low, high
+def _require_sound_games(search: Sequence[Comparison], bot: str) -> None:
+    """Raise InputError if every game of the search had a fault, so that it chose by nothing."""
+    if search and all(one.has_only_faults for one in search):
+        side = max(("new", "old"), key=lambda side: sum(one.faults[side] for one in search))
+        first = next(one.first_fault[side] for one in search if one.faults[side])
+        raise InputError(
+            f"{bot} cannot be tuned, since every game of the search had a fault. "
+            f"The first by {bot if side == 'new' else 'its opponent'}: {first}"
+        )
 
 
 class _Tuner:
@@ -71,6 +80,7 @@ class _Tuner:
         self._stages = 0
         self.played: list[Comparison] = []
         self.opponents: list[BotSpec] = []
+        self.notes: list[str] = []
 
     @property
     def games(self) -> int:
@@ -112,9 +122,36 @@ class _Tuner:
         best = self.enter(winner, "new")
         pairs = [(best, self.enter(winner | {name: far}, "old")) for name, far in changes]
         stage = self.play(self.stage(pairs, deals // len(changes)))
-        effects = [Effect(*change, *_rounded(one)) for change, one in zip(changes, stage)]
+        effects = [
+            Effect(*change, *lead) for change, one in zip(changes, stage) if (lead := one.lead())
+        ]
+        self.notes += (
+            f"With {name}={far!r}, every game had a fault. The first: {one.first_fault['old']}"
+            for (name, far), one in zip(changes, stage)
+            if one.has_only_faults and not one.both_fail and one.faults["old"]
+        )
         effects.sort(key=lambda effect: -effect.elo)
         return [e for at, e in enumerate(effects) if all(e.param != o.param for o in effects[:at])]
+
+
+def _add_gain(result: Tuning, gain: Comparison) -> None:
+    """Fill in what the winner's games against the defaults show."""
+    if gain.has_only_faults:
+        who = {"new": "the best values", "old": "the defaults"}
+        result.notes += (
+            "No gain can be measured, since every game against the defaults had a fault. "
+            f"The first by {who[side]}: {message}"
+            for side, message in gain.first_fault.items()
+        )
+        result.ahead_of_defaults = "new" not in gain.first_fault
+    elif lead := gain.lead():
+        result.elo, result.low, result.high = lead
+        result.ahead_of_defaults = result.elo > 0
+        if gain.repeated_games:
+            result.notes.append(
+                "Against the defaults, every deal repeats the first move for move, since the game "
+                "has no dice and the bot does not vary its play. Each seating counts once."
+            )
 
 
 def tune(
@@ -129,7 +166,7 @@ def tune(
         deals = terms.games // setting.players
         if deals < FEWEST_DEALS:
             raise InputError(f"--max-games must be at least {FEWEST_DEALS * setting.players} here.")
-        found = session.find(venue.game, bot)
+        found = duel.find_playable(session, venue.game, bot)
         space = read_space(found, given)
         needed = {
             n: own[0] for n, own in space.items() if n in found.offer.required and is_fixed(own)
@@ -143,13 +180,15 @@ def tune(
         defaults = tuner.enter(needed, "old")
         if not against and any(b.name == OPPONENT for b in session.catalog.of_game(venue.game)):
             against = [OPPONENT]
-        tuner.opponents = [session.enter(session.find(venue.game, own), "old") for own in against]
+        opponents = [duel.find_playable(session, venue.game, one) for one in against]
+        tuner.opponents = [session.enter(opponent, "old") for opponent in opponents]
         tuner.opponents = tuner.opponents or [defaults]
         for_gain, for_effects = int(deals * _FOR_THE_GAIN), int(deals * _FOR_THE_EFFECTS)
         search = Search(space, tuner.scores, deals - for_gain - for_effects, terms.seed)
         result, gain = Tuning(params={}, bot=found.name, seed=str(terms.seed)), None
         try:
             winner = search.run()
+            _require_sound_games(tuner.played, found.name)
             (gain,) = tuner.stage([(tuner.enter(winner, "new"), defaults)], for_gain)
             tuner.play([gain])
             result.effects = tuner.effects(winner, space, for_effects)
@@ -160,8 +199,9 @@ def tune(
         search.candidates,
         tuner.games,
     )
-    if gain and gain.sequence.deals:
-        result.elo, result.low, result.high = _rounded(gain)
+    if gain:
+        _add_gain(result, gain)
+    result.notes += tuner.notes
     faulty = [one for one in tuner.played if one.faults["new"]]
     result.faults = sum(one.faults["new"] for one in faulty)
     if faulty:

@@ -15,6 +15,7 @@ from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
 from arena.rating.sequential import FIRST_LOOK, Sequence, Verdict
+from arena.store import repeats
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
 
@@ -26,6 +27,12 @@ def share_beaten(record: Record, member: int) -> tuple[int, float]:
     seating, ranks, _ = unpack_outcome(record.outcome)
     seat = seating.index(member)
     return seat, share_ahead(ranks, seat)
+
+
+def _by_new_seat(deal: list[Record]) -> dict[int, object]:
+    """Return the moves, ranks and scores of each game of a deal, by the new bot's seat."""
+    outcomes = ((record.choices, *unpack_outcome(record.outcome)) for record in deal)
+    return {seating.index(NEW): (moves, *result) for moves, seating, *result in outcomes}
 
 
 class Terms(NamedTuple):
@@ -65,25 +72,66 @@ class Comparison(Scheduler):
         self.on_deals: Callable[[list[Played]], object] = lambda games: None
         """Given the games of whole deals, in order, once they are counted."""
         self._waiting: dict[int, Played] = {}
-        self.sequence = Sequence(self._most_deals if terms.is_fixed else None)
+        self._every_deal = Sequence(self._most_deals if terms.is_fixed else None)
         self.idle_deals = 0
-        """Those in which no bot made a move. They are no evidence."""
+        """The number of deals in which no bot made a move. They are no evidence."""
+        self.games = 0
+        """The number of games that were played, in whole deals."""
+        self._first_deal: list[Record] = []
+        self._first_share = 0.0
+        self._equal_deals: int | None = 0
+        """The number of deals so far if all have been the same, and else None."""
         self.verdict: Verdict = "undecided"
+        self._games_with_faults = 0
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, str] = {}
-        """Both by side: "new" or "old"."""
+        """Both are by side, which is "new" or "old"."""
         self.drawing: set[str] = set()
         """The sides that draw from a generator which the seed does not fix."""
 
     @property
-    def games(self) -> int:
-        return (self.sequence.deals + self.idle_deals) * self.setting.players
+    def repeated_games(self) -> int:
+        """The number of games that are left out because every deal repeats the first.
+
+        It is 0 for a bot that faults in every game, which would do no better against another.
+        """
+        deals = 0 if self.has_only_faults else self._equal_deals or 0
+        return (deals - 1) * self.setting.players if deals >= repeats.FEWEST_DEALS else 0
+
+    @property
+    def sequence(self) -> Sequence:
+        """The new bot's share in each deal that is evidence."""
+        if not self.repeated_games:
+            return self._every_deal
+        once = Sequence()
+        once.add(self._first_share)
+        return once
+
+    @property
+    def has_only_faults(self) -> bool:
+        """Whether games were played, and each had a fault."""
+        return 0 < self.games == self._games_with_faults
+
+    @property
+    def both_fail(self) -> bool:
+        """Whether each game had a fault and both sides share the blame. Then neither is better."""
+        return self.has_only_faults and len(self.first_fault) == 2
+
+    def lead(self) -> tuple[float, float, float] | None:
+        """Return the new bot's lead in Elo with its interval, or None if no game measures it."""
+        if self.has_only_faults or not self.sequence.deals:
+            return None
+        elo, low, high = (round(number, 2) + 0.0 for number in self.sequence.interval())
+        return elo, low, high
+
+    def _stored(self, record: Record) -> StoredGame:
+        return StoredGame.unstored(self.setting, "", [bot.name for bot in self.bots], record)
 
     def _has_a_move(self, record: Record) -> bool:
-        """By a bot, and not by its stand-in."""
+        """Return whether a bot made a move in the game. A stand-in's moves do not count."""
         if not record.faults:
             return True
-        stored = StoredGame.unstored(self.setting, "", [bot.name for bot in self.bots], record)
+        stored = self._stored(record)
         match = Match(stored.start(), record.seed, range(self.setting.players), record.number)
         return any(True for _ in match.retrace(unpack_choices(record.choices), record.faults))
 
@@ -111,16 +159,31 @@ class Comparison(Scheduler):
         self.on_deals(counted)
 
     def _count_deal(self, games: list[Played]) -> None:
-        shares = [self._count(*game) for game in games]
-        if any(self._has_a_move(record) for record, _ in games):
-            self.sequence.add(sum(shares) / len(shares))
+        share = sum(self._count(*game) for game in games) / len(games)
+        records = [record for record, _ in games]
+        self.games += len(games)
+        if any(map(self._has_a_move, records)):
+            self._every_deal.add(share)
+            self._watch_for_repeats(records, share)
         else:
             self.idle_deals += 1
-        deals = self.sequence.deals + self.idle_deals
-        self.finished = deals == self._most_deals
-        if self.finished or (deals >= FIRST_LOOK and not self.terms.is_fixed):
-            self.verdict = self.sequence.verdict(self.terms.margin)
-            self.finished |= self.verdict != "undecided" or not self.sequence.deals
+        deals, may_stop = self.games // self.setting.players, not self.terms.is_fixed
+        self.finished = deals == self._most_deals or (may_stop and self.repeated_games > 0)
+        if self.finished or (may_stop and deals >= FIRST_LOOK):
+            if not self.both_fail:
+                self.verdict = self.sequence.verdict(self.terms.margin)
+            self.finished |= self.verdict != "undecided" or self.both_fail
+
+    def _watch_for_repeats(self, deal: list[Record], share: float) -> None:
+        """Compare a deal with the first, which has every seating as the old bots are alike."""
+        if self._equal_deals is None:
+            return
+        if not self._first_deal:
+            self._first_deal, self._first_share = deal, share
+            is_equal = not repeats.has_dice(self._stored(deal[0]))
+        else:
+            is_equal = _by_new_seat(deal) == _by_new_seat(self._first_deal)
+        self._equal_deals = self._equal_deals + 1 if is_equal else None
 
     def _count(self, record: Record, luck: list[float] | None) -> float:
         seat, share = share_beaten(record, NEW)
@@ -128,4 +191,5 @@ class Comparison(Scheduler):
             side = "new" if at_fault == seat else "old"
             self.faults[side] += 1
             self.first_fault.setdefault(side, fault.message)
+        self._games_with_faults += bool(record.faults)
         return share - (luck[seat] if luck else 0)

@@ -42,6 +42,7 @@ def test_faults_are_shown_beside_the_verdict_and_a_contests_rules_apply(desk):
     ).stdout
     assert text.startswith("worse")
     assert "32 faults" in text
+    assert "there is no Elo" in text
     assert "picky.py:7: AssertionError: short" in text
 
 
@@ -64,6 +65,7 @@ def test_no_verdict_comes_from_games_without_a_move(desk, players):
     desk.bot("never.py", extra="def __init__(self):\n    open('weights.txt')")
     result = compare(desk, "subs/never.py", "subs/never.py", "--players", players)
     assert (result["verdict"], result["games_without_moves"]) == ("undecided", result["games"])
+    assert (result["elo"], result["low"], result["high"]) == (None, None, None)
     assert "weights.txt" in result["first_fault"]["new"]
     assert compare(desk, "subs/never.py", "greedy", "--players", players)["verdict"] == "worse"
 
