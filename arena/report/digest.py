@@ -195,6 +195,6 @@ class Digest:
         for section, (_, _, entry, line, _) in self.bots.values():
             if entry.entrant is not None and (version := only.get((entry.entrant, entry.version))):
                 rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
-                figures = rating, line.games, line.faults
+                figures = rating, line.games, line.faults, line.repeats
                 one = history.Appearance(version, "", section.table.name, entry, *figures)
                 section.versions.setdefault(entry.entrant, []).append(one)

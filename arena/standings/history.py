@@ -29,6 +29,7 @@ class Appearance(NamedTuple):
     rating: tuple[float, float, float] | None
     games: int
     faults: int
+    repeats: int
 
     def as_row(self) -> dict[str, Any]:
         elo, low, high = self.rating or (None, None, None)
@@ -48,6 +49,8 @@ class Appearance(NamedTuple):
     def remark(self) -> str:
         if self.games and not self.rating:
             return "no chain of games connects it to today's bots"
+        if self.repeats and not self.entry.reason:
+            return f"{count(self.repeats, 'game')} repeat others move for move, and are left out"
         return self.entry.reason or ""
 
 
@@ -76,6 +79,7 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance
             rating,
             int(tally.games[bot]),
             faults[bot],
+            int(tally.repeats[bot]),
         )
 
 

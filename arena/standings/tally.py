@@ -37,7 +37,7 @@ class Tally:
         self._evidence = Evidence(stored)
         deals = [self._add(results, keep_keys) for results in self._evidence.deals()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
-        self.games = self._firsts.games
+        self.games, self.repeats = self._firsts.games, self._evidence.repeats
         self.fit = Fit(deals, bots, tournament.anchored_entries)
         self.scale = Scale(self.fit, self.games, min_games)
 
@@ -97,7 +97,7 @@ class Tally:
         for line, games, capped, score in zip(lines, self.games, self._capped, self._scores):
             line.capped = int(capped)
             line.mean_score = round(float(score / games), 3) if games else None
-        for line, repeats in zip(lines, self._evidence.repeats):
+        for line, repeats in zip(lines, self.repeats):
             line.repeats = int(repeats)
         by_name = {line.bot: line for line in lines}
         for cause in causes:
@@ -135,7 +135,7 @@ class Tally:
     def about_repeats(self, shown: StoredTournament) -> Iterator[str]:
         """Say why games are left out, if any are. The bots are named as they are in `shown`."""
         entries, players = shown.tournament.entries, shown.tournament.players
-        if repeats := int(self._evidence.repeats.sum()) // players:
+        if repeats := int(self.repeats.sum()) // players:
             tables = self._evidence.repeating_tables
             names = listed(sorted({entries[bot].name for table in tables for bot in table}))
             yield (
@@ -163,11 +163,11 @@ class Tally:
         own = self.stored.tournament
         if not (own.precision and self._deals):
             return None
-        rated, evidence = self.games > 0, self._evidence
+        rated = self.games > 0
         widest = f"The widest interval reaches {self.scale.widest_reach(rated):.0f}."
-        has_given_up = own.stop == "precision" or not evidence.can_grow().any()
+        has_given_up = own.stop == "precision" or not self._evidence.can_grow().any()
         is_short = shortfall(self.scale, rated, own.precision) > 1
-        if has_given_up and is_short and evidence.repeats.any():
+        if has_given_up and is_short and self.repeats.any():
             return (
                 f"The precision of ±{own.precision:g} Elo was not reached, because games repeat "
                 f"move for move. Play stopped after {own.games:,} games at each table. {widest}"

@@ -7,6 +7,7 @@ import pytest
 
 from arena.standings.formats.markdown import markdown_text
 from arena.store import second_format
+from tests.kit import ROOT
 
 NASTY = ["=1+1", "<b>|[x](y)", "[red]\x1b[2J"]
 
@@ -131,14 +132,16 @@ def test_standings_end_with_the_games_that_would_separate_the_leaders(desk):
 
 
 def test_bots_that_always_fault_move_nobody_in_standings_history_or_precision(desk):
-    desk.bot("mine.py")
+    desk.write(
+        "subs/mine.py", (ROOT / "bots/heckmeck_greedy.py").read_text().replace('"greedy"', '"mine"')
+    )
     for n in range(3):
         desk.bot(f"raises{n}.py", "raise ValueError")
     sound, found = ["greedy", "threshold", "mine"], []
     for out, bots in (("alone", sound), ("run", [*sound, "raises0", "raises1", "raises2"])):
-        desk.config(bots, games=10, precision=300, luck=True, top={"isolation": "none"})
+        desk.config(bots, games=20, precision=150, luck=True, top={"isolation": "none"})
         text = desk.run(out=out).stdout
-        assert "precision of ±300 Elo was reached" in text
+        assert "precision of ±150 Elo was reached" in text
         found.append(desk.rows(out))
     for column in ("elo", "luck_elo"):
         assert sum(found[1][bot][column] for bot in sound) == pytest.approx(4500, abs=0.1)
