@@ -34,24 +34,42 @@ def _blunder(blunder: Blunder, game: StoredGame, seat: int, run: Path) -> str:
     )
 
 
-def _blocks(
-    analysis: Analysis, games: Sequence[tuple[StoredGame, int]], run: Path
-) -> Iterator[str]:
+def _summary(analysis: Analysis) -> Iterator[str]:
     aim = AIMS[analysis.goal] + " in" * (analysis.goal == "places")
-    lines = [
-        f"{analysis.bot} gives away {analysis.cost:.1f} percentage points of its chance "
-        f"{aim} a game (95% interval {analysis.low:.1f} to {analysis.high:.1f}).",
-        f"That is one engine's estimate, from {count(analysis.decisions, 'decision')} in "
-        f"{count(analysis.games, 'game')}.",
-    ]
-    if analysis.unpriced:
-        lines.append(f"It has no price for {count(analysis.unpriced, 'other decision')}.")
+    if analysis.cost is None:
+        yield f"The engine has no price for any decision of {analysis.bot}, so no cost is known."
+    else:
+        yield (
+            f"{analysis.bot} gives away {analysis.cost:.1f} percentage points of its chance "
+            f"{aim} a game (95% interval {analysis.low:.1f} to {analysis.high:.1f})."
+        )
+        yield (
+            f"That is one engine's estimate, from {count(analysis.decisions, 'decision')} in "
+            f"{count(analysis.games, 'game')}."
+        )
+        if analysis.unpriced:
+            yield f"It has no price for {count(analysis.unpriced, 'other decision')}."
+    if analysis.left_out:
+        yield (
+            f"The figure leaves out {count(analysis.left_out, 'game')} that an opponent's fault "
+            "cut short, or in which the bot made no move."
+        )
+    if analysis.repeats:
+        yield (
+            f"It leaves out {count(analysis.repeats, 'game')} that repeat another move for move. "
+            "An opponent that varies its play shows more."
+        )
     if analysis.faults:
-        lines.append(
+        yield (
             f"Mend the faults first: {count(analysis.faults, 'game')} ended in one, and that loss "
             "is not in the figure. `arena check` shows them."
         )
-    yield "\n".join(map(printable, lines))
+
+
+def _blocks(
+    analysis: Analysis, games: Sequence[tuple[StoredGame, int]], run: Path
+) -> Iterator[str]:
+    yield "\n".join(map(printable, _summary(analysis)))
     if analysis.kinds:
         rows = [
             [own.kind, f"{own.cost:.2f}", f"{own.count / analysis.games:.2f}"]
@@ -83,15 +101,18 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
         return
     settings = ", ".join(f"{name}={_flow(value)}" for name, value in tuning.params.items())
     yield f"The best{' so far' * tuning.interrupted}: {settings}"
-    if tuning.elo is None or tuning.low is None or tuning.high is None:
-        yield "Its gain over the defaults is not measured yet. `arena compare` can do that."
-    else:
+    if tuning.elo is not None and tuning.low is not None and tuning.high is not None:
         yield (
             f"{tuning.elo:+.1f} Elo over the defaults (95% interval {tuning.low:+.1f} to "
             f"{tuning.high:+.1f}), on deals that the search never saw."
         )
-        if tuning.low <= 0:
+        if tuning.high < 0:
+            yield "That is worse than the defaults, so keep them."
+        elif tuning.low <= 0:
             yield "That shows no gain, so the defaults may as well stay."
+    elif tuning.interrupted:
+        yield "Its gain over the defaults is not measured yet. `arena compare` can do that."
+    yield from tuning.notes
     tried = f"{count(tuning.candidates, 'candidate')} and {count(tuning.games, 'game')}"
     yield f"It took {tried}. Seed {tuning.seed}."
     if tuning.faults:
@@ -103,9 +124,10 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
         figure = f"{-effect.elo:+.0f} Elo ({-effect.high:+.0f} to {-effect.low:+.0f})"
         matters = "matters" if effect.low > 0 or effect.high < 0 else "was not seen to matter"
         yield f"{effect.param} {matters}: {figure} {change}."
-    yield from ("", "For a config's bots:")
-    entry = {"name": f"{tuning.bot}-tuned", "bot": tuning.bot, "params": tuning.params}
-    yield f"  - {_flow(entry)}"
+    if tuning.ahead_of_defaults:
+        yield from ("", "For a config's bots:")
+        entry = {"name": f"{tuning.bot}-tuned", "bot": tuning.bot, "params": tuning.params}
+        yield f"  - {_flow(entry)}"
 
 
 def tuning_as_text(tuning: Tuning) -> str:

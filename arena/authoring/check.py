@@ -27,6 +27,7 @@ from arena.rating.shares import wilson
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
+from arena.store.repeats import repeated_games
 from arena.submissions.discovery import Submission, is_collection
 from arena.system import this_system
 from arena.tournament.comparison import share_beaten
@@ -342,7 +343,10 @@ def examinations(
 
 def _score(trial: Trial) -> Score:
     """With Wilson's interval, which stays honest on few games."""
-    games = len(trial.records)
-    share = sum(share_beaten(record, 0)[1] for record in trial.records.values()) / games
+    names = [bot.name for bot in trial.bots]
+    played = [StoredGame.unstored(trial.setting, "", names, one) for one in trial.records.values()]
+    counted = set(played).difference(repeated_games(played))
+    games = len(counted)
+    share = sum(share_beaten(game.record, 0)[1] for game in played if game in counted) / games
     bounds = (round(float(x), 3) + 0.0 for x in (share, *wilson(share, games)))
     return Score(trial.pairing.opponent.name, games, *bounds)

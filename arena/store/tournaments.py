@@ -5,7 +5,9 @@ is complete and within the tournament's number of games.
 """
 
 import contextlib
+import json
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -17,7 +19,15 @@ from arena.faults import Fault
 from arena.rating.deals import Array
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
-from arena.store.records import ATTEMPT, FAULT_COLUMNS, Record, SeatFault, Tournament
+from arena.store.records import (
+    ATTEMPT,
+    FAULT_COLUMNS,
+    PackedChoices,
+    PackedOutcome,
+    Record,
+    SeatFault,
+    Tournament,
+)
 
 _CHUNK = 8192
 _MOST_CAUSES = 20_000
@@ -48,6 +58,9 @@ class DealArrays(NamedTuple):
 
     def by_member(self, by_seat: Array) -> Array:
         return np.take_along_axis(by_seat, self.seating.argsort(axis=2), axis=2)
+
+    def where(self, mask: Array) -> "DealArrays":
+        return DealArrays._make(None if column is None else column[mask] for column in self)
 
 
 class Cause(NamedTuple):
@@ -164,6 +177,29 @@ class StoredTournament:
         """Each as its table's id and its number."""
         query = "SELECT table_id, number FROM tables CROSS JOIN faults ON id = table_id"
         return self._db.execute(f"{query} WHERE setting = ?", [self._setting])
+
+    def distinct_games(self, table: int) -> Iterator[tuple[PackedOutcome, PackedChoices]]:
+        """Yield the outcome and the moves of a table's games, and of equal games only one."""
+        query = "SELECT DISTINCT outcome, choices FROM games WHERE table_id = ? AND number < ?"
+        return self._db.execute(query, (table, self.tournament.games))
+
+    def faults_in(self, deals: DealArrays) -> Array | None:
+        """Return, by deal and member, in how many games it faulted. Return None if nobody did."""
+        players, tables = self.tournament.players, json.dumps(np.unique(deals.tables).tolist())
+        rows = self._db.execute(
+            "SELECT table_id << 32 | (number - number % ?), bot FROM faults "
+            "WHERE table_id IN (SELECT value FROM json_each(?)) AND number >= ? AND number < ?",
+            (players, tables, int(deals.numbers.min()), int(deals.numbers.max()) + players),
+        )
+        keys = deals.tables.astype(np.int64) << 32 | deals.numbers
+        if not (counts := Counter(rows)):
+            return None
+        position, members = dict(zip(keys.tolist(), range(len(keys)))), deals.bots.tolist()
+        faults = np.zeros(deals.bots.shape, np.uint8)
+        for (key, bot), games in counts.items():
+            if (deal := position.get(key)) is not None:
+                faults[deal, members[deal].index(self._entry[str(bot)])] = games
+        return faults
 
     def games_at(
         self, table: StoredTable, numbers: range, whole: bool = True

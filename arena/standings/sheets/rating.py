@@ -36,19 +36,26 @@ def read_anchors(options: Sequence[str]) -> dict[str, float]:
 
 
 def _arrays(
-    deals: Sequence[list[Game]], number: Mapping[str, int]
-) -> Iterator[tuple[Array, Array]]:
-    """Bots by deal and member, and ranks by deal, game and member."""
-    by_shape: dict[tuple[int, int], list[list[Game]]] = {}
-    for deal in deals:
-        by_shape.setdefault((len(deal), len(deal[0])), []).append(deal)
+    sheets: Sequence[Scoresheet], number: Mapping[str, int]
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Yield bots by deal and member, ranks by deal, game and member, and faults as the bots."""
+    by_shape: dict[tuple[int, int], list[tuple[list[Game], Mapping[str, int]]]] = {}
+    for sheet in sheets:
+        for at, deal in enumerate(sheet.deals):
+            alike = by_shape.setdefault((len(deal), len(deal[0])), [])
+            alike.append((deal, sheet.faults.get(at, {})))
     for (games, players), alike in by_shape.items():
         step = 1 + _PAIRS_AT_ONCE // (games * players**2)
         for start in range(0, len(alike), step):
             some = alike[start : start + step]
-            bots = [number[name] for deal in some for name in deal[0]]
-            ranks = [game[name] for deal in some for game in deal for name in deal[0]]
-            yield np.reshape(bots, (-1, players)), np.reshape(ranks, (-1, games, players))
+            bots = [number[name] for deal, _ in some for name in deal[0]]
+            ranks = [game[name] for deal, _ in some for game in deal for name in deal[0]]
+            faults = [counts.get(name, 0) for deal, counts in some for name in deal[0]]
+            yield (
+                np.reshape(bots, (-1, players)),
+                np.reshape(ranks, (-1, games, players)),
+                np.reshape(faults, (-1, players)),
+            )
 
 
 def _table(
@@ -59,8 +66,8 @@ def _table(
         raise InputError(f"These files have {len(names):,} players. The limit is {MOST_PLAYERS:,}.")
     number = {player: at for at, player in enumerate(names)}
     deals, firsts = [], FirstPlaces(len(names))
-    for bots, ranks in _arrays([deal for sheet in sheets for deal in sheet.deals], number):
-        deals.append(Deals.from_ranks(bots, ranks))
+    for bots, ranks, faults in _arrays(sheets, number):
+        deals.append(Deals.from_ranks(bots, ranks, faults=faults if faults.any() else None))
         firsts.add(bots, ranks)
     anchors = {player: elo for player, elo in anchors.items() if player in number}
     fit = Fit(deals, len(names), {number[player]: elo for player, elo in anchors.items()})

@@ -44,6 +44,8 @@ class Scoresheet:
         self.columns: set[int] = set()
         """The columns of a table that were read."""
         self._lines: list[int] = []
+        self.faults: dict[int, Counter[str]] = {}
+        """By the index of a deal that had faults, how many each player had."""
         self.names: dict[str, str] = {}
         self._notes: list[str] = []
         self._counts: Counter[tuple[str, str]] = Counter()
