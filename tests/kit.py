@@ -23,13 +23,17 @@ from tests import warm
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 ARENA = [sys.executable, "-m", "arena"]
-needs_landlock = pytest.mark.skipif(
-    bool(this_system().sandbox_shortfall()), reason="needs a recent Landlock"
-)
+LACKS_SANDBOX = bool(this_system().sandbox_shortfall())
+needs_landlock = pytest.mark.skipif(LACKS_SANDBOX, reason="needs Landlock and seccomp")
 
 
 PATIENT = {"limits": {"move_seconds": 200}}
 """For a config with a gated bot."""
+
+
+def sandbox_option(disabled):
+    """Return what a command needs to run a collection with these features of Linux disabled."""
+    return ["--sandbox", "off"] if disabled == "fork" else []
 
 
 def bot_source(body="return view.moves[-1]", game="heckmeck", name="", top="", extra=""):
@@ -95,6 +99,8 @@ class Desk:
         own = {"game": game, "games": games, "bots": bots, **tournament}
         plugins = ["subs"] if (self.folder / "subs").exists() else []
         config = {"seed": 7, "plugins": plugins, "tournaments": [own], **(top or {})}
+        if LACKS_SANDBOX:
+            config.setdefault("sandbox", "off")
         return self.write("cup.yaml", json.dumps(config, indent=1, default=str))
 
     def arena(self, *arguments, code=0, env=None, stdin="", **options):

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from arena.config.file import NO_CONFIG, ConfigFile
 from arena.config.schema import Setting
 from arena.config.yaml_tree import Node
-from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.games import Game
 from arena.standings import verdict
@@ -52,14 +51,6 @@ class Venue(NamedTuple):
         return self.game.offers_luck and wish is not False
 
 
-def find_playable(session: Session, game: Game, reference: BotReference) -> FoundBot:
-    """Return the bot. Raise InputError with the cause if it could not be built or loaded."""
-    bot = session.find(game, reference)
-    if bot.problem:
-        raise InputError(f"{bot.name} cannot play: {bot.problem}")
-    return bot
-
-
 def some_seed(seed: int | None) -> int:
     return secrets.randbits(53) if seed is None else int(seed)
 
@@ -78,7 +69,7 @@ def terms_for(
 def compare(venue: Venue, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
     """After Ctrl-C it returns what it has, which says that it `was_interrupted`."""
     with venue.opened([new.bot, old.bot]) as (session, setting):
-        found = [find_playable(session, venue.game, side.bot) for side in (new, old)]
+        found = [session.find(venue.game, side.bot) for side in (new, old)]
         sides = (
             session.enter(found[0], "new", new.params),
             session.enter(found[1], "old", old.params),

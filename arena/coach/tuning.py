@@ -166,7 +166,7 @@ def tune(
         deals = terms.games // setting.players
         if deals < FEWEST_DEALS:
             raise InputError(f"--max-games must be at least {FEWEST_DEALS * setting.players} here.")
-        found = duel.find_playable(session, venue.game, bot)
+        found = session.find(venue.game, bot)
         space = read_space(found, given)
         needed = {
             n: own[0] for n, own in space.items() if n in found.offer.required and is_fixed(own)
@@ -180,7 +180,7 @@ def tune(
         defaults = tuner.enter(needed, "old")
         if not against and any(b.name == OPPONENT for b in session.catalog.of_game(venue.game)):
             against = [OPPONENT]
-        opponents = [duel.find_playable(session, venue.game, one) for one in against]
+        opponents = [session.find(venue.game, one) for one in against]
         tuner.opponents = [session.enter(opponent, "old") for opponent in opponents]
         tuner.opponents = tuner.opponents or [defaults]
         for_gain, for_effects = int(deals * _FOR_THE_GAIN), int(deals * _FOR_THE_EFFECTS)

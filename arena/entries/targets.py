@@ -15,6 +15,7 @@ def split_target(text: str) -> tuple[Path, str] | None:
 
 
 def choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBot:
+    """Return the one bot that `text` means. Raise InputError if it cannot be built or loaded."""
     bots = [bot for bot in offered if bot.game == game.name and name in ("", bot.name)]
     if len(bots) > 1:
         raise InputError(f"{text}: offers several bots. Choose one, as in {text}:{bots[0].name}")
@@ -22,4 +23,6 @@ def choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBo
         problem = next((bot.problem for bot in offered if bot.problem), None)
         offers = ", ".join(f"{bot.name} for {bot.game}" for bot in offered)
         raise InputError(problem or f"{text}: has no such {game.name} bot, only {offers}.")
+    if bots[0].problem:
+        raise InputError(f"{bots[0].name} cannot play: {bots[0].problem}")
     return bots[0]

@@ -18,6 +18,7 @@ from typing import IO, Any, NamedTuple
 
 from arena.submissions import files
 from arena.submissions.errors import LoadError
+from arena.system import disks
 from arena.text import shorten
 
 SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -284,6 +285,8 @@ def unpack(path: Path, target: Path, holds_many: Callable[[set[str]], bool]) -> 
     except _RefusalError as refusal:
         raise LoadError(f"{path.name}: is refused: {refusal}") from None
     except _DAMAGE as error:
+        if isinstance(error, OSError):
+            disks.rule_out_trouble(error, target.parent)
         cause = getattr(error, "strerror", None) or shorten(str(error), 100)
         raise LoadError(f"{path.name}: cannot be unpacked ({cause}). Pack it again") from None
     return [target.joinpath(*parts) for parts in oversized]

@@ -8,6 +8,7 @@ from arena.submissions import archives, courses, files, shapes
 from arena.submissions.entry_files import find_entries
 from arena.submissions.errors import LoadError
 from arena.submissions.outline import outline
+from arena.system import disks
 
 DEEPEST_ARCHIVE, MOST_INNER_ARCHIVES = 3, 8
 
@@ -92,5 +93,6 @@ class Layout:
                 (root / own).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, root / own)
         except OSError as error:
+            disks.rule_out_trouble(error, root.parent)
             raise LoadError(f"{name}: cannot be read: {error.strerror}") from None
         return root

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from arena.store.reader import reading
-from tests.kit import FIXTURES, ROOT
+from tests.kit import FIXTURES, ROOT, sandbox_option
 
 LIMITS = {"move_seconds": 0.25, "start_seconds": 3, "memory_mb": 120}
 PYTHON = {
@@ -64,7 +64,7 @@ def test_each_way_to_fail_is_a_fault_of_that_python_bot_alone(desk, disabled):
         {"bot": n, "limits": LIMITS if k == "timeout" else limits} for n, (k, _) in PYTHON.items()
     ]
     desk.config(["greedy", *bots], games=2, gauntlet=["greedy"])
-    summary = desk.run(env={"ARENA_DISABLE": disabled}).stdout
+    summary = desk.run(*sandbox_option(disabled), env={"ARENA_DISABLE": disabled}).stdout
     assert_each_alone_at_fault(desk, PYTHON)
     assert "raises has 2 faults" in summary
     assert PYTHON["raises"][1] in summary

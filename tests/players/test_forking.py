@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.kit import sandbox_option
+
 GENERATORS = {
     "default_rng": ("R = np.random.default_rng()", "R.integers(1 << 50)"),
     "seeded": ("R = [np.random.Generator(np.random.Philox(1))]", "R[0].integers(1 << 50)"),
@@ -25,7 +27,7 @@ def test_no_generator_starts_two_batches_alike_and_its_bot_is_noted(desk, isolat
     desk.bot("tables.py", top="import random\nR = random.Random(1)\nKEYS = [R.random()]")
     top = {"isolation": isolation}
     desk.config(["random", {"from": "subs"}], games=4, gauntlet=["random"], top=top)
-    desk.run("--workers", 2, env={"ARENA_DISABLE": disabled})
+    desk.run("--workers", 2, *sandbox_option(disabled), env={"ARENA_DISABLE": disabled})
     drawn = [line.split()[-1] for line in desk.log().splitlines() if " drew " in line]
     assert len(set(drawn)) == len(drawn) == 4 * len(GENERATORS)
     notes = desk.json("standings", "run")["tournaments"][0]["notes"]

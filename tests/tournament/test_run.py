@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from tests.kit import FIXTURES, PATIENT, is_alive, until
+from tests.kit import FIXTURES, PATIENT, is_alive, sandbox_option, until
 
 FIELD = ["greedy", "random", "threshold"]
 
@@ -183,7 +183,7 @@ def test_a_stubborn_bot_and_its_child_do_not_outlive_a_killed_arena(desk, disabl
     """
     desk.bot("stubborn.py", body, top="import signal, subprocess")
     desk.config(["stubborn", "random"], top={"limits": {"move_seconds": 60}})
-    process = desk.start("--workers", 1, env={"ARENA_DISABLE": disabled})
+    process = desk.start("--workers", 1, *sandbox_option(disabled), env={"ARENA_DISABLE": disabled})
 
     def family_with_sleeper():
         try:

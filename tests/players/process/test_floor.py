@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kit import PATIENT, until
+from tests.kit import PATIENT, sandbox_option, until
 
 PONDERS = """
     import threading
@@ -26,7 +26,7 @@ def test_a_thread_does_not_think_during_the_opponents_move(desk, disabled):
     desk.bot("ponders.py", body, top=PONDERS, extra=init, game="grabby")
     desk.bot("slow.py", "time.sleep(0.3)\nreturn view.moves[0]", game="grabby")
     desk.config(["ponders", "slow"], "grabby", games=2, rules={"max_rounds": 1})
-    desk.run("--workers", 1, env={"ARENA_DISABLE": disabled})
+    desk.run("--workers", 1, *sandbox_option(disabled), env={"ARENA_DISABLE": disabled})
     shares = [float(line.split()[-1]) for line in desk.log().splitlines() if " share " in line]
     assert shares
     assert max(shares) < 0.25
