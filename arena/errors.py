@@ -11,6 +11,13 @@ class InputError(ArenaError):
     """The user's input is wrong. Exit code 2."""
 
 
+class MachineError(ArenaError):
+    """The machine is in trouble, for example with a full disk, and no bot is to blame.
+
+    Nothing may be stored against a bot because of it. A run stops, and a ladder waits.
+    """
+
+
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that the word may be a slip for."""
     from difflib import get_close_matches
