@@ -5,7 +5,7 @@ import os
 import secrets
 import tempfile
 import weakref
-from collections.abc import Callable, Collection, Container
+from collections.abc import Callable, Collection, Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +56,22 @@ class Workspace:
             done = self._system.remove_if_killed(self.folder)
             self._remove = weakref.finalize(self, _remove, self.folder, os.getpid(), done)
         return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def keep_only(self, paths: Iterable[Path]) -> None:
+        """Remove every folder that `scratch` gave and in which none of these paths lies."""
+        inside = (path for path in paths if self.folder in path.parents)
+        kept = {self.folder / path.relative_to(self.folder).parts[0] for path in inside}
+        for folder in set(self.folder.glob("*")) - kept:
+            folders.remove_folder(folder)
+        self._versions = {
+            key: version for key, version in self._versions.items() if version.path.parent in kept
+        }
+
+    def forget(self, fingerprint: str) -> None:
+        """Have the next snapshot of these files make a new copy."""
+        self._versions = {
+            key: one for key, one in self._versions.items() if one.fingerprint != fingerprint
+        }
 
     def is_private(self, path: Path) -> bool:
         return any(map(path.resolve().is_relative_to, self._private))
