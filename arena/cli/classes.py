@@ -43,39 +43,51 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 @options.run_folder
 @click.option("--beat", multiple=True, metavar="BOT", help="Say who is stronger than this bot.")
 @click.option("--feedback", type=options.PATH, metavar="DIR", help="Write each entrant's page.")
+@click.option("--ladder", is_flag=True, help="Grade a ladder's own games, and not its final.")
 @options.min_games
 @options.form
 def grades(
-    run: Path, beat: tuple[str, ...], feedback: Path | None, min_games: int | None, form: str
+    run: Path,
+    beat: tuple[str, ...],
+    feedback: Path | None,
+    ladder: bool,
+    min_games: int | None,
+    form: str,
 ) -> None:
     """Print a row for each entrant and tournament.
 
-    Likely copies are noted below it, or on stderr where the format is not text.
+    A ladder is graded on its latest finished final, if it has one. Which run was used and likely
+    copies are noted below the rows, or on stderr where the format is not text.
 
     \b
     Example:
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
     """
+    import msgspec
+
     from arena.authoring.scaffold import starters
     from arena.report.feedback import write_feedback
     from arena.standings import copies, formats, grades
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
+    from arena.standings.graded_run import graded_run
     from arena.standings.tally import Tallies
     from arena.store.reader import reading
 
-    with reading(run) as stored:
+    graded = graded_run(run, ladder)
+    with reading(graded.folder) as stored:
         tallies = Tallies(stored, min_games=min_games)
         by_entrant = grades.of_run(tallies, beat)
         rows = [grade for own in by_entrant.values() for grade in own]
-        notes = list(grades.caveats(tallies))
+        notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
         if form == "text":
             click.echo(
                 "\n".join([grid_as_text(grades.as_grid(rows, beat)), *map(printable, notes)])
             )
         elif form == "json":
-            click.echo(as_json(rows))
+            source = {"source": graded.source} if graded.source else {}
+            click.echo(as_json([msgspec.structs.asdict(row) | source for row in rows]))
         else:
             mark = "\ufeff" if form == "csv" else ""  # by which Excel knows UTF-8
             click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))

@@ -1,4 +1,4 @@
-"""Playing a config, and what it can name: run, bots and schema."""
+"""Playing a config and keeping its run: run, backup, bots and schema."""
 
 from pathlib import Path
 
@@ -50,6 +50,10 @@ def run(
             session.catalog.on_loading = progress.status
             plan = session.plan(retry_faults=retry_faults)
         options.say([*session.warnings, *plan.warnings])
+        if plan.is_final:
+            state = "is finished" if plan.is_finished else "goes on"
+            words = "with the field, the rules and the limits that it began with"
+            options.say([f"{plan.folder}: this final {state}, {words}."])
         options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
         if dry_run:
             games = runner.to_play(plan, retry_faults)
@@ -68,6 +72,25 @@ def run(
             click.echo(formats.named("text").standings(tallies.standings()))
         finally:  # also when nobody reads stdout any more
             options.say(["", f"Report: {html.write_report(tallies)}"])
+
+
+@click.command()
+@options.run_folder
+@click.argument("dest", type=options.PATH)
+def backup(run: Path, dest: Path) -> None:
+    """Copy a run, with a ladder's uploads, links and finals, into the folder DEST.
+
+    The run may be played or served meanwhile. DEST is a new or empty folder, or an earlier backup
+    of the same run. It can be used as the run itself, and only you can read it.
+
+    \b
+    Example:
+      arena backup results/cup backups/cup
+    """
+    from arena.store.backup import back_up
+
+    stores = ", ".join(sorted(store.as_posix() for store in back_up(run, dest)))
+    options.say([f"Backed up in {dest}: {stores}. Keep the config and the roster with it."])
 
 
 @click.command()
@@ -119,4 +142,4 @@ def schema() -> None:
     click.echo(as_json(json_schema()))
 
 
-COMMANDS = (run, bots, schema)
+COMMANDS = (run, backup, bots, schema)

@@ -1,8 +1,10 @@
 """What importing a source gives. A run keeps that, so a bot is imported only in order to play."""
 
+import contextlib
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 
 import msgspec
 
@@ -37,8 +39,18 @@ class Imports:
         """As the store keeps them."""
         self.retries_failures = False
 
+    @contextlib.contextmanager
+    def retrying(self, retries: bool) -> Iterator[None]:
+        """Within the block, import a source again despite a kept failure, if `retries`."""
+        before = self.retries_failures
+        self.retries_failures = before or retries
+        try:
+            yield
+        finally:
+            self.retries_failures = before
+
     def offers(self, source: Source, limits: Limits, past: Past) -> list[Offer]:
-        """Or raise LoadError."""
+        """Return the bots that a source offers. Raise LoadError if it cannot be imported."""
         place = source.path and source.path.name, source.name, source.entry, source.beside
         terms = limits.in_play(), self._cache.sandbox.on, _surroundings()
         key = hashlib.sha256(to_json([source.fingerprint, place, terms]).encode()).hexdigest()

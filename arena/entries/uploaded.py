@@ -3,7 +3,7 @@
 import dataclasses
 import io
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -20,15 +20,43 @@ from arena.submissions.snapshots import Version, Workspace, version_at
 
 
 def person_of(member: Member) -> Person:
-    name, id, alias, other_ids, late = member.person
+    name, id, alias, other_ids, late = member.person[:5]
     return Person(name, id, alias, tuple(other_ids), late)
 
 
+def _last_id(member: Member) -> str | None:
+    """Return the member's id or, if the roster has dropped it, the one that they had before."""
+    return person_of(member).id or next(iter(member.person[5:]), None)
+
+
+def details_of(person: Person, before: Member | None) -> list[object]:
+    """Return what the store keeps of a person, who may have been a member `before`.
+
+    An id that the roster has dropped is kept, so that a later namesake with another id stays
+    another person.
+    """
+    details: list[object] = [person.name, person.id, person.alias, [*person.other_ids], person.late]
+    if before and not person.id and (dropped := _last_id(before)):
+        details.append(dropped)
+    return details
+
+
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
-    """By their place on it. They are known again as a run knows its entrants."""
-    known = [applicant_on_roster(person_of(one)) for one in members]
-    pairs = pair_up(list(map(applicant_on_roster, roster)), known)
-    return {place: members[at] for place, at in pairs.items()}
+    """Return the members who are on the roster, by their place on it.
+
+    Whoever is on the roster as before stays the same member, however many namesakes have left.
+    The others are known again as a run knows its entrants.
+    """
+    present = {person_of(one): one for one in members if one.place is not None}
+    found = {at: present.pop(person) for at, person in enumerate(roster) if person in present}
+    taken = {one.number for one in found.values()}
+    places = [at for at in range(len(roster)) if at not in found]
+    others = [one for one in members if one.number not in taken]
+    pairs = pair_up(
+        [applicant_on_roster(roster[at]) for at in places],
+        [applicant_on_roster(person_of(one)._replace(id=_last_id(one))) for one in others],
+    )
+    return found | {places[new]: others[old] for new, old in pairs.items()}
 
 
 def roster_of(members: Sequence[Member]) -> list[Person]:
@@ -54,33 +82,54 @@ def packed(built: Version) -> bytes:
 
 
 class UploadedBots:
-    """The uploads that play. Each is unpacked once, however often it is asked for."""
+    """The uploads that play. Each is unpacked once for as long as it does."""
 
     def __init__(self, uploads: Uploads, catalog: Catalog, workspace: Workspace) -> None:
         self.uploads, self._catalog, self._workspace = uploads, catalog, workspace
-        self._works: dict[int, list[FoundBot]] = {}
+        self._works: dict[tuple[int, int], list[FoundBot]] = {}
+        """By an upload's id and precedence, so that going back to it loads it anew."""
+        self._precedences: dict[tuple[int | None, str], int] = {}
+        """By the sender's place on the roster, and the game."""
         self.seconds_a_game: dict[tuple[str, str], float] = {}
         """By version and game, as the check found."""
 
     def add(self, roster: Sequence[Person]) -> None:
-        """To the catalog, which has this roster."""
-        playing, works = in_play(self.uploads.every()), {}
+        """Add the uploads that play to the catalog, which has this roster."""
         places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
-        for (member, game), upload in playing.items():
+        works: dict[tuple[int, int], list[FoundBot]] = {}
+        self._precedences = {}
+        for (member, game), upload in in_play(self.uploads.every()).items():
             if member not in places:
                 continue
-            work = self._works.get(upload.id) or self._inspect(upload, places[member])
-            if not any(bot.fault for bot in work):  # it passed, so the machine may be at fault
-                works[upload.id] = work
+            key, sender = (upload.id, upload.precedence), places[member]
+            work = works.get(key) or self._works.get(key)
+            # It passed its check, so a failure to load it may have had a passing cause.
+            if work is None or (key not in works and any(bot.fault for bot in work)):
+                work = self._inspect(upload, sender, is_new=work is None)
+            works[key], self._precedences[sender, game] = work, upload.precedence
             assert work[0].submission
-            own = dataclasses.replace(work[0].submission, sender=places[member])
+            sent = dataclasses.replace(work[0].submission, sender=sender)
             bots = [
-                replace(bot, game=game, submission=own) for bot in work if bot.game in (game, "")
+                replace(bot, game=game, submission=sent) for bot in work if bot.game in (game, "")
             ]
             self._catalog.add_upload(bots)
         self._works = works
 
-    def _inspect(self, upload: Upload, sender: int) -> list[FoundBot]:
+    def precedences_in(self, field: Iterable[FoundBot]) -> dict[str, int]:
+        """Return the precedence of each upload that plays in the field, by its seed name."""
+        return {
+            bot.seed_name or bot.name: self._precedences[bot.submission.sender, bot.game]
+            for bot in field
+            if bot.submission and bot.is_uploaded and not bot.fault
+        }
+
+    @property
+    def bots(self) -> list[FoundBot]:
+        """The bots of the uploads that were added last."""
+        return [bot for work in self._works.values() for bot in work]
+
+    def _inspect(self, upload: Upload, sender: int, is_new: bool) -> list[FoundBot]:
+        """Return the upload's bots. One that `is_new` is not held to an earlier failed import."""
         verdict, inspector = self.uploads.verdict(upload), self._catalog.inspector
         inspector.imports.outcomes |= verdict.imports
         for fingerprint, digest in verdict.builds.items():
@@ -88,7 +137,10 @@ class UploadedBots:
                 inspector.builds[fingerprint] = built
         for game, seconds in verdict.seconds_a_game.items():
             self.seconds_a_game[verdict.fingerprint, game] = seconds
-        return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
+        # A worker gives up on a copy that keeps failing to start, so another try needs a new one.
+        self._workspace.forget(upload.fingerprint)
+        with inspector.imports.retrying(is_new):
+            return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
 
     def _build(self, digest: str) -> Version | None:
         archive, target = self._workspace.scratch() / "built.tgz", self._workspace.scratch() / "all"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.store import database
 from arena.store.reader import stored_run
-from arena.store.records import Run
+from arena.store.records import Run, Seal, from_json
 from arena.store.snapshots import Snapshots
 from arena.submissions.files import STORE_FILE
 
@@ -24,6 +24,9 @@ class Past:
         self.adopted = (run.adopted if run else None) or {}
         self._snapshots = db and Snapshots(db)
         self.fingerprints = self._snapshots.fingerprints() if self._snapshots else frozenset()
+        row = db and db.execute("SELECT value FROM meta WHERE key = 'seals'").fetchone()
+        self.seals = from_json(row[0], dict[str, Seal]) if row else {}
+        """A final's seals, by the names of its tournaments."""
 
     def restore_build(self, fingerprint: str, target: Path) -> bool:
         return bool(self._snapshots and self._snapshots.restore_build(fingerprint, target))

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, NewType, TypeVar
 
 import msgspec
 
-from arena.config.schema import Anchor
+from arena.config.schema import Anchor, Limits
 from arena.faults import Fault
 
 T = TypeVar("T")
@@ -191,6 +191,15 @@ class Tournament(msgspec.Struct, frozen=True):
         """Where a name has had several versions, the last entry is today's."""
         number = {entry.name: at for at, entry in enumerate(self.entries)}
         return {number[name]: elo for name, elo in self.anchors.items() if name in number}
+
+
+class Seal(msgspec.Struct, frozen=True):
+    """What a final's tournament began with, beyond its `Tournament`. Bots go by seed names."""
+
+    games: int
+    """The games for each table or, with a precision, their cap."""
+    gauntlet: tuple[str, ...]
+    limits: dict[str, Limits]
 
 
 class Run(msgspec.Struct, frozen=True):

@@ -152,6 +152,19 @@ class StoredTournament:
         if rows:
             yield _arrays(players, tables, sizes, rows)
 
+    def is_finished(self) -> bool:
+        """Return whether every game that the tournament wants is stored."""
+        tournament = self.tournament
+        if tournament.precision and not tournament.stop:
+            return False
+        tables = tournament.tables if tournament.tables_left is None else tournament.tables_left
+        query = "SELECT count(*) FROM games WHERE table_id = ? AND number < ?"
+        stored: int = sum(
+            self._db.execute(query, (table.id, tournament.games)).fetchone()[0]
+            for table in self.tables()
+        )
+        return stored >= tables * tournament.games
+
     def games(self) -> Iterator[StoredGame]:
         for table in self.tables():
             yield from self.games_at(table, range(self.tournament.games))

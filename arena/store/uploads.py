@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError, MachineError
 from arena.store import database
 from arena.store.records import from_json, to_json
 
@@ -44,10 +44,16 @@ _COLUMNS = (
     "id, member, number, name, size, digest, received, by_organiser, precedence, passed, "
     "fingerprint, games, (member, fingerprint) IN withdrawn"
 )
+_CANNOT_WRITE = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+)
 
 
-class NoRoomError(ArenaError):
-    pass
+class NoRoomError(MachineError):
+    """A folder that the ladder needs is full, or cannot be written."""
 
 
 class Member(NamedTuple):
@@ -58,6 +64,7 @@ class Member(NamedTuple):
     place: int | None
     """On today's roster."""
     person: list[Any]
+    """The roster's details, as `entries.uploaded` writes and reads them."""
 
 
 class Upload(NamedTuple):
@@ -147,10 +154,16 @@ class Uploads:
                     if bears_on_field:
                         db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
             except sqlite3.OperationalError as error:
-                full = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
-                if error.sqlite_errorcode & 0xFF not in full:
+                if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE:
                     raise
                 raise NoRoomError(f"{self._path}: cannot be written ({error}).") from None
+
+    def open_to_copy(self) -> sqlite3.Connection:
+        """Return a connection for the caller to close. Raise InputError if the store is damaged."""
+        ((health,),) = self._rows("PRAGMA quick_check(1)")
+        if health != "ok":
+            raise database.damaged(self._path, health.splitlines()[-1])
+        return database.connect(self._path, "rw")
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:

@@ -25,8 +25,10 @@ from arena.store.records import (
     Entry,
     Record,
     Run,
+    Seal,
     SeatFault,
     Tournament,
+    from_json,
     to_json,
     unpack_choices,
 )
@@ -38,6 +40,10 @@ from arena.submissions.snapshots import Version
 from arena.text import printable
 
 
+class BusyError(InputError):
+    """Another process is writing to the folder."""
+
+
 class FatalFault(NamedTuple):
     number: int
     """The game's."""
@@ -46,8 +52,11 @@ class FatalFault(NamedTuple):
 
 
 @contextlib.contextmanager
-def _only_writer(folder: Path) -> Iterator[None]:
-    """SQLite's own lock works on every system, and ends with the process that holds it."""
+def only_writer(folder: Path) -> Iterator[None]:
+    """Lock the folder against other writers, or raise BusyError.
+
+    SQLite's own lock works on every system, and ends with the process that holds it.
+    """
     with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
@@ -55,7 +64,7 @@ def _only_writer(folder: Path) -> Iterator[None]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise InputError(
+            raise BusyError(
                 f"{folder}: is busy: another `arena run` is playing there, or `arena serve` is. "
                 "Wait for it, or use another --out. `arena standings` works meanwhile."
             ) from None
@@ -71,7 +80,7 @@ def writing(folder: Path) -> Iterator["Writer"]:
     path = folder / STORE_FILE
     with (
         database.explained(path),
-        _only_writer(folder),
+        only_writer(folder),
         contextlib.closing(database.open_to_write(path)) as db,
     ):
         try:
@@ -123,6 +132,22 @@ class Writer:
     def describe(self, run: Run) -> None:
         run = msgspec.structs.replace(run, date=datetime.now(UTC).isoformat(timespec="seconds"))
         self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [to_json(run)])
+
+    def seal(self, seals: Mapping[str, Seal]) -> None:
+        """Keep what a final's tournaments begin with. The first call alone has any effect."""
+        self._db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [to_json(seals)])
+
+    def change_rating(self, tournaments: Sequence[Tournament]) -> None:
+        """Take over the anchors and the luck of these tournaments, and leave all else as it is."""
+        run = stored_run(self._db, self._path)
+        assert run
+        rated = tuple(
+            msgspec.structs.replace(stored, anchor=wanted.anchor, luck=wanted.luck)
+            for stored, wanted in zip(run.tournaments, tournaments)
+        )
+        if rated != run.tournaments:
+            text = to_json(msgspec.structs.replace(run, tournaments=rated))
+            self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [text])
 
     def tournament(
         self, tournament: Tournament, seed: str, limits: Mapping[str, str]
@@ -190,6 +215,21 @@ class TournamentWriter:
             "WHERE setting = ? AND position IS NOT NULL AND (? OR faults.limits != now)",
             [self._setting, every],
         )
+        self._set_aside_again()
+        db.execute("DROP TABLE limits")
+
+    def reopen_faults_of(self, name: str) -> None:
+        """Set aside every game in which this bot had a fault, also at outdated tables."""
+        self._db.execute(
+            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
+            "JOIN tables ON id = table_id WHERE setting = ? AND bot = ?",
+            (self._setting, self._bots[name]),
+        )
+        self._set_aside_again()
+
+    def _set_aside_again(self) -> None:
+        """Set aside the games in the temporary table `again`, and drop it."""
+        db = self._db
         for table in ("faults", "games"):
             chosen = f"FROM {table} WHERE (table_id, number) IN again"
             attempt = ATTEMPT.format(games=table)
@@ -197,7 +237,35 @@ class TournamentWriter:
             db.execute(f"DELETE {chosen}")
         db.execute("DELETE FROM luck WHERE (table_id, number) IN again")
         db.execute("DROP TABLE again")
-        db.execute("DROP TABLE limits")
+
+    def note_sendings(self, precedences: Mapping[str, int]) -> list[str]:
+        """Note the precedence of each uploaded bot, and return those sent since the last call."""
+        key = f"sendings {self._setting}"
+        row = self._db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+        seen = from_json(row[0], dict[str, int]) if row else dict(precedences)
+        newer = {name: now for name, now in precedences.items() if now > seen.get(name, 0)}
+        if newer or not row:
+            self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, to_json(seen | newer)))
+        return list(newer)
+
+    def was_withdrawn(self, name: str) -> bool:
+        """Return whether the bot was withdrawn when it was last entered."""
+        row = self._db.execute(
+            "SELECT entry FROM entered WHERE (setting, name, fingerprint) = (?, ?, ?)",
+            (self._setting, *self._identities[name]),
+        ).fetchone()
+        return bool(row and from_json(row[0], Entry).faults)
+
+    def fatal_faults_and_games(self, name: str) -> tuple[int, int]:
+        """Return how many fatal faults and how many games of this bot are stored."""
+        faults, games = self._db.execute(
+            "SELECT (SELECT count(*) FROM faults JOIN tables ON id = table_id "
+            "WHERE setting = :setting AND bot = :bot AND fatal), "
+            "(SELECT count(*) FROM tables CROSS JOIN games ON id = table_id "
+            "WHERE setting = :setting AND instr(',' || bots || ',', ',' || :bot || ','))",
+            {"setting": self._setting, "bot": self._bots[name]},
+        ).fetchone()
+        return faults, games
 
     def stored(self, names: Sequence[str], numbers: range) -> tuple[list[int], list[FatalFault]]:
         """Which of these games are stored, and their fatal faults."""

@@ -18,6 +18,7 @@ from arena.execution.dispatcher import Dispatcher
 from arena.execution.scheduler import Wanted
 from arena.players.player import BotSpec
 from arena.store.writer import Writer
+from arena.submissions.sources import Source
 from arena.tournament.lanes import Share, split
 from arena.tournament.plan import Plan
 from arena.tournament.round_robin import RoundRobin
@@ -56,6 +57,7 @@ class Ladder:
         self._opened: list[RoundRobin] = []
         self._tables: dict[bytes, tuple[RoundRobin, Table]] = {}
         self._flying: dict[bytes, set[int]] = {}
+        self._sources_in_flight: Counter[Source] = Counter()
         self._pace: dict[_Bot, float] = {}
         """Of the slow bots."""
         self._seen: set[_Bot] = set()
@@ -172,7 +174,13 @@ class Ladder:
                 self._slow_flights[line.bot] += 1
                 self._depart(batch)
 
+    @property
+    def sources_in_flight(self) -> set[Source]:
+        """The code that workers may be playing now, which can be that of an earlier plan."""
+        return set(self._sources_in_flight)
+
     def _depart(self, batch: Batch) -> None:
+        self._sources_in_flight += Counter(bot.source for bot in batch.bots.values())
         for table, number in batch.slots:
             self._flying.setdefault(table.seed, set()).add(number)
 
@@ -188,6 +196,7 @@ class Ladder:
         self._take(batch, result)
 
     def _take(self, batch: Batch, result: BatchResult) -> None:
+        self._sources_in_flight -= Counter(bot.source for bot in batch.bots.values())
         games = Counter(bot for slot in batch.slots for bot in slot.table.bots)
         for bot, effort in result.efforts.items():
             key = _key(batch.setting.game, batch.bots[bot])

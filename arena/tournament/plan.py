@@ -1,7 +1,7 @@
 """A config, checked through and ready to play. Making one writes nothing, and it never changes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
-from arena.store.records import Entrant, Tournament
+from arena.store.records import Entrant, Seal, Tournament
 from arena.submissions.snapshots import Version
 from arena.text import count
 from arena.tournament.schedule import Schedule
@@ -39,7 +39,16 @@ class TournamentPlan(NamedTuple):
     bots: tuple[BotSpec, ...]
     schedule: Schedule
     versions: dict[str, Version]
-    """Of its entries, by fingerprint."""
+    """The versions of its entries, by fingerprint."""
+    gauntlet: tuple[str, ...] = ()
+    """The seed names of the gauntlet's bots."""
+    precedences: Mapping[str, int] = {}
+    """By an uploaded bot's seed name, a number that grows whenever its entrant sends a version."""
+
+    @property
+    def seal(self) -> Seal:
+        limits = {e.seed_name: bot.limits for e, bot in zip(self.tournament.entries, self.bots)}
+        return Seal(self.tournament.games, self.gauntlet, limits)
 
     @property
     def setting(self) -> Setting:
@@ -65,6 +74,10 @@ class Plan(NamedTuple):
     """By a source's fingerprint."""
     adopted: dict[str, str]
     imports: dict[str, str]
+    is_final: bool = False
+    """Whether it is a ladder's final, which plays no stored game again."""
+    is_finished: bool = False
+    """Whether it is a final with all its games. Its tournaments are then as they are stored."""
 
     @property
     def games(self) -> int:
@@ -106,7 +119,10 @@ def make_plan(
     for (own, node), setting in zip(file.tournaments(), settings):
         builder = FieldBuilder(file, catalog, find_game(setting.game))
         field = builder.build(own.bots, node.at("bots"))
-        tournaments.append(_plan_tournament(own, setting, field, catalog, config.seed or 0, node))
+        planned = _plan_tournament(own, setting, field, catalog, config.seed, node)
+        if uploaded:
+            planned = planned._replace(precedences=uploaded.precedences_in(field.found))
+        tournaments.append(planned)
         if (total := sum(one.games for one in tournaments)) > MOST_GAMES_IN_RUN:
             raise node.error(
                 f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. Lower games, "
@@ -137,8 +153,27 @@ def _check_names(file: ConfigFile, settings: list[Setting]) -> None:
         seen.add(name)
 
 
+def schedule_seed(seed: int | None, tournament: str) -> str:
+    """Return what a sample of tables depends on, given the seed in the config."""
+    return f"{seed or 0} {tournament}"
+
+
+def most_games(listed: TournamentConfig, gives_games: bool, tables: int) -> int:
+    """Return the games for each table or, with a precision, their cap."""
+    games = listed.games
+    if listed.precision and not gives_games:
+        most = MOST_GAMES_IN_RUN // 10 // max(1, tables)
+        games = max(games, min(GAMES_FOR_PRECISION, most))
+    return -(-games // listed.players) * listed.players
+
+
 def _plan_tournament(
-    own: TournamentConfig, setting: Setting, field: Field, catalog: Catalog, seed: int, node: Node
+    own: TournamentConfig,
+    setting: Setting,
+    field: Field,
+    catalog: Catalog,
+    seed: int | None,
+    node: Node,
 ) -> TournamentPlan:
     playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
     names = [bot.seed_name or bot.name for bot in playing]
@@ -181,25 +216,21 @@ def _plan_tournament(
         if anchors[-1].bot in (earlier.bot for earlier in anchors[:-1]):
             raise at.error(f'"{anchor.bot}" is an anchor twice. Keep one.')
     name = own.name or setting.game
-    schedule = Schedule(names, players, gauntlet, own.max_tables, f"{seed} {name}")
+    sample = schedule_seed(seed, name)
+    schedule = Schedule(names, players, gauntlet, own.max_tables, sample)
     if is_ladder and 0 < schedule.tables < schedule.fewest_tables:  # its field grows unasked
-        schedule = Schedule(names, players, gauntlet, schedule.fewest_tables, f"{seed} {name}")
+        schedule = Schedule(names, players, gauntlet, schedule.fewest_tables, sample)
     if schedule.tables < schedule.fewest_tables and not is_ladder:
         raise node.at("max_tables").error(
             f"max_tables must be at least {schedule.fewest_tables}, or some of the "
             f"{len(names)} bots could not be compared."
         )
-    games = own.games
-    if own.precision and node.get("games") is None:
-        most = MOST_GAMES_IN_RUN // 10 // max(1, schedule.tables)
-        games = max(games, min(GAMES_FOR_PRECISION, most))
-    games = -(-games // players) * players
     tournament = Tournament(
         name,
         setting.game,
         players,
         setting.rules,
-        games,
+        most_games(own, node.get("games") is not None, schedule.tables),
         schedule.tables,
         field.entries,
         anchors,
@@ -208,4 +239,4 @@ def _plan_tournament(
         is_ladder=is_ladder,
     )
     versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
-    return TournamentPlan(tournament, field.bots, schedule, versions)
+    return TournamentPlan(tournament, field.bots, schedule, versions, tuple(sorted(gauntlet)))

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby, starmap
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -26,6 +27,11 @@ from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
 from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals, are_too_many
+
+Retry = Literal["all", "changed", "none"]
+"""Which games with faults are played again. "changed" means those of bots whose limits have
+changed, and those of withdrawn bots that were sent to a ladder again.
+"""
 
 
 def conditions(bot: BotSpec) -> str:
@@ -54,6 +60,7 @@ class RoundRobin(Scheduler):
         limits = {name: conditions(bot) for name, bot in zip(self._names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
         self.tournament, self._versions = self._stored.tournament, plan.versions
+        self._precedences = plan.precedences
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._open: dict[tuple[int, int], Span] = {}
@@ -65,13 +72,16 @@ class RoundRobin(Scheduler):
         self.expected: float = self.to_play
         """`to_play`, less an estimate for the bots withdrawn since."""
 
-    def resume(self, retry_faults: bool) -> None:
-        """Take stock of the stored games."""
+    def resume(self, retry: Retry) -> None:
+        """Take stock of the stored games, after setting aside those that are to be retried."""
+        if self.tournament.is_ladder and retry != "none":
+            self._retry_bots_sent_again()
         self._stored.enter(self.tournament.entries, self._versions)
         if self._stored.is_new:
             return
         self._stored.reschedule(map(self._named, self._schedule))
-        self._stored.reopen_faults(every=retry_faults)
+        if retry != "none":
+            self._stored.reopen_faults(every=retry == "all")
         withdrawals = Withdrawals()
         self.to_play = 0
         for _, span in self._spans():
@@ -81,6 +91,21 @@ class RoundRobin(Scheduler):
             if self.dropped.isdisjoint(span.bots):
                 self.to_play += len(span.missing())
         self.expected = self.to_play
+
+    def _retry_bots_sent_again(self) -> None:
+        """Give each withdrawn bot that was sent again another try.
+
+        Any other bot keeps its faults, or an entrant could send it until they were gone. A change
+        of the field suspends a withdrawal until the new tables are played, so the faults are
+        counted as well.
+        """
+        stored = self._stored
+        for name in stored.note_sendings(self._precedences):
+            if stored.was_withdrawn(name) or are_too_many(*stored.fatal_faults_and_games(name)):
+                stored.reopen_faults_of(name)
+
+    def want_nothing(self) -> None:
+        self.to_play, self.expected, self.finished = 0, 0, True
 
     def stored(self) -> StoredTournament:
         return self._stored.reader(self.tournament)

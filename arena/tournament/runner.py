@@ -15,8 +15,9 @@ from arena.store.records import Run
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
 from arena.tournament import precision
+from arena.tournament.final import PLAY_A_NEW_ONE
 from arena.tournament.plan import Plan, TournamentPlan
-from arena.tournament.round_robin import RoundRobin
+from arena.tournament.round_robin import Retry, RoundRobin
 from arena.version import __version__
 
 
@@ -90,14 +91,35 @@ class Rounds:
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
         self._plan, self._store, self._log = plan, store, log
         self._seed = store.drawn_seed() if plan.seed is None else plan.seed
+        self._retry: Retry = "none" if plan.is_final else "changed"
+        self.played_before = 0
+        """The games played in the rounds that are over."""
+        if plan.is_finished:
+            self.round_robins = [self._round(one, one.tournament.games) for one in plan.tournaments]
+            for one in self.round_robins:
+                one.want_nothing()
+            store.change_rating([one.tournament for one in plan.tournaments])
+            return
         self.round_robins = [
             self._round(one, precision.first_round(one.tournament)) for one in plan.tournaments
         ]
-        self.played_before = 0
-        """In the rounds that are over."""
+        if plan.is_final:
+            self._seal()
         for one in self.round_robins:
-            one.resume(retry_faults)
+            one.resume("all" if retry_faults else self._retry)
         self.skip_stored_rounds()
+
+    def _seal(self) -> None:
+        """Keep what a final begins with. Raise InputError if a game's package has other rules."""
+        plan = self._plan
+        self._store.seal({one.tournament.name: one.seal for one in plan.tournaments})
+        for planned, one in zip(plan.tournaments, self.round_robins):
+            if planned.tournament.probe and planned.tournament.revision != one.tournament.revision:
+                raise InputError(
+                    f"{plan.folder}: this final cannot go on, because the rules of "
+                    f"{one.tournament.game} have changed since it began. Install the earlier "
+                    f"package again, or {PLAY_A_NEW_ONE}."
+                )
 
     def _round(self, plan: TournamentPlan, games: int) -> RoundRobin:
         own = plan._replace(tournament=replace(plan.tournament, games=games))
@@ -112,7 +134,7 @@ class Rounds:
         else:
             self.played_before += last.played
             self.round_robins[at] = self._round(plan, games)
-            self.round_robins[at].resume(retry_faults=False)
+            self.round_robins[at].resume(self._retry)
 
     def skip_stored_rounds(self) -> None:
         def is_between_rounds(one: RoundRobin) -> bool:
@@ -136,6 +158,8 @@ class Rounds:
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     """For each tournament, how many games a run would play at most. Nothing is written."""
+    if plan.is_finished:
+        return [0] * len(plan.tournaments)
     if not is_run(plan.folder):
         return [one.games for one in plan.tournaments]
     with rehearsing(plan.folder) as store, store.transaction():

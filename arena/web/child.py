@@ -1,6 +1,7 @@
 """An object in a process of its own, so that the server's neither unpacks nor plays."""
 
 import contextlib
+import errno
 import os
 import pickle
 import queue
@@ -10,11 +11,14 @@ import threading
 import traceback
 from typing import IO, Any
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, MachineError
 from arena.system import python, this_system
 
 LAST_SECONDS = 8
-"""That a child has to tidy up."""
+"""The seconds that a child gets to tidy up before it is killed."""
+_MACHINES_TROUBLE = frozenset(
+    {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
+)
 
 
 class GoneError(ArenaError):
@@ -97,7 +101,8 @@ def main() -> None:
             except ArenaError as error:
                 answer = error
             except OSError as error:
-                answer = ArenaError(f"{error.filename or 'arena'}: {error.strerror or error}.")
+                kind = MachineError if error.errno in _MACHINES_TROUBLE else ArenaError
+                answer = kind(f"{error.filename or 'arena'}: {error.strerror or error}.")
             except Exception:
                 answer = ArenaError(traceback.format_exc())
             answers.write(pickle.dumps(answer))

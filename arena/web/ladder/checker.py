@@ -1,7 +1,5 @@
 """Checking uploads, one after another, in a process that is not the server's."""
 
-import shutil
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +10,11 @@ from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
 from arena.entries.roster import Person
 from arena.entries.uploaded import packed, unpacked
-from arena.errors import ArenaError
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
 from arena.text import shorten
 from arena.tournament.session import Session
+from arena.web.ladder.room import check_room
 
 GAMES = 40
 """Against each bundled bot, as in `arena check`."""
@@ -24,7 +22,6 @@ COSTLY_OPPONENT = "monte-carlo"
 """It would take twice as long as the rest of a check."""
 ENOUGH_SECONDS, MOST_SECONDS = 45, 300
 """After the first, a check ends as soon as it has a game to go by."""
-LEAST_FREE_BYTES = 1 << 20
 
 
 class Checked(NamedTuple):
@@ -42,6 +39,13 @@ class Checker:
         self._uploads = Uploads(folder)
 
     def check(self, upload: Upload, sender: Person) -> Checked:
+        """Return the verdict. Raise MachineError if the machine may be to blame for a failure."""
+        try:
+            return self._check(upload, sender)
+        finally:
+            self._session.workspace.keep_only(())
+
+    def _check(self, upload: Upload, sender: Person) -> Checked:
         session, catalog = self._session, self._session.catalog
         catalog.take_roster([sender])
         inspector = catalog.inspector
@@ -56,8 +60,8 @@ class Checker:
             flaws += [_first_flaw(finding)] * (not finding.passed)
             verdict.seconds_a_game[bot.game] = examination.seconds_a_game
             verdict.fingerprint = bot.version.fingerprint if bot.version else ""
-        if flaws and shutil.disk_usage(tempfile.gettempdir()).free < LEAST_FREE_BYTES:
-            raise ArenaError(f"{tempfile.gettempdir()}: is full.")
+        if flaws:
+            check_room(session.folder)
         verdict.passed = not flaws
         verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
         if flaws:

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from arena.config.file import ConfigFile
 from arena.entries.uploaded import person_of
-from arena.errors import ArenaError
+from arena.errors import ArenaError, MachineError
 from arena.store.uploads import Upload, Verdict
 from arena.web.child import Child
 from arena.web.ladder.checker import Checker
 from arena.web.ladder.office import Office
+from arena.web.ladder.room import check_room
 
 QUICK_SECONDS = 5
 """A check that takes longer makes room for another."""
 SLOW_AT_ONCE = 12
 CHECKS_FOR_A_PROCESS = 10
-TRIES, PAUSE_SECONDS = 3, 2
+TRIES, PAUSE_SECONDS = 3, 4
+"""How often an upload may break its check, and the wait before each further try."""
 _GIVEN_UP = "The server could not check this upload. Send it again, or tell the organiser."
 
 
@@ -59,24 +61,29 @@ class Checks:
     def _see_to(self, upload: Upload) -> None:
         """An upload stays in the queue until its verdict is on the disk."""
         try:
-            with self._office.noting_trouble("checks"):
+            with self._office.noting_trouble(f"check {upload.id}"):
                 self._office.uploads.judge(upload, *self._check(upload))
                 return
-            time.sleep(PAUSE_SECONDS)
+            self._closing.wait(PAUSE_SECONDS)
         finally:
             del self._running[upload.member]
             self._office.stirred.set()
 
     def _check(self, upload: Upload) -> tuple[Verdict, dict[str, bytes]]:
+        """Return the verdict and what was built. Raise ArenaError to have it tried again."""
+        check_room(self._office.folder, upload.size)
         started, process = time.monotonic(), self._process()
         sender = person_of(self._office.members[upload.member])
         try:
-            if not process.checks:
-                process.child.make(Checker, process.file, self._office.folder)
             verdict, builds = process.child.call("check", upload, sender)
-        except ArenaError:
-            self._end(process.child)
-            self._tries[upload.id] += not self._closing.is_set() and not self._office.lacks_room()
+        except ArenaError as error:
+            try:  # before the process ends and frees what it has unpacked
+                check_room(self._office.folder)
+            finally:
+                self._end(process.child)
+            if isinstance(error, MachineError) or self._closing.is_set():
+                raise
+            self._tries[upload.id] += 1
             if self._tries[upload.id] < TRIES:
                 raise
             return Verdict(False, _GIVEN_UP, _GIVEN_UP), {}
@@ -94,11 +101,19 @@ class Checks:
             try:
                 process = self._idle.pop()
             except IndexError:
-                self._children.add(child := Child())
-                return _Process(child, file, 0)
+                return self._start(file)
             if process.file.config == file.config and len(self._idle) < self._at_once:
                 return process
             self._end(process.child)
+
+    def _start(self, file: ConfigFile) -> _Process:
+        self._children.add(child := Child())
+        try:
+            child.make(Checker, file, self._office.folder)
+        except ArenaError:
+            self._end(child)
+            raise
+        return _Process(child, file, 0)
 
     def _end(self, child: Child) -> None:
         child.close()

@@ -3,19 +3,25 @@
 import contextlib
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.config.file import ConfigFile
+from arena.entries.found import FoundBot
 from arena.entries.uploaded import roster_of
 from arena.execution.dispatcher import Dispatcher
 from arena.report import html
 from arena.standings.tally import Tallies
+from arena.store import database, finals
 from arena.store.reader import reading
 from arena.store.writer import writing
 from arena.submissions import files
+from arena.submissions.sources import Source
+from arena.text import printable
+from arena.tournament import final
 from arena.tournament.ladder import Ladder
-from arena.tournament.plan import make_plan
+from arena.tournament.plan import Plan, make_plan
 from arena.tournament.runner import logged
 from arena.tournament.session import Session
 
@@ -31,11 +37,22 @@ class Terms(NamedTuple):
     ladder: Path
     workers: int | None
     cluster: str | None
-    is_final: bool = False
+    final: int = 0
+    """The number of the final to play, or 0 for the ladder itself."""
 
     @property
     def folder(self) -> Path:
-        return self.ladder / "final" if self.is_final else self.ladder
+        return finals.folder_of(self.ladder, self.final) if self.final else self.ladder
+
+
+class Step(NamedTuple):
+    news: list[str]
+    """What the organiser has not been told yet."""
+    is_complete: bool
+
+
+def _copies_of(bots: Iterable[FoundBot]) -> list[Path | None]:
+    return [path for bot in bots for path in (bot.source.path, bot.version and bot.version.path)]
 
 
 def _stamps(paths: list[Path]) -> list[object]:
@@ -55,7 +72,7 @@ def _stamps(paths: list[Path]) -> list[object]:
 
 class Coordinator:
     def __init__(self, file: ConfigFile, terms: Terms) -> None:
-        self._file = file.with_changes(seed=None) if terms.is_final else file
+        self._file = file.with_changes(seed=None) if terms.final else file
         self._terms, self._exits = terms, contextlib.ExitStack()
         self._field: str | None = None
         self._stamps: list[object] = []
@@ -63,8 +80,19 @@ class Coordinator:
         self._is_settled = False
         self._said: set[str] = set()
         self._warnings: list[str] = []
+        self._plan: Plan | None = None
+        self._copies_in_use: list[Path | None] = []
+        self._kept_for_flights: set[Source] | None = None
+        """The code that was spared for batches in flight, or None if a removal is due."""
+
+    def _explained(self) -> contextlib.AbstractContextManager[None]:
+        return database.explained(self._terms.folder / files.STORE_FILE)
 
     def open(self) -> None:
+        with self._explained():
+            self._open()
+
+    def _open(self) -> None:
         terms, enter = self._terms, self._exits.enter_context
         if hasattr(os, "nice"):
             os.nice(max(0, NICENESS - os.nice(0)))
@@ -91,7 +119,7 @@ class Coordinator:
 
     def _plugins_have_changed(self) -> bool:
         started = time.monotonic()
-        if started < self._next_look or self._terms.is_final:
+        if started < self._next_look:
             return False
         before = self._stamps
         self._stamps = _stamps([*self._file.present_plugins(), *self._file.command_folders()])
@@ -99,48 +127,84 @@ class Coordinator:
         return self._stamps != before
 
     def _follow_the_field(self) -> None:
-        started, session, uploads = time.monotonic(), self._session, self._uploaded.uploads
-        if started < self._next_plan:
+        """Plan again if the field has changed. A final's field never does."""
+        started, session = time.monotonic(), self._session
+        if started < self._next_plan or (self._plan and self._plan.is_final):
             return
-        field = uploads.note("field")
+        field = self._uploaded.uploads.note("field")
         if self._plugins_have_changed():
             session.catalog.forget_archives()
         elif field == self._field:
             return
-        roster = roster_of(uploads.members())
-        with contextlib.closing(self._store.past()) as past:
-            plan = make_plan(
-                self._file, session.folder, session.catalog, past, (), self._uploaded, roster
-            )
+        self._plan = plan = self._make_plan()
         self._ladder.enter(plan, self._uploaded.seconds_a_game)
         inspector = session.catalog.inspector
         inspector.builds, inspector.imports.outcomes = {}, {}  # the store has them now
+        self._note_copies_in_use(plan)
         self._field, self._is_settled = field, False
         self._warnings += [*plan.warnings, *(f"Failed to load: {b.problem}" for b in plan.failed)]
         self._next_plan = time.monotonic() + max(REPLAN_SECONDS, time.monotonic() - started)
 
-    def play(self, seconds: float) -> list[str]:
-        """For about so long. Return what is new to tell the organiser."""
+    def _make_plan(self) -> Plan:
+        file, session, catalog = self._file, self._session, self._session.catalog
+        with contextlib.closing(self._store.past()) as past:
+            if self._terms.final and past.is_ladder:
+                return final.plan_of(file, session.folder, catalog, session.workspace, past)
+            roster = roster_of(self._uploaded.uploads.members())
+            plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
+        return plan._replace(is_final=bool(self._terms.final))
+
+    def _note_copies_in_use(self, plan: Plan) -> None:
+        """Note the unpacked copies that this plan plays from, or that the next one may read."""
+        catalog = self._session.catalog
+        catalog.inspected = {
+            key: bots
+            for key, bots in (catalog.inspected or {}).items()
+            if not any(bot.is_uploaded for bot in bots)
+        }
+        handed_in = [bot for bots in catalog.inspected.values() for bot in bots]
+        self._copies_in_use = [
+            *_copies_of([*handed_in, *self._uploaded.bots]),
+            *(bot.submission.root for bot in handed_in if bot.submission),
+            *(bot.source.path for one in plan.tournaments for bot in one.bots),
+        ]
+        self._kept_for_flights = None
+
+    def _remove_unused_copies(self) -> None:
+        """Remove the copies that no longer play, each once its last batch is back."""
+        flying = self._ladder.sources_in_flight
+        if self._kept_for_flights is None or not self._kept_for_flights <= flying:
+            in_use = set(self._copies_in_use)
+            self._kept_for_flights = {source for source in flying if source.path not in in_use}
+            paths = in_use | {source.path for source in flying}
+            self._session.workspace.keep_only(filter(None, paths))
+
+    def play(self, seconds: float) -> Step:
+        """Play for about so long."""
         end = time.monotonic() + seconds
-        self._follow_the_field()
-        unchecked = [] if self._terms.is_final else self._uploaded.uploads.unchecked()
-        fills_in = all(time.time() - one.received > CHECKS_FIRST_SECONDS for one in unchecked)
-        while time.monotonic() < end and self._ladder.step(fills_in):
-            pass
-        if not self._is_settled and self._ladder.is_complete:
-            self._settle()
+        with self._explained():
+            self._follow_the_field()
+            unchecked = [] if self._terms.final else self._uploaded.uploads.unchecked()
+            fills_in = all(time.time() - one.received > CHECKS_FIRST_SECONDS for one in unchecked)
+            while time.monotonic() < end and self._ladder.step(fills_in):
+                pass
+            self._remove_unused_copies()
+            if not self._is_settled and self._ladder.is_complete:
+                self._settle()
         time.sleep(max(0, end - time.monotonic()))
         news = [line for line in dict.fromkeys(self._warnings) if line not in self._said]
         self._said.update(news)
         self._warnings = []
-        return news
+        return Step(list(map(printable, news)), self._is_settled)
 
     def _settle(self) -> None:
         self._ladder.add_missing_luck()
-        self._is_settled = True
-        if self._terms.is_final:
+        if self._plan and self._plan.is_final:
             with reading(self._terms.folder) as run:
-                self._warnings.append(f"The final is over: {html.write_report(Tallies(run))}")
+                report = html.write_report(Tallies(run))
+            if not self._plan.is_finished:
+                self._warnings.append(f"The final is over: {report}")
+        self._is_settled = True
 
     def close(self) -> None:
         self._exits.close()

@@ -1,41 +1,62 @@
-"""The final's pages, under /final, from the moment that its run exists."""
+"""The pages of each final, under the name of its folder, from the moment that its run exists."""
 
 import contextlib
 import threading
 from collections.abc import Iterable
-from pathlib import Path
+from functools import partial
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from arena.errors import ArenaError
-from arena.submissions.files import is_run
+from arena.store import finals
+from arena.web.ladder.office import Office
 from arena.web.server import site_of
 from arena.web.site import Site
 
 
 class FinalPages:
-    def __init__(self, ladder: Site, folder: Path, private: bool) -> None:
-        self._folder, self._private, self._fallback = folder, private, ladder.wsgi_app
-        self._address = ladder.address._replace(public=f"{ladder.address.public}/final")
-        self.home = f"{self._address.prefix}/"
+    def __init__(self, ladder: Site, office: Office, private: bool) -> None:
+        self._office, self._private = office, private
+        self._address, self._ladder = ladder.address, ladder.wsgi_app
         self._exits, self._lock = contextlib.ExitStack(), threading.Lock()
-        self._site: Site | None = None
-        both = DispatcherMiddleware(self._fallback, {"/final": self._answer})
-        ladder.wsgi_app = both  # type: ignore[method-assign]
+        self._sites: dict[int, Site] = {}
+        ladder.wsgi_app = self._answer  # type: ignore[method-assign, assignment]
 
-    def site(self) -> Site | None:
-        with self._lock, contextlib.suppress(ArenaError):  # as long as nothing is scheduled
-            if not self._site and is_run(self._folder):
-                own = site_of(self._folder, self._address, self._private)
-                self._site = self._exits.enter_context(own)
-                self._site.news = lambda: ("This is the final, played on new dice.",)
-        return self._site
+    def _name(self, number: int) -> str:
+        return finals.folder_of(self._office.folder, number).name
+
+    def home(self, number: int) -> str | None:
+        """Return the path of this final's standings, or None if it has not begun."""
+        return f"{self._address.prefix}/{self._name(number)}/" if self._site(number) else None
+
+    def _news(self, number: int) -> tuple[str, ...]:
+        if number < self._office.final:
+            return ("This is an earlier final. The organiser has begun a new one since.",)
+        return ("This is the final, played on new dice.",)
+
+    def _site(self, number: int) -> Site | None:
+        if not 0 < number <= self._office.final:
+            return None
+        folder = finals.folder_of(self._office.folder, number)
+        with self._lock, contextlib.suppress(ArenaError, OSError):  # the next request tries again
+            if number not in self._sites and finals.is_final(folder):
+                address = self._address._replace(public=f"{self._address.public}/{folder.name}")
+                site = self._exits.enter_context(site_of(folder, address, self._private))
+                site.news = partial(self._news, number)
+                site.final_home = partial(self._later_home, number)
+                self._sites[number] = site
+        return self._sites.get(number)
+
+    def _later_home(self, number: int) -> str | None:
+        return self.home(self._office.final) if number < self._office.final else None
 
     def _answer(self, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
-        if site := self.site():
-            return site(environ, respond)
-        return self._fallback(environ | {"PATH_INFO": "/final"}, respond)
+        name = environ.get("PATH_INFO", "").removeprefix("/").partition("/")[0]
+        site = self._site(finals.number_in(name) or 0)
+        if site is None:
+            return self._ladder(environ, respond)
+        return DispatcherMiddleware(self._ladder, {f"/{name}": site})(environ, respond)
 
     def close(self) -> None:
         self._exits.close()

@@ -3,9 +3,7 @@
 import contextlib
 import hmac
 import os
-import shutil
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -14,20 +12,27 @@ from pathlib import Path, PureWindowsPath
 from arena.config.deadline import in_words
 from arena.config.file import ConfigFile, load_config
 from arena.config.settings import tournament_settings
+from arena.entries.matching import name_words
 from arena.entries.roster import Person, read_roster
-from arena.entries.uploaded import members_on, person_of
-from arena.errors import ArenaError, InputError
+from arena.entries.uploaded import details_of, members_on, person_of
+from arena.errors import ArenaError, InputError, MachineError
 from arena.standings.formats import csv
+from arena.store import finals
 from arena.store.past import past_of
-from arena.store.uploads import Member, NoRoomError, Upload, Uploads, new_token
+from arena.store.uploads import Member, Upload, Uploads, is_ladder, new_token
 from arena.system import this_system
 from arena.text import file_name, printable_lines
 from arena.web.address import Address
 from arena.web.ladder import limits
 from arena.web.ladder.limits import RefusalError
+from arena.web.ladder.room import check_room
 
-SPARE_BYTES = 1 << 20
-"""That an upload must leave on the disk, for its verdict."""
+_WAITING = "No bot is blamed for this. The ladder waits, and goes on by itself once it is mended."
+
+
+def tell_organiser(text: str) -> None:
+    with contextlib.suppress(OSError):  # stderr may lead to a full disk
+        print(printable_lines(text), file=sys.stderr, flush=True)
 
 
 def _fit_to_serve(file: ConfigFile, address: Address) -> ConfigFile:
@@ -60,17 +65,29 @@ def _is(token: str, known: str) -> bool:
     return hmac.compare_digest(token.encode(errors="replace"), known.encode())
 
 
+def _check_can_be_a_ladder(folder: Path) -> None:
+    """Raise InputError if the folder holds a run that serving it as a ladder would spoil."""
+    with past_of(folder) as past:
+        if past.tournaments and not past.is_ladder:
+            holds = "holds an ordinary run, whose dice anyone may have seen"
+        elif past.is_ladder and not is_ladder(folder):
+            holds = "holds a final, or a ladder's games without its ladder.sqlite"
+        elif finals.is_reserved(folder) and not is_ladder(folder):
+            holds = "is kept for a final of the ladder around it"
+        else:
+            return
+    pages = this_system().quote(["arena", "serve", str(folder)])
+    raise InputError(
+        f"{folder}: {holds}, so it cannot become a ladder. Give the ladder another folder with "
+        "--out" + (f", or see this run's pages with: {pages}" if past.tournaments else ".")
+    )
+
+
 class Office:
     def __init__(self, file: ConfigFile, folder: Path, address: Address) -> None:
         self.file, self.folder, self._address = _fit_to_serve(file, address), folder, address
         roster = self._read_roster(self.file)
-        with past_of(folder) as past:
-            if past.tournaments and not past.is_ladder:
-                raise InputError(
-                    f"{folder}: holds an ordinary run, whose dice anyone may have seen, so it "
-                    "cannot become a ladder. Give the ladder another folder with --out, or see "
-                    f"this run's pages with: {this_system().quote(['arena', 'serve', str(folder)])}"
-                )
+        _check_can_be_a_ladder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         self.uploads, self._lock = Uploads(folder), threading.RLock()
         self.uploads.create()
@@ -79,13 +96,35 @@ class Office:
         if not self._organiser:
             self.replace_own_link()
         self._admit(roster)
-        self.is_final = bool(self.uploads.note("final"))
+        self.final = self._latest_final()
+        """The number of the latest final that was asked for, or 0."""
+        self.finished_final = 0
+        """The number of the latest final that this server has seen finished, or 0."""
         self.stirred = threading.Event()
         """Set when there may be something new to check."""
         self.closing = threading.Event()
         self.trouble: dict[str, str] = {}
         """For the organiser alone, by its subject."""
+        self._waiting: set[str] = set()
+        """The subjects whose trouble is the machine's."""
         self._seen: object = None
+
+    def _latest_final(self) -> int:
+        note = self.uploads.note("final")
+        asked = 1 if note == "begun" else int(note or 0)
+        later = [number for number in finals.numbers_with_a_store(self.folder) if number > asked]
+        begun = [
+            number for number in later if finals.is_final(finals.folder_of(self.folder, number))
+        ]
+        return max([asked, *begun])
+
+    @property
+    def is_final(self) -> bool:
+        return self.final > 0
+
+    @property
+    def waits_for_the_machine(self) -> bool:
+        return bool(self._waiting)
 
     @contextlib.contextmanager
     def noting_trouble(self, subject: str) -> Iterator[None]:
@@ -93,11 +132,19 @@ class Office:
         try:
             yield
         except (ArenaError, OSError) as error:
-            if self.trouble.get(subject) != str(error) and not self.closing.is_set():
-                with contextlib.suppress(OSError):
-                    print(printable_lines(str(error)), file=sys.stderr, flush=True)
-            self.trouble[subject] = str(error)
+            words = str(error)
+            if isinstance(error, MachineError):
+                # Its words may differ from try to try by the name of a temporary folder.
+                words, is_told = f"{words} {_WAITING}", self.waits_for_the_machine
+                self._waiting.add(subject)
+            else:
+                is_told = words in list(self.trouble.values())
+                self._waiting.discard(subject)
+            if not is_told and not self.closing.is_set():
+                tell_organiser(words)
+            self.trouble[subject] = words
         else:
+            self._waiting.discard(subject)
             self.trouble.pop(subject, None)
 
     def _read_roster(self, file: ConfigFile) -> list[Person]:
@@ -121,8 +168,9 @@ class Office:
         known = members_on(roster, list(self.members.values()))
         members = {number: one._replace(place=None) for number, one in self.members.items()}
         for place, person in enumerate(roster):
-            number, token = known[place][:2] if place in known else (len(members) + 1, new_token())
-            members[number] = Member(number, token, place, [*person[:3], [*person[3]], person[4]])
+            before = known.get(place)
+            number, token = before[:2] if before else (len(members) + 1, new_token())
+            members[number] = Member(number, token, place, details_of(person, before))
         self._keep(members)
 
     def _keep(self, members: dict[int, Member]) -> None:
@@ -144,7 +192,14 @@ class Office:
         return f"{self._address.public}/organiser/{self._organiser}"
 
     def _write_links(self) -> None:
-        rows = [{"name": person_of(one).name, "link": self.link(one)} for one in self.present]
+        """Write links.csv. Where people share a name, their ids tell whose link is whose."""
+        people = [(person_of(one), self.link(one)) for one in self.present]
+        names = {tuple(sorted(name_words(person.name))) for person, _ in people}
+        has_namesakes = len(names) < len(people)
+        rows = [
+            {"name": person.name, "link": link} | ({"id": person.id} if has_namesakes else {})
+            for person, link in people
+        ]
         path, data = self.folder / "links.csv", f"{csv.rows(rows)}\n".encode()
         draft = path.with_suffix(".part")
         try:
@@ -190,12 +245,8 @@ class Office:
         if why := self.why_closed(to_organiser):
             raise RefusalError(403, why)
 
-    def lacks_room(self, size: int = 0) -> bool:
-        places = self.folder, tempfile.gettempdir()
-        return any(shutil.disk_usage(place).free < size + SPARE_BYTES for place in places)
-
     def receive(self, member: Member, name: str, data: bytes, by_organiser: bool) -> int:
-        """Its number, once it is safe on the disk."""
+        """Store an upload, and return its number once it is safe on the disk."""
         with self._lock:
             self._check_open(by_organiser)
             limits.check_size(len(data))
@@ -203,8 +254,7 @@ class Office:
             if not by_organiser:
                 limits.check_rate(self.uploads.of(member.number))
                 limits.check_storage(self.uploads.stored_bytes(member.number) + len(data))
-            if self.lacks_room(len(data)):
-                raise NoRoomError(f"{self.folder}: the disk is full.")
+            check_room(self.folder, len(data))
             number = self.uploads.add(member.number, _own_name(name), data, by_organiser)
         self.stirred.set()
         return number
@@ -220,10 +270,24 @@ class Office:
     def final_is_due(self) -> bool:
         return not self.is_final and (self.is_past_deadline or not self.file.deadline)
 
-    def begin_final(self) -> None:
+    def begin_final(self, after: int | None = None) -> None:
+        """Ask for a final. Earlier ones are kept.
+
+        A request that is sent twice must begin one final. So it names the final that it comes
+        `after`, or else it counts only if no final is under way.
+        """
         with self._lock:
             self.follow_files()
             if not self.is_final and not self.final_is_due:
                 raise RefusalError(409, "The final can be played once the deadline has passed.")
-            self.uploads.set_note("final", "begun")
-            self.is_final = True
+            if after is None and self.is_final:
+                if not finals.is_finished(finals.folder_of(self.folder, self.final)):
+                    return
+            elif (after or 0) != self.final:
+                return
+            if trouble := self.trouble.get("files"):
+                words = "A final keeps the config and the roster that it begins with"
+                raise RefusalError(409, f"{words}, so mend this first: {trouble}")
+            number = max([self.final, *finals.numbers_with_a_store(self.folder)]) + 1
+            self.uploads.set_note("final", str(number))
+            self.final = number

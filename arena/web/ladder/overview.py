@@ -62,6 +62,11 @@ class Overview:
             self._uploads.verdict(upload) if has_verdict else None,
         )
 
+    def has_too_many_faults(self, upload: Upload) -> bool:
+        """Return whether a bot of this upload is withdrawn for its faults."""
+        entries = (bot.entry for _, bot in self.bots)
+        return any(entry.version == upload.fingerprint and entry.faults for entry in entries)
+
     @property
     def is_waiting(self) -> bool:
         """For a verdict, or for the first rating of a version that is to play."""

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from arena.config.deadline import in_words
 from arena.entries.uploaded import person_of
+from arena.errors import MachineError
 from arena.report import feedback
 from arena.store.uploads import Member, NoRoomError, Upload
 from arena.text import count
@@ -41,7 +42,7 @@ class Routes:
         self._site, self._office, self._final = site, office, final
         site.news, site.takes_large_body = self.news, self._has_link
         site.studies.patience = STUDY_SECONDS
-        site.final_home = lambda: final.home if office.is_final and final.site() else None
+        site.final_home = lambda: final.home(office.final)
         own = "/uploads/<int(max=1000000000):number>"
         self._for_entrants("GET", "", self.entrant)
         self._for_entrants("POST", "", self.upload)
@@ -69,7 +70,7 @@ class Routes:
                 response = flask.make_response(view(*filter(None, [visit]), **rest))
             except RefusalError as error:
                 _refuse(error.status, str(error))
-            except NoRoomError:
+            except MachineError:
                 _refuse(507, _NO_ROOM)
             response.headers["Cache-Control"] = "no-store"
             return response
@@ -109,7 +110,9 @@ class Routes:
             if number
         ]
         lines = [f"Queued: {' and '.join(waiting)}." if waiting else "Nothing is queued."]
-        if "games" in office.trouble:
+        if office.waits_for_the_machine:
+            lines.append("The server has trouble of its own, and goes on once that is mended.")
+        elif "games" in office.trouble:
             lines.append("No games can be played at the moment. The organiser's page says why.")
         if closed := office.why_closed():
             lines.append(closed)
@@ -197,8 +200,14 @@ class Routes:
         for upload in office.uploads.every():
             own.setdefault(upload.member, []).append(upload)
         rows = [(one, self._overview(one, own.get(one.number, []))) for one in office.present]
+        homes = {number: self._final.home(number) for number in range(1, office.final)}
         return self._site.render(
-            "organiser.html", base=self._own_page(), rows=rows, office=office, news=self.news()
+            "organiser.html",
+            base=self._own_page(),
+            rows=rows,
+            office=office,
+            news=self.news(),
+            earlier_finals={number: home for number, home in homes.items() if home},
         )
 
     def replace_own_link(self) -> ResponseReturnValue:
@@ -206,7 +215,7 @@ class Routes:
         return _done(self._own_page(), location=self._own_page())
 
     def begin_final(self) -> ResponseReturnValue:
-        self._office.begin_final()
+        self._office.begin_final(flask.request.args.get("after", type=int))
         return _done(self._own_page())
 
 

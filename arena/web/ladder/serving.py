@@ -13,7 +13,8 @@ from arena.web.ladder.coordinator import Terms
 from arena.web.ladder.final import FinalPages
 from arena.web.ladder.office import Office
 from arena.web.ladder.routes import Routes
-from arena.web.ladder.supervisor import Supervisor
+from arena.web.ladder.supervisor import FinalSupervisor, Supervisor
+from arena.web.ladder.temporary import temporary_folder_for_children
 from arena.web.server import site_of
 from arena.web.site import Site
 
@@ -34,14 +35,13 @@ def ladder_of(
 ) -> Iterator[tuple[Site, Office]]:
     office, terms = Office(file, folder, address), Terms(folder, workers, cluster)
     with contextlib.ExitStack() as exits:
-        ladder, final = (
-            exits.enter_context(contextlib.closing(Supervisor(office, own)))
-            for own in (terms, terms._replace(is_final=True))
-        )
+        exits.enter_context(temporary_folder_for_children(office.uploads))
+        ladder = exits.enter_context(contextlib.closing(Supervisor(office, terms)))
+        final = exits.enter_context(contextlib.closing(FinalSupervisor(office, terms)))
         ladder.open()
         office.follow_files()  # only now, when it is certain that no other server is here
         site = exits.enter_context(site_of(folder, address, private, has_entrants=True))
-        pages = FinalPages(site, terms._replace(is_final=True).folder, private)
+        pages = FinalPages(site, office, private)
         Routes(site, office, exits.enter_context(contextlib.closing(pages)))
         exits.enter_context(contextlib.closing(Checks(office, workers or this_system().cores())))
         exits.callback(office.closing.set)

@@ -67,5 +67,21 @@ def test_three_entrants_go_from_their_links_to_the_final(desk, page, chromium):
     assert set(names[:2]) == {"heron", "wren"}
     assert "seed" not in json.loads(fetch(f"{ladder.url}final/standings.json")[1])
     assert desk.json("standings", "run/final")["seed"] != desk.json("standings", "run")["seed"]
+
+    first = desk.games("run/final")
+    page.goto(f"{ladder.organiser}/1")
+    page.locator("#upload-3").get_by_role("button", name="Withdraw").click()
+    expect(page.locator("#upload-3 .pill")).to_have_text("withdrawn")
+    page.goto(ladder.organiser)
+    page.get_by_role("button", name="Play a new final").click()
+    expect(page.get_by_role("link", name="final 1")).to_be_visible()
+    expect(page.locator("#news")).to_contain_text("The final is finished.")
+    check_looks(page)
+    assert "an earlier final" in fetch(f"{ladder.url}final/")[1]
+    page.get_by_role("link", name="See the final").click()
+    expect(page.locator(".standings tbody th").first).to_have_text("wren")
+    assert page.url == f"{ladder.url}final-2/"
+    assert desk.games("run/final") == first
+    assert fetch(f"{ladder.url}final-3/")[0] == 404
     for own in pages[1:]:
         own.close()

@@ -1,7 +1,5 @@
-import contextlib
 import json
 import shutil
-import sqlite3
 import sys
 
 import psutil
@@ -87,10 +85,7 @@ def test_an_acknowledged_upload_outlasts_a_kill_and_a_full_disk(desk):
     assert fetch(f"{ladder.url}entrant/0", b"x" * 3_000_000)[0] == 404
     assert ladder.upload("Bob", LAST) == "playing"
     ladder.await_games(heron=120, wren=120, greedy=120)
-    (desk.folder / "backup").mkdir()
-    for name in ("arena.sqlite", "ladder.sqlite"):
-        with contextlib.closing(sqlite3.connect(f"run/{name}")) as db:
-            db.execute(f"VACUUM INTO 'backup/{name}'")
+    desk.arena("backup", "run", "backup")
     ladder.process.terminate()
     assert ladder.process.wait(60) == 0
 

@@ -1,0 +1,75 @@
+"""Which run grades come from. On a ladder, that is the latest finished final.
+
+Sending the same bot with a changed comment draws new luck on the ladder, and in a final it cannot.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.entries.register import pair_up
+from arena.store import finals
+from arena.store.past import past_of
+from arena.store.reader import store_in
+from arena.store.records import Entrant
+from arena.store.uploads import is_ladder
+from arena.text import shorten
+
+
+class GradedRun(NamedTuple):
+    folder: Path
+    source: str | None
+    """The word "ladder", or the name of a final's folder. An ordinary run has none."""
+    notes: list[str]
+
+
+def _roster_of(folder: Path) -> list[Entrant]:
+    with past_of(folder) as past:
+        return [entrant for entrant in past.entrants if entrant.on_roster]
+
+
+def _about_the_roster(ladder: Path, final: Path) -> list[str]:
+    """Return notes on those who have joined or left the roster since the final began."""
+    now, then = _roster_of(ladder), _roster_of(final)
+    pairs = pair_up(now, then)
+    stayed = set(pairs.values())
+    changes = {
+        "Joined the roster after the final began, and so without a row": [
+            one for at, one in enumerate(now) if at not in pairs
+        ],
+        "Left the roster after the final began, and so still with a row": [
+            one for at, one in enumerate(then) if at not in stayed
+        ],
+    }
+    return [
+        f"{change}: {shorten(', '.join(map(_with_id, people)), 4000)}"
+        for change, people in changes.items()
+        if people
+    ]
+
+
+def _with_id(entrant: Entrant) -> str:
+    return f"{entrant.name} ({entrant.id})" if entrant.id else entrant.name
+
+
+def graded_run(run: Path, wants_the_ladder: bool = False) -> GradedRun:
+    """Return the run to grade when the user names this one, with notes that say which it is."""
+    folder = store_in(run).parent
+    if finals.is_final(folder):
+        return GradedRun(folder, folder.resolve().name, [f"Graded on the final in {folder}."])
+    if not is_ladder(folder):
+        return GradedRun(folder, None, [])
+    if wants_the_ladder:
+        return GradedRun(folder, "ladder", ["Graded on the ladder, as --ladder asks."])
+    unfinished: list[str] = []
+    for number in reversed(finals.numbers_with_a_store(folder)):
+        final = finals.folder_of(folder, number)
+        if finals.is_finished(final):
+            notes = [f"Graded on the final in {final}.", *unfinished]
+            return GradedRun(final, final.name, notes + _about_the_roster(folder, final))
+        if finals.is_final(final):
+            unfinished.append(f"The final in {final} is unfinished, so it was not used.")
+    note = (
+        "Graded on the ladder, since no final is finished. On the ladder, any change to a bot's "
+        "files draws new luck, so play the final before you give grades."
+    )
+    return GradedRun(folder, "ladder", [note, *unfinished])

@@ -1,0 +1,22 @@
+"""Whether the machine has room for a ladder's work."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from arena.store.uploads import NoRoomError
+
+SPARE_BYTES = 1 << 20
+"""The room that must be left on a disk, for a verdict or a batch of games."""
+
+
+def check_room(run: Path, size: int = 0) -> None:
+    """Raise NoRoomError unless the run's folder and the temporary one can take so many bytes."""
+    for folder in (run, Path(tempfile.gettempdir())):
+        try:
+            free = shutil.disk_usage(folder).free
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise NoRoomError(f"{folder}: cannot be written: {error.strerror}.") from None
+        if free < size + SPARE_BYTES:
+            raise NoRoomError(f"{folder}: the disk is full.")

@@ -1,0 +1,79 @@
+"""A server's temporary folder, and removing those that dead servers left behind.
+
+A process that is killed has its copies removed by a shell that it started. When a service manager
+kills that shell too, or the power fails, the next server removes them.
+"""
+
+import contextlib
+import hashlib
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from arena.store.uploads import Uploads
+from arena.store.writer import BusyError, only_writer
+from arena.system import folders
+
+_PREFIX = "arena-ladder-"
+
+
+def _folders_of_this_user(pattern: str) -> Iterator[Path]:
+    for folder in Path(tempfile.gettempdir()).resolve().glob(pattern):
+        with contextlib.suppress(OSError):
+            is_ours = not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid()
+            if is_ours and folder.is_dir() and not folder.is_symlink():
+                yield folder
+
+
+def _remove_folders_of_dead_servers() -> None:
+    """A server locks its folder before it makes `files` there, and until it ends."""
+    for folder in _folders_of_this_user(f"{_PREFIX}*"):
+        if (folder / "files").is_dir():
+            with contextlib.suppress(BusyError, sqlite3.Error):
+                with only_writer(folder):
+                    folders.remove_folder(folder / "files")
+                folders.remove_folder(folder)
+
+
+def _holds_an_upload(workspace: Path, digests: set[str]) -> bool:
+    for path in filter(os.path.isfile, workspace.glob("*/upload/*")):
+        with contextlib.suppress(OSError), path.open("rb") as content:
+            if hashlib.file_digest(content, "sha256").hexdigest() in digests:
+                return True
+    return False
+
+
+def _remove_loose_workspaces(uploads: Uploads) -> None:
+    """Remove the dead workspaces with this ladder's uploads that lie outside a server's folder.
+
+    A workspace is alive as long as the shell that would remove it is, which has it as an argument.
+    """
+    workspaces = list(_folders_of_this_user("arena-" + "[0-9a-f]" * 16))
+    if not workspaces or os.name != "posix":
+        return
+    words = {word for one in psutil.process_iter(["cmdline"]) for word in one.info["cmdline"] or ()}
+    digests = {upload.digest for upload in uploads.every()}
+    for workspace in workspaces:
+        if str(workspace) not in words and _holds_an_upload(workspace, digests):
+            folders.remove_folder(workspace)
+
+
+@contextlib.contextmanager
+def temporary_folder_for_children(uploads: Uploads) -> Iterator[None]:
+    """Have the processes that are started within the block keep their files in one folder."""
+    _remove_folders_of_dead_servers()
+    _remove_loose_workspaces(uploads)
+    folder, before = Path(tempfile.mkdtemp(prefix=_PREFIX)), os.environ.get("TMPDIR")
+    try:
+        with only_writer(folder):
+            (folder / "files").mkdir()
+            os.environ["TMPDIR"] = str(folder / "files")
+            yield
+    finally:
+        os.environ.pop("TMPDIR", None)
+        os.environ.update({} if before is None else {"TMPDIR": before})
+        folders.remove_folder(folder)
