@@ -30,7 +30,7 @@ from arena.store.uploads import Uploads, is_ladder
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
-from arena.tournament import runner
+from arena.tournament import final, runner
 from arena.tournament.plan import Plan, default_folder, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
@@ -177,8 +177,11 @@ class Session:
         """The config's run, with the submissions as they are now."""
         self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
-            uploaded = self.uploaded_to(self.folder) if is_ladder(self.folder) else None
-            plan = make_plan(self.file, self.folder, self.catalog, past, classes, uploaded)
+            if final.is_meant(self.folder, past, retry_faults):
+                plan = final.plan_of(self.file, self.folder, self.catalog, self.workspace, past)
+            else:
+                uploaded = self.uploaded_to(self.folder) if is_ladder(self.folder) else None
+                plan = make_plan(self.file, self.folder, self.catalog, past, classes, uploaded)
         self._unread, self._rosters = [], []
         self.players.close()  # all is imported, and the workers have their own
         return plan
