@@ -20,43 +20,15 @@ from arena.submissions.snapshots import Version, Workspace, version_at
 
 
 def person_of(member: Member) -> Person:
-    name, id, alias, other_ids, late = member.person[:5]
+    name, id, alias, other_ids, late = member.person
     return Person(name, id, alias, tuple(other_ids), late)
 
 
-def _last_id(member: Member) -> str | None:
-    """Return the member's id or, if the roster has dropped it, the one that they had before."""
-    return person_of(member).id or next(iter(member.person[5:]), None)
-
-
-def details_of(person: Person, before: Member | None) -> list[object]:
-    """Return what the store keeps of a person, who may have been a member `before`.
-
-    An id that the roster has dropped is kept, so that a later namesake with another id stays
-    another person.
-    """
-    details: list[object] = [person.name, person.id, person.alias, [*person.other_ids], person.late]
-    if before and not person.id and (dropped := _last_id(before)):
-        details.append(dropped)
-    return details
-
-
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
-    """Return the members who are on the roster, by their place on it.
-
-    Whoever is on the roster as before stays the same member, however many namesakes have left.
-    The others are known again as a run knows its entrants.
-    """
-    present = {person_of(one): one for one in members if one.place is not None}
-    found = {at: present.pop(person) for at, person in enumerate(roster) if person in present}
-    taken = {one.number for one in found.values()}
-    places = [at for at in range(len(roster)) if at not in found]
-    others = [one for one in members if one.number not in taken]
-    pairs = pair_up(
-        [applicant_on_roster(roster[at]) for at in places],
-        [applicant_on_roster(person_of(one)._replace(id=_last_id(one))) for one in others],
-    )
-    return found | {places[new]: others[old] for new, old in pairs.items()}
+    """By their place on it. They are known again as a run knows its entrants."""
+    known = [applicant_on_roster(person_of(one)) for one in members]
+    pairs = pair_up(list(map(applicant_on_roster, roster)), known)
+    return {place: members[at] for place, at in pairs.items()}
 
 
 def roster_of(members: Sequence[Member]) -> list[Person]:

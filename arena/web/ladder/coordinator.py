@@ -14,6 +14,7 @@ from arena.execution.dispatcher import Dispatcher
 from arena.report import html
 from arena.standings.tally import Tallies
 from arena.store import database, finals
+from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.writer import writing
 from arena.submissions import files
@@ -150,6 +151,9 @@ class Coordinator:
         with contextlib.closing(self._store.past()) as past:
             if self._terms.final and past.is_ladder:
                 return final.plan_of(file, session.folder, catalog, session.workspace, past)
+            if self._terms.final:  # so that everybody keeps their number, and their neutral name
+                with past_of(self._terms.ladder) as ladder:
+                    past.entrants = ladder.entrants
             roster = roster_of(self._uploaded.uploads.members())
             plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
         return plan._replace(is_final=bool(self._terms.final))

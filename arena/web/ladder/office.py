@@ -12,9 +12,8 @@ from pathlib import Path, PureWindowsPath
 from arena.config.deadline import in_words
 from arena.config.file import ConfigFile, load_config
 from arena.config.settings import tournament_settings
-from arena.entries.matching import name_words
 from arena.entries.roster import Person, read_roster
-from arena.entries.uploaded import details_of, members_on, person_of
+from arena.entries.uploaded import members_on, person_of
 from arena.errors import ArenaError, InputError, MachineError
 from arena.standings.formats import csv
 from arena.store import finals
@@ -168,9 +167,8 @@ class Office:
         known = members_on(roster, list(self.members.values()))
         members = {number: one._replace(place=None) for number, one in self.members.items()}
         for place, person in enumerate(roster):
-            before = known.get(place)
-            number, token = before[:2] if before else (len(members) + 1, new_token())
-            members[number] = Member(number, token, place, details_of(person, before))
+            number, token = known[place][:2] if place in known else (len(members) + 1, new_token())
+            members[number] = Member(number, token, place, [*person[:3], [*person[3]], person[4]])
         self._keep(members)
 
     def _keep(self, members: dict[int, Member]) -> None:
@@ -192,14 +190,7 @@ class Office:
         return f"{self._address.public}/organiser/{self._organiser}"
 
     def _write_links(self) -> None:
-        """Write links.csv. Where people share a name, their ids tell whose link is whose."""
-        people = [(person_of(one), self.link(one)) for one in self.present]
-        names = {tuple(sorted(name_words(person.name))) for person, _ in people}
-        has_namesakes = len(names) < len(people)
-        rows = [
-            {"name": person.name, "link": link} | ({"id": person.id} if has_namesakes else {})
-            for person, link in people
-        ]
+        rows = [{"name": person_of(one).name, "link": self.link(one)} for one in self.present]
         path, data = self.folder / "links.csv", f"{csv.rows(rows)}\n".encode()
         draft = path.with_suffix(".part")
         try:
