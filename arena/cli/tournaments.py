@@ -51,9 +51,9 @@ def run(
             plan = session.plan(retry_faults=retry_faults)
         options.say([*session.warnings, *plan.warnings])
         if plan.is_final:
-            state = "is finished" if plan.is_finished else "goes on"
-            words = "with the field, the rules and the limits that it began with"
-            options.say([f"{plan.folder}: this final {state}, {words}."])
+            state = "is finished, and keeps" if plan.is_finished else "goes on with"
+            words = "the field, the rules and the limits that it began with"
+            options.say([f"{plan.folder}: this final {state} {words}."])
         options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
         if dry_run:
             games = runner.to_play(plan, retry_faults)

@@ -178,6 +178,6 @@ def back_up(run: Path, destination: Path) -> list[Path]:
         cause = getattr(error, "strerror", None) or error
         raise MachineError(
             f"{destination}: the backup could not be written: {cause}. "
-            "An earlier backup there is still whole."
+            "Any earlier backup there is still whole."
         ) from None
     return stores

@@ -56,6 +56,17 @@ class NoRoomError(MachineError):
     """A folder that the ladder needs is full, or cannot be written."""
 
 
+@contextlib.contextmanager
+def needing_room(path: Path) -> Iterator[None]:
+    """Raise NoRoomError if the block fails because SQLite cannot write this store."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE:
+            raise
+        raise NoRoomError(f"{path}: cannot be written ({error}).") from None
+
+
 class Member(NamedTuple):
     """Somebody who is on the roster, or once was."""
 
@@ -145,18 +156,13 @@ class Uploads:
 
     @contextlib.contextmanager
     def _change(self, bears_on_field: bool = True) -> Iterator[sqlite3.Connection]:
-        with self._open() as db:
-            try:
-                db.execute("PRAGMA synchronous = EXTRA")
-                with db:
-                    db.execute("BEGIN IMMEDIATE")
-                    yield db
-                    if bears_on_field:
-                        db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE:
-                    raise
-                raise NoRoomError(f"{self._path}: cannot be written ({error}).") from None
+        with self._open() as db, needing_room(self._path):
+            db.execute("PRAGMA synchronous = EXTRA")
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                if bears_on_field:
+                    db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
 
     def open_to_copy(self) -> sqlite3.Connection:
         """Return a connection for the caller to close. Raise InputError if the store is damaged."""

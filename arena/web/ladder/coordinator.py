@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from arena.standings.tally import Tallies
 from arena.store import database, finals
 from arena.store.past import past_of
 from arena.store.reader import reading
+from arena.store.uploads import needing_room
 from arena.store.writer import writing
 from arena.submissions import files
 from arena.submissions.sources import Source
@@ -86,8 +87,11 @@ class Coordinator:
         self._kept_for_flights: set[Source] | None = None
         """The code that was spared for batches in flight, or None if a removal is due."""
 
-    def _explained(self) -> contextlib.AbstractContextManager[None]:
-        return database.explained(self._terms.folder / files.STORE_FILE)
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        path = self._terms.folder / files.STORE_FILE
+        with database.explained(path), needing_room(path):
+            yield
 
     def open(self) -> None:
         with self._explained():

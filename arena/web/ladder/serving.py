@@ -12,6 +12,7 @@ from arena.web.ladder.checks import Checks
 from arena.web.ladder.coordinator import Terms
 from arena.web.ladder.final import FinalPages
 from arena.web.ladder.office import Office
+from arena.web.ladder.room import check_room
 from arena.web.ladder.routes import Routes
 from arena.web.ladder.supervisor import FinalSupervisor, Supervisor
 from arena.web.ladder.temporary import temporary_folder_for_children
@@ -22,6 +23,8 @@ from arena.web.site import Site
 def _follow(office: Office) -> None:
     while not office.closing.wait(1):
         office.follow_files()
+        with office.noting_trouble("room"):  # an idle ladder would only refuse uploads
+            check_room(office.folder)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 
+import psutil
 import pytest
 
 from arena.errors import ArenaError, MachineError
@@ -187,3 +188,20 @@ def test_a_full_disk_in_a_child_is_the_machines_trouble():
         child.make(io.FileIO, "/dev/full", "w")
         with pytest.raises(MachineError, match="No space left"):
             child.call("write", b"x")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits")
+@pytest.mark.parametrize("final", [0, 1])
+def test_a_full_store_blames_nobody_and_the_games_go_on_later(desk, final):
+    ladder, out = Unserved(desk, games=40), "run/final" if final else "run"
+    ladder.admit(1, SOUND)
+    others = set(psutil.Process().children())
+    with ladder.coordinator(final) as step:
+        (child,) = set(psutil.Process().children()) - others
+        full = os.path.getsize(f"{out}/arena.sqlite-wal")
+        child.rlimit(psutil.RLIMIT_FSIZE, (full, child.rlimit(psutil.RLIMIT_FSIZE)[1]))
+        with pytest.raises(MachineError, match=r"arena\.sqlite: cannot be written"):
+            until(step)
+    ladder.play(final)
+    row = desk.rows(out)["heron"]
+    assert (row["games"], row["faults"]) == (40, 0)
