@@ -97,7 +97,7 @@ def test_an_interrupted_final_goes_on_as_it_began(desk, has_seals):
 
     (planned,) = plan_in(desk, "run/final").tournaments
     limits = {bot.name: (bot.limits.move_seconds, bot.limits.start_seconds) for bot in planned.bots}
-    assert limits == dict.fromkeys(("Bob Ray", "bold", "outsider", "wren"), (1, 33)) | {
+    assert limits == dict.fromkeys(("owl", "bold", "outsider", "wren"), (1, 33)) | {
         "heron": (9, 33)
     }
     assert "this final goes on" in desk.run(out="run/final").stderr

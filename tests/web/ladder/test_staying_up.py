@@ -63,7 +63,7 @@ def test_nothing_else_plays_a_fault_again(desk):
     ladder.admit(2, raises)
     ladder.play()
     before = desk.rows()
-    assert (bool(before["heron"]["reason"]), counts(desk, "Bob Ray")) == (True, (12, 12))
+    assert (bool(before["heron"]["reason"]), counts(desk, "owl")) == (True, (12, 12))
     trouble.unlink()
     ladder.admit(2, raises)
     ladder.play()
@@ -92,7 +92,7 @@ def test_only_the_version_that_plays_stays_unpacked(desk, temporary):
         until(lambda: step() and copies() == ["bob.dat", "bob.dat", "second.dat"])
         ladder.office.go_back_to(first, by_organiser=False)
         until(lambda: step() and copies() == ["bob.dat", "bob.dat", "first.dat"])
-    assert counts(desk) == counts(desk, "Bob Ray") == (8, 0)
+    assert counts(desk) == counts(desk, "owl") == (8, 0)
 
 
 def test_a_batch_in_flight_keeps_the_copy_of_a_replaced_version(desk, temporary):
