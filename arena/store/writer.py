@@ -88,10 +88,8 @@ def writing(folder: Path) -> Iterator["Writer"]:
         finally:
             is_whole = database.make_whole(db, path)
     if not is_whole:
-        print(
-            printable(f"{path}: some games are still in {path.name}-wal, so copy both files."),
-            file=sys.stderr,
-        )
+        words = f"some games are still in {path.name}-wal, so copy the run with `arena backup`."
+        print(printable(f"{path}: {words}"), file=sys.stderr)
 
 
 @contextlib.contextmanager
