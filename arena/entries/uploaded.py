@@ -3,7 +3,7 @@
 import dataclasses
 import io
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -54,33 +54,54 @@ def packed(built: Version) -> bytes:
 
 
 class UploadedBots:
-    """The uploads that play. Each is unpacked once, however often it is asked for."""
+    """The uploads that play. Each is unpacked once for as long as it does."""
 
     def __init__(self, uploads: Uploads, catalog: Catalog, workspace: Workspace) -> None:
         self.uploads, self._catalog, self._workspace = uploads, catalog, workspace
-        self._works: dict[int, list[FoundBot]] = {}
+        self._works: dict[tuple[int, int], list[FoundBot]] = {}
+        """By an upload's id and precedence, so that going back to it loads it anew."""
+        self._precedences: dict[tuple[int | None, str], int] = {}
+        """By the sender's place on the roster, and the game."""
         self.seconds_a_game: dict[tuple[str, str], float] = {}
         """By version and game, as the check found."""
 
     def add(self, roster: Sequence[Person]) -> None:
-        """To the catalog, which has this roster."""
-        playing, works = in_play(self.uploads.every()), {}
+        """Add the uploads that play to the catalog, which has this roster."""
         places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
-        for (member, game), upload in playing.items():
+        works: dict[tuple[int, int], list[FoundBot]] = {}
+        self._precedences = {}
+        for (member, game), upload in in_play(self.uploads.every()).items():
             if member not in places:
                 continue
-            work = self._works.get(upload.id) or self._inspect(upload, places[member])
-            if not any(bot.fault for bot in work):  # it passed, so the machine may be at fault
-                works[upload.id] = work
+            key, sender = (upload.id, upload.precedence), places[member]
+            work = works.get(key) or self._works.get(key)
+            # It passed its check, so a failure to load it may have had a passing cause.
+            if work is None or (key not in works and any(bot.fault for bot in work)):
+                work = self._inspect(upload, sender, is_new=work is None)
+            works[key], self._precedences[sender, game] = work, upload.precedence
             assert work[0].submission
-            own = dataclasses.replace(work[0].submission, sender=places[member])
+            sent = dataclasses.replace(work[0].submission, sender=sender)
             bots = [
-                replace(bot, game=game, submission=own) for bot in work if bot.game in (game, "")
+                replace(bot, game=game, submission=sent) for bot in work if bot.game in (game, "")
             ]
             self._catalog.add_upload(bots)
         self._works = works
 
-    def _inspect(self, upload: Upload, sender: int) -> list[FoundBot]:
+    def precedences_in(self, field: Iterable[FoundBot]) -> dict[str, int]:
+        """Return the precedence of each upload that plays in the field, by its seed name."""
+        return {
+            bot.seed_name or bot.name: self._precedences[bot.submission.sender, bot.game]
+            for bot in field
+            if bot.submission and bot.is_uploaded and not bot.fault
+        }
+
+    @property
+    def bots(self) -> list[FoundBot]:
+        """The bots of the uploads that were added last."""
+        return [bot for work in self._works.values() for bot in work]
+
+    def _inspect(self, upload: Upload, sender: int, is_new: bool) -> list[FoundBot]:
+        """Return the upload's bots. One that `is_new` is not held to an earlier failed import."""
         verdict, inspector = self.uploads.verdict(upload), self._catalog.inspector
         inspector.imports.outcomes |= verdict.imports
         for fingerprint, digest in verdict.builds.items():
@@ -88,7 +109,10 @@ class UploadedBots:
                 inspector.builds[fingerprint] = built
         for game, seconds in verdict.seconds_a_game.items():
             self.seconds_a_game[verdict.fingerprint, game] = seconds
-        return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
+        # A worker gives up on a copy that keeps failing to start, so another try needs a new one.
+        self._workspace.forget(upload.fingerprint)
+        with inspector.imports.retrying(is_new):
+            return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
 
     def _build(self, digest: str) -> Version | None:
         archive, target = self._workspace.scratch() / "built.tgz", self._workspace.scratch() / "all"

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError, MachineError
 from arena.store import database
 from arena.store.records import from_json, to_json
 
@@ -44,10 +44,27 @@ _COLUMNS = (
     "id, member, number, name, size, digest, received, by_organiser, precedence, passed, "
     "fingerprint, games, (member, fingerprint) IN withdrawn"
 )
+_CANNOT_WRITE = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+)
 
 
-class NoRoomError(ArenaError):
-    pass
+class NoRoomError(MachineError):
+    """A folder that the ladder needs is full, or cannot be written."""
+
+
+@contextlib.contextmanager
+def needing_room(path: Path) -> Iterator[None]:
+    """Raise NoRoomError if the block fails because SQLite cannot write this store."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE:
+            raise
+        raise NoRoomError(f"{path}: cannot be written ({error}).") from None
 
 
 class Member(NamedTuple):
@@ -58,6 +75,7 @@ class Member(NamedTuple):
     place: int | None
     """On today's roster."""
     person: list[Any]
+    """The roster's details, as `entries.uploaded` writes and reads them."""
 
 
 class Upload(NamedTuple):
@@ -138,19 +156,20 @@ class Uploads:
 
     @contextlib.contextmanager
     def _change(self, bears_on_field: bool = True) -> Iterator[sqlite3.Connection]:
-        with self._open() as db:
-            try:
-                db.execute("PRAGMA synchronous = EXTRA")
-                with db:
-                    db.execute("BEGIN IMMEDIATE")
-                    yield db
-                    if bears_on_field:
-                        db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
-            except sqlite3.OperationalError as error:
-                full = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
-                if error.sqlite_errorcode & 0xFF not in full:
-                    raise
-                raise NoRoomError(f"{self._path}: cannot be written ({error}).") from None
+        with self._open() as db, needing_room(self._path):
+            db.execute("PRAGMA synchronous = EXTRA")
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                if bears_on_field:
+                    db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
+
+    def open_to_copy(self) -> sqlite3.Connection:
+        """Return a connection for the caller to close. Raise InputError if the store is damaged."""
+        ((health,),) = self._rows("PRAGMA quick_check(1)")
+        if health != "ok":
+            raise database.damaged(self._path, health.splitlines()[-1])
+        return database.connect(self._path, "rw")
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:
