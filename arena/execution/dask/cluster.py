@@ -28,7 +28,7 @@ def _patience(seconds: float) -> float:
 class Cluster:
     def __init__(self, address: str, sandbox: bool, required: bool, log: logging.Logger) -> None:
         self._sandbox, self._required, self._log = sandbox, required, log
-        self._shipped: set[Source] = set()
+        self._shipped: set[str] = set()
         self._plugins: list[str] = []
         self._address = address
         self._name = f"arena-{uuid.uuid4().hex}"
@@ -61,8 +61,9 @@ class Cluster:
             raise
 
     def provide(self, sources: Collection[Source]) -> None:
-        if new := set(sources) - self._shipped:
-            self._shipped |= new
+        """Ship the files that the workers lack. Another copy of the same files is not shipped."""
+        if new := [one for one in sources if worker_plugin.key_of(one) not in self._shipped]:
+            self._shipped.update(map(worker_plugin.key_of, new))
             shipment, name = worker_plugin.pack(new), self._name
             plugin: Any = worker_plugin.ArenaPlugin(shipment, self._sandbox, self._required)
             if self._plugins:

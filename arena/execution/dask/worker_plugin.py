@@ -23,7 +23,7 @@ from arena.version import __version__
 
 class Shipment(NamedTuple):
     listings: dict[str, tuple[File, ...]]
-    """By `_key`, each submission's files."""
+    """By `key_of`, each submission's files."""
     contents: dict[str, bytes]
     """By digest."""
 
@@ -39,7 +39,7 @@ def mismatch(worker: str, has: str, needed: str) -> str:
     return f"The Dask worker {worker} has {has}, but this is Arena {needed}. Install that there."
 
 
-def _key(source: Source) -> str:
+def key_of(source: Source) -> str:
     return f"{source.fingerprint}/{source.path.name if source.path else ''}"
 
 
@@ -48,7 +48,7 @@ def pack(sources: Iterable[Source]) -> Shipment:
     for source in sources:
         if source.path and source.kind != "installed":
             listing = files.describe(source.path, files.survey(source.path))
-            shipment.listings[_key(source)] = listing
+            shipment.listings[key_of(source)] = listing
             for file in listing:
                 if file.digest:
                     shipment.contents[file.digest] = (source.path / file.name).read_bytes()
@@ -60,7 +60,7 @@ def seal(batch: Batch) -> bytes:
 
     It holds no path, since one system cannot unpickle another's.
     """
-    keys = {bot: _key(spec.source) for bot, spec in batch.bots.items() if spec.source.path}
+    keys = {bot: key_of(spec.source) for bot, spec in batch.bots.items() if spec.source.path}
     bots = {
         bot: replace(spec, source=replace(spec.source, path=None))
         for bot, spec in batch.bots.items()
