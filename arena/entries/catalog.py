@@ -88,7 +88,7 @@ class Catalog:
 
     @cached_property
     def _naming(self) -> Naming:
-        return Naming(self._works, self._roster, self.inspector.past.entrants)
+        return Naming(self._works, self._roster, self.inspector.past)
 
     def add(self, path: Path) -> None:
         """The submissions under a path. One that is found twice counts once."""

@@ -1,39 +1,24 @@
-"""Whose a submission is: by id, or else by name. A doubtful one is nobody's."""
+"""Finding whose a submission is: by id, or else by name. A doubtful one is nobody's."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from arena.entries.roster import Person
+from arena.entries.identity import are_different, id_key, name_words, was_on_roster
+from arena.entries.roster import PARTICIPANT, Person
 from arena.errors import did_you_mean
+from arena.store.records import Entrant
+from arena.submissions.courses import CourseName
 from arena.submissions.discovery import Submission
 
-_PLAIN_LETTERS = str.maketrans(
-    {
-        "ø": "o",
-        "ł": "l",
-        "đ": "d",
-        "ð": "d",
-        "ħ": "h",
-        "\u0131": "i",
-        "æ": "ae",
-        "œ": "oe",
-        "þ": "th",
-    }
-)
-
-
-def name_words(name: str) -> list[str]:
-    """Without case, accents and punctuation."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN_LETTERS)
-    return re.findall(r"[^\W_]+", plain)
+_POSSIBLE_ID = re.compile(r"[^\W_]*\d{3}[^\W_]*")
+"""A shorter number in a file's name is more likely a version's or an exercise's."""
 
 
 def _spells(text: str, words: Sequence[str]) -> bool:
-    """Whether the words, in some order and with nothing between them, make the text."""
+    """Return whether the words, in some order and with nothing between them, make the text."""
     ways = {("", tuple(words))}
     for _ in words[:12]:
         ways = {
@@ -46,68 +31,218 @@ def _spells(text: str, words: Sequence[str]) -> bool:
 
 
 def _is_same_name(one: list[str], other: list[str]) -> bool:
-    """In any order, and also where one of them runs its words together, as Canvas does."""
+    """The words may be in any order, and one name may run them together, as Canvas does."""
     return (
         sorted(one) == sorted(other) or _spells("".join(one), other) or _spells("".join(other), one)
     )
 
 
-def _id_key(id: str) -> str:
-    """A spreadsheet drops leading zeros."""
-    return id.casefold().lstrip("0")
+def _download_of(submission: Submission) -> Path:
+    return submission.origin if submission.is_packed else submission.origin.parent
 
 
 class Owner(NamedTuple):
     person: int | None
-    """On the roster."""
+    """The place on the roster, or None if the work is nobody's."""
     note: str = ""
 
 
-class Matcher:
+class _Match(NamedTuple):
+    people: set[int]
+    """The places on the roster of all whose work it could be."""
+    is_by_name: bool = False
+    remark: str = ""
+    """Words that go on from the submission's name, and say what is odd about the match."""
+
+
+class _Index:
+    """Looks up places on the roster."""
+
     def __init__(self, people: Sequence[Person]) -> None:
         self._people = people
-        self._by_id = {_id_key(one.id): at for at, one in enumerate(people) if one.id}
+        self._by_id: defaultdict[str, set[int]] = defaultdict(set)
         self._by_other_id: defaultdict[str, set[int]] = defaultdict(set)
         self._by_letters: defaultdict[str, list[int]] = defaultdict(list)
         for at, person in enumerate(people):
             self._by_letters["".join(sorted("".join(name_words(person.name))))].append(at)
+            if person.id:
+                self._by_id[id_key(person.id)].add(at)
             for id in person.other_ids:
-                self._by_other_id[_id_key(id)].add(at)
+                self._by_other_id[id_key(id)].add(at)
 
-    def _with_id(self, submission: Submission) -> set[int]:
-        if submission.owner:
-            ids = [submission.owner.id]
-        else:  # a short number in a name is more likely a version's or an exercise's
-            ids = [submission.name, *re.findall(r"[^\W_]*\d{3}[^\W_]*", submission.name)]
-        found = {self._by_id[key] for key in map(_id_key, ids) if key in self._by_id}
-        if found or submission.owner:
-            return found
-        return {at for id in ids for at in self._by_other_id.get(_id_key(id), ())}
+    def with_id(self, id: str) -> set[int]:
+        """Leading zeros count only where the roster has the id both with and without them."""
+        found = self._by_id.get(id_key(id), set())
+        return {at for at in found if self._people[at].id == id} or found
 
-    def _with_name(self, name: str) -> set[int]:
+    def with_other_id(self, id: str) -> set[int]:
+        return self._by_other_id.get(id_key(id), set())
+
+    def with_name(self, name: str) -> set[int]:
         words = name_words(name)
         alike = self._by_letters.get("".join(sorted("".join(words))), [])
         return {at for at in alike if _is_same_name(words, name_words(self._people[at].name))}
 
-    def people_for(self, submission: Submission) -> list[int]:
-        """All whose it could be."""
-        if submission.sender is not None:
-            return [submission.sender]
-        return sorted(self._with_id(submission) or self._with_name(submission.name))
 
-    def owner_of(self, submission: Submission) -> Owner:
+class Matcher:
+    """Matches work to the people on a roster.
+
+    A roster need not say whose ids it has. So `submissions`, which is all that was handed in, shows
+    whether they are the numbers in the files' names. `known` are the entrants of the run so far.
+    """
+
+    def __init__(
+        self,
+        people: Sequence[Person],
+        submissions: Iterable[Submission] = (),
+        known: Sequence[Entrant] = (),
+    ) -> None:
+        self._people, self._index = people, _Index(people)
+        self._groups = {tuple(name_words(person.group)) for person in people if person.group}
+        self._authors: defaultdict[tuple[str, str], list[Entrant]] = defaultdict(list)
+        for entrant in filter(was_on_roster, known):
+            for mark in entrant.marks.keys() & {"id", "canvas", "handed in"}:
+                self._authors[mark, id_key(entrant.marks[mark])].append(entrant)
+
+        self._has_canvas_ids = any(person.system == "canvas" for person in people)
+        self._canvas_ids_by_name: defaultdict[int, set[str]] = defaultdict(set)
+        self._fitting_numbers: Counter[Path] = Counter()
+        self._other_numbers: Counter[Path] = Counter()
+        for submission in submissions:
+            if submission.owner:
+                self._weigh(submission.owner, _download_of(submission))
+
+    def _weigh(self, owner: CourseName, download: Path) -> None:
+        """Note whether the number in a file's name is the one that the roster has."""
+        by_id, by_name = self._with_number(owner), self._index.with_name(owner.person)
+        if owner.system == "canvas":
+            self._has_canvas_ids |= bool(by_id & by_name if by_name else by_id)
+            for at in by_name - by_id:
+                self._canvas_ids_by_name[at].add(owner.id)
+        elif owner.system == "moodle" and by_name:
+            (self._fitting_numbers if by_id & by_name else self._other_numbers)[download] += 1
+
+    def _with_number(self, owner: CourseName) -> set[int]:
+        """One course system's numbers mean nothing on the list of another."""
+        found = self._index.with_id(owner.id)
+        return {at for at in found if self._people[at].system in ("", owner.system)}
+
+    def _names(self, places: Iterable[int]) -> str:
+        people = [self._people[at] for at in sorted(places)[:5]]
+        is_shared = len({person.name for person in people}) < len(people)
+        return " or ".join(f'"{one.name}"' + f" (id {one.id})" * is_shared for one in people)
+
+    def _namesakes(self, owner: CourseName, by_name: set[int]) -> _Match:
+        ids = " and ".join(filter(None, (self._people[at].id for at in sorted(by_name)[:5])))
+        rest = f"and not {ids}, so it is" if ids else "and other work has the same name, so it is"
+        why = f"has the id {owner.id}, {rest} not taken for the work of {self._names(by_name)}."
+        return _Match(set(), remark=why)
+
+    def _by_plain_name(self, name: str) -> _Match:
+        ids, index = [name, *_POSSIBLE_ID.findall(name)], self._index
+        by_id = {at for id in ids for at in index.with_id(id)}
+        by_id = by_id or {at for id in ids for at in index.with_other_id(id)}
+        if not by_id:
+            return _Match(index.with_name(name), is_by_name=True)
+        by_name = index.with_name(_POSSIBLE_ID.sub(" ", name))
+        return _Match(by_id & by_name or by_id | by_name)
+
+    def _by_canvas_name(self, owner: CourseName) -> _Match:
+        by_id, by_name = self._with_number(owner), self._index.with_name(owner.person)
+        if by_id and by_name and not by_id & by_name:
+            if not self._has_canvas_ids:
+                return _Match(by_id | by_name)
+            remark = f"has another's name, and goes by its id to {self._names(by_id)}."
+            return _Match(by_id, remark=remark)
+        if by_id or not by_name:
+            return _Match(by_id)
+        possible = {at for at in by_name if self._may_have_canvas_id(at, owner.id)}
+        return _Match(possible, is_by_name=True) if possible else self._namesakes(owner, by_name)
+
+    def _may_have_canvas_id(self, at: int, id: str) -> bool:
+        """Return whether a person may have a Canvas id that is not on their row."""
+        person = self._people[at]
+        if len(self._canvas_ids_by_name.get(at, ())) > 1:
+            return False
+        if not person.id or person.system == "moodle":
+            return True
+        earlier = self._authors.get(("id", id_key(person.id)), ())
+        if self._has_canvas_ids or any(one.marks.get("canvas", id) != id for one in earlier):
+            return False
+        # One file cannot show that the roster has another kind of id, unless that looks different.
+        looks_alike = person.id.isdecimal() and len(person.id) == len(id)
+        return len(self._canvas_ids_by_name) > 1 or not looks_alike
+
+    def _by_moodle_name(self, owner: CourseName, download: Path) -> _Match:
+        """The number may be a group's or another assignment's, so it never decides alone."""
+        by_number, by_name = self._with_number(owner), self._index.with_name(owner.person)
+        if by_number & by_name:
+            return _Match(by_number & by_name)
+        if tuple(name_words(owner.person)) in self._groups:
+            return _Match(set(), remark="matches nobody, since it is the work of a group.")
+        fits_roster = self._fitting_numbers[download] >= max(1, self._other_numbers[download])
+        if by_name:
+            on_worksheet = all(self._people[at].system == "moodle" for at in by_name)
+            if fits_roster and on_worksheet and not by_number:
+                return self._namesakes(owner, by_name)
+            return _Match(by_name, is_by_name=True)
+        return _Match({at for at in by_number if self._is_meant(at, owner.person, fits_roster)})
+
+    def _is_meant(self, at: int, name: str, fits_roster: bool) -> bool:
+        """Return whether a Moodle folder with a person's number and another name is theirs."""
+        person = self._people[at]
+        if re.fullmatch(PARTICIPANT, name, re.IGNORECASE):
+            return person.system == "moodle"  # blind marking
+        # Before Moodle 4.1, each member of a group had a folder named "Group-Full Name".
+        endings = (name[dash.end() :] for dash in re.finditer("-", name))
+        if any(at in self._index.with_name(ending) for ending in endings):
+            return True
+        return fits_roster and not set(name_words(name)).isdisjoint(name_words(person.name))
+
+    def _match(self, submission: Submission) -> _Match:
+        owner = submission.owner
         if submission.sender is not None:
-            return Owner(submission.sender)
-        found, by_name = self.people_for(submission), self._with_name(submission.name)
-        names = [f'"{self._people[at].name}"' for at in found]
+            return _Match({submission.sender})
+        if owner is None:
+            return self._by_plain_name(submission.name)
+        if owner.system == "canvas":
+            return self._by_canvas_name(owner)
+        if owner.system == "moodle":
+            return self._by_moodle_name(owner, _download_of(submission))
+        kind = "a Canvas quiz" if owner.system == "canvas quiz" else "anonymous grading in Canvas"
+        return _Match(set(), remark=f"matches nobody on the roster, since it comes from {kind}.")
+
+    def people_for(self, submission: Submission) -> list[int]:
+        """Return the places on the roster of all whose work it could be."""
+        return sorted(self._match(submission).people)
+
+    def _earlier_author(self, submission: Submission, fingerprint: str, at: int) -> Entrant | None:
+        """Return the namesake of this person whose work the run knows this to be, if any."""
+        person, keys = self._people[at].as_entrant(), [("handed in", id_key(fingerprint))]
+        if submission.owner and submission.owner.system == "canvas":
+            keys += [(mark, id_key(submission.owner.id)) for mark in ("id", "canvas")]
+        authors = [one for key in keys for one in self._authors.get(key, ())]
+        namesakes = [one for one in authors if one.marks["person"] == person.marks["person"]]
+        is_anothers = namesakes and all(are_different(one, person) for one in namesakes)
+        return namesakes[0] if is_anothers else None
+
+    def owner_of(self, submission: Submission, fingerprint: str = "") -> Owner:
+        """Return whose a submission is. `fingerprint` is that of its files."""
+        found, is_by_name, remark = self._match(submission)
         what = submission.origin.name + (f":{submission.name}" if submission.is_packed else "")
-        if len(found) == 1 and by_name and found[0] not in by_name:
-            return Owner(found[0], f"{what} has another's name, and goes by its id to {names[0]}.")
         if len(found) == 1:
-            return Owner(found[0])
-        if found:
-            why = f"is ambiguous: it could be by {' or '.join(names[:5])}."
-        else:
+            (at,) = found
+            author = self._earlier_author(submission, fingerprint, at) if is_by_name else None
+            if not author:
+                return Owner(at, remark and f"{what} {remark}")
+            remark = (
+                f"was handed in by the {self._names(found)} with the id "
+                f"{author.marks.get('id', author.id)}, and not by the one on the roster. If it is "
+                "theirs too, put their id in the file's name."
+            )
+        elif found:
+            remark = f"is ambiguous: it could be by {self._names(found)}."
+        elif not remark:
             hint = did_you_mean(submission.name, (person.name for person in self._people))
-            why = f"matches nobody on the roster.{hint}"
-        return Owner(None, f"{what} {why} It plays as its own entrant, and gets no grade.")
+            remark = f"matches nobody on the roster.{hint}"
+        return Owner(None, f"{what} {remark} It plays as its own entrant, and gets no grade.")

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from arena.entries.found import FoundBot, free_name
-from arena.entries.matching import Matcher, name_words
+from arena.entries.matching import Matcher
 from arena.entries.register import Register
 from arena.entries.roster import Person
+from arena.store.past import Past
 from arena.store.records import Entrant
 from arena.text import shorten
 
@@ -17,7 +18,7 @@ Work = Sequence[FoundBot]
 
 
 def _applicant_for(work: Work) -> Entrant:
-    """A submission as an entrant of its own."""
+    """Return a submission as an entrant of its own."""
     bot = work[0]
     submission = bot.submission
     owner = submission.owner if submission else None
@@ -26,22 +27,42 @@ def _applicant_for(work: Work) -> Entrant:
     if submission:
         packed = f":{name}" if submission.is_packed else ""
         marks["place"] = shorten(f"{submission.origin}{packed}", 4096)
-    if owner and owner.system == "canvas":
+    if owner and owner.system != "moodle":
         marks["canvas"] = owner.id
     if bot.version:
         marks["fingerprint"] = bot.version.fingerprint
     return Entrant(name, owner.id if owner else None, late=bool(owner and owner.late), marks=marks)
 
 
-def applicant_on_roster(person: Person, works: Sequence[Work] = ()) -> Entrant:
-    own = [_applicant_for(work) for work in works if not work[0].is_uploaded]
-    marks = {mark: value for one in own for mark, value in one.marks.items()}
-    marks.pop("fingerprint", None)  # two people may hand in the same files
-    marks["person"] = " ".join(sorted(name_words(person.name)))
-    if person.id:
-        marks["id"] = person.id.casefold()
-    late = person.late or any(one.late for one in own)
-    return Entrant(person.name, person.id, person.alias, late, True, marks)
+def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
+    """Return a person as an entrant, who is also known by the work that they handed in."""
+    entrant = person.as_entrant()
+    handed_in = [_applicant_for(work) for work in works if not work[0].is_uploaded]
+    marks = {mark: value for one in handed_in for mark, value in one.marks.items()}
+    if fingerprint := marks.pop("fingerprint", None):
+        marks["handed in"] = fingerprint
+    late = entrant.late or any(one.late for one in handed_in)
+    return replace(entrant, late=late, marks=marks | entrant.marks)
+
+
+def _with_their_files(past: Past) -> list[Entrant]:
+    """Return the run's entrants. Those without a mark for their files get that of their bot."""
+    played = {
+        entry.entrant: {"handed in": entry.version}
+        for tournament in past.tournaments
+        for entry in tournament.entries
+        if entry.version
+    }
+    return [
+        replace(entrant, marks=played.get(number, {}) | entrant.marks)
+        for number, entrant in enumerate(past.entrants)
+    ]
+
+
+def _uses_aliases(roster: Sequence[Person], known: Sequence[Entrant]) -> bool:
+    """Names stay hidden when the last person who filled in the column leaves the roster."""
+    has_column = any(person.alias is not None for person in roster)
+    return has_column and any(one.alias for people in (roster, known) for one in people)
 
 
 def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
@@ -65,29 +86,30 @@ def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
 class Naming:
     """`named[i]` has the bots of `works[i]`. A name once given in a run stays with its entrant."""
 
-    def __init__(
-        self, works: Sequence[Work], roster: Sequence[Person], known: Sequence[Entrant]
-    ) -> None:
-        self.register = Register(known)
+    def __init__(self, works: Sequence[Work], roster: Sequence[Person], past: Past) -> None:
+        self.register = Register(past.entrants)
         self.warnings: list[str] = []
         self._programs: dict[str, int] = {}
         self._taken: set[tuple[str, str]] = set()
         self._seed_names: set[tuple[str, str]] = set()
         self.named: list[list[FoundBot]] = [[] for _ in works]
 
-        owned = self._owned(works, roster)
+        owned = self._owned(works, roster, _with_their_files(past))
         claimed = {at for own in owned for at in own}
         others = [at for at, work in enumerate(works) if work and at not in claimed]
         bundled = [at for at in others if works[at][0].source.bundled]
         others = [at for at in others if not works[at][0].source.bundled]
         numbers = self.register.admit(
-            [applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
+            [_applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
             + [_applicant_for(works[at]) for at in others]
         )
+        if _uses_aliases(roster, past.entrants):
+            self.register.give_missing_aliases()
+        self.warnings += self.register.notes()
         sparring = [at for at in bundled if works[at][0].source.is_sparring]
         for at in (at for at in bundled if at not in sparring):
             self.named[at] = [self._take(bot, bot.name) for bot in works[at]]
-        self._name_people(works, dict(zip(numbers, owned)))
+        self._name_people(works, dict(zip(numbers, owned)), dict(zip(numbers, roster)))
         for at, number in zip(others, numbers[len(roster) :]):
             self.named[at] = [self._as_it_calls_itself(bot, number) for bot in works[at]]
         meant = {
@@ -109,13 +131,17 @@ class Naming:
             (self._programs[applicant.name],) = self.register.admit([applicant])
         return self._programs[applicant.name]
 
-    def _owned(self, works: Sequence[Work], roster: Sequence[Person]) -> list[list[int]]:
-        """By person, their works."""
+    def _owned(
+        self, works: Sequence[Work], roster: Sequence[Person], known: Sequence[Entrant]
+    ) -> list[list[int]]:
+        """Return the numbers of each person's works, in the roster's order."""
         owned: list[list[int]] = [[] for _ in roster]
-        matcher = Matcher(roster)
+        submissions = [work[0].submission for work in works if work and work[0].submission]
+        matcher = Matcher(roster, submissions, known)
         for at, work in enumerate(works):
             if roster and work and (submission := work[0].submission):
-                person, note = matcher.owner_of(submission)
+                version = work[0].version
+                person, note = matcher.owner_of(submission, version.fingerprint if version else "")
                 if note:
                     self.warnings.append(note)
                 if person is not None:
@@ -127,9 +153,10 @@ class Naming:
         self._seed_names.add((bot.game, seed_name or name))
         return replace(bot, name=name, seed_name="" if seed_name == name else seed_name)
 
-    def _name_people(self, works: Sequence[Work], owned: dict[int, list[int]]) -> None:
+    def _name_people(
+        self, works: Sequence[Work], owned: dict[int, list[int]], people: dict[int, Person]
+    ) -> None:
         for number, own in owned.items():
-            entrant = self.register.entrants[number]
             place = {id(works[at][0].submission): at for at in own}
             bots = [bot for at in own for bot in works[at]]
             names: set[tuple[str, str]] = set()
@@ -137,15 +164,16 @@ class Naming:
                 self._taken -= names  # an upload takes the place, and the name, of what was there
                 some = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
                 for bot in sorted(some, key=lambda bot: bool(bot.fault)):
-                    named = self._as_its_entrant(bot, number, entrant.alias or entrant.name, owned)
+                    named = self._as_its_entrant(bot, number, people)
                     self.named[place[id(bot.submission)]].append(replace(named, entrant=number))
                     names.add((named.game, named.name))
             self._taken |= names
 
-    def _as_its_entrant(
-        self, bot: FoundBot, number: int, wanted: str, present: dict[int, list[int]]
-    ) -> FoundBot:
+    def _as_its_entrant(self, bot: FoundBot, number: int, present: dict[int, Person]) -> FoundBot:
+        """Return the bot under its entrant's alias or name. `present` is the roster, by number."""
         game, register = bot.game, self.register
+        entrant, person = register.entrants[number], present[number]
+        wanted = entrant.alias or entrant.name
 
         def is_taken(name: str) -> bool:
             holder = register.holder(game, name)
@@ -159,13 +187,14 @@ class Naming:
         if bot.fault:
             self._taken.add((game, name))
             return replace(bot, name=name)
-        entrant = register.entrants[number]
+        # A neutral alias depends on the roster's order, which must not change the games.
+        first_name = name if entrant.alias == (person.alias or None) else person.name
         given = entrant.names.get(game, {})
         seed_name = (
             entrant.seed_names.get(game)
             or given.get(_key(bot))
             or next(iter(given.values()), None)
-            or free_name(name, "", lambda one: self._is_in_use(game, one, number))
+            or free_name(first_name, "", lambda one: self._is_in_use(game, one, number))
         )
         register.fix_seed_name(number, game, seed_name)
         return self._take(bot, name, seed_name)

@@ -1,43 +1,20 @@
 """A run's entrants: knowing them again, and the names that they have been given."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from arena.entries.found import free_name
+from arena.entries.identity import marks_after, name_words, namesake_notes, pair_up, was_on_roster
+from arena.store.publicity import neutral_name
 from arena.store.records import Entrant
-
-_MARKS = ("id", "person", "canvas", "program", "place", "submission", "fingerprint")
-"""The surest first."""
-
-
-def pair_up(now: Sequence[Entrant], then: Sequence[Entrant]) -> dict[int, int]:
-    """For those who are in both lists, their earlier number by their present one.
-
-    A mark pairs two only if nobody else who is still unpaired has it.
-    """
-    pairs: dict[int, int] = {}
-    for mark in _MARKS:
-        taken = set(pairs.values())
-        new = _by_mark({at: one for at, one in enumerate(now) if at not in pairs}, mark)
-        old = _by_mark({at: one for at, one in enumerate(then) if at not in taken}, mark)
-        for value in new.keys() & old.keys():
-            users = {now[new[value]].marks.get("canvas"), then[old[value]].marks.get("canvas")}
-            if mark == "id" or len(users - {None}) < 2:
-                pairs[new[value]] = old[value]
-    return pairs
-
-
-def _by_mark(entrants: Mapping[int, Entrant], mark: str) -> dict[str, int]:
-    marked = {at: one.marks[mark] for at, one in entrants.items() if mark in one.marks}
-    counts = Counter(marked.values())
-    return {value: at for at, value in marked.items() if counts[value] == 1}
 
 
 class Register:
-    """Starts from the run's `known` entrants. Each keeps their number."""
+    """The entrants of a run. It starts from those that are `known`, who keep their numbers."""
 
     def __init__(self, known: Sequence[Entrant]) -> None:
+        self._known = known
         self.entrants = [replace(one, on_roster=False, late=False) for one in known]
         self._present: set[int] = set()
         self._holders: dict[tuple[str, str], int] = {}
@@ -47,9 +24,9 @@ class Register:
             self._holders |= dict.fromkeys(entrant.seed_names.items(), number)
 
     def admit(self, applicants: Sequence[Entrant]) -> list[int]:
-        """Their numbers."""
-        absent = [number for number in range(len(self.entrants)) if number not in self._present]
-        pairs = pair_up(applicants, [self.entrants[number] for number in absent])
+        """Return the applicants' numbers. Whoever is not known gets a new one."""
+        absent = [number for number in range(len(self._known)) if number not in self._present]
+        pairs = pair_up(applicants, [self._known[number] for number in absent])
         numbers = []
         for at, applicant in enumerate(applicants):
             if at in pairs:
@@ -57,8 +34,9 @@ class Register:
                 known = self.entrants[number]
                 self.entrants[number] = replace(
                     applicant,
+                    id=applicant.id if applicant.on_roster else applicant.id or known.id,
                     alias=applicant.alias if applicant.on_roster else known.alias,
-                    marks=known.marks | applicant.marks,
+                    marks=marks_after(known, applicant),
                     names=known.names,
                     seed_names=known.seed_names,
                 )
@@ -68,6 +46,31 @@ class Register:
             numbers.append(number)
         self._present.update(numbers)
         return numbers
+
+    def give_missing_aliases(self) -> None:
+        """Give everybody on the roster who has no alias a neutral one, such as "entrant 7"."""
+        taken = {one.alias.casefold() for one in self.entrants if one.alias and one.on_roster}
+        for number, entrant in enumerate(self.entrants):
+            if entrant.on_roster and not entrant.alias:
+                alias = free_name(neutral_name(number), "", taken.__contains__)
+                self.entrants[number] = replace(entrant, alias=alias)
+
+    def notes(self) -> list[str]:
+        """Return notes on names that go with several ids, and on ids that have a new name."""
+        leavers = {
+            number
+            for number, one in enumerate(self.entrants)
+            if was_on_roster(one) and not one.on_roster
+        }
+        notes = list(namesake_notes(self.entrants, self._present - leavers))
+        for was, now in zip(self._known, self.entrants):
+            is_renamed = set(name_words(was.name)).isdisjoint(name_words(now.name))
+            if is_renamed and was.on_roster and now.on_roster and now.id and was.id == now.id:
+                notes.append(
+                    f'The id {now.id} had the name "{was.name}", and has "{now.name}" on this '
+                    "roster. They count as one person. If they are two, give the second a new id."
+                )
+        return notes
 
     def holder(self, game: str, name: str) -> int | None:
         return self._holders.get((game, name))

@@ -1,12 +1,15 @@
 """The organiser's list of entrants: a plain one, Canvas's gradebook or Moodle's worksheet."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from arena import spreadsheet
+from arena.entries.identity import name_key
 from arena.errors import InputError
 from arena.spreadsheet import Row, Sheet
+from arena.store.records import Entrant
 from arena.text import read_text, shorten
 
 MOST_ENTRANTS, MOST_MEGABYTES, LONGEST_CELL = 10_000, 50, 200
@@ -15,7 +18,13 @@ _NAME = ("name", "student", "full name", "vollständiger name", "nom complet", "
 _GIVEN, _FAMILY = ("first name", "given name"), ("last name", "surname", "family name")
 _ID = ("id", "identifier", "identifiant", "identificador", "student id", "id number")
 _OTHER_IDS = ("sis user id", "sis login id", "id number", "username")
-_PARTICIPANT = re.compile(r"(?:Participant|Participante|Teilnehmer/in) ?(\d+)", re.IGNORECASE)
+_ID_NUMBER = ("id number", "id nummer", "numéro d'identification", "número de id")
+_EMAIL = ("email address", "e mail adresse", "adresse de courriel", "dirección de correo")
+_GROUP = ("group", "gruppe", "groupe", "grupo")
+PARTICIPANT = r"(?:Participante?|Teilnehmer(?:/?in)?)"
+"""The word that Moodle puts before a participant's number, as a pattern."""
+_PARTICIPANT_NUMBER = re.compile(rf"{PARTICIPANT} ?(\d+)", re.IGNORECASE)
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _CANVAS_ROWS = ("", "points possible", "student, test", "test student")
 """In a gradebook, the names of rows that are nobody's."""
 
@@ -23,10 +32,38 @@ _CANVAS_ROWS = ("", "points possible", "student, test", "test student")
 class Person(NamedTuple):
     name: str
     id: str | None
+    """On Moodle's worksheet it is the participant's number, which holds for one assignment."""
     alias: str | None
+    """It is empty for an empty cell, and None where the roster has no such column."""
     other_ids: tuple[str, ...] = ()
-    """Such as a login, after which a file may be named."""
+    """A file may be named after one of these, such as a login."""
     late: bool = False
+    system: str = ""
+    """The course system that wrote the roster: "canvas", "moodle" or none."""
+    id_number: str = ""
+    """Moodle's worksheet may have this and the address, which hold for all assignments."""
+    email: str = ""
+    group: str = ""
+    """The group that handed in together, on Moodle's worksheet."""
+
+    def as_entrant(self) -> Entrant:
+        """Return the person as an entrant, with the marks by which a run knows them again."""
+        ids = {
+            "id": self.id if self.system != "moodle" else None,
+            "canvas": self.id if self.system == "canvas" else None,
+            "other ids": "\n".join(self.other_ids),
+            "id number": self.id_number,
+            "email": self.email,
+        }
+        marks = {mark: id.casefold() for mark, id in ids.items() if id}
+        marks["person"] = name_key(self.name)
+        return Entrant(self.name, self.id, self.alias or None, self.late, True, marks)
+
+
+def _without_decimals(id: str) -> str:
+    """A spreadsheet may write 5005 as 5005.0. It also writes 5000 as 5,000, which stays."""
+    found = re.fullmatch(r"(\d+)[.,](0+)", id)
+    return found[1] if found and (len(found[2]) != 3 or len(found[1]) > 3) else id
 
 
 class _Columns:
@@ -39,7 +76,7 @@ class _Columns:
         self._is_canvas |= sheet.headings[:2] == ["student", "id"] and "section" in sheet.headings
 
     def people(self) -> list[tuple[int, Person]]:
-        """Each with their line."""
+        """Return the people, each with the number of their line."""
         sheet = self._sheet
         id_at, alias_at, status_at = (
             sheet.column(*_ID),
@@ -60,13 +97,37 @@ class _Columns:
                 raise sheet.error(row.line, f'"{name}" is not a name. Remove this line.')
             if len(found) == MOST_ENTRANTS:
                 raise sheet.error(row.line, f"a roster may have {MOST_ENTRANTS:,} entrants.")
-            number = _PARTICIPANT.fullmatch(id) or re.fullmatch(r"(\d+)[.,]0+", id)
-            others = tuple(filter(None, (self._cell(row, at) for at in other_at)))
+            if _ROUNDED_NUMBER.fullmatch(id):
+                raise sheet.error(
+                    row.line,
+                    f'a spreadsheet has rounded the id "{id}". Format the column as text, and '
+                    "fill it in again.",
+                )
+            others = tuple(filter(None, (_without_decimals(self._cell(row, i)) for i in other_at)))
             status = "" if status_at is None else row.cells[status_at]
             late = bool(re.search(r"\blate\b", status, re.IGNORECASE))
-            person = Person(name, number[1] if number else id or None, alias or None, others, late)
-            found.append((row.line, person))
+            person = Person(name, id or None, None if alias_at is None else alias, others, late)
+            found.append((row.line, self._with_system(person, row)))
         return found
+
+    def _with_system(self, person: Person, row: Row) -> Person:
+        """Return the person with a plain id, and with what the course system adds."""
+        if number := _PARTICIPANT_NUMBER.fullmatch(person.id or ""):
+            id_number, email, group = (self._cell(row, at) for at in self._moodle_columns)
+            return person._replace(
+                id=number[1],
+                system="moodle",
+                id_number=_without_decimals(id_number),
+                email=email,
+                group=group,
+            )
+        return person._replace(
+            id=person.id and _without_decimals(person.id), system="canvas" * self._is_canvas
+        )
+
+    @cached_property
+    def _moodle_columns(self) -> list[int | None]:
+        return [self._sheet.column(*names) for names in (_ID_NUMBER, _EMAIL, _GROUP)]
 
     def _cell(self, row: Row, column: int | None) -> str:
         text = "" if column is None else row.cells[column]

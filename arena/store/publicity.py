@@ -30,6 +30,11 @@ _MEASURED = ("timeout", "crash", "memory")
 """Those that are all in Arena's words, but for the name of a file."""
 
 
+def neutral_name(entrant: int) -> str:
+    """Return what the public calls an entrant whose name is hidden, and who has no alias."""
+    return f"entrant {entrant + 1}"
+
+
 def public_fault(fault: Fault, is_personal: bool) -> Fault:
     """If `is_personal`, not even a file's name or an error's message is left."""
     is_harmless = not is_personal or (fault.kind in _MEASURED and not fault.file)
@@ -61,28 +66,34 @@ class Publicity:
     def _entrant(self, entry: Entry) -> Entrant | None:
         return None if entry.entrant is None else self._run.entrants[entry.entrant]
 
-    def _is_stranger(self, entry: Entry) -> bool:
-        """Work that matched nobody may be by someone who was promised an alias."""
+    def _is_name_hidden(self, entry: Entry) -> bool:
+        """Return whether an entry has a name that the run's aliases are meant to hide.
+
+        Work that matched nobody may be by someone who was promised an alias.
+        """
         entrant = self._entrant(entry)
-        if entrant is None or entrant.on_roster:
+        if entrant is None:
             return False
-        return bool(entrant.alias) or (self._has_aliases and entry.name not in self._listed)
+        if entrant.alias:
+            return not entrant.on_roster
+        was_on_roster = "person" in entrant.marks
+        return self._has_aliases and (was_on_roster or entry.name not in self._listed)
 
     def _is_personal(self, entry: Entry) -> bool:
         """On a ladder, a rival reads along, and an error's message can quote code."""
         entrant = self._entrant(entry)
         is_own = entrant and (entrant.alias or entrant.id or self._run.is_ladder)
-        return bool(is_own) or self._is_stranger(entry)
+        return bool(is_own) or self._is_name_hidden(entry)
 
     def _is_readers(self, entry: Entry) -> bool:
         return self._reader is not None and entry.entrant == self._reader
 
     def _name(self, entry: Entry) -> str:
         entrant = self._entrant(entry)
+        if entrant and self._is_name_hidden(entry):
+            return entrant.alias or neutral_name(entry.entrant or 0)
         if entrant is None or entrant.on_roster:
             return entry.name
-        if self._is_stranger(entry):
-            return entrant.alias or f"entrant {(entry.entrant or 0) + 1}"
         if entrant.id and entrant.id in entry.name:  # as in the name of a file from Canvas
             own = entry.name.rpartition("/")[2]
             return entrant.name if entrant.id in own else f"{entrant.name}/{own}"
@@ -133,7 +144,7 @@ class Publicity:
         entrant = self._entrant(entry)
         if entrant is None and entry.submission != "bundled" and self._has_personal_details:
             return "a former entrant"
-        if entrant and entrant.on_roster:
+        if entrant and entrant.on_roster and not self._is_name_hidden(entry):
             return entrant.alias or entrant.name
         return self._name(entry)
 

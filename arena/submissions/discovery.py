@@ -80,7 +80,7 @@ class Discovery:
             return self._whole(path.parent)
         if path.is_file() and path.suffix.lower() in CODE:
             if (owner := courses.parse(path.name)) and outline(path).has_hook:
-                group = self._groups(files.children(path.parent))[owner.system, owner.id]
+                group = self._groups(files.children(path.parent))[owner.author]
                 joined = self._joined(group)
                 for entry, stem in joined.loose.items():
                     if stem == path.stem:
@@ -127,11 +127,11 @@ class Discovery:
         for one in self._collection(folder, depth):
             yield replace(one, origin=archive, is_packed=True)
 
-    def _groups(self, paths: Sequence[Path]) -> dict[tuple[str, str], list[Path]]:
-        groups: dict[tuple[str, str], list[Path]] = {}
+    def _groups(self, paths: Sequence[Path]) -> dict[tuple[str, ...], list[Path]]:
+        groups: dict[tuple[str, ...], list[Path]] = {}
         for path in paths:
             if (owner := courses.parse(path.name)) and not path.name.startswith("."):
-                groups.setdefault((owner.system, owner.id), []).append(path)
+                groups.setdefault(owner.author, []).append(path)
         return groups
 
     def _holds_runs(self, folder: Path) -> bool:
@@ -146,7 +146,7 @@ class Discovery:
                 if path.is_file():
                     self.strays.append(path.name)
             elif owner := courses.parse(path.name):
-                if group := groups.pop((owner.system, owner.id), None):
+                if group := groups.pop(owner.author, None):
                     yield self._joined(group)
             elif path.is_dir() and shapes.is_conventional(path):
                 yield self._listed(path)

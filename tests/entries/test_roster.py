@@ -25,8 +25,10 @@ def read(tmp_path, text, encoding="utf-8"):
 
 
 def test_course_systems_files_work_as_they_are(tmp_path):
-    assert read(tmp_path, CANVAS) == [Person("Núñez, Inés", "101", None, ("s1", "inunez"))]
-    assert read(tmp_path, MOODLE) == [Person("Inés Núñez", "101", None, late=True)]
+    student = Person("Núñez, Inés", "101", None, ("s1", "inunez"), system="canvas")
+    assert read(tmp_path, CANVAS) == [student]
+    participant = Person("Inés Núñez", "101", None, late=True, system="moodle")
+    assert read(tmp_path, MOODLE) == [participant]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +54,7 @@ def test_in_a_single_column_a_comma_is_part_of_the_name(tmp_path):
         ("name,id\nAnn,1\nBen,1", ':3: the id "1" is on line 2 too'),
         ("name,alias\nAnn,owl\nBen,Owl", ':3: the alias "Owl" is on line 2 too'),
         ("name\nAnn\nAnn", ":3: .* Give each an id"),
+        ("name,id\nAnn,1.23457E+11", ':2: a spreadsheet has rounded the id "1.23457E.11"'),
         ("name,id\n,4", ":2: the name is missing"),
         ("name,id\nNorth, Ann,4", ":2: has more cells"),
         ('name,id\n"Ann,4\nBen,5', ":2: .* quote"),
@@ -76,10 +79,11 @@ PEOPLE = [
         ("ines-NUNEZ", 0, ""),
         ("inunez", 0, ""),
         ("hw3_101", 0, ""),
-        ("obergsoren_555_9001_bot.py", 1, ""),
+        ("obergsoren_55555_9001_bot.py", 1, ""),
         ("SorenOBerg", 1, ""),
         ("twinsam_104_9001_bot.py", 3, ""),
-        ("Inés Núñez_102_assignsubmission_file_", 1, "goes by its id"),
+        ("Inés Núñez_102_assignsubmission_file_", 0, ""),
+        ("nunezines_102_9001_bot.py", None, "ambiguous"),
         ("sam_twin", None, 'ambiguous: it could be by "Sam Twin" or "Twin Sam"'),
         ("ines", None, "matches nobody"),
         ("senizenun", None, "matches nobody"),

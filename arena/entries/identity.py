@@ -1,0 +1,177 @@
+"""Telling by names, ids and other marks whether two entrants are one person."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from arena.store.records import Entrant
+
+_PLAIN_LETTERS = str.maketrans(
+    {
+        "ø": "o",
+        "ł": "l",
+        "đ": "d",
+        "ð": "d",
+        "ħ": "h",
+        "\u0131": "i",
+        "æ": "ae",
+        "œ": "oe",
+        "þ": "th",
+    }
+)
+_THOUSANDS = re.compile(r"\d{1,3}(?:[,.' ]\d{3})+")
+_MOST_COMPARISONS = 10_000
+"""A mark that so many entrants share tells nothing, and comparing them all would take long."""
+
+
+def name_words(name: str) -> list[str]:
+    """Return the words of a name, without case, accents and punctuation."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    plain = "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN_LETTERS)
+    return re.findall(r"[^\W_]+", plain)
+
+
+def name_key(name: str) -> str:
+    """Return a text that is equal for "Ann North" and "NÖRTH, Ann"."""
+    return " ".join(sorted(name_words(name)))
+
+
+def id_key(id: str) -> str:
+    """Return a text that is the same after a spreadsheet has dropped zeros or grouped digits."""
+    if _THOUSANDS.fullmatch(id):
+        id = re.sub(r"\D", "", id)
+    return id.casefold().removeprefix("'").lstrip("0") or "0"
+
+
+def _every_id(entrant: Entrant) -> set[str]:
+    marks = entrant.marks
+    ids = marks.get("id"), marks.get("canvas"), *marks.get("other ids", "").split("\n")
+    return {id_key(id) for id in ids if id}
+
+
+def are_different(one: Entrant, other: Entrant) -> bool:
+    """Return whether their ids show two entrants to be two people.
+
+    The surest kind of id that both have decides. A gradebook lists several ids for a person, so a
+    class can go from a list with one of these to the gradebook, or back.
+    """
+    if "id" in one.marks and "id" in other.marks:
+        return not (
+            id_key(one.marks["id"]) in _every_id(other)
+            or id_key(other.marks["id"]) in _every_id(one)
+        )
+    for mark in ("id number", "email", "canvas"):
+        if mark in one.marks and mark in other.marks:
+            return id_key(one.marks[mark]) != id_key(other.marks[mark])
+    return False
+
+
+def marks_after(known: Entrant, applicant: Entrant) -> dict[str, str]:
+    """Return the marks of a known entrant who has applied again. A missing id is remembered."""
+    marks = known.marks | applicant.marks
+    is_participant = applicant.on_roster and applicant.id and "id" not in applicant.marks
+    if is_participant and marks.get("id") == applicant.id:
+        del marks["id"]  # what was taken for an id is Moodle's participant number
+    return marks
+
+
+def was_on_roster(entrant: Entrant) -> bool:
+    """Return whether an entrant is on the roster, or has ever been."""
+    return "person" in entrant.marks
+
+
+_Clue = Callable[[Entrant], Hashable]
+"""A function whose value is equal for entrants who may be one person, or None if it is unknown."""
+
+
+def _mark(name: str) -> _Clue:
+    return lambda entrant: entrant.marks.get(name)
+
+
+def _row(entrant: Entrant) -> Hashable:
+    return (entrant.name, entrant.id) if was_on_roster(entrant) else None
+
+
+def _name_and_id(entrant: Entrant) -> Hashable:
+    return (name_key(entrant.name), id_key(entrant.id)) if entrant.id else None
+
+
+def _name_and_id_on_roster(entrant: Entrant) -> Hashable:
+    return _name_and_id(entrant) if was_on_roster(entrant) else None
+
+
+def _files_of_unknown_author(entrant: Entrant) -> Hashable:
+    """Equal files show that a submission was renamed, but two people may hand in the same."""
+    return None if entrant.id or was_on_roster(entrant) else entrant.marks.get("fingerprint")
+
+
+_PERSONAL_CLUES = (
+    *map(_mark, ("id", "id number", "email")),
+    *(_row, _name_and_id_on_roster, _mark("person"), _mark("canvas"), _name_and_id),
+)
+_CLUES_FROM_WORK = (*map(_mark, ("program", "place", "submission")), _files_of_unknown_author)
+
+
+def _differ_or_are_namesakes(one: Entrant, other: Entrant) -> bool:
+    """Work is named after its author, so it cannot tell namesakes apart."""
+    are_namesakes = was_on_roster(one) and one.marks["person"] == other.marks.get("person")
+    return are_namesakes or are_different(one, other)
+
+
+def pair_up(now: Sequence[Entrant], then: Sequence[Entrant]) -> dict[int, int]:
+    """Return the earlier number of each entrant who is in both lists, by their present number.
+
+    The clues are tried from the surest on. A clue pairs two entrants only if their ids do not
+    differ, and it fits nobody else who is still unpaired.
+    """
+    pairs: dict[int, int] = {}
+    for clue in (*_PERSONAL_CLUES, *_CLUES_FROM_WORK):
+        rules_out = are_different if clue in _PERSONAL_CLUES else _differ_or_are_namesakes
+        new, old = _grouped(now, clue, set(pairs)), _grouped(then, clue, set(pairs.values()))
+        for value in new.keys() & old.keys():
+            if len(new[value]) * len(old[value]) > _MOST_COMPARISONS:
+                continue
+            fitting = {}
+            for at in new[value]:
+                found = [was for was in old[value] if not rules_out(now[at], then[was])]
+                fitting[at] = [was for was in found if then[was].on_roster] or found
+            claims = Counter(was for found in fitting.values() for was in found)
+            for at, found in fitting.items():
+                if len(found) == 1 and claims[found[0]] == 1:
+                    pairs[at] = found[0]
+    return pairs
+
+
+def _grouped(
+    entrants: Sequence[Entrant], clue: _Clue, paired: set[int]
+) -> dict[Hashable, list[int]]:
+    groups = defaultdict(list)
+    for at, entrant in enumerate(entrants):
+        if at not in paired and (value := clue(entrant)) is not None:
+            groups[value].append(at)
+    return groups
+
+
+def namesake_notes(entrants: Sequence[Entrant], present: set[int]) -> Iterator[str]:
+    """Yield a note for each name that goes with several ids, one of which takes part."""
+    by_name: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for number, entrant in enumerate(entrants):
+        id = entrant.id or entrant.marks.get("id")
+        if id and (was_on_roster(entrant) or id.isdecimal()):  # a quiz's file has no true id
+            name = entrant.marks.get("person") or name_key(entrant.name)
+            if id not in by_name[name] or number in present:
+                by_name[name][id] = number
+    for numbers in by_name.values():
+        here = [number for number in numbers.values() if number in present]
+        if len(numbers) > 1 and here:
+            ids = [id + " (who has left)" * (at not in present) for id, at in numbers.items()]
+            listed = ", ".join(ids[:10]) + ", ..." * (len(ids) > 10)
+            note = (
+                f'{len(ids)} entrants share the name "{entrants[here[0]].name}", with the ids '
+                f"{listed}. They count as different people, and none has another's link, code, "
+                "history or grade."
+            )
+            if len(here) < len(ids):
+                note += " If an id was changed by mistake, put the earlier one back."
+            yield note

@@ -1,0 +1,58 @@
+"""On a roster with aliases, an empty cell never gives the real name away."""
+
+import re
+
+from msgspec.structs import replace
+
+from arena.entries.naming import Naming
+from arena.entries.roster import Person
+from arena.store.past import Past
+from arena.store.publicity import Publicity
+from arena.store.reader import reading
+from tests.kit import bot_source
+
+SECRETS = "(?i)quill|vesper|tamsin|yorick"
+
+
+def test_neutral_aliases_are_unique_and_stay_with_their_entrants():
+    past = Past()
+
+    def aliases(**cells):
+        roster = [Person(name, None, alias) for name, alias in cells.items()]
+        past.entrants = tuple(Naming([], roster, past).register.entrants)
+        return {one.name: one.alias for one in past.entrants if one.on_roster}
+
+    assert aliases(ann="", bob="") == {"ann": None, "bob": None}
+    assert aliases(ann="owl", bob="") == {"ann": "owl", "bob": "entrant 2"}
+    assert aliases(cy="", bob="") == {"cy": "entrant 3", "bob": "entrant 2"}
+    assert aliases(cy="Entrant 2", bob="") == {"cy": "Entrant 2", "bob": "entrant 2-2"}
+    assert aliases(bob=None) == {"bob": None}
+
+
+def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
+    desk.bot("ann.py")
+    desk.bot("tamsin_quill.py", "assert view.moves[1:], __file__\nreturn view.moves[0]")
+    desk.write("subs/yorick_vesper.py", bot_source() + "raise ValueError('Yorick')")
+    desk.config(["Tamsin Quill", {"from": "subs"}], top={"entrants": "roster.csv"})
+    desk.write("roster.csv", "name\nAnn\nTamsin Quill\nYorick Vesper\n")
+    desk.run(out="named")
+    desk.write("roster.csv", "name,alias\nAnn,owl\nTamsin Quill,\nYorick Vesper,\n")
+    desk.run()
+    assert set(desk.rows()) == {"owl", "entrant 2", "entrant 3"}
+    public = (desk.folder / "run/report.html").read_text().replace("<wbr>", "")
+    assert "entrant 3" in public
+    assert re.findall(SECRETS, public) == []
+    assert {name for game in desk.games() for name in game["players"]} == {"owl", "entrant 2"}
+    assert [g["steps"] for g in desk.games()] == [g["steps"] for g in desk.games("named")]
+
+    # A store may have an alias for some, and real names for the bots of the others.
+    with reading(desk.folder / "named") as reader:
+        ann, *others = reader.run.entrants
+        publicity = Publicity(
+            replace(reader.run, entrants=(replace(ann, alias="owl"), *others)), None
+        )
+        shown = publicity.run()
+        game = publicity.game(next(reader.tournaments[0].games()), shown)
+    hidden = [replace(entry, earlier_name="") for entry in shown.tournaments[0].entries[1:]]
+    assert [entry.name for entry in hidden] == ["entrant 2", "entrant 3"]
+    assert re.findall(SECRETS, repr([hidden, shown.entrants, shown.config, game.players])) == []
