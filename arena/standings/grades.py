@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from arena.entries.matching import name_words
+from arena.entries.identity import name_words
 from arena.errors import InputError, suggestion
 from arena.standings import grids
 from arena.standings.grids import Grid

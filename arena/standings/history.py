@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.entries.matching import name_words
+from arena.entries.identity import name_words
 from arena.errors import InputError, suggestion
 from arena.rating.elo import Estimate
 from arena.standings.grids import Grid

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from arena.entries.register import pair_up
+from arena.entries.identity import pair_up
 from arena.rating.change import changes
 from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
