@@ -4,14 +4,15 @@ import dataclasses
 import io
 import tarfile
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot
-from arena.entries.naming import applicant_on_roster
-from arena.entries.register import pair_up
+from arena.entries.identity import marks_after, pair_up
 from arena.entries.roster import Person
+from arena.store.records import Entrant
 from arena.store.uploads import Member, Upload, Uploads, in_play
 from arena.submissions import archives, files
 from arena.submissions.discovery import Discovery, Submission
@@ -19,15 +20,27 @@ from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Version, Workspace, version_at
 
 
+def stored_person(person: Person, known: Member | None) -> list[Any]:
+    """Return what a ladder stores of a person: their fields, and the marks that they have had."""
+    entrant = person.as_entrant()
+    marks = marks_after(_entrant_of(known), entrant) if known else entrant.marks
+    return [*person[:3], list(person.other_ids), *person[4:], marks]
+
+
 def person_of(member: Member) -> Person:
-    name, id, alias, other_ids, late = member.person
-    return Person(name, id, alias, tuple(other_ids), late)
+    name, id, alias, other_ids, *rest = (x for x in member.person if not isinstance(x, dict))
+    return Person(name, id, alias, tuple(other_ids), *rest)
+
+
+def _entrant_of(member: Member) -> Entrant:
+    entrant, last = person_of(member).as_entrant(), member.person[-1]
+    marks = last if isinstance(last, dict) else entrant.marks
+    return replace(entrant, on_roster=member.place is not None, marks=marks)
 
 
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
-    """By their place on it. They are known again as a run knows its entrants."""
-    known = [applicant_on_roster(person_of(one)) for one in members]
-    pairs = pair_up(list(map(applicant_on_roster, roster)), known)
+    """Return the members by their place on a roster. They are known again as in a run."""
+    pairs = pair_up([person.as_entrant() for person in roster], list(map(_entrant_of, members)))
     return {place: members[at] for place, at in pairs.items()}
 
 

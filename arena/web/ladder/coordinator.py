@@ -11,6 +11,7 @@ from arena.entries.uploaded import roster_of
 from arena.execution.dispatcher import Dispatcher
 from arena.report import html
 from arena.standings.tally import Tallies
+from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.writer import writing
 from arena.submissions import files
@@ -109,6 +110,9 @@ class Coordinator:
             return
         roster = roster_of(uploads.members())
         with contextlib.closing(self._store.past()) as past:
+            if self._terms.is_final and not past.entrants:  # so that everybody keeps their number
+                with past_of(self._terms.ladder) as ladder:
+                    past.entrants = ladder.entrants
             plan = make_plan(
                 self._file, session.folder, session.catalog, past, (), self._uploaded, roster
             )

@@ -14,8 +14,9 @@ from pathlib import Path, PureWindowsPath
 from arena.config.deadline import in_words
 from arena.config.file import ConfigFile, load_config
 from arena.config.settings import tournament_settings
+from arena.entries.identity import name_key
 from arena.entries.roster import Person, read_roster
-from arena.entries.uploaded import members_on, person_of
+from arena.entries.uploaded import members_on, person_of, stored_person
 from arena.errors import ArenaError, InputError
 from arena.standings.formats import csv
 from arena.store.past import past_of
@@ -122,7 +123,7 @@ class Office:
         members = {number: one._replace(place=None) for number, one in self.members.items()}
         for place, person in enumerate(roster):
             number, token = known[place][:2] if place in known else (len(members) + 1, new_token())
-            members[number] = Member(number, token, place, [*person[:3], [*person[3]], person[4]])
+            members[number] = Member(number, token, place, stored_person(person, known.get(place)))
         self._keep(members)
 
     def _keep(self, members: dict[int, Member]) -> None:
@@ -145,6 +146,8 @@ class Office:
 
     def _write_links(self) -> None:
         rows = [{"name": person_of(one).name, "link": self.link(one)} for one in self.present]
+        if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
+            rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, self.present)]
         path, data = self.folder / "links.csv", f"{csv.rows(rows)}\n".encode()
         draft = path.with_suffix(".part")
         try:
