@@ -5,11 +5,9 @@ A body that is not kept is still read to its end, so that its sender hears the a
 
 import contextlib
 import io
-from collections.abc import Callable
 from typing import NoReturn
 
 from waitress.buffers import OverflowableBuffer
-from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
 from arena.store.uploads import NoRoomError
@@ -17,7 +15,7 @@ from arena.web.site import SMALL_BODY
 
 
 class _Dropped(OverflowableBuffer):
-    """A stranger's, who could otherwise fill the disk."""
+    """A stranger's body is not kept, or strangers could fill the disk."""
 
     def append(self, s: bytes) -> None:
         pass
@@ -55,15 +53,8 @@ class _KeptIfRoom(OverflowableBuffer):
             super().close()
 
 
-def minding_large_bodies(has_link: Callable[[str], bool]) -> type[HTTPChannel]:
-    class Parser(HTTPRequestParser):
-        def parse_header(self, header_plus: bytes) -> None:
-            super().parse_header(header_plus)
-            if self.body_rcv is not None and (self.chunked or self.content_length > SMALL_BODY):
-                kind = _KeptIfRoom if has_link(vars(self)["path"]) else _Dropped
-                self.body_rcv.buf = kind(self.adj.inbuf_overflow)
-
-    class Channel(HTTPChannel):
-        parser_class = Parser
-
-    return Channel
+def choose_buffer(request: HTTPRequestParser, has_link: bool) -> None:
+    """Decide where a large body goes, once the headers of its request have been read."""
+    if request.body_rcv is not None and (request.chunked or request.content_length > SMALL_BODY):
+        kind = _KeptIfRoom if has_link else _Dropped
+        request.body_rcv.buf = kind(request.adj.inbuf_overflow)

@@ -2,14 +2,18 @@
 
 import contextlib
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+from waitress import wasyncore
 from waitress.server import create_server
 
 from arena.errors import InputError
+from arena.system import this_system
 from arena.web.address import Address
-from arena.web.bodies import minding_large_bodies
+from arena.web.connections import GRACE_SECONDS, connection_class, make_room
 from arena.web.ladder.limits import LARGEST_REQUEST
 from arena.web.live import Live
 from arena.web.play import Play
@@ -17,7 +21,9 @@ from arena.web.results import Results
 from arena.web.site import SMALL_BODY, Site
 from arena.web.tables import Tables
 
-THREADS, CONNECTIONS = 32, 500
+THREADS, MOST_CONNECTIONS, BACKLOG = 32, 500, 4096
+SILENT_SECONDS = 120
+"""A connection on which nothing moves for so long is closed."""
 
 
 def check_privacy(address: Address, private: bool) -> None:
@@ -44,19 +50,31 @@ def site_of(
 
 
 def answer(site: Site, on_ready: Callable[[], object]) -> None:
+    """Answer requests until Ctrl-C."""
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines have requests' paths
-    server = create_server(
+    # A connection may need a temporary file too, and the stores and child processes need some.
+    most = min(MOST_CONNECTIONS, this_system().most_open_files() // 3)
+    sockets: dict[int, Any] = {}
+    server: Any = create_server(
         site,
+        sockets,
         sockets=[site.address.listener],
         url_prefix=site.address.prefix,
         threads=THREADS,
-        connection_limit=CONNECTIONS,
-        channel_timeout=60,
-        asyncore_use_poll=True,
+        backlog=BACKLOG,
+        channel_timeout=SILENT_SECONDS,
+        max_request_header_size=64 << 10,
         max_request_body_size=LARGEST_REQUEST if site.takes_large_body else SMALL_BODY,
+        outbuf_high_watermark=sys.maxsize,  # or a thread would wait for a client that never reads
         ident="Arena",
     )
-    if site.takes_large_body:
-        server.channel_class = minding_large_bodies(site.takes_large_body)  # type: ignore[union-attr]
+    server.adj.connection_limit = len(sockets) + most + 1  # it counts its own sockets too
+    server.channel_class = connection_class(site.takes_large_body or (lambda word: False))
     on_ready()
-    server.run()
+    try:
+        while True:
+            # Connections are closed between two polls, so that no event outlives its socket.
+            wasyncore.loop(GRACE_SECONDS, use_poll=True, map=sockets, count=1)
+            make_room(server.active_channels.values(), most)
+    except (SystemExit, KeyboardInterrupt):
+        server.task_dispatcher.shutdown()

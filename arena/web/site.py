@@ -80,7 +80,7 @@ class Site(flask.Flask):
         self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
         self.studies = KeptStudies(live.follower.let_go)
         self.takes_large_body: Callable[[str], bool] | None = None
-        """By a request's path."""
+        """On a ladder, a function that tells whether a part of a path is a secret link."""
         self.final_home: Callable[[], str | None] = lambda: None
         self.news: Callable[[], tuple[str, ...]] = tuple
         """Sentences for the top of the standings."""
