@@ -1,19 +1,21 @@
 """Sending a submission to a ladder, and waiting for its verdict. This needs no extra."""
 
-import http.client
+import contextlib
 import io
-import json
 import os
 import re
-import secrets
+import socket
+import ssl
 import time
 import zipfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import quote, urlsplit
-from urllib.request import Request, urlopen
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
 
 from arena.errors import ArenaError, InputError
 from arena.submissions import files
@@ -24,13 +26,21 @@ from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.web.ladder import limits
 
-PATIENCE_SECONDS = 120
-"""With a server that has taken the upload and then does not answer, as while it restarts."""
+PATIENCE_SECONDS = 120.0
+"""How long nothing may move, and how long a server may be away while a verdict is awaited."""
+MOST_REDIRECTS = 5
+_MOST_UNSENT_BYTES = 16 << 10
 _LINK = re.compile(r"https?://[!-~]+/(?:entrant/\w+|organiser/\w+/\d+)", re.ASCII | re.IGNORECASE)
 
 
 class _UnreachableError(ArenaError):
     pass
+
+
+class Receipt(NamedTuple):
+    link: str
+    """The link that took the upload, after any redirects."""
+    number: int
 
 
 def _zipped(folder: Path) -> bytes:
@@ -56,7 +66,7 @@ def _whole(path: Path) -> Path:
 
 
 def parcel(path: Path) -> tuple[str, bytes]:
-    """The name and the content of what is sent."""
+    """Return the name and the content of what is sent."""
     if not os.path.exists(path):
         raise InputError(f"{path}: there is no such file or folder.")
     try:
@@ -72,9 +82,9 @@ def parcel(path: Path) -> tuple[str, bytes]:
 def checked_link(text: str) -> str:
     link = text.strip().strip("<>\"'").rstrip("/.,")
     try:
-        if _LINK.fullmatch(link) and urlsplit(link).port != 0:
+        if _LINK.fullmatch(link) and urlsplit(link).port != 0 and httpx.URL(link).host:
             return link
-    except ValueError:
+    except (ValueError, httpx.InvalidURL):
         pass
     raise InputError(
         "That is not an entrant's link, such as https://example.org/entrant/3f9a... "
@@ -82,49 +92,101 @@ def checked_link(text: str) -> str:
     )
 
 
-def _ask(url: str, body: bytes | None = None, kind: str = "text/plain") -> dict[str, Any]:
-    """No message has the link, since messages end up in logs."""
-    request = Request(url, body, {"Accept": "application/json", "Content-Type": kind})
-    host = urlsplit(url).hostname
+def _keep_little_unsent(event: str, details: dict[str, Any]) -> None:
+    """Keep the system from queueing megabytes of an upload on a new connection.
+
+    While such a queue drained over a slow line, it would look as if nothing moved.
+    """
+    if event.endswith("connect_tcp.complete") and hasattr(socket, "TCP_NOTSENT_LOWAT"):
+        with contextlib.suppress(OSError):
+            connection = details["return_value"].get_extra_info("socket")
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES)
+
+
+@cache
+def _system_certificates() -> ssl.SSLContext:
+    """Return a context that trusts what this machine does, such as a university's authority."""
+    return ssl.create_default_context()
+
+
+def _request(url: httpx.URL, upload: tuple[str, bytes] | None) -> httpx.Response:
+    """Send one request, which is a POST if there is an upload."""
+    # Left to itself, httpx refuses to start where an unused ALL_PROXY names a SOCKS proxy.
+    proxy = None if proxy_bypass(url.netloc.decode()) else getproxies().get(url.scheme)
+    if proxy and "://" not in proxy:
+        proxy = f"http://{proxy}"
     try:
-        with urlopen(request, timeout=120) as response:
-            return dict(json.load(response))
-    except HTTPError as error:
-        if error.code == 404:
-            raise InputError(f"{host} does not know this link. Ask the organiser.") from None
-        try:
-            words = str(json.load(error)["error"])
-        except (ValueError, KeyError, TypeError, OSError):
-            words = f"{host} answered: {error.code} {error.reason}."
-            if error.code >= 500:
-                raise _UnreachableError(words) from None
-        raise InputError(words) from None
-    except (OSError, http.client.HTTPException) as error:
-        cause = getattr(error, "reason", error)
-        raise _UnreachableError(f"{host} cannot be reached: {cause}.") from None
-    except (ValueError, TypeError):
-        raise InputError(f"{host} did not answer as a ladder does.") from None
+        with httpx.Client(
+            proxy=proxy, verify=_system_certificates(), timeout=PATIENCE_SECONDS, trust_env=False
+        ) as client:
+            return client.request(
+                "POST" if upload else "GET",
+                url,
+                files={"file": (upload[0], io.BytesIO(upload[1]))} if upload else None,
+                headers={"Accept": "application/json"},
+                extensions={"trace": _keep_little_unsent},
+            )
+    except httpx.TimeoutException:
+        cause = f"nothing moved for {PATIENCE_SECONDS:g} seconds"
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
+        cause = str(error).rstrip(".")
+    raise _UnreachableError(f"{url.host} cannot be reached: {cause}.")
 
 
-def send(link: str, name: str, data: bytes) -> int:
-    """The upload's number."""
-    mark = secrets.token_hex(16)
-    head = (
-        f'--{mark}\r\nContent-Disposition: form-data; name="file"; '
-        f"filename*=UTF-8''{quote(name, errors='replace')}\r\n\r\n"
-    )
-    body = b"".join([head.encode(), data, f"\r\n--{mark}--\r\n".encode()])
-    answer = _ask(link, body, f"multipart/form-data; boundary={mark}")
+def _follow(url: httpx.URL, upload: tuple[str, bytes] | None) -> httpx.Response:
+    """Return the response at the end of any redirects, each of which gets the upload again."""
+    for _ in range(MOST_REDIRECTS + 1):
+        response = _request(url, upload)
+        if response.next_request is None:
+            return response
+        target = response.next_request.url
+        if target.scheme not in ("https", url.scheme):
+            raise InputError(
+                f"{url.host} redirects to an address without HTTPS, where others could read your "
+                "link, so nothing was sent there. Tell the organiser."
+            )
+        url = target
+    raise InputError(f"{url.host} redirects again and again. Ask the organiser for your link.")
+
+
+def _ask(url: str, upload: tuple[str, bytes] | None = None) -> tuple[httpx.URL, dict[str, Any]]:
+    """Return the address that answered, and its JSON.
+
+    No message has the link, since messages end up in logs.
+    """
+    response = _follow(httpx.URL(url), upload)
+    host = response.url.host
+    try:
+        answer = response.json()
+    except ValueError:
+        answer = None
+    if response.status_code == 404:
+        raise InputError(f"{host} does not know this link. Ask the organiser.")
+    if response.is_success:
+        if not isinstance(answer, dict):
+            raise InputError(f"{host} did not answer as a ladder does.")
+        return response.url, answer
+    if isinstance(answer, dict) and "error" in answer:
+        raise InputError(str(answer["error"]))
+    words = f"{host} answered: {response.status_code} {response.reason_phrase}."
+    raise _UnreachableError(words) if response.is_server_error else InputError(words)
+
+
+def send(link: str, name: str, data: bytes) -> Receipt:
+    """Upload a file. This takes as long as it needs, provided that something moves."""
+    url, answer = _ask(link, (name.encode(errors="replace").decode(), data))
     if not isinstance(number := answer.get("upload"), int):
-        raise InputError(f"{urlsplit(link).hostname} did not take the upload.")
-    return number
+        raise InputError(f"{url.host} did not take the upload.")
+    return Receipt(str(url.copy_with(query=None, fragment=None)).rstrip("/"), number)
 
 
-def await_verdict(link: str, number: int, tell: Callable[[str], object]) -> dict[str, Any]:
+def await_verdict(receipt: Receipt, tell: Callable[[str], object]) -> dict[str, Any]:
+    """Return the ladder's verdict on an upload, once it has been checked."""
     started = heard = time.monotonic()
     while True:
         try:
-            answer, heard = _ask(f"{link}/uploads/{number}"), time.monotonic()
+            _, answer = _ask(f"{receipt.link}/uploads/{receipt.number}")
+            heard = time.monotonic()
         except _UnreachableError as error:
             if time.monotonic() > heard + PATIENCE_SECONDS:
                 raise ArenaError(
