@@ -85,7 +85,7 @@ class Class:
         while not upload:
             started, failure = time.monotonic(), ""
             try:
-                upload = submit.send(link, "bot.py", source.encode())
+                upload = submit.send(link, "bot.py", source.encode()).number
             except ArenaError as error:
                 failure = f"An upload: {error}"
                 time.sleep(0.2)

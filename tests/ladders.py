@@ -36,7 +36,7 @@ class Ladder:
         """The address of its verdict."""
         link = self.links().get(who, who)
         data = content.encode() if isinstance(content, str) else content
-        return f"{link}/uploads/{submit.send(link, name, data)}"
+        return f"{link}/uploads/{submit.send(link, name, data).number}"
 
     def state(self, upload):
         return json.loads(fetch(upload, Accept="application/json")[1])["state"]

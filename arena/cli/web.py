@@ -92,13 +92,13 @@ def submit(file: Path, link: str, form: str) -> None:
 
     link = ladder.checked_link(link)
     name, data = ladder.parcel(file)
-    number = ladder.send(link, name, data)
-    options.say([f"Sent {name} as upload {number}."])
+    receipt = ladder.send(link, name, data)
+    options.say([f"Sent {name} as upload {receipt.number}."])
     with Progress() as progress:
-        answer = ladder.await_verdict(link, number, progress.status)
+        answer = ladder.await_verdict(receipt, progress.status)
     passed, text = bool(answer["admitted"]), str(answer.get("text", ""))
     if form == "json":
-        click.echo(as_json({"passed": passed, "upload": number, "text": text}))
+        click.echo(as_json({"passed": passed, "upload": receipt.number, "text": text}))
     else:
         click.echo(printable_lines(text))
     options.say(["", "It joins the ladder." if passed else "What was playing goes on playing."])
