@@ -7,7 +7,7 @@ import arena
 from arena.web.ladder import submit
 from tests.kit import fetch, until
 
-ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,\nZoë Ünal,90419,wren\n"
+ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"
 
 
 class Ladder:

@@ -34,10 +34,11 @@ def test_a_namesake_gets_a_new_link_and_the_list_of_links_tells_them_apart(desk)
 
 @pytest.mark.long
 def test_an_entrant_without_an_alias_has_one_number_on_the_ladder_and_in_its_final(desk):
-    ladder = Ladder(desk)
+    desk.write("class.csv", "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,\n")
+    ladder = Ladder(desk, top={"entrants": "class.csv"})
     assert ladder.upload("Bob", bot_source(), "bob_ray.py") == "playing"
     ladder.await_games(**{"entrant 2": 4})
-    desk.write("roster.csv", "name,id,alias\nBob Ray,90418,\nAnn Secret,90417,heron\n")
+    desk.write("class.csv", "name,id,alias\nBob Ray,90418,\nAnn Secret,90417,heron\n")
     assert fetch(f"{ladder.organiser}/final", {})[0] == 200
     ladder.await_games("run/final", **{"entrant 2": 4})
     home = fetch(ladder.url)[1]
