@@ -6,7 +6,6 @@ since a whole class may share one. Requests with a secret link are counted for e
 so that neither strangers nor another entrant can push out an upload.
 """
 
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -37,11 +36,22 @@ class Request(HTTPRequestParser):
         self.link = next((w for w in words if len(w) >= _SHORTEST_LINK and self.is_link(w)), "")
         choose_buffer(self, has_link=bool(self.link))
 
+    def received(self, data: bytes) -> int:
+        """Take in data. If other requests were sent ahead, drop them and close after this one.
+
+        Otherwise their answers would pile up for a client that reads none. HTTP expects a client
+        to send such requests again.
+        """
+        used = super().received(data)
+        if self.completed and not self.empty and data[used:].strip():
+            self.headers["CONNECTION"] = "close"
+            return len(data)
+        return used
+
 
 class Connection(HTTPChannel):
     request: Request | None
     requests: list[Request]
-    requests_lock: threading.Lock
     _answered_link = ""
     _kept_up_until = 0.0
 
@@ -70,16 +80,8 @@ class Connection(HTTPChannel):
         return sent
 
     def service(self) -> None:
-        """Answer the first request. If others were sent ahead, close the connection after it.
-
-        Otherwise their answers would pile up for a client that reads none. HTTP requires a client
-        to send such requests again.
-        """
-        with self.requests_lock:
-            for request in self.requests[:1]:
-                self._answered_link = request.link
-                if len(self.requests) > 1:
-                    request.headers["CONNECTION"] = "close"
+        for request in self.requests[:1]:
+            self._answered_link = request.link
         super().service()
 
 

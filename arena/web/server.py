@@ -13,7 +13,7 @@ from waitress.server import create_server
 from arena.errors import InputError
 from arena.system import this_system
 from arena.web.address import Address
-from arena.web.connections import GRACE_SECONDS, connection_class, make_room
+from arena.web.connections import connection_class, make_room
 from arena.web.ladder.limits import LARGEST_REQUEST
 from arena.web.live import Live
 from arena.web.play import Play
@@ -49,11 +49,20 @@ def site_of(
             yield site
 
 
+def _accept_waiting(server: Any, most: int) -> None:
+    """Fill the room that there is. Waitress accepts only one connection for each poll."""
+    while (before := len(server.active_channels)) < most:
+        server.handle_accept()
+        if len(server.active_channels) == before:
+            return
+
+
 def answer(site: Site, on_ready: Callable[[], object]) -> None:
     """Answer requests until Ctrl-C."""
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines have requests' paths
     # A connection may need a temporary file too, and the stores and child processes need some.
     most = min(MOST_CONNECTIONS, this_system().most_open_files() // 3)
+    usual = most - most // 10  # the rest is kept free for newcomers
     sockets: dict[int, Any] = {}
     server: Any = create_server(
         site,
@@ -68,13 +77,15 @@ def answer(site: Site, on_ready: Callable[[], object]) -> None:
         outbuf_high_watermark=sys.maxsize,  # or a thread would wait for a client that never reads
         ident="Arena",
     )
-    server.adj.connection_limit = len(sockets) + most + 1  # it counts its own sockets too
+    server.adj.connection_limit = len(sockets) + most  # it counts its own sockets too
     server.channel_class = connection_class(site.takes_large_body or (lambda word: False))
     on_ready()
     try:
         while True:
+            is_crowded = len(server.active_channels) > usual
+            wasyncore.loop(0.01 if is_crowded else 1, use_poll=True, map=sockets, count=1)
             # Connections are closed between two polls, so that no event outlives its socket.
-            wasyncore.loop(GRACE_SECONDS, use_poll=True, map=sockets, count=1)
-            make_room(server.active_channels.values(), most)
+            _accept_waiting(server, most)
+            make_room(server.active_channels.values(), usual)
     except (SystemExit, KeyboardInterrupt):
         server.task_dispatcher.shutdown()

@@ -30,13 +30,13 @@ def test_neutral_aliases_are_unique_and_stay_with_their_entrants():
 
 
 def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
-    desk.bot("ann.py")
+    desk.bot("101.py")
     desk.bot("tamsin_quill.py", "assert view.moves[1:], __file__\nreturn view.moves[0]")
     desk.write("subs/yorick_vesper.py", bot_source() + "raise ValueError('Yorick')")
     desk.config(["Tamsin Quill", {"from": "subs"}], top={"entrants": "roster.csv"})
-    desk.write("roster.csv", "name\nAnn\nTamsin Quill\nYorick Vesper\n")
+    desk.write("roster.csv", "name,id\nowl,101\nTamsin Quill\nYorick Vesper\n")
     desk.run(out="named")
-    desk.write("roster.csv", "name,alias\nAnn,owl\nTamsin Quill,\nYorick Vesper,\n")
+    desk.write("roster.csv", "name,id,alias\nAnn,101,owl\nTamsin Quill,,\nYorick Vesper,,\n")
     desk.run()
     assert set(desk.rows()) == {"owl", "entrant 2", "entrant 3"}
     public = (desk.folder / "run/report.html").read_text().replace("<wbr>", "")
@@ -53,6 +53,6 @@ def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
         )
         shown = publicity.run()
         game = publicity.game(next(reader.tournaments[0].games()), shown)
-    hidden = [replace(entry, earlier_name="") for entry in shown.tournaments[0].entries[1:]]
-    assert [entry.name for entry in hidden] == ["entrant 2", "entrant 3"]
+    hidden = [replace(entry, earlier_name="") for entry in shown.tournaments[0].entries]
+    assert [entry.name for entry in hidden] == ["entrant 2", "owl", "entrant 3"]
     assert re.findall(SECRETS, repr([hidden, shown.entrants, shown.config, game.players])) == []
