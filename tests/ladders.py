@@ -16,7 +16,7 @@ from arena.web.ladder.coordinator import Coordinator, Terms
 from arena.web.ladder.office import Office
 from tests.kit import fetch, until
 
-ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,\nZoë Ünal,90419,wren\n"
+ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"
 
 
 class Ladder:
@@ -45,7 +45,7 @@ class Ladder:
         """The address of its verdict."""
         link = self.links().get(who, who)
         data = content.encode() if isinstance(content, str) else content
-        return f"{link}/uploads/{submit.send(link, name, data)}"
+        return f"{link}/uploads/{submit.send(link, name, data).number}"
 
     def state(self, upload):
         return json.loads(fetch(upload, Accept="application/json")[1])["state"]

@@ -6,7 +6,7 @@ Sending the same bot with a changed comment draws new luck on the ladder, and in
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entries.register import pair_up
+from arena.entries.identity import pair_up
 from arena.store import finals
 from arena.store.past import past_of
 from arena.store.reader import store_in

@@ -2,14 +2,18 @@
 
 import contextlib
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+from waitress import wasyncore
 from waitress.server import create_server
 
 from arena.errors import InputError
+from arena.system import this_system
 from arena.web.address import Address
-from arena.web.bodies import minding_large_bodies
+from arena.web.connections import connection_class, make_room
 from arena.web.ladder.limits import LARGEST_REQUEST
 from arena.web.live import Live
 from arena.web.play import Play
@@ -17,7 +21,9 @@ from arena.web.results import Results
 from arena.web.site import SMALL_BODY, Site
 from arena.web.tables import Tables
 
-THREADS, CONNECTIONS = 32, 500
+THREADS, MOST_CONNECTIONS, BACKLOG = 32, 500, 4096
+SILENT_SECONDS = 120
+"""A connection on which nothing moves for so long is closed."""
 
 
 def check_privacy(address: Address, private: bool) -> None:
@@ -43,20 +49,43 @@ def site_of(
             yield site
 
 
+def _accept_waiting(server: Any, most: int) -> None:
+    """Fill the room that there is. Waitress accepts only one connection for each poll."""
+    while (before := len(server.active_channels)) < most:
+        server.handle_accept()
+        if len(server.active_channels) == before:
+            return
+
+
 def answer(site: Site, on_ready: Callable[[], object]) -> None:
+    """Answer requests until Ctrl-C."""
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines have requests' paths
-    server = create_server(
+    # A connection may need a temporary file too, and the stores and child processes need some.
+    most = min(MOST_CONNECTIONS, this_system().most_open_files() // 3)
+    usual = most - most // 10  # the rest is kept free for newcomers
+    sockets: dict[int, Any] = {}
+    server: Any = create_server(
         site,
+        sockets,
         sockets=[site.address.listener],
         url_prefix=site.address.prefix,
         threads=THREADS,
-        connection_limit=CONNECTIONS,
-        channel_timeout=60,
-        asyncore_use_poll=True,
+        backlog=BACKLOG,
+        channel_timeout=SILENT_SECONDS,
+        max_request_header_size=64 << 10,
         max_request_body_size=LARGEST_REQUEST if site.takes_large_body else SMALL_BODY,
+        outbuf_high_watermark=sys.maxsize,  # or a thread would wait for a client that never reads
         ident="Arena",
     )
-    if site.takes_large_body:
-        server.channel_class = minding_large_bodies(site.takes_large_body)  # type: ignore[union-attr]
+    server.adj.connection_limit = len(sockets) + most  # it counts its own sockets too
+    server.channel_class = connection_class(site.takes_large_body or (lambda word: False))
     on_ready()
-    server.run()
+    try:
+        while True:
+            is_crowded = len(server.active_channels) > usual
+            wasyncore.loop(0.01 if is_crowded else 1, use_poll=True, map=sockets, count=1)
+            # Connections are closed between two polls, so that no event outlives its socket.
+            _accept_waiting(server, most)
+            make_room(server.active_channels.values(), usual)
+    except (SystemExit, KeyboardInterrupt):
+        server.task_dispatcher.shutdown()
