@@ -7,7 +7,13 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.system import this_system
 from arena.text import printable_lines
+
+_ONLY_BUNDLED_BOTS = (
+    "So visitors can play only the bundled bots. To play the entrants' on this machine alone, "
+    "add `--sandbox off`."
+)
 
 
 @click.command()
@@ -19,6 +25,11 @@ from arena.text import printable_lines
 @click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
 @options.workers
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@click.option(
+    "--sandbox",
+    type=click.Choice(["auto", "off"], case_sensitive=False),
+    help="With off, you can play a run's entrants on a system that has no sandbox.",
+)
 def serve(
     target: Path,
     host: str,
@@ -28,6 +39,7 @@ def serve(
     out: Path | None,
     workers: int | None,
     scheduler: str | None,
+    sandbox: str | None,
 ) -> None:
     """Serve a run's pages, or a config as a ladder that entrants submit to.
 
@@ -55,10 +67,15 @@ def serve(
     is_config &= not target.is_dir() and target.name != STORE_FILE
     if not is_config and (out or workers or scheduler):
         raise InputError(f"{target}: is no config, and --out, --workers and --scheduler need one.")
+    if is_config and sandbox:
+        raise InputError(f"{target}: a ladder follows its config. Put `sandbox: {sandbox}` there.")
     where = address.listen(host, port, url)
     server.check_privacy(where, private)
     if not is_config:
-        with server.site_of(target, where, private) as site:
+        is_trusted = sandbox == "off" and where.is_loopback
+        with server.site_of(target, where, private, is_trusted=is_trusted) as site:
+            if not is_trusted and (shortfall := this_system().sandbox_shortfall()):
+                options.say([f"{shortfall} {_ONLY_BUNDLED_BOTS}"])
             server.answer(site, lambda: click.echo(f"{where.public}/"))
         return
 

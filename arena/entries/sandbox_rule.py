@@ -15,9 +15,12 @@ class SandboxRule:
     """Collections, rosters and ladders are other people's code. A bot named by itself is not."""
 
     def __init__(self, file: ConfigFile) -> None:
-        self._file = file
-        self._applies = file.config.sandbox != "off" and file.config.isolation == "process"
-        self.needs_sandbox = file.config.sandbox == "required"
+        self._file, config = file, file.config
+        self.applies = config.sandbox != "off" and config.isolation == "process"
+        """Whether the rule holds, which it does unless the config does without the sandbox."""
+        self.needs_sandbox = config.sandbox == "required" or (
+            self.applies and bool(config.entrants)
+        )
         """Whether the games may be played only on machines that have the whole sandbox."""
 
     def admit_collection(self, path: Path) -> None:
@@ -25,13 +28,14 @@ class SandboxRule:
 
     def admit_class(self) -> None:
         """Admit the config's roster, or the ladder that goes with it."""
-        place = self._file.root.at("entrants").error("a roster brings other people's code")
+        at = self._file.root.at("entrants")
+        place = at.error("a roster or a ladder brings other people's code")
         self._admit(str(place))
 
     def _admit(self, finding: str) -> None:
         """Raise NoSandboxError unless this system can confine the code, or need not."""
-        self.needs_sandbox |= self._applies
-        if self._applies and (shortfall := this_system().sandbox_shortfall()):
+        self.needs_sandbox |= self.applies
+        if self.applies and (shortfall := this_system().sandbox_shortfall()):
             has_config = bool(self._file.path.name)
             way_out = "put `sandbox: off` into the config" if has_config else "add `--sandbox off`"
             raise NoSandboxError(

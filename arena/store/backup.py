@@ -115,7 +115,6 @@ def _locked(folder: Path) -> Iterator[None]:
                 f"{folder}: is being played, served or backed up into. Nothing was changed. "
                 "Wait for that to end, or give another folder."
             ) from None
-        (folder / ".lock").chmod(0o600)
         yield
 
 

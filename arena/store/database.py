@@ -129,16 +129,9 @@ def _start_logging(db: sqlite3.Connection) -> bool:
     return True
 
 
-def make_private(path: Path) -> None:
-    """Close a store and its side files to other users. SQLite gives new ones the store's mode."""
-    for ending in ("", "-wal", "-shm", "-journal"):
-        private_files.tighten(Path(f"{path}{ending}"))
-
-
 def open_to_write(path: Path) -> sqlite3.Connection:
     with contextlib.suppress(OSError):  # SQLite then says why the file cannot be opened
-        private_files.ensure(path)
-    make_private(path)
+        private_files.ensure(path)  # and SQLite gives the side files the same mode
     db = connect(path, "rwc")
     try:
         version = _format(db, path)

@@ -37,7 +37,10 @@ from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
 from arena.submissions.files import STORE_FILE
 from arena.submissions.snapshots import Version
+from arena.system import private_files
 from arena.text import printable
+
+_SECRET_FILES = ("arena.sqlite*", "ladder.sqlite*", "arena.log", "arena.part", "links.csv", ".lock")
 
 
 class BusyError(InputError):
@@ -57,6 +60,8 @@ def only_writer(folder: Path) -> Iterator[None]:
 
     SQLite's own lock works on every system, and ends with the process that holds it.
     """
+    with contextlib.suppress(OSError):  # SQLite then says why the file cannot be opened
+        private_files.ensure(folder / ".lock")  # or any user could hold it
     with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
@@ -71,12 +76,21 @@ def only_writer(folder: Path) -> Iterator[None]:
         yield
 
 
+def _close_to_other_users(run: Path) -> None:
+    """Tighten the secret files of a run and of its finals, whoever has made them."""
+    for folder in (run, *run.glob("final*/")):
+        for pattern in _SECRET_FILES:
+            for path in folder.glob(pattern):
+                private_files.tighten(path)
+
+
 @contextlib.contextmanager
 def writing(folder: Path) -> Iterator["Writer"]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be made a run's folder: {error.strerror}.") from None
+    _close_to_other_users(folder)
     path = folder / STORE_FILE
     with (
         database.explained(path),

@@ -12,14 +12,15 @@ from arena.errors import MachineError
 
 LEAST_FREE = 1 << 20
 """A disk with fewer free bytes than this counts as full."""
-_MACHINES_OWN_ERRORS = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO", "EMFILE", "ENFILE", "ENOMEM")
+_ERRORS_OF_A_DISK = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO")
+_ERRORS_OF_A_BUSY_MACHINE = ("EMFILE", "ENFILE", "ENOMEM", "EAGAIN")
 
 
 def trouble(folder: Path, cause: str) -> MachineError:
     """Return the error for a temporary folder that cannot be used, with what to do about it."""
     return MachineError(
         f"Arena cannot use its temporary folder {folder}: {cause}. No bot is blamed for that, and "
-        "the games so far are kept. Mend it, or set TMPDIR to another folder, and run again."
+        "the games so far are kept. Mend it, or start Arena with TMPDIR set to another folder."
     )
 
 
@@ -51,8 +52,13 @@ def require_room(folder: Path) -> None:
         probe.write(bytes(4096))  # a quota, or a lack of inodes, shows only in this way
 
 
+def is_the_machines(error: OSError) -> bool:
+    """Return whether an error tells of the machine's state, and not of the file that was meant."""
+    return errno.errorcode.get(error.errno or 0) in _ERRORS_OF_A_DISK + _ERRORS_OF_A_BUSY_MACHINE
+
+
 def rule_out_trouble(error: OSError, folder: Path) -> None:
     """Raise MachineError if the machine is why a submission could not be put into `folder`."""
-    if errno.errorcode.get(error.errno or 0) in _MACHINES_OWN_ERRORS:
+    if is_the_machines(error):
         raise trouble(folder, error.strerror or str(error)) from None
     require_room(folder)

@@ -103,8 +103,6 @@ def make_plan(
     settings = tournament_settings(file)
     _check_names(file, settings)
     paths = file.plugin_paths()
-    if config.entrants or uploaded:
-        catalog.sandbox_rule.admit_class()
     catalog.reset(past)
     if roster is None:
         roster = read_roster(path) if (path := file.roster_path()) else ()

@@ -14,6 +14,7 @@ from arena.players.output import BotLog
 from arena.store.records import Run
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
+from arena.system import private_files
 from arena.tournament import precision
 from arena.tournament.final import PLAY_A_NEW_ONE
 from arena.tournament.plan import Plan, TournamentPlan
@@ -33,6 +34,7 @@ class Watcher:
 
 class _LogFile(logging.FileHandler):
     def __init__(self, path: Path) -> None:
+        private_files.ensure(path)
         super().__init__(path, encoding="utf-8", errors="backslashreplace")
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
 

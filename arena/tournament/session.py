@@ -195,6 +195,8 @@ class Session:
         """The config's run, with the submissions as they are now."""
         self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
+            if self.file.config.entrants or past.is_ladder or is_ladder(self.folder):
+                self.catalog.sandbox_rule.admit_class()
             if final.is_meant(self.folder, past, retry_faults):
                 plan = final.plan_of(self.file, self.folder, self.catalog, self.workspace, past)
             else:

@@ -1,7 +1,6 @@
 """An object in a process of its own, so that the server's neither unpacks nor plays."""
 
 import contextlib
-import errno
 import os
 import pickle
 import queue
@@ -12,13 +11,10 @@ import traceback
 from typing import IO, Any
 
 from arena.errors import ArenaError, MachineError
-from arena.system import python, this_system
+from arena.system import disks, python, this_system
 
 LAST_SECONDS = 8
 """The seconds that a child gets to tidy up before it is killed."""
-_MACHINES_TROUBLE = frozenset(
-    {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
-)
 
 
 class GoneError(ArenaError):
@@ -101,7 +97,7 @@ def main() -> None:
             except ArenaError as error:
                 answer = error
             except OSError as error:
-                kind = MachineError if error.errno in _MACHINES_TROUBLE else ArenaError
+                kind = MachineError if disks.is_the_machines(error) else ArenaError
                 answer = kind(f"{error.filename or 'arena'}: {error.strerror or error}.")
             except Exception:
                 answer = ArenaError(traceback.format_exc())

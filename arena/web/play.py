@@ -37,9 +37,9 @@ class Room(NamedTuple):
 
 
 class Play:
-    def __init__(self, site: Site, tables: Tables) -> None:
+    def __init__(self, site: Site, tables: Tables, is_trusted: bool) -> None:
         self._site, self._tables = site, tables
-        self._confines = site.address.is_loopback or not this_system().sandbox_shortfall()
+        self._offers_entrants = is_trusted or not this_system().sandbox_shortfall()
         self._bundled = [offer for source in bundled_sources() for offer in Plugin(source).offers]
         site.add_url_rule("/play", view_func=self.lobby)
         site.add_url_rule("/play", view_func=self.sit_down, methods=["POST"])
@@ -57,7 +57,7 @@ class Play:
                 bot.key: Opponent(bot.name, (bot.entry.seed_name, bot.entry.fingerprint))
                 for bot in section.bots
                 if bot.entry.kind not in ("", "class") and not bot.entry.reason
-                if self._confines or bot.entry.entrant is None
+                if self._offers_entrants or bot.entry.entrant is None
             }
             rest = self._bundled_of(own.game).items()
             field |= {value: one for value, one in rest if one.name not in section.named}

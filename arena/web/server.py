@@ -36,15 +36,20 @@ def check_privacy(address: Address, private: bool) -> None:
 
 @contextlib.contextmanager
 def site_of(
-    folder: Path, address: Address, private: bool, has_entrants: bool = False
+    folder: Path,
+    address: Address,
+    private: bool,
+    has_entrants: bool = False,
+    is_trusted: bool = False,
 ) -> Iterator[Site]:
+    """Make a run's site. If its code `is_trusted`, entrants' bots play even without a sandbox."""
     with (
         contextlib.closing(Live(folder, private, has_entrants)) as live,
         contextlib.closing(Tables(folder)) as own,
     ):
         site = Site(live, address)
         Results(site)
-        Play(site, own)
+        Play(site, own, is_trusted and address.is_loopback)
         with contextlib.closing(site.studies):
             yield site
 

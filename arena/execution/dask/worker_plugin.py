@@ -20,6 +20,8 @@ from arena.submissions.sources import Source, installed_sources
 from arena.system import folders, python, this_system
 from arena.version import __version__
 
+_WAYS_OUT = "Run the workers on Linux or, if you trust all the bots, say `sandbox: off`."
+
 
 class Shipment(NamedTuple):
     listings: dict[str, tuple[File, ...]]
@@ -122,7 +124,9 @@ class ArenaPlugin(distributed.WorkerPlugin):
         shortfall = this_system().sandbox_shortfall() if self._confine else None
         warning = shortfall and f"On a Dask worker: {shortfall}"
         if warning and self._required:
-            return Reply(refusal=f"The sandbox is required, but cannot be had. {warning}")
+            return Reply(
+                refusal=f"The sandbox is required, but cannot be had. {warning} {_WAYS_OUT}"
+            )
         for bot, spec in batch.bots.items():
             if (source := self._here(spec.source, keys.get(bot))) is None:
                 package = f'the package of the bot "{spec.name}"'

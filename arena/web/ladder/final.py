@@ -42,7 +42,9 @@ class FinalPages:
         with self._lock, contextlib.suppress(ArenaError, OSError):  # the next request tries again
             if number not in self._sites and finals.is_final(folder):
                 address = self._address._replace(public=f"{self._address.public}/{folder.name}")
-                site = self._exits.enter_context(site_of(folder, address, self._private))
+                site = self._exits.enter_context(
+                    site_of(folder, address, self._private, is_trusted=self._office.trusts_entrants)
+                )
                 site.news = partial(self._news, number)
                 site.final_home = partial(self._later_home, number)
                 self._sites[number] = site

@@ -14,6 +14,7 @@ from arena.config.file import ConfigFile, load_config
 from arena.config.settings import tournament_settings
 from arena.entries.identity import name_key
 from arena.entries.roster import Person, read_roster
+from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.uploaded import members_on, person_of, stored_person
 from arena.errors import ArenaError, InputError, MachineError
 from arena.standings.formats import csv
@@ -27,7 +28,11 @@ from arena.web.ladder import limits
 from arena.web.ladder.limits import RefusalError
 from arena.web.ladder.room import check_room
 
-_WAITING = "No bot is blamed for this. The ladder waits, and goes on by itself once it is mended."
+_WAYS_OUT = (
+    "Serve it from Linux, from WSL 2 or from a Linux container. To try it on this machine alone, "
+    "leave out --host and --url, and put `sandbox: off` into the config."
+)
+_WAITING = "The ladder waits, and goes on by itself once it is mended."
 
 
 def tell_organiser(text: str) -> None:
@@ -45,13 +50,14 @@ def _fit_to_serve(file: ConfigFile, address: Address) -> ConfigFile:
     tournament_settings(file)
     file.plugin_paths()
     if address.is_loopback:
+        SandboxRule(file).admit_class()
         return file
     why = "a ladder that other machines can reach needs the whole sandbox."
     for key, value in (("isolation", "none"), ("sandbox", "off")):
         if getattr(config, key) == value:
             raise root.at(key).error(f"{why} Remove `{key}: {value}`.")
     if shortfall := this_system().sandbox_shortfall():
-        raise InputError(f"{why.capitalize()} {shortfall} Leave out --host and --url.")
+        raise InputError(f"{why.capitalize()} {shortfall} {_WAYS_OUT}")
     return file.with_changes(sandbox="required")
 
 
@@ -117,6 +123,11 @@ class Office:
             number for number in later if finals.is_final(finals.folder_of(self.folder, number))
         ]
         return max([asked, *begun])
+
+    @property
+    def trusts_entrants(self) -> bool:
+        """Whether the config lets the entrants' code run without a sandbox."""
+        return not SandboxRule(self.file).applies
 
     @property
     def is_final(self) -> bool:

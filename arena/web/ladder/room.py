@@ -5,9 +5,7 @@ import tempfile
 from pathlib import Path
 
 from arena.store.uploads import NoRoomError
-
-SPARE_BYTES = 1 << 20
-"""The room that must be left on a disk, for a verdict or a batch of games."""
+from arena.system.disks import LEAST_FREE
 
 
 def check_room(run: Path, size: int = 0) -> None:
@@ -18,5 +16,5 @@ def check_room(run: Path, size: int = 0) -> None:
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
             raise NoRoomError(f"{folder}: cannot be written: {error.strerror}.") from None
-        if free < size + SPARE_BYTES:
+        if free < size + LEAST_FREE:
             raise NoRoomError(f"{folder}: the disk is full.")

@@ -38,12 +38,14 @@ def ladder_of(
 ) -> Iterator[tuple[Site, Office]]:
     office, terms = Office(file, folder, address), Terms(folder, workers, cluster)
     with contextlib.ExitStack() as exits:
-        exits.enter_context(temporary_folder_for_children(office.uploads))
+        exits.enter_context(temporary_folder_for_children())
         ladder = exits.enter_context(contextlib.closing(Supervisor(office, terms)))
         final = exits.enter_context(contextlib.closing(FinalSupervisor(office, terms)))
         ladder.open()
         office.follow_files()  # only now, when it is certain that no other server is here
-        site = exits.enter_context(site_of(folder, address, private, has_entrants=True))
+        site = exits.enter_context(
+            site_of(folder, address, private, has_entrants=True, is_trusted=office.trusts_entrants)
+        )
         pages = FinalPages(site, office, private)
         Routes(site, office, exits.enter_context(contextlib.closing(pages)))
         exits.enter_context(contextlib.closing(Checks(office, workers or this_system().cores())))

@@ -5,16 +5,12 @@ kills that shell too, or the power fails, the next server removes them.
 """
 
 import contextlib
-import hashlib
 import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
-from arena.store.uploads import Uploads
 from arena.store.writer import BusyError, only_writer
 from arena.system import folders
 
@@ -39,34 +35,10 @@ def _remove_folders_of_dead_servers() -> None:
                 folders.remove_folder(folder)
 
 
-def _holds_an_upload(workspace: Path, digests: set[str]) -> bool:
-    for path in filter(os.path.isfile, workspace.glob("*/upload/*")):
-        with contextlib.suppress(OSError), path.open("rb") as content:
-            if hashlib.file_digest(content, "sha256").hexdigest() in digests:
-                return True
-    return False
-
-
-def _remove_loose_workspaces(uploads: Uploads) -> None:
-    """Remove the dead workspaces with this ladder's uploads that lie outside a server's folder.
-
-    A workspace is alive as long as the shell that would remove it is, which has it as an argument.
-    """
-    workspaces = list(_folders_of_this_user("arena-" + "[0-9a-f]" * 16))
-    if not workspaces or os.name != "posix":
-        return
-    words = {word for one in psutil.process_iter(["cmdline"]) for word in one.info["cmdline"] or ()}
-    digests = {upload.digest for upload in uploads.every()}
-    for workspace in workspaces:
-        if str(workspace) not in words and _holds_an_upload(workspace, digests):
-            folders.remove_folder(workspace)
-
-
 @contextlib.contextmanager
-def temporary_folder_for_children(uploads: Uploads) -> Iterator[None]:
+def temporary_folder_for_children() -> Iterator[None]:
     """Have the processes that are started within the block keep their files in one folder."""
     _remove_folders_of_dead_servers()
-    _remove_loose_workspaces(uploads)
     folder, before = Path(tempfile.mkdtemp(prefix=_PREFIX)), os.environ.get("TMPDIR")
     try:
         with only_writer(folder):

@@ -180,3 +180,26 @@ def test_what_cannot_be_a_ladder_is_refused_and_left_alone(desk):
     desk.run()
     assert "another folder with --out" in refusal()
     assert not (desk.folder / "run/ladder.sqlite").exists()
+
+
+def test_namesakes_keep_their_own_links_through_changes_of_the_roster(desk, office):
+    def links_after(rows):
+        desk.write("roster.csv", f"name,id\n{rows}\n")
+        office.follow_files()
+        return [one.token for one in office.present]
+
+    both = links_after("Ann Lee,1\nLee Ann,2")
+    rows = (desk.folder / "run/links.csv").read_text().splitlines()
+    assert [row[-42:] for row in rows] == ["name,link,id", f"{both[0]},1", f"{both[1]},2"]
+    (third,) = links_after("Ann Lee,")
+    assert third not in both
+    assert links_after("Bob Ray,7\nAnn Lee,")[1] == third
+    assert links_after("Ann Lee,2") == [both[1]]
+
+
+def test_an_id_that_the_roster_dropped_still_names_its_person(desk, office):
+    ann = office.present[0].token
+    for row in "Ann Secret,", "Ann Renamed,90417":
+        desk.write("roster.csv", f"name,id\n{row}\n")
+        office.follow_files()
+        assert [one.token for one in office.present] == [ann]

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import subprocess
 import sys
 import tempfile
 
@@ -116,23 +115,12 @@ def test_a_batch_in_flight_keeps_the_copy_of_a_replaced_version(desk, temporary)
         until(lambda: step() and not list(temporary.glob("*/*/waits.py")))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="has no shell that removes a workspace")
 def test_a_server_removes_what_dead_ones_left_and_nothing_else(desk, temporary):
-    ladder = Unserved(desk)
-    ladder.admit(1, SOUND)
-    dead, live, foreign = (f"arena-{digit * 16}" for digit in "012")
-    for name, content in (dead, SOUND), (live, SOUND), (foreign, "another ladder's"):
-        desk.write(f"temporary/{name}/tmp1/upload/bot.py", content)
-    for name in "arena-ladder-dead", "arena-ladder-live":
+    for name in "arena-ladder-dead", "arena-ladder-live", "other":
         desk.write(f"temporary/{name}/files/arena-0/tmp1/bot.py", SOUND)
-    shell = ["/bin/sh", "-c", "read -r _", "sh", str((temporary / live).resolve())]
-    with (
-        subprocess.Popen(shell, stdin=subprocess.PIPE),
-        only_writer(temporary / "arena-ladder-live"),
-        temporary_folder_for_children(ladder.office.uploads),
-    ):
+    with only_writer(temporary / "arena-ladder-live"), temporary_folder_for_children():
         assert os.environ["TMPDIR"].startswith(str(temporary / "arena-ladder-"))
-    assert sorted(path.name for path in temporary.iterdir()) == [live, foreign, "arena-ladder-live"]
+    assert sorted(path.name for path in temporary.iterdir()) == ["arena-ladder-live", "other"]
     assert os.environ["TMPDIR"] == str(temporary)
 
 
