@@ -9,18 +9,18 @@ from typing import Any
 
 import msgspec
 
-from arena.coach import analysis, duel, subjects, tuning
+from arena.authoring.single_games import Keeper, Params
+from arena.coach import analysis, duel, subjects, tuning, verdict
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
 from arena.errors import InputError
 from arena.plugins.bot import Bot
 from arena.plugins.installed import all_games, find_game
 from arena.report import html
-from arena.standings import tally, verdict
+from arena.session import BotReference, Session
+from arena.standings import tally
 from arena.standings.lines import flat_rows
 from arena.store.reader import reading
-from arena.tournament.casual import Keeper, Params
-from arena.tournament.session import BotReference, Session
 
 Location = str | os.PathLike[str]
 _KEEPER = Keeper()

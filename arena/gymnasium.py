@@ -18,7 +18,7 @@ from arena.environments.vector import ArrayEnv
 from arena.errors import InputError
 from arena.games.arrays import Policy
 from arena.plugins.installed import find_game
-from arena.tournament.session import Session
+from arena.session import Session
 
 __all__ = ["env", "vector_env"]
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from arena.errors import ArenaError
-from arena.web.ladder import submit
+from arena.ladder import submit
 from benchmarks.measuring import ARENA, HERE, measure
 from benchmarks.pages import OPENER
 

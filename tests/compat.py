@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".compat"
 SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/test_portable.py"]
 ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
-ON_LINUX += ["tests/submissions", "tests/standings/test_sheets.py"]
-ON_LINUX += ["tests/standings/test_real_sheets.py"]
+ON_LINUX += ["tests/submissions", "tests/scoresheets/test_sheets.py"]
+ON_LINUX += ["tests/scoresheets/test_real_sheets.py"]
 TOOLS = ["pytest", "hypothesis"]
 TESTS_OF_EXTRAS = {
     "dask": ["tests/execution/dask"],

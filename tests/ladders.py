@@ -7,13 +7,13 @@ import json
 
 import arena
 from arena.config.file import load_config
+from arena.ladder import submit
+from arena.ladder.coordinator import Coordinator, Terms
+from arena.ladder.office import Office
 from arena.store.uploads import Verdict
 from arena.submissions import files
+from arena.system.child import Child
 from arena.web import address
-from arena.web.child import Child
-from arena.web.ladder import submit
-from arena.web.ladder.coordinator import Coordinator, Terms
-from arena.web.ladder.office import Office
 from tests.kit import fetch, until
 
 ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.authoring.profiling import HotLine, Profiling
+from arena.coach.comparison import share_beaten
 from arena.config.schema import Setting
 from arena.config.settings import tournament_settings
 from arena.entries.field import unmet_need
@@ -25,13 +26,12 @@ from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.rating.shares import wilson
 from arena.report import frames
+from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
 from arena.submissions.discovery import Submission, is_collection
 from arena.system import this_system
-from arena.tournament.comparison import share_beaten
-from arena.tournament.session import Session
 
 SEED = 0
 THINKING_SECONDS = 30

@@ -13,11 +13,11 @@ from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
+from arena.session import Session
 from arena.store.reader import Reader
 from arena.store.records import Entry, Tournament
 from arena.submissions import commands
 from arena.submissions.sources import Source, bundled_sources, installed_sources
-from arena.tournament.session import Session
 
 
 class PlayedCode:

@@ -89,8 +89,8 @@ def check(
     from arena.authoring.check import examinations
     from arena.cli.progress import Progress
     from arena.config.file import load_config
+    from arena.session import Session
     from arena.standings.formats.json import as_json
-    from arena.tournament.session import Session
 
     if debug and not only:
         raise InputError("--debug needs --only, as in the command that a fault shows.")
@@ -145,7 +145,7 @@ def play(
     from arena.config.arguments import assignments
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
-    from arena.tournament.session import Session
+    from arena.session import Session
 
     kind = find_game(game)
     if seat > len(bots):
@@ -184,8 +184,8 @@ def replay(
     """
     from arena.authoring.played_code import PlayedCode
     from arena.authoring.review import review
+    from arena.session import Session
     from arena.store.reader import reading
-    from arena.tournament.session import Session
 
     if (bot or current) and not debug:
         raise InputError(f"{'--bot' if bot else '--current'} needs --debug.")

@@ -22,12 +22,13 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
     Example:
       arena history results/cup ada --save versions
     """
+    from arena.entries.lookup import find_entrant
     from arena.standings import formats, history
     from arena.standings.formats.text import grid_as_text
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        number = None if entrant is None else history.find_entrant(stored, entrant)
+        number = None if entrant is None else find_entrant(stored, entrant)
         found = history.of_run(stored, number)
         if form == "text":
             click.echo(grid_as_text(history.as_grid(found)))
@@ -66,11 +67,12 @@ def grades(
     import msgspec
 
     from arena.authoring.scaffold import starters
-    from arena.report.feedback import write_feedback
-    from arena.standings import copies, formats, grades
+    from arena.classroom import copies, grades
+    from arena.classroom.feedback import write_feedback
+    from arena.classroom.graded_run import graded_run
+    from arena.standings import formats
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
-    from arena.standings.graded_run import graded_run
     from arena.standings.tally import Tallies
     from arena.store.reader import reading
 

@@ -93,9 +93,8 @@ def compare(
     Example:
       arena compare ada.py ada-before.py --game heckmeck
     """
-    from arena.coach import duel
+    from arena.coach import duel, verdict
     from arena.config.arguments import assignments
-    from arena.standings import verdict
 
     sides = duel.Side(new, assignments(new_params)), duel.Side(old, assignments(old_params))
     with _venue(game, players, config, sandbox, rules, workers) as venue:

@@ -107,9 +107,10 @@ def rate(
     Example:
       arena rate club-night.csv --lowest-wins --anchor north=1600
     """
+    from arena.scoresheets import reading
+    from arena.scoresheets.columns import Hints
     from arena.standings import formats
-    from arena.standings.sheets import rating, reading
-    from arena.standings.sheets.columns import Hints
+    from arena.standings import sheet_standings as rating
 
     hints = Hints(game_column, player_column, rank_column, score_column, lowest_wins)
     pins = rating.read_anchors(anchors)

@@ -39,11 +39,11 @@ def run(
     from arena.cli.progress import Progress
     from arena.config.file import load_config
     from arena.report import html
+    from arena.session import Session
     from arena.standings import formats, tally
     from arena.store.reader import reading
     from arena.submissions.sources import bundled
     from arena.tournament import runner
-    from arena.tournament.session import Session
 
     known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
     file = load_config(config if config.is_file() else known.get(config, config), sandbox)
@@ -89,7 +89,7 @@ def backup(run: Path, dest: Path) -> None:
     Example:
       arena backup results/cup backups/cup
     """
-    from arena.store.backup import back_up
+    from arena.ladder.backup import back_up
 
     stores = ", ".join(sorted(store.as_posix() for store in back_up(run, dest)))
     options.say([f"Backed up in {dest}: {stores}. Keep the config and the roster with it."])
@@ -112,10 +112,10 @@ def bots(
     """
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
+    from arena.session import Session
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
     from arena.standings.grids import Grid
-    from arena.tournament.session import Session
 
     with Session(load_config(config, sandbox), targets=list(map(str, paths))) as session:
         session.read_plugins()

@@ -104,8 +104,8 @@ def submit(file: Path, link: str, form: str) -> None:
       arena submit ada.py https://example.org/entrant/3f9a...
     """
     from arena.cli.progress import Progress
+    from arena.ladder import submit as ladder
     from arena.standings.formats.json import as_json
-    from arena.web.ladder import submit as ladder
 
     link = ladder.checked_link(link)
     name, data = ladder.parcel(file)

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.coach import verdict
+from arena.coach.comparison import Comparison, Terms
+from arena.coach.kept_comparison import keeping
 from arena.config.file import NO_CONFIG, ConfigFile
 from arena.config.schema import Setting
 from arena.config.yaml_tree import Node
 from arena.errors import InputError
 from arena.games import Game
-from arena.standings import verdict
-from arena.tournament.comparison import Comparison, Terms
-from arena.tournament.kept_comparison import keeping
-from arena.tournament.session import BotReference, Session
+from arena.session import BotReference, Session
 
 MOST_GAMES = 100_000
 """The default for a comparison that plays until it knows."""

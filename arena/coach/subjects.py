@@ -10,10 +10,10 @@ import msgspec
 
 from arena.coach import duel
 from arena.coach.decisions import Price, decisions
+from arena.entries.lookup import find_entrant
 from arena.errors import InputError, suggestion
 from arena.games.interface import share_ahead
 from arena.plugins.installed import find_game
-from arena.standings.history import find_entrant
 from arena.store.games import StoredGame
 from arena.store.reader import Reader
 from arena.store.tournaments import StoredTournament

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from arena.coach import duel
+from arena.coach.comparison import Comparison, Terms
 from arena.coach.search import Search
 from arena.coach.space import Choices, Params, Span, is_fixed, read_space
 from arena.coach.subjects import OPPONENT
@@ -15,8 +16,7 @@ from arena.config.schema import Setting
 from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.players.player import BotSpec
-from arena.tournament.comparison import Comparison, Terms
-from arena.tournament.session import BotReference, Session
+from arena.session import BotReference, Session
 
 GAMES = 20_000
 FEWEST_DEALS = 100

@@ -21,9 +21,9 @@ from arena.games import State
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec, BreakdownError, Player
 from arena.plugins.installed import find_game
+from arena.session import BotReference, Session
 from arena.submissions import commands
 from arena.submissions.errors import LoadError
-from arena.tournament.session import BotReference, Session
 
 Reference = BotReference | Mapping[str, Any] | tuple[BotReference, Mapping[str, Any]]
 """A bot; one with its params; or a mapping as in a config's `bots`."""

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.entries.identity import name_words
-from arena.errors import InputError, suggestion
 from arena.rating.elo import Estimate
 from arena.standings.grids import Grid
 from arena.standings.lines import rounded
@@ -98,29 +97,6 @@ def of_run(run: Reader, entrant: int | None = None) -> list[Appearance]:
             *(order[one.tournament], one.version.number),
         ),
     )
-
-
-def find_entrant(run: Reader, text: str) -> int:
-    """By name, id or alias, or by the name of a bot of theirs."""
-    entrants, words = run.run.entrants, sorted(name_words(text))
-    entries = [entry for own in run.run.tournaments for entry in own.entries]
-    for found in (
-        {at for at, one in enumerate(entrants) if text in (one.name, one.id)},
-        {at for at, one in enumerate(entrants) if text == one.alias},
-        {e.entrant for e in entries if text == e.name and e.entrant is not None},
-        {
-            at
-            for at, one in enumerate(entrants)
-            if words and words in (sorted(name_words(name or "")) for name in (one.name, one.alias))
-        },
-    ):
-        if len(found) == 1:
-            return found.pop()
-        if found:
-            ids = ", ".join(entrants[at].id or "none" for at in sorted(found))
-            raise InputError(f'Several entrants are named "{text}". Give an id ({ids}) or a bot.')
-    hint = suggestion(text, (one.name for one in entrants))
-    raise InputError(f'{run.folder}: has no entrant "{text}".{hint}')
 
 
 def as_grid(appearances: Sequence[Appearance]) -> Grid:

@@ -17,7 +17,7 @@ from arena.report.digest import Digest
 from arena.submissions.loading import Plugin
 from arena.submissions.sources import bundled_sources
 from arena.system import this_system
-from arena.web.child import GoneError
+from arena.system.child import GoneError
 from arena.web.site import Site, wants_json
 from arena.web.table import Opponent, Wish
 from arena.web.tables import BusyError, RemoteTable, Tables

@@ -11,10 +11,10 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from arena.errors import InputError
+from arena.ladder.limits import LARGEST_REQUEST
 from arena.system import this_system
 from arena.web.address import Address
 from arena.web.connections import connection_class, make_room
-from arena.web.ladder.limits import LARGEST_REQUEST
 from arena.web.live import Live
 from arena.web.play import Play
 from arena.web.results import Results

@@ -21,12 +21,12 @@ from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.report import frames
 from arena.report.reel import MOST_FRAMES, Reel
+from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.publicity import public_fault
 from arena.store.reader import reading
 from arena.submissions.errors import LoadError
 from arena.text import printable
-from arena.tournament.session import Session
 
 SECONDS_AT_A_TIME = 1.0
 """That a request lets the bots play on. The page then asks again."""

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from arena.web.child import Child
+from arena.system.child import Child
 from arena.web.table import SECONDS_AT_A_TIME, Table, Wish
 
 MOST_TABLES = 24

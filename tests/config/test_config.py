@@ -8,8 +8,8 @@ import yaml
 from arena import InputError
 from arena.config.file import load_config
 from arena.config.schema import json_schema
+from arena.session import Session
 from arena.tournament.plan import default_folder
-from arena.tournament.session import Session
 from tests.kit import ROOT
 
 HEAD = "tournaments:\n  - game: heckmeck\n"

@@ -9,8 +9,8 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from arena.errors import ArenaError
+from arena.ladder.office import Office
 from arena.store import finals
-from arena.web.ladder.office import Office
 from arena.web.server import site_of
 from arena.web.site import Site
 

@@ -9,17 +9,17 @@ import flask
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from arena.classroom import feedback
 from arena.config.deadline import in_words
 from arena.entries.uploaded import person_of
 from arena.errors import MachineError
-from arena.report import feedback
+from arena.ladder import limits
+from arena.ladder.limits import RefusalError
+from arena.ladder.office import Office
+from arena.ladder.overview import WITHDRAWN, Overview, state_of
 from arena.store.uploads import Member, NoRoomError, Upload
 from arena.text import count
-from arena.web.ladder import limits
 from arena.web.ladder.final import FinalPages
-from arena.web.ladder.limits import RefusalError
-from arena.web.ladder.office import Office
-from arena.web.ladder.overview import WITHDRAWN, Overview, state_of
 from arena.web.site import Site, wants_json
 
 UPLOADS_ON_A_PAGE, STUDY_SECONDS = 30, 0.5

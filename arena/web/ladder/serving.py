@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.config.file import ConfigFile
+from arena.ladder.checks import Checks
+from arena.ladder.coordinator import Terms
+from arena.ladder.office import Office
+from arena.ladder.room import check_room
+from arena.ladder.supervisor import FinalSupervisor, Supervisor
+from arena.ladder.temporary import temporary_folder_for_children
 from arena.system import this_system
 from arena.web.address import Address
-from arena.web.ladder.checks import Checks
-from arena.web.ladder.coordinator import Terms
 from arena.web.ladder.final import FinalPages
-from arena.web.ladder.office import Office
-from arena.web.ladder.room import check_room
 from arena.web.ladder.routes import Routes
-from arena.web.ladder.supervisor import FinalSupervisor, Supervisor
-from arena.web.ladder.temporary import temporary_folder_for_children
 from arena.web.server import site_of
 from arena.web.site import Site
 

@@ -6,9 +6,9 @@ import pytest
 
 from arena.config.file import load_config
 from arena.errors import InputError
+from arena.ladder import limits
+from arena.ladder.office import Office
 from arena.web import address
-from arena.web.ladder import limits
-from arena.web.ladder.office import Office
 from arena.web.ladder.serving import ladder_of
 from tests.kit import bot_source, needs_landlock, until
 from tests.ladders import ROSTER

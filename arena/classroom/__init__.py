@@ -1,0 +1,1 @@
+"""A class: its entrants' grades, history and feedback, and likely copies."""

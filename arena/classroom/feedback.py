@@ -1,0 +1,102 @@
+"""What each entrant gets: their own results, faults and output, and nobody else's."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.classroom.grades import Grade
+from arena.errors import InputError
+from arena.report import frames, sample
+from arena.report.digest import Bot, Digest, Section
+from arena.report.links import Links
+from arena.report.pages import one_file, write_page
+from arena.report.reel import MOST_FRAMES, Reel
+from arena.standings.tally import Tallies
+from arena.store.games import StoredGame
+from arena.store.tournaments import Cause, StoredTournament, Timing
+from arena.text import file_names
+
+MOST_CAUSES, FRAMES_IN_ALL = 200, 30_000
+
+
+class Incident(NamedTuple):
+    cause: Cause
+    game: StoredGame | None
+    position: str
+
+
+class OwnBot(NamedTuple):
+    section: Section
+    bot: Bot
+    """As the organiser sees it."""
+    timing: Timing | None
+    incidents: list[Incident]
+    other_faults: int
+    """Those of the causes that there is no room for."""
+    study: sample.Study | None
+
+
+def _incident(shown: StoredTournament, entry: int, cause: Cause) -> Incident:
+    game, name = shown.game(cause.game), shown.tournament.entries[entry].name
+    with contextlib.suppress(InputError):  # the game is not installed, or not with these rules
+        if game:
+            return Incident(
+                cause, game, frames.position(game, cause.step, game.players.index(name))
+            )
+    return Incident(cause, None, "")
+
+
+def _study(shown: StoredTournament, bot: Bot) -> sample.Study | None:
+    return sample.study_one(shown, bot.number)
+
+
+def own_bots(
+    private: Digest,
+    entrant: int,
+    study: Callable[[StoredTournament, Bot], sample.Study | None] = _study,
+) -> Iterator[OwnBot]:
+    """Their games have the other players' public names."""
+    for section, shown in zip(private.sections, private.reader.published(entrant).tournaments):
+        for bot in (bot for bot in section.bots if bot.entry.entrant == entrant):
+            causes = section.causes.get(bot.name, [])
+            yield OwnBot(
+                section,
+                bot,
+                shown.timings().get(bot.number),
+                [_incident(shown, bot.number, cause) for cause in causes[:MOST_CAUSES]],
+                sum(cause.faults for cause in causes[MOST_CAUSES:]),
+                study(shown, bot),
+            )
+
+
+def output_of(private: Digest, bots: list[OwnBot]) -> str:
+    entries = {own.bot.entry.version: own.bot.entry for own in bots}
+    return "".join(map(private.reader.versions.output, entries.values()))
+
+
+def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
+    bots, reel = list(own_bots(private, entrant)), Reel()
+    wishes = [(one.game, one.cause.step) for own in bots for one in own.incidents if one.game]
+    wishes += [(game, one.step) for own in bots if own.study for one, game in own.study.worst]
+    for game, step in wishes:
+        if game.permanent_id not in reel.games:
+            reel.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(wishes)))
+    return one_file(
+        "feedback.html",
+        run=private.run,
+        entrant=private.run.entrants[entrant],
+        number=entrant,
+        grades=list(zip(private.sections, grades)),
+        bots=bots,
+        output=output_of(private, bots),
+        links=Links(reel.games),
+        reel=reel,
+    )
+
+
+def write_feedback(tallies: Tallies, grades: dict[int, list[Grade]], folder: Path) -> None:
+    private = Digest(tallies, private=True)
+    names = file_names(one.name for one in private.run.entrants)
+    for entrant, own in grades.items():
+        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own), private=True)

@@ -1,0 +1,1 @@
+"""A live ladder: uploads, their checks, the changing field, finals, and `arena submit`."""

@@ -1,0 +1,98 @@
+"""Checking uploads, one after another, in a process that is not the server's."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.authoring import findings
+from arena.authoring.check import Examination, Finding
+from arena.config.file import ConfigFile
+from arena.entries.naming import one_for_each_game
+from arena.entries.roster import Person
+from arena.entries.uploaded import packed, unpacked
+from arena.ladder.room import check_room
+from arena.session import Session
+from arena.store.uploads import Upload, Uploads, Verdict
+from arena.system import this_system
+from arena.text import shorten
+
+GAMES = 40
+"""Against each bundled bot, as in `arena check`."""
+COSTLY_OPPONENT = "monte-carlo"
+"""It would take twice as long as the rest of a check."""
+ENOUGH_SECONDS, MOST_SECONDS = 45, 300
+"""After the first, a check ends as soon as it has a game to go by."""
+
+
+class Checked(NamedTuple):
+    verdict: Verdict
+    builds: dict[str, bytes]
+
+
+def _first_flaw(finding: Finding) -> str:
+    return [*(fault.summary for fault in finding.faults), *finding.problems, ""][0]
+
+
+class Checker:
+    def __init__(self, file: ConfigFile, folder: Path) -> None:
+        self._session = Session(file.isolating(), out=folder, workers=1)
+        self._uploads = Uploads(folder)
+
+    def check(self, upload: Upload, sender: Person) -> Checked:
+        """Return the verdict. Raise MachineError if the machine may be to blame for a failure."""
+        try:
+            return self._check(upload, sender)
+        finally:
+            self._session.workspace.keep_only(())
+
+    def _check(self, upload: Upload, sender: Person) -> Checked:
+        session, catalog = self._session, self._session.catalog
+        catalog.take_roster([sender])
+        inspector = catalog.inspector
+        inspector.imports.outcomes, inspector.builds = {}, {}
+        bots = catalog.inspect(unpacked(self._uploads, upload, session.workspace, 0))
+        words = ["arena", "check", upload.name, "--config", session.file.path.name]
+        verdict, texts, flaws = Verdict(True, ""), [], []
+        for bot in one_for_each_game(bots):
+            examination = Examination(bot, session, this_system().quote(words), GAMES)
+            finding, notes = self._examine(examination)
+            texts.append("\n".join([findings.as_text(finding), *notes]))
+            flaws += [_first_flaw(finding)] * (not finding.passed)
+            verdict.seconds_a_game[bot.game] = examination.seconds_a_game
+            verdict.fingerprint = bot.version.fingerprint if bot.version else ""
+        if flaws:
+            check_room(session.folder)
+        verdict.passed = not flaws
+        verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
+        if flaws:
+            verdict.summary = shorten(self._without_folder(flaws[0]), 200)
+            return Checked(verdict, {})
+        verdict.imports = inspector.imports.outcomes
+        return Checked(verdict, {key: packed(one) for key, one in inspector.builds.items()})
+
+    def _without_folder(self, text: str) -> str:
+        return text.replace(str(self._session.file.path), self._session.file.path.name)
+
+    def _examine(self, examination: Examination) -> tuple[Finding, list[str]]:
+        started, notes = time.monotonic(), list[str]()
+
+        def tick() -> None:
+            seconds = time.monotonic() - started
+            if seconds > (ENOUGH_SECONDS if examination.games_played else MOST_SECONDS):
+                notes[:] = [
+                    f"  Note: the check was cut short after {seconds:.0f} s. A bot this slow waits "
+                    "longer for its rating."
+                ]
+                for trial in examination.trials:
+                    trial.finished = True
+
+        examination.leave_out(COSTLY_OPPONENT)
+        self._session.play(examination.trials, tick)
+        finding = examination.conclude()
+        if finding.repeatable is False and len(finding.problems) == 1 and not finding.faults:
+            finding.passed = True
+            notes.append("  Note: it is admitted, but its games do not repeat.")
+        return finding, notes
+
+    def close(self) -> None:
+        self._session.close()

@@ -1,0 +1,218 @@
+"""The process that plans and plays a ladder, or its final, and alone writes that run."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.config.file import ConfigFile
+from arena.entries.found import FoundBot
+from arena.entries.uploaded import roster_of
+from arena.execution.dispatcher import Dispatcher
+from arena.ladder.playing import Ladder
+from arena.report import html
+from arena.session import Session
+from arena.standings.tally import Tallies
+from arena.store import database, finals
+from arena.store.past import past_of
+from arena.store.reader import reading
+from arena.store.uploads import needing_room
+from arena.store.writer import writing
+from arena.submissions import files
+from arena.submissions.sources import Source
+from arena.text import printable
+from arena.tournament import final
+from arena.tournament.plan import Plan, make_plan
+from arena.tournament.runner import logged
+
+CHECKS_FIRST_SECONDS = 10
+"""For so long after an upload, the filling in waits for its verdict."""
+NICENESS = 5
+"""Games come after checks and pages."""
+REPLAN_SECONDS, LOOK_SECONDS = 2.0, 3.0
+"""At least so long between two plans, and between two looks at the files under `plugins`."""
+
+
+class Terms(NamedTuple):
+    ladder: Path
+    workers: int | None
+    cluster: str | None
+    final: int = 0
+    """The number of the final to play, or 0 for the ladder itself."""
+
+    @property
+    def folder(self) -> Path:
+        return finals.folder_of(self.ladder, self.final) if self.final else self.ladder
+
+
+class Step(NamedTuple):
+    news: list[str]
+    """What the organiser has not been told yet."""
+    is_complete: bool
+
+
+def _copies_of(bots: Iterable[FoundBot]) -> list[Path | None]:
+    return [path for bot in bots for path in (bot.source.path, bot.version and bot.version.path)]
+
+
+def _stamps(paths: list[Path]) -> list[object]:
+    found: list[object] = []
+    todo = list(paths)
+    for path in todo:
+        with contextlib.suppress(OSError):
+            if path.is_file():
+                found.append((path, (own := path.stat()).st_mtime_ns, own.st_size))
+            elif not (
+                files.is_run(path) or files.is_environment(path) or path.name in files.CACHES
+            ):
+                is_loop = path.is_symlink() and path.parent not in paths
+                todo += [] if is_loop else files.children(path)
+    return found
+
+
+class Coordinator:
+    def __init__(self, file: ConfigFile, terms: Terms) -> None:
+        self._file = file.with_changes(seed=None) if terms.final else file
+        self._terms, self._exits = terms, contextlib.ExitStack()
+        self._field: str | None = None
+        self._stamps: list[object] = []
+        self._next_plan = self._next_look = 0.0
+        self._is_settled = False
+        self._said: set[str] = set()
+        self._warnings: list[str] = []
+        self._plan: Plan | None = None
+        self._copies_in_use: list[Path | None] = []
+        self._kept_for_flights: set[Source] | None = None
+        """The code that was spared for batches in flight, or None if a removal is due."""
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        path = self._terms.folder / files.STORE_FILE
+        with database.explained(path), needing_room(path):
+            yield
+
+    def open(self) -> None:
+        with self._explained():
+            self._open()
+
+    def _open(self) -> None:
+        terms, enter = self._terms, self._exits.enter_context
+        if hasattr(os, "nice"):
+            os.nice(max(0, NICENESS - os.nice(0)))
+        self._session = session = enter(
+            Session(
+                self._file,
+                out=terms.folder,
+                workers=terms.workers,
+                cluster=terms.cluster,
+                hide=[terms.ladder.resolve()],
+            )
+        )
+        session.catalog.inspected = {}
+        self._uploaded = session.uploaded_to(terms.ladder)
+        self._store = enter(writing(terms.folder))
+        output = enter(logged(terms.folder, session.log))
+        quick = slow = enter(contextlib.closing(Dispatcher(session.executor(), session.log)))
+        if not terms.cluster:
+            spare = session.executor(max(2, quick.capacity // 2))
+            slow = enter(contextlib.closing(Dispatcher(spare, session.log)))
+        self._ladder = Ladder(self._store, session.log, output, quick, slow)
+        self._warnings += session.warnings
+        self._follow_the_field()
+
+    def _plugins_have_changed(self) -> bool:
+        started = time.monotonic()
+        if started < self._next_look:
+            return False
+        before = self._stamps
+        self._stamps = _stamps([*self._file.present_plugins(), *self._file.command_folders()])
+        self._next_look = started + max(LOOK_SECONDS, 20 * (time.monotonic() - started))
+        return self._stamps != before
+
+    def _follow_the_field(self) -> None:
+        """Plan again if the field has changed. A final's field never does."""
+        started, session = time.monotonic(), self._session
+        if started < self._next_plan or (self._plan and self._plan.is_final):
+            return
+        field = self._uploaded.uploads.note("field")
+        if self._plugins_have_changed():
+            session.catalog.forget_archives()
+        elif field == self._field:
+            return
+        self._plan = plan = self._make_plan()
+        self._ladder.enter(plan, self._uploaded.seconds_a_game)
+        inspector = session.catalog.inspector
+        inspector.builds, inspector.imports.outcomes = {}, {}  # the store has them now
+        self._note_copies_in_use(plan)
+        self._field, self._is_settled = field, False
+        self._warnings += [*plan.warnings, *(f"Failed to load: {b.problem}" for b in plan.failed)]
+        self._next_plan = time.monotonic() + max(REPLAN_SECONDS, time.monotonic() - started)
+
+    def _make_plan(self) -> Plan:
+        file, session, catalog = self._file, self._session, self._session.catalog
+        with contextlib.closing(self._store.past()) as past:
+            if self._terms.final and past.is_ladder:
+                return final.plan_of(file, session.folder, catalog, session.workspace, past)
+            if self._terms.final:  # so that everybody keeps their number, and their neutral name
+                with past_of(self._terms.ladder) as ladder:
+                    past.entrants = ladder.entrants
+            roster = roster_of(self._uploaded.uploads.members())
+            plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
+        return plan._replace(is_final=bool(self._terms.final))
+
+    def _note_copies_in_use(self, plan: Plan) -> None:
+        """Note the unpacked copies that this plan plays from, or that the next one may read."""
+        catalog = self._session.catalog
+        catalog.inspected = {
+            key: bots
+            for key, bots in (catalog.inspected or {}).items()
+            if not any(bot.is_uploaded for bot in bots)
+        }
+        handed_in = [bot for bots in catalog.inspected.values() for bot in bots]
+        self._copies_in_use = [
+            *_copies_of([*handed_in, *self._uploaded.bots]),
+            *(bot.submission.root for bot in handed_in if bot.submission),
+            *(bot.source.path for one in plan.tournaments for bot in one.bots),
+        ]
+        self._kept_for_flights = None
+
+    def _remove_unused_copies(self) -> None:
+        """Remove the copies that no longer play, each once its last batch is back."""
+        flying = self._ladder.sources_in_flight
+        if self._kept_for_flights is None or not self._kept_for_flights <= flying:
+            in_use = set(self._copies_in_use)
+            self._kept_for_flights = {source for source in flying if source.path not in in_use}
+            paths = in_use | {source.path for source in flying}
+            self._session.workspace.keep_only(filter(None, paths))
+
+    def play(self, seconds: float) -> Step:
+        """Play for about so long."""
+        end = time.monotonic() + seconds
+        with self._explained():
+            self._follow_the_field()
+            unchecked = [] if self._terms.final else self._uploaded.uploads.unchecked()
+            fills_in = all(time.time() - one.received > CHECKS_FIRST_SECONDS for one in unchecked)
+            while time.monotonic() < end and self._ladder.step(fills_in):
+                pass
+            self._remove_unused_copies()
+            if not self._is_settled and self._ladder.is_complete:
+                self._settle()
+        time.sleep(max(0, end - time.monotonic()))
+        news = [line for line in dict.fromkeys(self._warnings) if line not in self._said]
+        self._said.update(news)
+        self._warnings = []
+        return Step(list(map(printable, news)), self._is_settled)
+
+    def _settle(self) -> None:
+        self._ladder.add_missing_luck()
+        if self._plan and self._plan.is_final:
+            with reading(self._terms.folder) as run:
+                report = html.write_report(Tallies(run))
+            if not self._plan.is_finished:
+                self._warnings.append(f"The final is over: {report}")
+        self._is_settled = True
+
+    def close(self) -> None:
+        self._exits.close()

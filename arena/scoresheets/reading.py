@@ -1,0 +1,108 @@
+"""Working out a file's layout."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from arena import spreadsheet
+from arena.errors import InputError, suggestion
+from arena.scoresheets import cells, export, omissions, pgn, seats
+from arena.scoresheets.by_game import ByGame
+from arena.scoresheets.by_pair import ByPair
+from arena.scoresheets.by_player import ByPlayer
+from arena.scoresheets.by_seat import BySeat
+from arena.scoresheets.columns import Hints
+from arena.scoresheets.scoresheet import MOST_MEGABYTES, Scoresheet
+from arena.spreadsheet import Sheet, heading
+from arena.text import count, read_text
+
+_OTHER_DATA = re.compile(
+    r"""\s*(?:<[?!]|<(?:plays|html|table)\b|\[\s*\{|\{[ \t]*\n|\{.{0,100000}"playerScores")"""
+)
+
+Layout = ByPlayer | ByPair | BySeat | ByGame
+
+
+def _layouts(sheets: Sequence[Sheet], hints: Hints) -> Iterator[tuple[Sheet, Layout]]:
+    """Yield the layouts that fit.
+
+    Known headings come first, wherever they stand: any line could be a row of names.
+    """
+    for sheet in sheets:
+        by_pair = ByPair(sheet, hints)
+        is_plain = {"game", "player", "rank"} <= set(sheet.headings)
+        if not is_plain and not any(isinstance(cells.with_point(c), float) for c in sheet.header):
+            seats.refuse_teams(sheet, hints)
+            by_seat = BySeat(sheet, hints)
+            if by_seat.fits and not (by_seat.has_two_seats and by_pair.has_ticks_alone):
+                yield sheet, by_seat
+        by_player = ByPlayer(sheet, hints)
+        if by_pair.fits and not (is_plain and by_player.fits):
+            yield sheet, by_pair
+        elif by_player.fits:
+            yield sheet, by_player
+    for sheet in sheets[:40]:
+        if (by_game := ByGame(sheet, hints)).fits:
+            yield sheet, by_game
+
+
+def _table(text: str, path: Path, hints: Hints) -> Scoresheet:
+    sheets = [sheet for sheet in spreadsheet.readings(text, path) if len(sheet.header) > 1]
+    if not sheets:
+        raise InputError(f"{path}:1: is no table, no PGN and no export of Arena's.")
+    wanted = set(map(heading, hints.columns))
+    with_hints = [sheet for sheet in sheets if wanted <= set(sheet.headings)]
+    for sheet, layout in _layouts(with_hints, hints):
+        every_row = list(sheet.rows())
+        voided = omissions.voided_rows(sheet, every_row)
+        rows = [row for row in every_row if row.line not in voided]
+        results = layout.read(rows)
+        omissions.report(sheet, hints, rows, voided, results)
+        return results
+    if not with_hints:
+        sheet = max(sheets, key=lambda s: (len(wanted & set(s.headings)), len(s.header)))
+        name = next(name for name in hints.columns if heading(name) not in sheet.headings)
+        raise sheet.error(sheet.top, f'has no column "{name}".{suggestion(name, sheet.header)}')
+    sheet = min(with_hints, key=lambda sheet: len(ByPlayer(sheet, hints).lacking))
+    *others, last = ByPlayer(sheet, hints).lacking or ["result"]
+    lacking = f"{', '.join(others)} and {last}" if others else last
+    raise sheet.error(
+        sheet.top,
+        f"a header with a game, a player and a rank or score is needed, and the {lacking} cannot "
+        "be found. Name the columns with --game-column, --player-column, and --rank-column or "
+        "--score-column. For several players in a row, give --player-column for each.",
+    )
+
+
+def read(path: Path, hints: Hints) -> list[Scoresheet]:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is not a text file. Save it as CSV.")
+    text = read_text(path, MOST_MEGABYTES)
+    if _OTHER_DATA.match(text):
+        raise InputError(
+            f"{path}: is XML, HTML or JSON from another program, which cannot be read. "
+            "Export the plays as CSV, with the players' names and their scores or places."
+        )
+    if export.is_export(text):
+        sheets = export.read(text, path)
+    else:
+        sheets = [pgn.read(text, path) if pgn.is_pgn(text) else _table(text, path, hints)]
+    if not all(sheet.deals for sheet in sheets):
+        raise InputError(" ".join([f"{path}: has no results that can be rated.", *sheets[0].notes]))
+    return sheets
+
+
+def read_all(paths: Sequence[Path], hints: Hints, say: Callable[[str], object]) -> list[Scoresheet]:
+    """Read the files, and call `say` with a line on how each was read."""
+    if hints.rank and hints.score:
+        raise InputError("Give --rank-column or --score-column, not both.")
+    found = []
+    for at, path in enumerate(paths):
+        if path.resolve() in map(Path.resolve, paths[:at]):
+            say(f"{path}: is given twice, and counts once.")
+            continue
+        sheets = read(path, hints)
+        games = sum(len(deal) for sheet in sheets for deal in sheet.deals)
+        say(f"{path}: read {count(games, 'game')} as {sheets[0].reading}.")
+        found += sheets
+    return found

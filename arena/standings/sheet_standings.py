@@ -1,0 +1,104 @@
+"""From score sheets to standings."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from arena.errors import InputError, suggestion
+from arena.rating.deals import Array, Deals
+from arena.rating.elo import Fit
+from arena.rating.scale import Scale
+from arena.rating.shares import FirstPlaces
+from arena.scoresheets.scoresheet import MOST_PLAYERS, Game, Scoresheet, lookalikes
+from arena.spreadsheet import clean
+from arena.standings.lines import Line, Standings, TournamentStandings
+from arena.standings.ranking import Ranking
+from arena.text import shorten
+from arena.version import __version__
+
+_PAIRS_AT_ONCE = 200_000
+
+
+def read_anchors(options: Sequence[str]) -> dict[str, float]:
+    anchors: dict[str, float] = {}
+    for option in options:
+        name, _, number = option.rpartition("=")
+        try:
+            elo = float(number)
+        except ValueError:
+            elo = math.nan
+        if not (name and abs(elo) < 1e6):
+            raise InputError(f'--anchor: "{option}" must be written as NAME=ELO, as in north=1600.')
+        if anchors.setdefault(clean(name), elo) != elo:
+            raise InputError(f'--anchor: "{name}" is given two ratings.')
+    return anchors
+
+
+def _arrays(
+    sheets: Sequence[Scoresheet], number: Mapping[str, int]
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Yield bots by deal and member, ranks by deal, game and member, and faults as the bots."""
+    by_shape: dict[tuple[int, int], list[tuple[list[Game], Mapping[str, int]]]] = {}
+    for sheet in sheets:
+        for at, deal in enumerate(sheet.deals):
+            alike = by_shape.setdefault((len(deal), len(deal[0])), [])
+            alike.append((deal, sheet.faults.get(at, {})))
+    for (games, players), alike in by_shape.items():
+        step = 1 + _PAIRS_AT_ONCE // (games * players**2)
+        for start in range(0, len(alike), step):
+            some = alike[start : start + step]
+            bots = [number[name] for deal, _ in some for name in deal[0]]
+            ranks = [game[name] for deal, _ in some for game in deal for name in deal[0]]
+            faults = [counts.get(name, 0) for deal, counts in some for name in deal[0]]
+            yield (
+                np.reshape(bots, (-1, players)),
+                np.reshape(ranks, (-1, games, players)),
+                np.reshape(faults, (-1, players)),
+            )
+
+
+def _table(
+    name: str, sheets: Sequence[Scoresheet], anchors: Mapping[str, float], min_games: int | None
+) -> TournamentStandings:
+    names = sorted({player for sheet in sheets for player in sheet.names})
+    if len(names) > MOST_PLAYERS:
+        raise InputError(f"These files have {len(names):,} players. The limit is {MOST_PLAYERS:,}.")
+    number = {player: at for at, player in enumerate(names)}
+    deals, firsts = [], FirstPlaces(len(names))
+    for bots, ranks, faults in _arrays(sheets, number):
+        deals.append(Deals.from_ranks(bots, ranks, faults=faults if faults.any() else None))
+        firsts.add(bots, ranks)
+    anchors = {player: elo for player, elo in anchors.items() if player in number}
+    fit = Fit(deals, len(names), {number[player]: elo for player, elo in anchors.items()})
+    ranking = Ranking([Line(bot=n) for n in names], Scale(fit, firsts.games, min_games), firsts)
+    table = ranking.table(name, sum(len(chunk.bots) * chunk.games for chunk in deals), anchors)
+    table.notes += lookalikes(names, "players")
+    for sheet in sheets:
+        table.notes += (f"{sheet.path.name}: {n}" if len(sheets) > 1 else n for n in sheet.notes)
+    table.notes += ranking.about_leaders(table.games)
+    return table
+
+
+def _known_name(name: str, names: Sequence[str]) -> str:
+    alike = [own for own in names if own.casefold() == name.casefold()]
+    if name not in names and len(alike) != 1:
+        raise InputError(f'--anchor: nobody is named "{name}".{suggestion(name, names)}')
+    return name if name in names else alike[0]
+
+
+def standings(
+    sheets: Sequence[Scoresheet], anchors: Mapping[str, float], min_games: int | None
+) -> Standings:
+    """All files make one table. Only the tournaments of an export stay apart."""
+    names = sorted({name for sheet in sheets for name in sheet.names})
+    anchors = {_known_name(name, names): elo for name, elo in anchors.items()}
+    are_apart = len({sheet.tournament for sheet in sheets} - {""}) > 1
+    tables: dict[str, list[Scoresheet]] = {}
+    for sheet in sheets:
+        tables.setdefault(sheet.tournament if are_apart else "", []).append(sheet)
+    found = []
+    for own in tables.values():
+        title = ", ".join(dict.fromkeys(sheet.tournament or sheet.path.stem for sheet in own))
+        found.append(_table(shorten(title, 200), own, anchors, min_games))
+    return Standings(None, __version__, found)
