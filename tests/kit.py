@@ -119,12 +119,15 @@ class Desk:
     def json(self, *arguments, **options):
         return json.loads(self.arena(*arguments, "--format", "json", **options).stdout)
 
-    def run(self, *arguments, out="run", **options):
+    def run(self, *arguments, out="run", report=False, **options):
+        """Play cup.yaml. The report takes seconds, so it is written only when a test asks."""
+        arguments += () if report else ("--no-report",)
         return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
 
     def start(self, *arguments, command=None, env=None):
         process = psutil.Popen(
-            command or [*ARENA, "run", "cup.yaml", "--out", "run", *map(str, arguments)],
+            command
+            or [*ARENA, *"run cup.yaml --out run --no-report".split(), *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, **self.env, **(env or {})},
             stdout=subprocess.DEVNULL,

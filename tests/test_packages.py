@@ -50,7 +50,7 @@ def test_a_third_game_runs_isolated_and_is_rated_and_reported(desk):
     desk.arena("new", "piglet", "--game", "pig", "--out", "subs")
     for isolation in ("none", "process"):
         desk.config(None, "pig", games=40, rules={"goal": 50}, top={"isolation": isolation})
-        desk.run(out=isolation)
+        desk.run(out=isolation, report=True)
     assert desk.arena("export", "none").stdout == desk.arena("export", "process").stdout
     # This process does not have the game, and can still read the standings.
     rows = desk.rows("process")

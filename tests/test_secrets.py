@@ -28,7 +28,7 @@ def test_only_the_public_report_is_open_to_other_users(desk):
     desk.bot("ada/bot.py")
     desk.write("subs/ada/data/table.txt", "")
     desk.config(["ada", "random"], games=2)
-    desk.run(umask=0o022)
+    desk.run(report=True, umask=0o022)
     desk.arena("grades", "run", "--feedback", "feedback", umask=0o022)
     desk.arena("history", "run", "--save", "versions", umask=0o022)
     folders = [desk.folder / name for name in ("run", "feedback", "versions")]
@@ -42,7 +42,7 @@ def test_an_older_run_is_tightened_when_it_is_opened_for_writing(desk):
     from arena.store.writer import writing
 
     desk.config(["greedy", "random"], games=2)
-    desk.run()
+    desk.run(report=True)
     for name in ("ladder.sqlite", "ladder.sqlite-wal", "links.csv", "final/arena.sqlite"):
         desk.write(f"run/{name}", "")
     for path in (desk.folder / "run").rglob("*.*"):

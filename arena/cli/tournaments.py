@@ -15,6 +15,7 @@ from arena.text import count, printable
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--retry-faults", is_flag=True, help="Try faulty games and failed imports again.")
 @click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
+@click.option("--no-report", is_flag=True, help="Print the standings, and write no report.html.")
 @options.sandbox
 @options.min_games
 def run(
@@ -24,6 +25,7 @@ def run(
     scheduler: str | None,
     retry_faults: bool,
     dry_run: bool,
+    no_report: bool,
     sandbox: str | None,
     min_games: int | None,
 ) -> None:
@@ -73,7 +75,10 @@ def run(
         try:
             click.echo(formats.named("text").standings(tallies.standings()))
         finally:  # also when nobody reads stdout any more
-            options.say(["", f"Report: {html.write_report(tallies)}"])
+            if not no_report:
+                options.say(["", f"Report: {html.write_report(tallies)}"])
+            elif (earlier := plan.folder / "report.html").exists():
+                options.say(["", f"{earlier} was not updated. `arena report` writes it again."])
 
 
 @click.command()

@@ -70,7 +70,7 @@ def course(tmp_path_factory):
         desk.arena("new", name, "--game", "heckmeck", "--out", "subs")
     top = {"entrants": "roster.csv", "limits": {"move_seconds": 0.2}}
     desk.config(["greedy", "random", {"from": "subs"}], games=16, top=top)
-    desk.run()
+    desk.run(report=True)
     return desk
 
 

@@ -37,7 +37,7 @@ def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
     desk.write("roster.csv", "name,id\nowl,101\nTamsin Quill\nYorick Vesper\n")
     desk.run(out="named")
     desk.write("roster.csv", "name,id,alias\nAnn,101,owl\nTamsin Quill,,\nYorick Vesper,,\n")
-    desk.run()
+    desk.run(report=True)
     assert set(desk.rows()) == {"owl", "entrant 2", "entrant 3"}
     public = (desk.folder / "run/report.html").read_text().replace("<wbr>", "")
     assert "entrant 3" in public

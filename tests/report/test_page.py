@@ -35,7 +35,7 @@ def contest(tmp_path_factory):
     ]
     config = {"seed": SEED, "plugins": [str(desk.folder / "subs")], "tournaments": tournaments}
     desk.write("cup.yaml", json.dumps(config))
-    desk.run()
+    desk.run(report=True)
     desk.url = desk.serve("run")[1]
     lines = desk.arena("export", "run", "--all").stdout.splitlines()
     desk.by_id = {game["permanent_id"]: game for game in map(json.loads, lines)}
@@ -205,7 +205,7 @@ def test_the_seed_is_shown_only_on_request_and_no_folder_ever(contest):
 def test_a_long_game_says_that_it_is_cut_and_the_server_has_the_rest(desk, page):
     rules = {"buttons": 400, "max_rounds": 260}
     desk.config(["odds", "random"], "grabby", 2, {"isolation": "none"}, rules=rules)
-    desk.run()
+    desk.run(report=True)
     game = desk.games()[0]
     page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")
     assert f"steps 0 to 1499 of {len(game['steps'])}" in page.inner_text("#cut")
@@ -221,7 +221,7 @@ def test_those_level_at_the_top_are_told_apart(desk, page, told):
     bots = [{"name": name, "bot": "meek"} for name in names]
     own = {"players": len(names), "rules": {"max_turns": len(names)}}
     desk.config(bots, games=len(names), top={"isolation": "none"}, **own)
-    desk.run()
+    desk.run(report=True)
     game = desk.games()[0]
     assert set(game["ranks"]) == {1}
     page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")

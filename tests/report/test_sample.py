@@ -33,7 +33,7 @@ def test_the_file_keeps_to_its_size_with_each_bots_fault_and_says_what_it_leaves
     desk.bot("late.py", "assert view.turn < 14\nreturn view.moves[0]")
     bots = [{"name": f"b{n}", "bot": "late"} for n in range(30)]
     desk.config(["greedy", *bots], games=2, gauntlet=["greedy"], top={"isolation": "none"})
-    desk.run()
+    desk.run(report=True)
     assert (desk.folder / "run/report.html").stat().st_size > 350_000
     monkeypatch.setattr(html, "PAGE_BYTES", 350_000)
     with reading(desk.folder / "run") as run:
@@ -53,6 +53,6 @@ def test_two_tournaments_each_keep_their_own_games(desk):
         for game in ("heckmeck", "grabby")
     ]
     desk.write("cup.yaml", json.dumps({"seed": 1, "tournaments": tournaments}))
-    desk.run()
+    desk.run(report=True)
     page = (desk.folder / "run/report.html").read_text()
     assert min(page.count(f"<strong>{title}<") for title in ("Best win", "Worst loss")) > 7

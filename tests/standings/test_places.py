@@ -41,7 +41,7 @@ def test_a_run_shows_shared_places_in_rows_grades_and_pages(desk):
     desk.bot("cem.py", "raise ValueError", game="grabby")
     desk.bot("dee.py", top="1 / 0", game="grabby")
     desk.config([{"from": "subs"}], "grabby", games=8, top={"isolation": "none"})
-    desk.run()
+    desk.run(report=True)
     expected = {"ann": 1, "ben": 1, "cem": 3, "dee": None}
     assert {row["bot"]: row["place"] for row in arena.load_standings("run")} == expected
     grades = desk.json("grades", "run", "--feedback", "pages")

@@ -38,7 +38,7 @@ def played(tmp_path_factory):
     ]
     config = {"seed": 7, "plugins": ["subs"], "tournaments": every, **TRUSTED}
     desk.write("cup.yaml", json.dumps(config))
-    desk.run()
+    desk.run(report=True)
     yield desk
     desk.stop()
 

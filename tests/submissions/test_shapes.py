@@ -96,7 +96,7 @@ def test_a_canvas_file_keeps_the_name_and_fingerprint_of_a_plain_one(desk):
     desk.write("subs/anna_LATE_101_9001_bot-1.py", PLAIN)
     desk.write("subs/plain.py", PLAIN)
     desk.config([{"from": "subs"}])
-    desk.run()
+    desk.run(report=True)
     rows = desk.rows()
     assert rows["anna_LATE_101_9001_bot-1"]["fingerprint"] == rows["plain"]["fingerprint"]
     assert rows["anna_LATE_101_9001_bot-1"]["entrant"] == "anna"

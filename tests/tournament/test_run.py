@@ -224,3 +224,12 @@ def test_a_doomed_bot_late_in_a_large_field_plays_few_games(desk):
     desk.run("--workers", 2)
     assert desk.rows()["zombie"]["reason"].startswith("withdrawn after 10 faults in 10 games")
     assert desk.arena("export", "run", "--all", "--no-steps").stdout.count("zombie") < 80
+
+
+def test_a_run_without_a_report_says_when_an_earlier_one_is_left(desk):
+    desk.config(["greedy", "random"])
+    first = desk.arena("run", "cup.yaml", "--out", "run", "--no-report")
+    assert "greedy" in first.stdout and "report.html" not in first.stderr
+    assert not (desk.folder / "run/report.html").exists()
+    desk.arena("report", "run")
+    assert "report.html was not updated" in desk.run("--no-report").stderr

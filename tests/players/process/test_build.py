@@ -33,7 +33,7 @@ def test_a_failed_build_tells_its_author_why_and_the_public_nothing(desk):
     limits = {"build_seconds": 0.3}
     slow = {"from": "subs/slow", "limits": limits}
     desk.config(["greedy", "random", {"from": "subs/typo"}, slow], top={"plugins": []})
-    desk.run()
+    desk.run(report=True)
     rows = desk.rows()
     assert "typo/bot.yaml:3: the build failed" in rows["typo"]["reason"]
     assert "bot.c:1:25: error" in rows["typo"]["reason"]
