@@ -17,10 +17,19 @@ from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
 from arena.version import __version__
 
-_RUN_BOTS = {"run", "compare", "analyse", "analyze", "tune", "check", "play", "replay"}
+_COMMANDS_THAT_RUN_BOTS = {
+    "run",
+    "compare",
+    "analyse",
+    "analyze",
+    "tune",
+    "check",
+    "play",
+    "replay",
+}
 
 
-def _leave(message: str, code: int) -> NoReturn:
+def _exit_with(message: str, code: int) -> NoReturn:
     click.echo(printable_lines(message), err=True)
     sys.exit(code)
 
@@ -30,16 +39,16 @@ class _Arena(click.Group):
         try:
             return super().invoke(ctx)
         except ArenaError as error:
-            _leave(str(error), 2 if isinstance(error, InputError) else 1)
+            _exit_with(str(error), 2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt:
             message = "\nInterrupted."
             if ctx.invoked_subcommand == "run":
                 message += " Finished games are stored; the same command goes on from there."
-            _leave(message, 130)
+            _exit_with(message, 130)
         except BrokenPipeError:
             raise  # click ends quietly, as `arena export | head` expects
         except OSError as error:
-            _leave(f"{error.filename or 'arena'}: {error.strerror or error}.", 1)
+            _exit_with(f"{error.filename or 'arena'}: {error.strerror or error}.", 1)
 
 
 @click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
@@ -60,18 +69,26 @@ for _module in (tournaments, results, classes, authors, coaching, web):
 
 
 def _fix_the_order_of_sets() -> None:
-    """For bots without a process of their own. It is fixed when an interpreter starts."""
+    """Start Python again with a fixed hash seed, if the command runs bots.
+
+    A bot that plays in Arena's own process then walks through a set in the same order in every
+    run. The hash seed can be chosen only when an interpreter starts.
+    """
     is_fixed = os.environ.get("PYTHONHASHSEED") == "0"
-    os.environ["PYTHONHASHSEED"] = "0"  # which is enough for workers that are spawned
-    if not is_fixed and _RUN_BOTS.intersection(sys.argv[1:2]) and sys.platform != "win32":
+    os.environ["PYTHONHASHSEED"] = "0"  # Workers that are spawned inherit this.
+    if (
+        not is_fixed
+        and _COMMANDS_THAT_RUN_BOTS.intersection(sys.argv[1:2])
+        and sys.platform != "win32"
+    ):
         with contextlib.suppress(OSError):
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
 def main() -> None:
     _fix_the_order_of_sets()
-    gc.set_threshold(20_000)  # imports leave no garbage to collect
-    atexit.register(gc.freeze)  # and nor need the exit look for any
+    gc.set_threshold(20_000)  # Imports leave no garbage to collect.
+    atexit.register(gc.freeze)  # The exit need not look for garbage either.
     os.environ.update(ONE_THREAD | dict(os.environ))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

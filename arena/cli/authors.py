@@ -1,4 +1,4 @@
-"""Commands for authors: init, new, check, play and replay."""
+"""These commands are for authors of bots: init, new, check, play and replay."""
 
 import sys
 from contextlib import closing
@@ -31,7 +31,13 @@ def init(folder: Path) -> None:
 @click.command()
 @click.argument("name")
 @options.game
-@click.option("--out", type=options.PATH, default=".", metavar="DIR", help="Default: here.")
+@click.option(
+    "--out",
+    type=options.PATH,
+    default=".",
+    metavar="DIR",
+    help="Write it into this folder. Default: the current one.",
+)
 @click.option("--package", is_flag=True, help="Make it installable, with a test.")
 def new(name: str, game: str, out: Path, package: bool) -> None:
     """Write a bot that already plays.
@@ -61,10 +67,12 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
     "--games",
     type=click.IntRange(1, 100_000),
     default=40,
-    help="Against each bundled bot. Default: 40.",
+    help="Play this many games against each bundled bot. Default: 40.",
 )
 @click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
-@click.option("--debug", is_flag=True, help="With --only: run the bot here, with no sandbox.")
+@click.option(
+    "--debug", is_flag=True, help="With --only, run the bot in this process, with no sandbox."
+)
 @click.option("--profile", is_flag=True, help="Show where the bot's time goes.")
 @options.workers
 @options.text_or_json
@@ -79,7 +87,9 @@ def check(
     workers: int | None,
     form: str,
 ) -> None:
-    """Vet a submission, or a folder of them. Exits 2 unless all pass.
+    """Check that a submission, or a folder of them, loads and plays.
+
+    The exit code is 2 unless every bot passes.
 
     \b
     Example:
@@ -118,7 +128,12 @@ def check(
 @click.command()
 @click.argument("bots", metavar="BOT...", nargs=-1, required=True)
 @options.game
-@click.option("--seat", type=click.IntRange(0), default=0, help="Yours. Default: 0, which starts.")
+@click.option(
+    "--seat",
+    type=click.IntRange(0),
+    default=0,
+    help="Take this seat. Default: 0, which moves first.",
+)
 @options.config
 @options.sandbox
 @options.rule
@@ -171,8 +186,10 @@ def play(
 @click.argument("game_id", metavar="ID")
 @click.option("--step", type=click.IntRange(0), help="Show only the position after this step.")
 @click.option("--debug", is_flag=True, help="Ask the bot again in this process, with no sandbox.")
-@click.option("--bot", metavar="NAME", help="With --debug: which. Default: the one at fault.")
-@click.option("--current", is_flag=True, help="With --debug: its files as they are now.")
+@click.option(
+    "--bot", metavar="NAME", help="With --debug, ask this bot. Default: the bot that faulted."
+)
+@click.option("--current", is_flag=True, help="With --debug, use the bot's files as they are now.")
 def replay(
     run: Path, game_id: str, step: int | None, debug: bool, bot: str | None, current: bool
 ) -> None:

@@ -1,4 +1,4 @@
-"""Commands about a run's entrants: history and grades."""
+"""These commands tell a teacher about a run's entrants: history and grades."""
 
 from pathlib import Path
 
@@ -29,13 +29,13 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 
     with reading(run) as stored:
         number = None if entrant is None else find_entrant(stored, entrant)
-        found = history.of_run(stored, number)
+        versions = history.of_run(stored, number)
         if form == "text":
-            click.echo(grid_as_text(history.as_grid(found)))
-            for remark in history.remarks(found):
+            click.echo(grid_as_text(history.as_grid(versions)))
+            for remark in history.remarks(versions):
                 click.echo(printable(remark))
         else:
-            click.echo(formats.named(form).rows([one.as_row() for one in found]))
+            click.echo(formats.named(form).rows([version.as_row() for version in versions]))
         if save:
             options.say(history.save(stored, number, save))
 
@@ -57,8 +57,9 @@ def grades(
 ) -> None:
     """Print a row for each entrant and tournament.
 
-    A ladder is graded on its latest finished final, if it has one. Which run was used and likely
-    copies are noted below the rows, or on stderr where the format is not text.
+    A ladder is graded on its latest finished final, if it has one. Notes say which run was used,
+    and which submissions look like copies. They follow the rows, or go to stderr if the format is
+    not text.
 
     \b
     Example:
@@ -80,7 +81,7 @@ def grades(
     with reading(graded.folder) as stored:
         tallies = Tallies(stored, min_games=min_games)
         by_entrant = grades.of_run(tallies, beat)
-        rows = [grade for own in by_entrant.values() for grade in own]
+        rows = [grade for of_entrant in by_entrant.values() for grade in of_entrant]
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
         if form == "text":
@@ -91,7 +92,7 @@ def grades(
             source = {"source": graded.source} if graded.source else {}
             click.echo(as_json([msgspec.structs.asdict(row) | source for row in rows]))
         else:
-            mark = "\ufeff" if form == "csv" else ""  # by which Excel knows UTF-8
+            mark = "\ufeff" if form == "csv" else ""  # This tells Excel that it is UTF-8.
             click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))
         options.say(notes if form != "text" else ())
         if feedback:

@@ -1,4 +1,4 @@
-"""Commands that make a bot better: compare, analyse and tune."""
+"""These commands help to make a bot better: compare, analyse and tune."""
 
 import contextlib
 import copy
@@ -47,8 +47,12 @@ def _venue(
 @click.argument("old")
 @options.game
 @click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
-@click.option("--new-param", "new_params", multiple=True, metavar="KEY=VALUE")
-@click.option("--old-param", "old_params", multiple=True, metavar="KEY=VALUE")
+@click.option(
+    "--new-param", "new_params", multiple=True, metavar="KEY=VALUE", help="Set a param of NEW."
+)
+@click.option(
+    "--old-param", "old_params", multiple=True, metavar="KEY=VALUE", help="Set a param of OLD."
+)
 @options.config
 @options.sandbox
 @options.rule
@@ -56,10 +60,14 @@ def _venue(
     "--margin",
     type=click.FloatRange(0, 1000),
     default=10.0,
-    help="A difference within so many Elo is the same. Default: 10.",
+    help="Bots that differ by less than this many Elo count as the same. Default: 10.",
 )
-@click.option("--max-games", type=click.IntRange(1), help="Default: 100,000.")
-@click.option("--games", type=click.IntRange(1), help="Play so many, whatever they show.")
+@click.option(
+    "--max-games", type=click.IntRange(1), help="Stop after this many games. Default: 100,000."
+)
+@click.option(
+    "--games", type=click.IntRange(1), help="Play exactly this many games, and do not stop early."
+)
 @click.option("--out", type=options.PATH, metavar="RUN", help="Keep the games as a run.")
 @_luck
 @options.seed
@@ -84,10 +92,10 @@ def compare(
     workers: int | None,
     form: str,
 ) -> None:
-    """Is NEW stronger than OLD? Plays until it knows.
+    """Play until it is clear whether NEW is stronger than OLD.
 
-    Each is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse, same or
-    undecided. Ctrl-C prints the interval so far.
+    Each of them is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse,
+    same or undecided. Ctrl-C prints the interval so far.
 
     \b
     Example:
@@ -116,14 +124,27 @@ def compare(
 
 @click.command()
 @click.argument("target", metavar="RUN|BOT")
-@click.option("--bot", metavar="NAME", help="In a run: whose moves.")
-@click.option("--tournament", metavar="NAME", help="In a run: only this tournament's games.")
-@click.option("--game", metavar="GAME", help="What a bot is to play; in a run, only this game.")
-@click.option("--games", type=click.IntRange(1), help="Default: 300 new ones, or 2,000 of a run.")
+@click.option("--bot", metavar="NAME", help="In a run, analyse this bot's moves.")
+@click.option("--tournament", metavar="NAME", help="In a run, use only this tournament's games.")
+@click.option(
+    "--game", metavar="GAME", help="Let the bot play this game. In a run, use only this game."
+)
+@click.option(
+    "--games",
+    type=click.IntRange(1),
+    help="Analyse this many games. Default: 300 new games, or 2,000 from a run.",
+)
 @click.option("--against", metavar="BOT", help="Who takes the other seats. Default: champion.")
-@click.option("--players", type=int, help="Default: 2.")
-@click.option("--param", "params", multiple=True, metavar="KEY=VALUE")
-@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/analyse-<bot>.")
+@click.option("--players", type=int, help="Seat this many players. Default: 2.")
+@click.option(
+    "--param", "params", multiple=True, metavar="KEY=VALUE", help="Set a param of the bot."
+)
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="RUN",
+    help="Keep the new games in this folder. Default: results/analyse-<bot>.",
+)
 @options.config
 @options.sandbox
 @options.rule
@@ -149,7 +170,8 @@ def analyse(
 ) -> None:
     """Which moves cost a bot its chance to win?
 
-    Give a run with --bot; or a submission or a bot's name with --game, which it plays first.
+    Give a run and --bot to analyse stored games. Or give a submission or a bot's name and --game,
+    and Arena first plays the games.
 
     \b
     Example:
@@ -194,11 +216,15 @@ analyze.help = (analyse.help or "").replace("analyse", "analyze")
     multiple=True,
     required=True,
     metavar="KEY=VALUES",
-    help="LOW:HIGH, LOW:HIGH:STEP, or values with commas between them.",
+    help="Try these values, given as LOW:HIGH, as LOW:HIGH:STEP, or with commas between them.",
 )
 @click.option("--against", multiple=True, metavar="BOT", help="Default: champion.")
-@click.option("--players", default=2, help="Default: 2.")
-@click.option("--max-games", type=click.IntRange(1), help="For all of it. Default: 20,000.")
+@click.option("--players", default=2, help="Seat this many players. Default: 2.")
+@click.option(
+    "--max-games",
+    type=click.IntRange(1),
+    help="Play at most this many games in all. Default: 20,000.",
+)
 @options.config
 @options.sandbox
 @options.rule

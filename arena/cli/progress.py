@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, and an occasional line elsewhere."""
+"""Progress is shown as a bar on a terminal, and as an occasional line elsewhere."""
 
 import sys
 import time
@@ -9,7 +9,17 @@ from arena.cli.options import say
 from arena.text import count
 from arena.tournament.runner import Watcher
 
-LINE_EVERY = 10
+SECONDS_BETWEEN_LINES = 10
+
+
+def games_not_to_play(to_play: int, total: int) -> list[str]:
+    """Return a line that says why fewer games are played than the config describes, if they are."""
+    if to_play >= total:
+        return []
+    return [
+        f"Arena skips {total - to_play:,} of the config's {count(total, 'game')}: those that are "
+        "already stored, and any that a withdrawal or a `precision` makes unnecessary."
+    ]
 
 
 class Progress(Watcher):
@@ -17,7 +27,7 @@ class Progress(Watcher):
         from rich.console import Console
         from rich.live import Live
 
-        # No refresh thread, because workers are forked while this is shown.
+        # There is no refresh thread, because workers are forked while this is shown.
         self._live = Live(
             console=Console(stderr=True),
             auto_refresh=False,
@@ -35,8 +45,7 @@ class Progress(Watcher):
         self._live.stop()
 
     def begin(self, to_play: int, total: int) -> None:
-        rest = f" ({total - to_play:,} more are stored or ruled out)" if to_play < total else ""
-        say([f"Playing {count(to_play, 'game')}{rest}."])
+        say([f"Playing {count(to_play, 'game')}.", *games_not_to_play(to_play, total)])
         self._started = self._shown = time.monotonic()
 
     def update(self, played: int, expected: int) -> None:
@@ -50,7 +59,9 @@ class Progress(Watcher):
             self._show(text, None)
 
     def _is_due(self) -> bool:
-        return time.monotonic() > self._shown + (0.2 if self._on_terminal else LINE_EVERY)
+        return time.monotonic() > self._shown + (
+            0.2 if self._on_terminal else SECONDS_BETWEEN_LINES
+        )
 
     def _show(self, text: str, done: float | None) -> None:
         from rich.progress_bar import ProgressBar

@@ -1,4 +1,4 @@
-"""Commands that read results: standings, export, report and rate."""
+"""These commands read results: standings, export, report and rate."""
 
 import contextlib
 import sys
@@ -30,9 +30,14 @@ def standings(run: Path, against: Path | None, min_games: int | None, form: str)
 
 @click.command()
 @options.run_folder
-@click.option("--tournament", metavar="NAME", help="Only this tournament's games.")
+@click.option("--tournament", metavar="NAME", help="Print only this tournament's games.")
 @click.option("--no-steps", is_flag=True, help="Leave out the moves and rolls.")
-@click.option("--all", "every", is_flag=True, help="Outdated games too, and permanent ids.")
+@click.option(
+    "--all",
+    "every",
+    is_flag=True,
+    help="Include outdated games, and give each game a permanent id.",
+)
 def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> None:
     """Print the games that count, as JSON Lines.
 
@@ -45,8 +50,10 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
     from arena.store.reader import reading
 
     with reading(run, at_leisure=True) as stored:
-        for one in stored.every_setting(tournament) if every else stored.only(tournament):
-            for game in one.games():
+        for tournament_games in (
+            stored.every_setting(tournament) if every else stored.only(tournament)
+        ):
+            for game in tournament_games.games():
                 fields = game.exported(not no_steps)
                 if every:
                     fields["permanent_id"] = game.permanent_id
@@ -63,7 +70,8 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
 def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> None:
     """Write RUN/report.html, one file that works offline.
 
-    Without options, it is fit to publish.
+    Without options, the report holds nothing secret, so you can publish it.
+
     \b
     Example:
       arena report results/cup
@@ -80,12 +88,33 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
 @click.argument("file", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
-@click.option("--game-column", multiple=True, metavar="NAME", help="Repeat it for a key in parts.")
-@click.option("--player-column", multiple=True, metavar="NAME", help="Repeat it for each seat.")
-@click.option("--rank-column", metavar="NAME", help="Of places, or of winners.")
-@click.option("--score-column", multiple=True, metavar="NAME", help="Repeat it for each seat.")
-@click.option("--lowest-wins", is_flag=True, help="Of the scores, the lowest is best.")
-@click.option("--anchor", "anchors", multiple=True, metavar="NAME=ELO", help="Hold this rating.")
+@click.option(
+    "--game-column",
+    multiple=True,
+    metavar="NAME",
+    help="This column says which game a row belongs to. Repeat the option if it takes several.",
+)
+@click.option(
+    "--player-column",
+    multiple=True,
+    metavar="NAME",
+    help="This column holds players. Repeat the option for each seat.",
+)
+@click.option("--rank-column", metavar="NAME", help="This column holds places or winners.")
+@click.option(
+    "--score-column",
+    multiple=True,
+    metavar="NAME",
+    help="This column holds scores. Repeat the option for each seat.",
+)
+@click.option("--lowest-wins", is_flag=True, help="The lowest score wins a game.")
+@click.option(
+    "--anchor",
+    "anchors",
+    multiple=True,
+    metavar="NAME=ELO",
+    help="Fix this player's rating, and rate the others from it.",
+)
 @options.min_games
 @options.form
 def rate(
@@ -101,7 +130,8 @@ def rate(
 ) -> None:
     """Rate results from CSV files, PGN or Arena's export.
 
-    It works out the layout, and says how it read each file. The options settle what it cannot know.
+    Arena works out the layout of each file, and says how it read it. If it cannot tell, it stops
+    and names the option that settles the question.
 
     \b
     Example:
@@ -113,9 +143,9 @@ def rate(
     from arena.standings import sheet_standings as rating
 
     hints = Hints(game_column, player_column, rank_column, score_column, lowest_wins)
-    pins = rating.read_anchors(anchors)
+    fixed_ratings = rating.read_anchors(anchors)
     sheets = reading.read_all(file, hints, lambda line: options.say([line]))
-    rated = rating.standings(sheets, pins, min_games)
+    rated = rating.standings(sheets, fixed_ratings, min_games)
     click.echo(formats.named(form).standings(rated))
     options.say(note for table in rated.tournaments for note in table.notes if form == "csv")
 

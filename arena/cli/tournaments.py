@@ -1,4 +1,4 @@
-"""Playing a config and keeping its run: run, backup, bots and schema."""
+"""These commands play a config and keep its run: run, backup, bots and schema."""
 
 from pathlib import Path
 
@@ -10,7 +10,12 @@ from arena.text import count, printable
 
 @click.command()
 @click.argument("config", type=options.PATH)
-@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="RUN",
+    help="Keep the results in this folder. Default: results/<name>.",
+)
 @options.workers
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option("--retry-faults", is_flag=True, help="Try faulty games and failed imports again.")
@@ -31,14 +36,14 @@ def run(
 ) -> None:
     """Play a config's tournaments and print the standings.
 
-    Only what the run's folder still lacks is played. CONFIG is a YAML file, or the name of a
-    bundled one, such as demo.
+    Games that the run's folder already holds are not played again. CONFIG is a YAML file, or the
+    name of a bundled one, such as demo.
 
     \b
     Example:
       arena run cup/arena.yaml --out results/final
     """
-    from arena.cli.progress import Progress
+    from arena.cli.progress import Progress, games_not_to_play
     from arena.config.file import load_config
     from arena.report import html
     from arena.session import Session
@@ -65,8 +70,7 @@ def run(
                 size = f"{count(len(one.bots), 'bot')}, {count(one.tournament.tables, 'table')}"
                 click.echo(printable(f"{one.tournament.name}: {size}, {count(own, 'game')}"))
             click.echo(f"In all: {count(sum(games), 'game')}")
-            if rest := plan.games - sum(games):
-                options.say([f"{rest:,} more are stored or ruled out."])
+            options.say(games_not_to_play(sum(games), plan.games))
             return
         with Progress() as progress:
             session.run(plan, retry_faults, progress)
@@ -74,7 +78,7 @@ def run(
         tallies = tally.Tallies(stored, min_games=min_games)
         try:
             click.echo(formats.named("text").standings(tallies.standings()))
-        finally:  # also when nobody reads stdout any more
+        finally:  # The report is written even if nobody reads stdout any more.
             if not no_report:
                 options.say(["", f"Report: {html.write_report(tallies)}"])
             elif (earlier := plan.folder / "report.html").exists():
@@ -102,7 +106,7 @@ def backup(run: Path, dest: Path) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--game", metavar="GAME", help="Only this game's bots.")
+@click.option("--game", metavar="GAME", help="List only this game's bots.")
 @options.config
 @options.sandbox
 @options.text_or_json

@@ -1,4 +1,4 @@
-"""Commands for the browser and the ladder: serve and submit."""
+"""These commands are for the browser and the ladder: serve and submit."""
 
 import sys
 from pathlib import Path
@@ -11,18 +11,32 @@ from arena.system import this_system
 from arena.text import printable_lines
 
 _ONLY_BUNDLED_BOTS = (
-    "So visitors can play only the bundled bots. To play the entrants' on this machine alone, "
+    "So visitors can play only the bundled bots. To play the entrants' bots on this machine alone, "
     "add `--sandbox off`."
 )
 
 
 @click.command()
 @click.argument("target", metavar="RUN|CONFIG", type=options.PATH)
-@click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1, for this machine alone.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000.")
-@click.option("--url", help="The address that visitors use, as behind a proxy.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    help="Listen on this address. Default: 127.0.0.1, which only this machine can reach.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    help="Listen on this port. Default: 8000.",
+)
+@click.option("--url", help="Give the address that visitors use, if a proxy stands in front.")
 @click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
-@click.option("--out", type=options.PATH, metavar="RUN", help="Default: results/<name>.")
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="RUN",
+    help="Keep the ladder in this folder. Default: results/<name>.",
+)
 @options.workers
 @click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 @click.option(
@@ -66,7 +80,10 @@ def serve(
     is_config = target.is_file() or target.suffix.lower() in (".yaml", ".yml")
     is_config &= not target.is_dir() and target.name != STORE_FILE
     if not is_config and (out or workers or scheduler):
-        raise InputError(f"{target}: is no config, and --out, --workers and --scheduler need one.")
+        raise InputError(
+            f"{target} is not a config. --out, --workers and --scheduler are only for a ladder, "
+            "which is served from its config."
+        )
     if is_config and sandbox:
         raise InputError(f"{target}: a ladder follows its config. Put `sandbox: {sandbox}` there.")
     where = address.listen(host, port, url)
@@ -87,7 +104,9 @@ def serve(
             click.echo(f"{where.public}/\nThe organiser's link: {office.own_link}")
             options.say([f"The entrants' links are in {folder / 'links.csv'}."])
             if file.config.seed is not None and not where.is_loopback:
-                options.say(["Whoever guesses the config's seed knows the dice. Leave it out."])
+                options.say(
+                    ["Whoever guesses the config's seed knows the dice. Remove `seed` from it."]
+                )
 
         server.answer(site, greet)
 
@@ -97,7 +116,9 @@ def serve(
 @click.argument("link")
 @options.text_or_json
 def submit(file: Path, link: str, form: str) -> None:
-    """Send a file, notebook, archive or folder to a ladder. Exits 2 unless it is admitted.
+    """Send a file, notebook, archive or folder to a ladder.
+
+    The exit code is 2 unless the ladder admits it.
 
     \b
     Example:
@@ -118,7 +139,14 @@ def submit(file: Path, link: str, form: str) -> None:
         click.echo(as_json({"passed": passed, "upload": receipt.number, "text": text}))
     else:
         click.echo(printable_lines(text))
-    options.say(["", "It joins the ladder." if passed else "What was playing goes on playing."])
+    options.say(
+        [
+            "",
+            "It joins the ladder."
+            if passed
+            else "It was not admitted. If an earlier version of yours is playing, it goes on.",
+        ]
+    )
     sys.exit(0 if passed else 2)
 
 
