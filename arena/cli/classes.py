@@ -70,14 +70,15 @@ def grades(
     from arena.standings import copies, formats, grades
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
-    from arena.standings.graded_run import graded_run
+    from arena.standings.graded_run import failed_checks, graded_run
     from arena.standings.tally import Tallies
     from arena.store.reader import reading
 
     graded = graded_run(run, ladder)
     with reading(graded.folder) as stored:
         tallies = Tallies(stored, min_games=min_games)
-        by_entrant = grades.of_run(tallies, beat)
+        failed = failed_checks(graded.folder, stored.run.entrants)
+        by_entrant = grades.of_run(tallies, beat, failed)
         rows = [grade for own in by_entrant.values() for grade in own]
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
@@ -93,8 +94,12 @@ def grades(
             click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))
         options.say(notes if form != "text" else ())
         if feedback:
-            write_feedback(tallies, by_entrant, feedback)
+            others = write_feedback(tallies, by_entrant, failed, feedback)
             options.say([f"Feedback: {count(len(by_entrant), 'page')} in {feedback}"])
+            if others:
+                options.say(
+                    [f"These older pages are also there, and were not updated: {', '.join(others)}"]
+                )
 
 
 COMMANDS = (history, grades)

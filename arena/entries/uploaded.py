@@ -23,7 +23,7 @@ from arena.submissions.snapshots import Version, Workspace, version_at
 def stored_person(person: Person, known: Member | None) -> list[Any]:
     """Return what a ladder stores of a person: their fields, and the marks that they have had."""
     entrant = person.as_entrant()
-    marks = marks_after(_entrant_of(known), entrant) if known else entrant.marks
+    marks = marks_after(entrant_of(known), entrant) if known else entrant.marks
     return [*person[:3], list(person.other_ids), *person[4:], marks]
 
 
@@ -32,7 +32,7 @@ def person_of(member: Member) -> Person:
     return Person(name, id, alias, tuple(other_ids), *rest)
 
 
-def _entrant_of(member: Member) -> Entrant:
+def entrant_of(member: Member) -> Entrant:
     entrant, last = person_of(member).as_entrant(), member.person[-1]
     marks = last if isinstance(last, dict) else entrant.marks
     return replace(entrant, on_roster=member.place is not None, marks=marks)
@@ -40,7 +40,7 @@ def _entrant_of(member: Member) -> Entrant:
 
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
     """Return the members by their place on a roster. They are known again as in a run."""
-    pairs = pair_up([person.as_entrant() for person in roster], list(map(_entrant_of, members)))
+    pairs = pair_up([person.as_entrant() for person in roster], list(map(entrant_of, members)))
     return {place: members[at] for place, at in pairs.items()}
 
 

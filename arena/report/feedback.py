@@ -1,7 +1,7 @@
 """What each entrant gets: their own results, faults and output, and nobody else's."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from arena.report.reel import MOST_FRAMES, Reel
 from arena.standings.grades import Grade
 from arena.standings.tally import Tallies
 from arena.store.games import StoredGame
+from arena.store.records import distinct_names
 from arena.store.tournaments import Cause, StoredTournament, Timing
 from arena.text import file_names
 
@@ -75,7 +76,7 @@ def output_of(private: Digest, bots: list[OwnBot]) -> str:
     return "".join(map(private.reader.versions.output, entries.values()))
 
 
-def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
+def _page(private: Digest, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
     bots, reel = list(own_bots(private, entrant)), Reel()
     wishes = [(one.game, one.cause.step) for own in bots for one in own.incidents if one.game]
     wishes += [(game, one.step) for own in bots if own.study for one, game in own.study.worst]
@@ -89,14 +90,22 @@ def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
         number=entrant,
         grades=list(zip(private.sections, grades)),
         bots=bots,
+        failed_check=failed_check,
         output=output_of(private, bots),
         links=Links(reel.games),
         reel=reel,
     )
 
 
-def write_feedback(tallies: Tallies, grades: dict[int, list[Grade]], folder: Path) -> None:
+def write_feedback(
+    tallies: Tallies, grades: dict[int, list[Grade]], failed_checks: Mapping[int, str], folder: Path
+) -> list[str]:
+    """Write a page for each entrant. Return the names of any other pages in the folder."""
     private = Digest(tallies, private=True)
-    names = file_names(one.name for one in private.run.entrants)
-    for entrant, own in grades.items():
-        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own), private=True)
+    names = file_names(distinct_names(private.run.entrants))
+    written = set()
+    for entrant, rows in grades.items():
+        page = _page(private, entrant, rows, failed_checks.get(entrant, ""))
+        write_page(folder / f"{names[entrant]}.html", page, private=True)
+        written.add(f"{names[entrant]}.html")
+    return sorted({path.name for path in folder.glob("*.html")} - written)

@@ -3,15 +3,17 @@
 Sending the same bot with a changed comment draws new luck on the ladder, and in a final it cannot.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.entries.identity import pair_up
+from arena.entries.uploaded import entrant_of
 from arena.store import finals
 from arena.store.past import past_of
 from arena.store.reader import store_in
 from arena.store.records import Entrant
-from arena.store.uploads import is_ladder
+from arena.store.uploads import Uploads, is_ladder
 from arena.text import shorten
 
 
@@ -41,14 +43,28 @@ def _about_the_roster(ladder: Path, final: Path) -> list[str]:
         ],
     }
     return [
-        f"{change}: {shorten(', '.join(map(_with_id, people)), 4000)}"
+        f"{change}: {shorten(', '.join(one.name_and_id for one in people), 4000)}"
         for change, people in changes.items()
         if people
     ]
 
 
-def _with_id(entrant: Entrant) -> str:
-    return f"{entrant.name} ({entrant.id})" if entrant.id else entrant.name
+def failed_checks(folder: Path, entrants: Sequence[Entrant]) -> dict[int, str]:
+    """Return the last verdict of each entrant whose uploads all failed their checks.
+
+    Such uploads never reach a run, so only the ladder's own file knows of them. `folder` holds
+    the run with these entrants, which may be a ladder, its final or neither.
+    """
+    ladder = folder.resolve().parent if finals.is_final(folder) else folder
+    if not is_ladder(ladder):
+        return {}
+    uploads = Uploads(ladder)
+    members, verdicts = uploads.members(), {}
+    for entrant, member in pair_up(entrants, list(map(entrant_of, members))).items():
+        sent = uploads.of(members[member].number)
+        if sent and all(upload.passed is not None and not upload.passed for upload in sent):
+            verdicts[entrant] = uploads.verdict(sent[-1]).text
+    return verdicts
 
 
 def graded_run(run: Path, wants_the_ladder: bool = False) -> GradedRun:

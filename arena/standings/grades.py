@@ -1,6 +1,6 @@
 """A row for each entrant and tournament, for the organiser."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -68,14 +68,14 @@ class _Grader:
         (chance,) = fit.chances_stronger([(bot, bar)])
         return "yes" if chance > SURE else "no" if chance < 1 - SURE else "unclear"
 
-    def grade(self, number: int, entrant: Entrant) -> Grade:
+    def grade(self, number: int, entrant: Entrant, has_failed: bool) -> Grade:
         """Return an entrant's row. Work that is missing, failed or withdrawn beats nobody."""
         beats_nobody: dict[str, Answer] = dict.fromkeys(self.bars, "no")
         row = Grade(
             entrant.name,
             entrant.id,
             self._table.name,
-            "missing",
+            "failed" if has_failed else "missing",
             entrant.late,
             None,
             None,
@@ -94,8 +94,8 @@ class _Grader:
         return row
 
 
-def of_run(tallies: Tallies, beat: Sequence[str]) -> dict[int, list[Grade]]:
-    """By entrant, in the order of the tournaments."""
+def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dict[int, list[Grade]]:
+    """Return each entrant's rows. The entrants in `failed` sent only uploads that were refused."""
     run, tables = tallies.run, tallies.standings().tournaments
     graders = [_Grader(*pair, beat) for pair in zip(tallies.tournaments, tables)]
     for name in beat:
@@ -106,7 +106,9 @@ def of_run(tallies: Tallies, beat: Sequence[str]) -> dict[int, list[Grade]]:
             )
             raise InputError(f'--beat: no bot named "{name}" plays in this run.{hint}')
     return {
-        number: [grader.grade(number, run.run.entrants[number]) for grader in graders]
+        number: [
+            grader.grade(number, run.run.entrants[number], number in failed) for grader in graders
+        ]
         for number in graded_entrants(run)
     }
 

@@ -13,7 +13,7 @@ from arena.standings.grids import Grid
 from arena.standings.lines import rounded
 from arena.standings.tally import Tally
 from arena.store.reader import Reader
-from arena.store.records import Entry
+from arena.store.records import Entry, distinct_names
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import StoredVersion
 from arena.text import count, file_names
@@ -55,6 +55,7 @@ class Appearance(NamedTuple):
 
 
 def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance]:
+    names = distinct_names(run.run.entrants)
     own, every = stored.tournament, run.with_outdated(stored)
     tally, faults, versions = (
         Tally(every, keep_keys=True),
@@ -73,7 +74,7 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance
         rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
         yield Appearance(
             versions[version],
-            run.run.entrants[versions[version].entrant].name,
+            names[versions[version].entrant],
             own.name,
             every.tournament.entries[bot],
             rating,
@@ -145,7 +146,7 @@ def remarks(appearances: Sequence[Appearance]) -> list[str]:
 
 def save(run: Reader, entrant: int | None, folder: Path) -> Iterator[str]:
     """Write the files out as FOLDER/<entrant>/<version>/, and yield what there is to say."""
-    names = file_names([one.name for one in run.run.entrants])
+    names = file_names(distinct_names(run.run.entrants))
     saved = 0
     for version in run.versions.by_id(entrant).values():
         target = folder / names[version.entrant] / str(version.number)

@@ -1,6 +1,7 @@
 """What is stored. These types are part of the store's format."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from struct import Struct
@@ -151,6 +152,19 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """By game and by what a bot of theirs calls itself, the name that it was given."""
     seed_names: dict[str, str] = {}
     """By game, the name under which they first played. Set once they are on a roster."""
+
+    @property
+    def name_and_id(self) -> str:
+        return f"{self.name} ({self.id})" if self.id else self.name
+
+
+def distinct_names(entrants: Sequence[Entrant]) -> list[str]:
+    """Return each entrant's name, with their id if another entrant has the same name."""
+    uses = Counter(entrant.name.casefold() for entrant in entrants)
+    return [
+        entrant.name_and_id if uses[entrant.name.casefold()] > 1 else entrant.name
+        for entrant in entrants
+    ]
 
 
 class Tournament(msgspec.Struct, frozen=True):

@@ -94,9 +94,11 @@ class Comparison(Scheduler):
         """The number of games that are left out because every deal repeats the first.
 
         It is 0 for a bot that faults in every game, which would do no better against another.
+        A comparison too short to be sure of repeats assumes them, rather than give a verdict.
         """
         deals = 0 if self.has_only_faults else self._equal_deals or 0
-        return (deals - 1) * self.setting.players if deals >= repeats.FEWEST_DEALS else 0
+        enough_deals = min(repeats.FEWEST_DEALS, self._most_deals)
+        return (deals - 1) * self.setting.players if deals >= enough_deals else 0
 
     @property
     def sequence(self) -> Sequence:

@@ -153,3 +153,18 @@ def test_feedback_has_the_entrants_own_analysis(desk):
     )
     assert f"gives away {found['cost']:.1f} percentage points" in page
     assert found["kinds"][0]["kind"] in page
+
+
+def test_namesakes_are_told_apart_by_their_ids(desk):
+    desk.write("roster.csv", "name,id\nSam Lee,5001\nSam Lee,5002\n")
+    desk.bot("5001.py")
+    desk.bot("5002.py")
+    desk.config([{"from": "subs"}], top={"entrants": "roster.csv"})
+    desk.run()
+    desk.write("pages/Sam Lee.html", "")
+    said = desk.arena("grades", "run", "--feedback", "pages").stderr
+    assert said.endswith("were not updated: Sam Lee.html\n")
+    assert "(5002)" in (desk.folder / "pages/Sam Lee (5002).html").read_text()
+    names = [row["entrant"] for row in desk.json("history", "run", "--save", "saved")]
+    assert names == sorted(path.name for path in desk.folder.glob("saved/*"))
+    assert names == ["Sam Lee (5001)", "Sam Lee (5002)"]

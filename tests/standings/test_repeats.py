@@ -153,3 +153,9 @@ def test_a_fixed_count_is_played_in_full_and_counts_once(played):
     assert "leaves out 38 games" in text
     found = played.json("analyse", "kept")
     assert (found["games"], found["repeats"]) == (2, 38)
+
+
+def test_a_few_equal_deals_give_no_verdict(played):
+    sides = played.folder / "subs/first.py", played.folder / "subs/twin.py"
+    found = arena.compare(*sides, "grabby", games=18, rules=SHORT, seed=1)
+    assert (found["verdict"], found["repeats"]) == ("undecided", 16)

@@ -10,6 +10,7 @@ import pytest
 from arena.config.file import load_config
 from arena.errors import InputError
 from arena.store import finals
+from arena.store.uploads import Verdict
 from arena.tournament.session import Session
 from arena.web.ladder.office import Office
 from tests.kit import ROOT, bot_source, zipped
@@ -165,3 +166,17 @@ def test_a_request_that_is_sent_twice_begins_one_final(desk):
     assert Office(office.file, ladder.folder, office._address).final == 3
     office.uploads.set_note("final", "begun")
     assert Office(office.file, ladder.folder, office._address).final == 2
+
+
+def test_an_entrant_whose_uploads_all_failed_is_not_missing(desk):
+    ladder = Unserved(desk)
+    ladder.admit(1, bot_source())
+    uploads = ladder.office.uploads
+    uploads.add(2, "bot.py", b"1 / 0", False)
+    uploads.judge(uploads.of(2)[-1], Verdict(False, "ZeroDivisionError in line 1"), {})
+    for final in 0, 1:
+        ladder.play(final)
+        rows = desk.json("grades", "run", "--feedback", "pages")
+        assert [row["status"] for row in rows] == ["rated", "failed", "missing"]
+        pages = [path.stem for path in desk.folder.glob("pages/*") if "ZeroDiv" in path.read_text()]
+        assert pages == ["Bob Ray"]
