@@ -127,7 +127,7 @@ class Desk:
     def start(self, *arguments, command=None, env=None):
         process = psutil.Popen(
             command
-            or [*ARENA, *"run cup.yaml --out run --no-report".split(), *map(str, arguments)],
+            or [*ARENA, "run", "cup.yaml", "--out", "run", "--no-report", *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, **self.env, **(env or {})},
             stdout=subprocess.DEVNULL,
