@@ -7,25 +7,25 @@ from arena.execution.batch import Slot, Table
 
 
 class TableGames:
-    """A line for each rotation. The games of one line share no deal."""
+    """TableGames has a table's games in a line for each rotation, so a line has no deal twice."""
 
     __slots__ = ("lines", "table")
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.lines: dict[int, list[Sequence[int]]] = {}
-        """Each in parts, the earliest last."""
+        """Each line is a list of parts, with the earliest part last."""
 
     def add(self, numbers: Sequence[int], first: bool) -> None:
         players = len(self.table.bots)
         for rotation in range(players):
             if isinstance(numbers, range):
-                own: Sequence[int] = numbers[(rotation - numbers.start) % players :: players]
+                part: Sequence[int] = numbers[(rotation - numbers.start) % players :: players]
             else:
-                own = [number for number in numbers if number % players == rotation]
-            if own:
+                part = [number for number in numbers if number % players == rotation]
+            if part:
                 line = self.lines.setdefault(rotation, [])
-                line.insert(len(line) if first else 0, own)
+                line.insert(len(line) if first else 0, part)
 
     def _earliest(self) -> int:
         return min(self.lines, key=lambda rotation: self.lines[rotation][-1][0])
@@ -34,7 +34,7 @@ class TableGames:
         return len(self.lines[self._earliest()][-1])
 
     def take(self, most: int) -> list[Slot]:
-        """From the line that is furthest behind."""
+        """Take at most so many games from the line that is furthest behind."""
         rotation = self._earliest()
         line, numbers = self.lines[rotation], list[int]()
         while line and len(numbers) < most:
@@ -48,7 +48,7 @@ class TableGames:
 
 
 def circle(tables: Iterable[TableGames], size: int, loaded: Collection[int]) -> set[int]:
-    """At most `size` bots among whom many of these tables can be played, the earliest included.
+    """Return at most `size` bots who fill many of these tables, the earliest included.
 
     Each next bot is the one that completes most tables. That counts double if it is `loaded`.
     """

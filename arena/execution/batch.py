@@ -11,25 +11,26 @@ from arena.players.profile import Spot
 from arena.store.records import Course, Record
 
 MOST_GAMES_FOR_A_BOT = 128
-"""In one batch, as the protocol promises."""
+"""No bot has more games than this in one batch, as the protocol promises."""
 
 
 class Table(NamedTuple):
     position: int
     bots: tuple[int, ...]
+    """The ids that the scheduler has for the table's bots."""
     seed: bytes
 
 
 class Slot(NamedTuple):
-    """A game to be played."""
+    """A Slot is a game that is to be played."""
 
     table: Table
     number: int
-    """At its table: the deal's index times the players, plus the rotation."""
+    """A game's number at its table is the deal's index times the players, plus the rotation."""
 
     @property
     def place(self) -> tuple[int, int]:
-        """In the schedule."""
+        """The game's place in the schedule."""
         return self.table.position, self.number
 
 
@@ -50,15 +51,15 @@ class Batch(msgspec.Struct):
     slots: list[Slot]
     options: BatchOptions
     begun: dict[int, Course] = {}
-    """By index into the slots."""
+    """The moves so far of games that were begun earlier, by their index in `slots`."""
 
     def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
-        """The bot that had a seat in the game of slot `index`."""
+        """Return the bot that had a seat in the game of slot `index`."""
         return self.bots[self.slots[index].table.bots[record.member_in(seat)]]
 
 
 class Effort(msgspec.Struct):
-    """What one bot did besides its moves."""
+    """An Effort says how much work one bot did in a batch."""
 
     moves: int = 0
     seconds: float = 0.0
@@ -76,7 +77,7 @@ class BatchResult(msgspec.Struct):
 
     id: int
     records: dict[int, Record] = {}
-    """By index into the batch's slots."""
+    """The finished games, by their index in the batch's slots."""
     begun: dict[int, Course] = {}
     luck: dict[int, list[float]] = {}
     efforts: dict[int, Effort] = {}

@@ -17,15 +17,13 @@ from arena.store.records import Course
 BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """How long a batch should take, and how much longer for each of its bots."""
 FIRST_GAMES = 2
-"""For a bot whose pace is still unknown."""
+"""A bot whose pace is still unknown gets this many games."""
 FIRST_BOTS = 16
-"""In a batch, until a worker has said how many it can hold."""
+"""A batch has at most this many bots, until a worker has said how many it can hold."""
 WELL_USED = 116
 """Once its bots have so many games on average, a batch gains nothing by growing."""
 QUICK = 0.02
-"""Seconds a game. Below this, a bot's first pace is mostly that of its round trips."""
-LOOK_AHEAD = 20_000
-"""Of what the scheduler wants."""
+"""Below this many seconds a game, a bot's first pace is mostly that of its round trips."""
 
 
 class Batcher:
@@ -44,7 +42,7 @@ class Batcher:
         """The tables within the circle."""
         self._stage_games, self._is_calm = 0, True
         self._flying: dict[int, set[Table]] = {}
-        """By batch."""
+        """The tables of each batch in flight, by its id."""
         self._ventured: set[int] = set()
         """The positions of troubled bots' tables that were begun ahead of an unfinished one."""
 
@@ -81,14 +79,14 @@ class Batcher:
         return True
 
     def _next_stage(self, workers: int) -> bool:
-        """Say whether there was anything left to play now.
+        """Choose the tables to play next, and return whether there was anything left to play.
 
         A troubled bot's tables wait until no others do, and then go in the schedule's order.
         So few of them are played before it is known whether that bot stays.
         """
         scheduler = self.scheduler
         self._forget_dropped()
-        more = list(islice(self._wanted, max(0, LOOK_AHEAD - len(self._backlog))))
+        more = list(islice(self._wanted, max(0, scheduler.look_ahead - len(self._backlog))))
         for table, numbers in more:
             self._add(table, numbers)
         self._forget_dropped()  # reading what is wanted can drop a bot too
@@ -114,19 +112,19 @@ class Batcher:
                 yield games
 
     def _first_games(self) -> list[Slot]:
-        """A few for some bots that have had none, to learn their pace."""
+        """Take a few games for some bots that have had none, to learn their pace."""
         slots: list[Slot] = []
         bots: set[int] = set()
         is_new = self._circle - self._tried
         for least in range(self.scheduler.setting.players, 0, -1) if is_new else ():
             for games in self._playable():
-                own = games.table.bots
-                if len(is_new.intersection(own)) >= least and games.lines:
-                    if bots and len(bots.union(own)) > FIRST_BOTS:
+                seated = games.table.bots
+                if len(is_new.intersection(seated)) >= least and games.lines:
+                    if bots and len(bots.union(seated)) > FIRST_BOTS:
                         break
                     slots += games.take(FIRST_GAMES)
-                    bots.update(own)
-                    is_new.difference_update(own)
+                    bots.update(seated)
+                    is_new.difference_update(seated)
         self._tried |= bots if slots else self._circle
         return slots
 
@@ -163,13 +161,13 @@ class Batcher:
         return slots
 
     def next_batch(self, batch_id: int, workers: int = 1) -> Batch | None:
-        """`workers` is how many batches can be in flight."""
+        """Return the next batch, if there is one. `workers` is how many can be in flight."""
         scheduler = self.scheduler
         while not (slots := self._slots(workers)):
             if not self._next_stage(workers):
                 return None
         tables = self._flying[batch_id] = {slot.table for slot in slots}
-        bots = {bot: scheduler.bots[bot] for table in tables for bot in table.bots}
+        bots = {bot: scheduler.bots_by_id[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
         if self._begun or scheduler.recall:
             known = enumerate(map(self._course_of, slots))

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -16,71 +16,81 @@ from arena.text import printable
 MOST_DEATHS = 3
 
 
-class _Flight(NamedTuple):
+class Flight(NamedTuple):
+    """A Flight is a batch that has gone to the executor and has not come back."""
+
     batcher: Batcher
     batch: Batch
 
 
 class Dispatcher:
-    """The executor stays open from one `play` to the next."""
+    """A Dispatcher hands out the games of a set of schedulers, which may change at any time."""
 
     def __init__(self, executor: Executor, log: logging.Logger) -> None:
         self._executor, self._log = executor, log
         self._ids = count()
-        self._flying: dict[int, _Flight] = {}
+        self._batchers: dict[Scheduler, Batcher] = {}
+        self._flying: dict[int, Flight] = {}
         self._deaths: Counter[tuple[Batcher, tuple[int, int]]] = Counter()
-
-    def play(
-        self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
-    ) -> None:
-        """Play all that they want. `tick` is called often."""
-        self.provide(schedulers)
-        batchers = list(map(Batcher, schedulers))
-        try:
-            while self._fill(batchers):
-                self.collect(0.2)
-                tick()
-        finally:
-            self._deaths.clear()
-            for scheduler in schedulers:  # so a later `play` drops what is still in flight
-                scheduler.finished = True
-
-    def _fill(self, batchers: list[Batcher]) -> bool:
-        """Submit what there is room for, and say whether anything is still to come."""
-        for batcher in batchers:
-            while not batcher.scheduler.finished:
-                if not self.has_room:
-                    return True
-                if not self.submit(batcher):
-                    break
-        return any(not flight.batcher.scheduler.finished for flight in self._flying.values())
-
-    def provide(self, schedulers: Sequence[Scheduler]) -> None:
-        self._executor.provide({bot.source for one in schedulers for bot in one.bots})
 
     @property
     def capacity(self) -> int:
         return self._executor.capacity
 
     @property
-    def has_room(self) -> bool:
-        return len(self._flying) < self.capacity
+    def flights(self) -> Iterable[Flight]:
+        return self._flying.values()
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._flying)
+    def follow(self, schedulers: Sequence[Scheduler]) -> None:
+        """Take these schedulers in the place of the present ones, and ask what they want.
 
-    def submit(self, batcher: Batcher) -> Batch | None:
-        """Its next batch, if it has one."""
-        batch = batcher.next_batch(next(self._ids), self.capacity)
-        if batch:
-            self._flying[batch.id] = _Flight(batcher, batch)
-            self._executor.submit(batch)
-        return batch
+        A batch in flight still comes back to its scheduler, unless that is finished. Its games
+        that were not played are not handed out again.
+        """
+        self._executor.provide({bot.source for one in schedulers for bot in one.bots})
+        self._batchers = {scheduler: Batcher(scheduler) for scheduler in schedulers}
+        self._deaths.clear()
 
-    def collect(self, timeout: float) -> None:
+    def step(self, timeout: float, in_turn: Callable[[], Iterable[Scheduler]]) -> bool:
+        """Fill the executor and wait for results. Return False if there is nothing to wait for.
+
+        `in_turn` is called before each batch. It returns those of the followed schedulers that may
+        have the batch, the most urgent first.
+        """
+        if not self._fill(in_turn):
+            return False
         for result in self._executor.results(timeout):
             self._land(result)
+        return True
+
+    def play(
+        self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
+    ) -> None:
+        """Play all that the schedulers want, in their order, and call `tick` often meanwhile."""
+        self.follow(schedulers)
+        try:
+            while self.step(0.2, lambda: schedulers):
+                tick()
+        finally:
+            for scheduler in schedulers:  # so a later `play` drops what is still in flight
+                scheduler.finished = True
+
+    def _fill(self, in_turn: Callable[[], Iterable[Scheduler]]) -> bool:
+        """Submit as many batches as the executor takes, and return whether more is to come."""
+        while unfinished := [one for one in in_turn() if not one.finished]:
+            if len(self._flying) >= self.capacity:
+                return True
+            if not any(self._submit(self._batchers[one]) for one in unfinished):
+                break
+        return any(not flight.batcher.scheduler.finished for flight in self.flights)
+
+    def _submit(self, batcher: Batcher) -> bool:
+        """Submit the batcher's next batch, and return whether it had one."""
+        batch = batcher.next_batch(next(self._ids), self.capacity)
+        if batch:
+            self._flying[batch.id] = Flight(batcher, batch)
+            self._executor.submit(batch)
+        return batch is not None
 
     def _land(self, result: BatchResult) -> None:
         batcher, batch = self._flying.pop(result.id)

@@ -24,14 +24,14 @@ class Executor(Protocol):
     def submit(self, batch: Batch) -> None: ...
 
     def results(self, timeout: float) -> list[BatchResult]:
-        """What has come back. Each batch comes back exactly once, if only empty."""
+        """Return the results that have arrived. Each batch comes back once, if only empty."""
 
     def close(self, abandon: bool) -> None:
-        """With `abandon`, batches in flight are not waited for."""
+        """Stop the workers. With `abandon`, batches in flight are not waited for."""
 
 
 class Inline:
-    """Plays in this process. Unless `capture`, bots print where this process does."""
+    """Inline plays in this process. Unless `capture`, bots print where this process does."""
 
     capacity = 1
 
@@ -43,7 +43,7 @@ class Inline:
         self._batches: deque[Batch] = deque()
 
     def provide(self, sources: Collection[Source]) -> None:
-        """They are here already."""
+        """Do nothing, since this process can read the sources already."""
 
     def submit(self, batch: Batch) -> None:
         self._batches.append(batch)

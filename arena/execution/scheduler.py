@@ -13,32 +13,41 @@ from arena.store.records import Course
 
 
 class Wanted(NamedTuple):
-    """Some of a table's games: at most 128 deals' worth."""
+    """A Wanted names some games of one table, from at most 128 deals."""
 
     table: Table
     numbers: Collection[int]
 
 
 class Scheduler(ABC):
-    """A table's bots are numbers: indices into `bots`."""
+    """A Scheduler says which games it wants, and takes their results.
+
+    Tables, batches and results know a bot by its id, which is its index in `bots` unless `ids` are
+    given. Schedulers that agree on the ids can take each other's results.
+    """
 
     options = BatchOptions()
+    look_ahead = 20_000
+    """Games of up to this many tables are read from `wanted`, and then played in any order."""
     recall: Callable[[Slot], Course | None] | None = None
-    """Gives the games that were played before. A worker goes through those without their bots."""
+    """Returns how a game went before, so that a worker can go through it without its bots."""
 
-    def __init__(self, setting: Setting, bots: Sequence[BotSpec]) -> None:
+    def __init__(
+        self, setting: Setting, bots: Sequence[BotSpec], ids: Collection[int] = ()
+    ) -> None:
         self.setting, self.bots = setting, bots
+        self.bots_by_id = dict(zip(ids or range(len(bots)), bots))
         self.dropped: set[int] = set()
-        """Bots whose games are no longer wanted."""
+        """The games of these bots are not wanted any more."""
         self.troubled: set[int] = set()
-        """Those that may be dropped once the earliest games are known."""
+        """These bots may be dropped once their earliest games are known."""
         self.finished = False
-        """Set once nothing more is wanted, not even what is in flight."""
+        """It is set once nothing more is wanted, not even what is in flight."""
 
     @abstractmethod
     def wanted(self) -> Iterable[Wanted]:
-        """Earliest first. It is read some way ahead, and played in any order."""
+        """Return the games to be played, the earliest first."""
 
     @abstractmethod
     def take(self, batch: Batch, result: BatchResult) -> None:
-        """Results come in any order. A game without a record is played again unasked."""
+        """Take a result. They come in any order, and a game without a record is played again."""

@@ -1,12 +1,9 @@
 """Working out the luck of games that are stored without it. No bot is started."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
-from arena.config.schema import Setting
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
-from arena.players.player import BotSpec
-from arena.store.records import Tournament
 from arena.store.writer import TournamentWriter, Writer
 
 
@@ -15,28 +12,25 @@ class MissingLuck(Scheduler):
 
     def __init__(
         self,
-        setting: Setting,
-        bots: Sequence[BotSpec],
+        round_robin: Scheduler,
         tables: Iterable[Table],
-        tournament: Tournament,
+        names_of: Callable[[tuple[int, ...]], list[str]],
+        games: int,
         store: Writer,
         stored: TournamentWriter,
     ) -> None:
-        super().__init__(setting, bots)
-        self._tables, self._tournament = tables, tournament
+        super().__init__(round_robin.setting, round_robin.bots, round_robin.bots_by_id)
+        self._tables, self._names_of, self._games = tables, names_of, games
         self._store, self._stored = store, stored
-        self.recall = lambda slot: stored.course(self._names(slot.table), slot.number)
+        self.recall = lambda slot: stored.course(names_of(slot.table.bots), slot.number)
         self.done = 0
 
-    def _names(self, table: Table) -> list[str]:
-        return [self._tournament.entries[bot].seed_name for bot in table.bots]
-
     def wanted(self) -> Iterator[Wanted]:
-        games, step = self._tournament.games, MOST_GAMES_FOR_A_BOT * self.setting.players
+        games, step = self._games, MOST_GAMES_FOR_A_BOT * self.setting.players
         for table in self._tables:
             for start in range(0, games, step):
                 span = range(start, min(games, start + step))
-                if numbers := self._stored.without_luck(self._names(table), span):
+                if numbers := self._stored.without_luck(self._names_of(table.bots), span):
                     yield Wanted(table, numbers)
 
     def take(self, batch: Batch, result: BatchResult) -> None:
@@ -44,5 +38,5 @@ class MissingLuck(Scheduler):
         with self._store.transaction():
             for index, luck in result.luck.items():
                 table, number = batch.slots[index]
-                self._stored.add_luck(self._names(table), {number: luck})
+                self._stored.add_luck(self._names_of(table.bots), {number: luck})
         self.done += len(result.luck)

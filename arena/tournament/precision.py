@@ -15,12 +15,12 @@ from arena.store.repeats import FEWEST_DEALS
 from arena.store.tournaments import StoredTournament
 
 FIRST_DEALS = 32
-"""For each bot."""
+"""Each bot plays about this many deals in the first round."""
 LEAST_GROWTH, MOST_GROWTH = 1.05, 4
 
 
 def first_round(tournament: Tournament) -> int:
-    """Games for each table."""
+    """Return how many games each table plays in the first round."""
     if not (tournament.precision and tournament.tables):
         return tournament.games
     bots = sum(1 for entry in tournament.entries if entry.kind)

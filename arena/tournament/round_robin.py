@@ -9,17 +9,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from arena.execution import seeds
-from arena.execution.batch import (
-    MOST_GAMES_FOR_A_BOT,
-    Batch,
-    BatchOptions,
-    BatchResult,
-    Slot,
-    Table,
-)
+from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
-from arena.store.records import Record
 from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
 from arena.submissions import commands
@@ -30,7 +22,7 @@ from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals, 
 
 Retry = Literal["all", "changed", "none"]
 """Which games with faults are played again. "changed" means those of bots whose limits have
-changed, and those of withdrawn bots that were sent to a ladder again.
+changed, and those of withdrawn bots that were sent to an open field again.
 """
 
 
@@ -42,7 +34,13 @@ def conditions(bot: BotSpec) -> str:
 
 
 class RoundRobin(Scheduler):
-    """`tournament` is the plan's, with the withdrawals so far. `on_withdrawal` is to store it."""
+    """A RoundRobin wants the games of one tournament that the store lacks, and stores them.
+
+    A bot's id is the one that the store has for it, which outlasts any change of the field. So a
+    RoundRobin can take the batches that were sent for an earlier plan of its tournament.
+
+    `tournament` is the plan's, with the withdrawals so far. `on_withdrawal` must store it.
+    """
 
     def __init__(
         self,
@@ -52,34 +50,39 @@ class RoundRobin(Scheduler):
         log: logging.Logger,
         on_withdrawal: Callable[[], None],
     ) -> None:
-        super().__init__(plan.setting, plan.bots)
         self.options = BatchOptions(luck=plan.tournament.luck)
         self._schedule, self._seed, self._store = plan.schedule, seed, store
         self._log, self._on_withdrawal = log, on_withdrawal
-        self._names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
-        limits = {name: conditions(bot) for name, bot in zip(self._names, plan.bots)}
+        names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
+        limits = {name: conditions(bot) for name, bot in zip(names, plan.bots)}
         self._stored = store.tournament(plan.tournament, str(seed), limits)
+        self._ids = [self._stored.bot_ids[name] for name in names]
+        super().__init__(plan.setting, plan.bots, self._ids)
+        self.entries_by_id = dict(zip(self._ids, plan.tournament.entries))
+        """These are the entries as they were planned, without the withdrawals."""
         self.tournament, self._versions = self._stored.tournament, plan.versions
         self._precedences = plan.precedences
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()
-        self._open: dict[tuple[int, int], Span] = {}
+        self._unread = self._spans()
+        self._open: dict[tuple[tuple[int, ...], int], tuple[Table, Span]] = {}
+        """The spans that were read and lack games, by their bots and their index at the table."""
         self._games: Counter[int] = Counter()
         self._strikes: Counter[int] = Counter()
-        """Both as they come in, which is not the order that decides."""
+        """Both are counted as results arrive, which is not the order that decides a withdrawal."""
         self.played = 0
         self.to_play = plan.games
         self.expected: float = self.to_play
-        """`to_play`, less an estimate for the bots withdrawn since."""
+        """This is `to_play`, less an estimate for the bots that have been withdrawn since."""
 
     def resume(self, retry: Retry) -> None:
         """Take stock of the stored games, after setting aside those that are to be retried."""
-        if self.tournament.is_ladder and retry != "none":
+        if self.tournament.has_open_field and retry != "none":
             self._retry_bots_sent_again()
         self._stored.enter(self.tournament.entries, self._versions)
         if self._stored.is_new:
             return
-        self._stored.reschedule(map(self._named, self._schedule))
+        self._stored.reschedule(map(self._named, self._scheduled_bots()))
         if retry != "none":
             self._stored.reopen_faults(every=retry == "all")
         withdrawals = Withdrawals()
@@ -111,11 +114,15 @@ class RoundRobin(Scheduler):
         return self._stored.reader(self.tournament)
 
     def _named(self, bots: tuple[int, ...]) -> list[str]:
-        return [self._names[bot] for bot in bots]
+        return [self.entries_by_id[bot].seed_name for bot in bots]
+
+    def _scheduled_bots(self) -> Iterator[tuple[int, ...]]:
+        """Yield the ids of each table's bots, in the order of the schedule."""
+        return (tuple(self._ids[index] for index in table) for table in self._schedule)
 
     def _spans(self) -> Iterator[tuple[int, Span]]:
-        games = self.tournament.games
-        for position, bots in enumerate(self._schedule):
+        games, ids = self.tournament.games, self._stored.bot_ids
+        for position, bots in enumerate(self._scheduled_bots()):
             for start in range(0, games, self._span_size):
                 numbers = range(start, min(games, start + self._span_size))
                 span = Span(bots, numbers)
@@ -123,92 +130,99 @@ class RoundRobin(Scheduler):
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
                     for number in stored:
                         span.tick_off(number)
-                    span.fatal = [
-                        Strike(n, self._names.index(name), fault) for n, name, fault in fatal
-                    ]
+                    span.fatal = [Strike(number, ids[name], fault) for number, name, fault in fatal]
                 yield position, span
 
     def wanted(self) -> Iterator[Wanted]:
-        if not self.to_play:
-            return
-        for position, span in self._spans():
-            key = position, span.numbers.start // self._span_size
+        """Yield the games that are lacking at this moment, however often it is called."""
+        for table, span in list(self._open.values()):
+            if self.dropped.isdisjoint(span.bots):
+                yield Wanted(table, span.missing())
+        for position, span in self._unread if self.to_play else ():
             self._withdrawals.append(span)
             self._withdraw(self._withdrawals)
             if not span.is_complete and self.dropped.isdisjoint(span.bots):
-                self._open[key] = span
-                yield Wanted(self._table(position, span.bots), span.missing())
+                table = self._table(position, span.bots)
+                self._open[span.bots, span.numbers.start // self._span_size] = table, span
+                yield Wanted(table, span.missing())
+
+    @property
+    def is_complete(self) -> bool:
+        return next(self.wanted(), None) is None
 
     def _table(self, position: int, bots: tuple[int, ...]) -> Table:
         seed = seeds.table_seed(self._seed, self.tournament.name, self._named(bots))
-        if self.tournament.is_ladder:
-            entries = self.tournament.entries
-            seed = seeds.ladder_seed(seed, [entries[bot].fingerprint or "" for bot in bots])
+        if self.tournament.has_open_field:
+            fingerprints = [self.entries_by_id[bot].fingerprint or "" for bot in bots]
+            seed = seeds.ladder_seed(seed, fingerprints)
         return Table(position, bots, seed)
 
-    def still_wanted(self) -> Iterator[Wanted]:
-        """Of the games that `wanted` has given so far."""
-        for (position, _), span in self._open.items():
-            if self.dropped.isdisjoint(span.bots):
-                yield Wanted(self._table(position, span.bots), span.missing())
-
-    def lacks(self, slot: Slot) -> bool:
-        span = self._open.get((slot.table.position, slot.number // self._span_size))
-        return span is not None and span.lacks(slot.number)
-
     def missing_luck(self) -> MissingLuck:
-        """For the games that were stored before the tournament asked for their luck."""
-        tables = starmap(self._table, enumerate(self._schedule))
+        """Return a scheduler for the games that were stored before their luck was asked for."""
+        tables = starmap(self._table, enumerate(self._scheduled_bots()))
         return MissingLuck(
-            self.setting, self.bots, tables, self.tournament, self._store, self._stored
+            self, tables, self._named, self.tournament.games, self._store, self._stored
         )
 
     def take(self, batch: Batch, result: BatchResult) -> None:
+        """Store the games that are lacking. A batch of an earlier plan may have others too."""
+
+        def span_key(index: int) -> tuple[tuple[int, ...], int]:
+            table, number = batch.slots[index]
+            return table.bots, number // self._span_size
+
         with self._store.transaction():
-            for table, indices in groupby(sorted(result.records), lambda i: batch.slots[i].table):
-                played = {index: result.records[index] for index in indices}
-                records = list(played.values())
-                names = self._named(table.bots)
-                label = seeds.table_label(self.tournament.name, names)
-                self._stored.add(names, label, table.position, records)
-                if result.luck:
-                    self._stored.add_luck(names, {played[i].number: result.luck[i] for i in played})
-                self._games.update(dict.fromkeys(table.bots, len(records)))
-                for record in records:
-                    self._tick_off(table, record)
+            for key, indices in groupby(sorted(result.records), span_key):
+                if key in self._open:
+                    table, span = self._open[key]
+                    lacking = [i for i in indices if span.lacks(batch.slots[i].number)]
+                    self._store_games(table, span, result, lacking)
+                    if span.is_complete:
+                        del self._open[key]
             for bot, effort in result.efforts.items():
-                times = effort.moves, effort.charged, effort.slowest
-                self._stored.add_time(self._names[bot], *times, effort.draws)
-        self.played += len(result.records)
-        self.troubled = {b for b, n in self._strikes.items() if are_too_many(n, self._games[b])}
-        for bot in result.changed:
+                if entry := self.entries_by_id.get(bot):
+                    times = effort.moves, effort.charged, effort.slowest
+                    self._stored.add_time(entry.seed_name, *times, effort.draws)
+        self.troubled.clear()  # other schedulers may share this set
+        self.troubled.update(b for b, n in self._strikes.items() if are_too_many(n, self._games[b]))
+        for bot in self.entries_by_id.keys() & result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
             self._withdrawals.withdrawn.setdefault(bot, Withdrawal(0, reason))
         self._withdrawals.advance()
         self._withdraw(self._withdrawals)
 
-    def _tick_off(self, table: Table, record: Record) -> None:
-        key = table.position, record.number // self._span_size
-        span = self._open[key]
-        span.tick_off(record.number)
-        if span.is_complete:
-            del self._open[key]
-        for seat, _, fault in record.faults:
-            if fault.is_fatal:
-                bot = table.bots[record.member_in(seat)]
-                span.fatal.append(Strike(record.number, bot, fault))
-                self._strikes[bot] += 1
+    def _store_games(
+        self, table: Table, span: Span, result: BatchResult, indices: list[int]
+    ) -> None:
+        """Store the records that have these indices in the result, and tick them off."""
+        records, names = [result.records[index] for index in indices], self._named(table.bots)
+        label = seeds.table_label(self.tournament.name, names)
+        self._stored.add(names, label, table.position, records)
+        if result.luck:
+            self._stored.add_luck(
+                names, {result.records[i].number: result.luck[i] for i in indices}
+            )
+        self.played += len(records)
+        self._games.update(dict.fromkeys(table.bots, len(records)))
+        for record in records:
+            span.tick_off(record.number)
+            for seat, _, fault in record.faults:
+                if fault.is_fatal:
+                    bot = table.bots[record.member_in(seat)]
+                    span.fatal.append(Strike(record.number, bot, fault))
+                    self._strikes[bot] += 1
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:
         for bot in withdrawals.withdrawn.keys() - self.dropped:
             self.dropped.add(bot)
             faults, reason, first = withdrawals.withdrawn[bot]
+            entry = replace(self.entries_by_id[bot], faults=faults, reason=reason, fault=first)
+            self._stored.enter([entry], self._versions)
             entries = list(self.tournament.entries)
-            entries[bot] = replace(entries[bot], faults=faults, reason=reason, fault=first)
-            self._stored.enter([entries[bot]], self._versions)
-            left = self._schedule.tables_without(self.dropped)
+            entries[self._ids.index(bot)] = entry
+            left = self._schedule.tables_without(list(map(self._ids.index, self.dropped)))
             self.tournament = replace(self.tournament, entries=tuple(entries), tables_left=left)
-            self._log.warning("%s", printable(f"[{self.bots[bot].name}] {reason}"))
+            self._log.warning("%s", printable(f"[{self.bots_by_id[bot].name}] {reason}"))
             self._on_withdrawal()
             # The bot's share of what is left will not be played.
             share = self.setting.players / (len(self.bots) - len(self.dropped) + 1)

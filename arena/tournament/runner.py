@@ -16,14 +16,13 @@ from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
 from arena.system import private_files
 from arena.tournament import precision
-from arena.tournament.final import PLAY_A_NEW_ONE
 from arena.tournament.plan import Plan, TournamentPlan
 from arena.tournament.round_robin import Retry, RoundRobin
 from arena.version import __version__
 
 
 class Watcher:
-    """Told how a run goes. This one says nothing."""
+    """A Watcher is told how a run goes. This base class shows nothing."""
 
     def begin(self, to_play: int, total: int) -> None: ...
 
@@ -54,7 +53,7 @@ def _logging_to(log: logging.Logger, handler: logging.Handler) -> Iterator[None]
 
 
 class Output(logging.Handler):
-    """Gathers what entrants' bots print, for their feedback."""
+    """Output gathers what entrants' bots print, for their feedback."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -76,8 +75,8 @@ class Output(logging.Handler):
 
     def store_in(self, store: Writer) -> None:
         lines, self._lines = self._lines, {}
-        for version, own in lines.items():
-            store.versions.add_output(*version, "".join(own))
+        for version, printed in lines.items():
+            store.versions.add_output(*version, "".join(printed))
 
 
 @contextlib.contextmanager
@@ -88,12 +87,15 @@ def logged(folder: Path, log: logging.Logger) -> Iterator[Output]:
 
 
 class Rounds:
-    """Making one takes stock of the store, and describes the plan in it."""
+    """Rounds holds the present round of each tournament of a plan, as a scheduler.
+
+    Making one takes stock of the store, and describes the plan in it.
+    """
 
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
         self._plan, self._store, self._log = plan, store, log
         self._seed = store.drawn_seed() if plan.seed is None else plan.seed
-        self._retry: Retry = "none" if plan.is_final else "changed"
+        self._retry: Retry = "none" if plan.is_sealed else "changed"
         self.played_before = 0
         """The games played in the rounds that are over."""
         if plan.is_finished:
@@ -105,14 +107,14 @@ class Rounds:
         self.round_robins = [
             self._round(one, precision.first_round(one.tournament)) for one in plan.tournaments
         ]
-        if plan.is_final:
+        if plan.is_sealed:
             self._seal()
         for one in self.round_robins:
             one.resume("all" if retry_faults else self._retry)
-        self.skip_stored_rounds()
+        self.advance()
 
     def _seal(self) -> None:
-        """Keep what a final begins with. Raise InputError if a game's package has other rules."""
+        """Store what the run begins with. Raise InputError if a game's package has other rules."""
         plan = self._plan
         self._store.seal({one.tournament.name: one.seal for one in plan.tournaments})
         for planned, one in zip(plan.tournaments, self.round_robins):
@@ -120,15 +122,15 @@ class Rounds:
                 raise InputError(
                     f"{plan.folder}: this final cannot go on, because the rules of "
                     f"{one.tournament.game} have changed since it began. Install the earlier "
-                    f"package again, or {PLAY_A_NEW_ONE}."
+                    "package again, or play a new final."
                 )
 
     def _round(self, plan: TournamentPlan, games: int) -> RoundRobin:
-        own = plan._replace(tournament=replace(plan.tournament, games=games))
-        return RoundRobin(own, self._seed, self._store, self._log, self.describe)
+        this_round = plan._replace(tournament=replace(plan.tournament, games=games))
+        return RoundRobin(this_round, self._seed, self._store, self._log, self.describe)
 
     def _grow(self, at: int) -> None:
-        """After a whole round of a tournament with a precision."""
+        """Begin the next round of a tournament with a precision, or note why it stops."""
         plan, last = self._plan.tournaments[at], self.round_robins[at]
         games = precision.next_round(last.stored(), plan.tournament.games)
         if games is None or games == last.tournament.games:
@@ -138,14 +140,18 @@ class Rounds:
             self.round_robins[at] = self._round(plan, games)
             self.round_robins[at].resume(self._retry)
 
-    def skip_stored_rounds(self) -> None:
-        def is_between_rounds(one: RoundRobin) -> bool:
-            own = one.tournament
-            return bool(own.precision and not own.stop and (one.finished or not one.to_play))
+    def ended_rounds(self) -> list[int]:
+        """Return the indices of the tournaments whose round is over, and that may have another."""
+        return [
+            at
+            for at, one in enumerate(self.round_robins)
+            if one.tournament.precision and not one.tournament.stop and one.is_complete
+        ]
 
-        for at in range(len(self.round_robins)):
-            while is_between_rounds(self.round_robins[at]):
-                self._grow(at)
+    def advance(self) -> None:
+        """Take each tournament to its first round that lacks games, or to its end."""
+        while ended := self.ended_rounds():
+            self._grow(ended[0])
         self.describe()
 
     @property
@@ -159,7 +165,7 @@ class Rounds:
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
-    """For each tournament, how many games a run would play at most. Nothing is written."""
+    """Return how many games a run would play at most in each tournament. Nothing is written."""
     if plan.is_finished:
         return [0] * len(plan.tournaments)
     if not is_run(plan.folder):
@@ -167,9 +173,9 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     with rehearsing(plan.folder) as store, store.transaction():
         round_robins = Rounds(plan, store, private_logger(), retry_faults).round_robins
     return [
-        one.to_play + (0 if own.stop else planned.games - own.games * own.tables)
+        one.to_play + (0 if so_far.stop else planned.games - so_far.games * so_far.tables)
         for planned, one in zip(plan.tournaments, round_robins)
-        for own in [one.tournament]
+        for so_far in [one.tournament]
     ]
 
 
@@ -210,7 +216,7 @@ def run(
         while unfinished := [one for one in this.round_robins if not one.finished]:
             dispatcher.play(unfinished, tick)
             with store.transaction():
-                this.skip_stored_rounds()
+                this.advance()
         if missing := [one.missing_luck() for one in this.round_robins if one.tournament.luck]:
             words = "Working out the luck of stored games: {:,}"
             dispatcher.play(

@@ -65,10 +65,10 @@ def _candidates(keys: Array, groups: Groups, size: int) -> Iterator[Members]:
     # In each draw every bot has a lot of its own, and the lowest lots make the table.
     draws = -(-min(40 * size, 3 * size + 100_000) // 512) * 512
     at_once = max(1, _LOTS_AT_ONCE // len(keys))
-    own = [(np.array(bots), keys[list(bots)], seats) for bots, seats in groups]
+    keyed = [(np.array(bots), keys[list(bots)], seats) for bots, seats in groups]
     for first in range(0, draws, at_once):
         salts = _scramble(np.arange(first, min(draws, first + at_once), dtype=np.uint64))[:, None]
-        drawn = [bots[_lowest(_scramble(lots + salts), seats)] for bots, lots, seats in own]
+        drawn = [bots[_lowest(_scramble(lots + salts), seats)] for bots, lots, seats in keyed]
         yield from map(tuple, np.sort(np.hstack(drawn), axis=1).tolist())
 
 
@@ -94,8 +94,8 @@ class _Design:
         self._met = [[0] * bots for _ in range(bots)]
         self._most_sittings = [-(-size * seats // len(members)) for members, seats in groups]
         self._fair_meetings = [[0.0] * len(groups) for _ in groups]
-        for (g, (these, own)), (h, (those, other)) in product(enumerate(groups), repeat=2):
-            share = own * (other - (g == h)) / (len(these) * max(1, len(those) - (g == h)))
+        for (g, (these, seats)), (h, (those, other)) in product(enumerate(groups), repeat=2):
+            share = seats * (other - (g == h)) / (len(these) * max(1, len(those) - (g == h)))
             self._fair_meetings[g][h] = size * share
 
     def _change(self, remove: Iterable[Members], add: Iterable[Members]) -> None:

@@ -6,7 +6,7 @@ from arena.tournament.sampling import Groups, Members, count_tables, every_table
 
 
 class Schedule:
-    """Counted at once, and listed only as far as it is read."""
+    """A Schedule counts its tables at once, and lists them only as far as it is read."""
 
     def __init__(
         self,
@@ -29,7 +29,7 @@ class Schedule:
         possible = sum(map(count_tables, self._kinds))
         self.tables = min(possible, max_tables or possible)
         self.fewest_tables = max(len(runners), -(-(len(names) - 1) // (players - 1)))
-        """With fewer, the bots cannot all be connected."""
+        """With fewer tables than this, the bots cannot all be connected."""
         self._sample: list[Members] = []
 
     def tables_without(self, bots: Collection[int]) -> int:
@@ -37,7 +37,7 @@ class Schedule:
         for groups in self._kinds:
             if left < count_tables(groups):
                 return found + sum(map(set(bots).isdisjoint, self._sampled(groups, left)))
-            found += count_tables([([b for b in own if b not in bots], n) for own, n in groups])
+            found += count_tables([([b for b in group if b not in bots], n) for group, n in groups])
             left -= count_tables(groups)
         return found
 

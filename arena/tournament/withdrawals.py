@@ -16,10 +16,9 @@ FAULTS, SHARE = 10, 0.01
 
 
 class Strike(NamedTuple):
-    """A fatal fault."""
+    """A Strike is a fatal fault of a bot in the game that has this number."""
 
     number: int
-    """The game's."""
     bot: int
     fault: Fault
 
@@ -32,13 +31,13 @@ class Withdrawal(NamedTuple):
 
 @dataclass(slots=True)
 class Span:
-    """Consecutive games of one table. Many thousands may be open, so what is played is in bits."""
+    """A Span is consecutive games of one table. Thousands may be open, so each game is one bit."""
 
     bots: tuple[int, ...]
     numbers: range
     fatal: list[Strike] = field(default_factory=list)
     counted: int = 0
-    """How many of its games, from the first."""
+    """So many of its games, from the first on, have been counted toward withdrawals."""
     _played: int = 0
 
     def tick_off(self, number: int) -> None:
