@@ -8,15 +8,23 @@ import json
 import arena
 from arena.config.file import load_config
 from arena.ladder import submit
-from arena.ladder.coordinator import Coordinator, Terms
-from arena.ladder.office import Office
+from arena.ladder.coordinator import Coordinator, CoordinatorOptions
+from arena.ladder.state import LadderState
 from arena.store.uploads import Verdict
 from arena.submissions import files
 from arena.system.child import Child
-from arena.web import address
 from tests.kit import fetch, until
 
 ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"
+
+
+def state_in(desk):
+    """Return the state that a server would have for cup.yaml and the folder `run`."""
+    state = LadderState(
+        load_config(desk.folder / "cup.yaml"), desk.folder / "run", "http://cup", True
+    )
+    state.follow_files()
+    return state
 
 
 class Ladder:
@@ -75,12 +83,9 @@ class Unserved:
 
     def __init__(self, desk, bots=("greedy",), top=None, **tournament):
         self.desk, self.folder = desk, desk.folder / "run"
-        desk.write("roster.csv", ROSTER.replace("90418,", "90418,owl"))
+        desk.write("roster.csv", ROSTER.replace("90418,Bob Ray", "90418,owl"))
         self.configure(bots, top, **tournament)
-        where = address.listen("127.0.0.1", 0, None)
-        where.listener.close()
-        self.office = Office(load_config(desk.folder / "cup.yaml"), self.folder, where)
-        self.office.follow_files()
+        self.state = state_in(desk)
 
     def configure(self, bots=("greedy",), top=None, **tournament):
         self.desk.config(list(bots), top={"entrants": "roster.csv", **(top or {})}, **tournament)
@@ -89,7 +94,7 @@ class Unserved:
         """Return the upload. The roster's first person is member 1."""
         data, uploads = (
             content.encode() if isinstance(content, str) else content,
-            self.office.uploads,
+            self.state.uploads,
         )
         uploads.add(member, name, data, False)
         version = files.fingerprint([files.File(".", hashlib.sha256(data).hexdigest())])
@@ -100,9 +105,11 @@ class Unserved:
     @contextlib.contextmanager
     def coordinator(self, final=0):
         """Yield a function that lets it play for a moment, and returns whether all is played."""
-        self.office.follow_files()
+        self.state.follow_files()
         with contextlib.closing(Child()) as child:
-            child.make(Coordinator, self.office.file, Terms(self.folder, 1, None, final))
+            child.make(
+                Coordinator, self.state.file, CoordinatorOptions(self.folder, 1, None, final)
+            )
             child.call("open")
             yield lambda: child.call("play", 0.05).is_complete
 

@@ -9,21 +9,20 @@ from typing import NamedTuple
 
 from arena.config.file import ConfigFile
 from arena.entries.found import FoundBot
-from arena.entries.uploaded import roster_of
 from arena.execution.dispatcher import Dispatcher
-from arena.ladder.playing import Ladder
+from arena.ladder import final_plan, finals
+from arena.ladder.playing import LadderGames
+from arena.ladder.uploaded import UploadedBots, in_roster_order, person_of
 from arena.report import html
 from arena.session import Session
 from arena.standings.tally import Tallies
-from arena.store import database, finals
+from arena.store import database
 from arena.store.past import past_of
 from arena.store.reader import reading
-from arena.store.uploads import needing_room
+from arena.store.uploads import Uploads, needing_room
 from arena.store.writer import writing
 from arena.submissions import files
-from arena.submissions.sources import Source
 from arena.text import printable
-from arena.tournament import final
 from arena.tournament.plan import Plan, make_plan
 from arena.tournament.runner import logged
 
@@ -35,7 +34,9 @@ REPLAN_SECONDS, LOOK_SECONDS = 2.0, 3.0
 """At least so long between two plans, and between two looks at the files under `plugins`."""
 
 
-class Terms(NamedTuple):
+class CoordinatorOptions(NamedTuple):
+    """CoordinatorOptions say which run a coordinator plays, and on which workers."""
+
     ladder: Path
     workers: int | None
     cluster: str | None
@@ -73,9 +74,9 @@ def _stamps(paths: list[Path]) -> list[object]:
 
 
 class Coordinator:
-    def __init__(self, file: ConfigFile, terms: Terms) -> None:
-        self._file = file.with_changes(seed=None) if terms.final else file
-        self._terms, self._exits = terms, contextlib.ExitStack()
+    def __init__(self, file: ConfigFile, options: CoordinatorOptions) -> None:
+        self._file = file.with_changes(seed=None) if options.final else file
+        self._options, self._exits = options, contextlib.ExitStack()
         self._field: str | None = None
         self._stamps: list[object] = []
         self._next_plan = self._next_look = 0.0
@@ -84,12 +85,12 @@ class Coordinator:
         self._warnings: list[str] = []
         self._plan: Plan | None = None
         self._copies_in_use: list[Path | None] = []
-        self._kept_for_flights: set[Source] | None = None
-        """The code that was spared for batches in flight, or None if a removal is due."""
+        self._copies_kept: set[Path | None] | None = None
+        """The copies that the last removal spared, or None if a removal is due."""
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
-        path = self._terms.folder / files.STORE_FILE
+        path = self._options.folder / files.STORE_FILE
         with database.explained(path), needing_room(path):
             yield
 
@@ -98,27 +99,27 @@ class Coordinator:
             self._open()
 
     def _open(self) -> None:
-        terms, enter = self._terms, self._exits.enter_context
+        options, enter = self._options, self._exits.enter_context
         if hasattr(os, "nice"):
             os.nice(max(0, NICENESS - os.nice(0)))
         self._session = session = enter(
             Session(
                 self._file,
-                out=terms.folder,
-                workers=terms.workers,
-                cluster=terms.cluster,
-                hide=[terms.ladder.resolve()],
+                out=options.folder,
+                workers=options.workers,
+                cluster=options.cluster,
+                hide=[options.ladder.resolve()],
             )
         )
         session.catalog.inspected = {}
-        self._uploaded = session.uploaded_to(terms.ladder)
-        self._store = enter(writing(terms.folder))
-        output = enter(logged(terms.folder, session.log))
+        self._uploaded = UploadedBots(Uploads(options.ladder), session.catalog, session.workspace)
+        self._store = enter(writing(options.folder))
+        output = enter(logged(options.folder, session.log))
         quick = slow = enter(contextlib.closing(Dispatcher(session.executor(), session.log)))
-        if not terms.cluster:
+        if not options.cluster:
             spare = session.executor(max(2, quick.capacity // 2))
             slow = enter(contextlib.closing(Dispatcher(spare, session.log)))
-        self._ladder = Ladder(self._store, session.log, output, quick, slow)
+        self._games = LadderGames(self._store, session.log, output, quick, slow)
         self._warnings += session.warnings
         self._follow_the_field()
 
@@ -134,7 +135,7 @@ class Coordinator:
     def _follow_the_field(self) -> None:
         """Plan again if the field has changed. A final's field never does."""
         started, session = time.monotonic(), self._session
-        if started < self._next_plan or (self._plan and self._plan.is_final):
+        if started < self._next_plan or (self._plan and self._plan.is_sealed):
             return
         field = self._uploaded.uploads.note("field")
         if self._plugins_have_changed():
@@ -142,7 +143,7 @@ class Coordinator:
         elif field == self._field:
             return
         self._plan = plan = self._make_plan()
-        self._ladder.enter(plan, self._uploaded.seconds_a_game)
+        self._games.enter(plan, self._uploaded.seconds_a_game)
         inspector = session.catalog.inspector
         inspector.builds, inspector.imports.outcomes = {}, {}  # the store has them now
         self._note_copies_in_use(plan)
@@ -153,14 +154,14 @@ class Coordinator:
     def _make_plan(self) -> Plan:
         file, session, catalog = self._file, self._session, self._session.catalog
         with contextlib.closing(self._store.past()) as past:
-            if self._terms.final and past.is_ladder:
-                return final.plan_of(file, session.folder, catalog, session.workspace, past)
-            if self._terms.final:  # so that everybody keeps their number, and their neutral name
-                with past_of(self._terms.ladder) as ladder:
+            if self._options.final and past.has_open_field:
+                return final_plan.plan_of(file, session.folder, catalog, session.workspace, past)
+            if self._options.final:  # so that everybody keeps their number, and their neutral name
+                with past_of(self._options.ladder) as ladder:
                     past.entrants = ladder.entrants
-            roster = roster_of(self._uploaded.uploads.members())
+            roster = list(map(person_of, in_roster_order(self._uploaded.uploads.members())))
             plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
-        return plan._replace(is_final=bool(self._terms.final))
+        return plan._replace(is_sealed=bool(self._options.final))
 
     def _note_copies_in_use(self, plan: Plan) -> None:
         """Note the unpacked copies that this plan plays from, or that the next one may read."""
@@ -176,28 +177,26 @@ class Coordinator:
             *(bot.submission.root for bot in handed_in if bot.submission),
             *(bot.source.path for one in plan.tournaments for bot in one.bots),
         ]
-        self._kept_for_flights = None
+        self._copies_kept = None
 
     def _remove_unused_copies(self) -> None:
         """Remove the copies that no longer play, each once its last batch is back."""
-        flying = self._ladder.sources_in_flight
-        if self._kept_for_flights is None or not self._kept_for_flights <= flying:
-            in_use = set(self._copies_in_use)
-            self._kept_for_flights = {source for source in flying if source.path not in in_use}
-            paths = in_use | {source.path for source in flying}
-            self._session.workspace.keep_only(filter(None, paths))
+        needed = {*self._copies_in_use, *self._games.copies_in_flight}
+        if needed != self._copies_kept:
+            self._session.workspace.keep_only(filter(None, needed))
+            self._copies_kept = needed
 
     def play(self, seconds: float) -> Step:
         """Play for about so long."""
         end = time.monotonic() + seconds
         with self._explained():
             self._follow_the_field()
-            unchecked = [] if self._terms.final else self._uploaded.uploads.unchecked()
+            unchecked = [] if self._options.final else self._uploaded.uploads.unchecked()
             fills_in = all(time.time() - one.received > CHECKS_FIRST_SECONDS for one in unchecked)
-            while time.monotonic() < end and self._ladder.step(fills_in):
+            while time.monotonic() < end and self._games.step(fills_in):
                 pass
             self._remove_unused_copies()
-            if not self._is_settled and self._ladder.is_complete:
+            if not self._is_settled and self._games.is_complete:
                 self._settle()
         time.sleep(max(0, end - time.monotonic()))
         news = [line for line in dict.fromkeys(self._warnings) if line not in self._said]
@@ -206,9 +205,9 @@ class Coordinator:
         return Step(list(map(printable, news)), self._is_settled)
 
     def _settle(self) -> None:
-        self._ladder.add_missing_luck()
-        if self._plan and self._plan.is_final:
-            with reading(self._terms.folder) as run:
+        self._games.add_missing_luck()
+        if self._plan and self._plan.is_sealed:
+            with reading(self._options.folder) as run:
                 report = html.write_report(Tallies(run))
             if not self._plan.is_finished:
                 self._warnings.append(f"The final is over: {report}")

@@ -1,4 +1,4 @@
-"""Whether the machine has room for a ladder's work."""
+"""Whether the machine has disk space for a ladder's work."""
 
 import shutil
 import tempfile
@@ -8,7 +8,7 @@ from arena.store.uploads import NoRoomError
 from arena.system.disks import LEAST_FREE
 
 
-def check_room(run: Path, size: int = 0) -> None:
+def check_disk_space(run: Path, size: int = 0) -> None:
     """Raise NoRoomError unless the run's folder and the temporary one can take so many bytes."""
     for folder in (run, Path(tempfile.gettempdir())):
         try:

@@ -21,11 +21,9 @@ from arena.entries.field import bot_fingerprint
 from arena.errors import InputError
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
-from arena.store import finals
 from arena.store.past import Past
 from arena.store.reader import Reader, reading
 from arena.store.records import Entry, Run, Seal, Tournament
-from arena.store.uploads import is_ladder
 from arena.submissions import commands
 from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Workspace
@@ -34,26 +32,6 @@ from arena.tournament.plan import Plan, TournamentPlan, most_games, schedule_see
 from arena.tournament.schedule import Schedule
 
 PLAY_A_NEW_ONE = "play a new final from the organiser's page"
-
-
-def is_meant(folder: Path, past: Past, retry_faults: bool) -> bool:
-    """Return whether a run into this folder goes on with a final.
-
-    Raise InputError if the run would change a final, or take the place of one that is to come.
-    """
-    if past.is_ladder and not is_ladder(folder):
-        if retry_faults:
-            raise InputError(
-                f"{folder}: is a final, so none of its games is played again. "
-                f"Leave out --retry-faults, or {PLAY_A_NEW_ONE}."
-            )
-        return True
-    if not past.tournaments and finals.is_reserved(folder):
-        raise InputError(
-            f"{folder}: is kept for a final of the ladder, and that has not begun. Serve the "
-            'ladder and press "Play the final" on the organiser\'s page, or use another --out.'
-        )
-    return False
 
 
 def plan_of(
@@ -87,7 +65,7 @@ def plan_of(
         builds={},
         adopted=run.adopted or {},
         imports={},
-        is_final=True,
+        is_sealed=True,
         is_finished=is_finished,
     )
 

@@ -42,7 +42,7 @@ def is_final(folder: Path) -> bool:
     if is_ladder(folder):
         return False
     with past_of(folder) as past:
-        return past.is_ladder
+        return past.has_open_field
 
 
 def is_finished(folder: Path) -> bool:

@@ -22,7 +22,7 @@ class RefusalError(InputError):
     def __init__(self, status: int, words: str) -> None:
         super().__init__(words)
         self.status = status
-        """As in HTTP."""
+        """The HTTP status with which the request is refused."""
 
 
 def check_size(size: int) -> None:
@@ -41,9 +41,9 @@ def check_waiting(member: int, unchecked: Sequence[Upload]) -> None:
         raise RefusalError(503, f"{words} Try again in a few minutes.")
 
 
-def check_rate(own: Sequence[Upload]) -> None:
+def check_rate(sent: Sequence[Upload]) -> None:
     now = time.time()
-    recent = [one.received for one in own if one.received > now - 3600 and not one.by_organiser]
+    recent = [one.received for one in sent if one.received > now - 3600 and not one.by_organiser]
     if len(recent) >= UPLOADS_AN_HOUR:
         wait = count(math.ceil((min(recent) + 3600 - now) / 60), "minute")
         raise RefusalError(429, f"The limit is {UPLOADS_AN_HOUR} uploads an hour. Wait {wait}.")

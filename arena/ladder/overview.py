@@ -21,19 +21,19 @@ class Line(NamedTuple):
     verdict: Verdict | None
 
 
-def state_of(upload: Upload, own: Sequence[Upload]) -> str:
+def state_of(upload: Upload, sent: Sequence[Upload]) -> str:
     if not upload.passed:
         return "being checked" if upload.passed is None else "failed"
     if upload.is_withdrawn:
         return "withdrawn"
-    return "playing" if upload in in_play(own).values() else "passed"
+    return "playing" if upload in in_play(sent).values() else "passed"
 
 
 class Overview:
     def __init__(
-        self, private: Digest, uploads: Uploads, person: Person, own: list[Upload]
+        self, private: Digest, uploads: Uploads, person: Person, sent: list[Upload]
     ) -> None:
-        self.person, self.own, self._uploads, self._private = person, own, uploads, private
+        self.person, self.sent, self._uploads, self._private = person, sent, uploads, private
         found = (
             number
             for number, one in enumerate(private.run.entrants)
@@ -56,7 +56,7 @@ class Overview:
         has_verdict = with_verdict and upload.passed is not None
         return Line(
             upload,
-            state_of(upload, self.own),
+            state_of(upload, self.sent),
             datetime.fromtimestamp(upload.received, UTC),
             appearances,
             self._uploads.verdict(upload) if has_verdict else None,
@@ -69,25 +69,25 @@ class Overview:
 
     @property
     def is_waiting(self) -> bool:
-        """For a verdict, or for the first rating of a version that is to play."""
+        """Whether an upload lacks its verdict, or a version that is to play its first rating."""
         known = {b.entry.version for _, b in self.bots if b.line.games or b.entry.reason}
-        wanted = {one.fingerprint for one in in_play(self.own).values()}
-        return any(one.passed is None for one in self.own) or not wanted <= known
+        wanted = {one.fingerprint for one in in_play(self.sent).values()}
+        return any(one.passed is None for one in self.sent) or not wanted <= known
 
     @property
     def is_entering(self) -> bool:
         """Whether the run has yet to take in a version that is to play."""
         known = {bot.entry.version for _, bot in self.bots}
-        return not {one.fingerprint for one in in_play(self.own).values()} <= known
+        return not {one.fingerprint for one in in_play(self.sent).values()} <= known
 
     @property
     def is_failing(self) -> bool:
         is_faulty = any(bot.line.faults or bot.entry.reason for _, bot in self.bots)
-        return is_faulty or (bool(self.own) and self.own[-1].passed == 0)
+        return is_faulty or (bool(self.sent) and self.sent[-1].passed == 0)
 
     @property
     def has_submitted(self) -> bool:
-        return bool(self.own or self.bots)
+        return bool(self.sent or self.bots)
 
     @property
     def is_playing(self) -> bool:
@@ -95,5 +95,5 @@ class Overview:
 
     @property
     def urgency(self) -> int:
-        """The lowest needs the organiser most."""
+        """The entrant with the lowest urgency needs the organiser most."""
         return 0 if self.is_failing else 2 if self.has_submitted else 1

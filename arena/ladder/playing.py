@@ -1,25 +1,22 @@
 """Playing a run whose plan keeps changing.
 
-Batches in flight outlast a change: a ladder's table is known by its seed, which covers the versions
-of its bots. Slow bots play on workers of their own, so that nobody waits behind them.
+Batches in flight outlast a change, because their bots keep their ids. Slow bots play on workers of
+their own, so that nobody waits behind them.
 """
 
 import logging
-from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.execution.batch import Batch, BatchResult, Slot, Table
-from arena.execution.batcher import Batcher
+from arena.execution.batch import Batch, BatchResult
 from arena.execution.dispatcher import Dispatcher
-from arena.execution.scheduler import Wanted
-from arena.ladder.lanes import Share, split
-from arena.players.player import BotSpec
+from arena.execution.scheduler import Scheduler, Wanted
+from arena.ladder.priorities import by_priority
 from arena.store.writer import Writer
-from arena.submissions.sources import Source
 from arena.tournament.plan import Plan
 from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Output, Rounds, keep_files
@@ -27,21 +24,42 @@ from arena.tournament.runner import Output, Rounds, keep_files
 SLOW_GAME = 0.5
 """A bot that needs more seconds for a game is slow, until it needs less than half of that."""
 
-_Bot = tuple[str, str, str]
+_GameAndBot = tuple[str, int]
+"""A bot has a pace in each game that it plays, so this is a game's name and a bot's id."""
 
 
-def _key(game: str, bot: BotSpec) -> _Bot:
-    return game, bot.name, bot.source.fingerprint
+class _Portion(Scheduler):
+    """A _Portion wants those games of a tournament that have one priority."""
+
+    def __init__(
+        self,
+        whole: RoundRobin,
+        wanted: Iterable[Wanted],
+        take: Callable[["_Portion", Batch, BatchResult], None],
+        slow_bot: _GameAndBot | None = None,
+    ) -> None:
+        super().__init__(whole.setting, whole.bots, whole.bots_by_id)
+        self.dropped, self.troubled = whole.dropped, whole.troubled
+        self.slow_bot, self._wanted, self._take = slow_bot, wanted, take
+        if slow_bot:  # its games go out one by one, and in their order
+            self.options, self.look_ahead = whole.options, 1
+        else:
+            self.options = replace(whole.options, slow_game=SLOW_GAME)
+
+    def wanted(self) -> Iterable[Wanted]:
+        return self._wanted
+
+    def take(self, batch: Batch, result: BatchResult) -> None:
+        self._take(self, batch, result)
 
 
-class _SlowLine(NamedTuple):
-    bot: _Bot
-    whole: RoundRobin
-    slots: Iterator[Slot]
+class LadderGames:
+    """LadderGames tells the dispatchers which games of the latest plan to play next.
 
+    `quick` and `slow` may be one dispatcher, as for a cluster. Then slow bots get half of it.
+    """
 
-class Ladder:
-    """`quick` and `slow` may be the same, as for a cluster. Then slow bots get half of it."""
+    _rounds: Rounds
 
     def __init__(
         self,
@@ -53,174 +71,120 @@ class Ladder:
     ) -> None:
         self._store, self._log, self._output = store, log, output
         self._quick, self._slow = quick, slow
-        self._rounds: Rounds | None = None
-        self._opened: list[RoundRobin] = []
-        self._tables: dict[bytes, tuple[RoundRobin, Table]] = {}
-        self._flying: dict[bytes, set[int]] = {}
-        self._sources_in_flight: Counter[Source] = Counter()
-        self._pace: dict[_Bot, float] = {}
-        """Of the slow bots."""
-        self._seen: set[_Bot] = set()
-        self._spent: Counter[_Bot] = Counter()
-        self._slow_flights: Counter[_Bot] = Counter()
-        self._first_looks: list[Batcher] = []
-        self._rest: list[Batcher] = []
-        self._lines: list[_SlowLine] = []
-        self._splits, self._has_leftovers = 0, False
+        self._dispatchers = [quick] if slow is quick else [slow, quick]
+        self._paces: dict[_GameAndBot, float] = {}
+        """A slow bot has the seconds that it needs for a game, and a quick one has 0."""
+        self._seconds_spent: defaultdict[_GameAndBot | None, float] = defaultdict(float)
+        self._first_meetings: list[_Portion] = []
+        self._portions: list[_Portion] = []
+        self._must_divide = False
 
     def enter(self, plan: Plan, seconds_a_game: Mapping[tuple[str, str], float]) -> None:
-        """From now on, play this. Some paces may be known, by version and game."""
+        """Play this plan from here on. `seconds_a_game` has known paces, by version and game."""
         with self._store.transaction():
             keep_files(plan, self._store)
             self._rounds = Rounds(plan, self._store, self._log, retry_faults=False)
         self._output.follow(plan)
-        for one in plan.tournaments:
-            for bot, entry in zip(one.bots, one.tournament.entries):
-                if (key := _key(one.tournament.game, bot)) not in self._seen:
-                    self._seen.add(key)
-                    self._note_pace(key, seconds_a_game.get((entry.version, key[0]), 0))
-        self._spent.clear()
-        self._split()
-
-    def _note_pace(self, bot: _Bot, seconds: float) -> bool:
-        """Say whether it changes lanes."""
-        before = self._pace.pop(bot, 0)
-        seconds = max(seconds, 0.8 * before)
-        if seconds > (SLOW_GAME / 2 if before else SLOW_GAME):
-            self._pace[bot] = seconds
-        return bool(before) != (bot in self._pace)
-
-    def _not_in_flight(self, whole: RoundRobin) -> Iterator[Wanted]:
-        for table, numbers in whole.still_wanted():
-            self._tables[table.seed] = whole, table
-            if flying := self._flying.get(table.seed):
-                numbers = [number for number in numbers if number not in flying]
-            if numbers:
-                yield Wanted(table, numbers)
-
-    def _split(self) -> None:
-        assert self._rounds
-        wholes = self._rounds.round_robins
-        for whole in (one for one in wholes if one not in self._opened):
-            deque(whole.wanted(), maxlen=0)  # all are open from now on, and are played in any order
-        self._opened, self._splits, self._has_leftovers = list(wholes), self._splits + 1, False
-        self._tables, self._first_looks, self._rest, self._lines = {}, [], [], []
-        self._quick.provide(wholes)
-        self._slow.provide(wholes)
-        take = partial(self._take_quick, self._splits)
-        for whole in wholes:
-            keys = [_key(whole.setting.game, bot) for bot in whole.bots]
-            slow = {at: self._pace[key] for at, key in enumerate(keys) if key in self._pace}
-            lanes = split(self._not_in_flight(whole), whole.setting.players, slow)
-            options = replace(whole.options, slow_game=SLOW_GAME)
-            self._first_looks.append(Batcher(Share(whole, lanes.first_look, options, take)))
-            self._rest.append(Batcher(Share(whole, lanes.rest, options, take)))
-            self._lines += (_SlowLine(keys[bot], whole, own) for bot, own in lanes.slow.items())
+        for whole in self._rounds.round_robins:
+            game = whole.setting.game
+            for bot, entry in whole.entries_by_id.items():
+                if (game, bot) not in self._paces:
+                    self._note_pace((game, bot), seconds_a_game.get((entry.version, game), 0))
+        self._seconds_spent.clear()
+        self._divide()
 
     def step(self, fills_in: bool = True) -> bool:
-        """Play for a moment, and say whether there was anything to play.
+        """Play for a moment, and return whether there was anything to play.
 
-        Unless it `fills_in`, quick bots get only their first look at each other.
+        Unless it `fills_in`, quick bots play only their first meetings.
         """
-        self._submit_slow()
-        for batcher in self._first_looks + self._rest * fills_in:
-            while self._quick.has_room and (batch := self._quick.submit(batcher)):
-                self._depart(batch)
-        busy = [one for one in dict.fromkeys((self._quick, self._slow)) if one.is_busy]
-        for dispatcher in busy:
-            dispatcher.collect(0.05)
+        busy = [one.step(0.05, partial(self._in_turn, one, fills_in)) for one in self._dispatchers]
         self._output.store_in(self._store)
-        has_leftovers = self._has_leftovers
-        if self._next_round() or has_leftovers:
-            self._split()
-            return True
-        return bool(busy)
+        if self._rounds.ended_rounds():
+            with self._store.transaction():
+                self._rounds.advance()
+        elif not self._must_divide:
+            return any(busy)
+        self._divide()
+        return True
 
     @property
     def is_complete(self) -> bool:
-        return not any(next(whole.still_wanted(), None) for whole in self._opened)
+        return all(whole.is_complete for whole in self._rounds.round_robins)
 
     def add_missing_luck(self) -> None:
-        """To the games that were stored before their tournament asked for it."""
-        self._quick.play([one.missing_luck() for one in self._opened if one.tournament.luck])
+        """Work out the luck of the games that were stored before their tournament asked for it."""
+        wholes = self._rounds.round_robins
+        self._quick.play([whole.missing_luck() for whole in wholes if whole.tournament.luck])
+        self._divide()
 
-    def _next_round(self) -> bool:
-        """Of the tournaments with a precision."""
-        rounds = [
-            one for one in self._opened if one.tournament.precision and not one.tournament.stop
-        ]
-        for whole in rounds:
-            whole.finished = not next(whole.still_wanted(), None)
-        if not (self._rounds and any(whole.finished for whole in rounds)):
-            return False
-        with self._store.transaction():
-            self._rounds.skip_stored_rounds()
-        return True
-
-    def _submit_slow(self) -> None:
-        """A game at a time, for the bot that has had the least time. None gets all the workers."""
-        room = max(1, self._slow.capacity // (4 if self._slow is self._quick else 2))
-        while self._slow_flights.total() < room:
-            free = [one for one in self._lines if self._slow_flights[one.bot] < max(1, room - 1)]
-            if not free:
-                return
-            line = min(free, key=lambda one: (self._slow_flights[one.bot], self._spent[one.bot]))
-            if (slot := next(line.slots, None)) is None:
-                self._lines.remove(line)
-                continue
-            wanted, take = [Wanted(slot.table, [slot.number])], partial(self._take_slow, line.bot)
-            batcher = Batcher(Share(line.whole, wanted, line.whole.options, take))
-            if batch := self._slow.submit(batcher):
-                self._slow_flights[line.bot] += 1
-                self._depart(batch)
+    def _batches_in_flight(self) -> list[Batch]:
+        return [flight.batch for one in self._dispatchers for flight in one.flights]
 
     @property
-    def sources_in_flight(self) -> set[Source]:
-        """The code that workers may be playing now, which can be that of an earlier plan."""
-        return set(self._sources_in_flight)
+    def copies_in_flight(self) -> set[Path | None]:
+        """The paths of the code that workers may be playing, which can be an earlier plan's."""
+        return {bot.source.path for one in self._batches_in_flight() for bot in one.bots.values()}
 
-    def _depart(self, batch: Batch) -> None:
-        self._sources_in_flight += Counter(bot.source for bot in batch.bots.values())
-        for table, number in batch.slots:
-            self._flying.setdefault(table.seed, set()).add(number)
+    def _not_in_flight(self, wanted: Iterable[Wanted]) -> Iterator[Wanted]:
+        flying: defaultdict[bytes, set[int]] = defaultdict(set)
+        for batch in self._batches_in_flight():
+            for table, number in batch.slots:
+                flying[table.seed].add(number)
+        for table, numbers in wanted:
+            if table.seed in flying:
+                numbers = [number for number in numbers if number not in flying[table.seed]]
+            if numbers:
+                yield Wanted(table, numbers)
 
-    def _take_quick(self, splits: int, batch: Batch, result: BatchResult) -> None:
-        if splits != self._splits:  # so its batcher will not be asked for the rest
-            self._has_leftovers |= len(result.records) < len(batch.slots)
-        self._take(batch, result)
+    def _divide(self) -> None:
+        """Divide all that is lacking by priority, and have the dispatchers follow the portions."""
+        self._first_meetings, others, self._must_divide = [], [], False
+        for index, whole in enumerate(self._rounds.round_robins):
+            game, take = whole.setting.game, partial(self._take, index)
+            paces = {bot: pace for bot in whole.bots_by_id if (pace := self._paces[game, bot])}
+            games = by_priority(self._not_in_flight(whole.wanted()), whole.setting.players, paces)
+            self._first_meetings.append(_Portion(whole, games.first_meetings, take))
+            others.append(_Portion(whole, games.rest, take))
+            others += (_Portion(whole, slow, take, (game, bot)) for bot, slow in games.slow.items())
+        self._portions = self._first_meetings + others
+        for dispatcher in self._dispatchers:
+            dispatcher.follow(self._portions)
 
-    def _take_slow(self, bot: _Bot, batch: Batch, result: BatchResult) -> None:
-        self._slow_flights[bot] -= 1
-        self._spent[bot] += round(1000 * sum(one.seconds for one in result.efforts.values()))
-        self._has_leftovers |= not result.records
-        self._take(batch, result)
+    def _in_turn(self, dispatcher: Dispatcher, fills_in: bool) -> Iterator[_Portion]:
+        if dispatcher is self._slow:
+            yield from self._slow_in_turn()
+        if dispatcher is self._quick:
+            allowed = self._portions if fills_in else self._first_meetings
+            yield from (portion for portion in allowed if not portion.slow_bot)
 
-    def _take(self, batch: Batch, result: BatchResult) -> None:
-        self._sources_in_flight -= Counter(bot.source for bot in batch.bots.values())
+    def _slow_in_turn(self) -> list[_Portion]:
+        """Return the slow bots' portions, least served first. No bot gets all the workers."""
+        workers = max(1, self._slow.capacity // (4 if self._slow is self._quick else 2))
+        playing = (flight.batcher.scheduler for flight in self._slow.flights)
+        flights: Counter[_GameAndBot | None] = Counter(
+            one.slow_bot for one in playing if isinstance(one, _Portion) and one.slow_bot
+        )
+        if flights.total() >= workers:
+            return []
+        most = max(1, workers - 1)
+        free = [one for one in self._portions if one.slow_bot and flights[one.slow_bot] < most]
+        return sorted(
+            free, key=lambda one: (flights[one.slow_bot], self._seconds_spent[one.slow_bot])
+        )
+
+    def _take(self, tournament: int, portion: _Portion, batch: Batch, result: BatchResult) -> None:
+        if portion not in self._portions:  # so nothing hands out its unfinished games
+            self._must_divide |= len(result.records) < len(batch.slots)
         games = Counter(bot for slot in batch.slots for bot in slot.table.bots)
         for bot, effort in result.efforts.items():
-            key = _key(batch.setting.game, batch.bots[bot])
-            self._has_leftovers |= self._note_pace(key, effort.seconds / max(1, games[bot]))
-        for table, number in batch.slots:
-            self._flying[table.seed].discard(number)
-            if not self._flying[table.seed]:
-                del self._flying[table.seed]
-        self._store_todays(batch, result)
+            self._seconds_spent[portion.slow_bot] += effort.seconds
+            self._note_pace((batch.setting.game, bot), effort.seconds / max(1, games[bot]))
+        self._rounds.round_robins[tournament].take(batch, result)
 
-    def _store_todays(self, batch: Batch, result: BatchResult) -> None:
-        """The games that the plan still wants, under the numbers that their bots have now."""
-        whole, slots, kept = None, list(batch.slots), {}
-        renumbered: dict[int, int] = {}
-        for index, (table, number) in enumerate(batch.slots):
-            if known := self._tables.get(table.seed):
-                whole, slots[index] = known[0], Slot(known[1], number)
-                renumbered.update(zip(table.bots, known[1].bots))
-                if index in result.records and whole.lacks(slots[index]):
-                    kept[index] = result.records[index]
-        if whole:
-            efforts = {renumbered[b]: own for b, own in result.efforts.items() if b in renumbered}
-            changed = [renumbered[bot] for bot in result.changed if bot in renumbered]
-            whole.take(
-                replace(batch, slots=slots),
-                replace(result, records=kept, efforts=efforts, changed=changed),
-            )
+    def _note_pace(self, bot: _GameAndBot, seconds: float) -> None:
+        before = self._paces.get(bot, 0)
+        seconds = max(seconds, 0.8 * before)
+        is_slow = seconds > (SLOW_GAME / 2 if before else SLOW_GAME)
+        self._paces[bot] = seconds if is_slow else 0
+        self._must_divide |= is_slow != bool(before)

@@ -1,51 +1,31 @@
-"""The order in which a ladder plays what a tournament lacks."""
+"""The order in which a ladder plays the games that a tournament lacks."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, repeat
 from typing import NamedTuple
 
-from arena.execution.batch import Batch, BatchOptions, BatchResult, Slot
-from arena.execution.scheduler import Scheduler, Wanted
+from arena.execution.batch import Slot
+from arena.execution.scheduler import Wanted
 
 
-class Share(Scheduler):
-    """Some of another scheduler's games."""
-
-    def __init__(
-        self,
-        whole: Scheduler,
-        wanted: Iterable[Wanted],
-        options: BatchOptions,
-        take: Callable[[Batch, BatchResult], None],
-    ) -> None:
-        super().__init__(whole.setting, whole.bots)
-        self.options, self.dropped = options, whole.dropped
-        self._whole, self._wanted, self._take = whole, wanted, take
-
-    def wanted(self) -> Iterable[Wanted]:
-        return self._wanted
-
-    def take(self, batch: Batch, result: BatchResult) -> None:
-        self._take(batch, result)
-        self.troubled = self._whole.troubled
-
-
-class Lanes(NamedTuple):
-    first_look: list[Wanted]
-    """A deal for each two bots that have not met."""
+class Priorities(NamedTuple):
+    first_meetings: list[Wanted]
+    """These give a deal to each two quick bots that have not met, for an early rating."""
     rest: list[Wanted]
-    slow: dict[int, Iterator[Slot]]
-    """By the slowest bot at the table: a deal at each of its tables, then the next."""
+    """These are the other games among quick bots."""
+    slow: dict[int, Iterator[Wanted]]
+    """A slow bot has the games in which it is the slowest: a deal at each table, then the next."""
 
 
-def _by_deal(wanted: Sequence[Wanted], players: int) -> Iterator[Slot]:
+def _singly_by_deal(wanted: Sequence[Wanted], players: int) -> Iterator[Wanted]:
     lines = [map(Slot, repeat(table), numbers) for table, numbers in wanted]
-    return heapq.merge(*lines, key=lambda slot: (slot.number // players, slot.table.seed))
+    slots = heapq.merge(*lines, key=lambda slot: (slot.number // players, slot.table.seed))
+    return (Wanted(table, [number]) for table, number in slots)
 
 
-def split(wanted: Iterable[Wanted], players: int, slow: Mapping[int, float]) -> Lanes:
-    """`slow` has the seconds that those bots need for a game."""
+def by_priority(wanted: Iterable[Wanted], players: int, slow: Mapping[int, float]) -> Priorities:
+    """Divide the wanted games. `slow` has the seconds that each slow bot needs for a game."""
     quick: list[Wanted] = []
     slowed: dict[int, list[Wanted]] = {}
     for one in wanted:
@@ -61,11 +41,12 @@ def split(wanted: Iterable[Wanted], players: int, slow: Mapping[int, float]) -> 
             met.update(pairs)
             chosen.add(table)
 
-    lanes = Lanes([], [], {bot: _by_deal(own, players) for bot, own in slowed.items()})
+    first_meetings, rest = [], []
     for table, numbers in quick:
         if table in chosen and (first := [n for n in numbers if n < players]):
-            lanes.first_look.append(Wanted(table, first))
+            first_meetings.append(Wanted(table, first))
             numbers = [n for n in numbers if n >= players]
         if numbers:
-            lanes.rest.append(Wanted(table, numbers))
-    return lanes
+            rest.append(Wanted(table, numbers))
+    slow_games = {bot: _singly_by_deal(games, players) for bot, games in slowed.items()}
+    return Priorities(first_meetings, rest, slow_games)

@@ -70,9 +70,9 @@ def parcel(path: Path) -> tuple[str, bytes]:
     if not os.path.exists(path):
         raise InputError(f"{path}: there is no such file or folder.")
     try:
-        if (own := _whole(path)).is_dir():
-            own = own.resolve()
-            return f"{own.name}.zip", _zipped(own)
+        if (whole := _whole(path)).is_dir():
+            whole = whole.resolve()
+            return f"{whole.name}.zip", _zipped(whole)
     except LoadError as error:
         raise InputError(str(error)) from None
     limits.check_size(path.stat().st_size)

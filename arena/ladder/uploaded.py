@@ -44,9 +44,9 @@ def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int,
     return {place: members[at] for place, at in pairs.items()}
 
 
-def roster_of(members: Sequence[Member]) -> list[Person]:
-    present = [one for one in members if one.place is not None]
-    return list(map(person_of, sorted(present, key=lambda one: one.place or 0)))
+def in_roster_order(members: Iterable[Member]) -> list[Member]:
+    """Return those of the members who are on the roster, in its order."""
+    return sorted((one for one in members if one.place is not None), key=lambda one: one.place or 0)
 
 
 def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int) -> Submission:

@@ -9,11 +9,11 @@ import pytest
 
 from arena.config.file import load_config
 from arena.errors import InputError
-from arena.ladder.office import Office
+from arena.ladder import finals
+from arena.ladder.planning import plan_for
 from arena.session import Session
-from arena.store import finals
 from tests.kit import ROOT, bot_source, zipped
-from tests.ladders import ROSTER, Unserved
+from tests.ladders import ROSTER, Unserved, state_in
 
 FIRST, LAST = bot_source("return view.moves[0]"), bot_source("return view.moves[-1]")
 CRASHES = bot_source("os._exit(1)")
@@ -22,7 +22,7 @@ PROGRAM = (ROOT / "examples/javascript-bot/bot.js").read_text()
 
 def change_everything(ladder):
     """Change the uploads, the roster and the config, and remove the files that were handed in."""
-    ladder.office.uploads.withdraw(ladder.office.uploads.of(1)[-1], True)
+    ladder.state.uploads.withdraw(ladder.state.uploads.of(1)[-1], True)
     ladder.desk.write("roster.csv", "name,id\nAnn Renamed,90417\nNew Comer,5\n")
     shutil.rmtree(ladder.desk.folder / "subs", ignore_errors=True)
     limits = {"move_seconds": 7, "start_seconds": 77}
@@ -36,7 +36,7 @@ def forget_the_seals(folder):
 
 def plan_in(desk, out):
     with Session(load_config(desk.folder / "cup.yaml"), out=desk.folder / out) as session:
-        return session.plan()
+        return plan_for(session)
 
 
 def test_nothing_rewrites_a_finished_final_but_its_scale(desk):
@@ -133,7 +133,7 @@ def test_grades_come_from_the_latest_finished_final(desk):
     assert "has not begun" in desk.run(out="run/final", code=2).stderr
     assert "no final is finished" in desk.arena("grades", "run").stdout
     ladder.play(final=1)
-    ladder.office.uploads.withdraw(first, True)
+    ladder.state.uploads.withdraw(first, True)
     ladder.admit(2, LAST)
     desk.write("roster.csv", f"{ROSTER}Zz Late,5,\n")
     ladder.play()
@@ -151,17 +151,17 @@ def test_grades_come_from_the_latest_finished_final(desk):
 
 def test_a_request_that_is_sent_twice_begins_one_final(desk):
     ladder = Unserved(desk)
-    office, numbers = ladder.office, []
+    state, numbers = ladder.state, []
     for after in None, None, 0, 1, 1, None:
-        office.begin_final(after)
-        numbers.append(office.final)
+        state.begin_final(after)
+        numbers.append(state.final)
     assert numbers == [1, 1, 1, 2, 2, 2]
     ladder.play(final=2)
     desk.write("roster.csv", "nmae\n")
     with pytest.raises(InputError, match=r"mend this first: .*roster.csv:1"):
-        office.begin_final()
+        state.begin_final()
     desk.write("roster.csv", ROSTER)
-    office.begin_final()
-    assert Office(office.file, ladder.folder, office._address).final == 3
-    office.uploads.set_note("final", "begun")
-    assert Office(office.file, ladder.folder, office._address).final == 2
+    state.begin_final()
+    assert state_in(desk).final == 3
+    state.uploads.set_note("final", "begun")
+    assert state_in(desk).final == 2

@@ -5,31 +5,26 @@ import re
 
 import pytest
 
-from arena.config.file import load_config
-from arena.ladder.office import Office
-from arena.web import address
 from tests.kit import bot_source, fetch
-from tests.ladders import Ladder
+from tests.ladders import Ladder, state_in
 
 
 def test_a_namesake_gets_a_new_link_and_the_list_of_links_tells_them_apart(desk):
     desk.write("roster.csv", "name,id\nSam Ray,101\n")
     desk.config(["greedy"], top={"entrants": "roster.csv"})
-    where = address.listen("127.0.0.1", 0, None)
-    with where.listener:
-        office = Office(load_config(desk.folder / "cup.yaml"), desk.folder / "run", where)
-    (first,) = office.present
-    office.receive(first, "bot.py", b"mine", False)
+    state = state_in(desk)
+    (first,) = state.members.present
+    state.receive(first, "bot.py", b"mine", False)
     desk.write("roster.csv", "name,id\nSam Ray,1002\n")
-    office.follow_files()
-    (second,) = office.present
-    assert office.member_with(first.token) is None
-    assert office.uploads.of(second.number) == []
+    state.follow_files()
+    (second,) = state.members.present
+    assert state.members.member_with(first.token) is None
+    assert state.uploads.of(second.number) == []
     desk.write("roster.csv", "name,id\nSam Ray,1002\nSam Ray,101\n")
-    office.follow_files()
+    state.follow_files()
     with (desk.folder / "run/links.csv").open(encoding="utf-8-sig") as file:
         links = {row["id"]: row["link"] for row in csv.DictReader(file)}
-    assert links == {"101": office.link(first), "1002": office.link(second)}
+    assert links == {"101": state.members.link(first), "1002": state.members.link(second)}
 
 
 @pytest.mark.long

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from arena.errors import ArenaError, MachineError
-from arena.ladder import checks, room
+from arena.ladder import checks, disk_space
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.store.writer import only_writer
 from arena.system.child import Child
@@ -51,7 +51,7 @@ def test_a_withdrawn_bot_gets_another_try_when_it_is_sent_again(desk, way):
         if way == "send":
             ladder.admit(1, source)
         else:
-            ladder.office.go_back_to(upload, by_organiser=False)
+            ladder.state.go_back_to(upload, by_organiser=False)
         until(lambda: step() and counts(desk) == (40, 0))
 
 
@@ -75,7 +75,7 @@ def test_a_failed_import_is_not_held_against_a_version_that_is_sent_again(desk):
     with ladder.coordinator() as step:
         assert "on import" in desk.rows()["heron"]["reason"]
         trouble.unlink()
-        ladder.office.go_back_to(upload, by_organiser=False)
+        ladder.state.go_back_to(upload, by_organiser=False)
         until(lambda: step() and counts(desk) == (4, 0))
 
 
@@ -89,7 +89,7 @@ def test_only_the_version_that_plays_stays_unpacked(desk, temporary):
     with ladder.coordinator() as step:
         ladder.admit(1, zipped({"bot.py": SOUND, "second.dat": ""}), "bot.zip")
         until(lambda: step() and copies() == ["bob.dat", "bob.dat", "second.dat"])
-        ladder.office.go_back_to(first, by_organiser=False)
+        ladder.state.go_back_to(first, by_organiser=False)
         until(lambda: step() and copies() == ["bob.dat", "bob.dat", "first.dat"])
     assert counts(desk) == counts(desk, "owl") == (8, 0)
 
@@ -125,30 +125,32 @@ def test_a_server_removes_what_dead_ones_left_and_nothing_else(desk, temporary):
 
 
 @contextlib.contextmanager
-def checking(office, monkeypatch):
+def checking(state, monkeypatch):
     monkeypatch.setattr(checks, "PAUSE_SECONDS", 0.01)
-    with contextlib.closing(checks.Checks(office, 1)):
+    with contextlib.closing(checks.Checks(state, 1)):
         try:
             yield
         finally:
-            office.closing.set()
+            state.closing.set()
 
 
 def test_a_check_waits_while_the_temporary_folder_is_gone(desk, temporary, monkeypatch, capfd):
-    office = Unserved(desk).office
-    office.receive(office.present[0], "bot.py", b"raise SystemError('mine')", False)
+    state = Unserved(desk).state
+    state.receive(state.members.present[0], "bot.py", b"raise SystemError('mine')", False)
     temporary.rmdir()
     tries = []
-    monkeypatch.setattr(checks, "check_room", lambda *a: (tries.append(a), room.check_room(*a)))
-    with checking(office, monkeypatch):
+    monkeypatch.setattr(
+        checks, "check_disk_space", lambda *a: (tries.append(a), disk_space.check_disk_space(*a))
+    )
+    with checking(state, monkeypatch):
         until(lambda: len(tries) > 2 * checks.TRIES)
-        assert len(office.uploads.unchecked()) == 1
-        assert f"{temporary}: cannot be written" in office.trouble["check 1"]
+        assert len(state.uploads.unchecked()) == 1
+        assert f"{temporary}: cannot be written" in state.troubles["check 1"]
         temporary.mkdir()
-        until(lambda: not office.uploads.unchecked() and not office.trouble)
-    assert "SystemError: mine" in office.uploads.verdict(office.uploads.of(1)[0]).text
+        until(lambda: not state.uploads.unchecked() and not state.troubles)
+    assert "SystemError: mine" in state.uploads.verdict(state.uploads.of(1)[0]).text
     assert capfd.readouterr().err.count("The ladder waits") == 1
-    assert not office.waits_for_the_machine
+    assert not state.troubles.include_the_machine
 
 
 @pytest.mark.parametrize(("error", "verdicts"), [(MachineError, 0), (ArenaError, 1)])
@@ -162,12 +164,12 @@ def test_only_an_upload_that_breaks_its_check_is_given_up(desk, monkeypatch, err
             calls.append(arguments)
             raise error("It broke.")
 
-    office = Unserved(desk).office
-    office.receive(office.present[0], "bot.py", SOUND.encode(), False)
+    state = Unserved(desk).state
+    state.receive(state.members.present[0], "bot.py", SOUND.encode(), False)
     monkeypatch.setattr(checks, "Child", BrokenChild)
-    with checking(office, monkeypatch):
-        until(lambda: len(calls) > 2 * checks.TRIES or not office.uploads.unchecked())
-        assert len(office.uploads.unchecked()) == 1 - verdicts
+    with checking(state, monkeypatch):
+        until(lambda: len(calls) > 2 * checks.TRIES or not state.uploads.unchecked())
+        assert len(state.uploads.unchecked()) == 1 - verdicts
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

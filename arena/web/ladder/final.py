@@ -9,41 +9,41 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from arena.errors import ArenaError
-from arena.ladder.office import Office
-from arena.store import finals
+from arena.ladder import finals
+from arena.ladder.state import LadderState
 from arena.web.server import site_of
 from arena.web.site import Site
 
 
 class FinalPages:
-    def __init__(self, ladder: Site, office: Office, private: bool) -> None:
-        self._office, self._private = office, private
+    def __init__(self, ladder: Site, state: LadderState, private: bool) -> None:
+        self._state, self._private = state, private
         self._address, self._ladder = ladder.address, ladder.wsgi_app
         self._exits, self._lock = contextlib.ExitStack(), threading.Lock()
         self._sites: dict[int, Site] = {}
         ladder.wsgi_app = self._answer  # type: ignore[method-assign, assignment]
 
     def _name(self, number: int) -> str:
-        return finals.folder_of(self._office.folder, number).name
+        return finals.folder_of(self._state.folder, number).name
 
     def home(self, number: int) -> str | None:
         """Return the path of this final's standings, or None if it has not begun."""
         return f"{self._address.prefix}/{self._name(number)}/" if self._site(number) else None
 
     def _news(self, number: int) -> tuple[str, ...]:
-        if number < self._office.final:
+        if number < self._state.final:
             return ("This is an earlier final. The organiser has begun a new one since.",)
         return ("This is the final, played on new dice.",)
 
     def _site(self, number: int) -> Site | None:
-        if not 0 < number <= self._office.final:
+        if not 0 < number <= self._state.final:
             return None
-        folder = finals.folder_of(self._office.folder, number)
+        folder = finals.folder_of(self._state.folder, number)
         with self._lock, contextlib.suppress(ArenaError, OSError):  # the next request tries again
             if number not in self._sites and finals.is_final(folder):
                 address = self._address._replace(public=f"{self._address.public}/{folder.name}")
                 site = self._exits.enter_context(
-                    site_of(folder, address, self._private, is_trusted=self._office.trusts_entrants)
+                    site_of(folder, address, self._private, is_trusted=self._state.trusts_entrants)
                 )
                 site.news = partial(self._news, number)
                 site.final_home = partial(self._later_home, number)
@@ -51,7 +51,7 @@ class FinalPages:
         return self._sites.get(number)
 
     def _later_home(self, number: int) -> str | None:
-        return self.home(self._office.final) if number < self._office.final else None
+        return self.home(self._state.final) if number < self._state.final else None
 
     def _answer(self, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         name = environ.get("PATH_INFO", "").removeprefix("/").partition("/")[0]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from arena.config.file import ConfigFile
 from arena.ladder.checks import Checks
-from arena.ladder.coordinator import Terms
-from arena.ladder.office import Office
-from arena.ladder.room import check_room
+from arena.ladder.coordinator import CoordinatorOptions
+from arena.ladder.disk_space import check_disk_space
+from arena.ladder.state import LadderState
 from arena.ladder.supervisor import FinalSupervisor, Supervisor
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.system import this_system
@@ -20,11 +20,11 @@ from arena.web.server import site_of
 from arena.web.site import Site
 
 
-def _follow(office: Office) -> None:
-    while not office.closing.wait(1):
-        office.follow_files()
-        with office.noting_trouble("room"):  # an idle ladder would only refuse uploads
-            check_room(office.folder)
+def _follow(state: LadderState) -> None:
+    while not state.closing.wait(1):
+        state.follow_files()
+        with state.troubles.noting("room"):  # an idle ladder would only refuse uploads
+            check_disk_space(state.folder)
 
 
 @contextlib.contextmanager
@@ -35,22 +35,23 @@ def ladder_of(
     private: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
-) -> Iterator[tuple[Site, Office]]:
-    office, terms = Office(file, folder, address), Terms(folder, workers, cluster)
+) -> Iterator[tuple[Site, LadderState]]:
+    state = LadderState(file, folder, address.public, address.is_loopback)
+    options = CoordinatorOptions(folder, workers, cluster)
     with contextlib.ExitStack() as exits:
         exits.enter_context(temporary_folder_for_children())
-        ladder = exits.enter_context(contextlib.closing(Supervisor(office, terms)))
-        final = exits.enter_context(contextlib.closing(FinalSupervisor(office, terms)))
+        ladder = exits.enter_context(contextlib.closing(Supervisor(state, options)))
+        final = exits.enter_context(contextlib.closing(FinalSupervisor(state, options)))
         ladder.open()
-        office.follow_files()  # only now, when it is certain that no other server is here
+        state.follow_files()  # only now, when it is certain that no other server is here
         site = exits.enter_context(
-            site_of(folder, address, private, has_entrants=True, is_trusted=office.trusts_entrants)
+            site_of(folder, address, private, has_entrants=True, is_trusted=state.trusts_entrants)
         )
-        pages = FinalPages(site, office, private)
-        Routes(site, office, exits.enter_context(contextlib.closing(pages)))
-        exits.enter_context(contextlib.closing(Checks(office, workers or this_system().cores())))
-        exits.callback(office.closing.set)
-        threading.Thread(target=_follow, args=[office], daemon=True).start()
+        pages = FinalPages(site, state, private)
+        Routes(site, state, exits.enter_context(contextlib.closing(pages)))
+        exits.enter_context(contextlib.closing(Checks(state, workers or this_system().cores())))
+        exits.callback(state.closing.set)
+        threading.Thread(target=_follow, args=[state], daemon=True).start()
         ladder.start()
         final.start()
-        yield site, office
+        yield site, state

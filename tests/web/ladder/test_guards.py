@@ -7,52 +7,53 @@ import pytest
 from arena.config.file import load_config
 from arena.errors import InputError
 from arena.ladder import limits
-from arena.ladder.office import Office
 from arena.web import address
 from arena.web.ladder.serving import ladder_of
 from tests.kit import bot_source, needs_landlock, until
-from tests.ladders import ROSTER
+from tests.ladders import ROSTER, state_in
 
 
 @pytest.fixture
-def where(desk):
+def config(desk):
     desk.write("roster.csv", ROSTER)
-    desk.config(["greedy"], top={"entrants": "roster.csv", "seed": 735190001})
-    own = address.listen("127.0.0.1", 0, None)
-    with own.listener:
-        yield own
+    return desk.config(["greedy"], top={"entrants": "roster.csv", "seed": 735190001})
 
 
 @pytest.fixture
-def office(desk, where):
-    own = Office(load_config(desk.folder / "cup.yaml"), desk.folder / "run", where)
-    own.follow_files()
-    return own
+def where():
+    listening = address.listen("127.0.0.1", 0, None)
+    with listening.listener:
+        yield listening
+
+
+@pytest.fixture
+def state(desk, config):
+    return state_in(desk)
 
 
 @needs_landlock
-def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, where, capfd):
+def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, where, capfd):
     desk.write("roster.csv", "name,id\nAnn Lee,\nBob Ray,90418\n")
     source = bot_source("print('murmur')\nreturn view.moves[0]  # hush")
     thief = bot_source(f"open({str(desk.folder / 'run/links.csv')!r})")
-    file = load_config(desk.folder / "cup.yaml")
-    with ladder_of(file, desk.folder / "run", where, workers=1) as (site, office):
+    file = load_config(config)
+    with ladder_of(file, desk.folder / "run", where, workers=1) as (site, state):
         site.testing, client = True, site.test_client()
-        ann, bob = office.present
-        office.receive(ann, "private_name.py", source.encode(), False)
-        office.receive(bob, "thief.py", thief.encode(), False)
+        ann, bob = state.members.present
+        state.receive(ann, "private_name.py", source.encode(), False)
+        state.receive(bob, "thief.py", thief.encode(), False)
         until(lambda: "murmur" in client.get(f"/entrant/{ann.token}").text, 120)
         until(lambda: "PermissionError" in client.get(f"/entrant/{bob.token}").text)
         manifest = f"game: heckmeck\ncommand: cat {desk.folder / 'run/links.csv'}"
-        office.receive(bob, "bot.yaml", manifest.encode(), False)
+        state.receive(bob, "bot.yaml", manifest.encode(), False)
         until(lambda: "own files" in client.get(f"/entrant/{bob.token}").text)
-        organiser = office.own_link.rpartition("/")[2]
+        organiser = state.members.organiser_link.rpartition("/")[2]
         until(lambda: "/pairings/" in client.get("/").text)
         home = client.get("/").text
         keys = re.findall(r"/pairings/(\w+)/(\w+)", home)[0]
         game = re.search(r"/games/([\w-]+)", client.get("/pairings/" + "/".join(keys)).text)[1]
         values = {"key": keys[0], "other_key": keys[1], "id": game, "number": 1, "member": 1}
-        before, seen = (office.uploads.every()[0], office.members[1]), []
+        before, seen = (state.uploads.every()[0], state.members.by_number[1]), []
         for rule in site.url_map.iter_rules():
             is_secret = rule.rule.startswith(("/entrant/", "/organiser/"))
             method = "POST" if "POST" in rule.methods else "GET"
@@ -69,9 +70,9 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, where, c
                 assert answer.headers["Referrer-Policy"] == "no-referrer"
                 seen.append(answer.text.replace("<wbr>", ""))
         assert len(seen) > 120
-        assert (office.uploads.every()[0], office.members[1]) == before
-        assert len(office.uploads.of(1)) == 1
-        assert not office.is_final
+        assert (state.uploads.every()[0], state.members.by_number[1]) == before
+        assert len(state.uploads.of(1)) == 1
+        assert not state.is_final
         assert (
             client.post(f"/entrant/{ann.token}", headers={"Origin": "http://x.org"}).status_code
             == 403
@@ -84,14 +85,14 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, where, c
     assert [token for token in (ann.token, bob.token, organiser) if token in logs] == []
 
 
-def test_links_are_private_and_follow_the_roster(desk, office):
+def test_links_are_private_and_follow_the_roster(desk, state):
     path = desk.folder / "run/links.csv"
     assert {stat.S_IMODE(own.stat().st_mode) for own in path.parent.iterdir()} == {0o600}
-    ann, bob, zoe = (one.token for one in office.present)
+    ann, bob, zoe = (one.token for one in state.members.present)
     desk.write(
         "roster.csv", '\ufeffID;Name\r\n90419;Zoe Unal-Lee\r\n;=cmd()\r\n90417;"Secret, Ann"\r\n'
     )
-    office.follow_files()
+    state.follow_files()
     rows = path.read_text().splitlines()
     assert [row.partition(",http")[0] for row in rows[1:]] == [
         "Zoe Unal-Lee",
@@ -99,16 +100,16 @@ def test_links_are_private_and_follow_the_roster(desk, office):
         '"Secret, Ann"',
     ]
     assert (rows[0], rows[1][-40:], rows[3][-40:]) == ("name,link", zoe, ann)
-    assert office.member_with(bob) is None
+    assert state.members.member_with(bob) is None
     desk.write("roster.csv", "nmae\n")
-    office.follow_files()
-    assert "roster.csv:1" in office.trouble["files"]
-    office.replace_link(office.member_with(ann))
-    assert office.member_with(ann) is None
+    state.follow_files()
+    assert "roster.csv:1" in state.troubles["files"]
+    state.members.replace_link(state.members.member_with(ann))
+    assert state.members.member_with(ann) is None
     assert ann not in path.read_text()
     desk.write("roster.csv", ROSTER)
-    office.follow_files()
-    assert (office.trouble, office.member_with(bob).number) == ({}, 2)
+    state.follow_files()
+    assert (state.troubles, state.members.member_with(bob).number) == ({}, 2)
 
 
 @pytest.mark.parametrize(
@@ -122,12 +123,12 @@ def test_links_are_private_and_follow_the_roster(desk, office):
         ("ALL_WAITING", 9, 0, "is empty"),
     ],
 )
-def test_past_a_limit_comes_a_refusal(office, monkeypatch, limit, value, size, words):
+def test_past_a_limit_comes_a_refusal(state, monkeypatch, limit, value, size, words):
     monkeypatch.setattr(limits, limit, value)
-    office.receive(office.present[0], "a.py", b"a", False)
+    state.receive(state.members.present[0], "a.py", b"a", False)
     with pytest.raises(limits.RefusalError, match=words):
-        office.receive(office.present[0], "a.py", b"b" * size, False)
-    assert len(office.uploads.every()) == 1
+        state.receive(state.members.present[0], "a.py", b"b" * size, False)
+    assert len(state.uploads.every()) == 1
 
 
 @pytest.mark.parametrize(
@@ -140,26 +141,26 @@ def test_past_a_limit_comes_a_refusal(office, monkeypatch, limit, value, size, w
         ("é" * 300 + ".ipynb", "é" * 72 + ".ipynb"),
     ],
 )
-def test_a_files_name_is_only_a_name(office, sent, kept):
-    office.receive(office.present[0], sent, b"a", False)
-    assert office.uploads.every()[0].name == kept
+def test_a_files_name_is_only_a_name(state, sent, kept):
+    state.receive(state.members.present[0], sent, b"a", False)
+    assert state.uploads.every()[0].name == kept
 
 
-def test_the_deadline_binds_entrants_and_the_final_binds_everybody(desk, office):
-    top, ann = {"entrants": "roster.csv"}, office.present[0]
+def test_the_deadline_binds_entrants_and_the_final_binds_everybody(desk, state):
+    top, ann = {"entrants": "roster.csv"}, state.members.present[0]
     desk.config(["greedy"], top=top | {"deadline": "2999-01-01 00:00 UTC"})
     with pytest.raises(InputError, match="once the deadline has passed"):
-        office.begin_final()
+        state.begin_final()
     desk.config(["greedy"], top=top | {"deadline": "2001-01-01 00:00 +01:00"})
     with pytest.raises(InputError, match=r"was 2001-01-01 00:00 UTC\+01:00"):
-        office.receive(ann, "a.py", b"a", by_organiser=False)
-    assert office.receive(ann, "a.py", b"a", by_organiser=True) == 1
+        state.receive(ann, "a.py", b"a", by_organiser=False)
+    assert state.receive(ann, "a.py", b"a", by_organiser=True) == 1
     with pytest.raises(InputError, match="The deadline was"):
-        office.go_back_to(office.uploads.of(1)[0], by_organiser=False)
-    office.begin_final()
+        state.go_back_to(state.uploads.of(1)[0], by_organiser=False)
+    state.begin_final()
     desk.config(["greedy"], top=top)
     with pytest.raises(InputError, match="The final has begun"):
-        office.receive(ann, "a.py", b"a", by_organiser=True)
+        state.receive(ann, "a.py", b"a", by_organiser=True)
 
 
 def test_what_cannot_be_a_ladder_is_refused_and_left_alone(desk):
@@ -182,11 +183,11 @@ def test_what_cannot_be_a_ladder_is_refused_and_left_alone(desk):
     assert not (desk.folder / "run/ladder.sqlite").exists()
 
 
-def test_namesakes_keep_their_own_links_through_changes_of_the_roster(desk, office):
+def test_namesakes_keep_their_own_links_through_changes_of_the_roster(desk, state):
     def links_after(rows):
         desk.write("roster.csv", f"name,id\n{rows}\n")
-        office.follow_files()
-        return [one.token for one in office.present]
+        state.follow_files()
+        return [one.token for one in state.members.present]
 
     both = links_after("Ann Lee,1\nLee Ann,2")
     rows = (desk.folder / "run/links.csv").read_text().splitlines()
@@ -197,9 +198,9 @@ def test_namesakes_keep_their_own_links_through_changes_of_the_roster(desk, offi
     assert links_after("Ann Lee,2") == [both[1]]
 
 
-def test_an_id_that_the_roster_dropped_still_names_its_person(desk, office):
-    ann = office.present[0].token
+def test_an_id_that_the_roster_dropped_still_names_its_person(desk, state):
+    ann = state.members.present[0].token
     for row in "Ann Secret,", "Ann Renamed,90417":
         desk.write("roster.csv", f"name,id\n{row}\n")
-        office.follow_files()
-        assert [one.token for one in office.present] == [ann]
+        state.follow_files()
+        assert [one.token for one in state.members.present] == [ann]

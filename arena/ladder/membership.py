@@ -1,0 +1,91 @@
+"""The people of a ladder, and the secret links with which they and the organiser reach it."""
+
+import hmac
+import os
+import threading
+from pathlib import Path
+
+from arena.entries.identity import name_key
+from arena.entries.roster import Person
+from arena.ladder.uploaded import in_roster_order, members_on, person_of, stored_person
+from arena.standings.formats import csv
+from arena.store.uploads import Member, Uploads, new_token
+
+
+def _is(token: str, known: str) -> bool:
+    return hmac.compare_digest(token.encode(errors="replace"), known.encode())
+
+
+class Membership:
+    """A Membership knows everybody who has been on the roster. Each link begins with `url`."""
+
+    def __init__(self, uploads: Uploads, folder: Path, url: str) -> None:
+        self._uploads, self._folder, self._url = uploads, folder, url
+        self._lock = threading.RLock()
+        self.by_number = {member.number: member for member in uploads.members()}
+        self._organiser = uploads.note("organiser")
+        if not self._organiser:
+            self.replace_organiser_link()
+
+    def admit(self, roster: list[Person]) -> None:
+        """Give each new person a link. The link of a person who has left stops working."""
+        with self._lock:
+            known = members_on(roster, list(self.by_number.values()))
+            members = {number: one._replace(place=None) for number, one in self.by_number.items()}
+            for place, person in enumerate(roster):
+                member = known.get(place)
+                number, token = member[:2] if member else (len(members) + 1, new_token())
+                members[number] = Member(number, token, place, stored_person(person, member))
+            self._keep(members)
+
+    def _keep(self, members: dict[int, Member]) -> None:
+        if members != self.by_number:
+            self._uploads.keep_members(list(members.values()))
+            self.by_number = members
+
+    @property
+    def present(self) -> list[Member]:
+        """The members who are on the roster, in its order."""
+        return in_roster_order(self.by_number.values())
+
+    def link(self, member: Member) -> str:
+        return f"{self._url}/entrant/{member.token}"
+
+    @property
+    def organiser_link(self) -> str:
+        return f"{self._url}/organiser/{self._organiser}"
+
+    def write_links(self) -> None:
+        """Write links.csv, which has each entrant's link for the organiser to hand out."""
+        with self._lock:
+            present = self.present
+            rows = [{"name": person_of(one).name, "link": self.link(one)} for one in present]
+            if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
+                rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, present)]
+            path, data = self._folder / "links.csv", f"{csv.rows(rows)}\n".encode()
+            draft = path.with_suffix(".part")
+            try:
+                draft.unlink(missing_ok=True)
+                with open(draft, "xb", opener=lambda name, how: os.open(name, how, 0o600)) as out:
+                    out.write(data)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def member_with(self, token: str) -> Member | None:
+        """Return the member whose link has this token. All are compared, in constant time."""
+        found = [one for one in self.by_number.values() if _is(token, one.token)]
+        return found[0] if found and found[0].place is not None else None
+
+    def is_organiser(self, token: str) -> bool:
+        return _is(token, self._organiser)
+
+    def replace_link(self, member: Member) -> None:
+        with self._lock:
+            renewed = self.by_number[member.number]._replace(token=new_token())
+            self._keep(self.by_number | {member.number: renewed})
+            self.write_links()
+
+    def replace_organiser_link(self) -> None:
+        self._uploads.set_note("organiser", token := new_token())
+        self._organiser = token

@@ -1,0 +1,41 @@
+"""What `arena run` plays in a folder, which may hold a ladder, a final or an ordinary run."""
+
+from collections.abc import Sequence
+
+from arena.errors import InputError
+from arena.ladder import final_plan, finals
+from arena.ladder.uploaded import UploadedBots
+from arena.plugins.bot import Bot
+from arena.session import Session
+from arena.store.past import past_of
+from arena.store.uploads import Uploads, is_ladder
+from arena.tournament.plan import Plan
+
+
+def plan_for(
+    session: Session, classes: Sequence[type[Bot]] = (), retry_faults: bool = False
+) -> Plan:
+    """Return the plan for the session's folder: a ladder's has its uploads, and a final's is kept.
+
+    Raise InputError if the run would change a final, or take the place of one that is to come.
+    """
+    folder, catalog, workspace = session.folder, session.catalog, session.workspace
+    if is_ladder(folder):
+        uploaded = UploadedBots(Uploads(folder), catalog, workspace)
+        return session.plan(classes, retry_faults, uploaded)
+    with past_of(folder) as past:
+        if past.has_open_field:  # without uploads beside it, so this is a final
+            catalog.sandbox_rule.admit_class()
+            if retry_faults:
+                raise InputError(
+                    f"{folder}: is a final, so none of its games is played again. "
+                    f"Leave out --retry-faults, or {final_plan.PLAY_A_NEW_ONE}."
+                )
+            with session.players:  # the workers load the bots for themselves
+                return final_plan.plan_of(session.file, folder, catalog, workspace, past)
+        if not past.tournaments and finals.is_reserved(folder):
+            raise InputError(
+                f"{folder}: is kept for a final of the ladder, and that has not begun. Serve the "
+                'ladder and press "Play the final" on the organiser\'s page, or use another --out.'
+            )
+    return session.plan(classes, retry_faults)
