@@ -27,11 +27,11 @@ from arena.tournament.plan import Plan, make_plan
 from arena.tournament.runner import logged
 
 CHECKS_FIRST_SECONDS = 10
-"""For so long after an upload, the filling in waits for its verdict."""
+"""For so long after an upload, only first meetings and slow bots play while it is checked."""
 NICENESS = 5
 """Games come after checks and pages."""
-REPLAN_SECONDS, LOOK_SECONDS = 2.0, 3.0
-"""At least so long between two plans, and between two looks at the files under `plugins`."""
+REPLAN_SECONDS, LOOK_SECONDS = 0.5, 3.0
+"""At least so many seconds pass between two plans, and between two looks at `plugins`."""
 
 
 class CoordinatorOptions(NamedTuple):
@@ -187,7 +187,7 @@ class Coordinator:
             self._copies_kept = needed
 
     def play(self, seconds: float) -> Step:
-        """Play for about so long."""
+        """Play for about so many seconds."""
         end = time.monotonic() + seconds
         with self._explained():
             self._follow_the_field()
