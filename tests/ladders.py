@@ -4,6 +4,7 @@ import contextlib
 import csv
 import hashlib
 import json
+import time
 
 import arena
 from arena.config.file import load_config
@@ -16,6 +17,11 @@ from arena.system.child import Child
 from tests.kit import fetch, until
 
 ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"
+
+
+def eventually(condition, seconds=120):
+    """Wait as `until` does, but look less often: a page or a rating costs the games their time."""
+    return until(lambda: condition() or time.sleep(0.15), seconds)
 
 
 def state_in(desk):
@@ -50,7 +56,7 @@ class Ladder:
             return {row["name"].split()[0]: row["link"] for row in csv.DictReader(file)}
 
     def send(self, who, content, name="bot.py"):
-        """The address of its verdict."""
+        """Send an upload, and return the address of its verdict."""
         link = self.links().get(who, who)
         data = content.encode() if isinstance(content, str) else content
         return f"{link}/uploads/{submit.send(link, name, data).number}"
@@ -59,7 +65,7 @@ class Ladder:
         return json.loads(fetch(upload, Accept="application/json")[1])["state"]
 
     def verdict(self, upload):
-        until(lambda: self.state(upload) != "being checked", 200)
+        eventually(lambda: self.state(upload) != "being checked", 200)
         return self.state(upload)
 
     def upload(self, *what):
@@ -75,7 +81,7 @@ class Ladder:
         def counts():
             return {name: row["games"] for name, row in self.rows(out).items()}
 
-        until(lambda: games.items() <= counts().items(), 120)
+        eventually(lambda: games.items() <= counts().items())
 
 
 class Unserved:

@@ -119,3 +119,35 @@ def test_other_bots_do_not_wait_for_a_troubled_one():
     games.troubled = {1}
     play([games], executor)
     assert executor.ahead == set(range(59))
+
+
+def test_a_batch_in_flight_comes_back_to_a_scheduler_that_was_replaced():
+    old, new = Counting([(0, 1)], 200), Counting([(2, 3)], 20)
+    dispatcher = Dispatcher(executor := Pretend(), private_logger())
+    dispatcher.follow([old])
+    dispatcher.step(0, lambda: [old])
+    sent = [slot for batch in executor.batches for slot in batch.slots]
+    assert len(old.played) < len(sent) < 200
+    dispatcher.follow([new])
+    while dispatcher.step(0, lambda: [new]):
+        pass
+    assert (old.played, len(new.played)) == (Counter(sent), 20)
+
+
+def test_only_the_schedulers_in_turn_get_batches():
+    first, second = Counting([(0, 1)], 20), Counting([(2, 3)], 20)
+    dispatcher = Dispatcher(Pretend(), private_logger())
+    dispatcher.follow([first, second])
+    while dispatcher.step(0, lambda: [second]):
+        pass
+    assert (len(first.played), len(second.played)) == (0, 20)
+
+
+def test_without_looking_ahead_games_go_out_as_they_are_wanted():
+    tables = [(0, 3), (0, 1), (0, 2), (0, 4)]
+    games, executor = Counting(tables, 1), Pretend()
+    games.look_ahead = 1
+    play([games], executor)
+    assert [[slot.table.bots for slot in one.slots] for one in executor.batches] == [
+        [table] for table in tables
+    ]

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tests.kit import PATIENT, ROOT, bot_source, fetch, is_alive, until, zipped
-from tests.ladders import Ladder
+from tests.ladders import Ladder, Unserved, eventually
 
 FIRST, LAST = bot_source("return view.moves[0]"), bot_source("return view.moves[-1]")
 
@@ -28,7 +28,7 @@ def test_versions_come_and_go_and_each_has_dice_of_its_own(desk):
     desk.write("work/pick.py", "AT = -1")
     desk.write("work/.venv/pyvenv.cfg", "")
     assert "PASS" in desk.arena("submit", "work/bot.py", f" {link}/\n").stdout
-    until(lambda: ladder.rows()["heron"]["fingerprint"] != handed_in)
+    eventually(lambda: ladder.rows()["heron"]["fingerprint"] != handed_in)
     ladder.await_games(heron=4)
     uploaded = ladder.rows()["heron"]["fingerprint"]
     games = lines(desk, "--all")
@@ -39,11 +39,11 @@ def test_versions_come_and_go_and_each_has_dice_of_its_own(desk):
     assert "does not know this link" in desk.arena("submit", "bad.py", f"{link}0", code=2).stderr
     assert desk.json("submit", "work", link)["upload"] == 3
     assert fetch(f"{ladder.organiser}/1/uploads/3/withdraw", b"")[0] == 200
-    until(lambda: ladder.rows()["heron"]["fingerprint"] == handed_in)
+    eventually(lambda: ladder.rows()["heron"]["fingerprint"] == handed_in)
     assert ladder.state(f"{link}/uploads/1") == "withdrawn"
     assert fetch(f"{link}/uploads/1/go-back", b"")[0] == 409
     fetch(f"{ladder.organiser}/1/uploads/1/restore", b"")
-    until(lambda: ladder.rows()["heron"]["fingerprint"] == uploaded)
+    eventually(lambda: ladder.rows()["heron"]["fingerprint"] == uploaded)
     assert len(lines(desk, "--all")) == len(games)
 
     drawing = bot_source("return view.moves[os.urandom(1)[0] % len(view.moves)]")
@@ -103,7 +103,39 @@ def test_slow_bots_hold_up_neither_checks_nor_games(desk):
     ladder = Ladder(desk, bots=["snail", "greedy"], games=400, top=PATIENT)
     stuck = ladder.send("Bob", bot_source("time.sleep(150)"))
     assert ladder.upload("Ann", FIRST) == "playing"
-    until(lambda: ladder.rows().get("heron", {}).get("games", 0) >= 400, 120)
+    eventually(lambda: ladder.rows().get("heron", {}).get("games", 0) >= 400)
     assert ladder.state(stuck) == "being checked"
     assert ladder.rows()["snail"]["games"] < 40
-    until(lambda: "Queued: 1 check and " in fetch(ladder.url)[1])
+    eventually(lambda: "Queued: 1 check and " in fetch(ladder.url)[1])
+
+
+def test_a_batch_in_flight_counts_once_when_a_newcomer_changes_the_order_of_the_field(desk):
+    gate = desk.folder / "open"
+    waits = f"""
+        def __init__(self):
+            print("a game begins")
+            end = time.time() + 120
+            while not os.path.exists({str(gate)!r}) and time.time() < end:
+                time.sleep(0.01)
+    """
+    ladder = Unserved(desk, ["random"], top=PATIENT, games=2)
+    ladder.admit(3, bot_source(extra=waits))
+    with ladder.coordinator() as step:
+        until(lambda: step() or "a game begins" in desk.log())
+        ladder.admit(1, FIRST)
+        until(lambda: step() or "heron" in desk.rows())
+        gate.touch()
+        until(step)
+    assert [row["games"] for row in desk.rows().values()] == [4, 4, 4]
+    assert desk.log().count("a game begins") == 4
+
+
+def test_a_ladder_plays_the_rounds_of_a_precision_as_a_run_does(desk):
+    field, trusted = ["greedy", "threshold"], {"isolation": "none"}
+    ladder = Unserved(desk, field, trusted, games=2000, precision=30)
+    ladder.play()
+    (desk.folder / "again").mkdir()
+    shutil.copy(desk.folder / "run/ladder.sqlite", desk.folder / "again")
+    assert "precision of ±30 Elo was reached" in desk.run(out="again").stdout
+    assert 64 < len(desk.games(steps=False)) < 2000
+    assert desk.games(steps=False) == desk.games("again", steps=False)

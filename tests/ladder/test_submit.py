@@ -113,7 +113,7 @@ def test_it_gives_up_when_nothing_moves(monkeypatch):
 @pytest.mark.long
 def test_a_steady_upload_may_take_longer_than_the_patience(serve, monkeypatch):
     """Its pauses alone add up to twice the patience, and each is a hundredth of that."""
-    monkeypatch.setattr(submit, "PATIENCE_SECONDS", 5)
-    link, seen = serve(pause=0.05)
+    monkeypatch.setattr(submit, "PATIENCE_SECONDS", 2.5)
+    link, seen = serve(pause=0.025)
     submit.send(link, "bot.zip", data := bytes(200 << 14))
     assert seen == [("POST", PATH, ("bot.zip", data))]

@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from tests.kit import FIXTURES, PATIENT, is_alive, sandbox_option, until
+from tests.kit import FIXTURES, PATIENT, Desk, is_alive, sandbox_option, until
 
 FIELD = ["greedy", "random", "threshold"]
 
@@ -111,13 +111,21 @@ def long_run(desk):
     return process
 
 
-def undisturbed(desk):
-    desk.run(out="whole")
-    return desk.games("whole")
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    """The games that `long_run` has if nothing happens to it."""
+    desk = Desk(tmp_path_factory.mktemp("undisturbed"))
+    desk.gated_bot("slow.py")
+    desk.open_gate()
+    desk.config(["slow", "random"], games=600, top=PATIENT)
+    desk.run()
+    return desk.games()
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_no_process_and_goes_on_to_the_same_export(desk, long_run, blow):
+def test_an_interrupted_run_leaves_no_process_and_goes_on_to_the_same_export(
+    desk, long_run, undisturbed, blow
+):
     family = long_run.children(recursive=True)
     assert len(family) >= 4
     os.killpg(long_run.pid, blow) if blow == signal.SIGINT else long_run.send_signal(blow)
@@ -127,10 +135,10 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on_to_the_same_export(des
     assert 0 < len(desk.games()) < 600
     desk.open_gate()
     assert "more are stored" in desk.run().stderr
-    assert desk.games() == undisturbed(desk)
+    assert desk.games() == undisturbed
 
 
-def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(desk, long_run):
+def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(desk, long_run, undisturbed):
     assert "is busy" in desk.run(code=2).stderr
     assert "unfinished" in desk.arena("standings", "run").stdout
     for worker in long_run.children():
@@ -139,15 +147,14 @@ def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(desk, long_ru
     desk.await_log("A worker died")
     desk.open_gate()
     assert long_run.wait(120) == 0
-    assert desk.games() == undisturbed(desk)
+    assert desk.games() == undisturbed
 
 
-def test_an_edit_during_the_run_changes_nothing(desk, long_run):
+def test_an_edit_during_the_run_changes_nothing(desk, long_run, undisturbed):
     desk.bot("slow.py", "return view.moves[0]")
     desk.open_gate()
     assert long_run.wait(120) == 0
-    desk.gated_bot("slow.py")
-    assert desk.games() == undisturbed(desk)
+    assert desk.games() == undisturbed
 
 
 def test_a_dry_run_counts_only_what_is_not_stored(desk):
@@ -171,7 +178,8 @@ def test_a_full_disk_loses_nothing(desk):
     assert "disk space" in desk.run(code=1, preexec_fn=small).stderr
     assert 0 < len(desk.games()) < 3000
     desk.run()
-    assert desk.games() == undisturbed(desk)
+    desk.run(out="whole")
+    assert desk.games() == desk.games("whole")
 
 
 @pytest.mark.parametrize("disabled", ["", "fork"])

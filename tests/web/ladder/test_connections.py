@@ -10,7 +10,7 @@ import pytest
 
 from arena.web.connections import MOST_FOR_A_LINK
 from tests.kit import Desk, fetch, until
-from tests.ladders import Ladder
+from tests.ladders import Ladder, eventually
 
 resource = pytest.importorskip("resource")
 OPEN_FILES, CROWD = 256, 300
@@ -79,4 +79,4 @@ def test_a_crowd_from_the_same_address_locks_nobody_out(ladder, kind):
         until(lambda: len(connections()) <= most)
         upload.sendall(BODY[100:])
         assert upload.makefile("rb").readline().split()[1] == b"200"
-    until(lambda: "being checked" not in fetch(links["Ann"])[1])
+    eventually(lambda: "being checked" not in fetch(links["Ann"])[1])

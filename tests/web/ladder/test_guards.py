@@ -9,8 +9,8 @@ from arena.errors import InputError
 from arena.ladder import limits
 from arena.web import address
 from arena.web.ladder.serving import ladder_of
-from tests.kit import bot_source, needs_landlock, until
-from tests.ladders import ROSTER, state_in
+from tests.kit import bot_source, needs_landlock
+from tests.ladders import ROSTER, eventually, state_in
 
 
 @pytest.fixture
@@ -42,13 +42,13 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
         ann, bob = state.members.present
         state.receive(ann, "private_name.py", source.encode(), False)
         state.receive(bob, "thief.py", thief.encode(), False)
-        until(lambda: "murmur" in client.get(f"/entrant/{ann.token}").text, 120)
-        until(lambda: "PermissionError" in client.get(f"/entrant/{bob.token}").text)
+        eventually(lambda: "murmur" in client.get(f"/entrant/{ann.token}").text)
+        eventually(lambda: "PermissionError" in client.get(f"/entrant/{bob.token}").text)
         manifest = f"game: heckmeck\ncommand: cat {desk.folder / 'run/links.csv'}"
         state.receive(bob, "bot.yaml", manifest.encode(), False)
-        until(lambda: "own files" in client.get(f"/entrant/{bob.token}").text)
+        eventually(lambda: "own files" in client.get(f"/entrant/{bob.token}").text)
         organiser = state.members.organiser_link.rpartition("/")[2]
-        until(lambda: "/pairings/" in client.get("/").text)
+        eventually(lambda: "/pairings/" in client.get("/").text)
         home = client.get("/").text
         keys = re.findall(r"/pairings/(\w+)/(\w+)", home)[0]
         game = re.search(r"/games/([\w-]+)", client.get("/pairings/" + "/".join(keys)).text)[1]
