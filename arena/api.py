@@ -14,6 +14,7 @@ from arena.coach import analysis, duel, subjects, tuning, verdict
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
 from arena.errors import InputError
+from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
 from arena.plugins.installed import all_games, find_game
 from arena.report import html
@@ -80,7 +81,7 @@ def run_config(
     """
     file = config_from(config) if isinstance(config, Mapping) else load_config(Path(config))
     with Session(file, out=None if out is None else Path(out), workers=workers) as session:
-        session.run(session.plan(bots))
+        session.run(plan_for(session, bots))
     with reading(session.folder) as run:
         tallies = tally.Tallies(run)
         html.write_report(tallies)

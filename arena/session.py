@@ -16,7 +16,6 @@ from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
 from arena.entries.sandbox_rule import NoSandboxError
 from arena.entries.targets import choose, split_target
-from arena.entries.uploaded import UploadedBots
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.executor import Executor, Inline
@@ -28,11 +27,11 @@ from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
 from arena.store.past import past_of
-from arena.store.uploads import Uploads, is_ladder
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
-from arena.tournament import final, runner
+from arena.tournament import runner
+from arena.tournament.open_field import Arrivals
 from arena.tournament.plan import Plan, default_folder, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
@@ -188,20 +187,18 @@ class Session:
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
 
-    def uploaded_to(self, ladder: Path) -> UploadedBots:
-        return UploadedBots(Uploads(ladder), self.catalog, self.workspace)
-
-    def plan(self, classes: Sequence[type[Bot]] = (), retry_faults: bool = False) -> Plan:
+    def plan(
+        self,
+        classes: Sequence[type[Bot]] = (),
+        retry_faults: bool = False,
+        arrivals: Arrivals | None = None,
+    ) -> Plan:
         """The config's run, with the submissions as they are now."""
         self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
-            if self.file.config.entrants or past.is_ladder or is_ladder(self.folder):
+            if self.file.config.entrants or arrivals:
                 self.catalog.sandbox_rule.admit_class()
-            if final.is_meant(self.folder, past, retry_faults):
-                plan = final.plan_of(self.file, self.folder, self.catalog, self.workspace, past)
-            else:
-                uploaded = self.uploaded_to(self.folder) if is_ladder(self.folder) else None
-                plan = make_plan(self.file, self.folder, self.catalog, past, classes, uploaded)
+            plan = make_plan(self.file, self.folder, self.catalog, past, classes, arrivals)
         self._unread, self._rosters = [], []
         self.players.close()  # all is imported, and the workers have their own
         return plan

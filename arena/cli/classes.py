@@ -69,7 +69,7 @@ def grades(
     from arena.authoring.scaffold import starters
     from arena.classroom import copies, grades
     from arena.classroom.feedback import write_feedback
-    from arena.classroom.graded_run import graded_run
+    from arena.ladder.graded_run import graded_run
     from arena.standings import formats
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text

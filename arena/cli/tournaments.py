@@ -40,6 +40,7 @@ def run(
     """
     from arena.cli.progress import Progress
     from arena.config.file import load_config
+    from arena.ladder.planning import plan_for
     from arena.report import html
     from arena.session import Session
     from arena.standings import formats, tally
@@ -52,9 +53,9 @@ def run(
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
         with Progress() as progress:
             session.catalog.on_loading = progress.status
-            plan = session.plan(retry_faults=retry_faults)
+            plan = plan_for(session, retry_faults=retry_faults)
         options.say([*session.warnings, *plan.warnings])
-        if plan.is_final:
+        if plan.is_sealed:
             state = "is finished, and keeps" if plan.is_finished else "goes on with"
             words = "the field, the rules and the limits that it began with"
             options.say([f"{plan.folder}: this final {state} {words}."])

@@ -81,10 +81,10 @@ def serve(
 
     file = load_config(target)
     folder = out or default_folder(file.name)
-    with ladder_of(file, folder, where, private, workers, scheduler) as (site, office):
+    with ladder_of(file, folder, where, private, workers, scheduler) as (site, state):
 
         def greet() -> None:
-            click.echo(f"{where.public}/\nThe organiser's link: {office.own_link}")
+            click.echo(f"{where.public}/\nThe organiser's link: {state.members.organiser_link}")
             options.say([f"The entrants' links are in {folder / 'links.csv'}."])
             if file.config.seed is not None and not where.is_loopback:
                 options.say(["Whoever guesses the config's seed knows the dice. Leave it out."])

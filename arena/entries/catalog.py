@@ -59,7 +59,7 @@ class Catalog:
         self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
         if self.inspected is None:
             self.forget_archives()
-        self.is_ladder = past.is_ladder
+        self.has_open_field = past.has_open_field
         self._roster: Sequence[Person] = ()
         self._matcher = Matcher(())
         self._works: list[Work] = []
@@ -157,7 +157,7 @@ class Catalog:
 
     def may_upload(self, name: str) -> bool:
         """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
-        if not self.is_ladder:
+        if not self.has_open_field:
             return False
         bot = self.called(name, self.found)
         names = {own.casefold() for one in self._roster for own in (one.name, one.alias) if own}

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InputError, MachineError
-from arena.store import database, finals, uploads
+from arena.ladder import finals
+from arena.store import database, uploads
 from arena.store.reader import store_in
 from arena.store.uploads import Uploads, is_ladder
 from arena.store.writer import BusyError, only_writer

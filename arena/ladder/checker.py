@@ -9,8 +9,8 @@ from arena.authoring.check import Examination, Finding
 from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
 from arena.entries.roster import Person
-from arena.entries.uploaded import packed, unpacked
-from arena.ladder.room import check_room
+from arena.ladder.disk_space import check_disk_space
+from arena.ladder.uploaded import packed, unpacked
 from arena.session import Session
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
@@ -61,7 +61,7 @@ class Checker:
             verdict.seconds_a_game[bot.game] = examination.seconds_a_game
             verdict.fingerprint = bot.version.fingerprint if bot.version else ""
         if flaws:
-            check_room(session.folder)
+            check_disk_space(session.folder)
         verdict.passed = not flaws
         verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
         if flaws:

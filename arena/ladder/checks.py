@@ -6,11 +6,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from arena.config.file import ConfigFile
-from arena.entries.uploaded import person_of
 from arena.errors import ArenaError, MachineError
 from arena.ladder.checker import Checker
-from arena.ladder.office import Office
-from arena.ladder.room import check_room
+from arena.ladder.disk_space import check_disk_space
+from arena.ladder.state import LadderState
+from arena.ladder.uploaded import person_of
 from arena.store.uploads import Upload, Verdict
 from arena.system.child import Child
 
@@ -30,14 +30,14 @@ class _Process(NamedTuple):
 
 
 class Checks:
-    def __init__(self, office: Office, at_once: int) -> None:
-        self._office, self._at_once = office, at_once
+    def __init__(self, state: LadderState, at_once: int) -> None:
+        self._state, self._at_once = state, at_once
         self._running: dict[int, float] = {}
         """By member, since when."""
         self._idle: list[_Process] = []
         self._children: set[Child] = set()
         self._tries: Counter[int] = Counter()
-        self._closing = office.closing
+        self._closing = state.closing
         threading.Thread(target=self._hand_out, daemon=True).start()
 
     def _has_room(self) -> bool:
@@ -46,39 +46,39 @@ class Checks:
         return quick < self._at_once and len(starts) < self._at_once + SLOW_AT_ONCE
 
     def _hand_out(self) -> None:
-        office = self._office
+        state = self._state
         while not self._closing.is_set():
-            office.stirred.clear()
-            with office.noting_trouble("queue"):
+            state.stirred.clear()
+            with state.troubles.noting("queue"):
                 busy = set(self._running)  # first, or one that ends now could be checked twice
-                for upload in office.uploads.unchecked():
+                for upload in state.uploads.unchecked():
                     if upload.member not in busy and self._has_room():
                         self._running[upload.member] = time.monotonic()
                         threading.Thread(target=self._see_to, args=[upload], daemon=True).start()
                     busy.add(upload.member)
-            office.stirred.wait(1)
+            state.stirred.wait(1)
 
     def _see_to(self, upload: Upload) -> None:
         """An upload stays in the queue until its verdict is on the disk."""
         try:
-            with self._office.noting_trouble(f"check {upload.id}"):
-                self._office.uploads.judge(upload, *self._check(upload))
+            with self._state.troubles.noting(f"check {upload.id}"):
+                self._state.uploads.judge(upload, *self._check(upload))
                 return
             self._closing.wait(PAUSE_SECONDS)
         finally:
             del self._running[upload.member]
-            self._office.stirred.set()
+            self._state.stirred.set()
 
     def _check(self, upload: Upload) -> tuple[Verdict, dict[str, bytes]]:
         """Return the verdict and what was built. Raise ArenaError to have it tried again."""
-        check_room(self._office.folder, upload.size)
+        check_disk_space(self._state.folder, upload.size)
         started, process = time.monotonic(), self._process()
-        sender = person_of(self._office.members[upload.member])
+        sender = person_of(self._state.members.by_number[upload.member])
         try:
             verdict, builds = process.child.call("check", upload, sender)
         except ArenaError as error:
             try:  # before the process ends and frees what it has unpacked
-                check_room(self._office.folder)
+                check_disk_space(self._state.folder)
             finally:
                 self._end(process.child)
             if isinstance(error, MachineError) or self._closing.is_set():
@@ -96,7 +96,7 @@ class Checks:
         return verdict, builds
 
     def _process(self) -> _Process:
-        file = self._office.file
+        file = self._state.file
         while True:
             try:
                 process = self._idle.pop()
@@ -109,7 +109,7 @@ class Checks:
     def _start(self, file: ConfigFile) -> _Process:
         self._children.add(child := Child())
         try:
-            child.make(Checker, file, self._office.folder)
+            child.make(Checker, file, self._state.folder)
         except ArenaError:
             self._end(child)
             raise

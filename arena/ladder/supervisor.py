@@ -5,9 +5,10 @@ import time
 from typing import NamedTuple
 
 from arena.config.schema import Config
-from arena.ladder.coordinator import Coordinator, Step, Terms
-from arena.ladder.office import Office, tell_organiser
-from arena.ladder.room import check_room
+from arena.ladder.coordinator import Coordinator, CoordinatorOptions, Step
+from arena.ladder.disk_space import check_disk_space
+from arena.ladder.state import LadderState
+from arena.ladder.troubles import tell_organiser
 from arena.store.writer import BusyError
 from arena.system.child import LAST_SECONDS, Child
 
@@ -18,7 +19,7 @@ class _Task(NamedTuple):
     """What a coordinator was started for. Any change needs a new coordinator."""
 
     config: Config
-    terms: Terms
+    options: CoordinatorOptions
 
 
 class Supervisor:
@@ -26,25 +27,25 @@ class Supervisor:
 
     subject = "games"
 
-    def __init__(self, office: Office, terms: Terms) -> None:
-        self._office, self._terms = office, terms
+    def __init__(self, state: LadderState, options: CoordinatorOptions) -> None:
+        self._state, self._options = state, options
         self._child: Child | None = None
         self._task: _Task | None = None
-        self._closing = office.closing
+        self._closing = state.closing
 
     def _wanted(self) -> _Task:
-        return _Task(self._office.file.with_changes(deadline=None).config, self._terms)
+        return _Task(self._state.file.with_changes(deadline=None).config, self._options)
 
     def open(self) -> None:
         """Start a coordinator. Once this returns, its run exists."""
         self._end()
-        check_room(self._office.folder)
-        task, file = self._wanted(), self._office.file
+        check_disk_space(self._state.folder)
+        task, file = self._wanted(), self._state.file
         self._child = child = Child()
         self._task = task
         patience = time.monotonic() + LAST_SECONDS + 1
         while True:  # the coordinator of a server that was killed may still be leaving
-            child.make(Coordinator, file, task.terms)
+            child.make(Coordinator, file, task.options)
             try:
                 child.call("open")
                 return
@@ -71,7 +72,7 @@ class Supervisor:
 
     def _work(self) -> None:
         while not self._closing.is_set():
-            with self._office.noting_trouble(self.subject):
+            with self._state.troubles.noting(self.subject):
                 self._step()
                 continue
             self._end()
@@ -93,20 +94,18 @@ class FinalSupervisor(Supervisor):
     _done: _Task | None = None
 
     def _wanted(self) -> _Task:
-        return super()._wanted()._replace(terms=self._terms._replace(final=self._office.final))
+        return super()._wanted()._replace(options=self._options._replace(final=self._state.final))
 
     def _is_due(self) -> bool:
         """Return whether there is work. A final waits for the verdicts on all that came in time."""
-        office = self._office
+        state = self._state
         if self._child:
             return True
-        return (
-            bool(office.final) and self._done != self._wanted() and not office.uploads.unchecked()
-        )
+        return bool(state.final) and self._done != self._wanted() and not state.uploads.unchecked()
 
     def _step(self) -> None:
         if not self._is_due():
             time.sleep(STEP_SECONDS)
         elif self._play().is_complete and self._task:
             self._end()
-            self._done, self._office.finished_final = self._task, self._task.terms.final
+            self._done, self._state.finished_final = self._task, self._task.options.final

@@ -19,7 +19,7 @@ class Past:
     def __init__(self, db: sqlite3.Connection | None = None, run: Run | None = None) -> None:
         self.entrants = run.entrants if run else ()
         self.tournaments = run.tournaments if run else ()
-        self.is_ladder = run is not None and run.is_ladder
+        self.has_open_field = run is not None and run.has_open_field
         self.is_of_first_format = run is not None and run.adopted is None
         self.adopted = (run.adopted if run else None) or {}
         self._snapshots = db and Snapshots(db)

@@ -82,7 +82,7 @@ class Publicity:
     def _is_personal(self, entry: Entry) -> bool:
         """On a ladder, a rival reads along, and an error's message can quote code."""
         entrant = self._entrant(entry)
-        is_own = entrant and (entrant.alias or entrant.id or self._run.is_ladder)
+        is_own = entrant and (entrant.alias or entrant.id or self._run.has_open_field)
         return bool(is_own) or self._is_name_hidden(entry)
 
     def _is_readers(self, entry: Entry) -> bool:

@@ -178,8 +178,10 @@ class Tournament(msgspec.Struct, frozen=True):
     """Whether it is also rated with the luck taken out."""
     is_comparison: bool = False
     """Then a seat's bot seed is the same in every rotation."""
-    is_ladder: bool = False
-    """Then its seeds hash the bots' fingerprints too, and only whole deals are shown."""
+    has_open_field: bool = msgspec.field(default=False, name="is_ladder")
+    """Whether bots may join while it plays. Then its seeds hash the bots' fingerprints too, and
+    only whole deals are shown.
+    """
 
     @property
     def anchors(self) -> dict[str, float]:
@@ -218,5 +220,5 @@ class Run(msgspec.Struct, frozen=True):
     """When it was last played, in UTC."""
 
     @property
-    def is_ladder(self) -> bool:
-        return any(own.is_ladder for own in self.tournaments)
+    def has_open_field(self) -> bool:
+        return any(own.has_open_field for own in self.tournaments)

@@ -263,9 +263,9 @@ class StoredTournament:
     def _one(self, table: StoredTable, number: int) -> StoredGame | None:
         own = self.tournament
         first, games = number, 1
-        if own.is_ladder:
+        if own.has_open_field:
             first, games = number - number % own.players, own.players
-        found = self.games_at(table, range(first, first + games), whole=own.is_ladder)
+        found = self.games_at(table, range(first, first + games), whole=own.has_open_field)
         return next((game for game in found if game.record.number == number), None)
 
     def causes(self) -> list[Cause]:

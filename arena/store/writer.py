@@ -182,7 +182,7 @@ class TournamentWriter:
             for entry in tournament.entries
             if entry.kind
         }
-        self._bots = {
+        self.bot_ids = {
             name: self._id("bots", "name, fingerprint", identity)
             for name, identity in self._identities.items()
         }
@@ -203,7 +203,7 @@ class TournamentWriter:
         return int(found.fetchone()[0])
 
     def _key(self, names: Sequence[str]) -> tuple[int, str]:
-        return self._setting, ",".join([str(self._bots[name]) for name in names])
+        return self._setting, ",".join([str(self.bot_ids[name]) for name in names])
 
     def reschedule(self, tables: Iterable[Sequence[str]]) -> None:
         """Make the stored games of these tables count, in this order, and no others."""
@@ -219,7 +219,7 @@ class TournamentWriter:
         db.execute("CREATE TEMP TABLE limits (bot INTEGER PRIMARY KEY, now TEXT)")
         db.executemany(
             "INSERT INTO limits VALUES (?, ?)",
-            [(self._bots[name], limits) for name, limits in self._limits.items()],
+            [(self.bot_ids[name], limits) for name, limits in self._limits.items()],
         )
         db.execute(
             "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
@@ -235,7 +235,7 @@ class TournamentWriter:
         self._db.execute(
             "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
             "JOIN tables ON id = table_id WHERE setting = ? AND bot = ?",
-            (self._setting, self._bots[name]),
+            (self._setting, self.bot_ids[name]),
         )
         self._set_aside_again()
 
@@ -275,7 +275,7 @@ class TournamentWriter:
             "WHERE setting = :setting AND bot = :bot AND fatal), "
             "(SELECT count(*) FROM tables CROSS JOIN games ON id = table_id "
             "WHERE setting = :setting AND instr(',' || bots || ',', ',' || :bot || ','))",
-            {"setting": self._setting, "bot": self._bots[name]},
+            {"setting": self._setting, "bot": self.bot_ids[name]},
         ).fetchone()
         return faults, games
 
@@ -338,7 +338,7 @@ class TournamentWriter:
                 name = names[game.member_in(seat)]
                 values = (
                     *(table, game.number, seat, step),
-                    *(fault.is_fatal, self._bots[name], self._limits[name]),
+                    *(fault.is_fatal, self.bot_ids[name], self._limits[name]),
                     *msgspec.structs.astuple(fault),
                 )
                 self._db.execute(
@@ -352,5 +352,5 @@ class TournamentWriter:
             "INSERT INTO timings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
             "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds, "
             "slowest = max(slowest, excluded.slowest), draws = draws OR excluded.draws",
-            (self._setting, self._bots[name], moves, seconds, slowest, draws),
+            (self._setting, self.bot_ids[name], moves, seconds, slowest, draws),
         )

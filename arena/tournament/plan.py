@@ -15,7 +15,6 @@ from arena.entries.catalog import Catalog
 from arena.entries.field import Field, FieldBuilder
 from arena.entries.found import FoundBot
 from arena.entries.roster import Person, read_roster
-from arena.entries.uploaded import UploadedBots
 from arena.errors import suggestion
 from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
@@ -24,6 +23,7 @@ from arena.store.past import Past
 from arena.store.records import Entrant, Seal, Tournament
 from arena.submissions.snapshots import Version
 from arena.text import count
+from arena.tournament.open_field import Arrivals
 from arena.tournament.schedule import Schedule
 
 MOST_GAMES_IN_RUN = 100_000_000
@@ -74,10 +74,10 @@ class Plan(NamedTuple):
     """By a source's fingerprint."""
     adopted: dict[str, str]
     imports: dict[str, str]
-    is_final: bool = False
-    """Whether it is a ladder's final, which plays no stored game again."""
+    is_sealed: bool = False
+    """Whether the run keeps what it begins with, and plays no stored game again."""
     is_finished: bool = False
-    """Whether it is a final with all its games. Its tournaments are then as they are stored."""
+    """Whether it is sealed and has all its games. Its tournaments are then as they are stored."""
 
     @property
     def games(self) -> int:
@@ -94,10 +94,10 @@ def make_plan(
     catalog: Catalog,
     past: Past,
     classes: Sequence[type[Bot]] = (),
-    uploaded: UploadedBots | None = None,
+    uploaded: Arrivals | None = None,
     roster: Sequence[Person] | None = None,
 ) -> Plan:
-    """With `uploaded`, it is a ladder's. A `roster` takes the place of the config's."""
+    """With `uploaded`, its field is open. A `roster` takes the place of the config's."""
     config = file.config
     # What needs no bot is checked first, since finding bots runs their code and takes time.
     settings = tournament_settings(file)
@@ -113,7 +113,7 @@ def make_plan(
         catalog.add_class(bot)
     if uploaded:
         uploaded.add(roster)
-        catalog.is_ladder = True
+        catalog.has_open_field = True
 
     tournaments: list[TournamentPlan] = []
     for (own, node), setting in zip(file.tournaments(), settings):
@@ -177,8 +177,8 @@ def _plan_tournament(
 ) -> TournamentPlan:
     playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
     names = [bot.seed_name or bot.name for bot in playing]
-    players, is_ladder = setting.players, catalog.is_ladder
-    if len(names) < players and not is_ladder:
+    players, has_open_field = setting.players, catalog.has_open_field
+    if len(names) < players and not has_open_field:
         failures = "".join(f" Failed to load: {bot.problem}" for bot in failed[:3])
         raise node.at("bots").error(
             f"a table of {players} needs {players} bots, but there are only "
@@ -218,9 +218,9 @@ def _plan_tournament(
     name = own.name or setting.game
     sample = schedule_seed(seed, name)
     schedule = Schedule(names, players, gauntlet, own.max_tables, sample)
-    if is_ladder and 0 < schedule.tables < schedule.fewest_tables:  # its field grows unasked
+    if has_open_field and 0 < schedule.tables < schedule.fewest_tables:  # its field grows unasked
         schedule = Schedule(names, players, gauntlet, schedule.fewest_tables, sample)
-    if schedule.tables < schedule.fewest_tables and not is_ladder:
+    if schedule.tables < schedule.fewest_tables and not has_open_field:
         raise node.at("max_tables").error(
             f"max_tables must be at least {schedule.fewest_tables}, or some of the "
             f"{len(names)} bots could not be compared."
@@ -236,7 +236,7 @@ def _plan_tournament(
         anchors,
         precision=own.precision,
         luck=own.luck,
-        is_ladder=is_ladder,
+        has_open_field=has_open_field,
     )
     versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
     return TournamentPlan(tournament, field.bots, schedule, versions, tuple(sorted(gauntlet)))

@@ -122,7 +122,7 @@ class Results:
             game = reader.game(id)
         except (InputError, KeyError):  # or of a bot that came after this edition
             flask.abort(404, "This run has no such game.")
-        if reader.run.is_ladder and not reader.has_whole_deal(game):
+        if reader.run.has_open_field and not reader.has_whole_deal(game):
             flask.abort(404, "This run has no such game.")
         if id != game.permanent_id:
             return flask.redirect(self._site.links.game(game.permanent_id))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from arena.entries.matching import Matcher
 from arena.entries.register import Register
 from arena.entries.roster import read_roster
-from arena.entries.uploaded import members_on, person_of, stored_person
+from arena.ladder.uploaded import members_on, person_of, stored_person
 from arena.store.records import Entrant
 from arena.store.uploads import Member
 from arena.submissions import courses

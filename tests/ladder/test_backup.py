@@ -38,7 +38,7 @@ def test_a_ladder_is_backed_up_whole_while_it_plays_and_again_later(desk):
     if sys.platform != "win32":
         modes = {stat.S_IMODE(path.stat().st_mode) for path in (copy, *copy.rglob("*"))}
         assert modes == {0o600, 0o700}
-    assert Uploads(copy).members() == ladder.office.uploads.members()
+    assert Uploads(copy).members() == ladder.state.uploads.members()
     assert desk.json("grades", copy) == desk.json("grades", "run")
     for out in copy, "run":
         desk.run(out=out)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.entries.identity import pair_up
-from arena.store import finals
+from arena.ladder import finals
 from arena.store.past import past_of
 from arena.store.reader import store_in
 from arena.store.records import Entrant
