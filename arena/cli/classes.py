@@ -70,7 +70,7 @@ def grades(
     from arena.authoring.scaffold import starters
     from arena.classroom import copies, grades
     from arena.classroom.feedback import write_feedback
-    from arena.classroom.graded_run import failed_checks, graded_run
+    from arena.ladder.graded_run import failed_checks, graded_run
     from arena.standings import formats
     from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text

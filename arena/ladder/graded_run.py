@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.entries.identity import pair_up
-from arena.entries.uploaded import entrant_of
-from arena.store import finals
+from arena.ladder import finals
+from arena.ladder.uploaded import entrant_of
 from arena.store.past import past_of
 from arena.store.reader import store_in
 from arena.store.records import Entrant

@@ -1,0 +1,151 @@
+"""A served ladder's config, uploads and finals, and the rules for changing them."""
+
+import threading
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+
+from arena.config.deadline import in_words
+from arena.config.file import ConfigFile, load_config
+from arena.entries.roster import Person, read_roster
+from arena.entries.sandbox_rule import SandboxRule
+from arena.ladder import finals, limits
+from arena.ladder.disk_space import check_disk_space
+from arena.ladder.limits import RefusalError
+from arena.ladder.membership import Membership
+from arena.ladder.preconditions import check_can_be_a_ladder, fit_to_serve
+from arena.ladder.troubles import Troubles
+from arena.store.uploads import Member, Upload, Uploads
+from arena.text import file_name
+
+
+def _safe_name(sent: str) -> str:
+    """Return a file name for an upload. A long one loses its start, since its end says more."""
+    name = PureWindowsPath(sent).name.encode(errors="replace")[-150:].decode(errors="ignore")
+    return file_name(name.lstrip("-"))
+
+
+def _roster_in(file: ConfigFile) -> list[Person]:
+    path = file.roster_path()
+    assert path
+    return read_roster(path)
+
+
+class LadderState:
+    """A LadderState is what the threads of a ladder's server share.
+
+    Visitors reach the server at `url`, and only from this machine if it `is_loopback`.
+    """
+
+    def __init__(self, file: ConfigFile, folder: Path, url: str, is_loopback: bool) -> None:
+        self.file, self.folder = fit_to_serve(file, is_loopback), folder
+        self._is_loopback = is_loopback
+        roster = _roster_in(self.file)
+        check_can_be_a_ladder(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.uploads, self._lock = Uploads(folder), threading.RLock()
+        self.uploads.create()
+        self.members = Membership(self.uploads, folder, url)
+        self.members.admit(roster)
+        self.final = self._latest_final()
+        """The number of the latest final that was asked for, or 0."""
+        self.finished_final = 0
+        """The number of the latest final that this server has seen finished, or 0."""
+        self.stirred = threading.Event()
+        """It is set when there may be something new to check."""
+        self.closing = threading.Event()
+        self.troubles = Troubles(self.closing)
+        self._seen: object = None
+
+    def _latest_final(self) -> int:
+        note = self.uploads.note("final")
+        asked = 1 if note == "begun" else int(note or 0)
+        later = [number for number in finals.numbers_with_a_store(self.folder) if number > asked]
+        begun = [
+            number for number in later if finals.is_final(finals.folder_of(self.folder, number))
+        ]
+        return max([asked, *begun])
+
+    @property
+    def trusts_entrants(self) -> bool:
+        """Whether the config lets the entrants' code run without a sandbox."""
+        return not SandboxRule(self.file).applies
+
+    @property
+    def is_final(self) -> bool:
+        return self.final > 0
+
+    def follow_files(self) -> None:
+        """Take in a changed config or roster. While one is broken, the last sound one holds."""
+        with self._lock, self.troubles.noting("files"):
+            paths = self.file.path, *self.file.present(self.file.config.entrants)
+            seen = [(stat.st_mtime_ns, stat.st_size) for stat in map(Path.stat, paths)]
+            if seen != self._seen or "files" in self.troubles:
+                file = fit_to_serve(load_config(self.file.path), self._is_loopback)
+                self.members.admit(_roster_in(file))
+                self.file = file
+                self.members.write_links()
+                self._seen = seen
+
+    @property
+    def is_past_deadline(self) -> bool:
+        deadline = self.file.deadline
+        return deadline is not None and datetime.now(UTC) >= deadline
+
+    def why_closed(self, to_organiser: bool = False) -> str:
+        """Return why no more versions are taken, or an empty string while they are."""
+        deadline = self.file.deadline
+        if deadline and self.is_past_deadline and (self.is_final or not to_organiser):
+            return f"The deadline was {in_words(deadline)}, so no more versions are taken."
+        return "The final has begun, so no more versions are taken." if self.is_final else ""
+
+    def _check_open(self, to_organiser: bool) -> None:
+        self.follow_files()
+        if why := self.why_closed(to_organiser):
+            raise RefusalError(403, why)
+
+    def receive(self, member: Member, name: str, data: bytes, by_organiser: bool) -> int:
+        """Store an upload, and return its number once it is safe on the disk."""
+        with self._lock:
+            self._check_open(by_organiser)
+            limits.check_size(len(data))
+            limits.check_waiting(member.number, self.uploads.unchecked())
+            if not by_organiser:
+                limits.check_rate(self.uploads.of(member.number))
+                limits.check_storage(self.uploads.stored_bytes(member.number) + len(data))
+            check_disk_space(self.folder, len(data))
+            number = self.uploads.add(member.number, _safe_name(name), data, by_organiser)
+        self.stirred.set()
+        return number
+
+    def go_back_to(self, upload: Upload, by_organiser: bool) -> None:
+        with self._lock:
+            self._check_open(by_organiser)
+            if not upload.may_play:
+                raise RefusalError(409, "Only a version that passed and is not withdrawn can play.")
+            self.uploads.prefer(upload)
+
+    @property
+    def final_is_due(self) -> bool:
+        return not self.is_final and (self.is_past_deadline or not self.file.deadline)
+
+    def begin_final(self, after: int | None = None) -> None:
+        """Ask for a final. Earlier ones are kept.
+
+        A request that is sent twice must begin one final. So it names the final that it comes
+        `after`, or else it counts only if no final is under way.
+        """
+        with self._lock:
+            self.follow_files()
+            if not self.is_final and not self.final_is_due:
+                raise RefusalError(409, "The final can be played once the deadline has passed.")
+            if after is None and self.is_final:
+                if not finals.is_finished(finals.folder_of(self.folder, self.final)):
+                    return
+            elif (after or 0) != self.final:
+                return
+            if trouble := self.troubles.get("files"):
+                words = "A final keeps the config and the roster that it begins with"
+                raise RefusalError(409, f"{words}, so mend this first: {trouble}")
+            number = max([self.final, *finals.numbers_with_a_store(self.folder)]) + 1
+            self.uploads.set_note("final", str(number))
+            self.final = number
