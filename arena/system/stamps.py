@@ -1,0 +1,30 @@
+"""Noticing that files have changed, without reading them."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Stamp(NamedTuple):
+    """A Stamp is what the file system says of a file at one moment."""
+
+    written: tuple[str, int, int]
+    """This is the path, the size and the time of the last write, which most edits change."""
+    identity: tuple[int, int]
+    """The inode and the time of its last change also show an edit that has kept `written`.
+
+    They change without any edit too, as when the file gets other rights or another hard link.
+    """
+
+
+def stamps_of(paths: Iterable[Path | str]) -> list[Stamp]:
+    """Return a stamp for each of the files or folders that can be reached."""
+    stamps = []
+    for path in paths:
+        with contextlib.suppress(OSError):
+            status = os.stat(path)
+            written = str(path), status.st_size, status.st_mtime_ns
+            stamps.append(Stamp(written, (status.st_ino, status.st_ctime_ns)))
+    return stamps
