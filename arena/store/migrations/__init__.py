@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.store import second_format
+from arena.store.migrations import run_format_2
 
 _FIRST_FORMAT = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -53,7 +53,7 @@ class Migration(NamedTuple):
 
 MIGRATIONS = (
     Migration(_FIRST_FORMAT),
-    Migration(second_format.SCRIPT, second_format.fill),
+    Migration(run_format_2.SCRIPT, run_format_2.fill),
     Migration(_THIRD_FORMAT),
 )
 """Number n takes a store from format n to n + 1."""
