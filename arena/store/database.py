@@ -1,19 +1,35 @@
-"""The store's format, and opening it."""
+"""Opening a run's store or a ladder's uploads, and bringing an older format up to date."""
 
 import contextlib
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from arena.errors import InputError, MachineError
-from arena.store.migrations import MIGRATIONS
-from arena.system import private_files
+from arena.store import STORE_FILE, UPLOADS_FILE, migrations
+from arena.system import atomic
 
-APPLICATION = int.from_bytes(b"Aren")
-FORMAT = len(MIGRATIONS)
+
+class StoreKind(NamedTuple):
+    application: int
+    """SQLite's header holds this number, which tells the file from other databases."""
+    migrations: Sequence[migrations.Migration]
+    has_log: bool
+    """A store with one writer has a write-ahead log, so that no reader holds the writer up."""
+
+    @property
+    def format(self) -> int:
+        return len(self.migrations)
+
+
+KINDS = {
+    STORE_FILE: StoreKind(int.from_bytes(b"Aren"), migrations.OF_RUN, has_log=True),
+    UPLOADS_FILE: StoreKind(0, migrations.OF_LADDER, has_log=False),
+}
 PATIENCE_MS = 2000
-"""With another program that is in the middle of reading."""
+"""A writer waits this long for another program that is in the middle of reading."""
 
 
 @contextlib.contextmanager
@@ -50,51 +66,88 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60)
 
 
-def _format(db: sqlite3.Connection, path: Path) -> int:
+def _checked_format(db: sqlite3.Connection, path: Path, verify: bool) -> int:
+    """Return the store's format. Raise InputError if it is foreign, too new or damaged."""
+    kind = KINDS[path.name]
     application, version, objects = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if objects and (application != APPLICATION or version < 1):
+    if objects and (application != kind.application or version < 1):
         raise damaged(path, "it is another program's database")
-    if version > FORMAT:
+    if version > kind.format:
         raise InputError(
             f"{path}: was written by a newer Arena (format {version}; this one reads up to "
-            f"{FORMAT}). It was left as it is. Upgrade Arena to open it."
+            f"{kind.format}). It was left as it is. Upgrade Arena to open it."
         )
-    (health,) = db.execute("PRAGMA quick_check(1)").fetchone()
-    if health != "ok":
-        raise damaged(path, health.splitlines()[-1])
+    if verify or version < kind.format:
+        (health,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        if health != "ok":
+            raise damaged(path, health.splitlines()[-1])
     return int(version)
 
 
-def _migrate(db: sqlite3.Connection, version: int) -> None:
-    for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
-        db.executescript(f"BEGIN; {migration.script}")
-        migration.then(db)
-        db.execute(f"PRAGMA application_id = {APPLICATION}")
-        db.execute(f"PRAGMA user_version = {reached}")
-        db.execute("COMMIT")
+def _migrate(db: sqlite3.Connection, path: Path) -> None:
+    """Run the migrations that are due in one transaction, so that an interruption loses nothing."""
+    kind = KINDS[path.name]
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Another process may have migrated the file while this one waited for its turn.
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        for migration in kind.migrations[version:]:
+            for statement in migration.script.split(";\n"):  # executescript would commit
+                db.execute(statement)
+            try:
+                migration.then(db, path)
+            except (ValueError, LookupError) as error:
+                raise damaged(path, error) from None
+        db.execute(f"PRAGMA application_id = {kind.application}")
+        db.execute(f"PRAGMA user_version = {kind.format}")
 
 
-def open_to_read(path: Path, private: bool = False) -> sqlite3.Connection:
-    """A snapshot, even during a run. An older format is brought up to date in a private copy.
+@contextlib.contextmanager
+def opened(
+    path: Path, access: Literal["read", "copy", "write"], verify: bool = True
+) -> Iterator[sqlite3.Connection]:
+    """Yield a connection to an existing store, in the current format. An empty file is a new one.
 
-    With `private` it is always a copy, which may be written to.
+    "read" shows the store as it is at one moment, and "copy" gives a temporary copy that may be
+    changed. Both leave the file in its format, and "write" migrates it. With `verify`, the whole
+    file is first searched for damage. SQLite's errors in the block become Arena's.
     """
-    db = connect(path, "ro")
-    try:
-        db.execute("BEGIN")
-        version = _format(db, path)
-        if version == FORMAT and not private:
-            return db
-        with contextlib.closing(db):
-            db.backup(copy := sqlite3.connect("", isolation_level=None))
-        _migrate(copy, version)
-    except BaseException:
-        db.close()
-        raise
-    return copy
+    kind = KINDS[path.name]
+    # Without a log, only a writable connection can roll back the journal of a killed writer.
+    mode = "ro" if kind.has_log and access != "write" else "rw"
+    with explained(path), contextlib.ExitStack() as exits:
+        db = exits.enter_context(contextlib.closing(connect(path, mode)))
+        if access != "write":
+            db.execute("BEGIN")
+        is_old = _checked_format(db, path, verify) < kind.format
+        if access == "copy" or (access == "read" and is_old):
+            copy = exits.enter_context(
+                contextlib.closing(sqlite3.connect("", isolation_level=None))
+            )
+            db.backup(copy)
+            db.close()
+            db = copy
+        elif access == "write" and kind.has_log:
+            db = exits.enter_context(contextlib.closing(_with_log(db, path)))
+        if is_old:
+            _migrate(db, path)
+        yield db
+
+
+def copy_to(db: sqlite3.Connection, target: Path) -> None:
+    """Write the store into one file that needs no log beside it."""
+    with contextlib.closing(sqlite3.connect(target)) as copy:
+        db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
+
+
+def remove_side_files(path: Path) -> None:
+    """Remove the log and the journal of a store, which SQLite would apply to its replacement."""
+    for ending in ("-wal", "-shm", "-journal"):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
 def _leave_readers_behind(db: sqlite3.Connection, path: Path) -> None:
@@ -102,50 +155,27 @@ def _leave_readers_behind(db: sqlite3.Connection, path: Path) -> None:
 
     The copy has the same pages, so a log that a crash leaves beside it does no harm.
     """
-    draft = path.with_suffix(".part")
-    try:
-        draft.unlink(missing_ok=True)
-        private_files.ensure(draft)
-        with contextlib.closing(sqlite3.connect(draft)) as copy:
-            db.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
+    with atomic.replacing(path) as draft:
+        copy_to(db, draft)
         db.close()
-        draft.replace(path)
-        for ending in ("-wal", "-shm"):
-            Path(f"{path}{ending}").unlink(missing_ok=True)
-    finally:
-        draft.unlink(missing_ok=True)
+    remove_side_files(path)
 
 
-def _start_logging(db: sqlite3.Connection) -> bool:
+def _with_log(db: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+    """Start the write-ahead log. Return `db`, or a new connection if a reader was in the way."""
     db.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
     try:
         db.execute("PRAGMA journal_mode = WAL")
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise
-        return False
+        with contextlib.suppress(PermissionError):  # Windows replaces no open file
+            _leave_readers_behind(db, path)
+        db = connect(path, "rw")
+        db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA busy_timeout = 60000")
-    return True
-
-
-def open_to_write(path: Path) -> sqlite3.Connection:
-    with contextlib.suppress(OSError):  # SQLite then says why the file cannot be opened
-        private_files.ensure(path)  # and SQLite gives the side files the same mode
-    db = connect(path, "rwc")
-    try:
-        version = _format(db, path)
-        if not _start_logging(db):
-            with contextlib.suppress(PermissionError):  # Windows replaces no open file
-                _leave_readers_behind(db, path)
-            db = connect(path, "rwc")
-            db.execute("PRAGMA journal_mode = WAL")
-        # A power cut may then lose the last batches, which are played again, but never the file.
-        db.execute("PRAGMA synchronous = NORMAL")
-        _migrate(db, version)
-    except BaseException:
-        db.close()
-        raise
+    # A power cut may then lose the last batches, which are played again, but never the file.
+    db.execute("PRAGMA synchronous = NORMAL")
     return db
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
-from arena.store import database
+from arena.store import STORE_FILE, database
 from arena.store.reader import Reader, reader_of, store_in
+from arena.system.stamps import stamps_of
 
 
 class _Reopening(threading.local):
-    """Stands for a connection. Each thread gets its own when it asks, until it lets go."""
+    """This stands for a connection. Each thread that asks gets one, until it closes it."""
 
-    path: Path
     db: sqlite3.Connection | None = None
 
     def __init__(self, path: Path) -> None:
@@ -32,41 +32,37 @@ class _Reopening(threading.local):
 
 
 class Follower:
+    """A Follower reads the store itself or, while that has an older format, a migrated copy."""
+
     def __init__(self, folder: Path) -> None:
         self._path = store_in(folder)
         self._scratch = tempfile.TemporaryDirectory(prefix="arena-")
-        self._own, self._copy = _Reopening(self._path), _Reopening(Path(self._scratch.name, "copy"))
-        self._is_checked = False
+        self._store = _Reopening(self._path)
+        self._copy = _Reopening(Path(self._scratch.name, STORE_FILE))
+        self._is_verified = False
 
     def stamp(self) -> object:
-        """Changes when the store does."""
-        found = []
-        for path in (self._path, Path(f"{self._path}-wal")):
-            with contextlib.suppress(OSError):
-                found.append(((own := path.stat()).st_mtime_ns, own.st_size, own.st_ino))
-        return found
+        """Return a value that changes when the store does."""
+        # A reader that runs as root gives the log an owner, which would count as a change.
+        stamps = stamps_of([self._path, f"{self._path}-wal"])
+        return [(stamp.written, stamp.inode) for stamp in stamps]
 
     @contextlib.contextmanager
     def snapshot(self) -> Iterator[Reader]:
         """Nothing changes within the block. After it, the reader sees the store as it is then."""
-        with database.explained(self._path), contextlib.closing(self._own):
-            db = self._own
-            is_old = db.execute("PRAGMA user_version").fetchone()[0] != database.FORMAT
-            if is_old or not self._is_checked:
-                with contextlib.closing(database.open_to_read(self._path)) as checked:
-                    if is_old:
-                        self._own.close()
-                        db = self._copy
-                        with contextlib.closing(sqlite3.connect(db.path)) as copy:
-                            checked.backup(copy)
-                self._is_checked = True
-            with contextlib.closing(db):
-                db.execute("BEGIN")
-                yield reader_of(cast(sqlite3.Connection, db), self._path)
+        with database.opened(self._path, "read", verify=not self._is_verified) as checked:
+            self._is_verified = True
+            is_copy = not checked.execute("SELECT file FROM pragma_database_list").fetchone()[0]
+            if is_copy:
+                database.copy_to(checked, self._copy.path)
+        db = self._copy if is_copy else self._store
+        with database.explained(self._path), contextlib.closing(db):
+            db.execute("BEGIN")
+            yield reader_of(cast(sqlite3.Connection, db), self._path)
 
     def let_go(self) -> None:
-        """For this thread."""
-        self._own.close()
+        """Close the connections of the calling thread."""
+        self._store.close()
         self._copy.close()
 
     def close(self) -> None:

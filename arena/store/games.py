@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
-import msgspec
-
-from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.games import CHANCE, Game, State, Step, replay
 from arena.plugins.installed import find_game
 from arena.store import rules
 from arena.store.records import Entry, Record, Tournament, unpack_choices, unpack_outcome
+
+
+class _Setting(Protocol):
+    @property
+    def game(self) -> str: ...
+    @property
+    def players(self) -> int: ...
+    @property
+    def rules(self) -> dict[str, Any]: ...
 
 
 class StoredGame:
@@ -35,10 +41,10 @@ class StoredGame:
 
     @classmethod
     def unstored(
-        cls, setting: Setting, label: str, names: Sequence[str], record: Record
+        cls, setting: _Setting, label: str, names: Sequence[str], record: Record
     ) -> "StoredGame":
-        """One that belongs to no run."""
-        game, players, options = msgspec.structs.astuple(setting)
+        """Return a game that belongs to no run."""
+        game, players, options = setting.game, setting.players, setting.rules
         members = [Entry(name, "", None) for name in names]
         return cls(Tournament(game, game, players, options, 1, 1, ()), label, members, record)
 

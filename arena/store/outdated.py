@@ -46,11 +46,6 @@ class AllGames(StoredTournament):
             entries[name, fingerprint] = from_json(entry, Entry)
         if permanent.isalnum():
             self._settings = f"permanent = '{permanent}' AND +{self._settings}"
-        tables = db.execute(f"SELECT bots FROM tables WHERE {self._settings}")
-        played = {bot for (bots,) in tables for bot in bots.split(",")}
-        for bot, name, fingerprint in db.execute("SELECT * FROM bots"):
-            if str(bot) in played:  # format 1 kept no more of it
-                entries.setdefault((name, fingerprint), Entry(name, "", fingerprint))
         for entry in tournament.entries:  # today's go last
             entries.pop(key := (entry.seed_name, entry.fingerprint or ""), None)
             entries[key] = entry
@@ -63,8 +58,8 @@ class AllGames(StoredTournament):
             "SELECT max((SELECT max(number) FROM games WHERE table_id = id)) FROM tables "
             f"WHERE {self._settings}"
         ).fetchone()
-        own = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1)
-        super().__init__(db, own, settings[0])
+        whole = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1)
+        super().__init__(db, whole, settings[0])
         self.number = {key: at for at, key in enumerate(entries)}
         """By seed name and fingerprint, the entry's."""
         self.appearances = list(

@@ -6,11 +6,10 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.store import database
+from arena.store import STORE_FILE, database
 from arena.store.reader import stored_run
 from arena.store.records import Run, Seal, from_json
 from arena.store.snapshots import Snapshots
-from arena.submissions.files import STORE_FILE
 
 
 class Past:
@@ -20,8 +19,6 @@ class Past:
         self.entrants = run.entrants if run else ()
         self.tournaments = run.tournaments if run else ()
         self.is_ladder = run is not None and run.is_ladder
-        self.is_of_first_format = run is not None and run.adopted is None
-        self.adopted = (run.adopted if run else None) or {}
         self._snapshots = db and Snapshots(db)
         self.fingerprints = self._snapshots.fingerprints() if self._snapshots else frozenset()
         row = db and db.execute("SELECT value FROM meta WHERE key = 'seals'").fetchone()
@@ -44,7 +41,8 @@ def past_of(folder: Path) -> Iterator[Past]:
     if not os.path.isfile(path):
         yield Past()
         return
-    with database.explained(path), contextlib.closing(database.open_to_read(path)) as db:
-        past = Past(db, stored_run(db, path))
-        with contextlib.closing(past):
-            yield past
+    with (
+        database.opened(path, "read") as db,
+        contextlib.closing(Past(db, stored_run(db, path))) as past,
+    ):
+        yield past

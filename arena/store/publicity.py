@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.config.schema import Anchor
 from arena.faults import Fault
 from arena.store.games import StoredGame
 from arena.store.records import Entrant, Entry, Run, Tournament
@@ -121,9 +120,9 @@ class Publicity:
                 public = next(option for option in options if option not in taken)
                 taken.add(public)
             names[name] = public
-        anchor = [Anchor(names[bot], elo) for bot, elo in tournament.anchors.items()]
+        anchors = {names[bot]: elo for bot, elo in tournament.anchors.items()}
         entries = tuple(self._entry(entry, names[entry.name]) for entry in tournament.entries)
-        return replace(tournament, entries=entries, anchor=anchor)
+        return replace(tournament, entries=entries, anchors=anchors)
 
     def run(self) -> Run:
         """A config may hold any name or path, so it is left out where any is personal."""

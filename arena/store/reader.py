@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.errors import InputError, suggestion
-from arena.store import database, ids, settings
+from arena.store import STORE_FILE, database, ids, settings
 from arena.store.games import StoredGame
 from arena.store.outdated import AllGames
 from arena.store.publicity import Publicity
@@ -15,7 +15,6 @@ from arena.store.records import Run, from_json
 from arena.store.snapshots import Snapshots
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
-from arena.submissions.files import STORE_FILE
 
 
 def stored_run(db: sqlite3.Connection, path: Path) -> Run | None:
@@ -45,12 +44,9 @@ def reader_of(db: sqlite3.Connection, path: Path) -> "Reader":
 
 @contextlib.contextmanager
 def reading(folder: Path, at_leisure: bool = False) -> Iterator["Reader"]:
-    """`at_leisure` reads a copy, so that no run has to wait however long that takes."""
+    """Yield a Reader of the run. With `at_leisure` it reads a copy, so no run has to wait."""
     path = store_in(folder)
-    with (
-        database.explained(path),
-        contextlib.closing(database.open_to_read(path, at_leisure)) as db,
-    ):
+    with database.opened(path, "copy" if at_leisure else "read") as db:
         yield reader_of(db, path)
 
 
@@ -86,8 +82,8 @@ class Reader:
 
     def with_outdated(self, stored: StoredTournament) -> AllGames:
         """All games under the tournament's present rules, with any seed."""
-        own = stored.tournament
-        return AllGames(self._db, own, settings.with_any_seed(self._db, own))
+        tournament = stored.tournament
+        return AllGames(self._db, tournament, settings.with_any_seed(self._db, tournament))
 
     def _all_games(self, setting: int, permanent: str = "") -> AllGames:
         for tournament in self.run.tournaments:

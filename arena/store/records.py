@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple, NewType, TypeVar
 
 import msgspec
 
-from arena.config.schema import Anchor, Limits
 from arena.faults import Fault
 
 T = TypeVar("T")
@@ -164,13 +163,14 @@ class Tournament(msgspec.Struct, frozen=True):
     """For each table."""
     tables: int
     entries: tuple[Entry, ...]
-    anchor: Anchor | list[Anchor] | None = None
+    anchors: dict[str, float] = {}
+    """These bots, by name, have these ratings."""
     revision: int = 0
     """Counts the changes to the rules of a game from a package."""
     probe: str = ""
     """What identifies those rules. See `rules.probe`."""
     tables_left: int | None = None
-    """Once a bot is withdrawn, the tables without one. Format 1 did not count them."""
+    """Once a bot is withdrawn, this counts the tables without a withdrawn bot."""
     precision: float | None = None
     stop: Literal["precision", "games"] | None = None
     """With a precision, what ended its rounds. Until then, `games` is that of the latest."""
@@ -182,9 +182,8 @@ class Tournament(msgspec.Struct, frozen=True):
     """Then its seeds hash the bots' fingerprints too, and only whole deals are shown."""
 
     @property
-    def anchors(self) -> dict[str, float]:
-        own = [self.anchor] if isinstance(self.anchor, Anchor) else self.anchor or []
-        return {anchor.bot: anchor.elo for anchor in own}
+    def tables_that_count(self) -> int:
+        return self.tables if self.tables_left is None else self.tables_left
 
     @property
     def anchored_entries(self) -> dict[int, float]:
@@ -199,7 +198,8 @@ class Seal(msgspec.Struct, frozen=True):
     games: int
     """The games for each table or, with a precision, their cap."""
     gauntlet: tuple[str, ...]
-    limits: dict[str, Limits]
+    limits: dict[str, dict[str, Any]]
+    """These are each bot's limits, under the keys that a config uses."""
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -210,10 +210,6 @@ class Run(msgspec.Struct, frozen=True):
     """Without its seed."""
     tournaments: tuple[Tournament, ...]
     entrants: tuple[Entrant, ...] = ()
-    adopted: dict[str, str] | None = None
-    """Format 1 did not fingerprint a command's files outside its folder. By such a fingerprint,
-    those files' when the run was next played: with them it holds on. None until then.
-    """
     date: str = ""
     """When it was last played, in UTC."""
 

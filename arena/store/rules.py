@@ -8,24 +8,11 @@ from hashlib import blake2b
 
 import msgspec
 
-from arena.games import CHANCE, OVER, Game, State, replay
-from arena.plugins.installed import find_game, is_bundled, package_path
+from arena.games import CHANCE, OVER, State, replay
+from arena.plugins.installed import find_game, is_bundled
 from arena.store.records import Record, Tournament, unpack_choices, unpack_outcome
-from arena.submissions import files
-from arena.submissions.errors import LoadError
 
 _PROBE_GAMES, _PROBE_STEPS = 100, 2000
-
-
-def code_of(game: Game) -> str:
-    """The fingerprint of its package. While that stays the same, so do the rules."""
-    if is_bundled(game):
-        return ""
-    root = package_path(type(game).__module__)
-    try:
-        return files.fingerprint(files.describe(root, files.survey(root))) if root else "unknown"
-    except (LoadError, OSError):
-        return "unknown"
 
 
 def new_state(tournament: Tournament) -> State:

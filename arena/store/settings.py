@@ -5,7 +5,6 @@ import sqlite3
 
 from msgspec.structs import replace
 
-from arena.plugins.installed import find_game
 from arena.store import rules
 from arena.store.records import Record, Tournament
 
@@ -37,12 +36,18 @@ def as_tournament(db: sqlite3.Connection, setting: int) -> Tournament:
         "SELECT tournament, game, players, rules, revision, probe FROM settings WHERE id = ?",
         [setting],
     ).fetchone()
-    return Tournament(name, game, players, json.loads(options), 0, 0, (), None, revision, probe)
+    return Tournament(name, game, players, json.loads(options), 0, 0, (), {}, revision, probe)
 
 
-def enter(db: sqlite3.Connection, tournament: Tournament, seed: str) -> tuple[int, Tournament]:
-    """Once a package's code has changed, its games count only if they still replay."""
-    key, code = (*_key(tournament), seed), rules.code_of(find_game(tournament.game))
+def enter(
+    db: sqlite3.Connection, tournament: Tournament, seed: str, code: str
+) -> tuple[int, Tournament]:
+    """Return the id of the tournament's setting, and the tournament with its rules identified.
+
+    `code` is the fingerprint of the game's package. Once that has changed, the stored games count
+    only if they still replay.
+    """
+    key = *_key(tournament), seed
     known = db.execute(
         f"SELECT id, revision, code, probe {_ALIKE} AND seed = ? ORDER BY code = ? DESC, id DESC",
         (*key, code),

@@ -170,13 +170,12 @@ class StoredTournament:
         tournament = self.tournament
         if tournament.precision and not tournament.stop:
             return False
-        tables = tournament.tables if tournament.tables_left is None else tournament.tables_left
         query = "SELECT count(*) FROM games WHERE table_id = ? AND number < ?"
         stored: int = sum(
             self._db.execute(query, (table.id, tournament.games)).fetchone()[0]
             for table in self.tables()
         )
-        return stored >= tables * tournament.games
+        return stored >= tournament.tables_that_count * tournament.games
 
     def games(self) -> Iterator[StoredGame]:
         for table in self.tables():

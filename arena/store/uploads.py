@@ -6,40 +6,24 @@ A change is on the disk before its method returns.
 
 import contextlib
 import hashlib
+import io
 import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.errors import InputError, MachineError
-from arena.store import database
+from arena.errors import MachineError
+from arena.store import UPLOADS_FILE, database
 from arena.store.records import from_json, to_json
+from arena.store.snapshots import Snapshots
+from arena.system import private_files
+from arena.system.listings import File
 
-FILE = "ladder.sqlite"
-FORMAT = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS members (
-    number INTEGER PRIMARY KEY, token TEXT NOT NULL, place INTEGER, person TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS uploads (
-    id INTEGER PRIMARY KEY, member INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,
-    size INTEGER NOT NULL, digest TEXT NOT NULL, received REAL NOT NULL,
-    by_organiser INTEGER NOT NULL, precedence INTEGER NOT NULL,
-    passed INTEGER, fingerprint TEXT NOT NULL, games TEXT NOT NULL, UNIQUE (member, number));
-CREATE INDEX IF NOT EXISTS unchecked ON uploads (id) WHERE passed IS NULL;
-CREATE TABLE IF NOT EXISTS verdicts (upload INTEGER PRIMARY KEY, verdict TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS withdrawn (
-    member INTEGER, fingerprint TEXT, PRIMARY KEY (member, fingerprint));
-CREATE TABLE IF NOT EXISTS contents (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _COLUMNS = (
     "id, member, number, name, size, digest, received, by_organiser, precedence, passed, "
     "fingerprint, games, (member, fingerprint) IN withdrawn"
@@ -110,9 +94,9 @@ class Verdict(msgspec.Struct):
     seconds_a_game: dict[str, float] = {}
     """For each game that it plays."""
     imports: dict[str, str] = {}
-    builds: dict[str, str] = {}
-    """By a source's fingerprint, the digest of an archive. With these two, a slow import or build
-    holds up nobody a second time.
+    builds: list[str] = []
+    """These are the fingerprints of the sources that the check built. With them and the imports,
+    a slow build or import holds up nobody a second time.
     """
 
 
@@ -121,7 +105,7 @@ def new_token() -> str:
 
 
 def is_ladder(folder: Path) -> bool:
-    return (folder / FILE).is_file()
+    return (folder / UPLOADS_FILE).is_file()
 
 
 def in_play(uploads: Sequence[Upload]) -> dict[tuple[int, str], Upload]:
@@ -134,25 +118,16 @@ class Uploads:
     """For any thread of any process: each call has a connection of its own."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE
+        self._path = folder / UPLOADS_FILE
 
     def create(self) -> None:
-        """Unless it exists."""
-        self._path.touch(0o600)
-        with self._open() as db:
-            if not db.execute("PRAGMA user_version").fetchone()[0]:
-                db.executescript(_SCHEMA)
+        """Make the file if it is missing. Raise InputError if the one there is damaged."""
+        private_files.ensure(self._path)
+        with database.opened(self._path, "write"):
+            pass
 
-    @contextlib.contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        """Always for writing, or the journal of a killed writer could not be rolled back."""
-        with (
-            database.explained(self._path),
-            contextlib.closing(database.connect(self._path, "rw")) as db,
-        ):
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise InputError(f"{self._path}: was written by a newer Arena. Upgrade Arena.")
-            yield db
+    def _open(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+        return database.opened(self._path, "write", verify=False)
 
     @contextlib.contextmanager
     def _change(self, bears_on_field: bool = True) -> Iterator[sqlite3.Connection]:
@@ -163,13 +138,6 @@ class Uploads:
                 yield db
                 if bears_on_field:
                     db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
-
-    def open_to_copy(self) -> sqlite3.Connection:
-        """Return a connection for the caller to close. Raise InputError if the store is damaged."""
-        ((health,),) = self._rows("PRAGMA quick_check(1)")
-        if health != "ok":
-            raise database.damaged(self._path, health.splitlines()[-1])
-        return database.connect(self._path, "rw")
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:
@@ -206,14 +174,16 @@ class Uploads:
         return self._where("passed IS NULL")
 
     def add(self, member: int, name: str, data: bytes, by_organiser: bool) -> int:
-        """Its number."""
+        """Keep an upload, and return its number among the member's."""
+        digest = hashlib.sha256(data).hexdigest()
         with self._change(bears_on_field=False) as db:
             ((number, precedence),) = db.execute(
                 "SELECT count(*) + 1, coalesce(max(precedence), 0) + 1 FROM uploads "
                 "WHERE member = ?",
                 [member],
             )
-            row = member, number, name, len(data), _keep(db, data), time.time(), by_organiser
+            Snapshots(db).keep_content(digest, io.BytesIO(data))
+            row = member, number, name, len(data), digest, time.time(), by_organiser
             db.execute(
                 "INSERT INTO uploads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, '', '[]')",
                 (*row, precedence),
@@ -221,24 +191,36 @@ class Uploads:
         return int(number)
 
     def content(self, digest: str) -> bytes:
-        return bytes(self._rows("SELECT data FROM contents WHERE digest = ?", digest)[0][0])
+        with self._open() as db:
+            return b"".join(Snapshots(db).content(digest))
+
+    def keep_build(self, fingerprint: str, files: Sequence[File], root: Path) -> None:
+        """Keep what a check built, unless an earlier check has built the same source."""
+        with self._change(bears_on_field=False) as db:
+            if Snapshots(db).files_of_build(fingerprint) is None:
+                Snapshots(db).keep_build(fingerprint, files, root)
+
+    def restore_build(self, fingerprint: str, target: Path) -> bool:
+        """Write a build out as the folder `target`. Return whether it was kept."""
+        with self._open() as db:
+            return Snapshots(db).restore_build(fingerprint, target)
 
     def stored_bytes(self, member: int) -> int:
-        """With what was built from them. Equal files count once."""
-        ((size,),) = self._rows(
-            "SELECT total(length(data)) FROM contents WHERE digest IN ("
-            "SELECT digest FROM uploads WHERE member = ?1 UNION SELECT built.value FROM uploads "
+        """Return the size of a member's uploads and compressed builds. Equal files count once."""
+        (uploaded,), (built,) = self._rows(
+            "SELECT total(size) FROM (SELECT DISTINCT digest, size FROM uploads WHERE member = ?1) "
+            "UNION ALL SELECT total(length(data)) FROM contents WHERE digest IN ("
+            "SELECT json_extract(file.value, '$[1]') FROM uploads "
             "JOIN verdicts ON upload = uploads.id, json_each(verdict, '$.builds') AS built "
+            "JOIN builds ON builds.fingerprint = built.value, json_each(files) AS file "
             "WHERE member = ?1)",
             member,
         )
-        return int(size)
+        return int(uploaded + built)
 
-    def judge(self, upload: Upload, verdict: Verdict, builds: Mapping[str, bytes]) -> None:
+    def judge(self, upload: Upload, verdict: Verdict) -> None:
         with self._change(bears_on_field=verdict.passed) as db:
-            kept = {fingerprint: _keep(db, data) for fingerprint, data in builds.items()}
-            text = to_json(msgspec.structs.replace(verdict, builds=kept))
-            db.execute("REPLACE INTO verdicts VALUES (?, ?)", (upload.id, text))
+            db.execute("REPLACE INTO verdicts VALUES (?, ?)", (upload.id, to_json(verdict)))
             games = json.dumps(list(verdict.seconds_a_game))
             db.execute(
                 "UPDATE uploads SET passed = ?, fingerprint = ?, games = ? WHERE id = ?",
@@ -267,9 +249,3 @@ class Uploads:
                 else "DELETE FROM withdrawn WHERE (member, fingerprint) = (?, ?)",
                 (upload.member, upload.fingerprint),
             )
-
-
-def _keep(db: sqlite3.Connection, data: bytes) -> str:
-    digest = hashlib.sha256(data).hexdigest()
-    db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, data))
-    return digest

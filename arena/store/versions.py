@@ -2,12 +2,10 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from arena.store.records import Entry, to_json
-from arena.submissions.snapshots import Version
 from arena.text import shorten
 
 MOST_OUTPUT = 64 << 10
@@ -41,45 +39,25 @@ class Versions:
         return found
 
     def of(self, entry: Entry) -> StoredVersion | None:
-        own = self.by_id(entry.entrant).values() if entry.entrant is not None else ()
-        return next((version for version in own if version.fingerprint == entry.version), None)
+        known = self.by_id(entry.entrant).values() if entry.entrant is not None else ()
+        return next((version for version in known if version.fingerprint == entry.version), None)
 
-    def enter(self, setting: int, entry: Entry, versions: Mapping[str, Version]) -> None:
+    def enter(self, setting: int, entry: Entry, file_name: str) -> None:
         """Note a row of the standings as it is now."""
         has_version = entry.entrant is not None and entry.version
-        version = self._id(entry, versions.get(entry.version)) if has_version else 0
-        self._db.execute(
-            "REPLACE INTO entered VALUES (?, ?, ?, ?, ?)",
-            (
-                *(setting, entry.seed_name, entry.fingerprint or "", version),
-                to_json(entry),
-            ),
-        )
+        version = self._id(entry, file_name) if has_version else 0
+        row = setting, entry.seed_name, entry.fingerprint or "", version, to_json(entry)
+        self._db.execute("REPLACE INTO entered VALUES (?, ?, ?, ?, ?)", row)
 
-    def _id(self, entry: Entry, version: Version | None) -> int:
+    def _id(self, entry: Entry, file_name: str) -> int:
         db, key = self._db, (entry.entrant, entry.version)
-        name = version and shorten(version.path.name, 300)
-        undated = db.execute(
-            "SELECT id FROM versions JOIN entered ON version = id WHERE entrant = ? "
-            "AND length(versions.fingerprint) < 32 AND entered.fingerprint = ?",
-            (entry.entrant, entry.fingerprint),
-        ).fetchone()
-        if undated:  # from format 1, and now its files are known
-            change = "UPDATE OR IGNORE versions SET fingerprint = ?, name = ? WHERE id = ?"
-            db.execute(change, (entry.version, name, *undated))
         db.execute(
             "INSERT OR IGNORE INTO versions (entrant, fingerprint, name, first_seen) "
             "VALUES (?, ?, ?, ?)",
-            (*key, name, datetime.now(UTC).isoformat(timespec="seconds")),
+            (*key, shorten(file_name, 300), datetime.now(UTC).isoformat(timespec="seconds")),
         )
         found = db.execute("SELECT id FROM versions WHERE (entrant, fingerprint) = (?, ?)", key)
-        (id,) = found.fetchone()
-        if undated and undated[0] != id:
-            db.execute(
-                "UPDATE OR REPLACE entered SET version = ? WHERE version = ?", (id, *undated)
-            )
-            db.execute("DELETE FROM versions WHERE id = ?", undated)
-        return int(id)
+        return int(found.fetchone()[0])
 
     def add_output(self, entrant: int, fingerprint: str, text: str) -> None:
         self._db.execute(

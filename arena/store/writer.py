@@ -14,7 +14,8 @@ import msgspec
 
 from arena.errors import InputError
 from arena.faults import Fault
-from arena.store import database, ids, settings
+from arena.store import STORE_FILE, UPLOADS_FILE, database, ids, settings
+from arena.store.lock import LOCK_FILE, only_writer
 from arena.store.past import Past
 from arena.store.reader import stored_run
 from arena.store.records import (
@@ -35,16 +36,17 @@ from arena.store.records import (
 from arena.store.snapshots import Snapshots
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
-from arena.submissions.files import STORE_FILE
-from arena.submissions.snapshots import Version
 from arena.system import private_files
 from arena.text import printable
 
-_SECRET_FILES = ("arena.sqlite*", "ladder.sqlite*", "arena.log", "arena.part", "links.csv", ".lock")
-
-
-class BusyError(InputError):
-    """Another process is writing to the folder."""
+_SECRET_FILES = (
+    f"{STORE_FILE}*",
+    f"{UPLOADS_FILE}*",
+    LOCK_FILE,
+    "arena.log",
+    "arena.part",
+    "links.csv",
+)
 
 
 class FatalFault(NamedTuple):
@@ -52,28 +54,6 @@ class FatalFault(NamedTuple):
     """The game's."""
     bot: str
     fault: Fault
-
-
-@contextlib.contextmanager
-def only_writer(folder: Path) -> Iterator[None]:
-    """Lock the folder against other writers, or raise BusyError.
-
-    SQLite's own lock works on every system, and ends with the process that holds it.
-    """
-    with contextlib.suppress(OSError):  # SQLite then says why the file cannot be opened
-        private_files.ensure(folder / ".lock")  # or any user could hold it
-    with contextlib.closing(sqlite3.connect(folder / ".lock", timeout=0)) as lock:
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise BusyError(
-                f"{folder}: is busy: another `arena run` is playing there, or `arena serve` is. "
-                "Wait for it, or use another --out. `arena standings` works meanwhile."
-            ) from None
-        yield
 
 
 def _close_to_other_users(run: Path) -> None:
@@ -86,17 +66,18 @@ def _close_to_other_users(run: Path) -> None:
 
 @contextlib.contextmanager
 def writing(folder: Path) -> Iterator["Writer"]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be made a run's folder: {error.strerror}.") from None
-    _close_to_other_users(folder)
+    """Yield the only Writer of the run, which is made if it is new. Raise BusyError if taken."""
     path = folder / STORE_FILE
-    with (
-        database.explained(path),
-        only_writer(folder),
-        contextlib.closing(database.open_to_write(path)) as db,
-    ):
+    with contextlib.ExitStack() as exits:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            _close_to_other_users(folder)
+            exits.enter_context(only_writer(folder))
+            private_files.ensure(path)  # and SQLite gives the side files the same mode
+        except OSError as error:
+            words = f"cannot be made a run's folder: {error.strerror}."
+            raise InputError(f"{folder}: {words}") from None
+        db = exits.enter_context(database.opened(path, "write"))
         try:
             yield Writer(db, path)
         finally:
@@ -108,9 +89,9 @@ def writing(folder: Path) -> Iterator["Writer"]:
 
 @contextlib.contextmanager
 def rehearsing(folder: Path) -> Iterator["Writer"]:
-    """On a copy of the store, which is thrown away."""
+    """Yield a Writer on a copy of the store, which is thrown away."""
     path = folder / STORE_FILE
-    with database.explained(path), contextlib.closing(database.open_to_read(path, True)) as db:
+    with database.opened(path, "copy") as db:
         yield Writer(db, path)
 
 
@@ -154,7 +135,7 @@ class Writer:
         run = stored_run(self._db, self._path)
         assert run
         rated = tuple(
-            msgspec.structs.replace(stored, anchor=wanted.anchor, luck=wanted.luck)
+            msgspec.structs.replace(stored, anchors=wanted.anchors, luck=wanted.luck)
             for stored, wanted in zip(run.tournaments, tournaments)
         )
         if rated != run.tournaments:
@@ -162,44 +143,47 @@ class Writer:
             self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [text])
 
     def tournament(
-        self, tournament: Tournament, seed: str, limits: Mapping[str, str]
+        self, tournament: Tournament, seed: str, limits: Mapping[str, str], package: str
     ) -> "TournamentWriter":
-        return TournamentWriter(self._db, tournament, seed, limits)
+        """Return the tournament's part of the store. `package` is the game's fingerprint."""
+        return TournamentWriter(
+            self._db, *settings.enter(self._db, tournament, seed, package), limits
+        )
 
 
 class TournamentWriter:
     """One tournament's part of the store. A table is its bots' seed names, in sorted order."""
 
     def __init__(
-        self, db: sqlite3.Connection, tournament: Tournament, seed: str, limits: Mapping[str, str]
+        self,
+        db: sqlite3.Connection,
+        setting: int,
+        tournament: Tournament,
+        limits: Mapping[str, str],
     ) -> None:
         self._db = db
         self._limits = limits
-        self._setting, self.tournament = settings.enter(db, tournament, seed)
-        """With what identifies its rules."""
+        self._setting, self.tournament = setting, tournament
         self._identities = {
             entry.seed_name: (entry.seed_name, entry.fingerprint or "")
             for entry in tournament.entries
             if entry.kind
         }
-        self._bots = {
-            name: self._id("bots", "name, fingerprint", identity)
-            for name, identity in self._identities.items()
-        }
+        self._bots = {name: self._bot_id(identity) for name, identity in self._identities.items()}
         found = db.execute("SELECT 1 FROM tables WHERE setting = ? LIMIT 1", [self._setting])
         self.is_new = found.fetchone() is None
 
     def reader(self, tournament: Tournament) -> StoredTournament:
         return StoredTournament(self._db, tournament, self._setting)
 
-    def enter(self, entries: Iterable[Entry], versions: Mapping[str, Version]) -> None:
+    def enter(self, entries: Iterable[Entry], file_names: Mapping[str, str]) -> None:
+        """Note rows of the standings. `file_names` names each version's file or folder."""
         for entry in entries:
-            Versions(self._db).enter(self._setting, entry, versions)
+            Versions(self._db).enter(self._setting, entry, file_names.get(entry.version, ""))
 
-    def _id(self, table: str, columns: str, values: Sequence[object]) -> int:
-        marks = ", ".join("?" * len(values))
-        self._db.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", values)
-        found = self._db.execute(f"SELECT id FROM {table} WHERE ({columns}) = ({marks})", values)
+    def _bot_id(self, identity: tuple[str, str]) -> int:
+        self._db.execute("INSERT OR IGNORE INTO bots VALUES (NULL, ?, ?)", identity)
+        found = self._db.execute("SELECT id FROM bots WHERE (name, fingerprint) = (?, ?)", identity)
         return int(found.fetchone()[0])
 
     def _key(self, names: Sequence[str]) -> tuple[int, str]:
@@ -318,7 +302,7 @@ class TournamentWriter:
         table = self._table(names) if by_number else None
         self._db.executemany(
             "INSERT OR IGNORE INTO luck VALUES (?, ?, ?)",
-            [(table, n, struct.pack(f"<{len(own)}f", *own)) for n, own in by_number.items()],
+            [(table, n, struct.pack(f"<{len(luck)}f", *luck)) for n, luck in by_number.items()],
         )
 
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:

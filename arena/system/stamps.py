@@ -12,11 +12,9 @@ class Stamp(NamedTuple):
 
     written: tuple[str, int, int]
     """This is the path, the size and the time of the last write, which most edits change."""
-    identity: tuple[int, int]
-    """The inode and the time of its last change also show an edit that has kept `written`.
-
-    They change without any edit too, as when the file gets other rights or another hard link.
-    """
+    inode: int
+    changed: int
+    """This time also shows an edit that has kept `written`, but a new owner or link moves it."""
 
 
 def stamps_of(paths: Iterable[Path | str]) -> list[Stamp]:
@@ -26,5 +24,5 @@ def stamps_of(paths: Iterable[Path | str]) -> list[Stamp]:
         with contextlib.suppress(OSError):
             status = os.stat(path)
             written = str(path), status.st_size, status.st_mtime_ns
-            stamps.append(Stamp(written, (status.st_ino, status.st_ctime_ns)))
+            stamps.append(Stamp(written, status.st_ino, status.st_ctime_ns))
     return stamps

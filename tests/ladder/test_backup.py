@@ -50,7 +50,7 @@ def test_a_ladder_is_backed_up_whole_while_it_plays_and_again_later(desk):
     assert len(Uploads(copy).every()) == 3
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_a_store_of_any_format_is_backed_up_and_left_as_it_is(desk, number):
     old = shutil.copytree(FIXTURES / f"stores/format-{number}", desk.folder / "run")
     before = contents(old)

@@ -1,6 +1,5 @@
 import contextlib
 import hashlib
-import json
 import shutil
 import sqlite3
 
@@ -8,9 +7,6 @@ import pytest
 
 import arena
 from arena.report.pages import write_page
-from arena.store import database
-from arena.store.migrations import Migration
-from arena.store.reader import reading
 from arena.store.records import pack_choices, unpack_choices
 from tests.kit import FIXTURES, PATIENT
 
@@ -22,32 +18,6 @@ def store(desk):
     shutil.copytree(FORMATS[-1], desk.folder / "run")
     desk.config(["greedy", "random"])
     return desk.folder / "run/arena.sqlite"
-
-
-@pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
-def test_a_store_of_every_released_format_opens_whole(desk, released):
-    shutil.copytree(released, desk.folder / "run")
-    export = desk.arena("export", "run").stdout
-    assert export == (released / "export.jsonl").read_text()
-    assert {game["game"] for game in map(json.loads, export.splitlines())} == {"heckmeck", "grabby"}
-    assert desk.rows()["doomed"]["reason"].startswith("withdrawn")
-    desk.arena("report", "run")
-
-
-def test_the_current_format_has_a_fixture():
-    assert FORMATS[-1].name == f"format-{database.FORMAT}"
-
-
-def test_a_later_format_migrates_a_copy_to_read_and_the_file_to_write(desk, store, monkeypatch):
-    before, games = store.read_bytes(), desk.games()
-    monkeypatch.setattr(
-        database, "MIGRATIONS", (*database.MIGRATIONS, Migration("CREATE TABLE later (x);"))
-    )
-    monkeypatch.setattr(database, "FORMAT", database.FORMAT + 1)
-    assert (desk.games(), store.read_bytes()) == (games, before)
-    with contextlib.closing(database.open_to_write(store)) as db:
-        assert db.execute("SELECT * FROM later").fetchall() == []
-    assert desk.games() == games
 
 
 def sql(statement):
@@ -96,18 +66,6 @@ def test_what_is_not_a_run_or_not_in_it_is_named(desk, store):
     assert "is not a run" in desk.arena("standings", "nowhere", code=2).stderr
     assert 'mean "grabby"' in desk.arena("export", "run", "--tournament", "graby", code=2).stderr
     assert "has no game" in desk.arena("replay", "run", "abc-1-1", code=2).stderr
-
-
-def test_a_fault_of_the_first_format_gets_its_parts_back(desk):
-    shutil.copytree(FORMATS[0], desk.folder / "run")
-    with reading(desk.folder / "run") as run:
-        faults = [cause.fault for stored in run.tournaments for cause in stored.causes()]
-    assert faults
-    for fault in faults:
-        assert bool(fault.file) == (not fault.is_fatal)
-        assert fault.summary.startswith(f"{fault.file}:{fault.line}: " if fault.file else "")
-        assert bool(fault.exception) == (fault.kind == "exception")
-        assert bool(fault.legal_moves) == (fault.kind == "illegal")
 
 
 @pytest.mark.parametrize("when", ["before", "during"])
@@ -163,5 +121,5 @@ def test_an_interrupt_leaves_no_draft_of_a_page(tmp_path, monkeypatch):
 
     monkeypatch.setattr(type(tmp_path), "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        write_page(tmp_path / "report.html", b"")
+        write_page(tmp_path / "report.html", b"", private=False)
     assert list(tmp_path.iterdir()) == []

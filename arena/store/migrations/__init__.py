@@ -1,12 +1,17 @@
-"""The store's formats. Once released, a migration never changes."""
+"""The formats of a run's store and of a ladder's uploads. Number n leads from format n to n + 1.
+
+Once released, a migration never changes. It does all its work itself and uses no other part of
+Arena, so that no other code has to know that there were older formats.
+"""
 
 import sqlite3
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
-from arena.store.migrations import run_format_2
+from arena.store.migrations import ladder_format_2, run_format_2, run_format_4
 
-_FIRST_FORMAT = """
+_RUN_FORMAT_1 = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE settings (
     id INTEGER PRIMARY KEY, tournament TEXT, game TEXT, players INTEGER, rules TEXT, seed TEXT,
@@ -37,23 +42,44 @@ CREATE TABLE replaced_games AS SELECT * FROM games;
 CREATE TABLE replaced_faults AS SELECT * FROM faults;
 """
 
-_THIRD_FORMAT = """
+_RUN_FORMAT_3 = """
 -- shares: by seat, what the dice added to the share of opponents beaten, as 32-bit floats.
 CREATE TABLE luck (
     table_id INTEGER, number INTEGER, shares BLOB, PRIMARY KEY (table_id, number)
 ) WITHOUT ROWID;
 """
 
+_LADDER_FORMAT_1 = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE members (
+    number INTEGER PRIMARY KEY, token TEXT NOT NULL, place INTEGER, person TEXT NOT NULL);
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY, member INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL,
+    size INTEGER NOT NULL, digest TEXT NOT NULL, received REAL NOT NULL,
+    by_organiser INTEGER NOT NULL, precedence INTEGER NOT NULL,
+    passed INTEGER, fingerprint TEXT NOT NULL, games TEXT NOT NULL, UNIQUE (member, number));
+CREATE INDEX unchecked ON uploads (id) WHERE passed IS NULL;
+CREATE TABLE verdicts (upload INTEGER PRIMARY KEY, verdict TEXT NOT NULL);
+CREATE TABLE withdrawn (
+    member INTEGER, fingerprint TEXT, PRIMARY KEY (member, fingerprint));
+CREATE TABLE contents (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
+"""
+
 
 class Migration(NamedTuple):
     script: str
-    then: Callable[[sqlite3.Connection], None] = lambda db: None
-    """What SQL alone cannot do."""
+    """Each statement of the script ends with a semicolon at the end of a line."""
+    then: Callable[[sqlite3.Connection, Path], None] = lambda db, path: None
+    """This does what SQL alone cannot. The connection may be to a copy of the file at the path."""
 
 
-MIGRATIONS = (
-    Migration(_FIRST_FORMAT),
+OF_RUN = (
+    Migration(_RUN_FORMAT_1),
     Migration(run_format_2.SCRIPT, run_format_2.fill),
-    Migration(_THIRD_FORMAT),
+    Migration(_RUN_FORMAT_3),
+    Migration(run_format_4.SCRIPT, run_format_4.fill),
 )
-"""Number n takes a store from format n to n + 1."""
+OF_LADDER = (
+    Migration(_LADDER_FORMAT_1),
+    Migration(ladder_format_2.SCRIPT, ladder_format_2.fill),
+)

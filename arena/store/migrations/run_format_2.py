@@ -1,19 +1,16 @@
-"""Format 2: faults as data, entrants and their versions, permanent ids, the rules' identity."""
+"""Format 2 of a run adds faults as data, entrants, versions, permanent ids and rules' identity."""
 
 import json
 import re
 import sqlite3
+import struct
+from base64 import b32encode
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from arena.games import OVER, State, replay
-from arena.games.bundled import GAMES
-from arena.store import ids
-from arena.store.records import PackedChoices, unpack_choices
+from arena.store.migrations import heckmeck_replay
 
 _FAULTS_AS_DATA = """
 ALTER TABLE {faults} RENAME message TO summary;
@@ -73,17 +70,18 @@ CREATE TABLE entered (
 Json = dict[str, Any]
 
 
-def fill(db: sqlite3.Connection) -> None:
+def fill(db: sqlite3.Connection, path: Path) -> None:
     for table in ("faults", "replaced_faults"):
         _split_messages(db, table)
     _count_attempts(db)
     _find_capped_games(db)
     bots = {str(row[0]): row[1:] for row in db.execute("SELECT id, name, fingerprint FROM bots")}
-    db.create_function(
-        "label_of",
-        2,
-        lambda setting, own: ids.permanent_label(setting, map(bots.__getitem__, own.split(","))),
-    )
+
+    def label_of(setting: int, members: str) -> str:
+        identity = json.dumps([setting, *(bots[bot] for bot in members.split(","))])
+        return "p" + b32encode(blake2b(identity.encode()).digest()[:10]).decode()[:12].lower()
+
+    db.create_function("label_of", 2, label_of)
     db.execute("UPDATE tables SET permanent = label_of(setting, bots)")
     for (text,) in db.execute("SELECT value FROM meta WHERE key = 'run'").fetchall():
         run = json.loads(text)
@@ -134,43 +132,45 @@ def _count_attempts(db: sqlite3.Connection) -> None:
 
 
 def _find_capped_games(db: sqlite3.Connection) -> None:
-    """By replaying those that are long enough. No package could say so in format 1."""
-    games = {game.name: game() for game in GAMES}
-    for setting, name, players, options in db.execute(
-        "SELECT id, game, players, rules FROM settings"
-    ).fetchall():
-        if game := games.get(name):
-            rules = msgspec.json.decode(options, type=game.Rules)
-            db.create_function(
-                "is_capped", 2, partial(_is_capped, partial(game.start, players, rules))
-            )
-            db.execute(
-                "UPDATE games SET capped = is_capped(seed, choices) WHERE length(choices) >= ? "
-                "AND table_id IN (SELECT id FROM tables WHERE setting = ?)",
-                (game._fewest_moves_at_cap(rules), setting),
-            )
+    """Mark the games that were stopped at their cap. No game from a package had one in format 1.
+
+    A game ended early, and so below its cap, when only one bot without a fault was left.
+    """
+    db.create_function("is_capped", 6, _is_capped)
+    db.execute(
+        "UPDATE games SET capped = 1 WHERE (SELECT is_capped(game, players, rules, games.seed, "
+        "choices, outcome) FROM tables JOIN settings ON settings.id = setting "
+        "WHERE tables.id = table_id AND players > 1 + (SELECT count(*) FROM faults "
+        "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)))"
+    )
 
 
-def _is_capped(start: Callable[[], State], seed: bytes, choices: PackedChoices) -> bool:
-    state = start()
-    for _ in replay.steps(state, seed, unpack_choices(choices)):
-        pass
-    return state.seat == OVER and state.stopped_at_cap()
+def _is_capped(
+    game: str, players: int, options: str, seed: bytes, choices: bytes, outcome: bytes
+) -> bool:
+    if game == "grabby":  # whose rules end it when only one player has buttons
+        buttons = struct.unpack_from(f"<{players}d", outcome, 2 * players)
+        return sum(map(bool, buttons)) > 1
+    rules = json.loads(options)
+    may_be_capped = game == "heckmeck" and len(choices) >= rules["max_turns"]
+    return may_be_capped and heckmeck_replay.reaches_cap(seed, choices, players, rules)
 
 
-def _own_name(entry: Json) -> str:
-    name: str = entry["name"]
-    prefix = f"{entry['submission']}/"
-    own = name.removeprefix(prefix)
-    return "" if own == entry["submission"] else own
+def _declared_name(entry: Json) -> str:
+    name: str = entry["name"].removeprefix(f"{entry['submission']}/")
+    return "" if name == entry["submission"] else name
+
+
+def _entries(run: Json) -> list[tuple[str, Json]]:
+    """Return the entries of all tournaments, each with its game."""
+    return [(one["game"], entry) for one in run["tournaments"] for entry in one["entries"]]
 
 
 def _find_entrants(db: sqlite3.Connection, run: Json) -> None:
-    """Each submission was its own entrant."""
+    """Make an entrant of each submission."""
     entrants: list[Json] = []
     numbers: dict[tuple[str, str], int] = {}
-    entries = [(own["game"], entry) for own in run["tournaments"] for entry in own["entries"]]
-    for game, entry in sorted(entries, key=lambda pair: not pair[1]["place"]):
+    for game, entry in sorted(_entries(run), key=lambda pair: not pair[1]["place"]):
         if entry["reason"]:
             entry["fault"] = _reason_as_fault(db, entry)
         if entry["submission"] == "bundled":
@@ -184,7 +184,7 @@ def _find_entrants(db: sqlite3.Connection, run: Json) -> None:
         entry["entrant"] = numbers[name, place]
         if entry["kind"]:
             names = entrants[entry["entrant"]]["names"].setdefault(game, {})
-            names.setdefault(_own_name(entry), entry["name"])
+            names.setdefault(_declared_name(entry), entry["name"])
     run["entrants"] = entrants
 
 
@@ -213,18 +213,13 @@ def _reason_as_fault(db: sqlite3.Connection, entry: Json) -> Json:
 
 def _find_versions(db: sqlite3.Connection, run: Json, bots: dict[str, tuple[str, str]]) -> None:
     """No files were kept. The nth fingerprint under a bot's name stands for the nth version."""
-    latest = {
-        (own["game"], entry["name"]): entry
-        for own in run["tournaments"]
-        for entry in own["entries"]
-        if "entrant" in entry
-    }
+    latest = {(game, entry["name"]): entry for game, entry in _entries(run) if "entrant" in entry}
     played = {
         (int(bot), setting, game)
-        for setting, game, own in db.execute(
+        for setting, game, members in db.execute(
             "SELECT setting, game, bots FROM tables JOIN settings ON settings.id = setting"
         )
-        for bot in own.split(",")
+        for bot in members.split(",")
     }
     numbers: dict[tuple[str, str], dict[str, int]] = {}
     for bot, setting, game in sorted(played):

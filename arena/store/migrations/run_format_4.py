@@ -1,0 +1,69 @@
+"""Format 4 of a run has one form for its anchors, and a seal for each tournament of a final.
+
+It also fills in what format 1 did not record. A store of format 2 or 3 may have begun in format 1,
+and then has the same gaps.
+"""
+
+import json
+import sqlite3
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from arena.store.migrations import final_seals
+
+# Each bot that has played gets a row in `entered`. The negative rowids put these rows first, so
+# that a fuller description of the same bot, under another seed, overrides them.
+SCRIPT = """
+INSERT INTO entered (rowid, setting, name, fingerprint, version, entry)
+SELECT -row_number() OVER (ORDER BY bot DESC), setting, name, fingerprint, 0,
+    json_object('name', name, 'submission', '', 'fingerprint', fingerprint)
+FROM (SELECT DISTINCT setting, value AS bot FROM tables, json_each('[' || bots || ']'))
+JOIN bots ON bots.id = bot
+WHERE (setting, name, fingerprint) NOT IN (SELECT setting, name, fingerprint FROM entered);
+"""
+
+
+def fill(db: sqlite3.Connection, path: Path) -> None:
+    for (text,) in db.execute("SELECT value FROM meta WHERE key = 'run'").fetchall():
+        run = json.loads(text)
+        run.pop("adopted", None)
+        last_written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        run["date"] = run.get("date") or last_written.isoformat(timespec="seconds")
+        for tournament in run["tournaments"]:
+            given = tournament.pop("anchor", None) or []
+            anchors = given if isinstance(given, list) else [given]
+            tournament["anchors"] = {anchor["bot"]: anchor["elo"] for anchor in anchors}
+            if tournament.get("tables_left") is None:
+                tournament["tables_left"] = _tables_left(db, tournament, run["seed"])
+        db.execute("UPDATE meta SET value = ? WHERE key = 'run'", [json.dumps(run)])
+        is_of_ladder = any(tournament.get("is_ladder") for tournament in run["tournaments"])
+        if is_of_ladder and not path.with_name("ladder.sqlite").exists():  # so it is a final
+            seals = {
+                tournament["name"]: final_seals.seal_of(run, tournament, listed)
+                for tournament, listed in zip(run["tournaments"], run["config"]["tournaments"])
+            }
+            db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [json.dumps(seals)])
+
+
+def _tables_left(db: sqlite3.Connection, tournament: dict[str, Any], seed: str) -> int | None:
+    """Count the scheduled tables without a withdrawn bot. Return None if nobody is withdrawn.
+
+    Only the tables that have begun are stored, so an unfinished run may have more.
+    """
+    withdrawn = {
+        (entry.get("earlier_name") or entry["name"], entry["fingerprint"])
+        for entry in tournament["entries"]
+        if entry["reason"] and entry["kind"]
+    }
+    if not withdrawn:
+        return None
+    bots = db.execute("SELECT id, name, fingerprint FROM bots")
+    ids = {str(row[0]) for row in bots if row[1:] in withdrawn}
+    rules = json.dumps(tournament["rules"], sort_keys=True)
+    tables = db.execute(
+        "SELECT bots FROM tables JOIN settings ON settings.id = setting WHERE position IS NOT NULL "
+        "AND (tournament, game, players, rules, seed) = (?, ?, ?, ?, ?)",
+        (tournament["name"], tournament["game"], tournament["players"], rules, seed),
+    )
+    return sum(ids.isdisjoint(members.split(",")) for (members,) in tables)

@@ -1,0 +1,17 @@
+"""Recognising the package that a game comes from."""
+
+from arena.plugins.installed import find_game, is_bundled, package_path
+from arena.submissions import files
+from arena.submissions.errors import LoadError
+
+
+def package_fingerprint(game_name: str) -> str:
+    """Return a text that stays the same for as long as the files of the game's package do."""
+    game = find_game(game_name)
+    if is_bundled(game):
+        return ""
+    root = package_path(type(game).__module__)
+    try:
+        return files.fingerprint(files.describe(root, files.survey(root))) if root else "unknown"
+    except (LoadError, OSError):
+        return "unknown"
