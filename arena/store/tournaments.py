@@ -123,14 +123,11 @@ class StoredTournament:
                 yield StoredTable(table, label, permanent, self._members(bots))
 
     def tables(self) -> Iterator[StoredTable]:
-        """Those that count, in schedule order."""
-        scheduled = "setting = ? AND position IS NOT NULL ORDER BY position"
-        for table in self._tables_where(scheduled, self._setting):
-            if self._unrated.isdisjoint(table.members):
-                yield table
+        """Yield the tables that count, in schedule order."""
+        return self.tables_of()
 
     def tables_of(self, *entries: int) -> Iterator[StoredTable]:
-        """Those of `tables` at which all of these sit."""
+        """Yield the tables that count and at which all of these entries sit."""
         ids = {entry: bot for bot, entry in self._entry.items()}
         seated = "".join(" AND instr(',' || bots || ',', ?)" for _ in entries)
         scheduled = f"setting = ? AND position IS NOT NULL{seated} ORDER BY position"

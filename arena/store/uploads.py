@@ -59,7 +59,7 @@ class Member(NamedTuple):
     place: int | None
     """On today's roster."""
     person: list[Any]
-    """The roster's details, as `entries.uploaded` writes and reads them."""
+    """The roster's details, as the ladder writes and reads them."""
 
 
 class Upload(NamedTuple):

@@ -199,33 +199,26 @@ class TournamentWriter:
 
     def reopen_faults(self, every: bool) -> None:
         """Set aside the games with faults: all, or those of bots whose limits have changed."""
-        db = self._db
-        db.execute("CREATE TEMP TABLE limits (bot INTEGER PRIMARY KEY, now TEXT)")
-        db.executemany(
-            "INSERT INTO limits VALUES (?, ?)",
-            [(self._bots[name], limits) for name, limits in self._limits.items()],
+        limits = to_json({str(self._bots[name]): text for name, text in self._limits.items()})
+        self._set_aside(
+            "position IS NOT NULL AND (? OR (bot, limits) NOT IN "
+            "(SELECT CAST(key AS INTEGER), value FROM json_each(?)))",
+            every,
+            limits,
         )
-        db.execute(
-            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
-            "JOIN tables ON id = table_id JOIN limits USING (bot) "
-            "WHERE setting = ? AND position IS NOT NULL AND (? OR faults.limits != now)",
-            [self._setting, every],
-        )
-        self._set_aside_again()
-        db.execute("DROP TABLE limits")
 
     def reopen_faults_of(self, name: str) -> None:
         """Set aside every game in which this bot had a fault, also at outdated tables."""
-        self._db.execute(
-            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
-            "JOIN tables ON id = table_id WHERE setting = ? AND bot = ?",
-            (self._setting, self._bots[name]),
-        )
-        self._set_aside_again()
+        self._set_aside("bot = ?", self._bots[name])
 
-    def _set_aside_again(self) -> None:
-        """Set aside the games in the temporary table `again`, and drop it."""
+    def _set_aside(self, condition: str, *values: object) -> None:
+        """Set aside each game with a fault that meets this condition in SQL."""
         db = self._db
+        db.execute(
+            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
+            f"JOIN tables ON id = table_id WHERE setting = ? AND {condition}",
+            (self._setting, *values),
+        )
         for table in ("faults", "games"):
             chosen = f"FROM {table} WHERE (table_id, number) IN again"
             attempt = ATTEMPT.format(games=table)

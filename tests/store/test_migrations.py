@@ -23,7 +23,7 @@ from arena.games import CHANCE, OVER, replay
 from arena.ladder import backup
 from arena.plugins.installed import find_game
 from arena.store import STORE_FILE, UPLOADS_FILE, database
-from arena.store.migrations import Migration, run_format_2
+from arena.store.migrations import Migration, capped_games
 from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.records import Outcome, pack_outcome
@@ -32,6 +32,7 @@ from tests.kit import FIXTURES, fetch, needs_landlock, until
 
 STORES = FIXTURES / "stores"
 FORMATS = sorted(STORES.glob("format-*"))
+"""Format 2 has two fixtures, because its earliest stores lack some columns."""
 LADDER = STORES / "ladder-1"
 """Four people, of whom three have sent two uploads each. One of those failed its check, one is
 withdrawn, and one is a program with a build. The final is finished."""
@@ -68,6 +69,18 @@ def test_a_store_of_every_released_format_opens_whole(desk, released):
     assert rows["doomed"]["reason"].startswith("withdrawn")
     assert rows["greedy"]["elo"] == 1000
     desk.arena("report", "run")
+
+
+def test_every_format_ends_with_the_same_columns():
+    query = (
+        "SELECT tables.name, columns.name FROM sqlite_master AS tables, "
+        "pragma_table_info(tables.name) AS columns ORDER BY 1, cid"
+    )
+    layouts = set()
+    for released in FORMATS:
+        with database.opened(released / STORE_FILE, "read") as db:
+            layouts.add(tuple(db.execute(query)))
+    assert len(layouts) == 1
 
 
 def test_the_current_formats_have_fixtures():
@@ -143,7 +156,7 @@ def test_the_migration_and_the_engine_agree_on_which_games_were_capped(name, opt
                 state.apply(state.moves[choices[-1]])
         outcome = pack_outcome(Outcome(range(players), state.ranks(), state.scores()))
         stored = name, players, json.dumps(options | cap), seed, bytes(choices), outcome
-        assert run_format_2._is_capped(*stored) == state.stopped_at_cap()
+        assert capped_games._is_capped(*stored) == state.stopped_at_cap()
         answers.add(state.stopped_at_cap())
     assert answers == {True, False}
 

@@ -1,9 +1,11 @@
-"""Finding out whether a game of Heckmeck in format 1 was stopped at its cap.
+"""Finding the games that were stopped at their cap, in a store that did not record it.
 
-Format 1 kept only the seed and the choices, so the game must be played through. These are the rules
-as they were then, apart from the engine so that the engine is free to change.
+Only the seed and the choices of a game were kept, so one of Heckmeck must be played through. These
+are the rules as they were then, apart from the engine so that the engine is free to change.
 """
 
+import json
+import sqlite3
 import struct
 from bisect import bisect
 from collections.abc import Container, Iterator, Sequence
@@ -45,7 +47,7 @@ def _play_turn(
     return "stop", 0
 
 
-def reaches_cap(seed: bytes, moves: bytes, players: int, rules: dict[str, Any]) -> bool:
+def _heckmeck_reaches_cap(seed: bytes, moves: bytes, players: int, rules: dict[str, Any]) -> bool:
     """Return whether tiles are left on the grill after the last turn that the rules allow."""
     grill, choices = list(range(21, 37)), iter(moves)
     stacks: list[list[int]] = [[] for _ in range(players)]
@@ -68,3 +70,28 @@ def reaches_cap(seed: bytes, moves: bytes, players: int, rules: dict[str, Any]) 
         if not grill:
             return False
     return True
+
+
+def _is_capped(
+    game: str, players: int, options: str, seed: bytes, choices: bytes, outcome: bytes
+) -> bool:
+    if game == "grabby":  # whose rules end it when only one player has buttons
+        buttons = struct.unpack_from(f"<{players}d", outcome, 2 * players)
+        return sum(map(bool, buttons)) > 1
+    rules = json.loads(options)
+    may_be_capped = game == "heckmeck" and len(choices) >= rules["max_turns"]
+    return may_be_capped and _heckmeck_reaches_cap(seed, choices, players, rules)
+
+
+def mark(db: sqlite3.Connection) -> None:
+    """Mark the games that were stopped at their cap. A game from a package could not say so.
+
+    A game ended early, and so below its cap, when only one bot without a fault was left.
+    """
+    db.create_function("is_capped", 6, _is_capped)
+    db.execute(
+        "UPDATE games SET capped = 1 WHERE (SELECT is_capped(game, players, rules, games.seed, "
+        "choices, outcome) FROM tables JOIN settings ON settings.id = setting "
+        "WHERE tables.id = table_id AND players > 1 + (SELECT count(*) FROM faults "
+        "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)))"
+    )

@@ -3,14 +3,11 @@
 import json
 import re
 import sqlite3
-import struct
 from base64 import b32encode
 from collections import Counter
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
-
-from arena.store.migrations import heckmeck_replay
 
 _FAULTS_AS_DATA = """
 ALTER TABLE {faults} RENAME message TO summary;
@@ -26,14 +23,11 @@ ALTER TABLE {faults} ADD machine TEXT DEFAULT '';
 SCRIPT = f"""
 {_FAULTS_AS_DATA.format(faults="faults")}
 {_FAULTS_AS_DATA.format(faults="replaced_faults")}
-ALTER TABLE games ADD capped INTEGER DEFAULT 0;
-ALTER TABLE replaced_games ADD capped INTEGER DEFAULT 0;
 ALTER TABLE replaced_games ADD attempt INTEGER;
 ALTER TABLE replaced_faults ADD attempt INTEGER;
 CREATE INDEX attempts ON replaced_games (table_id, number);
 CREATE INDEX attempts_faults ON replaced_faults (table_id, number);
 ALTER TABLE timings ADD slowest REAL DEFAULT 0;
-ALTER TABLE timings ADD draws INTEGER DEFAULT 0;
 ALTER TABLE tables ADD permanent TEXT;
 CREATE INDEX permanent_labels ON tables (permanent);
 
@@ -53,8 +47,6 @@ CREATE TABLE snapshots (fingerprint TEXT PRIMARY KEY, files TEXT);
 CREATE TABLE builds (
     fingerprint TEXT, platform TEXT, files TEXT, PRIMARY KEY (fingerprint, platform)
 );
--- What importing a source gave, as JSON. key: of the source and of all that bears on that.
-CREATE TABLE imports (key TEXT PRIMARY KEY, outcome TEXT);
 -- entrant: among the run's. A version from format 1 has a number for a fingerprint, and no date.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, entrant INTEGER, fingerprint TEXT, name TEXT, first_seen TEXT,
@@ -74,7 +66,6 @@ def fill(db: sqlite3.Connection, path: Path) -> None:
     for table in ("faults", "replaced_faults"):
         _split_messages(db, table)
     _count_attempts(db)
-    _find_capped_games(db)
     bots = {str(row[0]): row[1:] for row in db.execute("SELECT id, name, fingerprint FROM bots")}
 
     def label_of(setting: int, members: str) -> str:
@@ -129,31 +120,6 @@ def _count_attempts(db: sqlite3.Connection) -> None:
         before = game, seat
         attempt = attempts[*game] - 1
         db.execute("UPDATE replaced_faults SET attempt = ? WHERE rowid = ?", (attempt, row))
-
-
-def _find_capped_games(db: sqlite3.Connection) -> None:
-    """Mark the games that were stopped at their cap. No game from a package had one in format 1.
-
-    A game ended early, and so below its cap, when only one bot without a fault was left.
-    """
-    db.create_function("is_capped", 6, _is_capped)
-    db.execute(
-        "UPDATE games SET capped = 1 WHERE (SELECT is_capped(game, players, rules, games.seed, "
-        "choices, outcome) FROM tables JOIN settings ON settings.id = setting "
-        "WHERE tables.id = table_id AND players > 1 + (SELECT count(*) FROM faults "
-        "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)))"
-    )
-
-
-def _is_capped(
-    game: str, players: int, options: str, seed: bytes, choices: bytes, outcome: bytes
-) -> bool:
-    if game == "grabby":  # whose rules end it when only one player has buttons
-        buttons = struct.unpack_from(f"<{players}d", outcome, 2 * players)
-        return sum(map(bool, buttons)) > 1
-    rules = json.loads(options)
-    may_be_capped = game == "heckmeck" and len(choices) >= rules["max_turns"]
-    return may_be_capped and heckmeck_replay.reaches_cap(seed, choices, players, rules)
 
 
 def _declared_name(entry: Json) -> str:

@@ -1,7 +1,7 @@
 """Format 4 of a run has one form for its anchors, and a seal for each tournament of a final.
 
-It also fills in what format 1 did not record. A store of format 2 or 3 may have begun in format 1,
-and then has the same gaps.
+It also fills in what format 1 and the earliest stores of format 2 did not record. A store of
+format 3 may have begun as one of those, and then has the same gaps.
 """
 
 import json
@@ -10,11 +10,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from arena.store.migrations import final_seals
+from arena.store.migrations import capped_games, final_seals
 
-# Each bot that has played gets a row in `entered`. The negative rowids put these rows first, so
-# that a fuller description of the same bot, under another seed, overrides them.
 SCRIPT = """
+-- What importing a source gave, as JSON. key: of the source and of all that bears on that.
+CREATE TABLE IF NOT EXISTS imports (key TEXT PRIMARY KEY, outcome TEXT);
+-- Each bot that has played gets a row. The negative rowids put these rows first, so that a fuller
+-- description of the same bot, under another seed, overrides them.
 INSERT INTO entered (rowid, setting, name, fingerprint, version, entry)
 SELECT -row_number() OVER (ORDER BY bot DESC), setting, name, fingerprint, 0,
     json_object('name', name, 'submission', '', 'fingerprint', fingerprint)
@@ -25,6 +27,7 @@ WHERE (setting, name, fingerprint) NOT IN (SELECT setting, name, fingerprint FRO
 
 
 def fill(db: sqlite3.Connection, path: Path) -> None:
+    _add_missing_columns(db)
     for (text,) in db.execute("SELECT value FROM meta WHERE key = 'run'").fetchall():
         run = json.loads(text)
         run.pop("adopted", None)
@@ -44,6 +47,23 @@ def fill(db: sqlite3.Connection, path: Path) -> None:
                 for tournament, listed in zip(run["tournaments"], run["config"]["tournaments"])
             }
             db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [json.dumps(seals)])
+
+
+def _add_missing_columns(db: sqlite3.Connection) -> None:
+    def lacks(table: str, column: str) -> bool:
+        return (column,) not in db.execute(
+            "SELECT name FROM pragma_table_info(?)", [table]
+        ).fetchall()
+
+    if lacks("timings", "draws"):
+        db.execute("ALTER TABLE timings ADD draws INTEGER DEFAULT 0")
+    if lacks("games", "capped"):
+        db.execute("ALTER TABLE games ADD capped INTEGER DEFAULT 0")
+        # `attempt` must stay the last column, after those that `games` has.
+        db.execute("ALTER TABLE replaced_games RENAME attempt TO capped")
+        db.execute("ALTER TABLE replaced_games ADD attempt INTEGER")
+        db.execute("UPDATE replaced_games SET attempt = capped, capped = 0")
+        capped_games.mark(db)
 
 
 def _tables_left(db: sqlite3.Connection, tournament: dict[str, Any], seed: str) -> int | None:
