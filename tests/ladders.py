@@ -13,6 +13,7 @@ from arena.ladder.office import Office
 from arena.store.uploads import Verdict
 from arena.submissions import files
 from arena.system.child import Child
+from arena.system.listings import File
 from arena.web import address
 from tests.kit import fetch, until
 
@@ -75,7 +76,7 @@ class Unserved:
 
     def __init__(self, desk, bots=("greedy",), top=None, **tournament):
         self.desk, self.folder = desk, desk.folder / "run"
-        desk.write("roster.csv", ROSTER.replace("90418,", "90418,owl"))
+        desk.write("roster.csv", ROSTER.replace("90418,Bob Ray", "90418,owl"))
         self.configure(bots, top, **tournament)
         where = address.listen("127.0.0.1", 0, None)
         where.listener.close()
@@ -92,9 +93,9 @@ class Unserved:
             self.office.uploads,
         )
         uploads.add(member, name, data, False)
-        version = files.fingerprint([files.File(".", hashlib.sha256(data).hexdigest())])
+        version = files.fingerprint([File(".", hashlib.sha256(data).hexdigest())])
         verdict = Verdict(True, "", fingerprint=version, seconds_a_game={"heckmeck": 0})
-        uploads.judge(uploads.of(member)[-1], verdict, {})
+        uploads.judge(uploads.of(member)[-1], verdict)
         return uploads.of(member)[-1]
 
     @contextlib.contextmanager

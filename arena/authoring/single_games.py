@@ -23,6 +23,7 @@ from arena.players.player import BotSpec, BreakdownError
 from arena.session import BotReference, Session
 from arena.submissions import files, shapes
 from arena.submissions.errors import LoadError
+from arena.system.stamps import stamps_of
 from arena.text import printable_lines
 from arena.tournament.single_game import SingleGame
 
@@ -50,7 +51,7 @@ def _identity(bot: BotReference) -> Hashable:
     try:
         needs_folder = path.name.lower() in files.MANIFESTS or shapes.siblings_used(path)
         paths = files.survey(path.parent if path.is_file() and needs_folder else path, lean=True)
-        stamps = [(own, (s := own.stat()).st_mtime_ns, s.st_ctime_ns, s.st_size) for own in paths]
+        stamps = stamps_of(paths)
     except (LoadError, OSError):
         return object()
     return path, target[1], *stamps

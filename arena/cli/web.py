@@ -51,7 +51,7 @@ def serve(
       arena serve results/cup
     """
     from arena.config.file import load_config
-    from arena.submissions.files import STORE_FILE
+    from arena.store import STORE_FILE
     from arena.tournament.plan import default_folder
 
     try:

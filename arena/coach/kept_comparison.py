@@ -14,6 +14,7 @@ from arena.execution import seeds
 from arena.store.past import past_of
 from arena.store.records import Entrant, Entry, Run, Tournament
 from arena.store.writer import Writer, writing
+from arena.submissions.game_package import package_fingerprint
 from arena.tournament.round_robin import conditions
 from arena.version import __version__
 
@@ -51,15 +52,17 @@ class _Keeper:
         own = replace(own, luck=terms.luck, is_comparison=True)
         self._names = [entry.seed_name for entry in entries]
         limits = {bot.name: conditions(bot) for bot in comparison.bots}
-        self._stored = stored = store.tournament(own, str(terms.seed), limits)
+        self._stored = stored = store.tournament(
+            own, str(terms.seed), limits, package_fingerprint(own.game)
+        )
         versions = {bot.version.fingerprint: bot.version for bot in sides if bot.version}
         for version in versions.values():
-            store.snapshots.keep(version)
-        stored.enter(entries, versions)
+            store.snapshots.keep(*version)
+        stored.enter(entries, {key: version.path.name for key, version in versions.items()})
         stored.reschedule([self._names])
         stored.reopen_faults(every=False)
         title = f"{entries[0].name} against {entries[1].name}"
-        self._run = Run(title, str(terms.seed), __version__, {}, (), tuple(entrants), {})
+        self._run = Run(title, str(terms.seed), __version__, {}, (), tuple(entrants))
         self._describe()
         comparison.on_deals = self._add
         if not stored.is_new:

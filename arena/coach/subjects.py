@@ -14,10 +14,10 @@ from arena.entries.lookup import find_entrant
 from arena.errors import InputError, suggestion
 from arena.games.interface import share_ahead
 from arena.plugins.installed import find_game
+from arena.store import STORE_FILE
 from arena.store.games import StoredGame
 from arena.store.reader import Reader
 from arena.store.tournaments import StoredTournament
-from arena.submissions.files import STORE_FILE
 
 GAMES_OF_A_RUN, NEW_GAMES = 2000, 300
 OPPONENT = "champion"

@@ -56,7 +56,7 @@ class Catalog:
 
     def reset(self, past: Past) -> None:
         """Keep only the bundled and installed bots, and go on from what a run has stored."""
-        self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
+        self.inspector.past = past
         if self.inspected is None:
             self.forget_archives()
         self.is_ladder = past.is_ladder

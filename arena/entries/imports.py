@@ -16,6 +16,7 @@ from arena.store.records import from_json, to_json
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Offer
 from arena.submissions.sources import Source
+from arena.system.stamps import stamps_of
 from arena.version import __version__
 
 
@@ -28,7 +29,7 @@ def _surroundings() -> list[object]:
     """Changes when a library is installed or removed."""
     folders = [folder for folder in sys.path if folder.endswith("-packages")]
     folders += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    stamps = [os.stat(folder).st_mtime_ns for folder in folders if os.path.isdir(folder)]
+    stamps = [stamp.written for stamp in stamps_of(folders)]
     return [__version__, sys.version, folders, stamps]
 
 

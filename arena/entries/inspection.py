@@ -45,8 +45,6 @@ class Inspector:
         self._offers: dict[Source, list[Offer]] = {}
         self.imports = Imports(cache)
         self.past = Past()
-        self.adopted: dict[str, str] = {}
-        """As in `Run`."""
         self.builds: dict[str, Version] = {}
         """By a source's fingerprint, its folder after the build."""
 
@@ -207,10 +205,6 @@ class Inspector:
         if not paths:
             return source
         outside = files.fingerprint(files.describe(path, [path])[0] for path in paths)
-        if self.past.is_of_first_format:
-            self.adopted.setdefault(source.fingerprint, outside)
-        if self.adopted.get(source.fingerprint) == outside:
-            return source
         return replace(source, fingerprint=files.fingerprint((), [source.fingerprint, outside]))
 
 

@@ -1,8 +1,6 @@
 """A ladder's members and uploads, as entrants and bots."""
 
 import dataclasses
-import io
-import tarfile
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,7 +12,7 @@ from arena.entries.identity import marks_after, pair_up
 from arena.entries.roster import Person
 from arena.store.records import Entrant
 from arena.store.uploads import Member, Upload, Uploads, in_play
-from arena.submissions import archives, files
+from arena.submissions import files
 from arena.submissions.discovery import Discovery, Submission
 from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Version, Workspace, version_at
@@ -28,13 +26,13 @@ def stored_person(person: Person, known: Member | None) -> list[Any]:
 
 
 def person_of(member: Member) -> Person:
-    name, id, alias, other_ids, *rest = (x for x in member.person if not isinstance(x, dict))
+    name, id, alias, other_ids, *rest = member.person[:-1]
     return Person(name, id, alias, tuple(other_ids), *rest)
 
 
 def _entrant_of(member: Member) -> Entrant:
-    entrant, last = person_of(member).as_entrant(), member.person[-1]
-    marks = last if isinstance(last, dict) else entrant.marks
+    entrant = person_of(member).as_entrant()
+    marks = entrant.marks | member.person[-1]
     return replace(entrant, on_roster=member.place is not None, marks=marks)
 
 
@@ -56,14 +54,6 @@ def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int
     path.write_bytes(uploads.content(upload.digest))
     found = Discovery(workspace.scratch, ()).one(path, as_named=True)
     return dataclasses.replace(found, owner=None, sender=sender)
-
-
-def packed(built: Version) -> bytes:
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz", compresslevel=1) as archive:
-        for path in built.paths():
-            archive.add(path, path.relative_to(built.path.parent).as_posix(), recursive=False)
-    return data.getvalue()
 
 
 class UploadedBots:
@@ -117,8 +107,8 @@ class UploadedBots:
         """Return the upload's bots. One that `is_new` is not held to an earlier failed import."""
         verdict, inspector = self.uploads.verdict(upload), self._catalog.inspector
         inspector.imports.outcomes |= verdict.imports
-        for fingerprint, digest in verdict.builds.items():
-            if fingerprint not in inspector.builds and (built := self._build(digest)):
+        for fingerprint in verdict.builds:
+            if fingerprint not in inspector.builds and (built := self._build(fingerprint)):
                 inspector.builds[fingerprint] = built
         for game, seconds in verdict.seconds_a_game.items():
             self.seconds_a_game[verdict.fingerprint, game] = seconds
@@ -127,14 +117,10 @@ class UploadedBots:
         with inspector.imports.retrying(is_new):
             return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
 
-    def _build(self, digest: str) -> Version | None:
-        archive, target = self._workspace.scratch() / "built.tgz", self._workspace.scratch() / "all"
-        archive.write_bytes(self.uploads.content(digest))
+    def _build(self, fingerprint: str) -> Version | None:
+        folder = self._workspace.scratch() / "built"
         try:
-            archives.unpack(archive, target, lambda names: False)
-            (folder,) = files.children(target)
-            return version_at(folder, files.survey(folder))
-        except (LoadError, ValueError):
+            is_kept = self.uploads.restore_build(fingerprint, folder)
+            return version_at(folder, files.survey(folder)) if is_kept else None
+        except LoadError:
             return None  # so it is built again
-        finally:
-            archive.unlink()

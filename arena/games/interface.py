@@ -227,10 +227,6 @@ class Game(ABC):
         """As much of a state as `pack` needs to give this view."""
         return SimpleNamespace(view=lambda: view, moves=view.moves, seat=view.seat)
 
-    def _fewest_moves_at_cap(self, rules: Any) -> int:
-        """No game with fewer can have been stopped at its cap."""
-        return 0
-
     @cached_property
     def _views(self) -> msgspec.msgpack.Decoder[list[Any]]:
         views = list[self.View]  # type: ignore[name-defined]

@@ -2,14 +2,13 @@
 
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from arena.authoring import findings
 from arena.authoring.check import Examination, Finding
 from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
 from arena.entries.roster import Person
-from arena.entries.uploaded import packed, unpacked
+from arena.entries.uploaded import unpacked
 from arena.ladder.room import check_room
 from arena.session import Session
 from arena.store.uploads import Upload, Uploads, Verdict
@@ -24,11 +23,6 @@ ENOUGH_SECONDS, MOST_SECONDS = 45, 300
 """After the first, a check ends as soon as it has a game to go by."""
 
 
-class Checked(NamedTuple):
-    verdict: Verdict
-    builds: dict[str, bytes]
-
-
 def _first_flaw(finding: Finding) -> str:
     return [*(fault.summary for fault in finding.faults), *finding.problems, ""][0]
 
@@ -38,14 +32,14 @@ class Checker:
         self._session = Session(file.isolating(), out=folder, workers=1)
         self._uploads = Uploads(folder)
 
-    def check(self, upload: Upload, sender: Person) -> Checked:
+    def check(self, upload: Upload, sender: Person) -> Verdict:
         """Return the verdict. Raise MachineError if the machine may be to blame for a failure."""
         try:
             return self._check(upload, sender)
         finally:
             self._session.workspace.keep_only(())
 
-    def _check(self, upload: Upload, sender: Person) -> Checked:
+    def _check(self, upload: Upload, sender: Person) -> Verdict:
         session, catalog = self._session, self._session.catalog
         catalog.take_roster([sender])
         inspector = catalog.inspector
@@ -66,9 +60,12 @@ class Checker:
         verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
         if flaws:
             verdict.summary = shorten(self._without_folder(flaws[0]), 200)
-            return Checked(verdict, {})
+            return verdict
         verdict.imports = inspector.imports.outcomes
-        return Checked(verdict, {key: packed(one) for key, one in inspector.builds.items()})
+        for fingerprint, built in inspector.builds.items():
+            self._uploads.keep_build(fingerprint, built.files, built.path)
+            verdict.builds.append(fingerprint)
+        return verdict
 
     def _without_folder(self, text: str) -> str:
         return text.replace(str(self._session.file.path), self._session.file.path.name)

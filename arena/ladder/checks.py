@@ -62,20 +62,20 @@ class Checks:
         """An upload stays in the queue until its verdict is on the disk."""
         try:
             with self._office.noting_trouble(f"check {upload.id}"):
-                self._office.uploads.judge(upload, *self._check(upload))
+                self._office.uploads.judge(upload, self._check(upload))
                 return
             self._closing.wait(PAUSE_SECONDS)
         finally:
             del self._running[upload.member]
             self._office.stirred.set()
 
-    def _check(self, upload: Upload) -> tuple[Verdict, dict[str, bytes]]:
-        """Return the verdict and what was built. Raise ArenaError to have it tried again."""
+    def _check(self, upload: Upload) -> Verdict:
+        """Return the verdict. Raise ArenaError to have it tried again."""
         check_room(self._office.folder, upload.size)
         started, process = time.monotonic(), self._process()
         sender = person_of(self._office.members[upload.member])
         try:
-            verdict, builds = process.child.call("check", upload, sender)
+            verdict: Verdict = process.child.call("check", upload, sender)
         except ArenaError as error:
             try:  # before the process ends and frees what it has unpacked
                 check_room(self._office.folder)
@@ -86,14 +86,14 @@ class Checks:
             self._tries[upload.id] += 1
             if self._tries[upload.id] < TRIES:
                 raise
-            return Verdict(False, _GIVEN_UP, _GIVEN_UP), {}
+            return Verdict(False, _GIVEN_UP, _GIVEN_UP)
         # After a failure or a slow check, a game may still be running there.
         is_clean = verdict.passed and time.monotonic() - started < 3 * QUICK_SECONDS
         if is_clean and process.checks + 1 < CHECKS_FOR_A_PROCESS:
             self._idle.append(process._replace(checks=process.checks + 1))
         else:
             threading.Thread(target=self._end, args=[process.child], daemon=True).start()
-        return verdict, builds
+        return verdict
 
     def _process(self) -> _Process:
         file = self._office.file

@@ -15,13 +15,14 @@ from arena.ladder.playing import Ladder
 from arena.report import html
 from arena.session import Session
 from arena.standings.tally import Tallies
-from arena.store import database, finals
+from arena.store import STORE_FILE, database, finals
 from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.uploads import needing_room
 from arena.store.writer import writing
 from arena.submissions import files
 from arena.submissions.sources import Source
+from arena.system.stamps import stamps_of
 from arena.text import printable
 from arena.tournament import final
 from arena.tournament.plan import Plan, make_plan
@@ -63,7 +64,7 @@ def _stamps(paths: list[Path]) -> list[object]:
     for path in todo:
         with contextlib.suppress(OSError):
             if path.is_file():
-                found.append((path, (own := path.stat()).st_mtime_ns, own.st_size))
+                found += stamps_of([path])
             elif not (
                 files.is_run(path) or files.is_environment(path) or path.name in files.CACHES
             ):
@@ -89,7 +90,7 @@ class Coordinator:
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
-        path = self._terms.folder / files.STORE_FILE
+        path = self._terms.folder / STORE_FILE
         with database.explained(path), needing_room(path):
             yield
 

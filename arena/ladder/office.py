@@ -2,7 +2,6 @@
 
 import contextlib
 import hmac
-import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -25,7 +24,8 @@ from arena.standings.formats import csv
 from arena.store import finals
 from arena.store.past import past_of
 from arena.store.uploads import Member, Upload, Uploads, is_ladder, new_token
-from arena.system import this_system
+from arena.system import atomic, this_system
+from arena.system.stamps import stamps_of
 from arena.text import file_name, printable_lines
 
 _WAYS_OUT = (
@@ -128,8 +128,7 @@ class Office:
         self._seen: object = None
 
     def _latest_final(self) -> int:
-        note = self.uploads.note("final")
-        asked = 1 if note == "begun" else int(note or 0)
+        asked = int(self.uploads.note("final") or 0)
         later = [number for number in finals.numbers_with_a_store(self.folder) if number > asked]
         begun = [
             number for number in later if finals.is_final(finals.folder_of(self.folder, number))
@@ -179,7 +178,7 @@ class Office:
         """While the config or the roster is broken, the last sound one holds."""
         with self._lock, self.noting_trouble("files"):
             paths = self.file.path, *self.file.present(self.file.config.entrants)
-            seen = [((own := path.stat()).st_mtime_ns, own.st_size) for path in paths]
+            seen = stamps_of(paths)
             if seen != self._seen or "files" in self.trouble:
                 file = _fit_to_serve(load_config(self.file.path), self._address)
                 self._admit(self._read_roster(file))
@@ -217,15 +216,8 @@ class Office:
         rows = [{"name": person_of(one).name, "link": self.link(one)} for one in self.present]
         if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
             rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, self.present)]
-        path, data = self.folder / "links.csv", f"{csv.rows(rows)}\n".encode()
-        draft = path.with_suffix(".part")
-        try:
-            draft.unlink(missing_ok=True)
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:
-                out.write(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with atomic.replacing(self.folder / "links.csv") as draft:
+            draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 
     def member_with(self, token: str) -> Member | None:
         """Every link is compared, in constant time."""

@@ -8,7 +8,7 @@ from arena.config.schema import Config
 from arena.ladder.coordinator import Coordinator, Step, Terms
 from arena.ladder.office import Office, tell_organiser
 from arena.ladder.room import check_room
-from arena.store.writer import BusyError
+from arena.store.lock import BusyError
 from arena.system.child import LAST_SECONDS, Child
 
 STEP_SECONDS, RETRY_SECONDS = 0.3, 5

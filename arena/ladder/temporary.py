@@ -6,12 +6,11 @@ kills that shell too, or the power fails, the next server removes them.
 
 import contextlib
 import os
-import sqlite3
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.store.writer import BusyError, only_writer
+from arena.store.lock import BusyError, only_writer
 from arena.system import folders
 
 _PREFIX = "arena-ladder-"
@@ -29,7 +28,7 @@ def _remove_folders_of_dead_servers() -> None:
     """A server locks its folder before it makes `files` there, and until it ends."""
     for folder in _folders_of_this_user(f"{_PREFIX}*"):
         if (folder / "files").is_dir():
-            with contextlib.suppress(BusyError, sqlite3.Error):
+            with contextlib.suppress(BusyError, OSError):
                 with only_writer(folder):
                     folders.remove_folder(folder / "files")
                 folders.remove_folder(folder)

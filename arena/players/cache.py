@@ -25,6 +25,7 @@ from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import Source
 from arena.system import disks, this_system
+from arena.system.stamps import stamps_of
 
 MOST_MEMORY = 2 << 30
 """For the bots that one worker keeps loaded, or less on a machine with little for each core."""
@@ -195,10 +196,7 @@ class PlayerCache:
         if started < good_until:
             return True
         try:
-            now = [
-                (file, (s := file.stat()).st_mtime_ns, s.st_size)
-                for file in files.survey(source.path)
-            ]
+            now = stamps_of(files.survey(source.path))
             if now != stamps and source.sealed().fingerprint != source.fingerprint:
                 return False
         except (OSError, LoadError):
@@ -211,7 +209,7 @@ class PlayerCache:
     def _outside_is_unchanged(self, source: Source) -> bool:
         """Since this worker first started the command. Another machine may have other files."""
         paths = commands.outside_files(source.command)
-        now = [(path, (s := path.stat()).st_mtime_ns, s.st_size) for path in paths]
+        now = [stamp.written for stamp in stamps_of(paths)]
         return self._seen.setdefault(source, (now, 0.0))[0] == now
 
     def _keep(self, spec: BotSpec, setting: Setting) -> _Kept:

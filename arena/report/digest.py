@@ -2,7 +2,7 @@
 
 from base64 import b32encode
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
 from math import ceil, floor
@@ -21,7 +21,6 @@ from arena.store.games import StoredGame
 from arena.store.reader import Reader
 from arena.store.records import Entry
 from arena.store.tournaments import Cause, StoredTournament
-from arena.submissions.files import STORE_FILE
 
 HEAT_MAP_BOTS = 60
 
@@ -179,8 +178,7 @@ class Digest:
         self.is_finished = all(section.is_finished for section in self.sections)
         config = self.run.config if private else _without_folders(self.run.config)
         self.config = config and yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-        changed = datetime.fromtimestamp((reader.folder / STORE_FILE).stat().st_mtime, UTC)
-        self.date = datetime.fromisoformat(self.run.date) if self.run.date else changed
+        self.date = datetime.fromisoformat(self.run.date)
         self._find_versions(history_of(tallies.run) if known_history is None else known_history)
 
     def _find_versions(self, appearances: list[history.Appearance]) -> None:

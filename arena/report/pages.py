@@ -1,7 +1,6 @@
 """What all pages share, in a file or served: templates, style and viewer."""
 
 import base64
-import contextlib
 import hashlib
 import re
 from functools import cache
@@ -14,7 +13,7 @@ from arena.errors import ArenaError
 from arena.games.interface import AIMS
 from arena.report.reel import script_json
 from arena.standings import grids
-from arena.system import private_files
+from arena.system import atomic, private_files
 from arena.text import count, printable, printable_lines
 
 _FILES = Path(__file__).parent / "page"
@@ -72,15 +71,9 @@ def one_file(template: str, **values: object) -> bytes:
 
 def write_page(path: Path, content: bytes, private: bool) -> None:
     """Write a page whole or not at all. Only its owner can read a `private` one."""
-    draft = path.with_suffix(".part")
     try:
         private_files.make_folder(path.parent)
-        draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=private_files.opener if private else None) as file:
-            file.write(content)
-        draft.replace(path)
+        with atomic.replacing(path, private) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise ArenaError(f"{path}: cannot be written: {error.strerror}.") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()

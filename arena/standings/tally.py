@@ -146,9 +146,7 @@ class Tally:
 
     def games_left(self) -> int:
         own = self.stored.tournament
-        has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
-        tables = own.tables_left if has_withdrawals else own.tables
-        return own.games * tables - self._evidence.played_deals * own.players if tables else 0
+        return own.games * own.tables_that_count - self._evidence.played_deals * own.players
 
     def unfinished(self) -> str | None:
         own = self.stored.tournament

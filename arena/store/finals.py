@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from arena.store import STORE_FILE
 from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.uploads import is_ladder
-from arena.submissions.files import is_run
 
 _NAME = re.compile(r"final(?:-([2-9]|[1-9]\d{1,5}))?", re.ASCII)
 
@@ -25,7 +25,9 @@ def number_in(name: str) -> int | None:
 def numbers_with_a_store(ladder: Path) -> list[int]:
     """Return the numbers of the finals' folders that hold a store, in ascending order."""
     numbers = filter(None, map(number_in, os.listdir(ladder)))
-    return sorted(number for number in numbers if is_run(folder_of(ladder, number)))
+    return sorted(
+        number for number in numbers if (folder_of(ladder, number) / STORE_FILE).is_file()
+    )
 
 
 def is_reserved(folder: Path) -> bool:

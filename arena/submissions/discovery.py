@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from arena.store import STORE_FILE
 from arena.submissions import archives, courses, files, shapes
 from arena.submissions.courses import CourseName
 from arena.submissions.entry_files import EntryFile, competing, find_entries, is_test
@@ -142,7 +143,7 @@ class Discovery:
 
     def _holds_runs(self, folder: Path) -> bool:
         is_private = any(folder in (own, own.parent) for own in self._private)
-        return is_private or files.is_run(folder) or any(folder.glob(f"*/{files.STORE_FILE}"))
+        return is_private or files.is_run(folder) or any(folder.glob(f"*/{STORE_FILE}"))
 
     def _collection(self, folder: Path, depth: int = 0) -> Iterator[Submission]:
         inside = [path for path in files.children(folder) if path not in self._private]

@@ -4,18 +4,17 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 import msgspec
 
+from arena.store import STORE_FILE
 from arena.submissions.errors import LoadError
-from arena.system import private_files
+from arena.system.listings import File, make_link
 
 MOST_FILES, MOST_MEGABYTES = 20_000, 512
 TOO_LARGE = f"a submission may hold up to {MOST_FILES:,} files and {MOST_MEGABYTES} MB"
-STORE_FILE = "arena.sqlite"
 MANIFESTS = ("bot.yaml", "bot.yml")
 CACHES = frozenset(
     {"__pycache__", ".git", ".venv", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
@@ -24,16 +23,6 @@ CACHES = frozenset(
 """Never part of a submission. A change to this set would change released fingerprints."""
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _LITTER = re.compile(r"\..+\.sw[a-p]|\.[#_].+|#.+#|.+~|4913|.+___jb_\w+___|\.~lock\..+", re.DOTALL)
-
-
-class File(NamedTuple):
-    """One of a submission's files. Without a digest, it is an empty folder or a link to one."""
-
-    name: str
-    """Relative, with slashes. A submission that is a single file has the one name "."."""
-    digest: str
-    executable: bool = False
-    link: str = ""
 
 
 def is_litter(name: str) -> bool:
@@ -129,14 +118,6 @@ def fingerprint(files: Iterable[File], command: Sequence[str] = ()) -> str:
     return digest.hexdigest()[:32]
 
 
-def _link(path: Path, text: str) -> None:
-    try:
-        path.symlink_to(text)
-    except OSError:  # Windows lets few users make links
-        if (path.parent / text).is_file():
-            shutil.copy(path.parent / text, path)
-
-
 def copy(root: Path, paths: Iterable[Path], target: Path) -> list[Path]:
     """Copy what a survey found, and return the copies. What has vanished since is left out."""
     copies, links = [], []
@@ -155,24 +136,5 @@ def copy(root: Path, paths: Iterable[Path], target: Path) -> list[Path]:
             continue
         copies.append(twin)
     for twin, text in links:
-        _link(twin, text)
+        make_link(twin, text)
     return copies
-
-
-def restore(files: Sequence[File], target: Path, content: Callable[[str], Iterable[bytes]]) -> None:
-    """Write files out again for their owner alone, given their content by digest."""
-    for file in sorted(files, key=lambda file: bool(file.link)):  # nothing is written through one
-        name = PurePosixPath(file.name)
-        path = target.joinpath(*name.parts)
-        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
-            raise LoadError(f"{file.name}: lies outside its submission")
-        private_files.make_folder(path.parent)
-        if file.link:
-            _link(path, file.link)
-        elif file.digest:
-            with open(path, "wb", opener=private_files.opener) as out:
-                out.writelines(content(file.digest))
-            if file.executable:
-                path.chmod(path.stat().st_mode | 0o100)
-        else:
-            private_files.make_folder(path)

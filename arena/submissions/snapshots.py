@@ -12,8 +12,8 @@ from typing import NamedTuple
 from arena.submissions import files, shapes
 from arena.submissions.discovery import Submission
 from arena.submissions.errors import LoadError
-from arena.submissions.files import File
 from arena.system import System, disks, folders
+from arena.system.listings import File
 from arena.text import file_name
 
 

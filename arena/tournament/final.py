@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from arena.config.arguments import NOWHERE
 from arena.config.file import ConfigFile
@@ -30,7 +30,7 @@ from arena.submissions import commands
 from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Workspace
 from arena.submissions.sources import Source
-from arena.tournament.plan import Plan, TournamentPlan, most_games, schedule_seed
+from arena.tournament.plan import Plan, TournamentPlan, schedule_seed
 from arena.tournament.schedule import Schedule
 
 PLAY_A_NEW_ONE = "play a new final from the organiser's page"
@@ -63,6 +63,11 @@ def plan_of(
 
     Raise InputError if it is unfinished and one of its bots cannot be had as it was.
     """
+    if not past.seals:
+        raise InputError(
+            f"{folder}: holds the games of a ladder, but not its uploads. "
+            "Put the ladder's file ladder.sqlite into this folder."
+        )
     with reading(folder) as reader:
         run = reader.run
         is_finished = all(stored.is_finished() for stored in reader.tournaments)
@@ -71,7 +76,7 @@ def plan_of(
         code = None if is_finished else _KeptCode(reader, catalog, workspace, past, isolates)
         tournaments, warnings = [], list[str]()
         for stored, listed in zip(run.tournaments, config.tournaments):
-            seal = past.seals.get(stored.name) or _seal_from_config(run, stored, listed, config)
+            seal = past.seals[stored.name]
             rated = _rated_as_configured(run, stored, file, warnings)
             tournaments.append(_plan_tournament(rated, listed, seal, code))
     return Plan(
@@ -85,7 +90,6 @@ def plan_of(
         entrants=run.entrants,
         known=run.entrants,
         builds={},
-        adopted=run.adopted or {},
         imports={},
         is_final=True,
         is_finished=is_finished,
@@ -104,7 +108,7 @@ def _plan_tournament(
         bots = [BotSpec(entry.name, Source("python", entry.submission, None)) for entry in playing]
         return TournamentPlan(tournament, tuple(bots), schedule, {})
 
-    bots = [code.bot(entry, listed, seal.limits[entry.seed_name]) for entry in playing]
+    bots = [code.bot(entry, listed, Limits(**seal.limits[entry.seed_name])) for entry in playing]
     # The withdrawals and the rounds so far are worked out again from the stored games.
     entries = tuple(
         replace(entry, reason=None, fault=None, faults=0) if entry.kind else entry
@@ -136,7 +140,7 @@ def _rated_as_configured(
     for (listed, _), setting in zip(file.tournaments(), tournament_settings(file)):
         if (listed.name or setting.game, setting.game) != (stored.name, stored.game):
             continue
-        anchors = []
+        anchors = {}
         for anchor in [listed.anchor] if isinstance(listed.anchor, Anchor) else listed.anchor or ():
             bots = _bots_called(anchor.bot, stored, run)
             if len(bots) != 1:
@@ -145,34 +149,9 @@ def _rated_as_configured(
                     "final, so the final keeps the scale that it has."
                 )
                 return replace(stored, luck=listed.luck)
-            anchors.append(Anchor(bots[0].name, anchor.elo))
-        return replace(stored, anchor=anchors, luck=listed.luck)
+            anchors[bots[0].name] = anchor.elo
+        return replace(stored, anchors=anchors, luck=listed.luck)
     return stored
-
-
-def _seal_from_config(
-    run: Run, tournament: Tournament, listed: TournamentConfig, config: Config
-) -> Seal:
-    """Return the seal of a final whose store has none, from the config that it stored.
-
-    A stored config has every default filled in, so a value at its default counts as left out.
-    """
-    items = [item for item in listed.bots or () if isinstance(item, BotConfig)]
-
-    def limits_of(entry: Entry) -> Limits:
-        named = [one for one in items if _is_called(one.name or one.bot or "/", entry, run)]
-        collections = [one for one in items if one.from_ and entry.entrant is not None]
-        given = next((one.limits for one in [*named, *collections]), None) or Limits()
-        changed = asdict(given).items() - asdict(Limits()).items()
-        return replace(config.limits, **dict(changed))
-
-    gauntlet = [bot for name in listed.gauntlet for bot in _bots_called(name, tournament, run)]
-    is_given = listed.games != TournamentConfig(listed.game).games
-    return Seal(
-        max(tournament.games, most_games(listed, is_given, tournament.tables)),
-        tuple(entry.seed_name for entry in gauntlet),
-        {entry.seed_name: limits_of(entry) for entry in tournament.entries if entry.kind},
-    )
 
 
 class _KeptCode:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import asdict
 
 from arena.config.file import ConfigFile
 from arena.config.schema import Anchor, Setting, TournamentConfig
@@ -47,7 +48,9 @@ class TournamentPlan(NamedTuple):
 
     @property
     def seal(self) -> Seal:
-        limits = {e.seed_name: bot.limits for e, bot in zip(self.tournament.entries, self.bots)}
+        limits = {
+            e.seed_name: asdict(bot.limits) for e, bot in zip(self.tournament.entries, self.bots)
+        }
         return Seal(self.tournament.games, self.gauntlet, limits)
 
     @property
@@ -72,7 +75,6 @@ class Plan(NamedTuple):
     """The entrants that the run had when this plan was made."""
     builds: dict[str, Version]
     """By a source's fingerprint."""
-    adopted: dict[str, str]
     imports: dict[str, str]
     is_final: bool = False
     """Whether it is a ladder's final, which plays no stored game again."""
@@ -139,7 +141,6 @@ def make_plan(
         catalog.entrants,
         past.entrants,
         dict(catalog.inspector.builds),
-        dict(catalog.inspector.adopted),
         dict(catalog.inspector.imports.outcomes),
     )
 
@@ -233,7 +234,7 @@ def _plan_tournament(
         most_games(own, node.get("games") is not None, schedule.tables),
         schedule.tables,
         field.entries,
-        anchors,
+        {anchor.bot: anchor.elo for anchor in anchors},
         precision=own.precision,
         luck=own.luck,
         is_ladder=is_ladder,

@@ -23,6 +23,7 @@ from arena.store.records import Record
 from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
 from arena.submissions import commands
+from arena.submissions.game_package import package_fingerprint
 from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
@@ -58,8 +59,10 @@ class RoundRobin(Scheduler):
         self._log, self._on_withdrawal = log, on_withdrawal
         self._names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
         limits = {name: conditions(bot) for name, bot in zip(self._names, plan.bots)}
-        self._stored = store.tournament(plan.tournament, str(seed), limits)
-        self.tournament, self._versions = self._stored.tournament, plan.versions
+        package = package_fingerprint(plan.tournament.game)
+        self._stored = store.tournament(plan.tournament, str(seed), limits, package)
+        self.tournament = self._stored.tournament
+        self._versions = {key: version.path.name for key, version in plan.versions.items()}
         self._precedences = plan.precedences
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()

@@ -155,7 +155,7 @@ class Rounds:
     def describe(self) -> None:
         plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
         run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments)
-        self._store.describe(replace(run, entrants=plan.entrants, adopted=plan.adopted))
+        self._store.describe(replace(run, entrants=plan.entrants))
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
@@ -176,10 +176,10 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
 def keep_files(plan: Plan, store: Writer) -> None:
     for one in plan.tournaments:
         for version in one.versions.values():
-            store.snapshots.keep(version)
+            store.snapshots.keep(*version)
     store.snapshots.keep_imports(plan.imports)
     for fingerprint, built in plan.builds.items():
-        store.snapshots.keep_build(fingerprint, built)
+        store.snapshots.keep_build(fingerprint, built.files, built.path)
 
 
 def run(

@@ -32,6 +32,7 @@ def change_everything(ladder):
 def forget_the_seals(folder):
     with contextlib.closing(sqlite3.connect(folder / "arena.sqlite")) as db, db:
         assert db.execute("DELETE FROM meta WHERE key = 'seals'").rowcount == 1
+        db.execute("PRAGMA user_version = 3")
 
 
 def plan_in(desk, out):
@@ -163,5 +164,5 @@ def test_a_request_that_is_sent_twice_begins_one_final(desk):
     desk.write("roster.csv", ROSTER)
     office.begin_final()
     assert Office(office.file, ladder.folder, office._address).final == 3
-    office.uploads.set_note("final", "begun")
+    office.uploads.set_note("final", "1")
     assert Office(office.file, ladder.folder, office._address).final == 2

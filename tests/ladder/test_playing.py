@@ -1,4 +1,6 @@
+import base64
 import json
+import random
 import shutil
 import sys
 
@@ -78,7 +80,8 @@ def test_an_acknowledged_upload_outlasts_a_kill_and_a_full_disk(desk):
     room = ladder.process.rlimit(psutil.RLIMIT_FSIZE)
     ladder.process.rlimit(psutil.RLIMIT_FSIZE, (200_000, room[1]))
     for size in 300_000, 3_000_000:  # the larger waits in a temporary file while it arrives
-        desk.write("large.py", LAST + "#" * size)
+        noise = base64.b85encode(random.Random(0).randbytes(size))  # which does not compress
+        desk.write("large.py", f"{LAST}#{noise.decode()}")
         assert "disk is full" in desk.arena("submit", "large.py", links["Ann"], code=2).stderr
     assert fetch(uploads[0] + "/file") == (200, FIRST)
     ladder.process.rlimit(psutil.RLIMIT_FSIZE, room)

@@ -12,7 +12,7 @@ import pytest
 from arena.errors import ArenaError, MachineError
 from arena.ladder import checks, room
 from arena.ladder.temporary import temporary_folder_for_children
-from arena.store.writer import only_writer
+from arena.store.lock import only_writer
 from arena.system.child import Child
 from tests.kit import bot_source, until, zipped
 from tests.ladders import Unserved

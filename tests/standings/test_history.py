@@ -71,6 +71,7 @@ def test_a_run_of_the_first_format_goes_on_with_its_games_names_and_versions(des
     assert desk.games() == before
     desk.bot("raises.py")
     desk.run()
-    old, new = desk.json("history", "run", "raises", "--save", "saved")
-    assert (old["version"], old["first_seen"], old["games"], new["version"]) == (1, None, 8, 2)
-    assert (desk.folder / "saved/raises/1/raises.py").exists()
+    old, kept, new = desk.json("history", "run", "raises", "--save", "saved")
+    assert (old["version"], old["first_seen"], old["games"], new["version"]) == (1, None, 8, 3)
+    assert kept["fingerprint"] == old["fingerprint"]
+    assert (desk.folder / "saved/raises/2/raises.py").exists()

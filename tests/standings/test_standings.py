@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from arena.standings.formats.markdown import markdown_text
-from arena.store import second_format
+from arena.store.migrations import capped_games
 from tests.kit import ROOT
 
 NASTY = ["=1+1", "<b>|[x](y)", "[red]\x1b[2J"]
@@ -107,7 +107,7 @@ def test_ties_and_capped_games_stand_apart_also_in_a_store_of_the_first_format(d
     assert "Ties  Capped" in text
     with contextlib.closing(sqlite3.connect("run/arena.sqlite")) as db, db:
         db.execute("UPDATE games SET capped = 0")
-        second_format._find_capped_games(db)
+        capped_games.mark(db)
     assert desk.rows() == rows
 
 

@@ -15,9 +15,9 @@ from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine
 from arena.players.player import Sandbox
 from arena.submissions import files
-from arena.submissions.files import File
 from arena.submissions.sources import Source, installed_sources
 from arena.system import folders, python, this_system
+from arena.system.listings import File, restore
 from arena.version import __version__
 
 _WAYS_OUT = "Run the workers on Linux or, if you trust all the bots, say `sandbox: off`."
@@ -104,9 +104,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
         for key, listing in listings.items():
             if (self._folder / key).exists():
                 continue
-            if not listing:
-                (self._folder / key).mkdir(parents=True)
-            files.restore(listing, self._folder / key, lambda digest: [contents[digest]])
+            restore(listing, self._folder / key, lambda digest: [contents[digest]])
 
     def teardown(self, worker: Any) -> None:
         for process in self._all:

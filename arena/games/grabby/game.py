@@ -76,9 +76,6 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def _state_at(self, view: View, rules: Rules) -> GrabbyState:
         return state_at(view, rules, random.Random(0))
 
-    def _fewest_moves_at_cap(self, rules: Rules) -> int:
-        return 4 * rules.max_rounds  # two dials and two bets
-
     def pack(self, states: Sequence[GrabbyState]) -> bytes:
         return msgspec.msgpack.encode(
             [

@@ -79,9 +79,6 @@ return options["stop"]"""
     def _state_at(self, view: View, rules: Rules) -> HeckmeckState:
         return state_at(view, rules)
 
-    def _fewest_moves_at_cap(self, rules: Rules) -> int:
-        return rules.max_turns
-
     def pack(self, states: Sequence[HeckmeckState]) -> bytes:
         return msgspec.msgpack.encode(
             [
