@@ -14,6 +14,7 @@ from arena.ladder.state import LadderState
 from arena.store.uploads import Verdict
 from arena.submissions import files
 from arena.system.child import Child
+from arena.system.listings import File
 from tests.kit import fetch, until
 
 ROSTER = "name,id,alias\nAnn Secret,90417,heron\nBob Ray,90418,Bob Ray\nZoë Ünal,90419,wren\n"
@@ -103,9 +104,9 @@ class Unserved:
             self.state.uploads,
         )
         uploads.add(member, name, data, False)
-        version = files.fingerprint([files.File(".", hashlib.sha256(data).hexdigest())])
+        version = files.fingerprint([File(".", hashlib.sha256(data).hexdigest())])
         verdict = Verdict(True, "", fingerprint=version, seconds_a_game={"heckmeck": 0})
-        uploads.judge(uploads.of(member)[-1], verdict, {})
+        uploads.judge(uploads.of(member)[-1], verdict)
         return uploads.of(member)[-1]
 
     @contextlib.contextmanager

@@ -1,7 +1,6 @@
 """The people of a ladder, and the secret links with which they and the organiser reach it."""
 
 import hmac
-import os
 import threading
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from arena.entries.roster import Person
 from arena.ladder.uploaded import in_roster_order, members_on, person_of, stored_person
 from arena.standings.formats import csv
 from arena.store.uploads import Member, Uploads, new_token
+from arena.system import atomic
 
 
 def _is(token: str, known: str) -> bool:
@@ -62,15 +62,8 @@ class Membership:
             rows = [{"name": person_of(one).name, "link": self.link(one)} for one in present]
             if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
                 rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, present)]
-            path, data = self._folder / "links.csv", f"{csv.rows(rows)}\n".encode()
-            draft = path.with_suffix(".part")
-            try:
-                draft.unlink(missing_ok=True)
-                with open(draft, "xb", opener=lambda name, how: os.open(name, how, 0o600)) as out:
-                    out.write(data)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+            with atomic.replacing(self._folder / "links.csv") as draft:
+                draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 
     def member_with(self, token: str) -> Member | None:
         """Return the member whose link has this token. All are compared, in constant time."""

@@ -15,6 +15,7 @@ from arena.ladder.membership import Membership
 from arena.ladder.preconditions import check_can_be_a_ladder, fit_to_serve
 from arena.ladder.troubles import Troubles
 from arena.store.uploads import Member, Upload, Uploads
+from arena.system.stamps import stamps_of
 from arena.text import file_name
 
 
@@ -57,8 +58,7 @@ class LadderState:
         self._seen: object = None
 
     def _latest_final(self) -> int:
-        note = self.uploads.note("final")
-        asked = 1 if note == "begun" else int(note or 0)
+        asked = int(self.uploads.note("final") or 0)
         later = [number for number in finals.numbers_with_a_store(self.folder) if number > asked]
         begun = [
             number for number in later if finals.is_final(finals.folder_of(self.folder, number))
@@ -78,7 +78,7 @@ class LadderState:
         """Take in a changed config or roster. While one is broken, the last sound one holds."""
         with self._lock, self.troubles.noting("files"):
             paths = self.file.path, *self.file.present(self.file.config.entrants)
-            seen = [(stat.st_mtime_ns, stat.st_size) for stat in map(Path.stat, paths)]
+            seen = stamps_of(paths)
             if seen != self._seen or "files" in self.troubles:
                 file = fit_to_serve(load_config(self.file.path), self._is_loopback)
                 self.members.admit(_roster_in(file))

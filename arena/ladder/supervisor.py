@@ -9,7 +9,7 @@ from arena.ladder.coordinator import Coordinator, CoordinatorOptions, Step
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.state import LadderState
 from arena.ladder.troubles import tell_organiser
-from arena.store.writer import BusyError
+from arena.store.lock import BusyError
 from arena.system.child import LAST_SECONDS, Child
 
 STEP_SECONDS, RETRY_SECONDS = 0.3, 5

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple, NewType, TypeVar
 
 import msgspec
 
-from arena.config.schema import Anchor, Limits
 from arena.faults import Fault
 
 T = TypeVar("T")
@@ -178,13 +177,14 @@ class Tournament(msgspec.Struct, frozen=True):
     """For each table."""
     tables: int
     entries: tuple[Entry, ...]
-    anchor: Anchor | list[Anchor] | None = None
+    anchors: dict[str, float] = {}
+    """These bots, by name, have these ratings."""
     revision: int = 0
     """Counts the changes to the rules of a game from a package."""
     probe: str = ""
     """What identifies those rules. See `rules.probe`."""
     tables_left: int | None = None
-    """Once a bot is withdrawn, the tables without one. Format 1 did not count them."""
+    """Once a bot is withdrawn, this counts the tables without a withdrawn bot."""
     precision: float | None = None
     stop: Literal["precision", "games"] | None = None
     """With a precision, what ended its rounds. Until then, `games` is that of the latest."""
@@ -198,9 +198,8 @@ class Tournament(msgspec.Struct, frozen=True):
     """
 
     @property
-    def anchors(self) -> dict[str, float]:
-        own = [self.anchor] if isinstance(self.anchor, Anchor) else self.anchor or []
-        return {anchor.bot: anchor.elo for anchor in own}
+    def tables_that_count(self) -> int:
+        return self.tables if self.tables_left is None else self.tables_left
 
     @property
     def anchored_entries(self) -> dict[int, float]:
@@ -215,7 +214,8 @@ class Seal(msgspec.Struct, frozen=True):
     games: int
     """The games for each table or, with a precision, their cap."""
     gauntlet: tuple[str, ...]
-    limits: dict[str, Limits]
+    limits: dict[str, dict[str, Any]]
+    """These are each bot's limits, under the keys that a config uses."""
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -226,10 +226,6 @@ class Run(msgspec.Struct, frozen=True):
     """Without its seed."""
     tournaments: tuple[Tournament, ...]
     entrants: tuple[Entrant, ...] = ()
-    adopted: dict[str, str] | None = None
-    """Format 1 did not fingerprint a command's files outside its folder. By such a fingerprint,
-    those files' when the run was next played: with them it holds on. None until then.
-    """
     date: str = ""
     """When it was last played, in UTC."""
 

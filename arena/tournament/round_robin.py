@@ -15,6 +15,7 @@ from arena.players.player import BotSpec
 from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
 from arena.submissions import commands
+from arena.submissions.game_package import package_fingerprint
 from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
@@ -55,12 +56,14 @@ class RoundRobin(Scheduler):
         self._log, self._on_withdrawal = log, on_withdrawal
         names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
         limits = {name: conditions(bot) for name, bot in zip(names, plan.bots)}
-        self._stored = store.tournament(plan.tournament, str(seed), limits)
+        package = package_fingerprint(plan.tournament.game)
+        self._stored = store.tournament(plan.tournament, str(seed), limits, package)
         self._ids = [self._stored.bot_ids[name] for name in names]
         super().__init__(plan.setting, plan.bots, self._ids)
         self.entries_by_id = dict(zip(self._ids, plan.tournament.entries))
         """These are the entries as they were planned, without the withdrawals."""
-        self.tournament, self._versions = self._stored.tournament, plan.versions
+        self.tournament = self._stored.tournament
+        self._versions = {key: version.path.name for key, version in plan.versions.items()}
         self._precedences = plan.precedences
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()

@@ -33,6 +33,7 @@ def change_everything(ladder):
 def forget_the_seals(folder):
     with contextlib.closing(sqlite3.connect(folder / "arena.sqlite")) as db, db:
         assert db.execute("DELETE FROM meta WHERE key = 'seals'").rowcount == 1
+        db.execute("PRAGMA user_version = 3")
 
 
 def plan_in(desk, out):
@@ -164,7 +165,7 @@ def test_a_request_that_is_sent_twice_begins_one_final(desk):
     desk.write("roster.csv", ROSTER)
     state.begin_final()
     assert state_in(desk).final == 3
-    state.uploads.set_note("final", "begun")
+    state.uploads.set_note("final", "1")
     assert state_in(desk).final == 2
 
 
@@ -173,7 +174,7 @@ def test_an_entrant_whose_uploads_all_failed_is_not_missing(desk):
     ladder.admit(1, bot_source())
     uploads = ladder.state.uploads
     uploads.add(2, "bot.py", b"1 / 0", False)
-    uploads.judge(uploads.of(2)[-1], Verdict(False, "ZeroDivisionError in line 1"), {})
+    uploads.judge(uploads.of(2)[-1], Verdict(False, "ZeroDivisionError in line 1"))
     for final in 0, 1:
         ladder.play(final)
         rows = desk.json("grades", "run", "--feedback", "pages")
