@@ -1,36 +1,44 @@
 """Reading people's files, and keeping strangers' text harmless."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from arena.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "mac-roman")
+_WEIGHTS = {"Windows-1252": 1.2}
+"""A few names score about alike in Windows-1252 and Mac Roman, and the first is far more common."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_IN_FILE_NAMES = re.compile(f'[<>:"/\\\\|?*]|{_UNPRINTABLE.pattern}')
 _RESERVED_NAME = re.compile(r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def decode(data: bytes) -> str | None:
-    """UTF-8, UTF-16 or Windows-1252, with plain line ends; None if it is not text."""
-    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:2]:
-        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
-    for encoding in encodings or ("utf-8", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return None
+    """Return the text with plain line ends, or None if the data is not text.
+
+    It may be in UTF-8, UTF-16, UTF-32, Windows-1252 or Mac Roman.
+    """
+    # Detection takes 0.14 s to start, which nearly every command would spend on its config.
+    encoding = "ascii" if data.isascii() and b"\0" not in data else _likeliest_encoding(data)
+    try:
+        text = data.decode(encoding) if encoding else None
+    except UnicodeDecodeError:  # the data is cut short, or belies its byte order mark
+        return None
+    if text is None or "\0" in text:
+        return None
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _likeliest_encoding(data: bytes) -> str | None:
+    import chardet
+
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_ENCODINGS
+    )
+    best = max(guesses, key=lambda one: one["confidence"] * _WEIGHTS.get(one["encoding"] or "", 1))
+    return best["encoding"]
 
 
 def read_text(path: Path, megabytes: int) -> str:
@@ -48,7 +56,7 @@ def read_text(path: Path, megabytes: int) -> str:
 
 
 def printable(text: str) -> str:
-    """One line in which control characters are spelt out instead of obeyed."""
+    """Return one line in which control characters are spelt out instead of obeyed."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -57,7 +65,7 @@ def printable_lines(text: str) -> str:
 
 
 def shorten(text: str, most: int) -> str:
-    """At most about `most` characters, all of which UTF-8 can hold."""
+    """Return at most about `most` characters, all of which UTF-8 can hold."""
     cut = text if len(text) <= most else text[:most] + "..."
     return cut.encode(errors="backslashreplace").decode()
 
@@ -67,13 +75,13 @@ def count(number: int, noun: str) -> str:
 
 
 def file_name(text: str) -> str:
-    """The text as the name of one file, on any system."""
+    """Return the text as the name of one file, on any system."""
     name = _NOT_IN_FILE_NAMES.sub("_", text).encode()[:200].decode(errors="ignore").rstrip(" .")
     return f"_{name}" if _RESERVED_NAME.fullmatch(name) else name
 
 
 def file_names(texts: Iterable[str]) -> list[str]:
-    """As `file_name`, and all different, even where letter case does not count."""
+    """Return a `file_name` for each text. All differ, even where letter case does not count."""
     names: dict[str, str] = {}
     for text in texts:
         name, number = file_name(text), 1
