@@ -14,7 +14,9 @@ from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
-from arena.entries.sandbox_rule import NoSandboxError
+from arena.entries.inspection import Inspector
+from arena.entries.roster import read_roster
+from arena.entries.sandbox_rule import NoSandboxError, SandboxRule
 from arena.entries.targets import choose, split_target
 from arena.entries.uploaded import UploadedBots
 from arena.errors import InputError
@@ -27,7 +29,7 @@ from arena.games import Game
 from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
-from arena.store.past import past_of
+from arena.store.past import Past, past_of
 from arena.store.uploads import Uploads, is_ladder
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
@@ -69,14 +71,27 @@ class Session:
         self.warnings: list[str] = []
 
         self._rosters = file.present(file.config.entrants)
-        own = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
-        private = (*own, *self._rosters, *hide)
+        run_paths = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
+        private = (*run_paths, *self._rosters, *hide)
         self.workspace = Workspace(self._system, private)
         named = [target[0].resolve() for target in map(split_target, targets) if target]
         others = (*self._unread, *file.command_folders())
         self.sandbox = self._sandbox((*private, *others, *named, self.workspace.folder))
         self.players = PlayerCache(self.sandbox, self.log, self.classes)
-        self.catalog = Catalog(file, self.players, self.workspace, private, self.classes)
+        self.sandbox_rule = SandboxRule(file)
+        self.on_loading: Callable[[str], object] = lambda text: None
+        """This is called with a line of progress for each submission that a plan loads."""
+        self.new_catalog(Past())
+
+    def new_catalog(
+        self, past: Past, retries_failures: bool = False, unchanged_since: Catalog | None = None
+    ) -> Catalog:
+        """Replace the session's catalog by one that goes on from a run's past, and return it."""
+        inspector = Inspector(self.players, self.workspace, self.classes, past, retries_failures)
+        self.catalog = Catalog(
+            self.file, inspector, self.sandbox_rule, self.on_loading, unchanged_since
+        )
+        return self.catalog
 
     def __enter__(self) -> Self:
         return self
@@ -123,7 +138,7 @@ class Session:
                 f"--scheduler needs the dask extra ({error.name} is missing). "
                 'In a clone of Arena, run: pip install ".[dask]"'
             ) from None
-        return Cluster(address, self.sandbox.on, self.catalog.sandbox_rule.needs_sandbox, self.log)
+        return Cluster(address, self.sandbox.on, self.sandbox_rule.needs_sandbox, self.log)
 
     def _dispatch(self) -> Dispatcher:
         if self._dispatcher is None:
@@ -132,7 +147,7 @@ class Session:
 
     def read_roster(self) -> None:
         while self._rosters:
-            self.catalog.read_roster(self._rosters.pop())
+            self.catalog.take_roster(read_roster(self._rosters.pop()))
 
     def read_plugins(self) -> None:
         """Load the config's submissions. That runs them all, so it waits until it is needed."""
@@ -165,7 +180,7 @@ class Session:
 
     def find(self, game: Game, bot: BotReference) -> FoundBot:
         if not isinstance(bot, str | os.PathLike):
-            offered = self.catalog.inspector.bots_of_class(bot)
+            offered = self.catalog.inspect_class(bot)
             return choose(offered, game, offered[0].source.name, "")
         text = os.fspath(bot)
         target = split_target(text)
@@ -189,15 +204,16 @@ class Session:
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
 
     def uploaded_to(self, ladder: Path) -> UploadedBots:
-        return UploadedBots(Uploads(ladder), self.catalog, self.workspace)
+        return UploadedBots(Uploads(ladder), self.workspace)
 
     def plan(self, classes: Sequence[type[Bot]] = (), retry_faults: bool = False) -> Plan:
         """The config's run, with the submissions as they are now."""
-        self.catalog.inspector.imports.retries_failures = retry_faults
         with past_of(self.folder) as past:
             if self.file.config.entrants or past.is_ladder or is_ladder(self.folder):
                 self.catalog.sandbox_rule.admit_class()
-            if final.is_meant(self.folder, past, retry_faults):
+            is_final = final.is_meant(self.folder, past, retry_faults)
+            self.new_catalog(past, retry_faults or is_final)
+            if is_final:
                 plan = final.plan_of(self.file, self.folder, self.catalog, self.workspace, past)
             else:
                 uploaded = self.uploaded_to(self.folder) if is_ladder(self.folder) else None

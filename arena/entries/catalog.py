@@ -1,6 +1,7 @@
-"""Every bot that can be found, and every submission that cannot play."""
+"""The catalog takes paths through the three steps of discovering, inspecting and naming."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -12,148 +13,175 @@ from arena.config.schema import Limits
 from arena.entries.found import FoundBot
 from arena.entries.inspection import Inspector
 from arena.entries.matching import Matcher
-from arena.entries.naming import Naming, Work
-from arena.entries.roster import Person, read_roster
+from arena.entries.naming import NamedBots, Work, name_bots
+from arena.entries.roster import Person
 from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
 from arena.games import Game
-from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
-from arena.store.past import Past
 from arena.store.records import Entrant
-from arena.submissions.discovery import Discovery, Submission, is_collection
-from arena.submissions.snapshots import Workspace
+from arena.submissions.discovery import (
+    Discovered,
+    Discovery,
+    Submission,
+    is_collection,
+    notes_on_strays,
+)
+from arena.submissions.snapshots import Version
 from arena.submissions.sources import bundled_sources, installed_sources
-from arena.text import count, shorten
-
-_Key = tuple[Path, str, str]
 
 
-def _key(submission: Submission) -> _Key:
-    """Equal for a submission that is found twice."""
+def _key(submission: Submission) -> Hashable:
+    """Return a value that is equal for a submission that is found twice."""
     return submission.origin, submission.name if submission.is_packed else "", submission.entry
 
 
 class Catalog:
-    """`private` paths, such as the config and the run's folder, belong to no submission."""
+    """A Catalog holds the bots that a config can name, and the submissions that cannot play.
+
+    It begins with the bundled and installed bots, and only grows, so each plan has a new one. It
+    reads a path once, and not at all if the catalog `unchanged_since` has read it.
+    """
 
     def __init__(
         self,
         file: ConfigFile,
-        cache: PlayerCache,
-        workspace: Workspace,
-        private: tuple[Path, ...],
-        classes: dict[str, type[Bot]],
+        inspector: Inspector,
+        sandbox_rule: SandboxRule,
+        on_loading: Callable[[str], object],
+        unchanged_since: "Catalog | None" = None,
     ) -> None:
-        self._file, self._workspace, self._private = file, workspace, private
-        self.sandbox_rule = SandboxRule(file)
-        self.inspector = Inspector(cache, workspace, classes)
-        self.on_loading: Callable[[str], object] = lambda text: None
-        self.inspected: dict[tuple[_Key, Limits], list[FoundBot]] | None = None
-        """Once it is a dict, a submission is read only once, until `forget_archives`."""
-        self.reset(Past())
-
-    def reset(self, past: Past) -> None:
-        """Keep only the bundled and installed bots, and go on from what a run has stored."""
-        self.inspector.past, self.inspector.adopted = past, dict(past.adopted)
-        if self.inspected is None:
-            self.forget_archives()
-        self.is_ladder = past.is_ladder
+        self._file, self._inspector = file, inspector
+        self.sandbox_rule, self._on_loading = sandbox_rule, on_loading
+        self.is_ladder = inspector.past.is_ladder
         self._roster: Sequence[Person] = ()
         self._matcher = Matcher(())
         self._works: list[Work] = []
-        self._places: dict[_Key, int] = {}
-        self._under: dict[Path, list[int]] = {}
+        self._places: dict[Hashable, int] = {}
+        """This holds the index in `_works` of all that could be added twice."""
+        self._discovered: dict[Path, Discovered] = {}
+        self._inspected: dict[tuple[Hashable, Limits], Work] = {}
+        if unchanged_since:
+            self._discovered |= unchanged_since._discovered
+            self._inspected |= unchanged_since._inspected
         for source in (*bundled_sources(), *installed_sources()):
             if source.bundled and source.path:
                 self._places[source.path, "", ""] = len(self._works)
-            self._append(self.inspector.bots_in(source, self._file.config.limits))
+            self.add_work(inspector.bots_in(source, file.config.limits))
 
-    def forget_archives(self) -> None:
-        """So that one which has changed is unpacked again."""
-        self.discovery = Discovery(self._workspace.scratch, self._private)
-        self._listed: dict[Path, list[Submission]] = {}
-        self.inspected = self.inspected and {}
+    @property
+    def discovery(self) -> Discovery:
+        """This is a new Discovery each time, so that it sees the files as they are."""
+        workspace = self._inspector.workspace
+        return Discovery(workspace.scratch, workspace.private)
 
-    def read_roster(self, path: Path) -> None:
-        self.take_roster(read_roster(path))
+    def inspect(self, submission: Submission, limits: Limits | None = None) -> list[FoundBot]:
+        """Return a submission's bots under the names that they give themselves, and add none."""
+        return self._inspector.bots_of(submission, limits or self._limits_for(submission))
 
-    def take_roster(self, people: Sequence[Person]) -> None:
-        self._roster = people
-        self._matcher = Matcher(self._roster)
-        vars(self).pop("_naming", None)
+    def inspect_checked(
+        self,
+        submission: Submission,
+        imports: Mapping[str, str],
+        builds: Mapping[str, Version],
+        retries_failures: bool,
+    ) -> list[FoundBot]:
+        """Inspect a submission with the `imports` and `builds` of the catalog that checked it."""
+        inspector = self._inspector
+        inspector.imports.update(imports)
+        inspector.builds.update({**builds, **inspector.builds})
+        if retries_failures:
+            inspector = dataclasses.replace(inspector, retries_failures=True)
+        return inspector.bots_of(submission, self._limits_for(submission))
 
-    def _append(self, work: Work) -> None:
-        self._works.append(work)
-        vars(self).pop("_naming", None)
+    def inspect_class(self, bot: type[Bot]) -> list[FoundBot]:
+        return self._inspector.bots_of_class(bot)
 
-    @cached_property
-    def _naming(self) -> Naming:
-        return Naming(self._works, self._roster, self.inspector.past)
+    @property
+    def imports(self) -> dict[str, str]:
+        """These are the outcomes of this catalog's imports, in the form that a store keeps."""
+        return dict(self._inspector.imports)
 
-    def add(self, path: Path) -> None:
-        """The submissions under a path. One that is found twice counts once."""
-        if path in self._under:
-            return
-        if path not in self._listed:
-            self._listed[path] = self.discovery.under(path, as_named=True)
-        submissions = self._listed[path]
-        if is_collection(path, submissions):
-            self.sandbox_rule.admit_collection(path)
-        for number, submission in enumerate(submissions, 1):
-            if _key(submission) not in self._places:
-                self.on_loading(f"Loading submission {number} of {len(submissions)}")
-                self._places[_key(submission)] = len(self._works)
-                self._append(self.inspect(submission))
-        self._under[path] = [self._places[_key(submission)] for submission in submissions]
+    @property
+    def builds(self) -> dict[str, Version]:
+        """These are the folders that this catalog has built, by their sources' fingerprints."""
+        return dict(self._inspector.builds)
 
-    def add_upload(self, work: Work) -> None:
-        self._append(work)
-
-    def add_class(self, bot: type[Bot]) -> None:
-        self._append(self.inspector.bots_of_class(bot))
-
-    def inspect(self, submission: Submission) -> list[FoundBot]:
-        """Its bots under their own names. They are not added."""
-        limits = loading_limits(self._file, submission, self.names_of_owner(submission))
-        known, key = {} if self.inspected is None else self.inspected, (_key(submission), limits)
-        if key not in known:
-            known[key] = self.inspector.bots_of(submission, limits)
-        return known[key]
+    def _limits_for(self, submission: Submission) -> Limits:
+        return loading_limits(self._file, submission, self.names_of_owner(submission))
 
     def names_of_owner(self, submission: Submission) -> list[str]:
-        """Those that the roster has for whoever handed it in."""
+        """Return the name and the alias that the roster has for whoever handed it in."""
         found = self._matcher.people_for(submission)
         people = [self._roster[at] for at in found] if len(found) == 1 else []
         return [name for person in people for name in (person.name, person.alias) if name]
 
+    @cached_property
+    def _named(self) -> NamedBots:
+        return name_bots(self._works, self._roster, self._inspector.past)
+
+    def take_roster(self, people: Sequence[Person]) -> None:
+        self._roster, self._matcher = people, Matcher(people)
+        vars(self).pop("_named", None)
+
+    def add_work(self, work: Work) -> None:
+        self._works.append(work)
+        vars(self).pop("_named", None)
+
+    def add(self, path: Path) -> None:
+        """Add the submissions under a path. One that is found twice counts once."""
+        if path not in self._discovered:
+            self._discovered[path] = self.discovery.under(path, as_named=True)
+        submissions = self._discovered[path].submissions
+        if is_collection(path, submissions):
+            self.sandbox_rule.admit_collection(path)
+        for number, submission in enumerate(submissions, 1):
+            if (key := _key(submission)) not in self._places:
+                self._on_loading(f"Loading submission {number} of {len(submissions)}")
+                limits = self._limits_for(submission)
+                if (key, limits) not in self._inspected:
+                    self._inspected[key, limits] = self.inspect(submission, limits)
+                self._places[key] = len(self._works)
+                self.add_work(self._inspected[key, limits])
+
+    def under(self, path: Path) -> list[FoundBot]:
+        """Add the submissions under a path, and return their bots."""
+        self.add(path)
+        places = [self._places[_key(one)] for one in self._discovered[path].submissions]
+        return [bot for at in places for bot in self._named.works[at]]
+
     def command(
         self, name: str, game: Game, folder: Path | None, command: Sequence[str]
     ) -> FoundBot:
-        """A program that a config lists, or raise LoadError. Each name is an entrant."""
-        bot = self.inspector.command(name, game.name, folder, command)
-        return replace(bot, entrant=self._naming.program(Entrant(name, marks={"program": name})))
+        """Return a program that a config lists, or raise LoadError. Each name is an entrant."""
+        bot = self._inspector.command(name, game.name, folder, command)
+        if name not in self._places:
+            self._places[name] = len(self._works)
+            self.add_work([bot])
+        return replace(bot, entrant=self._named.works[self._places[name]][0].entrant)
 
     @property
     def found(self) -> list[FoundBot]:
-        """Uploads are not among them, so that no upload can change what a config's names mean."""
-        return [bot for work in self._naming.named for bot in work if not bot.is_uploaded]
+        """Uploads are not among these bots, so that none can change what a config's names mean."""
+        bots = (bot for work in self._named.works for bot in work)
+        return [bot for bot in bots if not (bot.is_uploaded or bot.is_config_command)]
 
     @property
     def uploaded(self) -> list[FoundBot]:
-        return [bot for work in self._naming.named for bot in work if bot.is_uploaded]
+        return [bot for work in self._named.works for bot in work if bot.is_uploaded]
 
-    def under(self, path: Path) -> list[FoundBot]:
-        self.add(path)
-        return [bot for at in self._under[path] for bot in self._naming.named[at]]
+    @property
+    def handed_in(self) -> list[FoundBot]:
+        """These are the bots of the added paths, whose copies a later catalog may use again."""
+        return [bot for work in self._inspected.values() for bot in work]
 
     @property
     def entrants(self) -> tuple[Entrant, ...]:
-        return tuple(self._naming.register.entrants)
+        return self._named.entrants
 
     def is_on_roster(self, bot: FoundBot) -> bool:
-        return bot.entrant is not None and self._naming.register.entrants[bot.entrant].on_roster
+        return bot.entrant is not None and self.entrants[bot.entrant].on_roster
 
     def may_upload(self, name: str) -> bool:
         """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
@@ -165,22 +193,17 @@ class Catalog:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.strays, *self._naming.warnings]
-
-    @property
-    def strays(self) -> list[str]:
-        """One sentence, if there are any."""
-        names = list(dict.fromkeys(self.discovery.strays))
-        listed = shorten(", ".join(names), 4000)
-        return [f"Part of no submission ({count(len(names), 'file')}): {listed}"] if names else []
+        strays = (name for found in self._discovered.values() for name in found.strays)
+        return [*notes_on_strays(strays), *self._named.warnings]
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
-        """The game's bots, and the failures that may have been meant for it."""
+        """Return the game's bots, and the failures that may have been meant for it."""
         return [
             bot for bot in (self.found if among is None else among) if bot.game in (game.name, "")
         ]
 
     def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
+        """Return the working bot of this name. Raise InputError at `node` if there is none."""
         bots = self.of_game(game)
         working = [bot for bot in bots if not bot.fault]
         if bot := self.called(name, working):
@@ -188,7 +211,7 @@ class Catalog:
         broken = [bot for bot in bots if bot.fault]
         if bot := self.called(name, broken):
             raise node.error(f'the bot "{name}" failed to load: {bot.problem}')
-        if len(alike := [bot.name for bot in working if bot.own_name == name]) > 1:
+        if len(alike := [bot.name for bot in working if bot.offer.name == name]) > 1:
             raise node.error(f'several bots call themselves "{name}".{suggestion("", alike)}')
         hint = suggestion(name, (bot.name for bot in working))
         others = [bot.game for bot in self.found if bot.name == name and bot.game]
@@ -200,13 +223,12 @@ class Catalog:
         )
 
     def called(self, name: str, bots: Sequence[FoundBot]) -> FoundBot | None:
-        """The one bot that a config means by this name."""
-        entrants = self._naming.register.entrants
+        """Return the bot that a config means by this name, if that is exactly one of these."""
         ways: list[Callable[[FoundBot], str]] = [
             lambda bot: bot.name,
             lambda bot: f"{bot.source.name}/{bot.offer.name}",
-            lambda bot: bot.own_name,
-            lambda bot: entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
+            lambda bot: bot.offer.name or bot.source.name,
+            lambda bot: self.entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
         ]
         for fold in (str, str.casefold):
             for way in ways:

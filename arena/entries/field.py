@@ -62,7 +62,7 @@ def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
         or shorten(str(submission.origin if submission else source.path or ""), 4096),
         offer=spec.offer,
         params=spec.params,
-        earlier_name=bot.seed_name,
+        earlier_name="" if bot.seed_name == bot.name else bot.seed_name,
         file=shorten(source.path.name, 400) if source.path and is_lone else source.entry,
         is_lone=is_lone,
     )
@@ -113,8 +113,7 @@ class FieldBuilder:
     def build(self, listed: list[str | BotConfig] | None, node: Node) -> Field:
         implied: list[tuple[FoundBot, Limits]] = []
         if listed is None:
-            found = [bot for bot in self._catalog.of_game(self._game) if not bot.source.is_sparring]
-            implied = [(bot, self._file.config.limits) for bot in found]
+            implied = [(bot, self._file.config.limits) for bot in self._catalog.of_game(self._game)]
         for i, item in enumerate(listed or ()):
             spec, at = BotConfig(item) if isinstance(item, str) else item, node.at(i)
             limits = limits_of(self._file, spec, at)
@@ -126,7 +125,7 @@ class FieldBuilder:
         self._add_uploads()
 
         playing = [(bot, spec) for bot, spec in self._rows.values() if spec]
-        playing.sort(key=lambda row: row[0].seed_name or row[0].name)
+        playing.sort(key=lambda row: row[0].seed_name)
         rows = [*playing, *(row for row in self._rows.values() if not row[1])]
         return Field(
             tuple(spec for _, spec in playing),
@@ -135,9 +134,9 @@ class FieldBuilder:
         )
 
     def _add(self, bot: FoundBot, params: dict[str, Any], limits: Limits) -> None:
-        seed_name = free_name(bot.seed_name or bot.name, "", self._seed_names.__contains__)
+        seed_name = free_name(bot.seed_name, "", self._seed_names.__contains__)
         self._seed_names.add(seed_name)
-        bot = replace(bot, seed_name="" if seed_name == bot.name else seed_name)
+        bot = replace(bot, seed_name=seed_name)
         self._rows[bot.name] = bot, enter(bot, bot.name, params, limits, self._isolate)
 
     def _add_implied(self, implied: list[tuple[FoundBot, Limits]]) -> None:
@@ -147,7 +146,7 @@ class FieldBuilder:
                 continue
             seen.add((bot.name, bot.source, bot.index))
             prefix = "" if self._catalog.is_on_roster(bot) else bot.source.name
-            bot = replace(bot, name=free_name(bot.name, prefix, self._rows.__contains__))
+            bot = bot.renamed(free_name(bot.name, prefix, self._rows.__contains__))
             if problem := unmet_need(bot):
                 self._rows[bot.name] = bot.failing(bot.fault or problem), None
             else:
@@ -160,12 +159,12 @@ class FieldBuilder:
         for name, (bot, _) in list(self._rows.items()):
             if bot.entrant in senders:
                 del self._rows[name]
-                self._seed_names.discard(bot.seed_name or bot.name)
+                self._seed_names.discard(bot.seed_name)
         for bot in uploads:
             owner = self._catalog.names_of_owner(bot.submission) if bot.submission else []
             listed, at = listing_for(self._file, bot, owner)
             name = free_name(bot.name, "", self._rows.__contains__)
-            bot = replace(bot, name=name)
+            bot = bot.renamed(name)
             try:
                 params = read_params(bot, at.get("params") if listed.params else None, NOWHERE)
             except InputError:
@@ -197,7 +196,7 @@ class FieldBuilder:
             raise at.error('a bot needs "bot", "command" or "from".')
         params = read_params(bot, at.get("params"), at)
         if spec.name and spec.bot and spec.name != bot.name:
-            bot = replace(bot, name=spec.name, seed_name="")
+            bot = replace(bot, name=spec.name, seed_name=spec.name)
         if bot.name in self._rows:
             raise at.error(
                 f'"{bot.name}" is listed twice. To enter a bot again, give it another '

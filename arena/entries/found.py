@@ -14,21 +14,26 @@ from arena.text import shorten
 
 
 class FoundBot(msgspec.Struct, frozen=True):
-    """A bot or, with a `fault`, what should have been one. Then its game may be unknown."""
+    """A FoundBot is a bot or, with a `fault`, what should have been one.
+
+    Inspecting gives it the name that it calls itself. Naming replaces that, and adds its entrant.
+    """
 
     name: str
+    """The bot is shown under this name, which may change from one day of a run to the next."""
     game: str
+    """This is empty if a fault leaves the game unknown."""
     source: Source
     offer: Offer = Offer("", "")
     index: int = 0
     fault: Fault | None = None
     submission: Submission | None = None
     version: Version | None = None
-    is_spare: bool = False
-    """Whether it yields to another of its submission, where an entrant may have only one."""
+    is_config_command: bool = False
+    """This is true for a program that a tournament's `bots` lists with its command."""
     entrant: int | None = None
     seed_name: str = ""
-    """The name that its seeds hash, if not `name`."""
+    """The bot's games are stored under this key, which their seeds hash. It outlasts `name`."""
 
     @property
     def origin(self) -> str:
@@ -42,10 +47,10 @@ class FoundBot(msgspec.Struct, frozen=True):
     def problem(self) -> str | None:
         return shorten(self.fault.message, 600) if self.fault else None
 
-    @property
-    def own_name(self) -> str:
-        """What it calls itself, or else its submission's name."""
-        return shorten(self.offer.name, 103) or self.source.name
+    def renamed(self, name: str) -> "FoundBot":
+        """Return the bot under another name. A seed name that equals the name changes with it."""
+        seed_name = name if self.seed_name == self.name else self.seed_name
+        return msgspec.structs.replace(self, name=name, seed_name=seed_name)
 
     def failing(self, fault: Fault | str) -> "FoundBot":
         fault = Fault("start", fault) if isinstance(fault, str) else fault
@@ -53,7 +58,7 @@ class FoundBot(msgspec.Struct, frozen=True):
 
 
 def free_name(name: str, prefix: str, is_taken: Callable[[str], bool]) -> str:
-    """The name or, if that is taken, one with the prefix, or with a number too."""
+    """Return the name or, if that is taken, one with the prefix, or with a number too."""
     longer = f"{prefix}/{name}" if prefix else name
     options = chain([name, longer], (f"{longer}-{n}" for n in count(2)))
     return next(name for name in options if not is_taken(name))

@@ -1,8 +1,10 @@
-"""From a submission to its bots: snapshot, entry files, build, import."""
+"""Inspecting: copying a submission, building or importing the copy, and listing its bots."""
 
+import functools
 import secrets
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,13 +12,14 @@ from msgspec.structs import replace
 from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile, Limits
 from arena.entries.found import FoundBot
-from arena.entries.imports import Imports
+from arena.entries.imports import ImportOutcome, import_key, try_import
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
+from arena.store.records import from_json, to_json
 from arena.submissions import commands, files, shapes
 from arena.submissions.blame import portable
 from arena.submissions.discovery import Submission
@@ -31,38 +34,44 @@ MOST_BOTS_IN_SUBMISSION = 200
 
 
 def _failures(base: FoundBot, fault: Fault | str, games: frozenset[str]) -> list[FoundBot]:
-    """A row for each game that it seems meant for. One without a game stands in every table."""
+    """Return a failure for each game that was meant. One with no game stands in every table."""
     return [replace(base, game=game).failing(fault) for game in sorted(games) or [""]]
 
 
-class Inspector:
-    """Finds bots under the names that they give themselves. Nothing is imported or built twice."""
+@functools.cache
+def _bundled_offers(source: Source) -> list[Offer]:
+    return Plugin(source).offers
 
-    def __init__(
-        self, cache: PlayerCache, workspace: Workspace, classes: dict[str, type[Bot]]
-    ) -> None:
-        self._cache, self._workspace, self._classes = cache, workspace, classes
-        self._offers: dict[Source, list[Offer]] = {}
-        self.imports = Imports(cache)
-        self.past = Past()
-        self.adopted: dict[str, str] = {}
-        """As in `Run`."""
-        self.builds: dict[str, Version] = {}
-        """By a source's fingerprint, its folder after the build."""
+
+@dataclass(frozen=True)
+class Inspector:
+    """An Inspector returns bots under the names that they give themselves.
+
+    It imports and builds nothing twice, and nothing whose outcome the `past` of the run has kept.
+    """
+
+    cache: PlayerCache
+    workspace: Workspace
+    classes: dict[str, type[Bot]]
+    past: Past
+    retries_failures: bool = False
+    """If this is true, a source whose import has failed before is imported again."""
+    imports: dict[str, str] = field(default_factory=dict)
+    """This holds the outcome of each import as JSON, by its `import_key`."""
+    builds: dict[str, Version] = field(default_factory=dict)
+    """This holds each program's folder after its build, by the fingerprint of its source."""
 
     def bots_of(self, submission: Submission, limits: Limits) -> list[FoundBot]:
-        name = submission.label or submission.name
+        name = submission.name
         base = FoundBot(name, "", Source("python", name, None), submission=submission)
         if submission.problem:
             return [base.failing(submission.problem)]
         try:
-            version = self._workspace.snapshot(submission, self.past.fingerprints)
+            version = self.workspace.snapshot(submission)
         except LoadError as error:
             return [base.failing(error.fault)]
         source = Source("python", name, version.path, version.fingerprint)
         base = replace(base, source=source, version=version)
-        if submission.loose:
-            return list(self._loose(base, submission, version, limits))
         if version.path.is_file():
             used = shapes.siblings_used(submission.root, imported_only=True)
             base = replace(base, source=replace(source, beside=tuple(path.stem for path in used)))
@@ -89,17 +98,6 @@ class Inspector:
             found += _failures(base, problem, frozenset().union(*(one.games for one in rivals)))
         return found
 
-    def _loose(
-        self, base: FoundBot, submission: Submission, version: Version, limits: Limits
-    ) -> Iterator[FoundBot]:
-        meant = {entry.name for entry in find_entries(version.path, version.paths())}
-        for file in version.files:
-            if file.name in submission.loose and submission.entry in ("", file.name):
-                name, path = submission.loose[file.name], version.path / file.name
-                source = Source("python", name, path, files.fingerprint([file._replace(name=".")]))
-                own = replace(base, name=name, source=source, is_spare=file.name not in meant)
-                yield from self._of_entry(own, find_entries(path, [path])[0], limits)
-
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
         if entry.name != ".":
             base = replace(base, source=replace(base.source, entry=entry.name))
@@ -111,7 +109,7 @@ class Inspector:
             return _failures(base, error.fault, entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
-        """Of a bundled or installed source, which is played from where it is."""
+        """Return the bots of a bundled or installed source, which plays from where it is."""
         base = FoundBot(source.name, "", source)
         try:
             return self._offered(replace(base, source=source.sealed()), limits)
@@ -121,7 +119,7 @@ class Inspector:
     def bots_of_class(self, bot: type[Bot]) -> list[FoundBot]:
         """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
         fingerprint = secrets.token_hex(16)
-        self._classes[fingerprint] = bot
+        self.classes[fingerprint] = bot
         name = getattr(bot, "__name__", type(bot).__name__)
         base = FoundBot(name, "", Source("class", name, None, fingerprint))
         try:
@@ -131,13 +129,25 @@ class Inspector:
 
     def _offered(self, base: FoundBot, limits: Limits) -> list[FoundBot]:
         source = base.source
-        if not (source.bundled or source.kind == "class"):
-            offers = self.imports.offers(source, limits, self.past)[:MOST_BOTS_IN_SUBMISSION]
-        elif source in self._offers:
-            offers = self._offers[source]
+        if source.bundled:
+            offers = _bundled_offers(source)
+        elif source.kind == "class":
+            offers = Plugin(source, self.classes).offers
         else:
-            offers = self._offers[source] = Plugin(source, self._classes).offers
+            offers = self._imported(source, limits)[:MOST_BOTS_IN_SUBMISSION]
         return [_bot(base, offer, index) for index, offer in enumerate(offers)]
+
+    def _imported(self, source: Source, limits: Limits) -> list[Offer]:
+        """Return the bots that a source offers. Raise LoadError if it cannot be imported."""
+        key = import_key(source, limits, self.cache.sandbox.on)
+        known = self.imports.get(key) or self.past.import_outcome(key)
+        outcome = from_json(known, ImportOutcome) if known else None
+        if outcome is None or (outcome.fault and self.retries_failures):
+            outcome = try_import(self.cache, source, limits)
+        self.imports[key] = to_json(outcome)
+        if outcome.fault:
+            raise LoadError(outcome.fault)
+        return outcome.offers
 
     def _program(self, base: FoundBot, limits: Limits) -> FoundBot:
         source, version, submission = base.source, base.version, base.submission
@@ -159,10 +169,10 @@ class Inspector:
             fingerprint=files.fingerprint(version.files, command),
         )
         named = commands.outside_files(source.command)
-        if submission.sender is not None and any(map(self._workspace.is_private, named)):
+        if submission.sender is not None and any(map(self.workspace.is_private, named)):
             # Merely hashing one of the run's files would drop SQLite's locks on it.
             raise LoadError(f"{place}: the command names one of the server's own files")
-        source = self._with_outside_files(source)
+        source = _with_outside_files(source)
         if build:
             step = replace(source, command=commands.relocated(build, submission.root, start))
             built = self._built(step, version, limits, f"{place}:{root.at('build').line}")
@@ -174,49 +184,47 @@ class Inspector:
 
     def _built(self, step: Source, version: Version, limits: Limits, place: str) -> Version:
         if step.fingerprint not in self.builds:
-            target = self._workspace.scratch() / version.path.name
+            target = self.workspace.scratch() / version.path.name
             if not self.past.restore_build(step.fingerprint, target):
                 files.copy(version.path, version.paths(), target)
-                self._cache.build(replace(step, path=target), limits, place)
+                self.cache.build(replace(step, path=target), limits, place)
             self.builds[step.fingerprint] = version_at(target, files.survey(target))
         return self.builds[step.fingerprint]
 
     def command(
         self, name: str, game: str, folder: Path | None, command: Sequence[str]
     ) -> FoundBot:
-        """A program that a config lists, or raise LoadError."""
+        """Return a program that a config lists. Raise LoadError if its folder cannot be copied."""
         source = Source("command", name, None, files.fingerprint((), command), command=(*command,))
-        bot = FoundBot(name, game, self._with_outside_files(source), Offer(name, game))
-        if folder is None:
-            return bot
-        submission = Submission(folder.name, folder, folder, is_program=True)
-        version = self._workspace.snapshot(submission, self.past.fingerprints)
-        source = Source(
-            "command",
-            folder.name,
-            version.path,
-            files.fingerprint(version.files, command),
-            command=commands.relocated(command, folder, folder),
-        )
-        source = self._with_outside_files(source)
-        return replace(bot, source=source, submission=submission, version=version)
+        bot = FoundBot(name, game, source, Offer(name, game), is_config_command=True)
+        if folder is not None:
+            submission = Submission(folder.name, folder, folder, is_program=True)
+            version = self.workspace.snapshot(submission)
+            bot = replace(bot, submission=submission, version=version)
+            source = Source(
+                "command",
+                folder.name,
+                version.path,
+                files.fingerprint(version.files, command),
+                command=commands.relocated(command, folder, folder),
+            )
+        return replace(bot, source=_with_outside_files(source), seed_name=name)
 
-    def _with_outside_files(self, source: Source) -> Source:
-        """With a fingerprint that covers the files which its command names beyond its folder."""
-        paths = commands.outside_files(source.command)
-        if not paths:
-            return source
-        outside = files.fingerprint(files.describe(path, [path])[0] for path in paths)
-        if self.past.is_of_first_format:
-            self.adopted.setdefault(source.fingerprint, outside)
-        if self.adopted.get(source.fingerprint) == outside:
-            return source
-        return replace(source, fingerprint=files.fingerprint((), [source.fingerprint, outside]))
+
+def _with_outside_files(source: Source) -> Source:
+    """Extend the fingerprint to the files that the command names outside its folder."""
+    paths = commands.outside_files(source.command)
+    if not paths:
+        return source
+    outside = files.fingerprint(files.describe(path, [path])[0] for path in paths)
+    return replace(source, fingerprint=files.fingerprint((), [source.fingerprint, outside]))
 
 
 def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:
-    bot = replace(base, name=shorten(offer.name, 103))
+    name = shorten(offer.name, 103)
+    bot = replace(base, name=name, seed_name=name)
     try:
+        offer = replace(offer, name=name)
         return replace(bot, game=find_game(offer.game).name, offer=offer, index=index)
     except InputError as error:
         return bot.failing(f"{offer.place}: {error}")

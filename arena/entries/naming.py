@@ -1,7 +1,12 @@
-"""Giving each bot that was found its entrant, and the name under which it plays."""
+"""Naming: giving each bot its entrant, its name and its seed name.
+
+The name is what is shown, and follows the roster. The seed name is the key under which games are
+stored and seeded. It is the name under which the bot first played, so a new alias costs no games.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,12 +19,74 @@ from arena.store.records import Entrant
 from arena.text import shorten
 
 Work = Sequence[FoundBot]
-"""The bots of one submission, package or class."""
+"""A Work is the bots of one submission, package, class or command."""
+
+
+class NamedBots(NamedTuple):
+    """This is the result of naming. A bot's `entrant` is its index in `entrants`."""
+
+    works: list[list[FoundBot]]
+    entrants: tuple[Entrant, ...]
+    warnings: list[str]
+
+
+def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> NamedBots:
+    """Return the works with their bots named. A name once given in a run stays with its entrant."""
+    owners, warnings = _owners(works, roster, past)
+    owned: list[list[int]] = [[] for _ in roster]
+    for at, person in owners.items():
+        owned[person].append(at)
+    bundled = [at for at, work in enumerate(works) if work and work[0].source.bundled]
+    others = [at for at, work in enumerate(works) if work and at not in owners]
+    others = [at for at in others if at not in bundled]
+
+    register = Register(past.entrants)
+    numbers = register.admit(
+        [_applicant_on_roster(one, [works[at] for at in ats]) for one, ats in zip(roster, owned)]
+        + [_applicant_for(works[at]) for at in others]
+    )
+    if _uses_aliases(roster, past.entrants):
+        register.give_missing_aliases()
+
+    namer = _Namer(register, dict(zip(numbers, roster)))
+    named: list[list[FoundBot]] = [[] for _ in works]
+    for at in bundled:
+        named[at] = [namer.take(bot, bot.name, bot.name) for bot in works[at]]
+    for number, ats in zip(numbers, owned):
+        place = {id(works[at][0].submission): at for at in ats}
+        for bot in namer.after_their_entrant([bot for at in ats for bot in works[at]], number):
+            named[place[id(bot.submission)]].append(bot)
+    for at, number in zip(others, numbers[len(roster) :]):
+        named[at] = [replace(namer.after_itself(bot, number), entrant=number) for bot in works[at]]
+    return NamedBots(named, tuple(register.entrants), warnings + register.notes() + namer.warnings)
+
+
+def _owners(
+    works: Sequence[Work], roster: Sequence[Person], past: Past
+) -> tuple[dict[int, int], list[str]]:
+    """Return the place on the roster of each work's author, and notes on the doubtful matches."""
+    handed_in = {
+        at: submission
+        for at, work in enumerate(works)
+        if roster and work and (submission := work[0].submission) and not work[0].is_config_command
+    }
+    matcher = Matcher(roster, handed_in.values(), _with_their_files(past))
+    owners, notes = {}, []
+    for at, submission in handed_in.items():
+        version = works[at][0].version
+        person, note = matcher.owner_of(submission, version.fingerprint if version else "")
+        if note:
+            notes.append(note)
+        if person is not None:
+            owners[at] = person
+    return owners, notes
 
 
 def _applicant_for(work: Work) -> Entrant:
     """Return a submission as an entrant of its own."""
     bot = work[0]
+    if bot.is_config_command:
+        return Entrant(bot.name, marks={"program": bot.name})
     submission = bot.submission
     owner = submission.owner if submission else None
     name = submission.name if submission else bot.source.name
@@ -66,153 +133,95 @@ def _uses_aliases(roster: Sequence[Person], known: Sequence[Entrant]) -> bool:
 
 
 def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
-    """Of one entrant on a roster. Rivals for a game become one row that names them."""
+    """Yield one entrant's bots. Rivals for a game become one failure that names them."""
     by_game: defaultdict[str, list[FoundBot]] = defaultdict(list)
     for bot in bots:
         by_game[bot.game].append(bot)
-    for game, own in by_game.items():
-        own = [bot for bot in own if not bot.is_spare] or own
-        rivals = [bot for bot in own if not bot.fault]
+    for game, of_game in by_game.items():
+        rivals = [bot for bot in of_game if not bot.fault]
         if len(rivals) > 1:
-            names = shorten(", ".join(f"{b.own_name} ({b.offer.place})" for b in rivals), 400)
-            own = [bot for bot in own if bot.fault]
+            names = shorten(", ".join(f"{b.offer.name} ({b.offer.place})" for b in rivals), 400)
+            of_game = [bot for bot in of_game if bot.fault]
             yield rivals[0].failing(
                 f"{len(rivals)} {game.title()} bots compete: {names}. "
                 "An entrant has one bot for each game, so keep one."
             )
-        yield from own
+        yield from of_game
 
 
-class Naming:
-    """`named[i]` has the bots of `works[i]`. A name once given in a run stays with its entrant."""
+class _Namer:
+    """A _Namer hands out names that are free in a bot's game, and notes them in the register."""
 
-    def __init__(self, works: Sequence[Work], roster: Sequence[Person], past: Past) -> None:
-        self.register = Register(past.entrants)
-        self.warnings: list[str] = []
-        self._programs: dict[str, int] = {}
-        self._taken: set[tuple[str, str]] = set()
+    def __init__(self, register: Register, roster: dict[int, Person]) -> None:
+        """The `roster` has each person under their number as an entrant."""
+        self._register, self._roster = register, roster
+        self._names: set[tuple[str, str]] = set()
         self._seed_names: set[tuple[str, str]] = set()
-        self.named: list[list[FoundBot]] = [[] for _ in works]
+        self.warnings: list[str] = []
 
-        owned = self._owned(works, roster, _with_their_files(past))
-        claimed = {at for own in owned for at in own}
-        others = [at for at, work in enumerate(works) if work and at not in claimed]
-        bundled = [at for at in others if works[at][0].source.bundled]
-        others = [at for at in others if not works[at][0].source.bundled]
-        numbers = self.register.admit(
-            [_applicant_on_roster(p, [works[at] for at in own]) for p, own in zip(roster, owned)]
-            + [_applicant_for(works[at]) for at in others]
-        )
-        if _uses_aliases(roster, past.entrants):
-            self.register.give_missing_aliases()
-        self.warnings += self.register.notes()
-        sparring = [at for at in bundled if works[at][0].source.is_sparring]
-        for at in (at for at in bundled if at not in sparring):
-            self.named[at] = [self._take(bot, bot.name) for bot in works[at]]
-        self._name_people(works, dict(zip(numbers, owned)), dict(zip(numbers, roster)))
-        for at, number in zip(others, numbers[len(roster) :]):
-            self.named[at] = [self._as_it_calls_itself(bot, number) for bot in works[at]]
-        meant = {
-            (bot.game or game, name.casefold())
-            for work in self.named
-            for bot in work
-            for name in (bot.name, bot.own_name, self._person(bot))
-            for game in (works[at][0].game for at in sparring)
-        }
-        for at in sparring:
-            self.named[at] = [bot for bot in works[at] if (bot.game, bot.name) not in meant]
+    def take(self, bot: FoundBot, name: str, seed_name: str) -> FoundBot:
+        self._names.add((bot.game, name))
+        self._seed_names.add((bot.game, seed_name))
+        return replace(bot, name=name, seed_name=seed_name)
 
-    def _person(self, bot: FoundBot) -> str:
-        return "" if bot.entrant is None else self.register.entrants[bot.entrant].name
+    def after_their_entrant(self, bots: Work, number: int) -> list[FoundBot]:
+        """Return the bots of a person on the roster, under that person's alias or name."""
+        named: list[FoundBot] = []
+        for is_uploaded in (False, True):
+            # An upload takes the place, and the name, of what was handed in otherwise.
+            self._names -= {(bot.game, bot.name) for bot in named}
+            some = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
+            for bot in sorted(some, key=lambda bot: bool(bot.fault)):
+                named.append(self._after_its_entrant(replace(bot, entrant=number), number))
+        self._names |= {(bot.game, bot.name) for bot in named}
+        return named
 
-    def program(self, applicant: Entrant) -> int:
-        """The entrant of a program that a config lists, perhaps in several tournaments."""
-        if applicant.name not in self._programs:
-            (self._programs[applicant.name],) = self.register.admit([applicant])
-        return self._programs[applicant.name]
-
-    def _owned(
-        self, works: Sequence[Work], roster: Sequence[Person], known: Sequence[Entrant]
-    ) -> list[list[int]]:
-        """Return the numbers of each person's works, in the roster's order."""
-        owned: list[list[int]] = [[] for _ in roster]
-        submissions = [work[0].submission for work in works if work and work[0].submission]
-        matcher = Matcher(roster, submissions, known)
-        for at, work in enumerate(works):
-            if roster and work and (submission := work[0].submission):
-                version = work[0].version
-                person, note = matcher.owner_of(submission, version.fingerprint if version else "")
-                if note:
-                    self.warnings.append(note)
-                if person is not None:
-                    owned[person].append(at)
-        return owned
-
-    def _take(self, bot: FoundBot, name: str, seed_name: str = "") -> FoundBot:
-        self._taken.add((bot.game, name))
-        self._seed_names.add((bot.game, seed_name or name))
-        return replace(bot, name=name, seed_name="" if seed_name == name else seed_name)
-
-    def _name_people(
-        self, works: Sequence[Work], owned: dict[int, list[int]], people: dict[int, Person]
-    ) -> None:
-        for number, own in owned.items():
-            place = {id(works[at][0].submission): at for at in own}
-            bots = [bot for at in own for bot in works[at]]
-            names: set[tuple[str, str]] = set()
-            for is_uploaded in (False, True):
-                self._taken -= names  # an upload takes the place, and the name, of what was there
-                some = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
-                for bot in sorted(some, key=lambda bot: bool(bot.fault)):
-                    named = self._as_its_entrant(bot, number, people)
-                    self.named[place[id(bot.submission)]].append(replace(named, entrant=number))
-                    names.add((named.game, named.name))
-            self._taken |= names
-
-    def _as_its_entrant(self, bot: FoundBot, number: int, present: dict[int, Person]) -> FoundBot:
-        """Return the bot under its entrant's alias or name. `present` is the roster, by number."""
-        game, register = bot.game, self.register
-        entrant, person = register.entrants[number], present[number]
+    def _after_its_entrant(self, bot: FoundBot, number: int) -> FoundBot:
+        game, register = bot.game, self._register
+        entrant, person = register.entrants[number], self._roster[number]
         wanted = entrant.alias or entrant.name
 
         def is_taken(name: str) -> bool:
             holder = register.holder(game, name)
-            if holder is not None and holder != number and holder in present:
+            if holder is not None and holder != number and holder in self._roster:
                 other = register.entrants[holder]
                 if wanted == (other.alias or other.name):  # a namesake who played under it first
                     return True
-            return (game, name) in self._taken
+            return (game, name) in self._names
 
         name = free_name(wanted, "", is_taken)
         if bot.fault:
-            self._taken.add((game, name))
-            return replace(bot, name=name)
+            self._names.add((game, name))
+            return replace(bot, name=name, seed_name=name)
         # A neutral alias depends on the roster's order, which must not change the games.
         first_name = name if entrant.alias == (person.alias or None) else person.name
         given = entrant.names.get(game, {})
         seed_name = (
             entrant.seed_names.get(game)
-            or given.get(_key(bot))
+            or given.get(_chosen_name(bot))
             or next(iter(given.values()), None)
             or free_name(first_name, "", lambda one: self._is_in_use(game, one, number))
         )
         register.fix_seed_name(number, game, seed_name)
-        return self._take(bot, name, seed_name)
+        return self.take(bot, name, seed_name)
 
-    def _is_in_use(self, game: str, name: str, number: int) -> bool:
-        is_anothers = self.register.holder(game, name) not in (None, number)
-        return is_anothers or (game, name) in self._seed_names
+    def _is_in_use(self, game: str, seed_name: str, number: int) -> bool:
+        is_anothers = self._register.holder(game, seed_name) not in (None, number)
+        return is_anothers or (game, seed_name) in self._seed_names
 
-    def _as_it_calls_itself(self, bot: FoundBot, number: int) -> FoundBot:
+    def after_itself(self, bot: FoundBot, number: int) -> FoundBot:
+        """Return a bot that is nobody's on the roster, under the name it gives itself if free."""
+        if bot.is_config_command:
+            return bot  # its name holds only in the tournament that lists it
         game = bot.game
 
         def is_taken(name: str) -> bool:
-            return (game, name) in self._taken or self._is_in_use(game, name, number)
+            return (game, name) in self._names or self._is_in_use(game, name, number)
 
-        given = self.register.entrants[number].names.get(game, {}).get(_key(bot))
-        # Canvas puts a new number into the name of every upload.
-        is_renamed = bool(bot.submission and bot.submission.owner)
-        if given and is_renamed and not is_taken(given):
+        given = self._register.entrants[number].names.get(game, {}).get(_chosen_name(bot))
+        # A course system may write a person's name differently in each download.
+        is_downloaded = bool(bot.submission and bot.submission.owner)
+        if given and is_downloaded and not is_taken(given):
             name = given
         else:
             name = free_name(bot.name, bot.source.name, is_taken)
@@ -222,10 +231,10 @@ class Naming:
                     f'plays as "{name}".'
                 )
         if not bot.fault:
-            self.register.give(number, game, _key(bot), name)
-        return replace(self._take(bot, name), entrant=number)
+            self._register.give(number, game, _chosen_name(bot), name)
+        return self.take(bot, name, name)
 
 
-def _key(bot: FoundBot) -> str:
-    """What a bot calls itself. One that goes by its submission's name calls itself nothing."""
-    return "" if bot.own_name == bot.source.name else bot.own_name
+def _chosen_name(bot: FoundBot) -> str:
+    """Return the name that a bot gives itself, which is empty if it goes by its submission's."""
+    return "" if bot.offer.name == bot.source.name else bot.offer.name

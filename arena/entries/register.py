@@ -11,7 +11,7 @@ from arena.store.records import Entrant
 
 
 class Register:
-    """The entrants of a run. It starts from those that are `known`, who keep their numbers."""
+    """A Register lists a run's entrants. Those who are `known` keep their numbers."""
 
     def __init__(self, known: Sequence[Entrant]) -> None:
         self._known = known
@@ -75,9 +75,9 @@ class Register:
     def holder(self, game: str, name: str) -> int | None:
         return self._holders.get((game, name))
 
-    def give(self, number: int, game: str, own_name: str, name: str) -> None:
+    def give(self, number: int, game: str, chosen_name: str, name: str) -> None:
         entrant = self.entrants[number]
-        names = entrant.names | {game: entrant.names.get(game, {}) | {own_name: name}}
+        names = entrant.names | {game: entrant.names.get(game, {}) | {chosen_name: name}}
         self.entrants[number] = replace(entrant, names=names)
         self._holders[game, name] = number
 

@@ -33,7 +33,7 @@ def _may_hold(file: ConfigFile, listed: BotConfig, submission: Submission) -> bo
 
 
 def _likely_names(submission: Submission) -> Iterator[str]:
-    yield from (submission.name, submission.label, *submission.loose.values())
+    yield submission.name
     try:
         paths = [] if submission.problem else files.survey(submission.root, lean=True)
     except LoadError:

@@ -32,8 +32,8 @@ class CourseName(NamedTuple):
         return self.system, self.id, self.person if self.system == "moodle" else ""
 
     @property
-    def own_name(self) -> str:
-        """The file's name without the -1 that Canvas adds to a name that it has seen before."""
+    def original_name(self) -> str:
+        """This is the file's name without the -1 that Canvas adds to one it has seen before."""
         return self.file if self.system == "moodle" else _SENT_AGAIN.sub("", self.file, count=1)
 
 

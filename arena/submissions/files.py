@@ -21,7 +21,7 @@ CACHES = frozenset(
     {"__pycache__", ".git", ".venv", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
     | {".ipynb_checkpoints", ".DS_Store", "Thumbs.db", "__MACOSX"}
 )
-"""Never part of a submission. A change to this set would change released fingerprints."""
+"""These are never part of a submission. A change to the set would change fingerprints."""
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _LITTER = re.compile(r"\..+\.sw[a-p]|\.[#_].+|#.+#|.+~|4913|.+___jb_\w+___|\.~lock\..+", re.DOTALL)
 
@@ -37,7 +37,7 @@ class File(NamedTuple):
 
 
 def is_litter(name: str) -> bool:
-    """What editors and macOS leave beside a file."""
+    """Return whether editors or macOS leave files of this name beside others."""
     return bool(_LITTER.fullmatch(name))
 
 
@@ -62,17 +62,20 @@ def children(folder: Path) -> list[Path]:
     return sorted(folder.iterdir(), key=lambda path: path.name)
 
 
-def _is_tooling(path: Path, root: Path) -> bool:
+def _is_tooling(path: Path, root: Path, is_program: bool) -> bool:
     if path.name == "node_modules":  # which a program needs, and a Python bot does not
         above = (folder for folder in path.parents if folder.is_relative_to(root))
-        return not any(file_named(folder, *MANIFESTS) for folder in above)
+        return not (is_program or any(file_named(folder, *MANIFESTS) for folder in above))
     return is_litter(path.name) or is_environment(path)
 
 
-def survey(root: Path, private: Collection[Path] = (), lean: bool = False) -> list[Path]:
-    """A submission's files, links and empty folders, in a fixed order.
+def survey(
+    root: Path, private: Collection[Path] = (), lean: bool = False, is_program: bool = False
+) -> list[Path]:
+    """Return a submission's files, links and empty folders, in a fixed order.
 
-    Caches, runs and the `private` paths are left out; if `lean`, also environments and litter.
+    Caches, runs and the `private` paths are left out. With `lean`, so are virtual environments,
+    editors' litter and, unless it `is_program` or has a bot.yaml, node_modules.
     """
     found: list[Path] = []
     files = size = 0
@@ -81,7 +84,7 @@ def survey(root: Path, private: Collection[Path] = (), lean: bool = False) -> li
         while todo:
             path = todo.pop()
             is_foreign = path.name in CACHES or path in private or is_run(path)
-            if path != root and (is_foreign or (lean and _is_tooling(path, root))):
+            if path != root and (is_foreign or (lean and _is_tooling(path, root, is_program))):
                 continue
             if path.is_symlink() and root not in Path(os.path.realpath(path)).parents:
                 raise LoadError(

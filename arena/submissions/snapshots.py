@@ -5,7 +5,7 @@ import os
 import secrets
 import tempfile
 import weakref
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Workspace:
     """A temporary folder, made on first use. `private` paths are copied with no submission."""
 
     def __init__(self, system: System, private: Collection[Path]) -> None:
-        self._system, self._private = system, private
+        self._system, self.private = system, private
         self.folder = (disks.temporary_folder() / f"arena-{secrets.token_hex(8)}").resolve()
         self._remove: Callable[[], object] | None = None
         self._versions: dict[tuple[str, tuple[File, ...]], Version] = {}
@@ -75,7 +75,7 @@ class Workspace:
         }
 
     def is_private(self, path: Path) -> bool:
-        return any(map(path.resolve().is_relative_to, self._private))
+        return any(map(path.resolve().is_relative_to, self.private))
 
     def close(self) -> None:
         if self._remove:
@@ -83,31 +83,19 @@ class Workspace:
         self._remove = None
         self._versions.clear()
 
-    def snapshot(self, submission: Submission, known: Container[str] = ()) -> Version:
-        """The same files give the same Version. `known` are fingerprints that have games."""
+    def snapshot(self, submission: Submission) -> Version:
+        """Copy a submission's files as they are. The same files give the same Version."""
         root = submission.root
         name = root.name if root.is_file() else file_name(submission.name)
         try:
-            version = self._copy(root, self._survey(submission), name)
-            tidy = tuple(f for f in version.files if not files.is_litter(Path(f.name).name))
-            if tidy != version.files and files.fingerprint(tidy) in known:
-                version = self._copy(root, [root / file.name for file in tidy], name)
+            paths = files.survey(root, self.private, lean=True, is_program=submission.is_program)
+            version = self._copy(root, paths, name)
         except OSError as error:
             disks.rule_out_trouble(error, self.scratch())
             raise LoadError(f"{name}: cannot be read: {error.strerror}") from None
         if root.is_file() and not version.files:
             raise LoadError(f"{name}: was removed while it was being read")
         return version
-
-    def _survey(self, submission: Submission) -> list[Path]:
-        """A folder with a bot.py or bot.yaml counts whole where it can, environments and all:
-        that is what its fingerprint has meant since the first release.
-        """
-        root = submission.root
-        if submission.is_program or (root.is_dir() and shapes.is_conventional(root)):
-            with contextlib.suppress(LoadError):
-                return files.survey(root, self._private)
-        return files.survey(root, self._private, lean=True)
 
     def _copy(self, root: Path, paths: list[Path], name: str) -> Version:
         target = self.scratch() / name

@@ -10,8 +10,6 @@ from arena.submissions import files
 from arena.submissions.errors import LoadError
 from arena.system.python import PACKAGE
 
-_SPARRING = "sparring"
-
 
 class Source(msgspec.Struct, frozen=True):
     """A copy of a version, a package's entry point, or a class that exists only in this process."""
@@ -28,14 +26,6 @@ class Source(msgspec.Struct, frozen=True):
     bundled: bool = False
     beside: tuple[str, ...] = ()
     """For a lone file, the modules that it imports from the folder that it was taken out of."""
-
-    @property
-    def is_sparring(self) -> bool:
-        """A bundled bot that came after the first release must not change what a config means.
-
-        So it plays only where it is named, and yields its name to a submission.
-        """
-        return self.bundled and self.path is not None and self.path.parent.name == _SPARRING
 
     @property
     def entry_file(self) -> Path | None:
@@ -76,10 +66,8 @@ def bundled(folder: str) -> Path:
 
 
 def bundled_sources() -> list[Source]:
-    folder = bundled("bots").resolve()
     return [
         Source("python", path.stem, path, bundled=True)
-        for path in (*files.children(folder), *files.children(folder / _SPARRING))
-        if not path.name.startswith((".", "__", _SPARRING))
-        and (path.is_dir() or path.suffix == ".py")
+        for path in files.children(bundled("bots").resolve())
+        if not path.name.startswith((".", "__")) and (path.is_dir() or path.suffix == ".py")
     ]

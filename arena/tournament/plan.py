@@ -72,7 +72,6 @@ class Plan(NamedTuple):
     """The entrants that the run had when this plan was made."""
     builds: dict[str, Version]
     """By a source's fingerprint."""
-    adopted: dict[str, str]
     imports: dict[str, str]
     is_final: bool = False
     """Whether it is a ladder's final, which plays no stored game again."""
@@ -103,16 +102,15 @@ def make_plan(
     settings = tournament_settings(file)
     _check_names(file, settings)
     paths = file.plugin_paths()
-    catalog.reset(past)
     if roster is None:
         roster = read_roster(path) if (path := file.roster_path()) else ()
     catalog.take_roster(roster)
     for path in paths:
         catalog.add(path)
     for bot in classes:
-        catalog.add_class(bot)
+        catalog.add_work(catalog.inspect_class(bot))
     if uploaded:
-        uploaded.add(roster)
+        uploaded.add(catalog, roster)
         catalog.is_ladder = True
 
     tournaments: list[TournamentPlan] = []
@@ -138,9 +136,8 @@ def make_plan(
         tuple(catalog.warnings),
         catalog.entrants,
         past.entrants,
-        dict(catalog.inspector.builds),
-        dict(catalog.inspector.adopted),
-        dict(catalog.inspector.imports.outcomes),
+        catalog.builds,
+        catalog.imports,
     )
 
 
@@ -176,7 +173,7 @@ def _plan_tournament(
     node: Node,
 ) -> TournamentPlan:
     playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
-    names = [bot.seed_name or bot.name for bot in playing]
+    names = [bot.seed_name for bot in playing]
     players, is_ladder = setting.players, catalog.is_ladder
     if len(names) < players and not is_ladder:
         failures = "".join(f" Failed to load: {bot.problem}" for bot in failed[:3])
@@ -204,7 +201,7 @@ def _plan_tournament(
     runners = [
         member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet) if is_due(name)
     ]
-    gauntlet = {bot.seed_name or bot.name for bot in runners}
+    gauntlet = {bot.seed_name for bot in runners}
     anchors: list[Anchor] = []
     for i, anchor in enumerate(
         [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()

@@ -4,6 +4,7 @@ import io
 import pytest
 
 from arena.submissions import likeness
+from tests.entries.planning import TRUSTED
 from tests.kit import ROOT, Desk, bot_source
 
 ORIGINAL = """
@@ -144,7 +145,7 @@ def test_the_report_is_personal_only_on_request(course):
 
 def test_feedback_has_the_entrants_own_analysis(desk):
     desk.bot("ada.py")
-    desk.config(["ada", "greedy"])
+    desk.config(["ada", "greedy"], top=TRUSTED)
     desk.run()
     desk.arena("grades", "run", "--feedback", "pages")
     page, found = (

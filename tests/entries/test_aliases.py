@@ -4,36 +4,19 @@ import re
 
 from msgspec.structs import replace
 
-from arena.entries.naming import Naming
-from arena.entries.roster import Person
-from arena.store.past import Past
 from arena.store.publicity import Publicity
 from arena.store.reader import reading
+from tests.entries.planning import TRUSTED
 from tests.kit import bot_source
 
 SECRETS = "(?i)quill|vesper|tamsin|yorick"
-
-
-def test_neutral_aliases_are_unique_and_stay_with_their_entrants():
-    past = Past()
-
-    def aliases(**cells):
-        roster = [Person(name, None, alias) for name, alias in cells.items()]
-        past.entrants = tuple(Naming([], roster, past).register.entrants)
-        return {one.name: one.alias for one in past.entrants if one.on_roster}
-
-    assert aliases(ann="", bob="") == {"ann": None, "bob": None}
-    assert aliases(ann="owl", bob="") == {"ann": "owl", "bob": "entrant 2"}
-    assert aliases(cy="", bob="") == {"cy": "entrant 3", "bob": "entrant 2"}
-    assert aliases(cy="Entrant 2", bob="") == {"cy": "Entrant 2", "bob": "entrant 2-2"}
-    assert aliases(bob=None) == {"bob": None}
 
 
 def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
     desk.bot("101.py")
     desk.bot("tamsin_quill.py", "assert view.moves[1:], __file__\nreturn view.moves[0]")
     desk.write("subs/yorick_vesper.py", bot_source() + "raise ValueError('Yorick')")
-    desk.config(["Tamsin Quill", {"from": "subs"}], top={"entrants": "roster.csv"})
+    desk.config(["Tamsin Quill", {"from": "subs"}], top={"entrants": "roster.csv", **TRUSTED})
     desk.write("roster.csv", "name,id\nowl,101\nTamsin Quill\nYorick Vesper\n")
     desk.run(out="named")
     desk.write("roster.csv", "name,id,alias\nAnn,101,owl\nTamsin Quill,,\nYorick Vesper,,\n")

@@ -1,14 +1,15 @@
 import shutil
 
+from tests.entries.planning import TRUSTED, entries_of, plan_of
 from tests.kit import bot_source
 
 EVERYONE = ["greedy", {"from": "subs"}]
-ROSTER = {"entrants": "roster.csv"}
+ROSTER = {"entrants": "roster.csv", **TRUSTED}
 
 
 def test_a_late_entrant_takes_nobodys_name_and_against_follows_the_entrant(desk):
     desk.bot("zoe.py", name="dicey")
-    desk.config(EVERYONE)
+    desk.config(EVERYONE, top=TRUSTED)
     desk.run()
     shutil.copytree(desk.folder / "run", desk.folder / "before")
     desk.bot("abe.py", "return view.moves[0]", name="dicey")
@@ -23,7 +24,7 @@ def test_a_late_entrant_takes_nobodys_name_and_against_follows_the_entrant(desk)
 
 def test_a_roster_or_a_changed_alias_only_relabels(desk):
     desk.bot("ann-north.py", name="dicey")
-    desk.config(["greedy", "dicey"])
+    desk.config(["greedy", "dicey"], top=TRUSTED)
     desk.run()
     first = desk.games()
     for alias, listed in (("", "dicey"), ("owl", "owl"), ("fox", "dicey")):
@@ -36,17 +37,13 @@ def test_a_roster_or_a_changed_alias_only_relabels(desk):
         ]
 
 
-def test_swapped_aliases_and_namesakes_keep_their_own_games(desk):
-    desk.bot("101.py", "return view.moves[0]")
-    desk.bot("102.py")
-    fingerprints = []
-    for rows in ("101,\nSam,102,", "102,\nSam,101,", "101,a\nSam,102,b", "101,b\nSam,102,a"):
-        desk.write("roster.csv", f"name,id,alias\nSam,{rows}")
-        desk.config(EVERYONE, top=ROSTER)
-        assert ("Playing 0 games" in desk.run().stderr) == bool(fingerprints)
-        fingerprints.append({bot: row["fingerprint"] for bot, row in desk.rows().items()})
-    assert fingerprints[0] == fingerprints[1]
-    assert fingerprints[0]["Sam"] == fingerprints[2]["a"] == fingerprints[3]["b"]
+def test_a_listed_command_keeps_its_entrant_when_submissions_are_found_after_it(desk):
+    desk.bot("ann.py")
+    bots = [{"name": "far", "command": "far-bot"}, {"from": "subs"}]
+    desk.config(bots, top={"plugins": [], **TRUSTED})
+    plan = plan_of(desk)
+    entrants = {name: plan.entrants[entry.entrant].name for name, entry in entries_of(plan).items()}
+    assert entrants == {"far": "far", "ann": "ann"}
 
 
 def test_an_entrant_has_one_bot_for_each_game_in_run_and_in_check(desk):

@@ -13,12 +13,13 @@ from arena.store.records import Entrant
 from arena.store.uploads import Member
 from arena.submissions import courses
 from arena.submissions.discovery import Discovery, Submission
+from tests.entries.planning import TRUSTED
 from tests.kit import bot_source, zipped
 
 PLAIN, NO_IDS = "name,id\n", "name\n"
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section\n"
 MOODLE = "Identifier,Full name,Email address,ID number,Group\n"
-ROSTER = {"entrants": "roster.csv"}
+ROSTER = {"entrants": "roster.csv", **TRUSTED}
 
 
 def worksheet(*rows):
@@ -211,7 +212,7 @@ def test_files_of_different_people_are_never_joined(tmp_path):
         (path := next(folders)).mkdir()
         return path
 
-    found = Discovery(scratch, ()).under(tmp_path / "all.zip")
+    found = Discovery(scratch, ()).under(tmp_path / "all.zip").submissions
     assert sorted(one.name for one in found) == ["Ann", "Red", "a", "b"]
 
 

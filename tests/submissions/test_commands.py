@@ -1,3 +1,4 @@
+from tests.entries.planning import entries_of, plan_of
 from tests.kit import FIXTURES
 
 TALKER = (FIXTURES / "commands/talker.py").read_text()
@@ -41,7 +42,10 @@ def test_a_change_to_a_file_outside_its_folder_outdates_a_commands_games(desk):
         {"name": "up", "dir": "bot", "command": "python3 ../elsewhere/talker.py windows"},
     ]
     desk.config(["greedy", *bots], games=2, gauntlet=["greedy"], top={"sandbox": "off"})
-    for code, games in ((TALKER, 4), (TALKER, 0), (f"{TALKER}#", 4), (TALKER, 0)):
-        script.write_text(code)
-        assert f"Playing {games} games" in desk.run().stderr
+    assert "Playing 4 games" in desk.run().stderr
     assert not any(game["faults"] for game in desk.games())
+    played = {bot: row["fingerprint"] for bot, row in desk.rows().items()}
+    for code, changed in ((TALKER, set()), (f"{TALKER}#", {"far", "up"}), (TALKER, set())):
+        script.write_text(code)
+        entries = entries_of(plan_of(desk))
+        assert {bot for bot in played if entries[bot].fingerprint != played[bot]} == changed

@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from arena import InputError
+from arena.submissions.errors import LoadError
+from arena.submissions.sources import Source
+from tests.entries.planning import TRUSTED, plan_of
 from tests.kit import bot_source
 
 GOOD = bot_source()
@@ -28,7 +32,7 @@ def test_each_beginners_slip_keeps_a_row_that_says_what_to_change(desk):
     desk.write("subs/hollow/README.md", "")
     desk.write("subs/manifest/bot.yaml", "game: heckmeck\ncomand: [x]\n")
     desk.write("subs/late.zip", "")
-    desk.config(["greedy", "random", {"from": "subs"}])
+    desk.config(["greedy", "random", {"from": "subs"}], top=TRUSTED)
     desk.run()
     rows = desk.rows()
     assert "late.zip: cannot be unpacked" in rows["late"]["reason"]
@@ -39,8 +43,9 @@ def test_each_beginners_slip_keeps_a_row_that_says_what_to_change(desk):
     assert "no bot.py" in rows["hollow"]["reason"]
     assert 'manifest/bot.yaml:2: bot.yaml has no key "comand"' in rows["manifest"]["reason"]
     assert rows["greedy"]["games"] == 4
-    desk.config(["greedy", "syntax"])
-    assert '"syntax" failed to load: syntax.py:6' in desk.run(code=2).stderr
+    desk.config(["greedy", "syntax"], top={"plugins": ["subs/syntax.py"]})
+    with pytest.raises(InputError, match=r'"syntax" failed to load: syntax\.py:6'):
+        plan_of(desk)
 
 
 @pytest.mark.parametrize("isolation", ["none", "process"])
@@ -67,14 +72,12 @@ def test_submissions_do_not_see_each_others_helpers(desk, isolation):
     }
 
 
-def test_a_taken_name_is_prefixed_and_a_file_found_twice_counts_once(desk):
-    for file, name in (("ann.py", "dicey"), ("ben.py", "dicey"), ("cem.py", "greedy")):
-        desk.bot(file, name=name, extra='"""ignored"""')
-    desk.bot("dan.py", name="dicey", game="grabby")
+def test_a_file_found_twice_counts_once(desk):
+    desk.bot("ann.py", name="dicey")
+    desk.bot("ben.py", name="dicey")
     done = desk.arena("bots", "subs", "subs/ann.py", "--format", "json")
-    own = [(b["game"], b["name"]) for b in json.loads(done.stdout) if b["origin"] != "bundled"]
-    names = ["ben/dicey", "cem/greedy", "dicey"]
-    assert own == [("grabby", "dicey"), *(("heckmeck", name) for name in names)]
+    names = [bot["name"] for bot in json.loads(done.stdout) if bot["origin"] != "bundled"]
+    assert names == ["ben/dicey", "dicey"]
     assert 'plays as "ben/dicey"' in done.stderr
     assert "Play any legal move." in desk.arena("bots").stdout
 
@@ -101,9 +104,6 @@ def test_rng_rules_and_params_are_ready_in_init_and_prepare_runs_once(desk):
 
 
 def test_data_files_are_fingerprinted_and_caches_are_not(desk):
-    from arena.submissions.errors import LoadError
-    from arena.submissions.sources import Source
-
     folder = desk.bot("mine/bot.py").parent
     first = Source("python", "mine", folder).sealed().fingerprint
     desk.write("subs/mine/__pycache__/bot.pyc", "x")

@@ -1,9 +1,14 @@
 """Work in the shapes in which classes hand it in."""
 
+import dataclasses
 import sys
 
 import pytest
 
+from arena.submissions.discovery import Discovery
+from arena.submissions.snapshots import Workspace
+from arena.system import this_system
+from tests.entries.planning import TRUSTED, entries_of, plan_of
 from tests.kit import bot_source, notebook, tarred, zipped
 
 PLAIN, GRABBY = bot_source(), bot_source(game="grabby")
@@ -50,20 +55,35 @@ CAUSES = {
 }
 
 
-@pytest.mark.parametrize("place", ["subs", "download.zip"])
-def test_every_shape_plays_and_nothing_vanishes(desk, place):
-    everything = WORK | BROKEN | {"notes.pdf": ""}
-    if place == "subs":
-        for name, content in everything.items():
-            desk.write(f"subs/{name}", content)
-        (desk.folder / "subs/repository/my env/python").symlink_to(sys.executable)
-    else:
-        desk.write(place, zipped(everything))
+@pytest.fixture
+def workspace():
+    workspace = Workspace(this_system(), ())
+    yield workspace
+    workspace.close()
+
+
+def discover(workspace, path):
+    return Discovery(workspace.scratch, ()).under(path)
+
+
+def file_names(workspace, submission):
+    return [file.name for file in workspace.snapshot(submission).files]
+
+
+def configure_both_games(desk, place):
     tournaments = [
         {"game": game, "games": 2, "bots": ["random", {"from": place}], "gauntlet": ["random"]}
         for game in ("heckmeck", "grabby")
     ]
     desk.config([], top={"plugins": [place], "tournaments": tournaments})
+
+
+def test_every_shape_plays_and_nothing_vanishes(desk):
+    everything = WORK | BROKEN | {"notes.pdf": ""}
+    for name, content in everything.items():
+        desk.write(f"subs/{name}", content)
+    (desk.folder / "subs/repository/my env/python").symlink_to(sys.executable)
+    configure_both_games(desk, "subs")
     assert desk.run().stderr.count("notes.pdf") == 1
     heckmeck, grabby = (
         {line["bot"]: line for line in table["standings"]}
@@ -75,6 +95,15 @@ def test_every_shape_plays_and_nothing_vanishes(desk, place):
         assert words in heckmeck[bot]["reason"]
     assert set(grabby) == {"random", "both", "escapes", "essay", "packed"}
 
+    # Packed into one download, they are the very same bots, and so play the same games.
+    desk.write("download.zip", zipped(everything))
+    configure_both_games(desk, "download.zip")
+    plan = plan_of(desk)
+    assert " ".join(plan.warnings).count("notes.pdf") == 1
+    for number, lines in enumerate((heckmeck, grabby)):
+        packed = {bot: (e.fingerprint, e.reason) for bot, e in entries_of(plan, number).items()}
+        assert packed == {bot: (one["fingerprint"], one["reason"]) for bot, one in lines.items()}
+
 
 def test_a_path_is_one_submission_for_compare(desk):
     desk.write("a/main.py", SPLIT)
@@ -84,23 +113,44 @@ def test_a_path_is_one_submission_for_compare(desk):
     assert (result["games"], result["elo"], result["faults"]) == (4, 0, {"new": 0, "old": 0})
 
 
-def test_a_folder_whose_files_import_one_another_is_one_submission(desk):
+def test_a_folder_whose_files_import_one_another_is_one_submission(desk, workspace):
     desk.write("a/main.py", SPLIT)
     desk.write("a/helper.py", HELPER)
     desk.write("two.zip", zipped({"ann.py": PLAIN, "ben.py": bot_source("return view.moves[0]")}))
-    found = desk.json("bots", "a", "two.zip")
-    assert [bot["name"] for bot in found if bot["origin"] != "bundled"] == ["a", "ann", "ben"]
+    found = [discover(workspace, desk.folder / path).submissions for path in ("a", "two.zip")]
+    assert [[one.name for one in some] for some in found] == [["a"], ["ann", "ben"]]
 
 
-def test_a_canvas_file_keeps_the_name_and_fingerprint_of_a_plain_one(desk):
+def test_a_canvas_file_has_its_authors_name_and_the_fingerprint_of_a_plain_one(desk):
     desk.write("subs/anna_LATE_101_9001_bot-1.py", PLAIN)
     desk.write("subs/plain.py", PLAIN)
-    desk.config([{"from": "subs"}])
+    desk.config([{"from": "subs"}], games=2, top=TRUSTED)
     desk.run(report=True)
     rows = desk.rows()
-    assert rows["anna_LATE_101_9001_bot-1"]["fingerprint"] == rows["plain"]["fingerprint"]
-    assert rows["anna_LATE_101_9001_bot-1"]["entrant"] == "anna"
+    assert rows["anna"]["fingerprint"] == rows["plain"]["fingerprint"]
+    assert rows["anna"]["entrant"] == "anna"
     assert "_101_" not in (desk.folder / "run/report.html").read_text()
+
+
+def test_the_latest_upload_to_canvas_counts_unless_an_earlier_one_is_named(desk, workspace):
+    earlier = desk.write("subs/anna_101_9001_main.py", SPLIT)
+    desk.write("subs/anna_101_9002_helper.py", HELPER)
+    desk.write("subs/anna_101_9003_main-1.py", SPLIT + "# mended")
+    (latest,), strays = discover(workspace, desk.folder / "subs")
+    (named,), _ = discover(workspace, earlier)
+    assert strays == [earlier.name]
+    assert file_names(workspace, latest) == file_names(workspace, named) == ["helper.py", "main.py"]
+    assert (latest.root / "main.py").read_text().endswith("# mended")
+    assert ((named.root / "main.py").read_text(), named.entry) == (SPLIT, "main.py")
+
+
+def test_a_version_has_no_environment_and_only_a_program_has_node_modules(desk, workspace):
+    for name in ("bot.py", "bot.py~", "env/pyvenv.cfg", "env/lib/x.py", "node_modules/x.js"):
+        desk.write(f"ann/{name}", "")
+    (python,), _ = discover(workspace, desk.folder / "ann")
+    assert file_names(workspace, python) == ["bot.py"]
+    program = dataclasses.replace(python, is_program=True)
+    assert file_names(workspace, program) == ["bot.py", "node_modules/x.js"]
 
 
 def test_a_file_in_utf_16_plays(desk):
