@@ -38,7 +38,7 @@ from arena.tournament import final, runner
 from arena.tournament.plan import Plan, default_folder, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
-"""A class, a bot's name, a submission, or SUBMISSION:BOT."""
+"""A bot is given as a class, a bot's name, a submission, or SUBMISSION:BOT."""
 
 
 class Session:
@@ -109,7 +109,7 @@ class Session:
             self.workspace.close()
 
     def _sandbox(self, hidden: tuple[Path, ...]) -> Sandbox:
-        """What the config asks for, with a warning if the system falls short of it."""
+        """Return the sandbox that the config asks for. Warn if the system falls short of it."""
         config, at = self.file.config, self.file.root.at("sandbox")
         shortfall = self._system.sandbox_shortfall()
         if config.sandbox == "required" and config.isolation == "none":
@@ -122,7 +122,7 @@ class Session:
         return Sandbox(on, hidden)
 
     def executor(self, workers: int = 0) -> Executor:
-        """A new one, for the caller to close."""
+        """Return a new executor, which the caller must close."""
         if self._cluster:
             return self._connect(self._cluster)
         if self._here or (self.classes and not self._system.can_fork):
@@ -172,7 +172,7 @@ class Session:
         return self.catalog.named(game, name, NOWHERE)
 
     def names(self, path: Path) -> bool:
-        """Whether the config's plugins have this very path, or a collection with it."""
+        """Return whether the config's plugins have this very path, or a collection with it."""
         return not {path.resolve(), path.resolve().parent}.isdisjoint(self.file.present_plugins())
 
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
@@ -207,7 +207,7 @@ class Session:
         return UploadedBots(Uploads(ladder), self.workspace)
 
     def plan(self, classes: Sequence[type[Bot]] = (), retry_faults: bool = False) -> Plan:
-        """The config's run, with the submissions as they are now."""
+        """Return the plan of the config's run, with the submissions as they are on disk."""
         with past_of(self.folder) as past:
             if self.file.config.entrants or past.is_ladder or is_ladder(self.folder):
                 self.catalog.sandbox_rule.admit_class()
@@ -231,5 +231,5 @@ class Session:
     def play(
         self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
     ) -> None:
-        """Play all that they want. `tick` is called often."""
+        """Play all the games that the schedulers want. `tick` is called often."""
         self._dispatch().play(schedulers, tick)

@@ -29,11 +29,11 @@ class Incident(NamedTuple):
 class OwnBot(NamedTuple):
     section: Section
     bot: Bot
-    """As the organiser sees it."""
+    """This is the bot as the organiser sees it."""
     timing: Timing | None
     incidents: list[Incident]
     other_faults: int
-    """Those of the causes that there is no room for."""
+    """This counts the faults whose causes the page has no room for."""
     study: sample.Study | None
 
 
@@ -56,7 +56,7 @@ def own_bots(
     entrant: int,
     study: Callable[[StoredTournament, Bot], sample.Study | None] = _study,
 ) -> Iterator[OwnBot]:
-    """Their games have the other players' public names."""
+    """Yield an entrant's bots. Their games have the other players' public names."""
     for section, shown in zip(private.sections, private.reader.published(entrant).tournaments):
         for bot in (bot for bot in section.bots if bot.entry.entrant == entrant):
             causes = section.causes.get(bot.name, [])
@@ -71,14 +71,14 @@ def own_bots(
 
 
 def output_of(private: Digest, bots: list[OwnBot]) -> str:
-    entries = {own.bot.entry.version: own.bot.entry for own in bots}
+    entries = {row.bot.entry.version: row.bot.entry for row in bots}
     return "".join(map(private.reader.versions.output, entries.values()))
 
 
 def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
     bots, reel = list(own_bots(private, entrant)), Reel()
-    wishes = [(one.game, one.cause.step) for own in bots for one in own.incidents if one.game]
-    wishes += [(game, one.step) for own in bots if own.study for one, game in own.study.worst]
+    wishes = [(one.game, one.cause.step) for row in bots for one in row.incidents if one.game]
+    wishes += [(game, one.step) for row in bots if row.study for one, game in row.study.worst]
     for game, step in wishes:
         if game.permanent_id not in reel.games:
             reel.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(wishes)))
@@ -98,5 +98,5 @@ def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
 def write_feedback(tallies: Tallies, grades: dict[int, list[Grade]], folder: Path) -> None:
     private = Digest(tallies, private=True)
     names = file_names(one.name for one in private.run.entrants)
-    for entrant, own in grades.items():
-        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own), private=True)
+    for entrant, rows in grades.items():
+        write_page(folder / f"{names[entrant]}.html", _page(private, entrant, rows), private=True)

@@ -18,7 +18,7 @@ from arena.text import shorten
 class GradedRun(NamedTuple):
     folder: Path
     source: str | None
-    """The word "ladder", or the name of a final's folder. An ordinary run has none."""
+    """This is "ladder", the name of a final's folder, or None for an ordinary run."""
     notes: list[str]
 
 

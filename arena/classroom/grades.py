@@ -20,7 +20,7 @@ SURE = 0.975
 
 
 class Grade(msgspec.Struct):
-    """The JSON of `arena grades`."""
+    """A Grade is one row of `arena grades`, and its fields are those of the JSON."""
 
     name: str
     id: str | None
@@ -34,13 +34,13 @@ class Grade(msgspec.Struct):
 
 
 def graded_entrants(run: Reader) -> list[int]:
-    """Those on the roster or, without one, all who have ever had a row. By name."""
+    """Return, sorted by name, those on the roster or, without one, all who ever had a row."""
     entrants = run.run.entrants
     if on_roster := [at for at, one in enumerate(entrants) if one.on_roster]:
         return sorted(on_roster, key=lambda at: name_words(entrants[at].name))
     known = {version.entrant for version in run.versions.by_id().values()}
     known |= {
-        e.entrant for own in run.run.tournaments for e in own.entries if e.entrant is not None
+        e.entrant for played in run.run.tournaments for e in played.entries if e.entrant is not None
     }
     return sorted(known, key=lambda at: (name_words(entrants[at].name), at))
 
@@ -95,12 +95,12 @@ class _Grader:
 
 
 def of_run(tallies: Tallies, beat: Sequence[str]) -> dict[int, list[Grade]]:
-    """By entrant, in the order of the tournaments."""
+    """Return each entrant's grades, in the order of the tournaments."""
     run, tables = tallies.run, tallies.standings().tournaments
     graders = [_Grader(*pair, beat) for pair in zip(tallies.tournaments, tables)]
     for name in beat:
         if not any(name in grader.bars for grader in graders):
-            entries = [entry for own in run.run.tournaments for entry in own.entries]
+            entries = [entry for played in run.run.tournaments for entry in played.entries]
             hint = suggestion(
                 name, (e.name for e in sorted(entries, key=lambda e: e.entrant or -1))
             )
@@ -115,8 +115,8 @@ def caveats(tallies: Tallies) -> Iterator[str]:
     run, graded = tallies.run.run, set(graded_entrants(tallies.run))
     others = {
         entry.submission: None
-        for own in run.tournaments
-        for entry in own.entries
+        for played in run.tournaments
+        for entry in played.entries
         if entry.entrant is not None and entry.entrant not in graded
     }
     if others:

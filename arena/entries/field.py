@@ -28,11 +28,11 @@ _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 
 class Field(NamedTuple):
     bots: tuple[BotSpec, ...]
-    """Sorted by the names that their seeds hash."""
+    """The bots are sorted by their seed names."""
     entries: tuple[Entry, ...]
-    """The rows of the standings, those of `bots` first."""
+    """These are the rows of the standings, beginning with those of `bots`."""
     found: tuple[FoundBot, ...]
-    """For each entry."""
+    """This holds the bot of each entry."""
 
 
 def bot_fingerprint(spec: BotSpec) -> str:
@@ -77,7 +77,7 @@ def read_param(bot: FoundBot, key: str, item: Node) -> Any:
 
 
 def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]:
-    """The params under `node`, checked against the bot's `__init__`."""
+    """Return the params under `node`, checked against the bot's `__init__`."""
     given = node.value if node and isinstance(node.value, dict) else {}
     params = {key: read_param(bot, key, item) for key, item in given.items()}
     for key in bot.offer.required:
@@ -89,13 +89,13 @@ def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]
 def enter(
     bot: FoundBot, name: str, params: dict[str, Any], limits: Limits, isolate: bool
 ) -> BotSpec:
-    """A command always has its own process, and a class made on the spot never."""
+    """Return the bot ready to play. A command always has its own process, and a class never."""
     isolated = bot.source.kind == "command" or (isolate and bot.source.kind != "class")
     return BotSpec(name, bot.source, bot.index, params, limits, isolated)
 
 
 def unmet_need(bot: FoundBot) -> str | None:
-    """Why a bot cannot play without params, if so."""
+    """Return why a bot cannot play without params, or None if it can."""
     if bot.problem or not bot.offer.required:
         return bot.problem
     return (
@@ -153,7 +153,7 @@ class FieldBuilder:
                 self._add(bot, {}, limits)
 
     def _add_uploads(self) -> None:
-        """Each in the place of the bots that its entrant has so far."""
+        """Add each uploaded bot in the place of the bots that its entrant has so far."""
         uploads = self._catalog.of_game(self._game, self._catalog.uploaded)
         senders = {bot.entrant for bot in uploads}
         for name, (bot, _) in list(self._rows.items()):

@@ -8,7 +8,7 @@ from arena.store.reader import Reader
 def find_entrant(run: Reader, text: str) -> int:
     """Return the number of the entrant with this name, id or alias, or with a bot of this name."""
     entrants, words = run.run.entrants, sorted(name_words(text))
-    entries = [entry for own in run.run.tournaments for entry in own.entries]
+    entries = [entry for played in run.run.tournaments for entry in played.entries]
     for found in (
         {at for at, one in enumerate(entrants) if text in (one.name, one.id)},
         {at for at, one in enumerate(entrants) if text == one.alias},

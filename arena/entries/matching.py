@@ -43,20 +43,20 @@ def _download_of(submission: Submission) -> Path:
 
 class Owner(NamedTuple):
     person: int | None
-    """The place on the roster, or None if the work is nobody's."""
+    """This is the place on the roster, or None if the work is nobody's."""
     note: str = ""
 
 
 class _Match(NamedTuple):
     people: set[int]
-    """The places on the roster of all whose work it could be."""
+    """These are the places on the roster of all whose work it could be."""
     is_by_name: bool = False
     remark: str = ""
-    """Words that go on from the submission's name, and say what is odd about the match."""
+    """These words follow the submission's name, and say what is odd about the match."""
 
 
 class _Index:
-    """Looks up places on the roster."""
+    """An _Index finds places on the roster by id or by name."""
 
     def __init__(self, people: Sequence[Person]) -> None:
         self._people = people
@@ -85,7 +85,7 @@ class _Index:
 
 
 class Matcher:
-    """Matches work to the people on a roster.
+    """A Matcher finds the person on a roster who handed in a submission.
 
     A roster need not say whose ids it has. So `submissions`, which is all that was handed in, shows
     whether they are the numbers in the files' names. `known` are the entrants of the run so far.

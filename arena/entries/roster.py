@@ -22,11 +22,11 @@ _ID_NUMBER = ("id number", "id nummer", "numéro d'identification", "número de 
 _EMAIL = ("email address", "e mail adresse", "adresse de courriel", "dirección de correo")
 _GROUP = ("group", "gruppe", "groupe", "grupo")
 PARTICIPANT = r"(?:Participante?|Teilnehmer(?:/?in)?)"
-"""The word that Moodle puts before a participant's number, as a pattern."""
+"""This pattern matches the word that Moodle puts before a participant's number."""
 _PARTICIPANT_NUMBER = re.compile(rf"{PARTICIPANT} ?(\d+)", re.IGNORECASE)
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _CANVAS_ROWS = ("", "points possible", "student, test", "test student")
-"""In a gradebook, the names of rows that are nobody's."""
+"""In a gradebook, rows with these names are nobody's."""
 
 
 class Person(NamedTuple):
@@ -39,12 +39,12 @@ class Person(NamedTuple):
     """A file may be named after one of these, such as a login."""
     late: bool = False
     system: str = ""
-    """The course system that wrote the roster: "canvas", "moodle" or none."""
+    """This is the course system that wrote the roster: "canvas", "moodle" or none."""
     id_number: str = ""
     """Moodle's worksheet may have this and the address, which hold for all assignments."""
     email: str = ""
     group: str = ""
-    """The group that handed in together, on Moodle's worksheet."""
+    """On Moodle's worksheet, this is the group that handed in together."""
 
     def as_entrant(self) -> Entrant:
         """Return the person as an entrant, with the marks by which a run knows them again."""
@@ -155,8 +155,12 @@ def read_roster(path: Path) -> list[Person]:
         raise sheet.error(sheet.top, "has a header but no entrants.")
     first: dict[tuple[str, str], int] = {}
     for line, person in people:
-        own = {"id": person.id, "alias": person.alias, "name": None if person.id else person.name}
-        for what, value in own.items():
+        unique = {
+            "id": person.id,
+            "alias": person.alias,
+            "name": None if person.id else person.name,
+        }
+        for what, value in unique.items():
             if value and first.setdefault((what, value.casefold()), line) != line:
                 hint = " Give each an id." if what == "name" else ""
                 earlier = first[what, value.casefold()]

@@ -17,11 +17,11 @@ class SandboxRule:
     def __init__(self, file: ConfigFile) -> None:
         self._file, config = file, file.config
         self.applies = config.sandbox != "off" and config.isolation == "process"
-        """Whether the rule holds, which it does unless the config does without the sandbox."""
+        """The rule applies unless the config does without the sandbox."""
         self.needs_sandbox = config.sandbox == "required" or (
             self.applies and bool(config.entrants)
         )
-        """Whether the games may be played only on machines that have the whole sandbox."""
+        """If this is true, games may be played only on machines that have the whole sandbox."""
 
     def admit_collection(self, path: Path) -> None:
         self._admit(f"{path}: is a collection of submissions")

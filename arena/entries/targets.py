@@ -9,7 +9,7 @@ from arena.games import Game
 
 
 def split_target(text: str) -> tuple[Path, str] | None:
-    """PATH or PATH:BOT, if that path exists."""
+    """Split PATH or PATH:BOT into the path and the bot's name. Return None if no path exists."""
     path, _, name = (text, "", "") if os.path.exists(text) else text.rpartition(":")
     return (Path(path), name) if path and os.path.exists(path) else None
 

@@ -17,14 +17,18 @@ from arena.submissions.errors import LoadError
 
 
 def limits_of(file: ConfigFile, listed: BotConfig, at: Node) -> Limits:
-    """The run's, with those that an entry of `bots` gives in their place."""
-    own = asdict(listed.limits) if listed.limits else {}
-    given = {key: own[key] for key in own if (n := at.at("limits").get(key)) and not n.is_null}
+    """Return the run's limits, overridden by those that an entry of `bots` gives."""
+    listed_limits = asdict(listed.limits) if listed.limits else {}
+    given = {
+        key: listed_limits[key]
+        for key in listed_limits
+        if (n := at.at("limits").get(key)) and not n.is_null
+    }
     return replace(file.config.limits, **given)
 
 
 def _may_hold(file: ConfigFile, listed: BotConfig, submission: Submission) -> bool:
-    """Whether it lies under the entry's `from`, or has yet to be handed in."""
+    """Return whether a submission lies under the entry's `from`, or has yet to be handed in."""
     lies_in = submission.origin.is_relative_to
     is_handed_in = any(map(lies_in, file.present_plugins()))
     return bool(listed.from_) and (
@@ -43,7 +47,7 @@ def _likely_names(submission: Submission) -> Iterator[str]:
 
 
 def loading_limits(file: ConfigFile, submission: Submission, owner: Sequence[str]) -> Limits:
-    """The widest that any of its bots may get. Their names are known only by reading, so far."""
+    """Return the widest limits that any of a submission's bots may get, judging by their code."""
     if not any(listed.limits for listed, _ in file.bot_entries()):
         return file.config.limits
     names = {name.casefold() for name in (*owner, *_likely_names(submission)) if name}
@@ -60,7 +64,7 @@ def loading_limits(file: ConfigFile, submission: Submission, owner: Sequence[str
 
 
 def listing_for(file: ConfigFile, bot: FoundBot, owner: Sequence[str]) -> tuple[BotConfig, Node]:
-    """The entry of `bots` through which it plays or, once it is handed in, would."""
+    """Return the entry of `bots` through which a bot plays, or would once it is handed in."""
     names = {name.casefold() for name in (bot.name, f"{bot.source.name}/{bot.name}", *owner)}
     listings = [
         (listed, node.at("bots", i))
@@ -68,11 +72,11 @@ def listing_for(file: ConfigFile, bot: FoundBot, owner: Sequence[str]) -> tuple[
         for i, listed in enumerate(tournament.bots or ())
         if setting.game == bot.game and isinstance(listed, BotConfig) and not listed.command
     ]
-    own = bot.submission
+    submission = bot.submission
     for listed, at in listings:
         if (listed.bot or listed.name or "").casefold() in names:
             return listed, at
     for listed, at in listings:
-        if own and _may_hold(file, listed, own):
+        if submission and _may_hold(file, listed, submission):
             return listed, at
     return BotConfig(), NOWHERE

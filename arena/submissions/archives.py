@@ -25,7 +25,7 @@ SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tbz2", ".tar.xz", "
 _CHECKPOINTS = (".pth.tar", ".pt.tar", ".ckpt.tar")
 """PyTorch's users give these endings to saved models, which are data whatever lies beside them."""
 MOST_MEMBERS, MOST_GIGABYTES, DEEPEST = 400_000, 4, 40
-"""Of a whole archive, with the environments and caches that are not unpacked."""
+"""These limits hold for a whole archive, with the environments and caches that stay packed."""
 _TOO_LARGE = f"an archive may hold up to {MOST_MEMBERS:,} files and {MOST_GIGABYTES} GB"
 _CHUNK = 1 << 20
 _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
@@ -189,7 +189,7 @@ def file_names(path: Path) -> list[str] | None:
 
 
 def _wanted(members: list[Member]) -> list[Member]:
-    """Without what a lean survey would leave out. Of members with one name, the last."""
+    """Return the members that a lean survey would keep. Of several with one name, the last wins."""
     environments = {
         member.parts[:depth]
         for member in members
@@ -226,7 +226,7 @@ def _link_target(member: Member) -> Parts:
 
 
 def _oversized(members: list[Member], depth: int) -> set[Parts]:
-    """The folders and files at this depth that hold more than one submission may."""
+    """Return the folders and files at this depth that hold more than one submission may."""
     counts = Counter(member.parts[:depth] for member in members)
     sizes: Counter[Parts] = Counter()
     for member in members:

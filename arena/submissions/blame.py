@@ -15,7 +15,7 @@ _FOLDERS = re.compile(r"""(?<![^\s'"(\[=])(?:[A-Za-z]:)?[/\\]+(?:[^\s'"/\\]+[/\\
 
 
 def portable(text: str, root: Path | None, most: int = 400) -> str:
-    """Without addresses and absolute paths, which would differ between equal games."""
+    """Return the text without addresses and absolute paths, which differ between equal games."""
     text = text[: most * 10]
     if root and root.parent.name:
         text = text.replace(str(root.parent / "_")[:-1], "")
@@ -23,7 +23,7 @@ def portable(text: str, root: Path | None, most: int = 400) -> str:
 
 
 def shadowing(folder: Path | None, module: str = "") -> str:
-    """Advice, if a file there has the name of a standard module: of any, or of this one."""
+    """Return advice if a file in the folder is named like `module`, or like any standard one."""
     try:
         paths = sorted(folder.iterdir()) if folder else []
     except OSError:
@@ -51,15 +51,15 @@ def _shadowed(error: BaseException, root: Path | None, file: str, kind: str) -> 
 
 
 def explain(error: BaseException, root: Path | None, kind: str = "exception") -> Fault:
-    """The error as a fault, with the traceback of the author's own frames."""
+    """Return the error as a fault, with the traceback of the author's own frames."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
         if _is_within(frame.filename, root)
         or not (_is_within(frame.filename, PACKAGE) or re.search("^<frozen|pluggy", frame.filename))
     ]
-    own = [frame for frame in frames if _is_within(frame.filename, root)] or frames
-    file, line = (own[-1].filename, own[-1].lineno) if own else ("", 0)
+    authors = [frame for frame in frames if _is_within(frame.filename, root)] or frames
+    file, line = (authors[-1].filename, authors[-1].lineno) if authors else ("", 0)
     try:
         words = str(error)
     except Exception:

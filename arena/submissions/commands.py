@@ -31,7 +31,7 @@ def split(command: str | list[str], node: Node) -> tuple[str, ...]:
 
 
 def _paths(command: Sequence[str], start: Path) -> Iterator[tuple[int, str, Path]]:
-    """Each word that is an absolute path or leads upward: its index, any `--option=`, and where."""
+    """Yield the index, any `--option=` and the path of each word that is absolute or has `..`."""
     for at, word in enumerate(command):
         option, text = re.findall(r"^(-[\w-]+=)?(.*)", word, re.DOTALL)[0]
         if os.path.isabs(text) or text.startswith(("../", "..\\")):
@@ -39,7 +39,7 @@ def _paths(command: Sequence[str], start: Path) -> Iterator[tuple[int, str, Path
 
 
 def relocated(command: Sequence[str], root: Path, start: Path) -> tuple[str, ...]:
-    """Such that it leads into whichever copy of `root` plays, and out of it to the same files."""
+    """Return the command with paths that work from any copy of `root`."""
     words = list(command)
     for at, option, path in _paths(command, start):
         if path.is_relative_to(root):
@@ -50,7 +50,7 @@ def relocated(command: Sequence[str], root: Path, start: Path) -> tuple[str, ...
 
 
 def outside_files(command: Sequence[str]) -> list[Path]:
-    """Those that a relocated command names."""
+    """Return the files outside its folder that a relocated command names."""
     return [
         path
         for at, option, path in _paths(command, Path())
@@ -60,7 +60,7 @@ def outside_files(command: Sequence[str]) -> list[Path]:
 
 
 def program(command: Sequence[str], start: Path, search_path: str) -> str:
-    """What to run. Windows would look in Arena's own folder, and on Arena's own PATH."""
+    """Return the program to run. Windows would look in Arena's folder, and on Arena's PATH."""
     word = command[0].replace("\\", "/") if command[0].startswith(".") else command[0]
     if sys.platform != "win32":
         return word
@@ -102,7 +102,7 @@ def lacks_run_bit(command: Sequence[str], start: Path) -> bool:
 
 
 def obstacle(command: Sequence[str], start: Path, search_path: str, error_number: int) -> str:
-    """Why it could not be run or, without an `error_number`, ended at once; if that can be told."""
+    """Return why a command could not start or, with no `error_number`, ended at once, if known."""
     word, name = command[0], shorten(Path(command[0]).name, 100)
     path = start / word
     if "/" not in word and error_number and os.path.isfile(path):

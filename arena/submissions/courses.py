@@ -20,15 +20,15 @@ class CourseName(NamedTuple):
     """
     late: bool
     upload: int
-    """Canvas's number for the file. A later upload has a higher one."""
+    """This is Canvas's number for the file. A later upload has a higher one."""
     file: str
-    """What follows the prefix. A Moodle folder has nothing there."""
+    """This is the rest of the name, after the system's prefix. A Moodle folder has none."""
     is_files: bool = True
     """Moodle also makes folders for comments and for text that was typed in."""
 
     @property
     def author(self) -> tuple[str, ...]:
-        """A key that is equal for all files of one person or group."""
+        """This key is equal for all files of one person or group."""
         return self.system, self.id, self.person if self.system == "moodle" else ""
 
     @property

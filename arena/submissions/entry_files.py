@@ -16,9 +16,9 @@ _TEST = re.compile(r"test_.*|.*_tests?\.py|conftest\.py|\..*", re.I)
 
 class EntryFile(NamedTuple):
     name: str
-    """Relative to the submission, with slashes."""
+    """The name is relative to the submission, and has slashes."""
     games: frozenset[str]
-    """As far as reading tells."""
+    """These are the games that its code names, which is read and not run."""
     names: frozenset[str]
     has_hook: bool
 
@@ -31,7 +31,7 @@ class EntryFile(NamedTuple):
 
 
 def competing(entries: Sequence[EntryFile]) -> list[EntryFile]:
-    """Those that have a rival for their game."""
+    """Return the entry files that have a rival for their game."""
     pairs = (pair for pair in combinations(entries[:200], 2) if pair[0].competes_with(pair[1]))
     return sorted({entry for pair in pairs for entry in pair}, key=lambda entry: entry.name)
 
@@ -42,23 +42,23 @@ def is_test(name: PurePosixPath) -> bool:
 
 
 def _entry(name: PurePosixPath, outlines: dict[PurePosixPath, Outline]) -> EntryFile:
-    own = outlines[name]
-    helpers = [other for at, other in outlines.items() if own.imports & {at.stem, *at.parts}]
-    games = own.games or frozenset().union(*(helper.games for helper in helpers))
+    main = outlines[name]
+    helpers = [other for at, other in outlines.items() if main.imports & {at.stem, *at.parts}]
+    games = main.games or frozenset().union(*(helper.games for helper in helpers))
     return EntryFile(
-        name.as_posix(), games, own.names.union(*(h.names for h in helpers)), own.has_hook
+        name.as_posix(), games, main.names.union(*(h.names for h in helpers)), main.has_hook
     )
 
 
 def _by_convention(name: PurePosixPath) -> tuple[bool, int]:
-    """Lowest for the file that was meant: bot.py or bot.yaml, the nearer the top the better."""
+    """Return a key that is lowest for a bot.py or bot.yaml, the nearer the top the better."""
     if name.name.lower() in ("bot.py", *MANIFESTS):
         return False, len(name.parts)
     return True, 0
 
 
 def find_entries(root: Path, paths: Sequence[Path], chosen: str = "") -> list[EntryFile]:
-    """Those with the hook, less each that yields to a rival. Those that are left may compete.
+    """Return the files with the hook, but for those that yield to a rival. They may compete.
 
     Where there is no hook, it is the file that should have had it, so that its author is told.
     """
@@ -91,16 +91,16 @@ def find_entries(root: Path, paths: Sequence[Path], chosen: str = "") -> list[En
     entries = {name: _entry(name, outlines) for name in hooked[:200]}
 
     def yields(name: PurePosixPath, rival: PurePosixPath) -> bool:
-        own, other = entries[name], entries[rival]
+        entry, other = entries[name], entries[rival]
         if _by_convention(rival) != _by_convention(name):
-            is_distinct = own.games and other.games and own.games.isdisjoint(other.games)
+            is_distinct = entry.games and other.games and entry.games.isdisjoint(other.games)
             return _by_convention(rival) < _by_convention(name) and not is_distinct
         if outlines[name].text == outlines[rival].text:
             return hooked.index(rival) < hooked.index(name)
         is_helper = (
             name.stem in outlines[rival].imports and rival.stem not in outlines[name].imports
         )
-        return is_helper and (own.competes_with(other) or not own.games)
+        return is_helper and (entry.competes_with(other) or not entry.games)
 
     kept = [name for name in entries if not any(yields(name, rival) for rival in entries)]
     return [entries[name] for name in kept or entries]

@@ -27,10 +27,10 @@ _LITTER = re.compile(r"\..+\.sw[a-p]|\.[#_].+|#.+#|.+~|4913|.+___jb_\w+___|\.~lo
 
 
 class File(NamedTuple):
-    """One of a submission's files. Without a digest, it is an empty folder or a link to one."""
+    """A File is part of a submission. Without a digest, it is an empty folder or a link to one."""
 
     name: str
-    """Relative, with slashes. A submission that is a single file has the one name "."."""
+    """The name is relative and has slashes. In a submission that is a single file it is "."."""
     digest: str
     executable: bool = False
     link: str = ""
@@ -50,7 +50,7 @@ def is_environment(path: Path) -> bool:
 
 
 def file_named(folder: Path, *names: str) -> Path | None:
-    """The folder's file of one of these names, in any letter case."""
+    """Return the folder's file of one of these names, in any letter case."""
     try:
         return min((p for p in folder.iterdir() if p.name.lower() in names), default=None)
     except OSError:
@@ -58,7 +58,7 @@ def file_named(folder: Path, *names: str) -> Path | None:
 
 
 def children(folder: Path) -> list[Path]:
-    """In the same order on every system; Windows would sort paths without regard to case."""
+    """Return a folder's content in one order on every system. Windows would ignore case."""
     return sorted(folder.iterdir(), key=lambda path: path.name)
 
 

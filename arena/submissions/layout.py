@@ -14,7 +14,7 @@ DEEPEST_ARCHIVE, MOST_INNER_ARCHIVES = 3, 8
 
 
 class Layout:
-    """`private` paths belong to no submission. `scratch` gives a new, empty folder."""
+    """A Layout unpacks submissions into folders from `scratch`, and skips `private` paths."""
 
     def __init__(self, scratch: Callable[[], Path], private: Collection[Path]) -> None:
         self._scratch, self._private = scratch, private
@@ -22,7 +22,7 @@ class Layout:
         self._oversized: set[Path] = set()
 
     def unpack(self, archive: Path, holds_many: Callable[[set[str]], bool]) -> Path:
-        """The folder with its content, from below any top folder."""
+        """Unpack an archive, and return the folder with its content, below any top folder."""
         if archive not in self._unpacked:
             folder = self._scratch() / "unpacked"
             self._oversized.update(archives.unpack(archive, folder, holds_many))
@@ -32,7 +32,7 @@ class Layout:
         return self._unpacked[archive]
 
     def _is_wrapper(self, path: Path) -> bool:
-        """A top folder, unless Moodle made it or the code in it imports it by name."""
+        """Return whether a top folder can go, since it is not Moodle's and is not imported."""
         if not path.is_dir() or path.is_symlink() or courses.parse(path.name):
             return False
         return (
@@ -81,17 +81,17 @@ class Layout:
         return self.gathered(parts, name)
 
     def gathered(self, parts: dict[str, Path], name: str) -> Path:
-        """A new folder with these files under these names."""
+        """Return a new folder with these files under these names."""
         root = self._scratch() / "gathered"
         root.mkdir()
-        parts = {own: path for own, path in parts.items() if path.is_file()}
+        parts = {relative: path for relative, path in parts.items() if path.is_file()}
         size = sum(path.stat().st_size for path in parts.values())
         if len(parts) > files.MOST_FILES or size > files.MOST_MEGABYTES << 20:
             raise LoadError(f"{name}: {files.TOO_LARGE}")
         try:
-            for own, path in parts.items():
-                (root / own).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, root / own)
+            for relative, path in parts.items():
+                (root / relative).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, root / relative)
         except OSError as error:
             disks.rule_out_trouble(error, root.parent)
             raise LoadError(f"{name}: cannot be read: {error.strerror}") from None

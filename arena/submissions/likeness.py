@@ -33,15 +33,15 @@ def _is_idle(node: ast.AST) -> bool:
 
 
 class _Anonymous(ast.NodeTransformer):
-    """Numbers the author's `own` names in the order of their first use in one statement."""
+    """Numbers the author's `defined` names in the order of their first use in one statement."""
 
-    def __init__(self, own: set[str], imported: Mapping[str, str], modules: set[str]) -> None:
-        self._own, self._imported, self._modules = own, imported, modules
+    def __init__(self, defined: set[str], imported: Mapping[str, str], modules: set[str]) -> None:
+        self._defined, self._imported, self._modules = defined, imported, modules
         self._numbers: dict[str, str] = {}
 
     def _name(self, name: str) -> str:
         name = self._imported.get(name, name)
-        if name in self._own:
+        if name in self._defined:
             return self._numbers.setdefault(name, f"_{len(self._numbers)}")
         return name
 
@@ -71,7 +71,7 @@ class _Anonymous(ast.NodeTransformer):
 
 
 def _python_parts(statements: list[ast.stmt]) -> Iterator[str]:
-    own: set[str] = set()
+    defined: set[str] = set()
     imported: dict[str, str] = {}
     modules: set[str] = set()
     for node in (node for statement in statements for node in ast.walk(statement)):
@@ -80,19 +80,19 @@ def _python_parts(statements: list[ast.stmt]) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom):
             imported |= {one.asname: one.name for one in node.names if one.asname}
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            own.add(node.id)
+            defined.add(node.id)
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            own.add(node.attr)
+            defined.add(node.attr)
         elif isinstance(node, ast.arg):
-            own.add(node.arg)
+            defined.add(node.arg)
         elif isinstance(node, _DEFINITIONS):
-            own.add(node.name)
-    own |= {f".{name}" for name in own - _GIVEN}
+            defined.add(node.name)
+    defined |= {f".{name}" for name in defined - _GIVEN}
     for statement in statements:
         is_hook = isinstance(statement, ast.FunctionDef) and statement.name == "arena_bots"
         is_trial = isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)
         if not (is_hook or is_trial):
-            anonymous = _Anonymous(own, imported, modules).visit(statement)
+            anonymous = _Anonymous(defined, imported, modules).visit(statement)
             yield from [ast.dump(anonymous)] if anonymous else []
 
 

@@ -21,23 +21,23 @@ from arena.submissions.sources import Source
 from arena.text import shorten
 
 Classes = Mapping[str, type[Bot]]
-"""By fingerprint, the classes handed over from Python. Only a fork can inherit them."""
+"""These are the classes handed over from Python, by fingerprint. Only a fork inherits them."""
 
 
 class Offer(msgspec.Struct, frozen=True):
-    """A bot as its plugin describes it."""
+    """An Offer is a bot as its plugin describes it."""
 
     name: str
     game: str
     summary: str = ""
     params: dict[str, str] | None = None
-    """Each param's type, where it is a simple one. None: any params are taken."""
+    """This has each param's type, where that is simple. It is None if any params are taken."""
     required: tuple[str, ...] = ()
     place: str = ""
 
 
 class Plugin:
-    """An imported source. Its code must run inside `with plugin.namespace`."""
+    """A Plugin is an imported source. Its code must run inside `with plugin.namespace`."""
 
     def __init__(self, source: Source, classes: Classes | None = None) -> None:
         self.source = source
@@ -140,8 +140,8 @@ class Plugin:
         if not _is_bot(bot):
             raise self._slip(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
         if bot.move is Bot.move:
-            own = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
-            near = nearest("move", own)
+            methods = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
+            near = nearest("move", methods)
             advice = f'Rename "{near}" to move.' if near else "Add: def move(self, view):"
             raise self._slip(f"{label} has no move method. {advice}", bot)
         if not isinstance(bot.game, str) or not bot.game:
@@ -181,7 +181,7 @@ def _simple_type(param: inspect.Parameter) -> str:
 
 
 def is_interrupt(error: BaseException) -> bool:
-    """Ctrl-C from the user, as opposed to a bot's raising KeyboardInterrupt in a worker."""
+    """Return whether this is the user's Ctrl-C, and not a bot's KeyboardInterrupt in a worker."""
     import signal
 
     listening = callable(signal.getsignal(signal.SIGINT))

@@ -160,30 +160,30 @@ def _without_trials(statements: list[_Statement]) -> list[_Statement]:
     return kept
 
 
-def _is_needed(one: _Statement, needed: set[str], own: set[str]) -> bool:
+def _is_needed(one: _Statement, needed: set[str], defined: set[str]) -> bool:
     node = one.node
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         return True
     if isinstance(node, _DEFINITIONS):  # a decorator of the notebook's may register it
         marks = (mark.func if isinstance(mark, ast.Call) else mark for mark in node.decorator_list)
-        return node.name in needed or any(_root_name(mark) in own for mark in marks)
+        return node.name in needed or any(_root_name(mark) in defined for mark in marks)
     return bool((one.binds | one.changes) & needed)
 
 
 def _needed(path: Path) -> list[_Statement]:
     """In order, the statements on which the hook depends or, if it is missing, the classes do."""
     statements = _without_trials(list(_statements(path)))
-    own = {name for one in statements if one.is_definition for name in one.binds}
+    defined = {name for one in statements if one.is_definition for name in one.binds}
     needed = {"arena_bots"}
-    if "arena_bots" not in own:
+    if "arena_bots" not in defined:
         needed |= {one.node.name for one in statements if isinstance(one.node, ast.ClassDef)}
     known = 0
     while len(needed) > known:
         known = len(needed)
         for one in statements:
-            if _is_needed(one, needed, own):
+            if _is_needed(one, needed, defined):
                 needed |= one.uses
-    return [one for one in statements if one.is_future or _is_needed(one, needed, own)]
+    return [one for one in statements if one.is_future or _is_needed(one, needed, defined)]
 
 
 def needed_statements(path: Path) -> list[ast.stmt]:

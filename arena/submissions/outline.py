@@ -29,10 +29,10 @@ class Outline(NamedTuple):
     has_hook: bool = False
     has_bot: bool = False
     games: frozenset[str] = frozenset()
-    """Those of Arena's games that it names as its bots'."""
+    """These are the games of Arena that the file names as its bots'."""
     names: frozenset[str] = frozenset()
     imports: frozenset[str] = frozenset()
-    """Top-level modules, but for the standard library's and Arena's."""
+    """These are the top-level modules, but for the standard library's and Arena's."""
 
 
 def _text(path: Path) -> str:
@@ -55,7 +55,7 @@ def _imports(code: str) -> frozenset[str]:
 
 
 def outline(path: Path) -> Outline:
-    """Of a Python file, a notebook or a bot.yaml."""
+    """Return the outline of a Python file, a notebook or a bot.yaml."""
     text = _text(path)
     is_code = path.suffix.lower() in CODE
     code = _LONG_STRING.sub("", text)

@@ -46,7 +46,7 @@ def is_document(path: Path) -> bool:
 
 
 def why_unusable(path: Path) -> str | None:
-    """For a file that was meant as a submission, and cannot be one."""
+    """Return why a file that was meant as a submission cannot be one, or None for other files."""
     name = path.name.lower()
     return next((cause for endings, cause in _UNUSABLE.items() if name.endswith(endings)), None)
 
@@ -70,24 +70,24 @@ def _holds_a_bot(path: Path) -> bool:
 
 
 def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
-    """What lies beside a file that it imports or, unless `imported_only`, mentions by name."""
-    own = outline(file)
+    """Return what lies beside a file that it imports or, unless `imported_only`, mentions."""
+    code = outline(file)
     try:
         beside = [path for path in visible(file.parent) if path != file]
     except OSError:
         return []
 
     def is_used(path: Path) -> bool:
-        if path.name.removesuffix(".py") in own.imports:
+        if path.name.removesuffix(".py") in code.imports:
             return path.suffix == ".py" or any(path.glob("*.py"))
         mentions = (f"{quote}{path.name}{end}" for quote in "\"'/" for end in "\"'/")
-        return not imported_only and any(mention in own.text for mention in mentions)
+        return not imported_only and any(mention in code.text for mention in mentions)
 
     return list(filter(is_used, beside))
 
 
 def is_one_project(folder: Path) -> bool:
-    """Whether a folder's files import one another.
+    """Return whether a folder's files import one another.
 
     If among them a bot stands alone and has a rival, or a folder or archive holds another, it is
     a collection with somebody's helper loose in it.

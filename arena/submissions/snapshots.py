@@ -18,12 +18,12 @@ from arena.text import file_name
 
 
 class Version(NamedTuple):
-    """A submission's files at one moment."""
+    """A Version is a submission's files at one moment."""
 
     fingerprint: str
     files: tuple[File, ...]
     path: Path
-    """Where a copy of them lies."""
+    """A copy of the files lies here."""
 
     def paths(self) -> list[Path]:
         return [self.path / file.name for file in self.files]
@@ -41,7 +41,7 @@ def _remove(folder: Path, owner: int, done: Callable[[], None]) -> None:
 
 
 class Workspace:
-    """A temporary folder, made on first use. `private` paths are copied with no submission."""
+    """A Workspace is a temporary folder, made on first use. It never copies `private` paths."""
 
     def __init__(self, system: System, private: Collection[Path]) -> None:
         self._system, self.private = system, private
@@ -50,7 +50,7 @@ class Workspace:
         self._versions: dict[tuple[str, tuple[File, ...]], Version] = {}
 
     def scratch(self) -> Path:
-        """A new, empty folder."""
+        """Return a new, empty folder."""
         with disks.working_in(self.folder):
             if self._remove is None:
                 self.folder.mkdir(0o700)

@@ -12,20 +12,20 @@ from arena.system.python import PACKAGE
 
 
 class Source(msgspec.Struct, frozen=True):
-    """A copy of a version, a package's entry point, or a class that exists only in this process."""
+    """A Source is a copy of a version, a package's entry point, or a class in this process."""
 
     kind: Literal["python", "command", "installed", "class"]
     name: str
-    """What a bot without a name of its own is called."""
+    """A bot without a name of its own is called this."""
     path: Path | None
     fingerprint: str = ""
     entry: str = "bot.py"
-    """In a folder: the file with the hook, or the bot.yaml."""
+    """In a folder, this is the file with the hook, or the bot.yaml."""
     command: tuple[str, ...] = ()
     entry_point: str = ""
     bundled: bool = False
     beside: tuple[str, ...] = ()
-    """For a lone file, the modules that it imports from the folder that it was taken out of."""
+    """A lone file imports these modules from the folder that it was taken out of."""
 
     @property
     def entry_file(self) -> Path | None:
@@ -43,7 +43,7 @@ class Source(msgspec.Struct, frozen=True):
         return [PACKAGE / name for name in names]
 
     def sealed(self) -> "Source":
-        """With the fingerprint of its files as they are now."""
+        """Return the source with the fingerprint of its files as they are on disk."""
         try:
             found = files.describe(self.path, files.survey(self.path)) if self.path else ()
             found += files.describe(PACKAGE, self._tables())
@@ -60,7 +60,7 @@ def installed_sources() -> list[Source]:
 
 
 def bundled(folder: str) -> Path:
-    """`bots`, `configs` or `docs`: inside the package in a wheel, beside it in a clone."""
+    """Return where `bots`, `configs` or `docs` is: in the package, or beside it in a clone."""
     packed = PACKAGE / "bundled" / folder
     return packed if packed.is_dir() else PACKAGE.parent / folder
 
