@@ -30,7 +30,7 @@ from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
-from arena.submissions.discovery import Submission, is_collection
+from arena.submissions.discovery import Submission, is_collection, notes_on_strays
 from arena.system import this_system
 
 SEED = 0
@@ -164,7 +164,6 @@ class Examination:
 
     def _plan(self, game: Game, session: Session, games: int) -> None:
         known = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]
-        known = [bot for bot in known if not bot.source.is_sparring]
         known = [bot for bot in known if bot.source.bundled] or known
         opponents = [session.enter(bot, bot.name) for bot in known] or [self.spec]
         sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])
@@ -316,12 +315,12 @@ def examinations(
     config = ["--config", str(session.file.path)] if session.file.path.name else []
     catalog = session.catalog
     session.read_roster()
-    submissions = catalog.discovery.under(path, as_named=session.names(path))
+    submissions, strays = catalog.discovery.under(path, as_named=session.names(path))
     if named := [one for one in submissions if one.name == name and len(submissions) > 1]:
         submissions, name = named, ""
     elif is_collection(path, submissions):
         catalog.sandbox_rule.admit_collection(path)
-    for note in (*session.warnings, *catalog.strays):
+    for note in (*session.warnings, *notes_on_strays(strays)):
         say(note)
     is_empty = True
     for number, submission in enumerate(submissions, 1):

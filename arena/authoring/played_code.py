@@ -82,7 +82,7 @@ class PlayedCode:
                 return source.sealed()
         if entry.kind == "python" and Path(entry.place).exists():
             catalog = self._session.catalog
-            found = catalog.discovery.under(Path(entry.place), as_named=True)
+            found = catalog.discovery.under(Path(entry.place), as_named=True).submissions
             entrant = self._run.run.entrants[entry.entrant or 0] if len(found) > 1 else None
             for one in found:
                 if not entrant or one.name == entrant.marks.get("submission"):

@@ -76,7 +76,6 @@ class CasualGames:
     def _ready(self, game: Game, bot: BotReference, params: Params | None) -> _Ready:
         key = game.name, _identity(bot), repr(params) if params else ""
         if key not in self._bots:
-            self.session.catalog.forget_archives()
             found = self.session.find(game, bot)
             spec = self.session.enter(found, found.name, mapping_node(params or {}))
             self._bots[key] = _Ready(found, spec)

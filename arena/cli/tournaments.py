@@ -51,7 +51,7 @@ def run(
     file = load_config(config if config.is_file() else known.get(config, config), sandbox)
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
         with Progress() as progress:
-            session.catalog.on_loading = progress.status
+            session.on_loading = progress.status
             plan = session.plan(retry_faults=retry_faults)
         options.say([*session.warnings, *plan.warnings])
         if plan.is_final:

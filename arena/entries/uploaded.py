@@ -69,8 +69,8 @@ def packed(built: Version) -> bytes:
 class UploadedBots:
     """The uploads that play. Each is unpacked once for as long as it does."""
 
-    def __init__(self, uploads: Uploads, catalog: Catalog, workspace: Workspace) -> None:
-        self.uploads, self._catalog, self._workspace = uploads, catalog, workspace
+    def __init__(self, uploads: Uploads, workspace: Workspace) -> None:
+        self.uploads, self._workspace = uploads, workspace
         self._works: dict[tuple[int, int], list[FoundBot]] = {}
         """By an upload's id and precedence, so that going back to it loads it anew."""
         self._precedences: dict[tuple[int | None, str], int] = {}
@@ -78,7 +78,7 @@ class UploadedBots:
         self.seconds_a_game: dict[tuple[str, str], float] = {}
         """By version and game, as the check found."""
 
-    def add(self, roster: Sequence[Person]) -> None:
+    def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
         """Add the uploads that play to the catalog, which has this roster."""
         places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
         works: dict[tuple[int, int], list[FoundBot]] = {}
@@ -90,14 +90,14 @@ class UploadedBots:
             work = works.get(key) or self._works.get(key)
             # It passed its check, so a failure to load it may have had a passing cause.
             if work is None or (key not in works and any(bot.fault for bot in work)):
-                work = self._inspect(upload, sender, is_new=work is None)
+                work = self._inspect(catalog, upload, sender, is_new=work is None)
             works[key], self._precedences[sender, game] = work, upload.precedence
             assert work[0].submission
             sent = dataclasses.replace(work[0].submission, sender=sender)
             bots = [
                 replace(bot, game=game, submission=sent) for bot in work if bot.game in (game, "")
             ]
-            self._catalog.add_upload(bots)
+            catalog.add_work(bots)
         self._works = works
 
     def precedences_in(self, field: Iterable[FoundBot]) -> dict[str, int]:
@@ -113,19 +113,20 @@ class UploadedBots:
         """The bots of the uploads that were added last."""
         return [bot for work in self._works.values() for bot in work]
 
-    def _inspect(self, upload: Upload, sender: int, is_new: bool) -> list[FoundBot]:
+    def _inspect(
+        self, catalog: Catalog, upload: Upload, sender: int, is_new: bool
+    ) -> list[FoundBot]:
         """Return the upload's bots. One that `is_new` is not held to an earlier failed import."""
-        verdict, inspector = self.uploads.verdict(upload), self._catalog.inspector
-        inspector.imports.outcomes |= verdict.imports
-        for fingerprint, digest in verdict.builds.items():
-            if fingerprint not in inspector.builds and (built := self._build(digest)):
-                inspector.builds[fingerprint] = built
+        verdict = self.uploads.verdict(upload)
+        builds = {
+            key: one for key, digest in verdict.builds.items() if (one := self._build(digest))
+        }
         for game, seconds in verdict.seconds_a_game.items():
             self.seconds_a_game[verdict.fingerprint, game] = seconds
         # A worker gives up on a copy that keeps failing to start, so another try needs a new one.
         self._workspace.forget(upload.fingerprint)
-        with inspector.imports.retrying(is_new):
-            return self._catalog.inspect(unpacked(self.uploads, upload, self._workspace, sender))
+        submission = unpacked(self.uploads, upload, self._workspace, sender)
+        return catalog.inspect_checked(submission, verdict.imports, builds, is_new)
 
     def _build(self, digest: str) -> Version | None:
         archive, target = self._workspace.scratch() / "built.tgz", self._workspace.scratch() / "all"

@@ -12,6 +12,7 @@ from arena.entries.roster import Person
 from arena.entries.uploaded import packed, unpacked
 from arena.ladder.room import check_room
 from arena.session import Session
+from arena.store.past import Past
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
 from arena.text import shorten
@@ -46,10 +47,8 @@ class Checker:
             self._session.workspace.keep_only(())
 
     def _check(self, upload: Upload, sender: Person) -> Checked:
-        session, catalog = self._session, self._session.catalog
+        session, catalog = self._session, self._session.new_catalog(Past())
         catalog.take_roster([sender])
-        inspector = catalog.inspector
-        inspector.imports.outcomes, inspector.builds = {}, {}
         bots = catalog.inspect(unpacked(self._uploads, upload, session.workspace, 0))
         words = ["arena", "check", upload.name, "--config", session.file.path.name]
         verdict, texts, flaws = Verdict(True, ""), [], []
@@ -67,8 +66,8 @@ class Checker:
         if flaws:
             verdict.summary = shorten(self._without_folder(flaws[0]), 200)
             return Checked(verdict, {})
-        verdict.imports = inspector.imports.outcomes
-        return Checked(verdict, {key: packed(one) for key, one in inspector.builds.items()})
+        verdict.imports = catalog.imports
+        return Checked(verdict, {key: packed(one) for key, one in catalog.builds.items()})
 
     def _without_folder(self, text: str) -> str:
         return text.replace(str(self._session.file.path), self._session.file.path.name)

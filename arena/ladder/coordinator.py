@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.config.file import ConfigFile
+from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot
 from arena.entries.uploaded import roster_of
 from arena.execution.dispatcher import Dispatcher
@@ -110,7 +111,6 @@ class Coordinator:
                 hide=[terms.ladder.resolve()],
             )
         )
-        session.catalog.inspected = {}
         self._uploaded = session.uploaded_to(terms.ladder)
         self._store = enter(writing(terms.folder))
         output = enter(logged(terms.folder, session.log))
@@ -137,40 +137,33 @@ class Coordinator:
         if started < self._next_plan or (self._plan and self._plan.is_final):
             return
         field = self._uploaded.uploads.note("field")
-        if self._plugins_have_changed():
-            session.catalog.forget_archives()
-        elif field == self._field:
+        unchanged_since = None if self._plugins_have_changed() else session.catalog
+        if unchanged_since and field == self._field:
             return
-        self._plan = plan = self._make_plan()
+        self._plan = plan = self._make_plan(unchanged_since)
         self._ladder.enter(plan, self._uploaded.seconds_a_game)
-        inspector = session.catalog.inspector
-        inspector.builds, inspector.imports.outcomes = {}, {}  # the store has them now
         self._note_copies_in_use(plan)
         self._field, self._is_settled = field, False
         self._warnings += [*plan.warnings, *(f"Failed to load: {b.problem}" for b in plan.failed)]
         self._next_plan = time.monotonic() + max(REPLAN_SECONDS, time.monotonic() - started)
 
-    def _make_plan(self) -> Plan:
-        file, session, catalog = self._file, self._session, self._session.catalog
+    def _make_plan(self, unchanged_since: Catalog | None) -> Plan:
+        file, session = self._file, self._session
         with contextlib.closing(self._store.past()) as past:
             if self._terms.final and past.is_ladder:
+                catalog = session.new_catalog(past, retries_failures=True)
                 return final.plan_of(file, session.folder, catalog, session.workspace, past)
             if self._terms.final:  # so that everybody keeps their number, and their neutral name
                 with past_of(self._terms.ladder) as ladder:
                     past.entrants = ladder.entrants
             roster = roster_of(self._uploaded.uploads.members())
+            catalog = session.new_catalog(past, unchanged_since=unchanged_since)
             plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
         return plan._replace(is_final=bool(self._terms.final))
 
     def _note_copies_in_use(self, plan: Plan) -> None:
         """Note the unpacked copies that this plan plays from, or that the next one may read."""
-        catalog = self._session.catalog
-        catalog.inspected = {
-            key: bots
-            for key, bots in (catalog.inspected or {}).items()
-            if not any(bot.is_uploaded for bot in bots)
-        }
-        handed_in = [bot for bots in catalog.inspected.values() for bot in bots]
+        handed_in = self._session.catalog.handed_in
         self._copies_in_use = [
             *_copies_of([*handed_in, *self._uploaded.bots]),
             *(bot.submission.root for bot in handed_in if bot.submission),

@@ -85,7 +85,6 @@ def plan_of(
         entrants=run.entrants,
         known=run.entrants,
         builds={},
-        adopted=run.adopted or {},
         imports={},
         is_final=True,
         is_finished=is_finished,
@@ -184,8 +183,6 @@ class _KeptCode:
         self._reader, self._catalog, self._workspace = reader, catalog, workspace
         self._isolates = isolates
         self._copies: dict[tuple[str, str], Path | None] = {}
-        catalog.reset(past)
-        catalog.inspector.imports.retries_failures = True
 
     def bot(self, entry: Entry, listed: TournamentConfig, limits: Limits) -> BotSpec:
         """Return the bot as it began. Raise InputError if that code is nowhere to be found."""
@@ -231,7 +228,7 @@ class _KeptCode:
         A command that names a file by a path relative to its folder means another file in the
         copy, so the folder that was handed in is tried as well.
         """
-        inspector, game = self._catalog.inspector, find_game(listed.game).name
+        catalog, game = self._catalog, find_game(listed.game)
         handed_in = [Path(entry.place)] if entry.place and Path(entry.place).is_dir() else []
         configured = [
             item.command
@@ -243,7 +240,7 @@ class _KeptCode:
             for command in configured:
                 with contextlib.suppress(LoadError):
                     words = commands.split(command, NOWHERE)
-                    yield inspector.command(entry.name, game, folder, words).source
+                    yield catalog.command(entry.name, game, folder, words).source
             if folder:
-                found = inspector.bots_of(self._catalog.discovery.one(folder), limits)
+                found = catalog.inspect(catalog.discovery.one(folder), limits)
                 yield from (bot.source for bot in found if not bot.fault)

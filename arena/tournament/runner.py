@@ -155,7 +155,7 @@ class Rounds:
     def describe(self) -> None:
         plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
         run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments)
-        self._store.describe(replace(run, entrants=plan.entrants, adopted=plan.adopted))
+        self._store.describe(replace(run, entrants=plan.entrants, adopted={}))
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
