@@ -14,7 +14,9 @@ from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
-from arena.entries.sandbox_rule import NoSandboxError
+from arena.entries.inspection import Inspector
+from arena.entries.roster import read_roster
+from arena.entries.sandbox_rule import NoSandboxError, SandboxRule
 from arena.entries.targets import choose, split_target
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
@@ -26,7 +28,7 @@ from arena.games import Game
 from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
-from arena.store.past import past_of
+from arena.store.past import Past, past_of
 from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
@@ -35,7 +37,7 @@ from arena.tournament.open_field import Arrivals
 from arena.tournament.plan import Plan, default_folder, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
-"""A class, a bot's name, a submission, or SUBMISSION:BOT."""
+"""A bot is given as a class, a bot's name, a submission, or SUBMISSION:BOT."""
 
 
 class Session:
@@ -68,14 +70,27 @@ class Session:
         self.warnings: list[str] = []
 
         self._rosters = file.present(file.config.entrants)
-        own = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
-        private = (*own, *self._rosters, *hide)
+        run_paths = (file.path.resolve(), self.folder.resolve()) if file.path.name else ()
+        private = (*run_paths, *self._rosters, *hide)
         self.workspace = Workspace(self._system, private)
         named = [target[0].resolve() for target in map(split_target, targets) if target]
         others = (*self._unread, *file.command_folders())
         self.sandbox = self._sandbox((*private, *others, *named, self.workspace.folder))
         self.players = PlayerCache(self.sandbox, self.log, self.classes)
-        self.catalog = Catalog(file, self.players, self.workspace, private, self.classes)
+        self.sandbox_rule = SandboxRule(file)
+        self.on_loading: Callable[[str], object] = lambda text: None
+        """This is called with a line of progress for each submission that a plan loads."""
+        self.new_catalog(Past())
+
+    def new_catalog(
+        self, past: Past, retries_failures: bool = False, unchanged_since: Catalog | None = None
+    ) -> Catalog:
+        """Replace the session's catalog by one that goes on from a run's past, and return it."""
+        inspector = Inspector(self.players, self.workspace, self.classes, past, retries_failures)
+        self.catalog = Catalog(
+            self.file, inspector, self.sandbox_rule, self.on_loading, unchanged_since
+        )
+        return self.catalog
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +108,7 @@ class Session:
             self.workspace.close()
 
     def _sandbox(self, hidden: tuple[Path, ...]) -> Sandbox:
-        """What the config asks for, with a warning if the system falls short of it."""
+        """Return the sandbox that the config asks for. Warn if the system falls short of it."""
         config, at = self.file.config, self.file.root.at("sandbox")
         shortfall = self._system.sandbox_shortfall()
         if config.sandbox == "required" and config.isolation == "none":
@@ -106,7 +121,7 @@ class Session:
         return Sandbox(on, hidden)
 
     def executor(self, workers: int = 0) -> Executor:
-        """A new one, for the caller to close."""
+        """Return a new executor, which the caller must close."""
         if self._cluster:
             return self._connect(self._cluster)
         if self._here or (self.classes and not self._system.can_fork):
@@ -122,7 +137,7 @@ class Session:
                 f"--scheduler needs the dask extra ({error.name} is missing). "
                 'In a clone of Arena, run: pip install ".[dask]"'
             ) from None
-        return Cluster(address, self.sandbox.on, self.catalog.sandbox_rule.needs_sandbox, self.log)
+        return Cluster(address, self.sandbox.on, self.sandbox_rule.needs_sandbox, self.log)
 
     def _dispatch(self) -> Dispatcher:
         if self._dispatcher is None:
@@ -131,7 +146,7 @@ class Session:
 
     def read_roster(self) -> None:
         while self._rosters:
-            self.catalog.read_roster(self._rosters.pop())
+            self.catalog.take_roster(read_roster(self._rosters.pop()))
 
     def read_plugins(self) -> None:
         """Load the config's submissions. That runs them all, so it waits until it is needed."""
@@ -156,7 +171,7 @@ class Session:
         return self.catalog.named(game, name, NOWHERE)
 
     def names(self, path: Path) -> bool:
-        """Whether the config's plugins have this very path, or a collection with it."""
+        """Return whether the config's plugins have this very path, or a collection with it."""
         return not {path.resolve(), path.resolve().parent}.isdisjoint(self.file.present_plugins())
 
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
@@ -164,7 +179,7 @@ class Session:
 
     def find(self, game: Game, bot: BotReference) -> FoundBot:
         if not isinstance(bot, str | os.PathLike):
-            offered = self.catalog.inspector.bots_of_class(bot)
+            offered = self.catalog.inspect_class(bot)
             return choose(offered, game, offered[0].source.name, "")
         text = os.fspath(bot)
         target = split_target(text)
@@ -193,12 +208,12 @@ class Session:
         retry_faults: bool = False,
         arrivals: Arrivals | None = None,
     ) -> Plan:
-        """The config's run, with the submissions as they are now."""
-        self.catalog.inspector.imports.retries_failures = retry_faults
+        """Return the plan of the config's run, with the submissions as they are on disk."""
         with past_of(self.folder) as past:
             if self.file.config.entrants or arrivals:
                 self.catalog.sandbox_rule.admit_class()
-            plan = make_plan(self.file, self.folder, self.catalog, past, classes, arrivals)
+            catalog = self.new_catalog(past, retry_faults)
+            plan = make_plan(self.file, self.folder, catalog, past, classes, arrivals)
         self._unread, self._rosters = [], []
         self.players.close()  # all is imported, and the workers have their own
         return plan
@@ -212,5 +227,5 @@ class Session:
     def play(
         self, schedulers: Sequence[Scheduler], tick: Callable[[], object] = lambda: None
     ) -> None:
-        """Play all that they want. `tick` is called often."""
+        """Play all the games that the schedulers want. `tick` is called often."""
         self._dispatch().play(schedulers, tick)

@@ -11,6 +11,7 @@ from arena.entries.roster import Person
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.uploaded import unpacked
 from arena.session import Session
+from arena.store.past import Past
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
 from arena.text import shorten
@@ -40,10 +41,8 @@ class Checker:
             self._session.workspace.keep_only(())
 
     def _check(self, upload: Upload, sender: Person) -> Verdict:
-        session, catalog = self._session, self._session.catalog
+        session, catalog = self._session, self._session.new_catalog(Past())
         catalog.take_roster([sender])
-        inspector = catalog.inspector
-        inspector.imports.outcomes, inspector.builds = {}, {}
         bots = catalog.inspect(unpacked(self._uploads, upload, session.workspace, 0))
         words = ["arena", "check", upload.name, "--config", session.file.path.name]
         verdict, texts, flaws = Verdict(True, ""), [], []
@@ -61,8 +60,8 @@ class Checker:
         if flaws:
             verdict.summary = shorten(self._without_folder(flaws[0]), 200)
             return verdict
-        verdict.imports = inspector.imports.outcomes
-        for fingerprint, built in inspector.builds.items():
+        verdict.imports = catalog.imports
+        for fingerprint, built in catalog.builds.items():
             self._uploads.keep_build(fingerprint, built.files, built.path)
             verdict.builds.append(fingerprint)
         return verdict

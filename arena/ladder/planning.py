@@ -19,18 +19,19 @@ def plan_for(
 
     Raise InputError if the run would change a final, or take the place of one that is to come.
     """
-    folder, catalog, workspace = session.folder, session.catalog, session.workspace
+    folder, workspace = session.folder, session.workspace
     if is_ladder(folder):
-        uploaded = UploadedBots(Uploads(folder), catalog, workspace)
+        uploaded = UploadedBots(Uploads(folder), workspace)
         return session.plan(classes, retry_faults, uploaded)
     with past_of(folder) as past:
         if past.has_open_field:  # without uploads beside it, so this is a final
-            catalog.sandbox_rule.admit_class()
+            session.sandbox_rule.admit_class()
             if retry_faults:
                 raise InputError(
                     f"{folder}: is a final, so none of its games is played again. "
                     f"Leave out --retry-faults, or {final_plan.PLAY_A_NEW_ONE}."
                 )
+            catalog = session.new_catalog(past, retries_failures=True)
             with session.players:  # the workers load the bots for themselves
                 return final_plan.plan_of(session.file, folder, catalog, workspace, past)
         if not past.tournaments and finals.is_reserved(folder):
