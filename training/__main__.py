@@ -27,20 +27,20 @@ def _heckmeck(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
         for goal, counts in heckmeck.STEPS.items()
         for n in counts
     }
-    tables: Tables = {f"heckmeck/{goal}.npz": {} for goal in heckmeck.STEPS}
+    tables: Tables = {f"heckmeck/engine/{goal}.npz": {} for goal in heckmeck.STEPS}
     for (goal, players), future in futures.items():
         for depth, layer in enumerate(future.result()):
-            tables[f"heckmeck/{goal}.npz"][f"{players}_{depth}"] = layer.astype(np.float16)
+            tables[f"heckmeck/engine/{goal}.npz"][f"{players}_{depth}"] = layer.astype(np.float16)
         click.echo(f"heckmeck: {goal}, {players} players")
     return tables
 
 
 def _duel(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
-    return {"grabby/duel.npz": kept(work / "duel.pickle", grabby.solve_all)}
+    return {"grabby/engine/duel.npz": kept(work / "duel.pickle", grabby.solve_all)}
 
 
 def _trio(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
-    return {"grabby/trio.npz": trio.solve_all(pool, work / "trio", effort, click.echo)}
+    return {"grabby/engine/trio.npz": trio.solve_all(pool, work / "trio", effort, click.echo)}
 
 
 def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
@@ -52,7 +52,7 @@ def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
         for name, layers in student.networks._asdict().items()
         for depth, layer in enumerate(layers)
     }
-    return {"grabby/crowd.npz": arrays}
+    return {"grabby/engine/crowd.npz": arrays}
 
 
 PARTS = {

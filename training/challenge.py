@@ -13,10 +13,10 @@ import click
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
-from arena.games.grabby import crowd
-from arena.games.grabby.crowd import COUNTS, Array, Networks
+from arena.games.grabby.engine import crowd
+from arena.games.grabby.engine.crowd import COUNTS, Array, Networks
 from arena.plugins.bot import Bot
-from bots.sparring.grabby_sleuth.bot import Sleuth
+from bots.grabby_sleuth.bot import Sleuth
 from training import exact, imitation
 from training.challengers import Responder, Sharper
 from training.crowd import Student

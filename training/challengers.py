@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from arena.games.grabby import Move, View
-from arena.games.grabby.crowd import GAIN, Array, Networks, Rounds
-from arena.games.grabby.crowd_moves import round_order
+from arena.games.grabby.engine.crowd import GAIN, Array, Networks, Rounds
+from arena.games.grabby.engine.crowd_moves import round_order
 from training.matches import Champions
 from training.outcomes import Outcomes, Table, own_worths, values_of, victim_chances
 

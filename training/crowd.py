@@ -13,8 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd
-from arena.games.grabby.crowd import GAIN, Array, Layers, Networks, Policy, Sight, activations
+from arena.games.grabby.engine import crowd
+from arena.games.grabby.engine.crowd import (
+    GAIN,
+    Array,
+    Layers,
+    Networks,
+    Policy,
+    Sight,
+    activations,
+)
 from training.adam import TurnedAdam
 from training.outcomes import Outcomes, Table, values_of
 from training.rounds import Network, Played, draw, play, positions

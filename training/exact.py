@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby.crowd import Array, Policy, Rounds
+from arena.games.grabby.engine.crowd import Array, Policy, Rounds
 from training.outcomes import Outcomes, by_dial, own_worths
 from training.trio import circles
 

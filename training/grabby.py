@@ -1,7 +1,7 @@
 """Solve two-player Grabby exactly, a round at a time, from the fewest buttons up.
 
 A round is a zero-sum game whose payoffs are the values of the positions that follow, and is solved
-as a sequence-form linear program. `arena/games/grabby/duel.py` has the positions and the axes.
+as a sequence-form linear program. `arena/games/grabby/engine/duel.py` has the positions and the axes.
 """
 
 from itertools import product
@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from arena.games.grabby import Rules
-from arena.games.grabby.duel import (
+from arena.games.grabby.engine.duel import (
     ILLEGAL,
     MOST_BUTTONS,
     ROUND,

@@ -11,9 +11,9 @@ import numpy as np
 
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
 from arena.games.heckmeck.dice import TILES
-from arena.games.heckmeck.network import Array, activations, evaluate, features
+from arena.games.heckmeck.engine.network import Array, activations, evaluate, features
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.solver import Solution
+from arena.games.heckmeck.solver.solution import Solution
 from arena.games.heckmeck.toolbox import stop_values
 from arena.games.interface import Goal
 from arena.games.simulation import Simulation

@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.games import OVER
 from arena.games.grabby import Move, Rules, sum_odds
-from arena.games.grabby.crowd import Array, Policy, Rounds
+from arena.games.grabby.engine.crowd import Array, Policy, Rounds
 from arena.games.grabby.rules import GrabbyState
 from training.matches import Side
 from training.rounds import Network, play

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd, duel, trio
-from arena.games.grabby.crowd import (
+from arena.games.grabby.engine import crowd, duel, trio
+from arena.games.grabby.engine.crowd import (
     MOST_BUTTONS,
     NERVE,
     VARIANTS,

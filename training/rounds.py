@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd
-from arena.games.grabby.crowd import Array, Policy, Rounds, Sight, activations
+from arena.games.grabby.engine import crowd
+from arena.games.grabby.engine.crowd import Array, Policy, Rounds, Sight, activations
 from training.adam import TurnedAdam
 
 WIDTH = 128

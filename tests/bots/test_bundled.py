@@ -8,7 +8,8 @@ import pytest
 
 import arena
 from arena.games import OVER
-from arena.games.grabby import Rules, duel, equilibrium
+from arena.games.grabby import Rules, equilibrium
+from arena.games.grabby.engine import duel
 from arena.games.grabby.rules import GrabbyState
 from arena.submissions import sources
 from tests.kit import ROOT
@@ -129,7 +130,7 @@ def test_a_champions_fingerprint_covers_the_games_tables(tmp_path, monkeypatch, 
     shutil.copytree(sources.PACKAGE / "games", tmp_path / "games")
     monkeypatch.setattr(sources, "PACKAGE", tmp_path)
     assert source.sealed().fingerprint == before
-    for table in (tmp_path / "games" / game).glob("*.npz"):
+    for table in (tmp_path / "games" / game).rglob("*.npz"):
         table.write_bytes(table.read_bytes() + b"\0")
         assert before != (before := source.sealed().fingerprint)
 

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import arena
-from arena.games.grabby import Rules, crowd, crowd_round, equilibrium, make_view
-from arena.games.grabby.crowd_moves import start_values
+from arena.games.grabby import Rules, equilibrium, make_view
+from arena.games.grabby.engine import crowd, crowd_round
+from arena.games.grabby.engine.crowd_moves import start_values
 from arena.games.grabby.rules import GrabbyState
 from bots.grabby_champion.bot import Champion
 from bots.grabby_odds import Odds
-from bots.sparring.grabby_sleuth.bot import Sleuth
+from bots.grabby_sleuth.bot import Sleuth
 from tests.kit import ROOT, until
 from training import matches
 from training.challengers import Sharper
@@ -122,7 +123,7 @@ def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
     assert stage.stat().st_mtime_ns == made
     subprocess.run(command("b"), env=env, check=True, capture_output=True)
     assert again.wait(120) == 0
-    one, other = (np.load(f"{out}/grabby/crowd.npz") for out in "ab")
+    one, other = (np.load(f"{out}/grabby/engine/crowd.npz") for out in "ab")
     assert all(np.array_equal(one[name], other[name]) for name in one)
     assert len(one) == 36
 

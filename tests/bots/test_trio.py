@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.games.grabby import Move, Rules, crowd, equilibrium, make_view, trio
-from arena.games.grabby.crowd import Policy
+from arena.games.grabby import Move, Rules, equilibrium, make_view
+from arena.games.grabby.engine import crowd, trio
+from arena.games.grabby.engine.crowd import Policy
 from arena.games.grabby.rules import GrabbyState
 from training import exact
 from training.matches import champion_policies

@@ -9,10 +9,10 @@ from hypothesis import given
 from arena.games import CHANCE, OVER, heckmeck, replay
 from arena.games.heckmeck import Rules, worms
 from arena.games.heckmeck.dice import TILES, hand
+from arena.games.heckmeck.engine.luck import luck, share_beaten
 from arena.games.heckmeck.game import Heckmeck
-from arena.games.heckmeck.luck import luck, share_beaten
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.solver import Solution
+from arena.games.heckmeck.solver.solution import Solution
 from arena.testing import played_games
 
 KNOWN = {21: 0.8930267372, 24: 0.7483733339, 25: 0.6803307112, 30: 0.2637895195, 36: 0.0156781452}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from arena.games import CHANCE, OVER, Step, grabby, heckmeck, replay
-from arena.games.grabby import duel
+from arena.games.grabby.engine import duel
 from arena.games.grabby.game import Grabby
 from arena.games.grabby.rules import GrabbyState
 from arena.games.heckmeck.game import Heckmeck

@@ -10,7 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from arena.games.heckmeck import dice
 from arena.games.heckmeck.game import Heckmeck
-from arena.games.heckmeck.judge import HeckmeckJudge
+from arena.games.heckmeck.engine.judge import HeckmeckJudge
 from arena.plugins import installed
 
 class Meeting({kind}):

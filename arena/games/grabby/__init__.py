@@ -1,7 +1,7 @@
 """Grabby for bot authors: the types that a bot sees, and the toolbox."""
 
-from arena.games.grabby.chances import equilibrium, likelihoods, move_chances
 from arena.games.grabby.encoding import encode
+from arena.games.grabby.engine.chances import equilibrium, likelihoods, move_chances
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import Round, Rules, View
 from arena.games.grabby.toolbox import playouts, simulate, sum_odds

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.games.grabby import drawing, encoding
+from arena.games.grabby import encoding
+from arena.games.grabby.board import drawing
 from arena.games.grabby.moves import OFFERS, Move
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
 from arena.games.grabby.toolbox import state_at
@@ -58,7 +59,7 @@ return min(options, key=lambda move: abs(move.number - guess))"""
         return drawing.figures(history)
 
     def judge(self, players: int, rules: Rules) -> "Judge":
-        from arena.games.grabby.judge import GrabbyJudge  # loads NumPy
+        from arena.games.grabby.engine.judge import GrabbyJudge  # loads NumPy
 
         return GrabbyJudge(players, rules)
 

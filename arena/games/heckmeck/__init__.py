@@ -1,8 +1,8 @@
 """Heckmeck for bot authors: the types that a bot sees, and the toolbox."""
 
-from arena.games.heckmeck.chances import move_chances, solve_to_win, win_chances
 from arena.games.heckmeck.dice import WORM, points, roll_odds
 from arena.games.heckmeck.encoding import encode
+from arena.games.heckmeck.engine.chances import move_chances, solve_to_win, win_chances
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import Rules, View, worms
 from arena.games.heckmeck.toolbox import (

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.games.heckmeck import drawing, encoding
+from arena.games.heckmeck import encoding
+from arena.games.heckmeck.board import drawing
 from arena.games.heckmeck.moves import OFFERS, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.heckmeck.toolbox import state_at
@@ -59,12 +60,12 @@ return options["stop"]"""
         return drawing.figures(history)
 
     def luck(self, history: History, players: int) -> Sequence[float]:
-        from arena.games.heckmeck.luck import luck  # loads NumPy
+        from arena.games.heckmeck.engine.luck import luck  # loads NumPy
 
         return luck(history, players)
 
     def judge(self, players: int, rules: Rules) -> "Judge":
-        from arena.games.heckmeck.judge import HeckmeckJudge  # loads NumPy
+        from arena.games.heckmeck.engine.judge import HeckmeckJudge  # loads NumPy
 
         return HeckmeckJudge(players)
 

@@ -14,7 +14,7 @@ from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
     from arena.games.arrays import Array, Policy
-    from arena.games.heckmeck.solver import Solution
+    from arena.games.heckmeck.solver.solution import Solution
 
 
 class Board(Protocol):
@@ -170,7 +170,7 @@ def _solve(stop: tuple[float, ...]) -> "Solution":
     # NumPy is loaded on first use, so that a bot without a solver starts fast and stays small.
     import numpy as np
 
-    from arena.games.heckmeck.solver import Solution
+    from arena.games.heckmeck.solver.solution import Solution
 
     return Solution(np.array(stop))
 

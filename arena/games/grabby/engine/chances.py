@@ -13,7 +13,7 @@ def equilibrium(view: View, rules: Rules) -> dict[Move, float]:
 
     That is exact once two players are left. With more it is only near.
     """
-    from arena.games.grabby import crowd_moves, duel  # loads NumPy
+    from arena.games.grabby.engine import crowd_moves, duel  # loads NumPy
 
     if len(_others(view)) > 1:
         return dict(zip(view.moves, crowd_moves.chances(view, rules)))
@@ -28,7 +28,7 @@ def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
 
     `view` is the one in which that round's dial was asked for, with three or more still in.
     """
-    from arena.games.grabby import crowd_moves  # loads NumPy
+    from arena.games.grabby.engine import crowd_moves  # loads NumPy
 
     if len(_others(view)) < 2:
         raise ValueError("This is known only while three or more players are left.")
@@ -37,7 +37,7 @@ def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
 
 def move_chances(view: View, rules: Rules) -> dict[Move, float]:
     """By legal move, the chance to finish ahead of an opponent, if all play the equilibrium."""
-    from arena.games.grabby import crowd_moves, duel  # loads NumPy
+    from arena.games.grabby.engine import crowd_moves, duel  # loads NumPy
 
     other, *more = _others(view)
     if more:

@@ -11,7 +11,7 @@ def win_chances(board: Board, rules: Rules, goal: Goal = "first") -> list[float]
 
     With the goal "places", it is the chance to finish ahead of an opponent.
     """
-    from arena.games.heckmeck.network import estimate  # loads NumPy
+    from arena.games.heckmeck.engine.network import estimate  # loads NumPy
 
     position = position_of(HeckmeckState(rules, board.stacks, board.grill, board.turn))
     chances: list[float] = estimate([position], rules, goal)[0].tolist()
@@ -20,7 +20,7 @@ def win_chances(board: Board, rules: Rules, goal: Goal = "first") -> list[float]
 
 def solve_to_win(board: Board, rules: Rules, goal: Goal = "first") -> Turn:
     """Solve this turn for the best chance to reach the goal."""
-    from arena.games.heckmeck.network import estimate  # loads NumPy
+    from arena.games.heckmeck.engine.network import estimate  # loads NumPy
 
     ways = endings(board)
     chances = estimate([after(board, way, rules) for way in ways], rules, goal)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.heckmeck.dice import Hand, Roll
-from arena.games.heckmeck.network import Array
+from arena.games.heckmeck.engine.network import Array
 from arena.games.heckmeck.rules import HeckmeckState, Rules
-from arena.games.heckmeck.solver import Solution
+from arena.games.heckmeck.solver.solution import Solution
 from arena.games.heckmeck.toolbox import Position, Turn, after, endings, stop_values
 
 Estimate = Callable[[Sequence[Position], Rules], Array]

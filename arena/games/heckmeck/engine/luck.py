@@ -7,9 +7,9 @@ rolls. So its mean is zero for any estimate of value; a good estimate only remov
 from functools import partial
 from itertools import tee
 
-from arena.games.heckmeck import network
 from arena.games.heckmeck.dice import roll_of
-from arena.games.heckmeck.turns import Estimate, solved_turns
+from arena.games.heckmeck.engine import network
+from arena.games.heckmeck.engine.turns import Estimate, solved_turns
 from arena.games.interface import CHANCE, History
 
 share_beaten: Estimate = partial(network.estimate, goal="places")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from arena.games.grabby import tells
-from arena.games.grabby.chances import equilibrium, move_chances
-from arena.games.grabby.crowd_moves import after_removal, start_values, worths
+from arena.games.grabby.engine import tells
+from arena.games.grabby.engine.chances import equilibrium, move_chances
+from arena.games.grabby.engine.crowd_moves import after_removal, start_values, worths
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import GrabbyState, Rules
 from arena.games.interface import OVER, History, achieved

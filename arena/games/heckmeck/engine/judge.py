@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from arena.games.heckmeck import network
 from arena.games.heckmeck.dice import WORM
+from arena.games.heckmeck.engine import network
+from arena.games.heckmeck.engine.turns import solved_turns
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.turns import solved_turns
 from arena.games.interface import CHANCE, OVER, achieved
 from arena.games.judge import Judge
 

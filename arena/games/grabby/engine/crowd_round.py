@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd, trio
-from arena.games.grabby.crowd import FAR, MOST_BUTTONS, SLIP, Array, Policy, Rounds
+from arena.games.grabby.engine import crowd, trio
+from arena.games.grabby.engine.crowd import FAR, MOST_BUTTONS, SLIP, Array, Policy, Rounds
 
 KEPT = 4096
 """Enough for the rounds of the games that a bot is asked about at once."""

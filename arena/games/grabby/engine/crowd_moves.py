@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby import crowd, crowd_round, duel, trio
-from arena.games.grabby.crowd import VARIANTS, Array, Policy, Rounds
+from arena.games.grabby.engine import crowd, crowd_round, duel, trio
+from arena.games.grabby.engine.crowd import VARIANTS, Array, Policy, Rounds
 from arena.games.grabby.rules import Round, Rules, View
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.grabby import trio
+from arena.games.grabby.engine import trio
 from arena.games.grabby.rules import Rules
 
 Array = NDArray[Any]

@@ -1,0 +1,1 @@
+"""This package shows Grabby to people, in drawings and in words."""

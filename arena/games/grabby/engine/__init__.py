@@ -1,0 +1,1 @@
+"""This package holds the learnt strategies of Grabby, and all that is computed from them."""

@@ -1,0 +1,1 @@
+"""This package shows Heckmeck to people, in drawings and in words."""

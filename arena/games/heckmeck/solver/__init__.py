@@ -1,0 +1,1 @@
+"""This package solves one turn of Heckmeck exactly, for any values of its endings."""
