@@ -13,8 +13,9 @@ import click
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import COUNTS, Array, Networks
+from arena.games.grabby.engine.crowd import COUNTS, Networks
 from arena.plugins.bot import Bot
 from bots.grabby_sleuth.bot import Sleuth
 from training import exact, imitation

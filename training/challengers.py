@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby import Move, View
-from arena.games.grabby.engine.crowd import GAIN, Array, Networks, Rounds
-from arena.games.grabby.engine.crowd_moves import round_order
+from arena.games.grabby.engine.crowd import GAIN, Networks, Rounds
+from arena.games.grabby.rules import round_order
 from training.matches import Champions
 from training.outcomes import Outcomes, Table, own_worths, values_of, victim_chances
 

@@ -13,16 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import (
-    GAIN,
-    Array,
-    Layers,
-    Networks,
-    Policy,
-    Sight,
-    activations,
-)
+from arena.games.grabby.engine.crowd import GAIN, Networks, Policy, Sight
+from arena.games.networks import Layers, activations
 from training.adam import TurnedAdam
 from training.outcomes import Outcomes, Table, values_of
 from training.rounds import Network, Played, draw, play, positions

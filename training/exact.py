@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.grabby.engine.crowd import Array, Policy, Rounds
+from arena.games.arrays import Array
+from arena.games.grabby.engine.crowd import Policy, Rounds
 from training.outcomes import Outcomes, by_dial, own_worths
 from training.trio import circles
 

@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
+from arena.games.arrays import Array
 from arena.games.grabby import Rules
 from arena.games.grabby.engine.duel import (
     ILLEGAL,
     MOST_BUTTONS,
     ROUND,
     VARIANTS,
-    Array,
     Pair,
     outcomes,
     payoffs,

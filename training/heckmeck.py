@@ -9,12 +9,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
 from arena.games.heckmeck.dice import TILES
-from arena.games.heckmeck.engine.network import Array, activations, evaluate, features
+from arena.games.heckmeck.engine.network import evaluate, features, inputs_and_chances
 from arena.games.heckmeck.rules import HeckmeckState
 from arena.games.heckmeck.solver.solution import Solution
-from arena.games.heckmeck.toolbox import stop_values
+from arena.games.heckmeck.solver.turn import stop_values
 from arena.games.interface import Goal
 from arena.games.simulation import Simulation
 from training.adam import Adam
@@ -73,7 +74,7 @@ def _advance(
 
     # The mover's chance is exact. The others get the sampled ending's, less the mover's luck.
     targets = chances[reached]
-    others = activations(layers, rows, goal)[-1][:, 1:] + 1e-9
+    others = inputs_and_chances(layers, rows, goal)[-1][:, 1:] + 1e-9
     if goal == "places":
         others = np.maximum(others * (1 - others), 1e-9)
     surprise = targets[:, :1] - np.array(expected)[:, None]
@@ -100,7 +101,7 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
         rate = 1.5e-3 * (1 - step / steps) ** 1.5 + 1e-5
         for _ in range(LESSONS_PER_TURN):
             lesson = (fresh.stop - 1 - draws.integers(window, size=LESSON)) % MEMORY
-            *seen_by_layers, chances = activations(learner.layers, rows[lesson], goal)
+            *seen_by_layers, chances = inputs_and_chances(learner.layers, rows[lesson], goal)
             learner.descend(
                 seen_by_layers, (chances - targets[lesson]) / LESSON, rate
             )  # cross-entropy

@@ -9,8 +9,9 @@ import random
 import numpy as np
 
 from arena.games import OVER
+from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, sum_odds
-from arena.games.grabby.engine.crowd import Array, Policy, Rounds
+from arena.games.grabby.engine.crowd import Policy, Rounds
 from arena.games.grabby.rules import GrabbyState
 from training.matches import Side
 from training.rounds import Network, play

@@ -10,9 +10,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from arena.games import OVER
+from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, View, equilibrium
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import Array, Policy, Rounds
+from arena.games.grabby.engine.crowd import Policy, Rounds
 from arena.games.grabby.moves import DIALS, MOVES, OFFERS
 from arena.games.grabby.rules import GrabbyState
 from arena.games.interface import share_ahead

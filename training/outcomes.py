@@ -7,17 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, duel, trio
-from arena.games.grabby.engine.crowd import (
-    MOST_BUTTONS,
-    NERVE,
-    VARIANTS,
-    Array,
-    Layers,
-    Policy,
-    Rounds,
-    softmax,
-)
+from arena.games.grabby.engine.crowd import MOST_BUTTONS, NERVE, VARIANTS, Policy, Rounds, softmax
+from arena.games.networks import Layers
 
 _SIDE = MOST_BUTTONS + 1
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from arena.games.grabby.engine.crowd import Array, Rounds
+from arena.games.arrays import Array
+from arena.games.grabby.engine.crowd import Rounds
 from arena.games.grabby.engine.trio import LOW_HOLES, NO_BET
 from training.outcomes import Outcomes
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import Array, Policy, Rounds, Sight, activations
+from arena.games.grabby.engine.crowd import Policy, Rounds, Sight
+from arena.games.networks import activations
 from training.adam import TurnedAdam
 
 WIDTH = 128

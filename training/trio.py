@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, trio
-from arena.games.grabby.engine.crowd import Array
 from training.outcomes import Outcomes
 from training.regrets import PLAYERS, Plan, Solver, relevance
 from training.stages import kept

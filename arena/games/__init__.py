@@ -1,21 +1,8 @@
 """What a game is to Arena. Each bundled game has a folder here."""
 
-from arena.games.interface import (
-    CHANCE,
-    OVER,
-    Encoding,
-    Game,
-    IllegalMoveError,
-    Luck,
-    Piece,
-    Row,
-    Scene,
-    State,
-    Step,
-    rank,
-)
-from arena.games.judge import Judge, Tell
+from arena.games.interface import Encoding, Game, Judge, Piece, Row, Scene, Tell
 from arena.games.simulation import Simulation
+from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, Step, rank
 
 __all__ = [
     "CHANCE",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.interface import OVER, IllegalMoveError, State
+from arena.games.state import OVER, IllegalMoveError, State
 
 Array = NDArray[Any]
 Dice = Callable[[Array], Array]

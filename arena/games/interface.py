@@ -1,75 +1,17 @@
 """The interface that every game implements."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 
+from arena.games.state import CHANCE, State, Step
+
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
-    from arena.games.judge import Judge
-
-CHANCE: Final = -1
-OVER: Final = -2
-
-
-class IllegalMoveError(ValueError):
-    """The move is not among the legal ones. The state is unchanged."""
-
-
-class Luck(Protocol):
-    """A deal's supply of chance."""
-
-    def __call__(self, seat: int, turn: int, part: int = 0, /) -> Sequence[int]:
-        """Eight uniform 64-bit numbers. A turn that needs more asks for the next `part`."""
-
-
-class State(ABC):
-    """A game in progress, changed in place."""
-
-    __slots__ = ()
-
-    seat: int
-    """Who moves next: a seat, `CHANCE` or `OVER`."""
-    moves: tuple[Any, ...]
-    """That seat's legal moves: strings, or instances of a subclass with named fields."""
-
-    @abstractmethod
-    def view(self) -> Any:
-        """What the seat to move may see, as the game's `View`."""
-
-    @abstractmethod
-    def apply(self, move: str) -> None:
-        """Make one of `moves`, or raise `IllegalMoveError`."""
-
-    @abstractmethod
-    def scores(self) -> Sequence[float]:
-        """Each seat's score as the game stands."""
-
-    def ranks(self) -> list[int]:
-        """Each seat's place as the game stands."""
-        return rank(self.scores())
-
-    def stopped_at_cap(self) -> bool:
-        """Of a game that is over: whether a limit on its length ended it, and not its rules."""
-        return False
-
-    def chance(self, luck: Luck) -> Sequence[int]:
-        """Take the chance step that is due and return its outcome."""
-        raise NotImplementedError(f"{type(self).__name__} has no chance steps")
-
-    def copy(self) -> Self:
-        return copy.deepcopy(self)
-
-
-def rank(merits: Sequence[Any]) -> list[int]:
-    """Places from 1, highest merit first; equals share a place and the next is skipped."""
-    best_first = sorted(merits, reverse=True)
-    return [best_first.index(merit) + 1 for merit in merits]
 
 
 def share_ahead(ranks: Sequence[int], seat: int) -> float:
@@ -91,14 +33,6 @@ def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
     if goal == "places":
         return [share_ahead(ranks, seat) for seat in range(len(ranks))]
     return [(place == 1) / ranks.count(1) for place in ranks]
-
-
-class Step(NamedTuple):
-    """A seat's move or, where `seat` is `CHANCE`, an outcome."""
-
-    seat: int
-    move: Any = None
-    chance: Sequence[int] = ()
 
 
 class Piece(NamedTuple):
@@ -142,6 +76,42 @@ History = Iterable[tuple[Any, Step]]
 """Each step of a game with the state before it."""
 
 
+class Tell(NamedTuple):
+    """Something that opponents can read from a bot's play. Both figures are from 0 to 1."""
+
+    name: str
+    words: str
+    rate: float
+    baseline: float
+    """The rate against a bot that gives nothing away."""
+
+
+class Judge(ABC):
+    """For one number of players and one set of rules. It is asked about many states at once."""
+
+    goal: Goal = "first"
+    """With "places", each chance here is that of finishing ahead of an opponent, not of winning."""
+
+    @abstractmethod
+    def chances(self, states: Sequence[Any]) -> Iterable[Sequence[float] | None]:
+        """For each state, every seat's chance to win from what all can see; or None."""
+
+    @abstractmethod
+    def values(self, states: Sequence[Any]) -> Iterable[Sequence[float] | None]:
+        """For each state with a seat to move, its chance to win after each legal move; or None.
+
+        Only what that seat can see may count.
+        """
+
+    def mistake(self, state: Any, values: Sequence[float], played: str) -> str:
+        """What was wrong with a move that is not the best, as in "stops too early"."""
+        return "misses a better move"
+
+    def tells(self, games: Iterable[tuple[History, int]]) -> Sequence[Tell]:
+        """From one bot's games, each with its seat."""
+        return ()
+
+
 class Game(ABC):
     """The rules of one game. Only the attributes without a default and `start` are required."""
 
@@ -153,7 +123,16 @@ class Game(ABC):
     View: ClassVar[type[msgspec.Struct]]
     """A frozen struct of immutable fields, `seat` and `moves` among them."""
     starter: ClassVar[str] = "return self.rng.choice(view.moves)"
-    """The body of `move` in the bot that `arena new` writes."""
+    """This is the body of `move` in the bot that `arena new` writes."""
+    champion: ClassVar[str] = "champion"
+    """The bot of this name, if there is one, gives hints and is the coach's default opponent."""
+    baselines: ClassVar[tuple[str, ...]] = ("random", "greedy")
+    """The bots of these names, where they exist, are simple opponents, listed weakest first.
+
+    `arena check` tries a bot against the first, and a Gymnasium learner meets the last by default.
+    """
+    slow_bots: ClassVar[tuple[str, ...]] = ()
+    """The bots of these names take too long to be opponents when a ladder checks an upload."""
 
     @abstractmethod
     def start(self, players: int, rules: Any) -> State:
@@ -199,7 +178,7 @@ class Game(ABC):
     def offers_luck(self) -> bool:
         return type(self).luck is not Game.luck
 
-    def judge(self, players: int, rules: Any) -> "Judge | None":
+    def judge(self, players: int, rules: Any) -> Judge | None:
         """The engine behind `arena analyse`, and behind the chances in replays."""
         return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from struct import Struct
 
-from arena.games.interface import CHANCE, Luck, State, Step
+from arena.games.state import CHANCE, Luck, State, Step
 
 _KEY = Struct("<HIH").pack
 EIGHT_NUMBERS = Struct("<8Q").unpack

@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from arena.games.interface import CHANCE, OVER, State
 from arena.games.replay import EIGHT_NUMBERS
+from arena.games.state import CHANCE, OVER, State
 
 
 class Simulation:

@@ -3,7 +3,7 @@
 from functools import singledispatch
 from typing import Any, cast
 
-from arena.games.interface import Luck, State
+from arena.games.state import Luck, State
 
 
 @singledispatch

@@ -8,6 +8,7 @@ import pytest
 
 import arena
 from arena.games import OVER
+from arena.games.bundled import GAMES
 from arena.games.grabby import Rules, equilibrium
 from arena.games.grabby.engine import duel
 from arena.games.grabby.rules import GrabbyState
@@ -52,6 +53,16 @@ def test_bundled_bots_use_only_the_public_api_and_small_tables():
                 public = importlib.import_module(node.module).__all__
                 assert {alias.name for alias in node.names} <= {*public, "heckmeck", "grabby"}
     assert 0 < sum(path.stat().st_size for path in (ROOT / "arena").rglob("*.npz")) < 5_000_000
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_bots_that_a_game_names_are_bundled(game):
+    names = set()
+    for source in sources.bundled_sources():
+        module = f"bots.{source.name}.bot" if source.path.is_dir() else f"bots.{source.name}"
+        offered = importlib.import_module(module).arena_bots()
+        names |= {bot.name for bot in offered if bot.game == game.name}
+    assert {game.champion, *game.baselines, *game.slow_bots} <= names
 
 
 def chances(rules, pair):

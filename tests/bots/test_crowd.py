@@ -146,17 +146,11 @@ def test_a_challenge_refuses_a_file_without_a_bot_for_grabby():
     assert "heckmeck_greedy.py has no subclass" in done.stderr
 
 
-def test_the_sparring_bot_plays_only_where_named_and_yields_its_name(desk):
-    def names(**own):
-        tournament = {"game": "grabby", "games": 2, **own}
-        plugins = ["subs"] * (desk.folder / "subs").exists()
-        config = {"isolation": "none", "plugins": plugins, "tournaments": [tournament]}
-        return {row["bot"]: row["submission"] for row in arena.run_config(config)}
-
-    assert "sleuth" not in names()
-    assert names(bots=["sleuth", "odds"])["sleuth"] == "bundled"
-    desk.bot("mine.py", name="Sleuth", game="grabby")
-    assert names(bots=["sleuth", "odds"]) == {"Sleuth": "mine", "odds": "bundled"}
+def test_sleuth_plays_where_a_tournament_names_no_bots():
+    config = {"isolation": "none", "tournaments": [{"game": "grabby", "games": 2}]}
+    assert {row["bot"]: row["submission"] for row in arena.run_config(config)}[
+        "sleuth"
+    ] == "bundled"
 
 
 @pytest.mark.parametrize(("others", "least", "most"), [(1, 0, 0.1), (2, 0.7, 1)])

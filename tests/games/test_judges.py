@@ -9,7 +9,7 @@ from arena.games.grabby.engine import duel
 from arena.games.grabby.game import Grabby
 from arena.games.grabby.rules import GrabbyState
 from arena.games.heckmeck.game import Heckmeck
-from arena.games.heckmeck.toolbox import state_at
+from arena.games.heckmeck.views import state_at
 
 
 def played(game, players, seed, choose=None):

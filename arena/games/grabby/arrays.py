@@ -10,8 +10,8 @@ import numpy as np
 from arena.games.arrays import Array, Dice, GameArrays, ranks_by
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
-from arena.games.grabby.toolbox import state_at
-from arena.games.interface import OVER
+from arena.games.grabby.views import state_at
+from arena.games.state import OVER
 
 _PHASES = get_args(Phase)
 _DIAL, _FIRST, _SECOND, _REMOVE = range(4)

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from arena.games.grabby.moves import MOVES
 from arena.games.grabby.rules import GrabbyState, Phase, Rules, View
-from arena.games.interface import Encoding, Luck
+from arena.games.interface import Encoding
+from arena.games.state import Luck
 from arena.games.truncation import resumed
 
 

@@ -1,21 +1,20 @@
 """Grabby and its optional parts, as Arena sees them."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.games.grabby import encoding
 from arena.games.grabby.board import drawing
-from arena.games.grabby.moves import OFFERS, Move
+from arena.games.grabby.encoding import encode
+from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
-from arena.games.grabby.toolbox import state_at
-from arena.games.interface import Encoding, Game, History, Row, Scene, Step
+from arena.games.grabby.views import state_at
+from arena.games.interface import Encoding, Game, Judge
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
-    from arena.games.judge import Judge
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Phase, tuple[int, ...], int, int | None, Bets, Round | None, int]]
@@ -27,6 +26,8 @@ class Grabby(Game):
 
     name = "grabby"
     players = range(2, 7)
+    champion = "champion"
+    baselines = ("random",)
     starter = """\
 if view.phase == "dial":
     return self.rng.choice(view.moves)
@@ -41,33 +42,20 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def start(self, players: int, rules: Rules) -> GrabbyState:
         return GrabbyState(rules, (rules.buttons,) * players)
 
-    def draw(self, state: GrabbyState, viewer: int | None) -> list[Row]:
-        return drawing.draw(state, viewer)
+    draw = staticmethod(drawing.draw)
+    scene = staticmethod(drawing.scene)
+    label = staticmethod(drawing.label)
+    narrate = staticmethod(drawing.narrate)
+    figures = staticmethod(drawing.figures)
+    encoding = staticmethod(encode)
 
-    def scene(
-        self, before: GrabbyState, step: Step, after: GrabbyState, viewer: int | None
-    ) -> Scene:
-        return drawing.scene(before, after, viewer)
-
-    def label(self, view: View, move: Move) -> str:
-        return f"Take a button from seat {move.number}" if move.action == "remove" else move.title()
-
-    def narrate(self, before: GrabbyState, step: Step, viewer: int | None) -> tuple[int, str]:
-        return step.seat, drawing.narrate(before, step, viewer)
-
-    def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
-        return drawing.figures(history)
-
-    def judge(self, players: int, rules: Rules) -> "Judge":
+    def judge(self, players: int, rules: Rules) -> Judge:
         from arena.games.grabby.engine.judge import GrabbyJudge  # loads NumPy
 
         return GrabbyJudge(players, rules)
 
-    def encoding(self, players: int, rules: Rules) -> Encoding:
-        return encoding.encode(players, rules)
-
     def full_encoding(self, players: int, rules: Rules) -> Encoding:
-        return encoding.encode(players, rules, full=True)
+        return encode(players, rules, full=True)
 
     def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
         from arena.games.grabby.arrays import GrabbyArrays  # loads NumPy

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal, Self
 
-from arena.games.frozen import FrozenText
+from arena.games.moves import FrozenText, Offers
 
 
 class Move(FrozenText):
@@ -32,17 +32,5 @@ REMOVE: Final = 1 << 23
 PASS: Final = 1 << 29
 MEANING: Final[dict[str, tuple[int, int]]] = {m: (m.number, 1 << n) for n, m in enumerate(MOVES)}
 """Each move's number, and its bit in an offer."""
-
-
-class _Offers(dict[int, tuple[Move, ...]]):
-    def __missing__(self, offer: int) -> tuple[Move, ...]:
-        if len(self) > 20_000:  # six players can leave half a million patterns of free holes
-            self.clear()
-        moves = self[offer] = tuple([move for bit, move in enumerate(MOVES) if offer >> bit & 1])
-        return moves
-
-
-OFFERS: Final = _Offers()
-for _free in range(1 << 7):  # now, or each forked bot would build those of two players anew
-    OFFERS.__missing__(_free)
-    OFFERS.__missing__(_free | PASS)
+_DUEL_BETS: Final = [holes | passes for holes in range(1 << 7) for passes in (0, PASS)]
+OFFERS: Final = Offers({move: (1 << n, 1 << n) for n, move in enumerate(MOVES)}, _DUEL_BETS)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 import msgspec
 
 from arena.games.grabby.moves import DIALS, MEANING, OFFERS, PASS, REMOVE, Move
-from arena.games.interface import OVER, IllegalMoveError, State, rank
+from arena.games.state import OVER, IllegalMoveError, State, rank
 
 Phase = Literal["dial", "first", "second", "remove"]
 Bets = tuple[tuple[int, ...], ...]
@@ -39,6 +39,12 @@ class View(msgspec.Struct, frozen=True, gc=False):
     bets: tuple[tuple[int, ...], ...]
     last: Round | None
     moves: tuple[Move, ...]
+
+
+def round_order(buttons: tuple[int, ...], token: int) -> list[int]:
+    """Return the seats that are still in, going round from the one that holds the token."""
+    seats = [*range(token, len(buttons)), *range(token)]
+    return [seat for seat in seats if buttons[seat]] if 0 in buttons else seats
 
 
 class GrabbyState(State):
@@ -126,11 +132,15 @@ class GrabbyState(State):
         In `remove` the token has moved, which changes the order of the bets but not the hit.
         """
         while (self.seat, self.phase) != (seat, phase):
-            if self.phase == "dial":
-                self.apply(f"dial {so_far.dials[self.seat]}")
-            else:
-                to_place = so_far.bets[self.seat][len(self.bets[self.seat]) :]
-                self.apply(f"bet {to_place[0]}" if to_place else "pass")
+            self.repeat_move(so_far)
+
+    def repeat_move(self, so_far: Round) -> None:
+        """Make the dial or bet that the seat to move made in `so_far`, or pass if it made none."""
+        if self.phase == "dial":
+            self.apply(f"dial {so_far.dials[self.seat] or 0}")
+        else:
+            to_place = so_far.bets[self.seat][len(self.bets[self.seat]) :]
+            self.apply(f"bet {to_place[0]}" if to_place else "pass")
 
     def _open(self, phase: Phase, seats: list[int], offer: int) -> None:
         self.phase = phase
@@ -181,9 +191,8 @@ class GrabbyState(State):
         self._begin_round()
 
     def _begin_round(self) -> None:
-        buttons, players = self.buttons, len(self.buttons)
-        seats = [*range(self.token, players), *range(self.token)]
-        self.order = [seat for seat in seats if buttons[seat]] if 0 in buttons else seats
+        players = len(self.buttons)
+        self.order = round_order(self.buttons, self.token)
         self.dials: list[int | None] = [None] * players
         self.bets = ((),) * players
         self.free = (2 << 3 * len(self.order)) - 1

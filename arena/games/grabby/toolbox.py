@@ -6,26 +6,14 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from arena.games.grabby.moves import Move
-from arena.games.grabby.rules import GrabbyState, Round, Rules, View
+from arena.games.grabby.rules import Rules, View
+from arena.games.grabby.views import state_at
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
     from arena.games.arrays import Array, Policy
 
 EVEN = (0.25,) * 4
-
-
-def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
-    state = GrabbyState(rules, view.buttons, view.token, view.round)
-    state.last = view.last
-    dials: list[int | None] = [None] * len(view.buttons)
-    if view.last and view.phase == "remove":
-        dials = list(view.last.dials)
-    else:
-        for seat in state.order[: state.order.index(view.seat) if view.phase == "dial" else None]:
-            dials[seat] = view.dial if seat == view.seat else rng.randrange(4)
-    state.go_to(view.seat, view.phase, Round(tuple(dials), view.bets))
-    return state
 
 
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:

@@ -1,9 +1,24 @@
 """A view from a few keywords, for a bot's unit tests."""
 
+import random
 from collections.abc import Iterable
 
 from arena.games.grabby.rules import GrabbyState, Phase, Round, Rules, View
-from arena.games.interface import IllegalMoveError
+from arena.games.state import IllegalMoveError
+
+
+def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
+    """Return a state that shows this view, with the hidden dials drawn evenly from `rng`."""
+    state = GrabbyState(rules, view.buttons, view.token, view.round)
+    state.last = view.last
+    dials: list[int | None] = [None] * len(view.buttons)
+    if view.last and view.phase == "remove":
+        dials = list(view.last.dials)
+    else:
+        for seat in state.order[: state.order.index(view.seat) if view.phase == "dial" else None]:
+            dials[seat] = view.dial if seat == view.seat else rng.randrange(4)
+    state.go_to(view.seat, view.phase, Round(tuple(dials), view.bets))
+    return state
 
 
 def _refused(rule: str) -> ValueError:
@@ -49,11 +64,7 @@ def make_view(
         while not _is_due(state, placed, seat, phase or ("dial" if dial is None else None)):
             if state.round > round or state.phase == "remove":
                 raise _refused("these bets lead to no decision of that seat in that phase")
-            if state.phase == "dial":
-                state.apply(f"dial {dials[state.seat] or 0}")
-            else:
-                to_place = placed[state.seat][len(state.bets[state.seat]) :]
-                state.apply(f"bet {to_place[0]}" if to_place else "pass")
+            state.repeat_move(Round(dials, placed))
     except IllegalMoveError as error:
         raise _refused(f"for seat {state.seat} in the phase {state.phase}, {error}") from None
     return state.view()

@@ -8,7 +8,7 @@ from arena.games.arrays import Array, Dice, GameArrays, bits_of, ranks_by
 from arena.games.heckmeck.dice import DICE, FACES, TILES, Hand, hand, roll_of, rolls
 from arena.games.heckmeck.moves import MEANING, MOVES, STEAL
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
-from arena.games.interface import OVER
+from arena.games.state import OVER
 
 _ROLL, _STOP, _STEAL = range(3)
 _NONE = len(TILES)

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from arena.games.heckmeck.dice import DICE, FACES, TILES
 from arena.games.heckmeck.moves import MOVES
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
-from arena.games.interface import Encoding, Luck
+from arena.games.interface import Encoding
+from arena.games.state import Luck
 from arena.games.truncation import resumed
 
 

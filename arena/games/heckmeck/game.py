@@ -1,20 +1,19 @@
 """Heckmeck and its optional parts, as Arena sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.games.heckmeck import encoding
 from arena.games.heckmeck.board import drawing
-from arena.games.heckmeck.moves import OFFERS, Move
+from arena.games.heckmeck.encoding import encode
+from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.heckmeck.toolbox import state_at
-from arena.games.interface import Encoding, Game, History, Row, Scene, Step
+from arena.games.heckmeck.views import state_at
+from arena.games.interface import Game, History, Judge
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
-    from arena.games.judge import Judge
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Tiles, tuple[Tiles, ...], Tiles, Tiles, int, int]]
@@ -27,6 +26,9 @@ class Heckmeck(Game):
     name = "heckmeck"
     aliases = ("pickomino",)
     players = range(2, 8)
+    champion = "champion"
+    baselines = ("random", "greedy")
+    slow_bots = ("monte-carlo",)
     starter = """\
 # Keep the highest face on offer. Face 6 is the worm, and counts 5.
 face = view.moves[-1].face
@@ -42,35 +44,22 @@ return options["stop"]"""
     def start(self, players: int, rules: Rules) -> HeckmeckState:
         return HeckmeckState(rules, ((),) * players)
 
-    def draw(self, state: HeckmeckState, viewer: int | None) -> list[Row]:
-        return drawing.draw(state)
-
-    def scene(
-        self, before: HeckmeckState, step: Step, after: HeckmeckState, viewer: int | None
-    ) -> Scene:
-        return drawing.scene(before, step, after)
-
-    def label(self, view: View, move: Move) -> str:
-        return drawing.label(view, move)
-
-    def narrate(self, before: HeckmeckState, step: Step, viewer: int | None) -> tuple[int, str]:
-        return before.player, drawing.narrate(before, step)
-
-    def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
-        return drawing.figures(history)
+    draw = staticmethod(drawing.draw)
+    scene = staticmethod(drawing.scene)
+    label = staticmethod(drawing.label)
+    narrate = staticmethod(drawing.narrate)
+    figures = staticmethod(drawing.figures)
+    encoding = staticmethod(encode)
 
     def luck(self, history: History, players: int) -> Sequence[float]:
         from arena.games.heckmeck.engine.luck import luck  # loads NumPy
 
         return luck(history, players)
 
-    def judge(self, players: int, rules: Rules) -> "Judge":
+    def judge(self, players: int, rules: Rules) -> Judge:
         from arena.games.heckmeck.engine.judge import HeckmeckJudge  # loads NumPy
 
         return HeckmeckJudge(players)
-
-    def encoding(self, players: int, rules: Rules) -> Encoding:
-        return encoding.encode(players, rules)
 
     def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
         from arena.games.heckmeck.arrays import HeckmeckArrays  # loads NumPy

@@ -2,7 +2,7 @@
 
 from typing import Final, Literal, Self
 
-from arena.games.frozen import FrozenText
+from arena.games.moves import FrozenText, Offers
 
 
 class Move(FrozenText):
@@ -39,13 +39,4 @@ MEANING: Final[dict[str, tuple[int, str, int, int]]] = {
 """Face, action, mask and value: a move is legal where `offer & mask == value`."""
 NO_MOVE: Final = 0, "", 0, 1
 
-
-class _Offers(dict[int, tuple[Move, ...]]):
-    def __missing__(self, offer: int) -> tuple[Move, ...]:
-        self[offer] = tuple([m for m in MOVES.values() if offer & MEANING[m][2] == MEANING[m][3]])
-        return self[offer]
-
-
-OFFERS: Final = _Offers()
-for _offer in range(1 << (STEAL + 1)):  # now, or each forked bot would build the common ones anew
-    OFFERS.__missing__(_offer)
+OFFERS: Final = Offers({move: MEANING[move][2:] for move in MOVES.values()}, range(2 << STEAL))

@@ -8,7 +8,7 @@ import msgspec
 
 from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand
 from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
-from arena.games.interface import CHANCE, OVER, IllegalMoveError, Luck, State, rank
+from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
 Tiles = tuple[int, ...]
 _WORMS: Final = {tile: (tile - 17) // 4 for tile in TILES}

@@ -7,6 +7,13 @@ from arena.games.heckmeck.dice import DICE, FACES, TILES, hand
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View
 
 
+def state_at(view: View, rules: Rules) -> HeckmeckState:
+    """Return the state that shows this view."""
+    state = HeckmeckState(rules, view.stacks, view.grill, view.turn)
+    state.show(hand(view.kept), view.roll)
+    return state
+
+
 def make_view(
     *,
     roll: Iterable[int],

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from arena.games.grabby.rules import Bets, GrabbyState
-from arena.games.interface import OVER, History, Piece, Row, Scene, Step
+from arena.games.grabby.moves import Move
+from arena.games.grabby.rules import Bets, GrabbyState, View
+from arena.games.interface import History, Piece, Row, Scene
+from arena.games.state import OVER, Step
 
 
 def _lid(bets: Bets, players_in: int, total: int | None) -> tuple[Piece, ...]:
@@ -44,7 +46,7 @@ def _losers(before: GrabbyState, after: GrabbyState) -> list[int]:
     return [seat for seat in before.order if after.buttons[seat] < before.buttons[seat]]
 
 
-def scene(before: GrabbyState, after: GrabbyState, viewer: int | None) -> Scene:
+def scene(before: GrabbyState, step: Step, after: GrabbyState, viewer: int | None) -> Scene:
     is_over = after.round > before.round
     if not after.last or not (is_over or after.phase == "remove"):
         return Scene(draw(after, viewer))
@@ -56,16 +58,16 @@ def scene(before: GrabbyState, after: GrabbyState, viewer: int | None) -> Scene:
     marked = [(0, total)]
     for seat in _losers(before, after):
         row, loss = rows[1 + seat], "loses a button" if after.buttons[seat] else "is out"
-        label = _player(after, seat, viewer).label
-        rows[1 + seat] = Row(label, (*row.pieces, Piece("text", loss)), seat)
+        buttons_left = _player(after, seat, viewer).label
+        rows[1 + seat] = Row(buttons_left, (*row.pieces, Piece("text", loss)), seat)
         marked.append((1 + seat, len(row.pieces)))
     event = "Hit" if not is_over else "" if before.phase == "remove" else "Miss"
     return Scene(rows, is_over, event, marked)
 
 
-def narrate(before: GrabbyState, step: Step, viewer: int | None) -> str:
+def narrate(before: GrabbyState, step: Step, viewer: int | None) -> tuple[int, str]:
     if before.phase == "dial" and viewer not in (None, step.seat):
-        return "dials in secret"
+        return step.seat, "dials in secret"
     state = before.copy()
     state.apply(step.move)
     sentences = [f"plays {step.move}"]
@@ -74,7 +76,11 @@ def narrate(before: GrabbyState, step: Step, viewer: int | None) -> str:
         sentences.append(f"The dials add up to {sum(filter(None, state.last.dials))}: {result}")
     for seat in _losers(before, state):
         sentences.append(f"Seat {seat} loses {'a' if state.buttons[seat] else 'the last'} button")
-    return ". ".join(sentences)
+    return step.seat, ". ".join(sentences)
+
+
+def label(view: View, move: Move) -> str:
+    return f"Take a button from seat {move.number}" if move.action == "remove" else move.title()
 
 
 def figures(history: History) -> Iterator[tuple[int, str, bool]]:

@@ -10,17 +10,14 @@ A value is the number of opponents that a player finishes ahead of, with level c
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import trio
 from arena.games.grabby.rules import Rules
-
-Array = NDArray[Any]
-Layers = list[Array]
-"""Each with its bias as its last row."""
+from arena.games.networks import Layers, activations, load_layers
 
 MOST_BUTTONS = 5
 COUNTS = range(3, 7)
@@ -49,16 +46,6 @@ def within_networks(buttons: Array) -> Array:
     excess = np.maximum(0, buttons.max(axis=-1, keepdims=True) - MOST_BUTTONS)
     fewer: Array = np.maximum(np.minimum(buttons, 2), buttons - excess)
     return fewer
-
-
-def activations(layers: Layers, rows: Array) -> list[Array]:
-    """Every layer's input, and then the output."""
-    found = [rows]
-    for layer in layers:
-        out = found[-1] @ layer[:-1]
-        out += layer[-1]
-        found.append(out if layer is layers[-1] else np.maximum(out, 0, out=out))
-    return found
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:
@@ -269,10 +256,7 @@ class Networks(NamedTuple):
 @cache
 def networks(players: int, precision: type = float) -> Networks:
     """By default in double precision, so that the last bits of a machine's sums decide nothing."""
-    with np.load(Path(__file__).with_name("crowd.npz")) as file:
-        return Networks(
-            *(
-                [file[f"{players}_{name}_{depth}"].astype(precision) for depth in range(3)]
-                for name in Networks._fields
-            )
-        )
+    path = Path(__file__).with_name("crowd.npz")
+    return Networks(
+        *(load_layers(path, f"{players}_{name}", precision) for name in Networks._fields)
+    )

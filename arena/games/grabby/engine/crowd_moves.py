@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, crowd_round, duel, trio
-from arena.games.grabby.engine.crowd import VARIANTS, Array, Policy, Rounds
-from arena.games.grabby.rules import Round, Rules, View
-
-
-def round_order(buttons: tuple[int, ...], token: int) -> list[int]:
-    return [seat for seat in (*range(token, len(buttons)), *range(token)) if buttons[seat]]
+from arena.games.grabby.engine.crowd import VARIANTS, Policy, Rounds
+from arena.games.grabby.rules import Round, Rules, View, round_order
 
 
 @lru_cache(crowd_round.KEPT)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, trio
-from arena.games.grabby.engine.crowd import FAR, MOST_BUTTONS, SLIP, Array, Policy, Rounds
+from arena.games.grabby.engine.crowd import FAR, MOST_BUTTONS, SLIP, Policy, Rounds
+from arena.games.networks import activations
 
 KEPT = 4096
 """Enough for the rounds of the games that a bot is asked about at once."""
@@ -99,7 +101,7 @@ def _learnt(begun: Start, bets: list[int], at: int, beliefs: Array) -> Array:
         *_one_of(none, bets[mover]),
         *[(hole - 1.5 * players) / players if hole < none else 0.0 for hole in bets],
     ]
-    out = crowd.activations(crowd.networks(players).policy, np.array(row))[-1]
+    out = activations(crowd.networks(players).policy, np.array(row))[-1]
 
     _, _, shifts, gaps = crowd.constants(players)
     both = gaps.take(bets, axis=0)

@@ -8,14 +8,13 @@ button. `training/grabby.py` solves for the tables.
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.games.arrays import Array
 from arena.games.grabby.rules import Rules, View
 
-Array = NDArray[Any]
 Pair = tuple[int, int]
 
 MOST_BUTTONS = 8

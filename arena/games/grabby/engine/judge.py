@@ -8,8 +8,8 @@ from arena.games.grabby.engine.chances import equilibrium, move_chances
 from arena.games.grabby.engine.crowd_moves import after_removal, start_values, worths
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import GrabbyState, Rules
-from arena.games.interface import OVER, History, achieved
-from arena.games.judge import Judge, Tell
+from arena.games.interface import History, Judge, Tell, achieved
+from arena.games.state import OVER
 
 
 def _chances(state: GrabbyState) -> list[float]:

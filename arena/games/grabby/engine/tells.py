@@ -9,8 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from arena.games.grabby.toolbox import EVEN, add_odds, even_dials
-from arena.games.interface import History
-from arena.games.judge import Tell
+from arena.games.interface import History, Tell
 
 MOST_ROUNDS = 20_000
 

@@ -7,12 +7,11 @@ unless two players stray, and every round is mirrored so that its first bet is a
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from arena.games.arrays import Array
 
 MOST_BUTTONS = 4
 NO_BET = 10

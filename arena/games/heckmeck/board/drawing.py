@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from arena.games.heckmeck.dice import TILES, WORM, points
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState, Tiles, View, worms
-from arena.games.interface import CHANCE, History, Piece, Row, Scene, Step
+from arena.games.interface import History, Piece, Row, Scene
+from arena.games.state import CHANCE, Step
 
 
 def _tile(tile: int, faint: bool) -> Piece:
@@ -42,7 +43,7 @@ def _stacks(state: HeckmeckState) -> list[Row]:
     return [_stack(stack, seat) for seat, stack in enumerate(state.stacks)]
 
 
-def draw(state: HeckmeckState) -> list[Row]:
+def draw(state: HeckmeckState, viewer: int | None) -> list[Row]:
     roll = state.roll.faces if state.seat >= 0 else ()
     return [_grill(state.grill), *_stacks(state), *_dice(state.hand.faces, roll)]
 
@@ -71,9 +72,9 @@ def _sequel(before: HeckmeckState, step: Step) -> _Sequel:
     return _Sequel("bust", own[-1] if own else 0, max(turned, default=0))
 
 
-def scene(before: HeckmeckState, step: Step, after: HeckmeckState) -> Scene:
+def scene(before: HeckmeckState, step: Step, after: HeckmeckState, viewer: int | None) -> Scene:
     if after.turn == before.turn:
-        return Scene(draw(after))
+        return Scene(draw(after, viewer))
     kind, tile, turned = _sequel(before, step)
     kept = before.hand
     if step.seat != CHANCE:
@@ -89,7 +90,11 @@ def _in_words(faces: Tiles) -> str:
     return " ".join(map(str, faces))
 
 
-def narrate(before: HeckmeckState, step: Step) -> str:
+def narrate(before: HeckmeckState, step: Step, viewer: int | None) -> tuple[int, str]:
+    return before.player, _what_happened(before, step)
+
+
+def _what_happened(before: HeckmeckState, step: Step) -> str:
     kind, tile, turned = _sequel(before, step)
     losses = [f"Tile {tile} goes back to the grill."] * (tile not in (0, turned))
     losses += [f"Tile {turned} {'goes back and ' * (tile == turned)}is turned over."] * (turned > 0)

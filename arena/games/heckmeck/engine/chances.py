@@ -2,7 +2,8 @@
 
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View
-from arena.games.heckmeck.toolbox import Board, Turn, after, endings, position_of, solve_turn
+from arena.games.heckmeck.solver.turn import Turn, solve_turn
+from arena.games.heckmeck.toolbox import Board, after, endings, position_of
 from arena.games.interface import Goal
 
 

@@ -8,8 +8,8 @@ from arena.games.heckmeck.engine import network
 from arena.games.heckmeck.engine.turns import solved_turns
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.interface import CHANCE, OVER, achieved
-from arena.games.judge import Judge
+from arena.games.interface import Judge, achieved
+from arena.games.state import CHANCE, OVER
 
 LAST_TILES = 3
 

@@ -10,7 +10,8 @@ from itertools import tee
 from arena.games.heckmeck.dice import roll_of
 from arena.games.heckmeck.engine import network
 from arena.games.heckmeck.engine.turns import Estimate, solved_turns
-from arena.games.interface import CHANCE, History
+from arena.games.interface import History
+from arena.games.state import CHANCE
 
 share_beaten: Estimate = partial(network.estimate, goal="places")
 

@@ -6,17 +6,16 @@ There is one for each goal and player count. `training/heckmeck.py` teaches them
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.games.arrays import Array
 from arena.games.heckmeck.dice import TILES
 from arena.games.heckmeck.rules import Rules, worms
 from arena.games.heckmeck.toolbox import Position
 from arena.games.interface import Goal, achieved
+from arena.games.networks import Layers, activations, load_layers
 
-Array = NDArray[np.floating[Any]]
 GRILL_FEATURES, STACK_FEATURES = 24, 40
 
 
@@ -60,12 +59,9 @@ def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) 
     return np.hstack([plain, lead / 4, np.sign(lead), np.tanh(lead / 2), lead * urgency / 2])
 
 
-def activations(layers: Sequence[Array], rows: Array, goal: Goal) -> list[Array]:
+def inputs_and_chances(layers: Layers, rows: Array, goal: Goal) -> list[Array]:
     """The input of each layer, and last the chances. A layer's last row is its bias."""
-    seen = [rows]
-    for layer in layers[:-1]:
-        seen.append(np.maximum(seen[-1] @ layer[:-1] + layer[-1], 0))
-    logits = seen[-1] @ layers[-1][:-1] + layers[-1][-1]
+    *seen, logits = activations(layers, rows)
     if goal == "places":
         shares = np.tanh(logits / 2) / 2
         return [*seen, 0.5 + shares - shares.mean(axis=1, keepdims=True)]
@@ -74,7 +70,7 @@ def activations(layers: Sequence[Array], rows: Array, goal: Goal) -> list[Array]
 
 
 def evaluate(
-    layers: Sequence[Array], positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
+    layers: Layers, positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
 ) -> Array:
     """For each position, every player's chance, from the next to move to the one who just did."""
     players = len(positions[0].stacks)
@@ -88,18 +84,13 @@ def evaluate(
             running.append(row)
     if running:
         rows = features([positions[i] for i in running], [rules[i] for i in running], goal)
-        chances[running] = activations(layers, rows, goal)[-1]
+        chances[running] = inputs_and_chances(layers, rows, goal)[-1]
     return chances
 
 
-def weights_file(goal: Goal) -> Path:
-    return Path(__file__).with_name(f"{goal}.npz")
-
-
 @cache
-def _layers(players: int, goal: Goal) -> list[Array]:
-    with np.load(weights_file(goal)) as weights:
-        return [weights[f"{players}_{depth}"].astype(float) for depth in range(3)]
+def _layers(players: int, goal: Goal) -> Layers:
+    return load_layers(Path(__file__).with_name(f"{goal}.npz"), str(players))
 
 
 def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.heckmeck.dice import Hand, Roll
-from arena.games.heckmeck.engine.network import Array
 from arena.games.heckmeck.rules import HeckmeckState, Rules
 from arena.games.heckmeck.solver.solution import Solution
-from arena.games.heckmeck.toolbox import Position, Turn, after, endings, stop_values
+from arena.games.heckmeck.solver.turn import Turn, stop_values
+from arena.games.heckmeck.toolbox import Position, after, endings
 
 Estimate = Callable[[Sequence[Position], Rules], Array]
 """By position and seat, a value. Those of a position always have the same sum."""

@@ -9,33 +9,30 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.games.arrays import Array
 from arena.games.heckmeck.dice import FACES, Hand, Roll, hand, rolls
-
-Values = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
 
 
 class _Block(NamedTuple):
     """The states of one layer that have equally many dice left."""
 
     states: slice
-    choices: Indices  # [open face, state, roll]: the state that keeping the face leads to
-    odds: Values  # of each roll; the rest of the chance is the bust's
+    choices: Array  # [open face, state, roll]: the state that keeping the face leads to
+    odds: Array  # of each roll; the rest of the chance is the bust's
     bust: float
 
 
 class _Plan(NamedTuple):
     state_of: dict[Hand, int]
-    stop_total: Indices
+    stop_total: Array
     blocks: list[_Block]
     widest: int
     """The most choices that a block has for one face."""
 
 
 @cache
-def _live_rolls(open_faces: int, dice: int) -> tuple[Indices, Values]:
+def _live_rolls(open_faces: int, dice: int) -> tuple[Array, Array]:
     """Rolls that differ in their open faces and do not bust: counts per face, and chances."""
     ways: Counter[tuple[int, ...]] = Counter()
     for roll in rolls(dice):
@@ -78,13 +75,13 @@ def _plan() -> _Plan:
     return _Plan(state_of, stop_total, blocks, max(block.choices[0].size for block in blocks))
 
 
-def _best_of_faces(best: Values, choices: Indices, scratch: Values) -> Values:
+def _best_of_faces(best: Array, choices: Array, scratch: Array) -> Array:
     """For many turns, a face at a time, which stays within the processor's cache.
 
     The result lies in `scratch`, as fresh memory for each face costs more than the arithmetic.
     """
     halves = scratch[:, : choices[0].size].reshape(2, *choices[0].shape, -1)
-    outcomes: Values = halves[0]
+    outcomes: Array = halves[0]
     best.take(choices[0], axis=0, out=outcomes, mode="clip")  # "raise" would copy through a buffer
     for face in choices[1:]:
         np.maximum(outcomes, best.take(face, axis=0, out=halves[1], mode="clip"), out=outcomes)
@@ -98,7 +95,7 @@ class Solution:
     With a second axis on `stop`, many turns are solved at once, and values are arrays.
     """
 
-    def __init__(self, stop: Values) -> None:
+    def __init__(self, stop: Array) -> None:
         plan = _plan()
         self._state_of = plan.state_of
         self.bust = stop[0]

@@ -1,0 +1,93 @@
+"""This module offers the exact play of one turn to bot authors."""
+
+from bisect import bisect
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from arena.games.heckmeck.dice import hand
+from arena.games.heckmeck.moves import MEANING, NO_MOVE, Move
+from arena.games.heckmeck.rules import View
+from arena.games.heckmeck.toolbox import TAKE, Board, Ending, endings
+from arena.games.state import IllegalMoveError
+
+if TYPE_CHECKING:
+    from arena.games.heckmeck.solver.solution import Solution
+
+
+def stop_values(values: Mapping[Ending, float]) -> list[float]:
+    """By total from 0 to 40, the value of the best way to end the turn there with a worm kept.
+
+    `values` is in the order of `endings`.
+    """
+    stop = [0.0] * 41
+    for (kind, tile), value in values.items():
+        if kind == "steal":
+            stop[tile] = max(stop[tile], value)
+        else:
+            lowest = tile if kind == "take" else 0
+            stop[lowest:] = [value] * (41 - lowest)
+    return stop
+
+
+class Turn:
+    """A solved turn. It answers for every view of that turn."""
+
+    def __init__(self, values: Mapping[Ending, float], solution: "Solution") -> None:
+        self._values = values
+        self._solution = solution
+
+    @property
+    def expected(self) -> float:
+        """The turn's value before its first roll."""
+        return float(self._solution.rolling(hand(())))
+
+    def value(self, view: View, move: str) -> float:
+        """The expected value of this move, with best play after it."""
+        face, action, _, _ = MEANING.get(move, NO_MOVE)
+        if not face or face in view.kept or (action == "steal" and move not in view.moves):
+            raise IllegalMoveError(f"{move!r} is not a legal move")
+        kept = hand(view.kept).after[face][view.roll.count(face)]
+        if action == "roll":
+            return float(self._solution.rolling(kept))
+        if action == "steal":
+            return self._values[Ending("steal", kept.total)]
+        if kept.has_worm and kept.total >= view.grill[0]:
+            return self._values[TAKE[view.grill[bisect(view.grill, kept.total) - 1]]]
+        return float(self._solution.bust)
+
+    def best(self, view: View) -> Move:
+        """The move of highest value; of equals, the last listed."""
+        values = [self.value(view, move) for move in view.moves]
+        # Rounding differs between machines, and must not decide between equal moves.
+        enough = max(values) - 1e-11
+        return [move for move, value in zip(view.moves, values) if value >= enough][-1]
+
+
+def solve_turn(view: Board, value: Callable[[Ending], float]) -> Turn:
+    """Solve this turn exactly, for the highest expected `value` of the way it ends."""
+    values = {ending: float(value(ending)) for ending in endings(view)}
+    return Turn(values, _solve(tuple(stop_values(values))))
+
+
+@lru_cache(maxsize=1024)
+def _solve(stop: tuple[float, ...]) -> "Solution":
+    # NumPy is loaded on first use, so that a bot without a solver starts fast and stays small.
+    import numpy as np
+
+    from arena.games.heckmeck.solver.solution import Solution
+
+    return Solution(np.array(stop))
+
+
+def chance_to_reach(total: int, kept: Sequence[int] = ()) -> float:
+    """The chance, with best play from these kept dice, of a worm and at least `total`."""
+    start = hand(tuple(sorted(kept)))
+    if start.has_worm and start.total >= total:
+        return 1.0
+    return float(_reaching(total).rolling(start))
+
+
+@cache
+def _reaching(total: int) -> "Solution":
+    return _solve(tuple(float(reached >= max(total, 1)) for reached in range(41)))
