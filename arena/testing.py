@@ -1,4 +1,6 @@
-"""Laws that every game must keep, as Hypothesis properties. Needs the `testing` extra.
+"""This module states the laws that every game must keep, as Hypothesis properties.
+
+It needs the `testing` extra, and is used like this:
 
 @pytest.mark.parametrize("law", arena.testing.LAWS)
 def test_law(law):
@@ -24,7 +26,7 @@ _MOST_STEPS = 100_000
 
 @dataclass
 class PlayedGame:
-    """A game of random legal moves. `steps[i]` leads from `states[i]` to the next."""
+    """A PlayedGame is a game of random moves. `steps[i]` leads from `states[i]` to the next."""
 
     game: Game
     players: int
@@ -35,7 +37,7 @@ class PlayedGame:
     steps: list[Step]
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """How Hypothesis shows a failing game: by what it takes to play it again."""
+        """Make Hypothesis show a failing game by what it takes to play it again."""
         printer.text(f"{self.players} players, {self.rules}, {self.seed=}, {self.choices=}")
 
 
@@ -54,13 +56,13 @@ def _option(info: types.Field) -> st.SearchStrategy[Any]:
 
 @st.composite
 def played_games(draw: st.DrawFn, kind: type[Game]) -> PlayedGame:
-    """Whole games over every player count and option."""
+    """Return a Hypothesis strategy for whole games, over every player count and option."""
     game, info = kind(), types.type_info(kind.Rules)
     assert isinstance(info, types.StructType)
     rules = game.Rules(**{option.name: draw(_option(option)) for option in info.fields})
     players, seed = draw(st.sampled_from(game.players)), draw(st.binary(min_size=16, max_size=16))
     # Evenly random play seldom gets far in a dice game, so some games favour the later moves.
-    rng, lean = random.Random(seed), draw(st.sampled_from([1.0, 0.3]))
+    rng, bias = random.Random(seed), draw(st.sampled_from([1.0, 0.3]))
     state, luck = game.start(players, rules), replay.deal_luck(seed)
     played = PlayedGame(game, players, rules, seed, [], [state.copy()], [])
     while state.seat != OVER and len(played.steps) < _MOST_STEPS:
@@ -68,7 +70,7 @@ def played_games(draw: st.DrawFn, kind: type[Game]) -> PlayedGame:
             played.steps.append(Step(CHANCE, None, state.chance(luck)))
         else:
             played.choices.append(
-                min(int(rng.random() ** lean * len(state.moves)), len(state.moves) - 1)
+                min(int(rng.random() ** bias * len(state.moves)), len(state.moves) - 1)
             )
             played.steps.append(Step(state.seat, state.moves[played.choices[-1]]))
             state.apply(played.steps[-1].move)
@@ -76,7 +78,7 @@ def played_games(draw: st.DrawFn, kind: type[Game]) -> PlayedGame:
     return played
 
 
-def _face(state: State) -> tuple[object, ...]:
+def _visible_parts(state: State) -> tuple[object, ...]:
     view = msgspec.to_builtins(state.view(), enc_hook=str) if state.seat >= 0 else None
     return state.seat, view, list(state.scores()), state.ranks()
 
@@ -99,29 +101,29 @@ def every_listed_move_is_accepted(played: PlayedGame) -> None:
     for state in _decisions(played):
         assert state.moves and len(set(map(str, state.moves))) == len(state.moves)
         assert (state.view().seat, state.view().moves) == (state.seat, state.moves)
-        before = _face(state)
+        before = _visible_parts(state)
         for move in state.moves:
             state.copy().apply(move)
-        assert _face(state) == before, "a copy shares something with its original"
+        assert _visible_parts(state) == before, "a copy shares something with its original"
 
 
 def every_other_move_is_refused_with_the_state_unchanged(played: PlayedGame) -> None:
     known = {move for state in _decisions(played) for move in state.moves} | {"", "nonsense"}
     for state in played.states:
-        before = _face(state)
+        before = _visible_parts(state)
         for move in sorted(known.difference(state.moves if state.seat >= 0 else ())):
             try:
                 state.apply(move)
             except IllegalMoveError:
                 continue
             raise AssertionError(f"{move!r} was accepted, though not listed")
-        assert _face(state) == before
+        assert _visible_parts(state) == before
 
 
 def a_record_replays_to_the_same_game(played: PlayedGame) -> None:
     state = played.game.start(played.players, played.rules)
     assert list(replay.steps(state, played.seed, played.choices)) == played.steps
-    assert _face(state) == _face(played.states[-1])
+    assert _visible_parts(state) == _visible_parts(played.states[-1])
 
 
 def views_are_immutable_and_cross_to_another_process_unchanged(played: PlayedGame) -> None:
@@ -129,7 +131,7 @@ def views_are_immutable_and_cross_to_another_process_unchanged(played: PlayedGam
     views = [state.view() for state in states]
     assert played.game.unpack(played.game.pack(states)) == views
     for view in views:
-        hash(view)  # only a frozen struct of immutable values has one
+        hash(view)  # Only a frozen struct of immutable values has a hash.
 
 
 def the_optional_parts_work_in_every_position(played: PlayedGame) -> None:

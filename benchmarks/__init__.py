@@ -1,1 +1,1 @@
-"""Speed and memory, each as a ratio within one run: `python -m benchmarks [NAME...]`."""
+"""This package measures speed and memory as ratios. Run `python -m benchmarks [NAME...]`."""

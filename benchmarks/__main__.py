@@ -3,7 +3,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, or idle threads would be charged
+# The peers inherit this too. Otherwise idle threads would count toward their CPU time.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune

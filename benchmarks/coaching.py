@@ -1,4 +1,4 @@
-"""How few games a comparison and a search need."""
+"""These benchmarks count the games that a comparison and a search for params need."""
 
 import re
 import time
@@ -22,7 +22,7 @@ GRID: dict[str, list[float]] = {
     "spare_dice": [2, 3, 4, 5, 6],
 }
 GAMES_FOR_A_POINT, SEARCHES, GAMES_TO_JUDGE = 800, 3, 6000
-"""At a point of the grid, so many games leave a standard error of about 5 Elo."""
+"""The games at one point of the grid leave a standard error of about 5 Elo."""
 
 
 def _played(new: str, old: str, each: list[dict[str, Any]], terms: list[Terms]) -> list[Comparison]:
@@ -33,9 +33,9 @@ def _played(new: str, old: str, each: list[dict[str, Any]], terms: list[Terms]) 
             Comparison(
                 setting,
                 (session.enter(one, "new", mapping_node(p)), session.enter(other, "old")),
-                own,
+                some_terms,
             )
-            for p, own in product(each, terms)
+            for p, some_terms in product(each, terms)
         ]
         session.play(found)
     return found
@@ -51,8 +51,8 @@ def _savings(new: str, old: str) -> None:
     seats, plain = zip(*(share_beaten(record, 0) for record, _ in games))
     adjusted = [share - (luck or [])[seat] for share, seat, (_, luck) in zip(plain, seats, games)]
     paired, without_luck = (
-        variance(plain) / (2 * variance(map(fmean, zip(own[::2], own[1::2]))))
-        for own in (plain, adjusted)
+        variance(plain) / (2 * variance(map(fmean, zip(shares[::2], shares[1::2]))))
+        for shares in (plain, adjusted)
     )
     print(
         f"{new} against {old}, times fewer games than plain play: {paired:.1f} with paired deals, "
@@ -66,7 +66,7 @@ def luck(folder: Path) -> None:
     for pair in PAIRS:
         _savings(*pair)
     terms = [Terms(seed, 10_000, luck=True) for seed in range(VERDICTS)]
-    found = [_played(*PAIRS[0], [{}], [own])[0] for own in terms]
+    found = [_played(*PAIRS[0], [{}], [seeded])[0] for seeded in terms]
     better = sum(one.verdict == "better" for one in found)
     games = [one.games for one in found]
     error = (variance(games) / VERDICTS) ** 0.5
@@ -76,7 +76,7 @@ def luck(folder: Path) -> None:
 
 
 def tune(folder: Path) -> None:
-    """With the tutorial's bot."""
+    """Compare `arena tune` with a grid search, on the tutorial's bot."""
     bot = folder / "ada.py"
     text = (HERE.parent / "docs/tutorial.md").read_text()
     bot.write_text(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0])

@@ -1,4 +1,4 @@
-"""Real fields beside two or four bots. Each bot is a one-file submission of its own."""
+"""These benchmarks compare large fields with small ones. Each bot is a one-file submission."""
 
 import shutil
 from collections.abc import Callable
@@ -23,8 +23,8 @@ def _hand_in(folder: Path, bots: int, top: str = "") -> list[object]:
 
 def _speed(folder: Path, bots: int, total: int, **tournament: Any) -> Callable[[], float]:
     def speed() -> float:
-        own: dict[str, Any] = tournament | {"game": "heckmeck", "bots": _hand_in(folder, bots)}
-        return total / run_arena(folder, "process", "--workers", 1, **own).cpu_seconds
+        config: dict[str, Any] = tournament | {"game": "heckmeck", "bots": _hand_in(folder, bots)}
+        return total / run_arena(folder, "process", "--workers", 1, **config).cpu_seconds
 
     return speed
 
@@ -37,7 +37,7 @@ def fields(folder: Path) -> None:
 
 
 def imports(folder: Path) -> None:
-    """Each import leaves a mark, so these run without the sandbox."""
+    """Count how often bots are imported. Each import writes a mark, so the sandbox is off."""
     marks = folder / "imports"
     top = f"import numpy\nwith open({str(marks)!r}, 'a') as mark: mark.write('.')\n"
     bots = _hand_in(folder, 100, top)
@@ -56,8 +56,8 @@ def side_by_side(folder: Path) -> None:
 
     def seconds(place: str, workers: int, games: int) -> float:
         (folder / place).mkdir(exist_ok=True)
-        own: dict[str, Any] = {"game": "heckmeck", "games": games, "bots": BOTS["heckmeck"]}
-        return run_arena(folder / place, "process", "--workers", workers, **own).seconds
+        config: dict[str, Any] = {"game": "heckmeck", "games": games, "bots": BOTS["heckmeck"]}
+        return run_arena(folder / place, "process", "--workers", workers, **config).seconds
 
     def apart() -> float:
         with ThreadPoolExecutor() as threads:

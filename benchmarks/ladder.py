@@ -1,4 +1,4 @@
-"""A class uploads within one minute while as many browse, and the server is killed halfway."""
+"""In this benchmark a class uploads and browses for a minute, and the server is killed halfway."""
 
 import csv
 import json
@@ -21,16 +21,16 @@ from benchmarks.measuring import ARENA, HERE, measure
 from benchmarks.pages import OPENER
 
 ENTRANTS = READERS = 40
-SECONDS, PATIENCE = 60, 600
+SECONDS, MOST_WAIT_SECONDS = 60, 600
 
 
-class Class:
+class LadderTraffic:
     def __init__(self, folder: Path) -> None:
         self.folder, self.done = folder, threading.Event()
         self.down = [math.inf, math.inf]
-        """From when, and until when."""
+        """These are the times at which the server was killed and at which it was back."""
         self.requests: list[tuple[float, float, str]] = []
-        """From when, until when, and why it failed, if it did."""
+        """Each request has its start, its end, and the reason why it failed, if it did."""
         self.standings: list[tuple[float, set[str]]] = []
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
@@ -64,7 +64,7 @@ class Class:
         return text
 
     def browse(self, seed: int) -> None:
-        """From the standings to a game, with a page every two seconds or so."""
+        """Follow links from the standings to a game, with a page about every two seconds."""
         rng, path = random.Random(seed), "/"
         while not self.done.wait(rng.uniform(1, 3)):
             onward = "/bots/" if path == "/" else "/pairings/" if "bots" in path else "/games/"
@@ -79,7 +79,9 @@ class Class:
                 self.standings.append((time.monotonic(), rated))
 
     def take_part(self, number: int) -> tuple[float, float, bool]:
-        """The seconds to a verdict and to a rating, and whether the upload is as it was sent."""
+        """Upload a bot. Return the seconds to its verdict and rating, and whether it was kept
+        whole.
+        """
         time.sleep(number * SECONDS / ENTRANTS)
         link, source, upload = self.links[number], source_of(number), 0
         while not upload:
@@ -100,7 +102,7 @@ class Class:
         return verdict - started, rated[0] - started, kept == source
 
     def pause(self, since: float) -> None:
-        if time.monotonic() > since + PATIENCE:
+        if time.monotonic() > since + MOST_WAIT_SECONDS:
             sys.exit("An upload that was acknowledged got no verdict or no rating.")
         time.sleep(0.5)
 
@@ -118,24 +120,27 @@ def ladder(folder: Path) -> None:
     )
     (folder / "bot.py").write_text(source_of(0))
     alone = measure([*ARENA, "check", "bot.py"], folder).seconds
-    own = Class(folder)
+    traffic = LadderTraffic(folder)
     with ThreadPoolExecutor(ENTRANTS + READERS + 1) as pool:
         try:
-            others = [pool.submit(own.watch), *(pool.submit(own.browse, n) for n in range(READERS))]
-            results = pool.map(own.take_part, range(ENTRANTS))
+            others = [
+                pool.submit(traffic.watch),
+                *(pool.submit(traffic.browse, n) for n in range(READERS)),
+            ]
+            results = pool.map(traffic.take_part, range(ENTRANTS))
             time.sleep(SECONDS / 2 + 0.5)
-            own.kill_and_restart()
+            traffic.kill_and_restart()
             verdicts, ratings, whole = zip(*results)
         finally:
-            own.done.set()
+            traffic.done.set()
             time.sleep(3)
-            own.down.append(time.monotonic())
-            own.server.terminate()
-            own.server.wait()
+            traffic.down.append(time.monotonic())
+            traffic.server.terminate()
+            traffic.server.wait()
     for one in others:
         one.result()
-    since, until, end = own.down
-    outside = [one for one in own.requests if one[1] < since or until < one[0] < one[1] < end]
+    since, until, end = traffic.down
+    outside = [one for one in traffic.requests if one[1] < since or until < one[0] < one[1] < end]
     failed, waits = [one for one in outside if one[2]], sorted(b - a for a, b, _ in outside)
     for asked, _, failure in failed:
         print(f"{asked - since:+.1f} s from the kill: {failure}")

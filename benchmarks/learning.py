@@ -1,4 +1,4 @@
-"""The array engine and the environments, each on one core."""
+"""These benchmarks time the array engine and the environments, each on one core."""
 
 import random
 import runpy
@@ -24,7 +24,7 @@ AT_ONCE, SECONDS = 4096, 2
 
 
 def _rate(work: Callable[[], int]) -> float:
-    """What `work` counts, per CPU second."""
+    """Call `work` repeatedly, and return the sum of its results per CPU second."""
     work()
     done, started = 0, time.process_time()
     while (seconds := time.process_time() - started) < SECONDS:
@@ -143,7 +143,7 @@ def training(folder: Path) -> None:
 
 
 def play_game(folder: Path) -> None:
-    """The games themselves are the same bots and engine in a bare loop."""
+    """Compare `arena.play_game` with a bare loop over the same bots and rules."""
     game = GAMES[0]()
     greedy = runpy.run_path(str(bundled("bots") / "heckmeck_greedy.py"))["arena_bots"]()[0]
 

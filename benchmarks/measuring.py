@@ -1,4 +1,4 @@
-"""Timing whole commands."""
+"""This module times whole commands."""
 
 import json
 import os
@@ -17,7 +17,7 @@ ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 
 class Cost(NamedTuple):
-    """CPU time and memory include all of the command's processes; memory is the largest one's."""
+    """A Cost has a command's CPU time over all its processes, and the largest one's memory."""
 
     seconds: float
     cpu_seconds: float
@@ -40,7 +40,7 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
 def run_arena(
     folder: Path, isolation: str, *options: object, sandbox: str = "auto", **tournament: Any
 ) -> Cost:
-    """A new run in `folder`/run, from start-up to report."""
+    """Play a new run in `folder`/run, and return its cost from start-up to report."""
     config = {"seed": 1, "isolation": isolation, "sandbox": sandbox, "tournaments": [tournament]}
     (folder / "config.yaml").write_text(json.dumps(config))
     shutil.rmtree(folder / "run", ignore_errors=True)
@@ -57,7 +57,7 @@ def ratio(title: str, unit: str, ours: Callable[[], float], theirs: Callable[[],
 
 
 def peers(name: str, package: str) -> Path:
-    """A Python that has the package, in an environment of its own."""
+    """Install a package in a separate environment, and return the path of that Python."""
     home = HERE / ".peers" / name
     python = home / "bin" / "python"
     if not (home / "ready").exists():

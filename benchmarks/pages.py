@@ -1,4 +1,4 @@
-"""How quickly a served run answers."""
+"""This benchmark measures how quickly a served run answers."""
 
 import contextlib
 import re
@@ -34,7 +34,7 @@ def _get(url: str) -> tuple[float, str]:
 
 
 def _paths(url: str) -> dict[str, list[str]]:
-    """Different pages of each kind, so that none is answered from memory but the standings."""
+    """Return different pages of each kind, so that only the standings come from a cache."""
     home = _get(f"{url}/")[1]
     bots = list(dict.fromkeys(re.findall(r"/bots/\w+", home)))[:REQUESTS]
     pairings = re.findall(r"/pairings/\w+/\w+", home)[:: BOTS + 1]
@@ -56,11 +56,11 @@ def pages(folder: Path) -> None:
     with contextlib.ExitStack() as exits:
         urls = []
         for size in (1_000_000, 10_000):
-            (own := folder / f"pages{size}").mkdir()
+            (place := folder / f"pages{size}").mkdir()
             games = -(-size // (BOTS * (BOTS - 1) // 2))
-            run_arena(own, "none", game="heckmeck", games=games, bots=bots)
+            run_arena(place, "none", game="heckmeck", games=games, bots=bots)
             started = time.perf_counter()
-            urls.append(exits.enter_context(_serving(own / "run")))
+            urls.append(exits.enter_context(_serving(place / "run")))
             print(f"With {size:,} games, it starts in {time.perf_counter() - started:.1f} s")
         large, small = map(_paths, urls)
         for kind in large:

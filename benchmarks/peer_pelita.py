@@ -1,4 +1,4 @@
-"""Play one long Pelita game between two isolated teams that stand still. Prints the moves."""
+"""Play one long Pelita game between two isolated teams that stand still, and print its moves."""
 
 import random
 import sys

@@ -1,4 +1,4 @@
-"""Random legal moves of Pgx's backgammon per CPU second, after compiling."""
+"""Print how many random moves Pgx's backgammon makes per CPU second, after compiling."""
 
 import sys
 import time

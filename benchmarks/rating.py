@@ -1,4 +1,4 @@
-"""How the cost of `arena rate` grows with the field."""
+"""This benchmark measures how the cost of `arena rate` grows with the field."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from benchmarks.measuring import ARENA, Cost, measure, ratio
 
 
 def _write_sheet(path: Path, players: int) -> None:
-    """Twenty games for each player, against opponents drawn from all."""
+    """Write a score sheet with twenty games for each player, against random opponents."""
     rng, games = np.random.default_rng(1), 20 * players
     elo = 200 * rng.normal(size=players)
     one = rng.integers(players, size=games)

@@ -1,4 +1,4 @@
-"""Arena beside its peers, and beside itself."""
+"""These benchmarks compare Arena's speed with that of its peers, and between its settings."""
 
 import contextlib
 import sqlite3

@@ -1,4 +1,4 @@
-# How strong the bundled bots are. results/championship.md holds its standings.
+# This measures how strong the bundled bots are. results/championship.md holds its standings.
 # The champions were trained on other dice than this seed gives.
 seed: 20261225
 isolation: none

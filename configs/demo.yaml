@@ -1,4 +1,4 @@
-# A first look: both games, at two players and at more.
+# This demo plays both games, between two players and at larger tables.
 seed: 1
 tournaments:
   - game: heckmeck

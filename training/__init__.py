@@ -1,1 +1,1 @@
-"""Rebuilds what the bundled champions have learnt: `python -m training`."""
+"""This package rebuilds what the bundled champions have learnt. Run `python -m training`."""

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and one thread repeats exactly
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The matrices are small, and one thread repeats exactly.
 
 import numpy as np
 
 from training import crowd, grabby, heckmeck, trio
-from training.stages import kept, teach
+from training.stages import checkpointed, teach
 
 HERE = Path(__file__).parent
 Tables = dict[str, dict[str, Any]]
@@ -22,7 +22,7 @@ Tables = dict[str, dict[str, Any]]
 def _heckmeck(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
     futures = {
         (goal, n): pool.submit(
-            kept, work / f"{goal}-{n}.pickle", heckmeck.train, n, seed, effort, goal
+            checkpointed, work / f"{goal}-{n}.pickle", heckmeck.train, n, seed, effort, goal
         )
         for goal, counts in heckmeck.STEPS.items()
         for n in counts
@@ -36,7 +36,7 @@ def _heckmeck(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
 
 
 def _duel(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
-    return {"grabby/engine/duel.npz": kept(work / "duel.pickle", grabby.solve_all)}
+    return {"grabby/engine/duel.npz": checkpointed(work / "duel.pickle", grabby.solve_all)}
 
 
 def _trio(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
@@ -45,7 +45,7 @@ def _trio(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
 
 def _crowd(pool: Executor, work: Path, seed: int, effort: float) -> Tables:
     students = {players: crowd.Student(players, seed) for players in crowd.STEPS}
-    steps = {players: max(1, round(effort * own)) for players, own in crowd.STEPS.items()}
+    steps = {players: max(1, round(effort * full)) for players, full in crowd.STEPS.items()}
     arrays = {
         f"{players}_{name}_{depth}": layer.astype(np.float16)
         for players, student in teach(students, steps, pool, work / "crowd", click.echo).items()
@@ -69,9 +69,9 @@ PARTS = {
 @click.option("--effort", default=1.0, help="The share of the full training to do.")
 @click.option("--workers", default=os.cpu_count())
 @click.option("--out", type=Path, default=HERE.parent / "arena/games")
-@click.option("--work", type=Path, default=HERE / ".work", help="For what is done so far.")
+@click.option("--work", type=Path, default=HERE / ".work", help="The folder for checkpoints.")
 def main(seed: int, only: str | None, effort: float, workers: int, out: Path, work: Path) -> None:
-    """Rebuild the games' tables, or go on with that. Example: python -m training --seed 1"""
+    """Rebuild the games' tables, or resume doing so. Example: python -m training --seed 1"""
     work /= f"{only or 'all'}-{seed}-{effort}"
     with ProcessPoolExecutor(workers) as pool:
         for part in PARTS[only] if only else (*PARTS["grabby"], *PARTS["heckmeck"]):

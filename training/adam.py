@@ -1,4 +1,4 @@
-"""Small networks, and their optimiser."""
+"""This module makes small networks, and trains them with Adam."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,7 +9,7 @@ from arena.games.arrays import Array
 
 
 class Adam:
-    """`layers` have their bias as their last row, and rectifiers between them."""
+    """An Adam holds a network's `layers` and trains them. Each layer's last row is its bias."""
 
     def __init__(self, sizes: Sequence[int], rng: np.random.Generator) -> None:
         self.layers: list[Array] = [
@@ -20,7 +20,7 @@ class Adam:
         self._square = [np.full_like(layer, 1e-4) for layer in self.layers]
 
     def descend(self, inputs: Sequence[Array], error: Array, rate: float) -> None:
-        """Given each layer's inputs, and the gradient of the loss at the output."""
+        """Take one step, given each layer's inputs and the gradient of the loss at the output."""
         for i in reversed(range(len(self.layers))):
             gradient = np.vstack([inputs[i].T @ error, error.sum(axis=0)])
             if i:
@@ -28,27 +28,29 @@ class Adam:
             self.layers[i] -= self._change(i, gradient, rate)
 
     def _change(self, i: int, gradient: Array, rate: float) -> Array:
-        gradient += 1e-12  # keeps the averages of idle units out of slow subnormal numbers
+        gradient += 1e-12  # This keeps idle units' averages out of slow subnormal numbers.
         self._mean[i] += 0.1 * (gradient - self._mean[i])
         self._square[i] += 0.002 * (gradient * gradient - self._square[i])
         change: Array = rate * self._mean[i] / (np.sqrt(self._square[i]) + 1e-8)
         return change
 
 
-class TurnedAdam(Adam):
-    """Adam along the principal axes of each layer's gradients (SOAP, by Vyas and others, 2024)."""
+class Soap(Adam):
+    """SOAP is Adam along the principal axes of each layer's gradients (Vyas and others, 2024)."""
 
     def __init__(self, sizes: Sequence[int], rng: np.random.Generator) -> None:
         super().__init__(sizes, rng)
-        self._spreads = [[np.zeros((n, n), np.float32) for n in own.shape] for own in self.layers]
-        self._axes = [[np.eye(n, dtype=np.float32) for n in own.shape] for own in self.layers]
+        self._spreads = [
+            [np.zeros((n, n), np.float32) for n in layer.shape] for layer in self.layers
+        ]
+        self._axes = [[np.eye(n, dtype=np.float32) for n in layer.shape] for layer in self.layers]
         self._steps = [0] * len(self.layers)
 
     def _change(self, i: int, gradient: Array, rate: float) -> Array:
         steps = self._steps[i] = self._steps[i] + 1
         gradient += 1e-10
-        for spread, own in zip(self._spreads[i], (gradient, gradient.T)):
-            spread += 0.01 * (own @ own.T - spread)
+        for spread, side in zip(self._spreads[i], (gradient, gradient.T)):
+            spread += 0.01 * (side @ side.T - spread)
         if steps % 40 == 1:
             self._axes[i] = [np.linalg.eigh(spread)[1] for spread in self._spreads[i]]
         left, right = self._axes[i]

@@ -1,4 +1,4 @@
-"""How much can be gained against Grabby's champion at tables of three to six."""
+"""This program measures how much can be gained against Grabby's champion among three to six."""
 
 import os
 import runpy
@@ -27,7 +27,7 @@ from training.stages import teach
 
 WATCHED_GAMES, IMITATION_STEPS = 600, 600
 STEPS = {"sleuth": {3: 4000, 4: 3000, 5: 1200, 6: 1200}, "champion": dict.fromkeys(COUNTS, 18_000)}
-"""Of a responder, by the table and the players still in."""
+"""A responder trains for this many steps, by its opponent and the players still in."""
 GAMES = {"sleuth": 1500, "champion": 20_000}
 Maker = Callable[[int], Side]
 
@@ -53,9 +53,9 @@ def _share(challenger: Maker, table: Maker, players: int, games: int) -> str:
 
 
 def _like_sleuth(pool: Executor, effort: float) -> dict[int, Table]:
-    games, steps = (max(1, round(effort * own)) for own in (WATCHED_GAMES, IMITATION_STEPS))
+    games, steps = (max(1, round(effort * full)) for full in (WATCHED_GAMES, IMITATION_STEPS))
     watched = list(pool.map(partial(imitation.watch, Bots(Sleuth, 0), games=games), COUNTS))
-    rows = [[row for own in watched for row in own.get(players, ())] for players in COUNTS]
+    rows = [[row for seen in watched for row in seen.get(players, ())] for players in COUNTS]
     policies = pool.map(partial(imitation.imitate, steps=steps, seed=0), rows)
     return dict(zip(COUNTS, map(Table, policies)))
 
@@ -82,18 +82,18 @@ def _responder(
 @click.argument("bots", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--effort", default=1.0, help="The share of the training and of the games to do.")
 @click.option("--workers", default=os.cpu_count())
-@click.option("--only", type=click.Choice(list(STEPS)), help="Just this table.")
+@click.option("--only", type=click.Choice(list(STEPS)), help="Challenge only this bot.")
 def main(bots: tuple[Path, ...], effort: float, workers: int, only: str | None) -> None:
     """Print how often each challenger finishes ahead of a bot of the table, in percent.
 
     BOTS are Python files with further challengers.
     """
-    for path in bots:  # a wrong file is refused before the long training
+    for path in bots:  # A wrong file is refused before the long training.
         _bot_in(path)
     tables: dict[str, Maker] = {"sleuth": partial(Bots, Sleuth), "champion": Champions}
     with ProcessPoolExecutor(workers) as pool, tempfile.TemporaryDirectory() as work:
         for name in [only] if only else tables:
-            steps = {players: max(1, round(effort * own)) for players, own in STEPS[name].items()}
+            steps = {players: max(1, round(effort * full)) for players, full in STEPS[name].items()}
             games = max(2, round(effort * GAMES[name]))
             models = _like_champion() if name == "champion" else _like_sleuth(pool, effort)
             networks = _responder(models, steps, pool, Path(work, name))

@@ -1,4 +1,4 @@
-"""The exact best reply at a table of three, found by going through every way to bet."""
+"""This module finds the exact best reply among three, by going through every way to bet."""
 
 from itertools import chain, product
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.grabby.engine.crowd import Policy, Rounds
-from training.outcomes import Outcomes, by_dial, own_worths
+from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
+from training.outcomes import Outcomes, by_dial, hitter_worths
 from training.trio import circles
 
 SWEEPS = 3
@@ -17,36 +17,36 @@ SWEEPS = 3
 class _Level(NamedTuple):
     mover: int
     firsts: Array
-    """For each node, where its moves begin."""
+    """Each node has the index at which its moves begin."""
     likelihoods: Array
 
 
 class RoundTree:
-    """One round, for somebody who knows the champion's policy but not its dials."""
+    """A RoundTree is a round as seen by one who knows the champion's policy, but not its dials."""
 
-    def __init__(self, champion: Policy, buttons: Array) -> None:
-        self._start = start = Rounds.begin(np.array([0]), np.array([buttons]))
-        truth = champion.chances(start, start.sight())
+    def __init__(self, champion: CrowdPolicy, buttons: Array) -> None:
+        self._start = start = CrowdRounds.begin(np.array([0]), np.array([buttons]))
+        truth = champion.chances(start, start.network_input())
         rounds, self._levels = start.dialled(truth), list[_Level]()
         for step in range(2 * start.players):
-            sight, mover = rounds.sight(), step % start.players
-            chances = champion.chances(rounds, sight)
-            parents, moves = np.nonzero(sight.legal[:, 0])
+            shown, mover = rounds.network_input(), step % start.players
+            chances = champion.chances(rounds, shown)
+            parents, moves = np.nonzero(shown.legal[:, 0])
             truth = truth[parents]
             truth[:, mover] *= chances[parents, :, moves]
             likelihoods = truth[:, mover].sum(axis=1)
             truth[:, mover] /= np.maximum(likelihoods[:, None], 1e-30)
-            wider = {name: getattr(rounds, name)[parents] for name in Rounds._fields[:-1]}
+            wider = {name: getattr(rounds, name)[parents] for name in CrowdRounds._fields[:-1]}
             rounds = rounds._replace(**wider).after(moves, chances[parents])
             firsts = np.searchsorted(parents, range(len(chances)))
             self._levels.append(_Level(mover, firsts, likelihoods))
         self._end = rounds._replace(beliefs=truth)
 
     def best(self, ours: Outcomes) -> Array:
-        """By player, the most that they can get if the others are champions."""
+        """Return the most that each player can get if the others are champions."""
         hits, seats = ours.hits(self._start), np.arange(self._start.players)
         after_hit = ours.after_hits(self._start)
-        after_hit[:, seats, seats] = own_worths(hits).max(axis=2)
+        after_hit[:, seats, seats] = hitter_worths(hits).max(axis=2)
         by_sum = ours.by_sum(self._end, after_hit.repeat(len(self._end.bets), axis=0))
         best = by_dial(self._end, by_sum)
         for mover, firsts, likelihoods in reversed(self._levels):
@@ -57,8 +57,8 @@ class RoundTree:
         return found
 
 
-def best_share(champion: Policy, values: Array, most: int = 4) -> float:
-    """How often the best reply finishes ahead of a champion, from `most` buttons each.
+def best_share(champion: CrowdPolicy, values: Array, most: int = 4) -> float:
+    """Return how often the best reply finishes ahead of a champion, from `most` buttons each.
 
     The champion chooses whom to hit by the tabulated `values`.
     """

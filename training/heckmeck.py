@@ -52,13 +52,15 @@ def _advance(
 ) -> tuple[Array, Array]:
     """Play a turn of every game in place. Return the old positions' features and targets."""
     ways = [endings(position) for position, _ in games]
-    results = [after(p, way, rules) for (p, rules), own in zip(games, ways) for way in own]
-    options = [rules for (_, rules), own in zip(games, ways) for _ in own]
-    # Rolled so that, as in the old positions, the player whose turn it was comes first.
+    results = [
+        after(p, way, rules) for (p, rules), its_ways in zip(games, ways) for way in its_ways
+    ]
+    options = [rules for (_, rules), its_ways in zip(games, ways) for _ in its_ways]
+    # The columns are rotated so that, as in the old positions, the mover comes first.
     chances = np.roll(evaluate(layers, results, options, goal), 1, axis=1)
     spans = list(pairwise(accumulate(map(len, ways), initial=0)))
-    own_chance = chances[:, 0].tolist()
-    values = [dict(zip(own, own_chance[a:b])) for own, (a, b) in zip(ways, spans)]
+    movers_chance = chances[:, 0].tolist()
+    values = [dict(zip(its_ways, movers_chance[a:b])) for its_ways, (a, b) in zip(ways, spans)]
     solved = Solution(np.array([stop_values(v) for v in values], np.float32).T.copy())
     rows = _features(games, goal)
 
@@ -84,7 +86,7 @@ def _advance(
 
 
 def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") -> list[Array]:
-    """The network's layers for one player count."""
+    """Train the network for one player count, and return its layers."""
     rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
     games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
     inputs = _features(games, goal).shape[1]
@@ -102,7 +104,6 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
         for _ in range(LESSONS_PER_TURN):
             lesson = (fresh.stop - 1 - draws.integers(window, size=LESSON)) % MEMORY
             *seen_by_layers, chances = inputs_and_chances(learner.layers, rows[lesson], goal)
-            learner.descend(
-                seen_by_layers, (chances - targets[lesson]) / LESSON, rate
-            )  # cross-entropy
+            # This is the gradient of the cross-entropy.
+            learner.descend(seen_by_layers, (chances - targets[lesson]) / LESSON, rate)
     return learner.layers

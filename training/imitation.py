@@ -1,4 +1,4 @@
-"""A policy that bets like some bot, learnt from the rounds that a table of it has shown.
+"""This module learns a policy that bets like some bot, from the rounds that a table of it plays.
 
 A stranger sits at that table, since a responder must know the answers to bets that the bot itself
 never makes.
@@ -11,7 +11,7 @@ import numpy as np
 from arena.games import OVER
 from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, sum_odds
-from arena.games.grabby.engine.crowd import Policy, Rounds
+from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
 from arena.games.grabby.rules import GrabbyState
 from training.matches import Side
 from training.rounds import Network, play
@@ -19,7 +19,7 @@ from training.rounds import Network, play
 LESSON, RATE = 128, 2e-3
 
 
-def _stray(state: GrabbyState, rng: random.Random) -> Move:
+def _strangers_move(state: GrabbyState, rng: random.Random) -> Move:
     if state.phase not in ("first", "second"):
         return rng.choice(state.moves)
     odds = sum_odds(state.view())
@@ -28,8 +28,9 @@ def _stray(state: GrabbyState, rng: random.Random) -> Move:
 
 
 def watch(table: Side, players: int, games: int) -> dict[int, list[list[int]]]:
-    """By the players still in, a row for each round: the stranger's place, and everybody's buttons,
-    dials and bets.
+    """Play games at this table, and return a row for each round, by the players still in.
+
+    A row has the stranger's place, and then everybody's buttons, dials and bets.
     """
     rows, rng = dict[int, list[list[int]]](), random.Random(players)
     for game in range(games):
@@ -37,7 +38,9 @@ def watch(table: Side, players: int, games: int) -> dict[int, list[list[int]]]:
         while len(order := state.order) > 2 and state.seat != OVER and stranger in order:
             buttons, number, none = state.buttons, state.round, 3 * len(order) + 1
             while state.round == number:
-                state.apply(_stray(state, rng) if state.seat == stranger else table.one(state))
+                state.apply(
+                    _strangers_move(state, rng) if state.seat == stranger else table.one(state)
+                )
             assert state.last
             row = [order.index(stranger), *(buttons[seat] for seat in order)]
             row += [state.last.dials[seat] or 0 for seat in order]
@@ -50,21 +53,24 @@ def _learn(network: Network, rows: Array, rate: float) -> None:
     players, each = rows.shape[1] // 4, np.arange(len(rows))
     strangers, buttons, dials, bets = np.split(rows, [1, 1 + players, 1 + 2 * players], axis=1)
     counts = (strangers != np.arange(players))[..., None]
-    start, policy = Rounds.begin(np.zeros(len(rows), int), buttons), Policy(network.layers, False)
-    played = play(start, policy, lambda step, sight, chances: bets[:, step])
+    start, policy = (
+        CrowdRounds.begin(np.zeros(len(rows), int), buttons),
+        CrowdPolicy(network.layers, False),
+    )
+    played = play(start, policy, lambda step, shown, chances: bets[:, step])
     errors = np.zeros_like(played.bets.chances)
     for step in range(2 * players):
-        own = dials[:, step % players]
-        errors[step, each, own] = played.bets.chances[step, each, own]
-        errors[step, each, own, bets[:, step]] -= 1
+        dial = dials[:, step % players]
+        errors[step, each, dial] = played.bets.chances[step, each, dial]
+        errors[step, each, dial, bets[:, step]] -= 1
         errors[step] *= counts[:, step % players, None]
     dial_errors = (played.dials.chances - np.eye(4, dtype=np.float32)[dials]) * counts
-    network.correct(played.sight, played.inputs, dial_errors, errors, rate)
+    network.correct(played.shown, played.inputs, dial_errors, errors, rate)
 
 
-def imitate(rows: list[list[int]], steps: int, seed: int) -> Policy:
+def imitate(rows: list[list[int]], steps: int, seed: int) -> CrowdPolicy:
     rng, seen = np.random.default_rng(seed), np.array(rows)
     network = Network(seen.shape[1] // 4, rng)
     for step in range(steps):
         _learn(network, seen[rng.integers(len(seen), size=LESSON)], RATE * (1 - step / steps))
-    return Policy(network.layers, uses_tables=False)
+    return CrowdPolicy(network.layers, uses_tables=False)

@@ -1,4 +1,4 @@
-"""Whole games of Grabby on the plain engine: one challenger against a table.
+"""This module plays whole games of Grabby between one challenger and a table of opponents.
 
 The games go on together, a round at a time, so that a network is asked about many at once.
 """
@@ -13,7 +13,7 @@ from arena.games import OVER
 from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, View, equilibrium
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import Policy, Rounds
+from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
 from arena.games.grabby.moves import DIALS, MOVES, OFFERS
 from arena.games.grabby.rules import GrabbyState
 from arena.games.interface import share_ahead
@@ -26,16 +26,19 @@ States = Sequence[GrabbyState]
 
 
 class Side(ABC):
-    """Plays some seats of some games. Only their views may count."""
+    """A Side plays some seats of some games. It may use only what those seats can see."""
 
     def begin(self, states: States) -> None:  # noqa: B027
-        """A round of games in which equally many, and over two, are still in."""
+        """Start a round in games that all have the same number of players in, at least three."""
 
     def watch(self, moves: Array) -> None:  # noqa: B027
-        """Each step's holes."""
+        """Take note of the holes that were bet on in one step."""
 
     def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
-        """A dial, at a step below 0, or a bet. None is a game in which that player has no bet."""
+        """Return a move for each game: a dial if `step` is below 0, and otherwise a bet.
+
+        None stands for a game in which the player has no bet to place.
+        """
         return [self.one(state) if state else PASS for state in states]
 
     @abstractmethod
@@ -54,30 +57,31 @@ class Bots(Side):
         return Move(self.bots[key].move(state.view()))
 
 
-def champion_policies() -> dict[int, Policy]:
-    return {n: Policy(crowd.networks(n, np.float32).policy) for n in crowd.COUNTS}
+def champion_policies() -> dict[int, CrowdPolicy]:
+    return {n: CrowdPolicy(crowd.networks(n, np.float32).policy) for n in crowd.COUNTS}
 
 
 class Champions(Side):
-    """Plays as the bundled one does while it does not lean, which takes two predictable
-    opponents. Others that read bets by a policy build on this.
+    """Champions play the equilibrium, as the bundled champion does until it exploits opponents.
+
+    Other sides that read bets by a policy build on this class.
     """
 
-    def __init__(self, seed: int, policies: Mapping[int, Policy] | None = None) -> None:
+    def __init__(self, seed: int, policies: Mapping[int, CrowdPolicy] | None = None) -> None:
         self.rng, self._choices = np.random.default_rng(seed), random.Random(seed).choices
         self._policies = policies or champion_policies()
 
     def begin(self, states: States) -> None:
         buttons = np.array([[state.buttons[seat] for seat in state.order] for state in states])
-        self.start = start = Rounds.begin(np.zeros(len(states), int), buttons)
-        self.dials = self._policies[start.players].chances(start, start.sight())
+        self.start = start = CrowdRounds.begin(np.zeros(len(states), int), buttons)
+        self.dials = self._policies[start.players].chances(start, start.network_input())
         self._look(start.dialled(self.dials))
 
-    def _look(self, rounds: Rounds) -> None:
+    def _look(self, rounds: CrowdRounds) -> None:
         self.rounds = rounds
         if rounds.step < 2 * rounds.players:
-            self.sight = rounds.sight()
-            self.chances = self._policies[rounds.players].chances(rounds, self.sight)
+            self.shown = rounds.network_input()
+            self.chances = self._policies[rounds.players].chances(rounds, self.shown)
 
     def watch(self, moves: Array) -> None:
         self._look(self.rounds.after(moves, self.chances))
@@ -89,28 +93,30 @@ class Champions(Side):
         return draw(self.chances[np.arange(len(dials)), dials], self.rng)
 
     def victim(self, view: View) -> Move:
-        return self._by_the_book(view)
+        return self._equilibrium_move(view)
 
-    def _by_the_book(self, view: View) -> Move:
+    def _equilibrium_move(self, view: View) -> Move:
         return self._choices(view.moves, list(equilibrium(view, Rules()).values()))[0]
 
     def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
         if step < 0:
             return [OFFERS[DIALS][dial] for dial in self.dial(step).tolist()]
-        holes = self.bet(np.array([(own and own.dials[own.seat]) or 0 for own in states]))
+        holes = self.bet(np.array([(state and state.dials[state.seat]) or 0 for state in states]))
         return [PASS if hole == self.rounds.no_bet else MOVES[hole] for hole in holes.tolist()]
 
     def one(self, state: GrabbyState) -> Move:
         return (
-            self.victim(state.view()) if len(state.order) > 2 else self._by_the_book(state.view())
+            self.victim(state.view())
+            if len(state.order) > 2
+            else self._equilibrium_move(state.view())
         )
 
 
 def _round(states: States, place: int, challenger: Side, table: Side) -> None:
-    """The challenger has this place in the round's order."""
+    """Play one round of each game, with the challenger at this place in the round's order."""
     players, sides = len(states[0].order), (challenger, table)
-    seats = [own.order[place] for own in states]
-    may_bet_twice = [[own.buttons[seat] > 1 for seat in own.order] for own in states]
+    seats = [game.order[place] for game in states]
+    may_bet_twice = [[game.buttons[seat] > 1 for seat in game.order] for game in states]
     for side in sides:
         side.begin(states)
     for step in range(-players, 2 * players):
@@ -143,6 +149,6 @@ def _some_games(challenger: Side, table: Side, players: int, numbers: range) -> 
 
 
 def shares(challenger: Side, table: Side, players: int, games: int) -> Array:
-    """For each game, the share of the table that the challenger finishes ahead of."""
+    """Return, for each game, the share of the table that the challenger finishes ahead of."""
     parts = (range(games)[at : at + AT_ONCE] for at in range(0, games, AT_ONCE))
     return np.concatenate([_some_games(challenger, table, players, part) for part in parts])

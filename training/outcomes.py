@@ -1,4 +1,4 @@
-"""What a round of Grabby among three or more is worth, once its bets are placed."""
+"""This module values a round of Grabby among three or more, once its bets are placed."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -9,7 +9,14 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, duel, trio
-from arena.games.grabby.engine.crowd import MOST_BUTTONS, NERVE, VARIANTS, Policy, Rounds, softmax
+from arena.games.grabby.engine.crowd import (
+    MOST_BUTTONS,
+    VARIANTS,
+    VICTIM_TEMPERATURE,
+    CrowdPolicy,
+    CrowdRounds,
+    softmax,
+)
 from arena.games.networks import Layers
 
 _SIDE = MOST_BUTTONS + 1
@@ -18,12 +25,12 @@ _SIDE = MOST_BUTTONS + 1
 @cache
 def _duels() -> Array:
     counts = range(1, _SIDE)
-    own = np.array([[[duel.value(r, (a, b)) for b in counts] for a in counts] for r in VARIANTS])
-    return np.stack([own, 1 - own], axis=-1)
+    holder = np.array([[[duel.value(r, (a, b)) for b in counts] for a in counts] for r in VARIANTS])
+    return np.stack([holder, 1 - holder], axis=-1)
 
 
 def tabulate(values: Layers) -> Array:
-    """A network's values by variant, each one's buttons less 1, and player."""
+    """Return a network's values by variant, each player's buttons less 1, and player."""
     players = values[-1].shape[1]
     shape = len(VARIANTS), *[MOST_BUTTONS] * players
     variants, *buttons = np.indices(shape).reshape(players + 1, -1)
@@ -31,8 +38,8 @@ def tabulate(values: Layers) -> Array:
 
 
 def values_of(networks: Mapping[int, Layers], uses_tables: bool = True) -> dict[int, Array]:
-    """Tabulated, by the players still in."""
-    found = {players: tabulate(own) for players, own in networks.items()}
+    """Return the tabulated values of these networks, by the number of players still in."""
+    found = {players: tabulate(layers) for players, layers in networks.items()}
     if uses_tables:
         solved = slice(trio.MOST_BUTTONS)
         found[3][0, solved, solved, solved] = trio.tables().values
@@ -40,9 +47,10 @@ def values_of(networks: Mapping[int, Layers], uses_tables: bool = True) -> dict[
 
 
 class Outcomes:
-    """The value of every position that a round can leave, from tabulated ones for three or more.
+    """An Outcomes gives the value of every position that a round can leave.
 
-    Victims are chosen by the same values, unless the `hitters` have their own.
+    It is built from tabulated values for three or more players. A player who hits chooses a victim
+    by the same values, or by those of `hitters` if that is given.
     """
 
     def __init__(
@@ -61,7 +69,7 @@ class Outcomes:
         self._table = table.reshape(-1, players)
         seats = np.arange(players)
         self._places = (seats - seats[:, None]) % players
-        """[token, player]: in the next round's order, with those who are out."""
+        """By token and player, this is the place in the next round's order, counting those out."""
         self._strides = _SIDE ** (players - 1 - self._places)
         self._players = players
 
@@ -71,11 +79,14 @@ class Outcomes:
         return found
 
     def correct(self, variant: int, buttons: Array, values: Array) -> None:
-        """Take other values for a position in which all are still in."""
+        """Replace the values of a position in which all players are still in."""
         self._table[variant * _SIDE**self._players + buttons @ self._strides[0]] = values
 
-    def hits(self, rounds: Rounds) -> Array:
-        """[round, hitter, victim, player]. Nobody is their own victim: that stands for a pass."""
+    def hits(self, rounds: CrowdRounds) -> Array:
+        """Return the values after a hit, by round, hitter, victim and player.
+
+        A hitter who is their own victim stands for a pass.
+        """
         seats = np.arange(self._players)
         losses = (seats[:, None] == seats) & (seats[:, None, None] != seats)
         tokens = np.broadcast_to(seats[:, None], losses.shape[:2])
@@ -83,18 +94,18 @@ class Outcomes:
             rounds.variants[:, None, None], tokens, rounds.buttons[:, None, None] - losses
         )
 
-    def after_hits(self, rounds: Rounds) -> Array:
-        """[round, hitter, player]"""
+    def after_hits(self, rounds: CrowdRounds) -> Array:
+        """Return the expected values after a hit, by round, hitter and player."""
         hits = self.hits(rounds)
         victims = victim_chances(self._hitters.hits(rounds) if self._hitters else hits)
         found: Array = (victims[:, :, None] @ hits)[:, :, 0]
         return found
 
-    def results(self, rounds: Rounds) -> Array:
+    def results(self, rounds: CrowdRounds) -> Array:
         return by_dial(rounds, self.by_sum(rounds, self.after_hits(rounds)))
 
-    def by_sum(self, rounds: Rounds, after_hit: Array) -> Array:
-        """[round, sum, player]. `after_hit` is by round, hitter and player."""
+    def by_sum(self, rounds: CrowdRounds, after_hit: Array) -> Array:
+        """Return the values by round, sum and player, given those of `after_hits`."""
         players, none = self._players, rounds.no_bet
         gaps = rounds.distances().transpose(0, 2, 1)
         tokens, ranked = gaps.argmin(axis=2), np.sort(gaps, axis=2)
@@ -107,27 +118,29 @@ class Outcomes:
         return np.where(ranked[..., :1] == 0, hit, missed)
 
 
-def own_worths(hits: Array) -> Array:
-    """[round, hitter, victim]"""
+def hitter_worths(hits: Array) -> Array:
+    """Return the hitter's value, by round, hitter and victim."""
     found: Array = np.einsum("rhvh->rhv", hits)
     return found
 
 
 def victim_chances(hits: Array) -> Array:
-    """The champion never passes."""
-    return softmax(own_worths(hits) / NERVE - 1e4 * np.eye(hits.shape[1], dtype=np.float32))
+    """Return how often the champion chooses each victim. It never passes."""
+    return softmax(
+        hitter_worths(hits) / VICTIM_TEMPERATURE - 1e4 * np.eye(hits.shape[1], dtype=np.float32)
+    )
 
 
-def by_dial(rounds: Rounds, by_sum: Array) -> Array:
-    """[round, player, dial]: the exact expectation over the others' dials."""
+def by_dial(rounds: CrowdRounds, by_sum: Array) -> Array:
+    """Return the exact expectation over the others' dials, by round, player and dial."""
     rests = np.stack([rounds.rest(player) for player in range(rounds.players)], axis=2)
     width = rests.shape[1]
     return np.stack([(rests * by_sum[:, d : d + width]).sum(axis=1) for d in range(4)], axis=2)
 
 
 class Table(NamedTuple):
-    """How frozen opponents play while so many are still in."""
+    """A Table says how fixed opponents play while a certain number of players are still in."""
 
-    policy: Policy
+    policy: CrowdPolicy
     hitters: Outcomes | None = None
-    """What they choose their victims by, if that is known."""
+    """The opponents choose their victims by these values, if they are known."""

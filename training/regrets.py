@@ -1,4 +1,4 @@
-"""One round of Grabby among three, solved by regret minimisation over all its ways to bet.
+"""This module solves one round of Grabby among three, by regret minimisation over all bets.
 
 The method is predictive CFR+ with discounting (Xu and others, 2024). Among three it has no
 guarantee and can circle, so `gain` measures what it has reached.
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.games.arrays import Array
-from arena.games.grabby.engine.crowd import Rounds
+from arena.games.grabby.engine.crowd import CrowdRounds
 from arena.games.grabby.engine.trio import LOW_HOLES, NO_BET
 from training.outcomes import Outcomes
 
@@ -22,7 +22,7 @@ PLAYERS = range(3)
 
 
 class Plan(NamedTuple):
-    """Something for each move of one player, by what they have dialled, move and node."""
+    """A Plan has a number for each move of one player, by their dial, the move and the node."""
 
     dial: Array
     first: Array
@@ -31,13 +31,13 @@ class Plan(NamedTuple):
 
 class Step(NamedTuple):
     bets: Array
-    """[node, step]: those placed so far."""
+    """These are the bets placed so far, by node and step."""
     holes: Array
-    """[move, node]: the free ones in order, and then passes, of which only the first is legal."""
+    """By move and node, these are the free holes and then passes, of which only one is legal."""
 
 
 def _steps(buttons: tuple[int, ...]) -> tuple[list[Step], Array]:
-    """And the bets at each end."""
+    """Return the six steps of betting, and the bets at each end of the round."""
     bets, steps, every = np.full((1, 6), NO_BET), [], np.arange(NO_BET)[:, None]
     for step in range(6):
         is_free = (bets != every[..., None]).all(axis=2)
@@ -52,12 +52,12 @@ def _steps(buttons: tuple[int, ...]) -> tuple[list[Step], Array]:
 
 
 def _followed(first: Array) -> Array:
-    """[dial, node] of the next step."""
+    """Return the chances of the first bets that are followed, by dial and the next step's node."""
     return (first if first.shape[2] > 1 else first[:, :LOW_HOLES]).reshape(4, -1)
 
 
 def reaches(policy: Plan) -> Plan:
-    """The chances that the player's own moves lead up to each, and make it."""
+    """Return the chance that the player's own moves lead up to each move, and then make it."""
     first = policy.dial[0, :, None] * policy.first
     before = _followed(first)
     second = before[:, None] * policy.second.reshape(4, -1, before.shape[1])
@@ -65,14 +65,14 @@ def reaches(policy: Plan) -> Plan:
 
 
 def relevance(policies: list[Plan], player: int) -> Array:
-    """[dial, node]: how often a second bet falls due, at most, if one other player strays."""
+    """Return how often at most a second bet is due, by dial and node, if one opponent deviates."""
     everybody, nodes = list(map(reaches, policies)), policies[player].second.shape[2]
     so_far = [
-        own.second.reshape(4, -1) if other < player else _followed(own.first)
-        for other, own in enumerate(everybody)
+        plan.second.reshape(4, -1) if other < player else _followed(plan.first)
+        for other, plan in enumerate(everybody)
     ]
-    so_far = [np.tile(own, nodes // own.shape[1]) for own in so_far]
-    found: Array = so_far.pop(player) * np.max([own.sum(axis=0) for own in so_far], axis=0)
+    so_far = [np.tile(reach, nodes // reach.shape[1]) for reach in so_far]
+    found: Array = so_far.pop(player) * np.max([reach.sum(axis=0) for reach in so_far], axis=0)
     return found
 
 
@@ -81,10 +81,10 @@ class Solver:
         self.buttons = buttons
         self.steps, self._ends = _steps(buttons)
         is_legal = [np.diff(step.holes, axis=0, prepend=-1) > 0 for step in self.steps]
-        legal = [np.array([own] * 4, np.float32) for own in is_legal]
+        legal = [np.array([mask] * 4, np.float32) for mask in is_legal]
         self._legal = [Plan(np.ones((1, 4, 1), np.float32), *legal[p::3]) for p in PLAYERS]
-        self._regrets = [Plan(*map(np.zeros_like, own)) for own in self._legal]
-        self._sums = [Plan(*map(np.zeros_like, own)) for own in self._legal]
+        self._regrets = [Plan(*map(np.zeros_like, plan)) for plan in self._legal]
+        self._sums = [Plan(*map(np.zeros_like, plan)) for plan in self._legal]
         self._policies, self._lessons = self.policies(self._sums), 0
 
     def policies(self, weights: list[Plan]) -> list[Plan]:
@@ -94,9 +94,12 @@ class Solver:
         return self.policies(self._sums)
 
     def price(self, outcomes: Outcomes) -> None:
-        """Take these values for the positions that can follow."""
-        start, count = Rounds.begin(np.zeros(1, int), np.array([self.buttons])), len(self._ends)
-        ends = Rounds.begin(start.variants.repeat(count), start.buttons.repeat(count, axis=0))
+        """Compute the round's payoffs from the values of the positions that can follow it."""
+        start, count = (
+            CrowdRounds.begin(np.zeros(1, int), np.array([self.buttons])),
+            len(self._ends),
+        )
+        ends = CrowdRounds.begin(start.variants.repeat(count), start.buttons.repeat(count, axis=0))
         after_hit = outcomes.after_hits(start).repeat(count, axis=0)
         self._payoffs = outcomes.by_sum(ends._replace(bets=self._ends), after_hit).T.copy()
 
@@ -107,13 +110,13 @@ class Solver:
             for player in PLAYERS:
                 self._improve(player, self._worths(player, latest))
                 latest[player] = reaches(self._policies[player])
-                for total, own in zip(self._sums[player], latest[player]):
-                    total += np.float32(self._lessons**3) * own
+                for total, reach in zip(self._sums[player], latest[player]):
+                    total += np.float32(self._lessons**3) * reach
 
     def _improve(self, player: int, worths: Array) -> None:
         def choose(level: int, worths: Array) -> Array:
             policy, regrets, legal = (
-                own[player][level] for own in (self._policies, self._regrets, self._legal)
+                plans[player][level] for plans in (self._policies, self._regrets, self._legal)
             )
             mean: Array = np.einsum("dmn,dmn->dn", worths, policy)
             gains = (worths - mean[:, None]) * legal
@@ -125,7 +128,7 @@ class Solver:
         self._value(player, worths, choose)
 
     def values(self, policies: list[Plan], of_best_reply: bool = False) -> Array:
-        """By player. The others keep to these policies."""
+        """Return each player's value, if the others keep to these policies."""
         everybody = list(map(reaches, policies))
 
         def value(player: int) -> float:
@@ -139,11 +142,11 @@ class Solver:
         return np.array([value(player) for player in PLAYERS])
 
     def gain(self, policies: list[Plan]) -> float:
-        """What the best reply to the others adds, in the mean over the players."""
+        """Return what the best reply to the others adds, in the mean over the players."""
         return float(np.mean(self.values(policies, of_best_reply=True) - self.values(policies)))
 
     def _worths(self, player: int, everybody: list[Plan]) -> Array:
-        """Of the second bets, times the chance that the others lead there."""
+        """Return the worths of the second bets, times the chance that the others lead there."""
         by_sum: Array = self._payoffs[player]
         for other in (other for other in reversed(PLAYERS) if other != player):
             reach = everybody[other].second
@@ -157,7 +160,10 @@ class Solver:
         return by_sum.reshape(self._legal[player].second.shape)
 
     def _value(self, player: int, worths: Array, choose: Callable[[int, Array], Array]) -> float:
-        """`choose` gives the worths of a `Plan`'s decisions, from those of their moves."""
+        """Return the player's value, given the worths of their second bets.
+
+        `choose` gives the worths of a Plan's decisions from those of their moves.
+        """
         shape = self._legal[player].first.shape[1:] if player else (LOW_HOLES, 1)
         firsts = choose(2, worths).reshape(4, -1, *shape).sum(axis=1)
         if not player:
@@ -167,7 +173,7 @@ class Solver:
 
 
 def _in_proportion(weights: Array, legal: Array) -> Array:
-    """Even where there are none."""
+    """Return chances in proportion to the weights, or even chances where all weights are 0."""
     weights = weights + np.float32(1e-20) * legal
     found: Array = weights / weights.sum(axis=1, keepdims=True)
     return found

@@ -1,4 +1,4 @@
-"""Long work in steps that are kept on the disk, so that it can go on after an interruption."""
+"""This module keeps long work on the disk in stages, so that it can go on after an interruption."""
 
 import pickle
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ T = TypeVar("T")
 STAGES = 20
 
 
-def kept(path: Path, make: Callable[..., T], *arguments: Any) -> T:
+def checkpointed(path: Path, make: Callable[..., T], *arguments: Any) -> T:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         (draft := path.with_suffix(".part")).write_bytes(pickle.dumps(make(*arguments)))
@@ -28,14 +28,16 @@ def teach(
     folder: Path,
     say: Callable[[str], object],
 ) -> dict[int, Student]:
-    """All player counts at once, each with the values that the others had a stage ago."""
+    """Train all player counts at once, each with the values that the others had a stage ago."""
     for stage in range(STAGES):
         futures = {}
         for players, student in students.items():
-            values = {n: own.networks.values for n, own in students.items() if n < players}
+            values = {n: other.networks.values for n, other in students.items() if n < players}
             part = range(stage * steps[players] // STAGES, (stage + 1) * steps[players] // STAGES)
             path = folder / f"{players}-{stage}.pickle"
-            futures[players] = pool.submit(kept, path, student.study, values, part, steps[players])
+            futures[players] = pool.submit(
+                checkpointed, path, student.study, values, part, steps[players]
+            )
         students = {players: future.result() for players, future in futures.items()}
         say(f"{folder.name}: stage {stage + 1} of {STAGES}")
     return students

@@ -12,15 +12,15 @@ from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, trio
 from training.outcomes import Outcomes
 from training.regrets import PLAYERS, Plan, Solver, relevance
-from training.stages import kept
+from training.stages import checkpointed
 
 Buttons = tuple[int, ...]
 LESSONS = (20, 40, 140, 300, 300, 400, 400)
-"""Between these, the values of a circle's positions are renewed."""
-ENOUGH = 4e-4
-"""A best reply's gain in a round."""
-GRAINS = 255, 255, 32
-"""Chances are rounded to so many parts. The second bets take nearly all the space."""
+"""Lessons come in blocks of these sizes, and a circle's values are renewed after each block."""
+SOLVED_GAIN = 4e-4
+"""A round counts as solved once a best reply gains no more than this."""
+ROUNDING_STEPS = 255, 255, 32
+"""Chances are rounded to this many steps, fewest for second bets, which take most space."""
 LEAST_RELEVANCE = 2e-4
 
 
@@ -32,48 +32,50 @@ class Solved(NamedTuple):
 
 
 def circles(most: int) -> Iterator[list[list[Buttons]]]:
-    """By the buttons in all. A miss can leave the same buttons with another holder of the token,
-    so the positions of such a circle depend on each other.
+    """Yield the circles of positions for each total of buttons, from the smallest total up.
+
+    A circle is the same buttons with each holder of the token. A miss can lead from one of its
+    positions to another, so their values depend on each other.
     """
     every = list(product(range(1, most + 1), repeat=3))
     for total in range(3, 3 * most + 1):
-        found = {frozenset(own[at:] + own[:at] for at in PLAYERS) for own in every}
+        found = {frozenset(buttons[at:] + buttons[:at] for at in PLAYERS) for buttons in every}
         yield sorted(sorted(circle) for circle in found if sum(min(circle)) == total)
 
 
 def _rounded(solver: Solver, policies: list[Plan]) -> list[Plan]:
-    weights = [Plan(*map(np.round, map(np.multiply, own, GRAINS))) for own in policies]
+    weights = [Plan(*map(np.round, map(np.multiply, plan, ROUNDING_STEPS))) for plan in policies]
     rounded = solver.policies(weights)
-    for player, own in enumerate(weights):
-        own.second[:] *= relevance(rounded, player)[:, None] > LEAST_RELEVANCE
+    for player, plan in enumerate(weights):
+        plan.second[:] *= relevance(rounded, player)[:, None] > LEAST_RELEVANCE
     return weights
 
 
 def _decisions(solver: Solver, weights: list[Plan]) -> Iterator[tuple[Array, Array]]:
-    """Their keys and their weights, by step."""
+    """Yield the keys and the weights of the decisions at each step."""
     for step, (bets, holes) in enumerate(solver.steps):
-        own = weights[step % 3][1 + step // 3].transpose(2, 1, 0)
+        by_node = weights[step % 3][1 + step // 3].transpose(2, 1, 0)
         rows = np.zeros((len(bets), trio.NO_BET + 1, 4), np.uint8)
-        np.add.at(rows, (np.arange(len(bets))[:, None], holes.T), own.astype(np.uint8))
+        np.add.at(rows, (np.arange(len(bets))[:, None], holes.T), by_node.astype(np.uint8))
         is_kept = rows.any(axis=1) & (len(holes) > 1)
         keys = trio.keys(np.array([solver.buttons]), bets, step)
         yield keys[is_kept], rows.transpose(0, 2, 1)[is_kept]
 
 
 def solve(circle: list[Buttons], values: Array, effort: float) -> list[Solved]:
-    """`values` are tabulated, and final for fewer buttons."""
+    """Solve the positions of one circle. The tabulated `values` are final for fewer buttons."""
     outcomes, solvers = Outcomes(3, {3: values}), [Solver(buttons) for buttons in circle]
     best = {solver: solver.average() for solver in solvers}
     for lessons, solver in product(LESSONS, solvers):
         solver.price(outcomes)
-        if solver.gain(best[solver]) > ENOUGH:
+        if solver.gain(best[solver]) > SOLVED_GAIN:
             solver.learn(max(1, round(effort * lessons)))
             best[solver] = min(solver.average(), best[solver], key=solver.gain)
         outcomes.correct(0, np.array(solver.buttons), solver.values(best[solver]))
     found = []
     for solver, policies in best.items():
         keys, weights = map(np.concatenate, zip(*_decisions(solver, _rounded(solver, policies))))
-        dials = np.array([own.dial.ravel() for own in policies])
+        dials = np.array([plan.dial.ravel() for plan in policies])
         found.append(Solved(solver.values(policies), dials, keys, weights))
     return found
 
@@ -90,7 +92,7 @@ def solve_all(
     for level in circles(most):
         paths = [folder / f"{''.join(map(str, circle[0]))}.pickle" for circle in level]
         futures = [
-            pool.submit(kept, path, solve, circle, values.copy(), effort)
+            pool.submit(checkpointed, path, solve, circle, values.copy(), effort)
             for path, circle in zip(paths, level)
         ]
         for circle, future in zip(level, futures):
@@ -99,11 +101,11 @@ def solve_all(
                 values[0, *where], dials[where] = solved.values, solved.dials
                 parts.append(solved)
         say(f"trio: {sum(buttons)} buttons of {3 * most}")
-    keys = np.concatenate([own.keys for own in parts])
+    keys = np.concatenate([part.keys for part in parts])
     order = keys.argsort()
     return {
         "values": values[0, :most, :most, :most],
         "dials": dials.astype(np.float32),
         "gaps": np.diff(keys[order], prepend=np.int32(0)),
-        "weights": np.concatenate([own.weights for own in parts])[order],
+        "weights": np.concatenate([part.weights for part in parts])[order],
     }

@@ -1,4 +1,4 @@
-"""What a game is to Arena. Each bundled game has a folder here."""
+"""This package defines what a game is to Arena, and has a folder for each bundled game."""
 
 from arena.games.interface import Encoding, Game, Judge, Piece, Row, Scene, Tell
 from arena.games.simulation import Simulation

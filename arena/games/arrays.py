@@ -1,4 +1,7 @@
-"""Thousands of games at once, in NumPy. The plain engine stays the definition of the rules."""
+"""This module is the base of the array engines, which play thousands of games at once in NumPy.
+
+A game's plain engine stays the definition of its rules.
+"""
 
 import random
 from abc import ABC, abstractmethod
@@ -13,9 +16,9 @@ from arena.games.state import OVER, IllegalMoveError, State
 
 Array = NDArray[Any]
 Dice = Callable[[Array], Array]
-"""For each of these games, a uniform number from 0 up to 1."""
+"""A Dice takes the indices of some games, and returns a uniform number from 0 up to 1 for each."""
 Policy = Callable[[Array, Array], Any]
-"""From observations and masks, a row for each game, to an action for each."""
+"""A Policy takes observations and masks, with a row for each game, and returns their actions."""
 
 _HALF = 15
 _LOW_HALF = (1 << _HALF) - 1
@@ -27,28 +30,29 @@ def dice_from(rng: np.random.Generator) -> Dice:
 
 @cache
 def _set_bits() -> Array:
-    """[15 bits, n]: the place of the nth bit that is set."""
+    """Return a table whose cell `16 * number + n` is the place of that number's nth set bit."""
     is_set = np.arange(1 << _HALF)[:, None] >> np.arange(_HALF + 1) & 1
     return np.argsort(1 - is_set, axis=1, kind="stable").astype(np.int8).ravel()
 
 
 def bits_of(numbers: Array, count: int) -> Array:
-    """[number, place]: whether that bit is set."""
+    """Return the lowest `count` bits of each number, as a row of booleans."""
     octets = numbers.astype("<u4").view(np.uint8)
     return np.unpackbits(octets, bitorder="little").reshape(-1, 32)[:, :count].view(bool)
 
 
 def ranks_by(merits: Array) -> Array:
-    """[game, seat]: places from 1, highest merit first."""
+    """Return places from 1, by game and seat. The highest merit comes first."""
     ranks: Array = 1 + (merits[:, None, :] > merits[:, :, None]).sum(axis=2)
     return ranks
 
 
 class GameArrays(ABC):
-    """Every method takes `games`, an array of different indices, and works on those alone.
+    """A GameArrays holds many games with the same rules, and steps them together.
 
+    Every method takes `games`, an array of different indices, and works on those games alone. An
+    action is an index into the encoding's `actions`. Chance steps are taken as they fall due.
     Subsets are picked with `compress` and tables read with `take`, which are quicker than brackets.
-    An action is an index into the encoding's `actions`. Chance steps are taken as they fall due.
     """
 
     def __init__(self, count: int, players: int, actions: Sequence[str]) -> None:
@@ -56,25 +60,25 @@ class GameArrays(ABC):
         self.players, self.actions = players, actions
         self.all = np.arange(count)
         self.seat = np.full(count, OVER)
-        """Who is to move, or `OVER`."""
+        """Each game has the seat that is to move, or `OVER`."""
         self.legal = np.zeros(count, np.int32)
-        """A bit for each legal action."""
+        """Each game has a number with a bit set for each legal action."""
 
     @abstractmethod
     def start(self, games: Array, dice: Dice) -> None:
-        """Begin them anew."""
+        """Put these games at their start."""
 
     @abstractmethod
     def load(self, games: Array, view: Any, dice: Dice) -> None:
-        """Bring them all to this view. What it hides is drawn for each."""
+        """Bring all these games to one view. What the view hides is drawn for each game."""
 
     @abstractmethod
     def step(self, games: Array, actions: Array, dice: Dice) -> None:
-        """Make a move in each. They must be legal."""
+        """Take one action in each of these games. The actions must be legal."""
 
     @abstractmethod
     def observe(self, games: Array, full: bool = False) -> Array:
-        """For the seats that are to move, what the encoding gives."""
+        """Return the encoding's numbers for the seat to move, with a row for each game."""
 
     @abstractmethod
     def scores(self, games: Array) -> Array: ...
@@ -87,14 +91,14 @@ class GameArrays(ABC):
 
     @abstractmethod
     def state(self, game: int) -> State:
-        """One of them, in the plain engine."""
+        """Return one game as a state of the plain engine."""
 
     def _at(self, games: Array) -> Array | slice:
-        """The same games. If they are all, as an index that copies nothing."""
+        """Return an index for these games. For all games it is a slice, which copies nothing."""
         return slice(None) if games is self.all else games
 
     def masks(self, games: Array) -> Array:
-        """[game, action]: whether it is legal."""
+        """Return, by game and action, whether the action is legal."""
         return bits_of(self.legal[self._at(games)], len(self.actions))
 
     def are_legal(self, games: Array, actions: Array) -> Array:
@@ -103,7 +107,7 @@ class GameArrays(ABC):
         return are_legal
 
     def random_actions(self, games: Array, rng: np.random.Generator) -> Array:
-        """Each drawn evenly from the legal ones."""
+        """Return an action for each game, drawn evenly from its legal ones."""
         legal = self.legal[self._at(games)]
         nth = (rng.random(len(games)) * np.bitwise_count(legal)).astype(np.int32)
         in_low_half = np.bitwise_count(legal & _LOW_HALF)
@@ -113,10 +117,12 @@ class GameArrays(ABC):
         return np.add(_set_bits().take(cell), skipped, dtype=np.intp)  # type: ignore[no-any-return]
 
     def by_policy(self, games: Array, policy: Policy, full: bool = False) -> Array:
-        """Its actions, checked."""
+        """Return the policy's action for each game. Raise IllegalMoveError if one is not legal."""
         actions = np.asarray(policy(self.observe(games, full), self.masks(games)))
         if actions.shape != games.shape or actions.dtype.kind not in "iu":
-            raise IllegalMoveError(f"a policy must return {len(games)} whole numbers, one a row")
+            raise IllegalMoveError(
+                f"a policy must return {len(games)} whole numbers, one for each row"
+            )
         if not self.are_legal(games, actions := actions.astype(np.intp)).all():
             raise IllegalMoveError("a policy has chosen an action that its mask rules out")
         return actions
@@ -130,7 +136,10 @@ def play_out(
     moves: Sequence[str] | None,
     policy: Policy | None,
 ) -> dict[Any, Array]:
-    """What both toolboxes' `playouts` do."""
+    """Play `games` games from a view after each of `moves`, and return their ranks by move.
+
+    `make` builds an array engine for a number of games. Later moves are the policy's, or random.
+    """
     moves = view.moves if moves is None else moves
     if illegal := [move for move in moves if move not in view.moves]:
         raise IllegalMoveError(f"{illegal[0]!r} is not a legal move")

@@ -1,4 +1,4 @@
-"""The games that come with Arena."""
+"""This module lists the games that come with Arena."""
 
 from arena.games.grabby.game import Grabby
 from arena.games.heckmeck.game import Heckmeck

@@ -1,4 +1,4 @@
-"""The interface that every game implements."""
+"""This module defines the interface that every game implements, and its optional parts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -15,28 +15,28 @@ if TYPE_CHECKING:
 
 
 def share_ahead(ranks: Sequence[int], seat: int) -> float:
-    """The share of its opponents that a seat finished ahead of. Level counts half."""
+    """Return the share of its opponents that a seat finished ahead of. A tie counts half."""
     balance = sum((ranks[seat] < other) - (ranks[seat] > other) for other in ranks)
     return 0.5 + balance / 2 / (len(ranks) - 1)
 
 
 Goal = Literal["first", "places"]
-"""What a player is after: to win, or to finish ahead of as many as possible, which Elo counts."""
+"""A player's goal is to win, or to finish ahead of as many as possible, which Elo counts."""
 
 
 AIMS: dict[Goal, str] = {"first": "to win", "places": "to finish ahead"}
-"""As in "the chance to win"."""
+"""These words complete the phrase "the chance ..." for each goal."""
 
 
 def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
-    """By seat, from 0 to 1. A shared first place counts as a part."""
+    """Return how far each seat reached the goal, from 0 to 1. Joint winners share the 1."""
     if goal == "places":
         return [share_ahead(ranks, seat) for seat in range(len(ranks))]
     return [(place == 1) / ranks.count(1) for place in ranks]
 
 
 class Piece(NamedTuple):
-    """One thing on the table. The terminal and the report know how each shape looks."""
+    """A Piece is one thing on the table. The terminal and the report know how each shape looks."""
 
     shape: Literal["text", "tile", "die", "hole", "button", "dial"]
     text: str
@@ -46,7 +46,7 @@ class Piece(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A line of a drawing. With a `seat`, the name of its bot is shown too."""
+    """A Row is one line of a drawing. If it has a `seat`, that player's name is shown too."""
 
     label: str
     pieces: tuple[Piece, ...]
@@ -54,18 +54,22 @@ class Row(NamedTuple):
 
 
 class Scene(NamedTuple):
-    """A drawing of what a step has just done."""
+    """A Scene is a drawing of what a step has just done."""
 
     rows: Sequence[Row]
     ends_turn: bool = False
     event: str = ""
-    """A word for a step that matters, such as "Bust"."""
+    """A step that matters is named by one word, such as "Bust"."""
     marked: Collection[tuple[int, int]] = ()
-    """The pieces to point out, by row and place."""
+    """These pieces are pointed out. Each is given by its row and its place in that row."""
 
 
 class Encoding(NamedTuple):
-    """A game as numbers: every move there can be, and views as `size` values from 0 to 1."""
+    """An Encoding is a game as numbers, for reinforcement learning.
+
+    `actions` lists every move that there can be. `observe` turns a view into `size` values from 0
+    to 1.
+    """
 
     actions: Sequence[str]
     size: int
@@ -73,55 +77,65 @@ class Encoding(NamedTuple):
 
 
 History = Iterable[tuple[Any, Step]]
-"""Each step of a game with the state before it."""
+"""A History gives each step of a game together with the state before it."""
 
 
 class Tell(NamedTuple):
-    """Something that opponents can read from a bot's play. Both figures are from 0 to 1."""
+    """A Tell is something that opponents can read from a bot's play. Its rates are from 0 to 1."""
 
     name: str
     words: str
     rate: float
     baseline: float
-    """The rate against a bot that gives nothing away."""
+    """This is the rate against a bot that gives nothing away."""
 
 
 class Judge(ABC):
-    """For one number of players and one set of rules. It is asked about many states at once."""
+    """A Judge says how the players stand, and what each move is worth.
+
+    It is made for one number of players and one set of rules, and is asked about many states at
+    once.
+    """
 
     goal: Goal = "first"
-    """With "places", each chance here is that of finishing ahead of an opponent, not of winning."""
+    """With "places", every chance is that of finishing ahead of an opponent, not of winning."""
 
     @abstractmethod
     def chances(self, states: Sequence[Any]) -> Iterable[Sequence[float] | None]:
-        """For each state, every seat's chance to win from what all can see; or None."""
+        """For each state, give every seat's chance to win, or None if that is not known.
+
+        Only what all players can see may count.
+        """
 
     @abstractmethod
     def values(self, states: Sequence[Any]) -> Iterable[Sequence[float] | None]:
-        """For each state with a seat to move, its chance to win after each legal move; or None.
+        """For each state, give the mover's chance to win after each legal move, or None.
 
-        Only what that seat can see may count.
+        Each state has a seat to move, and only what that seat can see may count.
         """
 
     def mistake(self, state: Any, values: Sequence[float], played: str) -> str:
-        """What was wrong with a move that is not the best, as in "stops too early"."""
+        """Say what was wrong with a move that is not the best, as in "stops too early"."""
         return "misses a better move"
 
     def tells(self, games: Iterable[tuple[History, int]]) -> Sequence[Tell]:
-        """From one bot's games, each with its seat."""
+        """Return what opponents can read from a bot. Each game comes with the bot's seat in it."""
         return ()
 
 
 class Game(ABC):
-    """The rules of one game. Only the attributes without a default and `start` are required."""
+    """A Game holds the rules of one game.
+
+    A subclass must define `start` and the attributes that have no default. The rest is optional.
+    """
 
     name: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]] = ()
     players: ClassVar[range]
     Rules: ClassVar[type[msgspec.Struct]]
-    """The options, as a frozen struct in which every field has a default."""
+    """The game's options are a frozen struct in which every field has a default."""
     View: ClassVar[type[msgspec.Struct]]
-    """A frozen struct of immutable fields, `seat` and `moves` among them."""
+    """A view is a frozen struct of immutable fields, which include `seat` and `moves`."""
     starter: ClassVar[str] = "return self.rng.choice(view.moves)"
     """This is the body of `move` in the bot that `arena new` writes."""
     champion: ClassVar[str] = "champion"
@@ -136,10 +150,10 @@ class Game(ABC):
 
     @abstractmethod
     def start(self, players: int, rules: Any) -> State:
-        """A new game."""
+        """Return the state in which a new game begins."""
 
     def draw(self, state: Any, viewer: int | None) -> list[Row]:
-        """The position as the seat `viewer` sees it or, for None, with nothing hidden."""
+        """Draw the position as the seat `viewer` sees it. If `viewer` is None, hide nothing."""
         shown = {"scores": list(state.scores())}
         if state.seat >= 0 and viewer in (None, state.seat):
             shown = msgspec.structs.asdict(state.view()) | shown
@@ -147,28 +161,28 @@ class Game(ABC):
         return [Row(field, (Piece("text", str(value)),)) for field, value in shown.items()]
 
     def scene(self, before: Any, step: Step, after: Any, viewer: int | None) -> Scene:
-        """For the browser, where the end of a turn should be seen before the table is cleared."""
+        """Draw what a step did, so that a browser can show a turn's end before the next begins."""
         return Scene(self.draw(after, viewer), ends_turn=after.seat not in (step.seat, CHANCE))
 
     def label(self, view: Any, move: Any) -> str:
-        """A legal move in words, for a button."""
+        """Return a legal move in words, for a button."""
         return str(move)
 
     def narrate(self, before: Any, step: Step, viewer: int | None) -> tuple[int | None, str]:
-        """Whose step it was, if anyone's, and what happened, in words fit for `viewer`.
+        """Return the seat that a step belongs to, if any, and what `viewer` saw happen.
 
-        "seat 2" is shown as that player's name.
+        Words such as "seat 2" are shown as that player's name.
         """
         if step.seat == CHANCE:
             return None, f"Chance: {' '.join(map(str, step.chance))}"
         return step.seat, f"plays {step.move}"
 
     def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
-        """Yield (seat, figure, whether it happened) at each occasion; the report shows rates."""
+        """Yield (seat, figure, whether it happened) at each occasion. The report shows rates."""
         return ()
 
     def luck(self, history: History, players: int) -> Sequence[float]:
-        """By how much chance raised each seat's share of opponents beaten.
+        """Return by how much chance raised each seat's share of opponents beaten.
 
         The expectation must be exactly zero, however the bots play.
         """
@@ -179,27 +193,30 @@ class Game(ABC):
         return type(self).luck is not Game.luck
 
     def judge(self, players: int, rules: Any) -> Judge | None:
-        """The engine behind `arena analyse`, and behind the chances in replays."""
+        """Return the Judge behind `arena analyse` and the chances in replays, if there is one."""
         return None
 
     def encoding(self, players: int, rules: Any) -> Encoding | None:
-        """The game for reinforcement learning."""
+        """Return the game as numbers for reinforcement learning, if it offers that."""
         return None
 
     def full_encoding(self, players: int, rules: Any) -> Encoding | None:
-        """The same numbers, followed by any that `encoding` leaves out."""
+        """Return an encoding with the numbers of `encoding`, followed by any that it leaves out."""
         return self.encoding(players, rules)
 
     def arrays(self, count: int, players: int, rules: Any) -> "GameArrays | None":
-        """So many games at once, with the actions and observations of the encodings."""
+        """Return an engine that plays `count` games at once, if the game has one.
+
+        Its actions and observations are those of the encodings.
+        """
         return None
 
     def pack(self, states: Sequence[Any]) -> bytes:
-        """The states' views, for a Python bot in another process. Override only for speed."""
+        """Encode the states' views for a Python bot in another process. Override only for speed."""
         return msgspec.msgpack.encode([state.view() for state in states], enc_hook=str)
 
     def unpack(self, data: bytes) -> list[Any]:
-        """The views that `pack` was given."""
+        """Return the views that `pack` encoded."""
         return self._views.decode(data)
 
     def _state_at(self, view: Any, rules: Any) -> Any:

@@ -1,4 +1,4 @@
-"""A cache for objects that are told apart by identity."""
+"""This module provides a cache for objects that are told apart by identity."""
 
 from collections.abc import Callable, Hashable
 from functools import cache, wraps
@@ -9,7 +9,7 @@ Args = TypeVarTuple("Args")
 
 
 def interned(make: Callable[[*Args], T]) -> Callable[[*Args], T]:
-    """Like `functools.cache`, but threads that ask at once all get the object that was done first.
+    """Cache a function's results, so that even threads that ask at once get the same object.
 
     There is no lock, which a fork could inherit while it is held.
     """

@@ -1,4 +1,4 @@
-"""The base of the bundled games' moves."""
+"""This module holds what the moves of the bundled games have in common."""
 
 from collections.abc import Iterable, Mapping
 from typing import NoReturn, Self, TypeVar
@@ -7,7 +7,7 @@ M = TypeVar("M")
 
 
 class FrozenText(str):
-    """Text with named fields that cannot be changed."""
+    """A FrozenText is a string with named fields that cannot be changed."""
 
     __slots__ = ()
 

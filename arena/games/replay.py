@@ -1,4 +1,4 @@
-"""A game again from its deal's seed and the choices made."""
+"""This module plays a game again from its deal's seed and the choices that were made."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
@@ -11,7 +11,7 @@ EIGHT_NUMBERS = Struct("<8Q").unpack
 
 
 def deal_luck(seed: bytes) -> Luck:
-    """The luck of one deal. What it gives for a seed is the same in every release."""
+    """Return the luck of one deal. A seed gives the same luck in every release."""
 
     def luck(seat: int, turn: int, part: int = 0, /) -> Sequence[int]:
         return EIGHT_NUMBERS(blake2b(seed + _KEY(seat, turn, part)).digest())
@@ -33,7 +33,7 @@ def steps(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[Step]:
 
 
 def history(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[tuple[State, Step]]:
-    """As `steps`, each with a copy of the state before it."""
+    """Play `state` forward, yielding each step together with a copy of the state before it."""
     return with_state_before(state, steps(state, seed, choices))
 
 

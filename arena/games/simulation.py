@@ -1,4 +1,4 @@
-"""A game that a bot can copy and play forward."""
+"""This module lets a bot copy a game and play it forward."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from arena.games.state import CHANCE, OVER, State
 
 
 class Simulation:
-    """A game in the bot's imagination. Dice are rolled from `rng` as they fall due."""
+    """A Simulation is a game in which a bot tries moves. Dice are rolled from `rng` when due."""
 
     __slots__ = ("_rng", "_state")
 
@@ -31,7 +31,7 @@ class Simulation:
         return self._state.moves
 
     def view(self) -> Any:
-        """What the seat to move sees."""
+        """Return what the seat to move sees."""
         return self._state.view()
 
     def play(self, move: str) -> None:

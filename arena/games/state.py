@@ -10,29 +10,29 @@ OVER: Final = -2
 
 
 class IllegalMoveError(ValueError):
-    """The move is not among the legal ones. The state is unchanged."""
+    """A move was not among the legal ones, and has left the state unchanged."""
 
 
 class Luck(Protocol):
-    """A deal's supply of chance."""
+    """A Luck is one deal's supply of chance."""
 
     def __call__(self, seat: int, turn: int, part: int = 0, /) -> Sequence[int]:
-        """Eight uniform 64-bit numbers. A turn that needs more asks for the next `part`."""
+        """Return eight uniform 64-bit numbers. A turn that needs more asks for the next `part`."""
 
 
 class State(ABC):
-    """A game in progress, changed in place."""
+    """A State is a game in progress. Moves and chance steps change it in place."""
 
     __slots__ = ()
 
     seat: int
-    """Who moves next: a seat, `CHANCE` or `OVER`."""
+    """This is the seat that moves next, or else `CHANCE` or `OVER`."""
     moves: tuple[Any, ...]
-    """That seat's legal moves: strings, or instances of a subclass with named fields."""
+    """The legal moves are strings, or instances of a subclass of `str` with named fields."""
 
     @abstractmethod
     def view(self) -> Any:
-        """What the seat to move may see, as the game's `View`."""
+        """Return what the seat to move may see, as the game's `View`."""
 
     @abstractmethod
     def apply(self, move: str) -> None:
@@ -40,14 +40,17 @@ class State(ABC):
 
     @abstractmethod
     def scores(self) -> Sequence[float]:
-        """Each seat's score as the game stands."""
+        """Return each seat's score as the game stands."""
 
     def ranks(self) -> list[int]:
-        """Each seat's place as the game stands."""
+        """Return each seat's place as the game stands."""
         return rank(self.scores())
 
     def stopped_at_cap(self) -> bool:
-        """Of a game that is over: whether a limit on its length ended it, and not its rules."""
+        """Say whether a limit on its length ended this game, rather than its rules.
+
+        Only a game that is over is asked.
+        """
         return False
 
     def chance(self, luck: Luck) -> Sequence[int]:
@@ -59,13 +62,13 @@ class State(ABC):
 
 
 def rank(merits: Sequence[Any]) -> list[int]:
-    """Places from 1, highest merit first; equals share a place and the next is skipped."""
+    """Return places from 1, highest merit first. Equals share a place, and the next is skipped."""
     best_first = sorted(merits, reverse=True)
     return [best_first.index(merit) + 1 for merit in merits]
 
 
 class Step(NamedTuple):
-    """A seat's move or, where `seat` is `CHANCE`, an outcome."""
+    """A Step is a seat's move or, where `seat` is `CHANCE`, an outcome of chance."""
 
     seat: int
     move: Any = None

@@ -1,4 +1,4 @@
-"""The position that a learner is left with when a game is stopped at its cap."""
+"""This module finds the position that a learner is left with when a game stops at its cap."""
 
 from functools import singledispatch
 from typing import Any, cast

@@ -1,1 +1,1 @@
-"""Hook specs, the `Bot` base class, and installed packages."""
+"""This package holds the hook specs and the `Bot` base class, and finds installed plugins."""

@@ -1,19 +1,19 @@
-"""The base class of Python bots."""
+"""This module defines the base class of Python bots."""
 
 import random
 from typing import Any, ClassVar
 
 
 class Bot:
-    """One instance plays one game. A config's `params` arrive as keyword arguments."""
+    """A Bot instance plays one game. A config's `params` arrive as keyword arguments."""
 
     name: ClassVar[str] = ""
-    """Default: the submission's name."""
+    """A bot that sets no name is called after its submission."""
     game: ClassVar[str] = ""
     rng: random.Random
-    """The one source of randomness that repeats. Ready in `__init__`."""
+    """This is the only source of randomness that repeats from a seed. It is ready in `__init__`."""
     rules: Any
-    """The game's options. Ready in `__init__`."""
+    """These are the game's options. They are ready in `__init__`."""
 
     @classmethod
     def prepare(cls, rules: Any, players: int) -> None:

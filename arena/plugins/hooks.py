@@ -1,4 +1,4 @@
-"""The hooks through which bots and games reach Arena."""
+"""This module defines the hooks through which bots and games reach Arena."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -26,13 +26,13 @@ class Hooks:
     def arena_games(self) -> Iterable[type[Game]]:
         """Return the plugin's games: subclasses of `arena.games.Game`.
 
-        Only installed packages are asked, because a game runs beside the dice.
+        Only installed packages are asked, because a game runs unsandboxed and sees the deals.
         """
         raise NotImplementedError
 
 
 def call(plugin: object, hook: str) -> list[Any] | None:
-    """The plugin's answers to a hook, or None if it does not implement it."""
+    """Return the plugin's answers to a hook, or None if it does not implement the hook."""
     manager = pluggy.PluginManager("arena")
     manager.add_hookspecs(Hooks)
     manager.register(plugin)

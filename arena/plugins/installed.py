@@ -1,4 +1,4 @@
-"""Games, and the packages that register with the `arena` entry point."""
+"""This module finds the games, and the packages that register with the `arena` entry point."""
 
 import importlib.util
 import re
@@ -18,13 +18,13 @@ from arena.plugins import hooks
 class EntryPoint(NamedTuple):
     name: str
     target: str
-    """The module that has the hooks."""
+    """This names the module that has the hooks."""
     path: Path | None
 
 
 @cache
 def entry_points() -> tuple[EntryPoint, ...]:
-    """Nothing is imported."""
+    """Return the `arena` entry points of the installed packages, without importing any of them."""
     from importlib import metadata
 
     found = {}
@@ -34,7 +34,7 @@ def entry_points() -> tuple[EntryPoint, ...]:
 
 
 def package_path(entry_point: str) -> Path | None:
-    """The folder or file of an entry point's top-level package."""
+    """Return the folder or file of an entry point's top-level package."""
     spec = importlib.util.find_spec(re.split(r"[.:\s]", entry_point)[0])
     place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
     return Path(place).resolve() if place else None
@@ -63,7 +63,7 @@ def _installed_games() -> tuple[list[Game], list[str]]:
 
 
 def all_games() -> Iterator[Game]:
-    """The bundled games first, so that naming one of them imports no package."""
+    """Yield every game. The bundled ones come first, so that finding one imports no package."""
     yield from _bundled_games()
     yield from _installed_games()[0]
 

@@ -4,8 +4,9 @@ from arena.games.grabby import Move, Rules, View, equilibrium, likelihoods, make
 from .tells import Tells
 
 SURE = 30
-"""An opponent is predictable once their moves fit a simple style so many times better than the
-equilibrium. One who plays the equilibrium is taken for that in at most one game of so many.
+"""An opponent counts as predictable once a simple style explains their moves this many times better
+than the equilibrium does. A player of the equilibrium is mistaken for predictable in at most one
+game of this many.
 """
 
 
@@ -17,31 +18,32 @@ class Champion(arena.Bot):
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        for left in range(2, players + 1):  # loads the tables, once for all games
+        for left in range(2, players + 1):  # This loads the tables, once for all games.
             equilibrium(make_view(buttons=[2] * left), rules)
 
     def __init__(self) -> None:
         self.tells: Tells | None = None
         self.before: View | None = None
         self.evidence: dict[int, float] = {}
-        self.leans = False
+        self.exploits = False
 
     def move(self, view: View) -> Move:
         left = sum(map(bool, view.buttons))
         if view.phase == "remove":
-            if self.leans and left > 3:  # in such a crowd, whoever is put out is a place gained
+            if self.exploits and left > 3:
+                # Among so many, each player who is put out is a place gained.
                 victims = view.moves[:-1]
                 return min(victims, key=lambda move: (view.buttons[move.number], self.rng.random()))
         elif left > 2:
             self.tells = self.tells or Tells(len(view.buttons))
             if view.phase == "dial":
                 self.learn(view, self.tells)
-            if self.leans:
-                return self.lean(view, self.tells)
+            if self.exploits:
+                return self.exploit(view, self.tells)
         return self.rng.choices(view.moves, list(equilibrium(view, self.rules).values()))[0]
 
-    def lean(self, view: View, tells: Tells) -> Move:
-        if view.phase == "dial":  # the extremes move the sum furthest from where others expect it
+    def exploit(self, view: View, tells: Tells) -> Move:
+        if view.phase == "dial":  # The extremes move the sum furthest from where others expect it.
             return self.rng.choices(view.moves, (4, 1, 1, 4))[0]
         odds = sum_odds(view, tells.beliefs(view))
         bets = [move for move in view.moves if move.action == "bet"]
@@ -52,13 +54,13 @@ class Champion(arena.Bot):
         if not (before and view.last):
             return
         by_style = tells.learn(before, view.last)
-        if self.leans:
+        if self.exploits:
             return
         for seat, chance in likelihoods(before, view.last, self.rules).items():
             if seat != view.seat and (so_far := self.evidence.get(seat, 1.0)) < SURE:
                 self.evidence[seat] = so_far * by_style[seat] / max(chance, 1e-12)
-        # Not for one alone, who could feign a style and then gain by the champion's answer.
-        self.leans = sum(own >= SURE for own in self.evidence.values()) > 1
+        # One predictable opponent is not enough: they could feign a style and gain by the answer.
+        self.exploits = sum(ratio >= SURE for ratio in self.evidence.values()) > 1
 
 
 @arena.hookimpl

@@ -1,4 +1,4 @@
-"""What each opponent's bets give away about their dial, learnt during one game."""
+"""This module learns, during one game, what each opponent's bets give away about their dial."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from arena.games.grabby import Round, View
 
 Array = NDArray[Any]
-# A style of betting: how much of its own dial a bet shows, how far it trusts the others' first
-# bets, how widely it scatters, and how common the style is thought to be.
+# Each row is a style of betting. It says how much of the dial a bet shows, how far it trusts the
+# others' first bets, how widely it scatters, and how common the style is thought to be.
 SHOWS, TRUSTS, SCATTER, COMMON = np.array(
     [
         (1, 0, 0.5, 0.25),
@@ -22,25 +22,28 @@ SHOWS, TRUSTS, SCATTER, COMMON = np.array(
     ]
 ).T
 PASSES = 0.02
-_OWN = SHOWS[:, None] * (np.arange(4) - 1.5)
+_DIAL_SHIFT = SHOWS[:, None] * (np.arange(4) - 1.5)
 
 
 @lru_cache(2048)
 def _liking(players: int, told: float) -> Array:
-    """[style, dial, hole], once the others' first bets have `told` so much over the middle."""
-    aim = 1.5 * players + _OWN + told * TRUSTS[:, None]
+    """Return the weight of each bet, by style, dial and hole.
+
+    `told` is how far above the middle the others' first bets suggest that the sum lies.
+    """
+    aim = 1.5 * players + _DIAL_SHIFT + told * TRUSTS[:, None]
     off = np.abs(np.arange(3 * players + 1) - aim[..., None]) / SCATTER[:, None, None]
     liking: Array = np.exp(-off * np.minimum(off, 4) / 2)
     return liking
 
 
 class _Bets(NamedTuple):
-    """A round's bets, as placed."""
+    """These are the bets of a round, in the order in which they were placed."""
 
     seats: list[int]
     nths: list[int]
     chances: Array
-    """[bet, style, dial]"""
+    """Each bet has its chance under every style and dial."""
 
     @classmethod
     def of(cls, order: list[int], bets: tuple[tuple[int, ...], ...]) -> Self:
@@ -71,7 +74,7 @@ class Tells:
         self._style = np.tile(COMMON, (players, 2, 1))
 
     def learn(self, before: View, shown: Round) -> dict[int, float]:
-        """From the round that began with this view. By seat, how likely its moves had seemed."""
+        """Learn from the round that began at `before`. Return how likely each seat's moves were."""
         order, seemed, dialled = round_order(before), {}, self._dialled.tolist()
         for seat in order:
             seemed[seat] = dialled[seat][shown.dials[seat]] / sum(dialled[seat])
@@ -88,7 +91,7 @@ class Tells:
         return seemed
 
     def beliefs(self, view: View) -> dict[int, list[float]]:
-        """By seat, the chance of each dial."""
+        """Return, for each seat, the chance of each dial."""
         odds = self._dialled.copy()
         if any(view.bets):
             seats, nths, chances = _Bets.of(round_order(view), view.bets)

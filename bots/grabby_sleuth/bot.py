@@ -14,7 +14,7 @@ class Sleuth(arena.Bot):
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        equilibrium(make_view(), rules)  # loads the tables, once for all games
+        equilibrium(make_view(), rules)  # This loads the tables, once for all games.
 
     def __init__(self) -> None:
         self.tells: Tells | None = None
@@ -46,7 +46,7 @@ class Sleuth(arena.Bot):
         return max(bets, key=lambda move: (round(odds[move.number], 9), self.rng.random()))
 
     def victim(self, view: View) -> Move:
-        """The leader; but in a crowd the weakest, since each one put out is a place gained."""
+        """Choose the leader or, among four or more, the weakest, whose exit is a place gained."""
         options = [move for move in view.moves if move.action == "remove"]
         sign = -1 if len(options) > 2 else 1
         return max(options, key=lambda move: (sign * view.buttons[move.number], self.rng.random()))

@@ -1,4 +1,4 @@
-"""What each opponent's bets give away about their dial, learnt during one game."""
+"""This module learns, during one game, what each opponent's bets give away about their dial."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from arena.games.grabby import Round, View
 
 Array = NDArray[Any]
-# A style of betting: how much of its own dial a bet shows, how far it trusts the others' first
-# bets, how widely it scatters, and how common the style is thought to be.
+# Each row is a style of betting. It says how much of the dial a bet shows, how far it trusts the
+# others' first bets, how widely it scatters, and how common the style is thought to be.
 SHOWS, TRUSTS, SCATTER, COMMON = np.array(
     [
         (1, 0, 0.5, 0.25),
@@ -21,13 +21,13 @@ SHOWS, TRUSTS, SCATTER, COMMON = np.array(
         (0, 0, 50, 0.1),
     ]
 ).T
-_OWN = SHOWS[:, None] * (np.arange(4) - 1.5)
+_DIAL_SHIFT = SHOWS[:, None] * (np.arange(4) - 1.5)
 
 
 def _likelihoods(
     order: list[int], bets: tuple[tuple[int, ...], ...]
 ) -> Iterator[tuple[int, int, Array]]:
-    """Each bet as placed: the seat, first or second, and its chance by style and dial."""
+    """Yield each bet's seat, whether it is the second, and its chance by style and dial."""
     middle = 1.5 * len(order)
     holes = np.arange(3 * len(order) + 1)
     free = np.ones(len(holes))
@@ -36,7 +36,7 @@ def _likelihoods(
         for seat in order:
             for hole in bets[seat][nth : nth + 1]:
                 told = sum(face_value.values()) - face_value.get(seat, 0)
-                aim = middle + _OWN + told * TRUSTS[:, None]
+                aim = middle + _DIAL_SHIFT + told * TRUSTS[:, None]
                 off = np.abs(holes - aim[..., None]) / SCATTER[:, None, None]
                 liking = np.exp(-off * np.minimum(off, 4) / 2)
                 yield seat, nth, 0.98 * liking[..., hole] / (liking @ free) + 0.02 / free.sum()
@@ -62,12 +62,12 @@ class Tells:
             self._dialled[seat, shown.dials[seat]] += 1
 
     def beliefs(self, view: View) -> dict[int, list[float]]:
-        """By seat, the chance of each dial."""
+        """Return, for each seat, the chance of each dial."""
         odds = self._dialled.copy()
         for seat, nth, likelihood in _likelihoods(round_order(view), view.bets):
             odds[seat] *= self._style[seat, nth] @ likelihood
         return dict(enumerate((odds / odds.sum(axis=1, keepdims=True)).tolist()))
 
     def trust(self, seats: list[int]) -> float:
-        """From 0 to 1, how far these players go by the bets that they see."""
+        """Return how far these players go by the bets that they see, from 0 to 1."""
         return float((self._style[seats] @ TRUSTS).mean())

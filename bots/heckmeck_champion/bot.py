@@ -13,7 +13,7 @@ class Champion(arena.Bot):
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
-        # Loads the networks and builds the solver's tables, once for all games.
+        # This loads the networks and builds the solver's tables, once for all games.
         for goal in ("places", "first"):
             solve_to_win(Position(0, (21, 22), ((),) * players, None), Rules(), goal)
 

@@ -1,9 +1,9 @@
-/* One line of JSON in, one line out. Notes go to stderr, which ends up in the log. */
+/* This bot answers each line of JSON with one line. Notes go to stderr, which ends up in the log. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Where the value of a key starts. That is all the JSON this bot needs to understand. */
+/* Return where the value of a key starts. That is all the JSON this bot needs to understand. */
 static const char *value(const char *line, const char *quoted_key) {
     const char *at = strstr(line, quoted_key) + strlen(quoted_key);
     return at + strspn(at, ": [");

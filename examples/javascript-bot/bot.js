@@ -1,4 +1,5 @@
-// One line of JSON in, one line out. Notes go to console.error, which ends up in the log.
+// This bot answers each line of JSON with one line.
+// Notes go to console.error, which ends up in the log.
 const lines = require("node:readline").createInterface({ input: process.stdin });
 
 function choose({ roll, kept, total, grill, moves }) {

@@ -13,7 +13,7 @@ from policy.network import ACTIONS, Array, activations, features, likings
 import arena.gymnasium
 
 STEPS = int(sys.argv[1]) if sys.argv[1:] else 8000
-GAMES, WIDTH, RATE, CURIOSITY = 1024, 96, 0.003, 0.03
+GAMES, WIDTH, RATE, ENTROPY_WEIGHT = 1024, 96, 0.003, 0.03
 rng = np.random.default_rng(1)
 
 sizes = [features(np.zeros((1, 63))).shape[1], WIDTH, WIDTH, ACTIONS + 1]
@@ -22,17 +22,17 @@ speeds, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
 
 
 def opponent(observations: Array, masks: Array) -> Array:
-    """The learner itself, at its best."""
+    """Return the actions that the learner itself likes best."""
     return np.asarray(likings(activations(layers, observations)[-1], masks).argmax(axis=1))
 
 
 def lead(observations: Array) -> Array:
-    """In worms. Its change teaches sooner than the reward at a game's end would."""
+    """Return the learner's lead in worms. Its change teaches sooner than the final reward would."""
     return np.asarray(40 * (observations[:, 45] - observations[:, 62]))
 
 
 def descend(seen: list[Array], slope: Array, rate: float) -> None:
-    """One step of Adam, given the slope of the loss at the output."""
+    """Take one step of Adam, given the slope of the loss at the output."""
     for at in reversed(range(len(layers))):
         gradient = np.vstack([seen[at].T @ slope, slope.sum(axis=0)])
         slope = slope @ layers[at][:-1].T * (seen[at] > 0)
@@ -61,7 +61,7 @@ for step in range(STEPS):
     logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
     odds = np.exp(logs)
     slope = (odds - np.eye(ACTIONS)[actions]) * surprise[:, None]
-    slope += CURIOSITY * left * odds * (logs - (odds * logs).sum(axis=1, keepdims=True))
+    slope += ENTROPY_WEIGHT * left * odds * (logs - (odds * logs).sum(axis=1, keepdims=True))
     descend(seen, np.column_stack([slope, -surprise / 2]).astype(np.float32), RATE * left)
     now = then
 

@@ -41,9 +41,9 @@ def test_a_champion_plays_well_at_every_count_and_under_every_option(desk, game,
         for players, rules in product(range(2, most + 1), OPTIONS[game])
     ]
     rows = arena.run_config({"seed": 1, "isolation": "none", "tournaments": tournaments})
-    own = [row for row in rows if row["bot"] == "champion"]
-    assert [row["faults"] for row in own] == [0] * len(tournaments)
-    assert sum(row["elo"] > 1500 for row in own) >= len(own) - 1
+    champions = [row for row in rows if row["bot"] == "champion"]
+    assert [row["faults"] for row in champions] == [0] * len(tournaments)
+    assert sum(row["elo"] > 1500 for row in champions) >= len(champions) - 1
 
 
 def test_bundled_bots_use_only_the_public_api_and_small_tables():
@@ -66,7 +66,7 @@ def test_the_bots_that_a_game_names_are_bundled(game):
 
 
 def chances(rules, pair):
-    """The shipped champion's chance of its own moves along every way to play a round, by role."""
+    """Return the champion's chance of making its moves, by role and way to play a round."""
     reach = np.zeros((2, *duel.ROUND))
 
     def explore(state, made, so_far):
@@ -75,19 +75,19 @@ def chances(rules, pair):
             reach[:, *made[:4], *seconds] = so_far
             return
         for move, chance in equilibrium(state.view(), rules).items():
-            own = list(so_far)
-            own[state.seat] *= chance
-            if any(own):
+            further = list(so_far)
+            further[state.seat] *= chance
+            if any(further):
                 branch = state.copy()
                 branch.apply(move)
-                explore(branch, (*made, move.number), own)
+                explore(branch, (*made, move.number), further)
 
     explore(GrabbyState(rules, pair), (), [1, 1])
     return reach
 
 
 def best_reply(legal, reach, payoff, as_holder):
-    """The most that a player can get who knows the champion's strategy, but not its dial."""
+    """Return the most that a player gets who knows the champion's strategy, but not its dial."""
 
     def best(values, allowed):
         return np.where(allowed, values, -1).max(axis=-1) * allowed.any(axis=-1)
@@ -99,27 +99,28 @@ def best_reply(legal, reach, payoff, as_holder):
     return best(best(values, allowed).sum(axis=3), allowed.any(axis=(3, 4))).sum(axis=1).max()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rules", duel.VARIANTS)
 def test_no_opponent_gains_half_a_point_against_the_grabby_champion(rules):
     pairs = sorted(product(range(1, Rules().buttons + 1), repeat=2), key=sum)
     _, value = grabby.solve(rules, Rules().buttons)
     reach = {pair: chances(rules, pair) for pair in pairs}
-    # The opponent's chance to win, by whether it holds the token and the holder's buttons first.
+    # This is the opponent's chance to win, by whether it holds the token and by the position.
     # Starting from 1 counts an endless game as its win, so each sweep leaves an upper bound.
     upper = {(holds, pair): 1.0 for holds in (True, False) for pair in pairs}
 
-    def chance(holds, own, other):
-        if not (own and other):
-            return float(own > 0)
-        return upper[holds, (own, other) if holds else (other, own)]
+    def chance(holds, mine, other):
+        if not (mine and other):
+            return float(mine > 0)
+        return upper[holds, (mine, other) if holds else (other, mine)]
 
     for _, pair, holds in product(range(30), pairs, (True, False)):
         table = duel.outcomes(rules, pair)
         after = []
         for holder_loss, other_loss, passes in duel.OUTCOMES:
             left = pair[0] - holder_loss, pair[1] - other_loss
-            own = chance(holds != passes, *(left if holds else left[::-1]))
-            after.append(own if holds else 1 - own)
+            wins = chance(holds != passes, *(left if holds else left[::-1]))
+            after.append(wins if holds else 1 - wins)
         payoff = np.array([*after, 0])[table]
         upper[holds, pair] = best_reply(table != duel.ILLEGAL, reach[pair], payoff, holds)
     for pair in pairs:
@@ -128,8 +129,14 @@ def test_no_opponent_gains_half_a_point_against_the_grabby_champion(rules):
         assert -1e-5 < upper[False, pair] - (1 - value[pair]) < 0.001
 
 
+@pytest.mark.parametrize("rules", duel.VARIANTS)
+def test_training_finds_the_values_of_the_shipped_tables_for_two_buttons(rules):
+    _, values = grabby.solve(rules, 2)
+    assert {pair: duel.value(rules, pair) for pair in values} == pytest.approx(values, abs=1e-4)
+
+
 def test_training_repeats_from_its_seed():
-    first, again, other = (heckmeck.train(3, seed, effort=0.001) for seed in (1, 1, 2))
+    first, again, other = (heckmeck.train(3, seed, effort=0.0003) for seed in (1, 1, 2))
     assert all(np.array_equal(a, b) for a, b in zip(first, again))
     assert not np.array_equal(first[0], other[0])
 

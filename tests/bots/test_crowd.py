@@ -1,4 +1,4 @@
-"""Grabby's champion among three or more, and what trains and measures it."""
+"""These tests cover Grabby's champion among three or more, and what trains and measures it."""
 
 import os
 import random
@@ -33,7 +33,7 @@ def test_a_round_in_training_ends_as_the_rules_say(players):
         while not state.round and state.phase != "remove":
             state.apply(rng.choice(state.moves))
         bets = [(*holes, none)[nth] for nth in (0, 1) for holes in state.last.bets]
-        start = crowd.Rounds.begin(np.array([crowd.variant(rules)]), np.array([buttons]))
+        start = crowd.CrowdRounds.begin(np.array([crowd.variant(rules)]), np.array([buttons]))
         end, victim = start._replace(bets=np.array([bets])), state.token
         if state.phase == "remove":
             state.apply(move := rng.choice(state.moves))
@@ -45,10 +45,10 @@ def test_a_round_in_training_ends_as_the_rules_say(players):
 
 def test_a_responder_expects_the_victims_that_the_champion_chooses():
     values = values_of({n: crowd.networks(n).values for n in crowd.COUNTS})
-    others = {players: -own for players, own in values.items()}
+    others = {players: -tabulated for players, tabulated in values.items()}
     state = GrabbyState(Rules(), (3, 2, 4, 2))
-    start = crowd.Rounds.begin(np.array([0]), np.array([state.buttons]))
-    while state.phase != "remove":  # all dial 0, and the first bet is on 0
+    start = crowd.CrowdRounds.begin(np.array([0]), np.array([state.buttons]))
+    while state.phase != "remove":  # All dial 0, and the first bet is on 0.
         state.apply(state.moves[0])
     *often, _ = equilibrium(state.view(), state.rules).values()
     outcomes = Outcomes(4, others, hitters=Outcomes(4, values))
@@ -59,20 +59,20 @@ def test_a_responder_expects_the_victims_that_the_champion_chooses():
 
 @pytest.mark.parametrize("players", crowd.COUNTS)
 def test_one_round_has_the_chances_of_many(players):
-    rng, policy = np.random.default_rng(players), crowd.Policy(crowd.networks(players).policy)
+    rng, policy = np.random.default_rng(players), crowd.CrowdPolicy(crowd.networks(players).policy)
     variants, lefts = rng.choice([0, 0, 0, 1, 2, 3], 80), rng.integers(1, 5, (80, players))
     lefts[:20] = rng.integers(1, 9, (20, players))
-    rounds = crowd.Rounds.begin(variants, crowd.within_networks(lefts), float)
-    rounds = rounds.dialled(policy.chances(rounds, rounds.sight()))
+    rounds = crowd.CrowdRounds.begin(variants, crowd.within_networks(lefts), float)
+    rounds = rounds.dialled(policy.chances(rounds, rounds.network_input()))
     for step in range(2 * players):
-        many = policy.chances(rounds, sight := rounds.sight())
+        many = policy.chances(rounds, shown := rounds.network_input())
         for variant, left, bets, wanted in zip(
             variants, lefts.tolist(), rounds.bets.tolist(), many
         ):
             if step < players or left[step - players] > 1:
                 one = crowd_round.step(variant, tuple(left), tuple(bets[:step]))
                 assert one.chances == pytest.approx(wanted, abs=1e-4)
-        odd_too = (many.mean(axis=1) + 0.02) * sight.legal[:, 0]
+        odd_too = (many.mean(axis=1) + 0.02) * shown.legal[:, 0]
         rounds = rounds.after((odd_too * rng.random(odd_too.shape)).argmax(axis=1), many)
 
 
@@ -80,27 +80,28 @@ def test_the_measured_table_plays_as_the_bundled_champion():
     state, table = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), matches.Champions(0)
     table.begin([state])
     for step in range(-4, 8):
-        own = state if step != 7 else None
-        if own:
+        due = state if step != 7 else None
+        if due:
             row = table.dials[0, step] if step < 0 else table.chances[0, state.dials[state.seat]]
             often = equilibrium(state.view(), state.rules)
             assert list(often.values()) == pytest.approx([row[m.number] for m in often], abs=1e-3)
-        (move,) = table.many([own], step)
-        if own:
+        (move,) = table.many([due], step)
+        if due:
             state.apply(move)
         if step >= 0:
             table.watch(np.array([move.number % 14]))
     assert state.last
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("players", [3, 4])
-def test_those_who_read_its_bets_gain_little(players):
+def test_those_who_read_the_champions_bets_gain_little(players):
     for challenger in Sharper(1, bluffs=False), Sharper(1, bluffs=True), Bots(Sleuth, 1):
         assert matches.shares(challenger, matches.Champions(2), players, 300).mean() < 0.58
 
 
 @pytest.mark.parametrize("buttons", [[5, 5, 5], [4] * 4, [1000, 2, 998, 1], [9] * 6])
-def test_it_mixes_every_dial(buttons):
+def test_the_equilibrium_mixes_every_dial(buttons):
     often = equilibrium(make_view(buttons=buttons), Rules(buttons=max(buttons)))
     assert sum(often.values()) == pytest.approx(1)
     assert min(often.values()) > 0.02
@@ -109,8 +110,8 @@ def test_it_mixes_every_dial(buttons):
 @pytest.mark.long
 def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
     def command(out):
-        own = "--only", "crowd", "--effort", "0.0003", "--workers", "1"
-        return [sys.executable, "-m", "training", *own, "--out", out, "--work", f"{out}/work"]
+        options = "--only", "crowd", "--effort", "0.0003", "--workers", "1"
+        return [sys.executable, "-m", "training", *options, "--out", out, "--work", f"{out}/work"]
 
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     first = desk.start(command=command("a"), env=env)
@@ -129,9 +130,9 @@ def test_training_goes_on_after_a_kill_and_ends_the_same(desk):
 
 
 @pytest.mark.long
-def test_a_challenge_seats_a_bot_of_ones_own():
-    own = "--only", "champion", "--effort", "0.002", str(ROOT / "bots/random_play.py")
-    command = [sys.executable, "-m", "training.challenge", *own]
+def test_a_challenge_seats_a_bot_from_a_file():
+    options = "--only", "champion", "--effort", "0.002", str(ROOT / "bots/random_play.py")
+    command = [sys.executable, "-m", "training.challenge", *options]
     printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     rows = [line.strip("| ").split(" | ") for line in printed.splitlines()[1:]]
     shares = {title: [float(cell.split()[0]) for cell in cells] for title, *cells in rows}
@@ -154,20 +155,20 @@ def test_sleuth_plays_where_a_tournament_names_no_bots():
 
 
 @pytest.mark.parametrize(("others", "least", "most"), [(1, 0, 0.1), (2, 0.7, 1)])
-def test_it_leans_only_once_two_opponents_are_predictable(others, least, most):
-    leant = 0
+def test_the_champion_exploits_only_once_two_opponents_are_predictable(others, least, most):
+    exploited = 0
     for seed in range(40):
         state, champions, odds = GrabbyState(Rules(), (4,) * 4), Bots(Champion, seed), Bots(Odds, 0)
         while len(state.order) > 2:
             state.apply((odds if state.seat < others else champions).one(state))
-        leant += champions.bots[state, 3].leans
-    assert least <= leant / 40 <= most
+        exploited += champions.bots[state, 3].exploits
+    assert least <= exploited / 40 <= most
 
 
-def test_when_it_leans_in_a_crowd_it_hits_the_weakest():
+def test_an_exploiting_champion_in_a_crowd_hits_the_weakest():
     champion = Champion()
-    champion.rules, champion.rng, champion.leans = Rules(), random.Random(0), True
+    champion.rules, champion.rng, champion.exploits = Rules(), random.Random(0), True
     state = GrabbyState(Rules(), (1, 4, 0, 2, 3))
-    while state.phase != "remove":  # all dial 0, and the first bet is on 0
+    while state.phase != "remove":  # All dial 0, and the first bet is on 0.
         state.apply(state.moves[0])
     assert {champion.move(state.view()) for _ in range(20)} == {"remove 3"}

@@ -1,4 +1,4 @@
-"""Grabby among three: the solver, its tables, and the exact best reply to them."""
+"""These tests cover Grabby among three: the solver, its tables, and the exact best reply."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena.games.grabby import Move, Rules, equilibrium, make_view
 from arena.games.grabby.engine import crowd, trio
-from arena.games.grabby.engine.crowd import Policy
+from arena.games.grabby.engine.crowd import CrowdPolicy
 from arena.games.grabby.rules import GrabbyState
 from training import exact
 from training.matches import champion_policies
@@ -23,11 +23,14 @@ def values():
     return values_of({3: crowd.networks(3).values})[3]
 
 
-def test_the_exact_reply_gains_little_against_the_tables_and_much_against_chance(values):
-    champion = champion_policies()[3]
-    even = Policy([np.zeros_like(layer) for layer in champion.layers], uses_tables=False)
-    assert 0.5 <= exact.best_share(champion, values, 2) < 0.507
-    assert exact.best_share(even, values, 1) > 0.65
+@pytest.mark.long
+def test_the_exact_reply_gains_little_against_the_tables(values):
+    assert 0.5 <= exact.best_share(champion_policies()[3], values, 2) < 0.507
+
+
+def test_the_exact_reply_gains_much_against_random_play(values):
+    layers = [np.zeros_like(layer) for layer in champion_policies()[3].layers]
+    assert exact.best_share(CrowdPolicy(layers, uses_tables=False), values, 1) > 0.65
 
 
 def test_the_solver_leaves_little_to_gain(values):
@@ -56,9 +59,9 @@ def test_a_mirrored_round_is_played_in_mirror(buttons, rng):
 
     one, other = (GrabbyState(Rules(), buttons) for _ in range(2))
     while not one.round and one.phase != "remove":
-        often, turned = (equilibrium(own.view(), Rules()) for own in (one, other))
+        often, turned = (equilibrium(state.view(), Rules()) for state in (one, other))
         assert sum(often.values()) == pytest.approx(1)
-        assert {mirrored(move): own for move, own in often.items()} == pytest.approx(
+        assert {mirrored(move): chance for move, chance in often.items()} == pytest.approx(
             turned, abs=0.005
         )
         one.apply(move := max(often, key=lambda move: often[move] * rng.uniform(0.5, 1)))

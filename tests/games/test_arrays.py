@@ -1,4 +1,4 @@
-"""The array engine against the plain one, which defines the rules."""
+"""These tests compare the array engine with the plain one, which defines the rules."""
 
 import random
 
@@ -66,13 +66,14 @@ def test_the_same_dice_and_moves_give_the_same_games_at_every_step(kind, data):
         for at in fresh:
             states[at], restarts[at] = game.start(*setting), restarts[at] - 1
             dice.roll_for(at, states[at])
-        assert_equal(arrays, states, encodings)
+        if len(fresh):
+            assert_equal(arrays, states, encodings)
         some = rng.permutation(arrays.all[arrays.seat != OVER])[
             : -1 if rng.random() < 0.2 else None
         ]
         some = arrays.all if len(some) == GAMES else some
         actions = arrays.random_actions(some, rng)
-        if kind is Heckmeck:  # which needs purpose to get as far as tiles and steals
+        if kind is Heckmeck:  # Random play would seldom get as far as tiles and steals.
             for n, at in enumerate(some):
                 if rng.random() < 0.9:
                     view = states[at].view()

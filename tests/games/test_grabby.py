@@ -11,7 +11,7 @@ from arena.testing import played_games
 
 
 def play_round(buttons, dials, first, second=None, token=0, **rules):
-    """Moves are given in round order. Everyone passes in `second` unless told otherwise."""
+    """Play a round with moves given in round order. By default everyone passes the second bet."""
     state = GrabbyState(Rules(**rules), buttons, token)
     for move in [f"dial {n}" for n in dials] + [f"bet {n}" for n in first]:
         state.apply(move)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from arena.games import CHANCE, OVER, heckmeck, replay
-from arena.games.heckmeck import Rules, worms
+from arena.games import CHANCE, OVER, IllegalMoveError, Step, heckmeck, replay
+from arena.games.heckmeck import Move, Rules, View, solve_turn, worms
 from arena.games.heckmeck.dice import TILES, hand
 from arena.games.heckmeck.engine.luck import luck, share_beaten
 from arena.games.heckmeck.game import Heckmeck
@@ -37,7 +37,7 @@ def turn_of_27(state):
 
 
 def best_play(worth, grill=TILES):
-    """The value of a first turn, by trying every roll and move on the engine itself."""
+    """Return the value of a first turn, found by trying every roll and move under the rules."""
     known = {}
 
     def value(state):
@@ -81,7 +81,7 @@ def test_stealing_is_a_choice_and_ones_own_tile_does_not_count():
 
 
 @pytest.mark.parametrize(
-    ("rules", "own", "grill"),
+    ("rules", "stack", "grill"),
     [
         (Rules(), (), (21,)),
         (Rules(), (25,), (21, 25)),
@@ -93,8 +93,8 @@ def test_stealing_is_a_choice_and_ones_own_tile_does_not_count():
         (Rules(flip_returned_tile=False), (), (21,)),
     ],
 )
-def test_what_a_bust_turns_over(rules, own, grill):
-    state = moved(rolled(HeckmeckState(rules, (own, ()), (21, 30)), *[1] * 7, 2), "1 roll")
+def test_what_a_bust_turns_over(rules, stack, grill):
+    state = moved(rolled(HeckmeckState(rules, (stack, ()), (21, 30)), *[1] * 7, 2), "1 roll")
     for bust in (rolled(state, 1), moved(rolled(state, 6), "6 stop")):
         assert (bust.grill, bust.stacks, bust.turn) == (grill, ((), ()), 1)
 
@@ -172,16 +172,14 @@ def wrong_estimate(positions, rules):
 
 @pytest.mark.parametrize("estimate", [share_beaten, wrong_estimate])
 def test_luck_has_mean_zero_whatever_the_play_and_the_estimate(estimate):
-    own = [luck(game, 2, estimate)[0] for game in clumsy_games()]
-    mean, spread = sum(own) / len(own), (sum(x * x for x in own) / len(own)) ** 0.5
+    lucks = [luck(game, 2, estimate)[0] for game in clumsy_games()]
+    mean, spread = sum(lucks) / len(lucks), (sum(x * x for x in lucks) / len(lucks)) ** 0.5
     assert spread > 0.05
-    assert abs(mean) < 3 * spread / len(own) ** 0.5
+    assert abs(mean) < 3 * spread / len(lucks) ** 0.5
 
 
 @pytest.mark.parametrize("estimate", [share_beaten, wrong_estimate])
 def test_the_luck_of_a_roll_averages_exactly_zero_over_all_rolls(estimate):
-    from arena.games import Step
-
     rolls = [state for state, step in clumsy_games()[3] if step.seat == CHANCE]
     for state in [state for state in rolls if state.hand.left <= 3][:6]:
         odds = heckmeck.roll_odds(state.hand.left).items()
@@ -190,9 +188,6 @@ def test_the_luck_of_a_roll_averages_exactly_zero_over_all_rolls(estimate):
 
 
 def test_a_solved_turn_takes_a_moves_text():
-    from arena.games import IllegalMoveError
-    from arena.games.heckmeck import Move, View, solve_turn
-
     move = Move("6 roll")
     view = View(0, 0, (21, 22), ((), ()), (), (1, 1, 1, 1, 1, 1, 6, 6), 0, (move,))
     turn = solve_turn(view, lambda ending: ending.tile)
@@ -203,8 +198,6 @@ def test_a_solved_turn_takes_a_moves_text():
 
 @pytest.mark.parametrize("players", [3, 7])
 def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
-    from arena.games import Step
-
     state = HeckmeckState(Rules(), ((27,), (24,), *[()] * (players - 2)), (21, 25, 30), turn=1)
     state.hand = hand((4, 4, 5, 6, 6))
     odds = heckmeck.roll_odds(3)
@@ -222,5 +215,5 @@ def test_turns_solved_together_have_the_values_of_each_alone(turns, kind):
     hands = [hand(()), *(hand(kept) for n in range(1, 8) for kept in heckmeck.roll_odds(n))]
     together = Solution(stops)
     for at in range(turns):
-        own, alone = together.column(at), Solution(stops[:, at])
-        assert list(map(own.rolling, hands)) == pytest.approx(list(map(alone.rolling, hands)), 1e-5)
+        one, alone = together.column(at), Solution(stops[:, at])
+        assert list(map(one.rolling, hands)) == pytest.approx(list(map(alone.rolling, hands)), 1e-5)

@@ -35,8 +35,8 @@ def test_the_judge_and_the_toolbox_agree(game, toolbox, players):
         [state for state, _ in history if state.seat >= 0],
     )
     for state, values in zip(due, judge.values(due), strict=True):
-        own = toolbox.move_chances(state.view(), game.Rules())
-        assert values == pytest.approx(list(own.values()), abs=1e-7)
+        offered = toolbox.move_chances(state.view(), game.Rules())
+        assert values == pytest.approx(list(offered.values()), abs=1e-7)
     chances = np.array(list(judge.chances([*(state for state, _ in history), end])))
     assert chances.sum(axis=1) == pytest.approx(players / 2, abs=0.02)
     assert chances[0] == pytest.approx(0.5, abs=0.05)

@@ -1,4 +1,4 @@
-"""The laws of both games, and proof that they notice a broken rule."""
+"""These tests check the laws of both games, and that the laws notice a broken rule."""
 
 from itertools import pairwise
 
@@ -24,10 +24,10 @@ def every_tile_is_in_exactly_one_place(played):
     for before, after in pairwise(played.states):
         in_play = [*after.grill, *sum(after.stacks, ())]
         gone = {*before.grill, *sum(before.stacks, ())} - set(in_play)
-        if gone:  # only a bust turns a tile over, and only the highest
-            own = before.stacks[before.player]
-            assert after.stacks[before.player] == own[:-1]
-            assert gone == {max(before.grill + own[-1:])}
+        if gone:  # Only a bust turns a tile over, and only the highest.
+            stack = before.stacks[before.player]
+            assert after.stacks[before.player] == stack[:-1]
+            assert gone == {max(before.grill + stack[-1:])}
         turned += gone
         assert sorted(in_play + turned) == list(TILES)
         assert list(after.grill) == sorted(after.grill)
@@ -68,7 +68,7 @@ def a_hole_holds_one_button(played):
         holes = sum(view.bets, ())
         assert len(holes) == len(set(holes))
         assert all(hole <= 3 * sum(map(bool, view.buttons)) for hole in holes)
-        assert all(len(own) <= min(2, left) for own, left in zip(view.bets, view.buttons))
+        assert all(len(bets) <= min(2, left) for bets, left in zip(view.bets, view.buttons))
 
 
 def a_hidden_dial_changes_no_other_players_view(played):
@@ -87,7 +87,7 @@ def a_hidden_dial_changes_no_other_players_view(played):
             other.apply(later.move)
 
 
-OWN = {
+LAWS_BY_GAME = {
     Heckmeck: [
         every_tile_is_in_exactly_one_place,
         the_dice_add_up_to_eight,
@@ -103,7 +103,8 @@ OWN = {
 
 
 @pytest.mark.parametrize(
-    ("game", "law"), [(game, law) for game, own in OWN.items() for law in (*testing.LAWS, *own)]
+    ("game", "law"),
+    [(game, law) for game, laws in LAWS_BY_GAME.items() for law in (*testing.LAWS, *laws)],
 )
 def test_the_game_keeps_the_law(game, law):
     testing.check(game, law)

@@ -15,15 +15,15 @@ from arena.plugins import installed
 
 class Meeting({kind}):
     def __init__(self, *args):
-        if not hasattr(own, "has_met"):
-            own.has_met = barrier.wait(60)
+        if not hasattr(thread, "has_met"):
+            thread.has_met = barrier.wait(60)
         super().__init__(*args)
 
 def chances():
     state = Heckmeck().start(2, Heckmeck.Rules())
     return list(HeckmeckJudge(2).chances([state]))
 
-own, barrier = threading.local(), threading.Barrier(4)
+thread, barrier = threading.local(), threading.Barrier(4)
 {replace}
 with ThreadPoolExecutor(4) as pool:
     answers = list(pool.map(lambda _: {ask}, range(4)))

@@ -1,4 +1,4 @@
-"""Grabby for bot authors: the types that a bot sees, and the toolbox."""
+"""This package offers Grabby to bot authors: the types that a bot sees, and the toolbox."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Grabby on arrays. What belongs to a seat is kept by seat and then by game."""
+"""This module plays Grabby on arrays. What belongs to a seat is indexed by seat, then by game."""
 
 import random
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ from arena.games.state import OVER
 _PHASES = get_args(Phase)
 _DIAL, _FIRST, _SECOND, _REMOVE = range(4)
 _NOWHERE = -64
-"""In place of a bet or a dial. It is further from every sum than any hole."""
+"""This number stands for no bet or no dial. It is further from every sum than any hole."""
 _NOBODY = -1
 
 
 @cache
 def _next_in_order(players: int) -> Array:
-    """[token, set of seats]: the first of them, going round from the token."""
+    """Return a table that gives, by token and set of seats, the first of them in round order."""
     table = np.full((players, 1 << players), _NOBODY)
     for token in range(players):
         for seat in reversed([*range(token, players), *range(token)]):
@@ -35,21 +35,21 @@ class GrabbyArrays(GameArrays):
         super().__init__(count, players, encode(players, rules).actions)
         self.rules = rules
         self._holes = 3 * players + 1
-        """Also the action `dial 0`. The removals and `pass` follow the dials."""
+        """The number of holes is also the action `dial 0`. Removals and `pass` follow the dials."""
         self._pass = len(self.actions) - 1
         holes, others = np.arange(self._holes), self.players + 1
         self._numbers = np.array([*holes, 0, 1, 2, 3, *[_NOWHERE] * others], np.int8)
         self._hole_bits = np.array([*1 << holes, *[0] * (4 + others)], np.int32)
-        """By action, what it places, and the hole that it takes."""
+        """Each action has the number that it dials or bets, and the bit of the hole it takes."""
         self.phase, self.token, self.round = np.zeros((3, count), np.intp)
         self.free = np.zeros(count, np.int32)
         self.waiting, self.alive, self.rich = np.zeros((3, count), np.intp)
-        """Sets: of holes; and of the seats still to move in this phase, still in, and with two
-        buttons or more.
+        """`free` has a bit for each free hole. These three have a bit for each seat that has yet to
+        move in this phase, that is still in, and that has two buttons or more.
         """
         self.buttons, self.out_in = np.zeros((2, players, count), np.int32)
         self.placed, self.last = np.zeros((2, 4, players, count), np.int8)
-        """By phase, each seat's dial and bets: in this round, and in the latest that was shown."""
+        """These hold the dials and bets by phase and seat, of this round and of the last shown."""
 
     def start(self, games: Array, dice: Dice) -> None:
         self.token[games] = self.round[games] = 0
@@ -89,13 +89,13 @@ class GrabbyArrays(GameArrays):
         self.seat[games] = self._first_of(games, seats)
 
     def _open_bets(self, games: Array, phase: Array) -> None:
-        """Everybody places a first button. Those with two or more may place a second."""
+        """Open a phase of bets. All place a first button, and those with more may add a second."""
         is_second = phase == _SECOND
         seats = np.where(is_second, self.rich[games], self.alive[games])
         self._open(games, phase, seats, self.free[games] | is_second << self._pass)
 
     def _show_dials(self, games: Array) -> Array:
-        """The nearest takes the token. Returns the games in which nobody has hit."""
+        """Give the token to the nearest bet. Return the games in which nobody has hit."""
         dials, first, second, _ = self.last[:, :, games] = self.placed.take(games, axis=2)
         total = np.maximum(dials, 0).sum(axis=0, dtype=np.int8)
         distances = np.minimum(np.abs(first - total), np.abs(second - total))
@@ -109,19 +109,19 @@ class GrabbyArrays(GameArrays):
         return games.compress(~is_hit)
 
     def _hit(self, games: Array, hitter: Array) -> None:
-        """The button's owner may remove one opponent's button."""
+        """Let the player who hit the sum remove one opponent's button."""
         opponents = self.alive[games] ^ hitter
         self._open(games, _REMOVE, hitter, opponents << self._holes + 4 | 1 << self._pass)
 
     def _miss(self, games: Array, distances: Array, at_risk: Array, placed_two: Array) -> None:
-        """Those too far away lose a button."""
+        """Take a button from each player whose bets were too far from the sum."""
         nearest, second = distances[0], np.full_like(distances[0], 127)
         for distance in distances[1:]:
             nearest, second = np.minimum(nearest, distance), np.clip(distance, nearest, second)
         safe = second if self.rules.miss == "two_nearest" else nearest
         loses = at_risk & (distances > safe) & (placed_two | (self.rules.lone_button == "lost"))
-        for seat, own in enumerate(loses):
-            self._lose_button(games.compress(own), seat)
+        for seat, is_loser in enumerate(loses):
+            self._lose_button(games.compress(is_loser), seat)
 
     def _lose_button(self, games: Array, seat: Array | int) -> None:
         cells = seat * len(self.all) + games
@@ -148,7 +148,7 @@ class GrabbyArrays(GameArrays):
         return scores
 
     def ranks(self, games: Array) -> Array:
-        """Among those who are out, going out in a later round ranks higher."""
+        """Rank the seats by their buttons. Of those who are out, whoever lasted longer is ahead."""
         return ranks_by((self.scores(games).astype(np.intp) << 32) + self.out_in[:, games].T)
 
     def stopped_at_cap(self, games: Array) -> Array:
@@ -187,16 +187,13 @@ class GrabbyArrays(GameArrays):
 
         def as_placed(dials: Sequence[int | None], bets: Bets) -> Array:
             rows = [
-                (_NOWHERE if dial is None else dial, *own, *[_NOWHERE] * 3)[:4]
-                for dial, own in zip(dials, bets)
+                (_NOWHERE if dial is None else dial, *holes, *[_NOWHERE] * 3)[:4]
+                for dial, holes in zip(dials, bets)
             ]
             return np.array(rows).T[:, :, None]
 
-        self.token[games], self.round[games], self.free[games] = (
-            state.token,
-            state.round,
-            state.free,
-        )
+        self.token[games], self.round[games] = state.token, state.round
+        self.free[games] = state.free
         self.buttons[:, games], self.out_in[:, games] = np.array(state.buttons)[:, None], -1
         self.alive[games] = as_set(state.order)
         self.rich[games] = as_set([seat for seat in state.order if state.buttons[seat] > 1])
@@ -214,7 +211,7 @@ class GrabbyArrays(GameArrays):
     def state(self, game: int) -> GrabbyState:
         def as_round(placed: Array) -> Round:
             dials, first, second, _ = placed[:, :, game].tolist()
-            bets = (tuple(hole for hole in own if hole >= 0) for own in zip(first, second))
+            bets = (tuple(hole for hole in holes if hole >= 0) for holes in zip(first, second))
             return Round(tuple(dial if dial >= 0 else None for dial in dials), tuple(bets))
 
         buttons = tuple(self.buttons[:, game].tolist())

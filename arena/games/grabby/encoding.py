@@ -1,4 +1,4 @@
-"""Grabby as numbers, for reinforcement learning."""
+"""This module turns Grabby into numbers, for reinforcement learning."""
 
 from functools import partial
 from typing import get_args
@@ -13,7 +13,7 @@ from arena.games.truncation import resumed
 
 
 def _holes(bets: tuple[int, ...], players: int) -> list[float]:
-    """The first bet is 1, and the second 1/2."""
+    """Return a number for each hole: 1 for the first bet, 1/2 for the second, and otherwise 0."""
     return [1 / (1 + bets.index(h)) if h in bets else 0.0 for h in range(3 * players + 1)]
 
 
@@ -21,7 +21,7 @@ def _observe(rules: Rules, view: View) -> list[float]:
     players = len(view.buttons)
     numbers = [float(view.phase == phase) for phase in get_args(Phase)]
     numbers += [float(view.dial == number) for number in range(4)]
-    # In seat order, as the `remove` moves are.
+    # The players are in seat order, as the `remove` moves are.
     for seat, bets in enumerate(view.bets):
         last = view.last.dials[seat] if view.last else None
         numbers += [seat == view.seat, seat == view.token, view.buttons[seat] / rules.buttons]
@@ -48,7 +48,7 @@ def _resumed(state: GrabbyState, seat: int, luck: Luck) -> GrabbyState | None:
 
 
 def encode(players: int, rules: Rules, full: bool = False) -> Encoding:
-    """With `full`, the last round's bets follow the other numbers."""
+    """Return Grabby's encoding. With `full`, the last round's bets follow the other numbers."""
     bound = {"dial": 4, "bet": 3 * players + 1, "remove": players, "pass": 0}
     actions = [move for move in MOVES if move.number < bound[move.action]]
     size = 8 + players * (3 * players + 8) + full * players * (3 * players + 1)

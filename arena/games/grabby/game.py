@@ -1,4 +1,4 @@
-"""Grabby and its optional parts, as Arena sees them."""
+"""This module presents Grabby and its optional parts to Arena."""
 
 import random
 from collections.abc import Sequence
@@ -49,8 +49,9 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     figures = staticmethod(drawing.figures)
     encoding = staticmethod(encode)
 
+    # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
     def judge(self, players: int, rules: Rules) -> Judge:
-        from arena.games.grabby.engine.judge import GrabbyJudge  # loads NumPy
+        from arena.games.grabby.engine.judge import GrabbyJudge
 
         return GrabbyJudge(players, rules)
 
@@ -58,7 +59,7 @@ return min(options, key=lambda move: abs(move.number - guess))"""
         return encode(players, rules, full=True)
 
     def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
-        from arena.games.grabby.arrays import GrabbyArrays  # loads NumPy
+        from arena.games.grabby.arrays import GrabbyArrays
 
         return GrabbyArrays(count, players, rules)
 
@@ -92,6 +93,6 @@ return min(options, key=lambda move: abs(move.number - guess))"""
             for seat, round, phase, buttons, token, dial, bets, last, offer in _PACKED.decode(data)
         ]
 
-    # Last, so that the annotations above still mean the types.
+    # These come last, so that the annotations above still mean the types.
     Rules = Rules
     View = View

@@ -1,4 +1,4 @@
-"""Moves, and the lists of legal ones, which are built once and shared."""
+"""This module defines the moves of Grabby, and the lists of legal ones."""
 
 from typing import Final, Literal, Self
 
@@ -6,9 +6,9 @@ from arena.games.moves import FrozenText, Offers
 
 
 class Move(FrozenText):
-    """An `action` with its `number`: the dial, the hole or the seat; -1 for a pass.
+    """A Move is an `action` with a `number`, which is a dial, a hole, a seat, or -1 for a pass.
 
-    Equal to its text, such as "bet 4".
+    It is equal to its text, such as "bet 4".
     """
 
     __slots__ = ("action", "number")
@@ -31,6 +31,6 @@ DIALS: Final = 0b1111 << 19
 REMOVE: Final = 1 << 23
 PASS: Final = 1 << 29
 MEANING: Final[dict[str, tuple[int, int]]] = {m: (m.number, 1 << n) for n, m in enumerate(MOVES)}
-"""Each move's number, and its bit in an offer."""
+"""Each move has its number, and its bit in an offer."""
 _DUEL_BETS: Final = [holes | passes for holes in range(1 << 7) for passes in (0, PASS)]
 OFFERS: Final = Offers({move: (1 << n, 1 << n) for n, move in enumerate(MOVES)}, _DUEL_BETS)

@@ -1,4 +1,4 @@
-"""The rules of Grabby as a state machine."""
+"""This module holds the rules of Grabby as a state machine."""
 
 from typing import Annotated, Literal, Self
 
@@ -12,7 +12,7 @@ Bets = tuple[tuple[int, ...], ...]
 
 
 class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The options of Grabby."""
+    """These are the options of Grabby."""
 
     buttons: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 4
     miss: Literal["two_nearest", "nearest"] = "two_nearest"
@@ -21,14 +21,14 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Round(msgspec.Struct, frozen=True, gc=False):
-    """A round once its dials are shown. A player who was out has no dial."""
+    """A Round holds the dials and bets of a round, once shown. A player who was out has no dial."""
 
     dials: tuple[int | None, ...]
     bets: tuple[tuple[int, ...], ...]
 
 
 class View(msgspec.Struct, frozen=True, gc=False):
-    """The table as the seat to move sees it: of this round's dials, only its own."""
+    """A View is the table as the seat to move sees it, without the others' current dials."""
 
     seat: int
     round: int
@@ -48,7 +48,7 @@ def round_order(buttons: tuple[int, ...], token: int) -> list[int]:
 
 
 class GrabbyState(State):
-    """Everything that a view shows is immutable, so views share it without a copy."""
+    """A GrabbyState is a game in progress. Views share its immutable fields without a copy."""
 
     __slots__ = (
         "bets",
@@ -72,7 +72,7 @@ class GrabbyState(State):
     bets: Bets
     offer: int
     free: int
-    """A bit for each free hole."""
+    """A bit is set for each free hole."""
 
     def __init__(
         self, rules: Rules, buttons: tuple[int, ...], token: int = 0, round: int = 0
@@ -127,7 +127,7 @@ class GrabbyState(State):
             self._show_dials()
 
     def go_to(self, seat: int, phase: Phase, so_far: Round) -> None:
-        """From the start of a round, play it until this seat is due in this phase.
+        """Play the moves of `so_far` from the start of the round, until `seat` is due in `phase`.
 
         In `remove` the token has moved, which changes the order of the bets but not the hit.
         """
@@ -159,7 +159,7 @@ class GrabbyState(State):
         self._miss(total)
 
     def _hit(self, hitter: int) -> None:
-        """The button's owner takes the token and may remove one opponent's button."""
+        """Give the token to the player who hit the sum, who may remove one opponent's button."""
         self.token = hitter
         offer = PASS
         for seat in self.order:
@@ -168,7 +168,7 @@ class GrabbyState(State):
         self._open("remove", [hitter], offer)
 
     def _miss(self, total: int) -> None:
-        """The nearest takes the token. Those too far away lose a button."""
+        """Give the token to the nearest bet. Each player who is too far away loses a button."""
         placed = [self.bets[seat] for seat in self.order]
         distances = [min(abs(holes[0] - total), abs(holes[-1] - total)) for holes in placed]
         nearest, second = sorted(distances)[:2]

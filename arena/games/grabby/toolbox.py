@@ -1,4 +1,4 @@
-"""Odds and simulation, for bot authors."""
+"""This module offers bot authors plain odds and simulation."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ EVEN = (0.25,) * 4
 
 
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
-    """A game that fits this view, with the hidden dials drawn evenly from `rng`.
+    """Return a game that fits this view, with the hidden dials drawn evenly from `rng`.
 
     A view does not say when players went out, so those already out share the last place.
     """
@@ -32,10 +32,11 @@ def playouts(
     moves: Sequence[str] | None = None,
     policy: "Policy | None" = None,
 ) -> "dict[Move, Array]":
-    """By move, the ranks at the end of so many games that go on with it: a row for each game.
+    """Play `games` games after each of `moves`, and return the final ranks by move.
 
-    The default is every legal move. All later ones are random, or by `policy(observations, masks)`.
-    Each game draws its own hidden dials.
+    Each move's array has a row for each game. By default every legal move is tried. All later moves
+    are random, or chosen by `policy(observations, masks)`. The hidden dials are drawn anew for each
+    game.
     """
     from arena.games.arrays import play_out
     from arena.games.grabby.arrays import GrabbyArrays
@@ -45,7 +46,7 @@ def playouts(
 
 
 def sum_odds(view: View, beliefs: Mapping[int, Sequence[float]] | None = None) -> list[float]:
-    """By hole, the chance that the dials add up to it, given one's own dial.
+    """Return, for each hole, the chance that the dials add up to it, given the mover's dial.
 
     `beliefs` gives, by seat, the chances of dials 0 to 3. Other dials count as even.
     """

@@ -1,4 +1,4 @@
-"""A view from a few keywords, for a bot's unit tests."""
+"""This module builds a view from keywords, for a bot's unit tests, and a state from a view."""
 
 import random
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ def make_view(
     round: int = 0,
     last: Round | None = None,
 ) -> View:
-    """The view with this dial and these bets by seat, or ValueError if no game can have it.
+    """Return the view with this dial and these bets by seat. Raise ValueError if no game has it.
 
     By default two players have four buttons each, and the bets say whose turn it is. For the
     phase `remove`, give `last`: the round with the hit.
@@ -46,14 +46,23 @@ def make_view(
     placed = tuple(tuple(holes) for holes in bets or ())
     left = tuple(buttons or [Rules().buttons] * (players or len(placed) or 2))
     placed = placed or ((),) * len(left)
-    seats = [own for own, count in enumerate(left) if count > 0]
+    seats = [player for player, count in enumerate(left) if count > 0]
     for is_right, rule in (
         (len(left) in range(2, 7), f"there are 2 to 6 players, not {len(left)}"),
-        (len(placed) == len(left) == (players or len(left)), "bets and buttons go by seat"),
+        (
+            len(placed) == len(left) == (players or len(left)),
+            "bets and buttons each need one item for every player",
+        ),
         (len(seats) > 1 and min(left) >= 0, "at least two players must have buttons"),
         ({token, token if seat is None else seat} <= set(seats), f"the seats still in are {seats}"),
-        (last or phase != "remove", "the phase remove needs last, the round with the hit"),
-        (dial is not None or phase == "remove" or not any(placed), "bets need a dial"),
+        (
+            last or phase != "remove",
+            "the phase 'remove' needs `last`, which is the round with the hit",
+        ),
+        (
+            dial is not None or phase == "remove" or not any(placed),
+            "a view with bets needs `dial` too",
+        ),
     ):
         if not is_right:
             raise _refused(rule)

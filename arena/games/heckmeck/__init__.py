@@ -1,4 +1,4 @@
-"""Heckmeck for bot authors: the types that a bot sees, and the toolbox."""
+"""This package offers Heckmeck to bot authors: the types that a bot sees, and the toolbox."""
 
 from typing import TYPE_CHECKING
 

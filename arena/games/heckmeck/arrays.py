@@ -1,4 +1,4 @@
-"""Heckmeck on arrays. A tile is its place on the grill, from 0 for tile 21."""
+"""This module plays Heckmeck on arrays. Tiles are numbered from 0, which is tile 21."""
 
 from functools import cache
 
@@ -12,14 +12,14 @@ from arena.games.state import OVER
 
 _ROLL, _STOP, _STEAL = range(3)
 _NONE = len(TILES)
-"""In place of a tile. Its bit lies outside every set of tiles."""
+"""This number stands for no tile. Its bit lies outside every set of tiles."""
 _ALL_TILES = (1 << len(TILES)) - 1
 _STEAL_BITS = 1 << STEAL + np.array(FACES, np.int32)[:, None]
 _WORMS = np.array([*map(worms, TILES), 0])
 
 
-class _Tables:
-    """The plain engine's hands and rolls, numbered. Hand 0 is the empty one."""
+class _DiceTables:
+    """These tables number the plain engine's hands and rolls. Hand 0 is the empty one."""
 
     def __init__(self) -> None:
         hands: list[Hand] = [hand(())]
@@ -35,7 +35,7 @@ class _Tables:
     def _tabulate_hands(self) -> None:
         hands = self.hands
         self.after = np.zeros((len(hands), len(FACES), DICE + 1), np.int16)
-        """[hand, face, count]: the hand after keeping those dice."""
+        """Indexed by hand, face and count, this gives the hand after keeping those dice."""
         for number, kept in enumerate(hands):
             for face, row in enumerate(kept.after[1:]):
                 self.after[number, face, : len(row)] = [self.number_of[then] for then in row]
@@ -47,7 +47,7 @@ class _Tables:
         self.reaches = np.array(
             [(1 << max(0, h.total - 20)) - 1 if h.has_worm else 0 for h in hands]
         )
-        """The tiles that are not above its total. Without a worm, none."""
+        """Each hand has a bit for every tile up to its total, or none if it lacks a worm."""
         self.kept = np.array([[h.faces.count(face) / DICE for face in FACES] for h in hands], "f4")
         self.outcomes = np.array([6.0**kept.left for kept in hands])
         self.first_outcome = np.array([(6**kept.left - 6) // 5 for kept in hands])
@@ -55,22 +55,22 @@ class _Tables:
     def _tabulate_rolls(self) -> None:
         numbers = np.arange(len(self.rolls), dtype=np.int16)
         self.falls = np.repeat(numbers, [roll.ways for roll in self.rolls])
-        """For one die, then for two and so on: the roll of each equally likely outcome."""
+        """This lists the roll of each equally likely outcome of one die, then of two, and so on."""
         self.counts = np.array([roll.counts[1:] for roll in self.rolls], np.int8)
         self.offer = np.array([roll.offer for roll in self.rolls], np.int32)
         offers = np.arange(1 << (2 * STEAL + 1))
         self.legal = np.zeros(len(offers), np.int32)
-        """By the plain engine's offer."""
+        """Indexed by an offer of the plain engine, this gives a bit for each legal action."""
         for action, move in enumerate(MOVES.values()):
             _, _, mask, value = MEANING[move]
             self.legal[offers & mask == value] |= 1 << action
         self.highest = np.full(_ALL_TILES + 1, _NONE, np.int8)
-        """Of a set of tiles."""
+        """Indexed by a set of tiles, this gives the highest of them."""
         for tile in range(len(TILES)):
             self.highest[1 << tile : 2 << tile] = tile
 
 
-_tables = cache(_Tables)
+_tables = cache(_DiceTables)
 
 
 class HeckmeckArrays(GameArrays):
@@ -79,11 +79,11 @@ class HeckmeckArrays(GameArrays):
         self.rules = rules
         self.turn, self.hand, self.roll = np.zeros((3, count), np.intp)
         self.grill, self.tops, self.exposed = np.zeros((3, count), np.intp)
-        """Sets, with a bit for each tile: on the grill, on top of a stack, on top of another's."""
+        """These have a bit for each tile on the grill, on any stack's top, and on an opponent's."""
         self.top = np.zeros(count * players, np.intp)
-        """By stack. A game's stacks lie together, in the order of the seats."""
+        """Each stack has its top tile here. A game's stacks lie together, in seat order."""
         self.owner, self.below, self.level = np.zeros((3, count, _NONE), np.int8)
-        """For a tile in a stack: its seat, the tile under it, and how many lie under it."""
+        """Each tile in a stack has its seat, the tile under it, and how many lie under it."""
 
     def start(self, games: Array, dice: Dice) -> None:
         self.turn[games] = self.hand[games] = self.seat[games] = 0
@@ -110,7 +110,7 @@ class HeckmeckArrays(GameArrays):
         self._end_turn(np.concatenate([busted, stopped, stealing]), dice)
 
     def _roll_on(self, games: Array, dice: Dice) -> Array:
-        """Roll the remaining dice. Returns the games in which no new face shows: they bust."""
+        """Roll the remaining dice. Return the games that bust because no new face shows."""
         tables, kept = _tables(), self.hand[games]
         outcome = (dice(games) * tables.outcomes.take(kept)).astype(np.intp)
         roll = tables.falls.take(tables.first_outcome.take(kept) + outcome).astype(np.intp)
@@ -118,7 +118,10 @@ class HeckmeckArrays(GameArrays):
         return games.compress(self._offer(games, kept, roll) == 0)
 
     def _offer(self, games: Array, kept: Array, roll: Array) -> Array:
-        """Each new face may be kept, and may steal if it makes the total of another's top tile."""
+        """Set and return the legal actions after a roll.
+
+        Each new face may be kept, and may steal if it makes the total of an opponent's top tile.
+        """
         tables, exposed = _tables(), self.exposed[games]
         offer = tables.offer.take(roll) & tables.open.take(kept)
         if len(near := np.flatnonzero(tables.in_reach.take(kept) & exposed != 0)):
@@ -130,12 +133,12 @@ class HeckmeckArrays(GameArrays):
         self.legal[games] = legal
         return legal
 
-    def _own_stack(self, games: Array) -> Array:
+    def _mover_stack(self, games: Array) -> Array:
         stacks: Array = games * self.players + self.seat[games]
         return stacks
 
-    def _put_on_own_stack(self, games: Array, tile: Array) -> None:
-        stack, cell = self._own_stack(games), games * _NONE + tile
+    def _put_on_mover_stack(self, games: Array, tile: Array) -> None:
+        stack, cell = self._mover_stack(games), games * _NONE + tile
         under, self.top[stack] = self.top[stack], tile
         self.owner.ravel()[cell], self.below.ravel()[cell] = self.seat[games], under
         self.level.ravel()[cell] = (self.level.take(cell - tile + (under & _NONE - 1)) + 1) * (
@@ -144,7 +147,7 @@ class HeckmeckArrays(GameArrays):
         self.tops[games] = self.tops[games] & ~(1 << under) | 1 << tile
 
     def _lift(self, games: Array, stack: Array) -> Array:
-        """The top tile of a stack that has one."""
+        """Remove and return the top tile of each of these stacks, none of which is empty."""
         tile: Array = self.top[stack]
         cell = games * _NONE + tile
         under = self.top[stack] = self.below.take(cell).astype(np.intp)
@@ -155,16 +158,16 @@ class HeckmeckArrays(GameArrays):
     def _take(self, games: Array, tile: Array) -> None:
         """Take the highest grill tile not above the total."""
         self.grill[games] ^= 1 << tile
-        self._put_on_own_stack(games, tile)
+        self._put_on_mover_stack(games, tile)
 
     def _steal(self, games: Array, tile: Array) -> None:
         """Take the tile from the top of another player's stack."""
         victim = games * self.players + self.owner[games, tile]
-        self._put_on_own_stack(games, self._lift(games, victim))
+        self._put_on_mover_stack(games, self._lift(games, victim))
 
     def _bust(self, games: Array) -> None:
         """Give back the top tile, then turn over the highest on the grill."""
-        stack = self._own_stack(games)
+        stack = self._mover_stack(games)
         returned = self.top[stack]
         if (has_tile := returned != _NONE).any():
             self._lift(games.compress(has_tile), stack.compress(has_tile))
@@ -176,7 +179,7 @@ class HeckmeckArrays(GameArrays):
         self.grill[games] = grill ^ flips << highest
 
     def _end_turn(self, games: Array, dice: Dice) -> None:
-        """The next player rolls, unless the grill is empty or the cap is reached."""
+        """Let the next player roll, unless the grill is empty or the cap is reached."""
         turn = self.turn[games] = self.turn[games] + 1
         goes_on = (self.grill[games] != 0) & (turn < self.rules.max_turns)
         over, games = games.compress(~goes_on), games.compress(goes_on)
@@ -190,7 +193,7 @@ class HeckmeckArrays(GameArrays):
         self.exposed[games] = self.tops[games] & ~(1 << self.top[games * self.players + seat])
 
     def _held(self, games: Array) -> Array:
-        """[game, seat, tile]"""
+        """Return, by game, seat and tile, whether the seat holds the tile."""
         held: Array = self.owner[games, None] == np.arange(self.players)[:, None]
         return held
 
@@ -199,7 +202,7 @@ class HeckmeckArrays(GameArrays):
         return scores
 
     def ranks(self, games: Array) -> Array:
-        """Most worms wins, and the highest tile breaks a tie."""
+        """Rank the seats by their worms. The highest tile breaks a tie."""
         held = self._held(games)
         return ranks_by(held @ (_WORMS[:_NONE] << _NONE) + (held * np.arange(1, _NONE + 1)).max(2))
 
@@ -230,7 +233,7 @@ class HeckmeckArrays(GameArrays):
         for seat, stack in enumerate(view.stacks):
             self.seat[games] = seat
             for tile in stack:
-                self._put_on_own_stack(games, np.full(len(games), tile - TILES[0]))
+                self._put_on_mover_stack(games, np.full(len(games), tile - TILES[0]))
         self.grill[games] = sum(1 << tile - TILES[0] for tile in view.grill)
         self.turn[games] = view.turn
         self._begin_turn(games, view.seat)

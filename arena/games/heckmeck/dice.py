@@ -1,4 +1,4 @@
-"""Every roll and every set of kept dice, tabulated for the engine and the solver."""
+"""This module tabulates every roll and every set of kept dice, for the rules and the solver."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -17,12 +17,12 @@ TILE_BIT: Final = {tile: 1 << bit for bit, tile in enumerate(TILES)}
 
 
 def points(faces: Iterable[int]) -> int:
-    """The total of some dice. A worm counts five."""
+    """Return the total of some dice. A worm counts five."""
     return sum(5 if face == WORM else face for face in faces)
 
 
 class Roll:
-    """One outcome of rolling some dice."""
+    """A Roll is one outcome of rolling some dice."""
 
     __slots__ = ("counts", "faces", "groups", "offer", "ways")
 
@@ -38,9 +38,10 @@ class Roll:
 
 @interned
 def rolls(dice: int) -> tuple[Roll, ...]:
-    """The outcomes, poorest first, so that one number is about as lucky for any count of dice.
+    """Return the outcomes of rolling so many dice, poorest first.
 
-    The order decides what a seed means, and so must never change.
+    In this order, a number of the deal is about as lucky for any count of dice. The order decides
+    what a seed means, and so must never change.
     """
     outcomes = combinations_with_replacement(FACES, dice)
     return tuple(map(Roll, sorted(outcomes, key=lambda faces: faces[::-1])))
@@ -52,12 +53,12 @@ def _bounds(dice: int) -> tuple[int, ...]:
 
 
 def roll_odds(dice: int) -> dict[tuple[int, ...], float]:
-    """The chance of each roll of 1 to 8 dice, faces ascending."""
+    """Return the chance of each roll of 1 to 8 dice. A roll's faces are in ascending order."""
     return {roll.faces: roll.ways / 6**dice for roll in rolls(dice)}
 
 
 class Hand:
-    """The dice kept so far in a turn, and what can follow."""
+    """A Hand is the dice kept so far in a turn, with tables of what can follow."""
 
     __slots__ = (
         "after",
@@ -85,9 +86,9 @@ class Hand:
         self.rolls = rolls(self.left) if self.left else ()
         self.bounds = _bounds(self.left) if self.left else ()
         self.after: list[tuple[Hand, ...]] = [()] * (WORM + 1)
-        """By face and count, the hand after keeping those dice."""
+        """Indexed by face and count, this gives the hand after keeping those dice."""
         self.in_reach = 0
-        """A bit for each tile that the next dice kept could match, with a worm."""
+        """A bit is set for each tile that can be matched, with a worm, by the next dice kept."""
 
         for face in set(FACES) - kept:
             more = [hand(tuple(sorted(faces + (face,) * n))) for n in range(1, self.left + 1)]
@@ -96,7 +97,7 @@ class Hand:
                 self.in_reach |= then.matches
 
     def steals(self, roll: Roll, exposed: int) -> int:
-        """The bits of an offer for the faces whose keeping matches an exposed tile."""
+        """Return the bits of an offer for the faces whose keeping matches an `exposed` tile."""
         bits = 0
         for face, count in roll.groups:
             row = self.after[face]
@@ -105,7 +106,7 @@ class Hand:
         return bits
 
     def number_for(self, faces: tuple[int, ...]) -> int:
-        """A number of luck that makes the remaining dice fall this way."""
+        """Return a number that, as the deal's luck, makes the remaining dice show `faces`."""
         return self.bounds[_places(self.left)[faces]] - 1
 
 

@@ -1,4 +1,4 @@
-"""Heckmeck as numbers, for reinforcement learning."""
+"""This module turns Heckmeck into numbers, for reinforcement learning."""
 
 from msgspec.structs import replace
 

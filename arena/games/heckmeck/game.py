@@ -1,4 +1,4 @@
-"""Heckmeck and its optional parts, as Arena sees them."""
+"""This module presents Heckmeck and its optional parts to Arena."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -51,18 +51,19 @@ return options["stop"]"""
     figures = staticmethod(drawing.figures)
     encoding = staticmethod(encode)
 
+    # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
     def luck(self, history: History, players: int) -> Sequence[float]:
-        from arena.games.heckmeck.engine.luck import luck  # loads NumPy
+        from arena.games.heckmeck.engine.luck import luck
 
         return luck(history, players)
 
     def judge(self, players: int, rules: Rules) -> Judge:
-        from arena.games.heckmeck.engine.judge import HeckmeckJudge  # loads NumPy
+        from arena.games.heckmeck.engine.judge import HeckmeckJudge
 
         return HeckmeckJudge(players)
 
     def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
-        from arena.games.heckmeck.arrays import HeckmeckArrays  # loads NumPy
+        from arena.games.heckmeck.arrays import HeckmeckArrays
 
         return HeckmeckArrays(count, players, rules)
 
@@ -95,6 +96,6 @@ return options["stop"]"""
             for seat, turn, grill, stacks, kept, roll, total, offer in _PACKED.decode(data)
         ]
 
-    # Last, so that the annotations above still mean the types.
+    # These come last, so that the annotations above still mean the types.
     Rules = Rules
     View = View

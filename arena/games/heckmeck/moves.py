@@ -1,4 +1,4 @@
-"""Moves, and the lists of legal ones, which are built once and shared."""
+"""This module defines the moves of Heckmeck, and the lists of legal ones."""
 
 from typing import Final, Literal, Self
 
@@ -6,7 +6,10 @@ from arena.games.moves import FrozenText, Offers
 
 
 class Move(FrozenText):
-    """Keep all dice showing `face`, then do `action`. Equal to its text, such as "6 roll"."""
+    """A Move keeps all dice that show `face`, and then does `action`.
+
+    It is equal to its text, such as "6 roll".
+    """
 
     __slots__ = ("action", "face")
     face: int
@@ -36,7 +39,7 @@ def _meaning(face: int, action: str) -> tuple[int, str, int, int]:
 MEANING: Final[dict[str, tuple[int, str, int, int]]] = {
     move: _meaning(*key) for key, move in MOVES.items()
 }
-"""Face, action, mask and value: a move is legal where `offer & mask == value`."""
+"""Each move has a face, an action, a mask and a value. It is legal if `offer & mask == value`."""
 NO_MOVE: Final = 0, "", 0, 1
 
 OFFERS: Final = Offers({move: MEANING[move][2:] for move in MOVES.values()}, range(2 << STEAL))

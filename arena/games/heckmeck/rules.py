@@ -1,4 +1,4 @@
-"""The rules of Heckmeck as a state machine."""
+"""This module holds the rules of Heckmeck as a state machine."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ _WORMS: Final = {tile: (tile - 17) // 4 for tile in TILES}
 
 
 def worms(*tiles: int) -> int:
-    """The worms on some tiles: `worms(27)` is 2, and `worms(*stack)` is a score."""
+    """Return the worms on some tiles: `worms(27)` is 2, and `worms(*stack)` is a score."""
     return sum(map(_WORMS.__getitem__, tiles))
 
 
 class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The options of Heckmeck."""
+    """These are the options of Heckmeck."""
 
     flip_if_empty_handed: bool = True
     flip_returned_tile: bool = True
@@ -28,7 +28,7 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class View(msgspec.Struct, frozen=True, gc=False):
-    """The table as the seat to move sees it. Nothing in Heckmeck is hidden."""
+    """A View is the table as the seat to move sees it. Nothing in Heckmeck is hidden."""
 
     seat: int
     turn: int
@@ -41,7 +41,7 @@ class View(msgspec.Struct, frozen=True, gc=False):
 
 
 class HeckmeckState(State):
-    """Everything that a view shows is a tuple, so views share it without a copy."""
+    """A HeckmeckState is a game in progress. Views share its tuples without a copy."""
 
     __slots__ = (
         "_exposed",
@@ -62,7 +62,7 @@ class HeckmeckState(State):
     hand: Hand
     offer: int
     _exposed: int
-    """A bit for the top tile of each other player."""
+    """A bit is set for the top tile of each other player."""
     _numbers: Sequence[int]
 
     def __init__(
@@ -107,7 +107,7 @@ class HeckmeckState(State):
         return roll.faces
 
     def show(self, kept: Hand, roll: tuple[int, ...]) -> None:
-        """Come to the point of the turn where these dice are kept, and those have just fallen."""
+        """Go to the point of the turn where `kept` is kept and `roll` has just fallen."""
         self.hand, self._numbers = kept, [kept.number_for(roll)] * DICE
         self.chance(lambda *_: ())
         self._numbers = ()
@@ -147,10 +147,10 @@ class HeckmeckState(State):
     def bust(self) -> None:
         """Give back the top tile, then turn over the highest on the grill."""
         stacks = list(self.stacks)
-        if own := stacks[self.player]:
-            stacks[self.player] = own[:-1]
-            self.grill = tuple(sorted(self.grill + own[-1:]))
-            flips = self.rules.flip_returned_tile or own[-1] != self.grill[-1]
+        if stack := stacks[self.player]:
+            stacks[self.player] = stack[:-1]
+            self.grill = tuple(sorted(self.grill + stack[-1:]))
+            flips = self.rules.flip_returned_tile or stack[-1] != self.grill[-1]
         else:
             flips = self.rules.flip_if_empty_handed
         if flips:
@@ -168,9 +168,9 @@ class HeckmeckState(State):
         self.hand = hand(())
         self.offer = 0
         self.moves = self._numbers = ()
-        own, exposed = stacks[self.player], 0
+        held, exposed = stacks[self.player], 0
         for stack in stacks:
-            if stack and stack is not own:
+            if stack and stack is not held:
                 exposed |= TILE_BIT[stack[-1]]
         self._exposed = exposed
         self.seat = CHANCE if self.grill and self.turn < self.rules.max_turns else OVER
@@ -185,7 +185,7 @@ class HeckmeckState(State):
         return rank([(worms(*stack), max(stack, default=0)) for stack in self.stacks])
 
     def copy(self) -> Self:
-        """The copy draws its own luck for the rest of the turn."""
+        """Return a copy, which draws fresh luck for the rest of the turn."""
         twin = type(self)(self.rules, self.stacks, self.grill, self.turn)
         twin.hand, twin.roll, twin.offer = self.hand, self.roll, self.offer
         twin.seat, twin.moves = self.seat, self.moves

@@ -1,4 +1,4 @@
-"""Odds, simulation and exact play of a turn, for bot authors."""
+"""This module offers bot authors plain odds, simulation, and the ways in which a turn can end."""
 
 import random
 from bisect import bisect
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Board(Protocol):
-    """What stays the same through a turn. A view is one."""
+    """A Board is what stays the same through a turn. Every view is a Board."""
 
     @property
     def turn(self) -> int: ...
@@ -29,14 +29,14 @@ class Board(Protocol):
 
 
 class Ending(NamedTuple):
-    """A way for a turn to end. A bust's `tile` is the one given back, or 0."""
+    """An Ending is a way for a turn to end. A bust's `tile` is the one given back, or 0."""
 
     kind: Literal["bust", "take", "steal"]
     tile: int
 
 
 class Position(NamedTuple):
-    """The table between turns. Once the game is over, it has `ranks`."""
+    """A Position is the table between two turns. Once the game is over, it has `ranks`."""
 
     turn: int
     grill: Tiles
@@ -53,7 +53,7 @@ TAKE: Final = {tile: Ending("take", tile) for tile in TILES}
 
 
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
-    """The game at this view, to copy and play forward."""
+    """Return the game at this view, for a bot to copy and play forward."""
     return Simulation(state_at(view, rules), rng)
 
 
@@ -65,9 +65,10 @@ def playouts(
     moves: Sequence[str] | None = None,
     policy: "Policy | None" = None,
 ) -> "dict[Move, Array]":
-    """By move, the ranks at the end of so many games that go on with it: a row for each game.
+    """Play `games` games after each of `moves`, and return the final ranks by move.
 
-    The default is every legal move. All later ones are random, or by `policy(observations, masks)`.
+    Each move's array has a row for each game. By default every legal move is tried. All later moves
+    are random, or chosen by `policy(observations, masks)`.
     """
     from arena.games.arrays import play_out
     from arena.games.heckmeck.arrays import HeckmeckArrays
@@ -77,17 +78,17 @@ def playouts(
 
 
 def endings(view: Board) -> list[Ending]:
-    """Every way this turn can end, the bust first."""
-    own = view.stacks[view.turn % len(view.stacks)]
+    """Return every way in which this turn can end, the bust first."""
+    held = view.stacks[view.turn % len(view.stacks)]
     return [
-        Ending("bust", own[-1] if own else 0),
+        Ending("bust", held[-1] if held else 0),
         *(TAKE[tile] for tile in view.grill),
-        *(Ending("steal", stack[-1]) for stack in view.stacks if stack and stack != own),
+        *(Ending("steal", stack[-1]) for stack in view.stacks if stack and stack != held),
     ]
 
 
 def after(view: Board, ending: Ending, rules: Rules) -> Position:
-    """The table once this turn has ended in that way."""
+    """Return the table as it is once this turn has had that ending."""
     turn, grill, stacks = view.turn, view.grill, view.stacks
     if ending.kind == "take" and len(grill) > 1 and turn + 1 < rules.max_turns:
         # Most endings are of this kind, and a state for each would double the time.
@@ -105,5 +106,5 @@ def after(view: Board, ending: Ending, rules: Rules) -> Position:
 
 
 def bust_chance(kept: Sequence[int]) -> float:
-    """The chance that rolling the remaining dice shows no new face."""
+    """Return the chance that rolling the remaining dice shows no new face."""
     return (len(set(kept)) / 6) ** (DICE - len(kept))

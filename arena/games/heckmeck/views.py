@@ -1,4 +1,4 @@
-"""A view from a few keywords, for a bot's unit tests."""
+"""This module builds a view from keywords, for a bot's unit tests, and a state from a view."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -24,7 +24,7 @@ def make_view(
     seat: int | None = None,
     turn: int | None = None,
 ) -> View:
-    """The view with these dice, or ValueError if no game can have it.
+    """Return the view with these dice. Raise ValueError if no game can have it.
 
     By default two players have no tiles, seat 0 moves, and the grill has every tile that is not
     in a stack.
@@ -38,10 +38,10 @@ def make_view(
     dice = len(held) + len(thrown)
     for is_right, rule in (
         (len(piles) in range(2, 8), f"there are 2 to 7 players, not {len(piles)}"),
-        (players in (None, len(piles)), f"stacks needs one for each of the {players} players"),
+        (players in (None, len(piles)), f"each of the {players} players needs one stack"),
         (set(thrown + held) <= set(FACES), "dice show 1 to 6, where 6 is the worm"),
         (dice == DICE, f"kept and roll must be {DICE} dice together, not {dice}"),
-        (set(thrown) - set(held), "a roll with no new face is a bust, without a move"),
+        (set(thrown) - set(held), "a roll with no new face is a bust, and offers no move"),
         (set(tiles) <= set(TILES), "the tiles are 21 to 36"),
         (len(set(tiles)) == len(tiles), "a tile can be in only one place"),
         (left, "with an empty grill the game is over"),

@@ -1,4 +1,4 @@
-"""A learnt policy as an ordinary bot. `train.py` writes its weights."""
+"""This bot plays by a learnt policy, whose weights `train.py` writes."""
 
 from pathlib import Path
 from typing import ClassVar

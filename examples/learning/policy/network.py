@@ -1,4 +1,4 @@
-"""A small network from an observation to a liking for each action, and the position's value."""
+"""This small network turns an observation into a liking for each action, and a value."""
 
 from typing import Any
 
@@ -11,9 +11,12 @@ ACTIONS = 18
 
 
 def features(observations: Array) -> Array:
-    """Of two-player Heckmeck. Exact counts matter there, so each count gets a number of its own."""
+    """Return the network's inputs for observations of two-player Heckmeck.
+
+    Exact counts of dice matter in this game, so each count gets a separate input.
+    """
     kept, roll = (np.rint(8 * observations[:, at : at + 6]).astype(int) for at in (0, 6))
-    grill, own, other = (observations[:, at : at + 16] for at in (13, 29, 46))
+    grill, mine, other = (observations[:, at : at + 16] for at in (13, 29, 46))
     totals = (kept @ POINTS)[:, None] + roll * POINTS
     is_open = (roll > 0) & (kept == 0)
     has_worm = (kept[:, 5:] > 0) | (np.arange(6) == 5)
@@ -27,13 +30,13 @@ def features(observations: Array) -> Array:
         (totals[:, :1] - roll[:, :1] - lowest) / 8,
         (lowest - 21) / 4,
         grill,
-        *((stack == 1).reshape(-1, 4, 4).any(axis=2) for stack in (own, other)),
+        *((stack == 1).reshape(-1, 4, 4).any(axis=2) for stack in (mine, other)),
     ]
     return np.hstack(parts, dtype=np.float32)
 
 
 def activations(layers: list[Array], observations: Array) -> list[Array]:
-    """The input of each layer, and last the output. A layer's last row is its bias."""
+    """Return the input of each layer, followed by the output. A layer's last row is its bias."""
     seen = [features(observations)]
     for layer in layers:
         out = seen[-1] @ layer[:-1] + layer[-1]

@@ -1,4 +1,4 @@
-"""Pig: roll a die as often as you dare. A 1 loses the turn's points, and holding banks them."""
+"""In Pig you roll a die as often as you dare. A 1 loses the turn's points; holding banks them."""
 
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Grabby for people: the table, and figures about a bot's style."""
+"""This module draws Grabby's table, puts its steps into words, and counts hits and dials."""
 
 from collections.abc import Iterator
 

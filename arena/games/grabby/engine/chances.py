@@ -1,7 +1,9 @@
-"""The equilibrium and what each move is worth, for bot authors."""
+"""This module gives bot authors the equilibrium of Grabby, and what each move is worth."""
 
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import Round, Rules, View
+
+# The tables and networks are imported on first use, so that importing a bot does not load NumPy.
 
 
 def _others(view: View) -> list[int]:
@@ -9,35 +11,35 @@ def _others(view: View) -> list[int]:
 
 
 def equilibrium(view: View, rules: Rules) -> dict[Move, float]:
-    """By legal move, how often to play it so that no opponent can gain.
+    """Return how often to play each legal move, so that no opponent can gain.
 
-    That is exact once two players are left. With more it is only near.
+    That is exact once two players are left. With more players it is an approximation.
     """
-    from arena.games.grabby.engine import crowd_moves, duel  # loads NumPy
+    from arena.games.grabby.engine import crowd_moves, duel
 
     if len(_others(view)) > 1:
         return dict(zip(view.moves, crowd_moves.chances(view, rules)))
-    weights = [1, 0] if view.phase == "remove" else duel.Decision.at(view, rules).weights()
+    weights = [1, 0] if view.phase == "remove" else duel.DuelDecision.at(view, rules).weights()
     weights = weights if any(weights) else [1] * len(weights)
     total = sum(weights)
     return {move: weight / total for move, weight in zip(view.moves, weights)}
 
 
 def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
-    """By seat, the chance that the equilibrium would have dialled and bet as was `shown`.
+    """Return each seat's chance of having dialled and bet as `shown`, if it plays the equilibrium.
 
-    `view` is the one in which that round's dial was asked for, with three or more still in.
+    `view` is the one in which that round's dial was asked for, with three or more players still in.
     """
-    from arena.games.grabby.engine import crowd_moves  # loads NumPy
+    from arena.games.grabby.engine import crowd_moves
 
     if len(_others(view)) < 2:
-        raise ValueError("This is known only while three or more players are left.")
+        raise ValueError("likelihoods needs a view in which three or more players are still in.")
     return crowd_moves.likelihoods(view, shown, rules)
 
 
 def move_chances(view: View, rules: Rules) -> dict[Move, float]:
-    """By legal move, the chance to finish ahead of an opponent, if all play the equilibrium."""
-    from arena.games.grabby.engine import crowd_moves, duel  # loads NumPy
+    """Return each move's chance to finish ahead of an opponent, if all play the equilibrium."""
+    from arena.games.grabby.engine import crowd_moves, duel
 
     other, *more = _others(view)
     if more:
@@ -46,6 +48,6 @@ def move_chances(view: View, rules: Rules) -> dict[Move, float]:
         pairs = ((view.buttons[view.seat], view.buttons[other] - lost) for lost in (1, 0))
         chances = [duel.value(rules, pair) for pair in pairs]
     else:
-        chances = duel.Decision.at(view, rules).worths()
+        chances = duel.DuelDecision.at(view, rules).worths()
     out = len(view.buttons) - 2
     return {move: (out + chance) / (out + 1) for move, chance in zip(view.moves, chances)}

@@ -1,4 +1,6 @@
-"""Grabby among three or more: networks for a round, for each number of players still in.
+"""This module runs the networks that play a round of Grabby among three or more, a "crowd".
+
+There are networks for each number of players still in.
 
 Players are numbered in round order. A network sees only what all can see, and answers for each of
 the mover's four dials at once. So the champion's own policy tells, by Bayes's rule, what every bet
@@ -27,13 +29,13 @@ VARIANTS = tuple(
     for miss in ("two_nearest", "nearest")
 )
 GAIN = 5.0
-"""The network of worths gives so many times a move's gain over the value of its round."""
-SLIP = 0.002
-"""Added to the chance of every bet, so that an odd one says little."""
-NERVE = 0.01
-"""Victims whose loss is worth the same to within about this are all hit at times."""
+"""The network of worths gives a move's gain over the value of its round, times this factor."""
+BET_NOISE = 0.002
+"""This is added to the chance of every bet, so that an unlikely bet says little about a dial."""
+VICTIM_TEMPERATURE = 0.01
+"""Opponents whose loss of a button is worth the same, to within about this, all get chosen."""
 FAR = 99
-"""The distance of a bet that is not made."""
+"""A bet that was not made counts as this far from every sum."""
 _EYE = np.eye(32, dtype=np.float32)
 
 
@@ -42,7 +44,7 @@ def variant(rules: Rules) -> int:
 
 
 def within_networks(buttons: Array) -> Array:
-    """With more buttons, a position counts as one with the same leads and fewer."""
+    """Reduce buttons beyond the networks' range to a position with the same leads and fewer."""
     excess = np.maximum(0, buttons.max(axis=-1, keepdims=True) - MOST_BUTTONS)
     fewer: Array = np.maximum(np.minimum(buttons, 2), buttons - excess)
     return fewer
@@ -64,74 +66,85 @@ def position_features(variants: Array, buttons: Array) -> Array:
 
 
 def values(layers: Layers, variants: Array, buttons: Array) -> Array:
-    """By player, at the start of a round."""
+    """Return each player's value at the start of a round."""
     raw = activations(layers, position_features(variants, buttons))[-1]
     found: Array = raw + (buttons.shape[1] - 1) / 2
     return found
 
 
-class Constants(NamedTuple):
+class SumTables(NamedTuple):
+    """These matrices turn the chances of single dials into the chances of their sum."""
+
     spectrum: Array
-    """From a dial's chances; `sums` leads back from a product of such."""
+    """This is the Fourier transform of a dial's chances. `sums` inverts a product of those."""
     sums: Array
     shifts: Array
-    """From the chances of the others' sum to those of the whole, by dial."""
+    """This turns the chances of the others' sum into those of the whole sum, for each dial."""
     gaps: Array
-    """[move, sum]"""
+    """This holds the distance from each move to each sum."""
 
 
 @cache
-def constants(players: int) -> Constants:
+def sum_tables(players: int) -> SumTables:
     holes = np.arange(size := 3 * players + 1)
     turns = np.exp(-2j * np.pi * np.outer(holes, holes) / size).astype(np.complex64)
     shifts = np.hstack([np.eye(size - 3, size, dial, np.float32) for dial in range(4)])
     gaps = np.vstack([abs(holes - holes[:, None]), np.full(size, FAR)]).astype(np.int8)
-    return Constants(turns[:4], turns.conj()[:, : size - 3] / size, shifts, gaps)
+    return SumTables(turns[:4], turns.conj()[:, : size - 3] / size, shifts, gaps)
 
 
 def event_bounds(distances: Array) -> Array:
-    """[round, event, sum], from the others' distances in order: how near a bet must come to hit; to
-    be nearer than the nearest, or as near; and the same for the second nearest.
+    """Return, by round, event and sum, the distance that a bet must stay below for the event.
+
+    `distances` are the other players', in ascending order. The five events are to hit the sum, to
+    be nearer than the nearest other, to be at least as near, and the same two for the second
+    nearest.
     """
     bounds: Array = np.minimum(distances[:, [0, 0, 0, 1, 1]], 3)
     bounds[:, 2::2] += 1
     bounds[:, 0] = 1
-    bounds *= distances[:, :1] > 0  # unless another hits
+    bounds *= distances[:, :1] > 0  # None of the events counts where another player hits.
     return bounds
 
 
-class Sight(NamedTuple):
-    """What a network is shown of a step."""
+class NetworkInput(NamedTuple):
+    """A NetworkInput is what a network is shown of one step, in each of many rounds."""
 
     rows: Array
     odds: Array
-    """[round, event, dial and move]: the chances of a hit, and of being among the nearest."""
+    """These are the chances of the events of `event_bounds`, by round, event, and dial and move."""
     levels: Array
-    """[round, event, dial]: the chances that each player hits as things stand, and constants."""
+    """These are each player's chance to hit as things stand, and constants, by round and dial."""
     legal: Array
-    """[round, 1, move]: the holes, and then `pass`."""
+    """This says which moves are legal, by [round, 1, move]. The holes come first, then `pass`."""
 
     def answer(self, out: Array) -> Array:
-        """[round, dial, move]. An output has a part for each, then weights for the events."""
-        own, odds = self.odds.shape[2], self.odds.shape[2] + self.odds.shape[1]
-        mixed = out[:, :own] + (out[:, None, own:odds] @ self.odds)[:, 0]
+        """Turn a network's output into a number for each round, dial and move.
+
+        The output has a term for each dial and move, followed by weights for `odds` and `levels`.
+        """
+        moves, odds = self.odds.shape[2], self.odds.shape[2] + self.odds.shape[1]
+        mixed = out[:, :moves] + (out[:, None, moves:odds] @ self.odds)[:, 0]
         level = (out[:, None, odds:] @ self.levels)[:, 0]
         answer: Array = mixed.reshape(len(out), 4, -1) + level[..., None]
         return answer
 
-    def of(self, layers: Layers) -> Array:
+    def answer_of(self, layers: Layers) -> Array:
         return self.answer(activations(layers, self.rows)[-1])
 
 
-class Rounds(NamedTuple):
-    """All at the same step. At -1 everybody dials, and a network's moves stand for the players."""
+class CrowdRounds(NamedTuple):
+    """A CrowdRounds holds many rounds that are all at the same step.
+
+    Each bet is one step. At step -1 everybody dials, and a network's moves stand for the players.
+    """
 
     variants: Array
     buttons: Array
     bets: Array
-    """[round, step]: a hole, or `no_bet`."""
+    """Each round and step has the hole that was bet on, or `no_bet`."""
     beliefs: Array
-    """[round, player, dial]"""
+    """These are the chances of the dials, given the bets so far, by round, player and dial."""
     step: int
 
     @classmethod
@@ -149,14 +162,14 @@ class Rounds(NamedTuple):
         return 3 * self.players + 1
 
     def rest(self, player: int) -> Array:
-        """The chances of the sum of the others' dials."""
-        forth, back, _, _ = constants(self.players)
+        """Return, for each round, the chances of the sum of all dials but this player's."""
+        forth, back, _, _ = sum_tables(self.players)
         spectra = (self.beliefs.reshape(-1, 4) @ forth).reshape(len(self.bets), self.players, -1)
         spectra[:, player] = 1
         chances: Array = (spectra.prod(axis=1) @ back).real
         return chances
 
-    def sight(self) -> Sight:
+    def network_input(self) -> NetworkInput:
         count, players, none = len(self.bets), self.players, self.no_bet
         mover = max(0, self.step) % players
         rest, each = self.rest(mover), np.arange(count)[:, None]
@@ -184,37 +197,40 @@ class Rounds(NamedTuple):
             axis=1,
             dtype=self.beliefs.dtype,
         )
-        return Sight(rows, *self._events(mover, rest * (self.step >= 0)), legal[:, None])
+        return NetworkInput(rows, *self._events(mover, rest * (self.step >= 0)), legal[:, None])
 
     def distances(self) -> Array:
-        """[round, player, sum]"""
-        both = constants(self.players).gaps[self.bets]
+        """Return how far each player's nearer bet is from each sum, by round, player and sum."""
+        both = sum_tables(self.players).gaps[self.bets]
         nearer: Array = np.minimum(both[:, : self.players], both[:, self.players :])
         return nearer
 
     def _events(self, mover: int, rest: Array) -> tuple[Array, Array]:
-        count, (_, _, shifts, gaps) = len(rest), constants(self.players)
+        count, (_, _, shifts, gaps) = len(rest), sum_tables(self.players)
         sums, distances = (3 * rest @ shifts).reshape(count, 4, -1), self.distances()
         hits = (distances == 0).astype(np.float32) @ sums.transpose(0, 2, 1)
-        own = np.minimum(gaps, distances[:, mover, None])
+        reach = np.minimum(gaps, distances[:, mover, None])
         distances[:, mover] = FAR
         distances.sort(axis=1)
         bounds = event_bounds(distances)
-        odds = sums[:, None] @ (own.transpose(0, 2, 1)[:, None] < bounds[..., None]).astype(
+        odds = sums[:, None] @ (reach.transpose(0, 2, 1)[:, None] < bounds[..., None]).astype(
             np.float32
         )
         levels = np.concatenate([hits, np.broadcast_to(_EYE[:4, :4], (count, 4, 4))], axis=1)
         return odds.reshape(count, 5, -1), levels
 
-    def chances(self, sight: Sight, logits: Array) -> Array:
-        """[round, dial, move], or [round, player, dial] at the dialling."""
+    def chances(self, shown: NetworkInput, logits: Array) -> Array:
+        """Return the policy's chances by round, dial and move.
+
+        At step -1, they are by round, player and dial.
+        """
         if self.step < 0:
             return softmax(logits[:, :, : self.players].transpose(0, 2, 1))
-        found: Array = softmax(np.where(sight.legal, logits, np.float32(-1e4))) * sight.legal
+        found: Array = softmax(np.where(shown.legal, logits, np.float32(-1e4))) * shown.legal
         return found
 
     def solved(self, chances: Array) -> Array:
-        """These `chances`, but those of the tables wherever they have any."""
+        """Return `chances`, replaced by those of the three-player tables wherever they have any."""
         if self.players > 3 or not (covered := trio.covers(self.variants, self.buttons)).any():
             return chances
         if self.step < 0:
@@ -230,20 +246,20 @@ class Rounds(NamedTuple):
         return self._replace(beliefs=chances, step=0)
 
     def after(self, moves: Array, chances: Array) -> Self:
-        """`chances` are the policy's, by round, dial and move."""
+        """Return the rounds after these bets, given the policy's `chances` for them."""
         bets, beliefs, mover = self.bets.copy(), self.beliefs.copy(), self.step % self.players
         bets[:, self.step] = moves
-        own = beliefs[:, mover] * (chances[np.arange(len(moves)), :, moves] + SLIP)
-        beliefs[:, mover] = own / own.sum(axis=1, keepdims=True)
+        weights = beliefs[:, mover] * (chances[np.arange(len(moves)), :, moves] + BET_NOISE)
+        beliefs[:, mover] = weights / weights.sum(axis=1, keepdims=True)
         return self._replace(bets=bets, beliefs=beliefs, step=self.step + 1)
 
 
-class Policy(NamedTuple):
+class CrowdPolicy(NamedTuple):
     layers: Layers
     uses_tables: bool = True
 
-    def chances(self, rounds: Rounds, sight: Sight) -> Array:
-        chances = rounds.chances(sight, sight.of(self.layers))
+    def chances(self, rounds: CrowdRounds, shown: NetworkInput) -> Array:
+        chances = rounds.chances(shown, shown.answer_of(self.layers))
         return rounds.solved(chances) if self.uses_tables else chances
 
 
@@ -255,7 +271,10 @@ class Networks(NamedTuple):
 
 @cache
 def networks(players: int, precision: type = float) -> Networks:
-    """By default in double precision, so that the last bits of a machine's sums decide nothing."""
+    """Load the networks for so many players.
+
+    Double precision is the default, so that the last bits of a machine's sums decide nothing.
+    """
     path = Path(__file__).with_name("crowd.npz")
     return Networks(
         *(load_layers(path, f"{players}_{name}", precision) for name in Networks._fields)

@@ -1,4 +1,4 @@
-"""One decision among three or more, by the networks: how often to make each move, and its worth."""
+"""This module says how often to make each move among three or more, and what it is worth."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,11 +8,11 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, crowd_round, duel, trio
-from arena.games.grabby.engine.crowd import VARIANTS, Policy, Rounds
+from arena.games.grabby.engine.crowd import VARIANTS, CrowdPolicy, CrowdRounds
 from arena.games.grabby.rules import Round, Rules, View, round_order
 
 
-@lru_cache(crowd_round.KEPT)
+@lru_cache(crowd_round.CACHED_ROUNDS)
 def _start_values(variant: int, left: tuple[int, ...]) -> list[float]:
     if len(left) == 2:
         chance = duel.value(VARIANTS[variant], (left[0], left[1]))
@@ -26,7 +26,7 @@ def _start_values(variant: int, left: tuple[int, ...]) -> list[float]:
 
 
 def start_values(rules: Rules, buttons: tuple[int, ...], token: int) -> dict[int, float]:
-    """For each seat that is still in, how many opponents it finishes ahead of."""
+    """Return how many opponents each seat that is still in can expect to finish ahead of."""
     order = round_order(buttons, token)
     left, out = tuple(buttons[seat] for seat in order), len(buttons) - len(order)
     values = _start_values(crowd.variant(rules), left) if len(order) > 1 else [0.0]
@@ -37,15 +37,15 @@ def after_removal(buttons: tuple[int, ...], victim: int) -> tuple[int, ...]:
     return tuple(left - (seat == victim) for seat, left in enumerate(buttons))
 
 
-class _Known(NamedTuple):
-    """What a view says of its round, in round order."""
+class _RoundSoFar(NamedTuple):
+    """A _RoundSoFar holds the buttons and bets of a view in round order, and the mover's place."""
 
     left: tuple[int, ...]
     bets: tuple[int, ...]
     place: int
 
     @classmethod
-    def to(cls, view: View) -> "_Known":
+    def of(cls, view: View) -> "_RoundSoFar":
         order = round_order(view.buttons, view.token)
         place, none = order.index(view.seat), 3 * len(order) + 1
         bets = [view.bets[seat][0] for seat in order if view.bets[seat]]
@@ -55,13 +55,13 @@ class _Known(NamedTuple):
 
 
 def _of_moves(view: View, row: Array) -> list[float]:
-    own = row.tolist()
-    return [own[move.number] for move in view.moves]  # a pass is -1, and the last
+    numbers = row.tolist()
+    return [numbers[move.number] for move in view.moves]  # A pass is -1, the last column.
 
 
 def _after_hit(view: View, rules: Rules) -> list[float]:
     left = (after_removal(view.buttons, move.number) for move in view.moves)
-    return [start_values(rules, own, view.seat)[view.seat] for own in left]
+    return [start_values(rules, buttons, view.seat)[view.seat] for buttons in left]
 
 
 def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
@@ -77,53 +77,56 @@ def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
 
 
 def chances(view: View, rules: Rules) -> list[float]:
-    """How often to make each move."""
+    """Return how often the networks make each legal move."""
     if view.phase == "remove":
-        victims = crowd.softmax(np.array(_after_hit(view, rules)[:-1]) / crowd.NERVE)
+        victims = crowd.softmax(np.array(_after_hit(view, rules)[:-1]) / crowd.VICTIM_TEMPERATURE)
         return [*victims.tolist(), 0.0]
-    left, bets, place = _Known.to(view)
+    left, bets, place = _RoundSoFar.of(view)
     if view.dial is None:
         return _of_moves(view, crowd_round.start(crowd.variant(rules), left).dials[place])
     return _of_moves(view, crowd_round.step(crowd.variant(rules), left, bets).chances[view.dial])
 
 
-def _every_step(variant: int, rounds_known: Sequence[_Known]) -> list[tuple[Array, Array]]:
-    """From the dialling on, the chances and the gains of the moves."""
+def _every_step(variant: int, rounds_known: Sequence[_RoundSoFar]) -> list[tuple[Array, Array]]:
+    """Return the chances and the gains of the moves at each step, beginning with the dials."""
     buttons = crowd.within_networks(np.array([one.left for one in rounds_known]))
-    rounds = Rounds.begin(np.full(len(buttons), variant), buttons, float)
+    rounds = CrowdRounds.begin(np.full(len(buttons), variant), buttons, float)
     layers, worths, _ = crowd.networks(rounds.players)
-    policy, sight = Policy(layers), rounds.sight()
-    dials = policy.chances(rounds, sight)
-    found, rounds = [(dials, sight.of(worths).transpose(0, 2, 1))], rounds.dialled(dials)
+    policy, shown = CrowdPolicy(layers), rounds.network_input()
+    dials = policy.chances(rounds, shown)
+    found, rounds = [(dials, shown.answer_of(worths).transpose(0, 2, 1))], rounds.dialled(dials)
     for step in range(1 + max(len(one.bets) for one in rounds_known)):
-        sight = rounds.sight()
-        found.append((policy.chances(rounds, sight), sight.of(worths)))
+        shown = rounds.network_input()
+        found.append((policy.chances(rounds, shown), shown.answer_of(worths)))
         moves = [(*one.bets[step:], rounds.no_bet)[0] for one in rounds_known]
         rounds = rounds.after(np.array(moves), found[-1][0])
     return found
 
 
 def _as_shares(view: View, values: list[float], often: list[float]) -> list[float]:
-    """As between two, no move counts as better than one that the champion often makes: such
-    differences are within the networks' error.
+    """Turn the moves' values into chances to finish ahead of an opponent.
+
+    No move counts as better than one that the champion often makes, since such differences are
+    within the networks' error.
     """
     least = max(often) / 10
-    best = min(own for own, chance in zip(values, often) if chance >= least)
-    return [min(1.0, max(0.0, min(own, best) / (len(view.buttons) - 1))) for own in values]
+    best = min(value for value, chance in zip(values, often) if chance >= least)
+    return [min(1.0, max(0.0, min(value, best) / (len(view.buttons) - 1))) for value in values]
 
 
 def worths(views: Sequence[View], rules: Rules) -> Iterator[list[float]]:
-    """For each view, the chance to finish ahead of an opponent after each move."""
-    rounds: dict[int, list[_Known]] = {}
-    rows: dict[int, tuple[_Known, int]] = {}
-    for at, view in reversed(list(enumerate(views))):  # so that the views of a round share a row
+    """Yield, for each view, the chance to finish ahead of an opponent after each legal move."""
+    rounds: dict[int, list[_RoundSoFar]] = {}
+    rows: dict[int, tuple[_RoundSoFar, int]] = {}
+    # The latest view comes first, so that the earlier views of its round can share its row.
+    for at, view in reversed(list(enumerate(views))):
         if view.phase != "remove":
-            left, bets, _ = known = _Known.to(view)
-            own = rounds.setdefault(len(left), [])
-            if not own or (own[-1].left, own[-1].bets[: len(bets)]) != (left, bets):
-                own.append(known)
-            rows[at] = known, len(own) - 1
-    steps = {players: _every_step(crowd.variant(rules), own) for players, own in rounds.items()}
+            left, bets, _ = known = _RoundSoFar.of(view)
+            alike = rounds.setdefault(len(left), [])
+            if not alike or (alike[-1].left, alike[-1].bets[: len(bets)]) != (left, bets):
+                alike.append(known)
+            rows[at] = known, len(alike) - 1
+    steps = {players: _every_step(crowd.variant(rules), alike) for players, alike in rounds.items()}
     for at, view in enumerate(views):
         if view.phase == "remove":
             yield _as_shares(view, _after_hit(view, rules), chances(view, rules))

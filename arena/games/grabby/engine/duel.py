@@ -1,4 +1,4 @@
-"""Grabby between two: the equilibrium's tables, and what each move is worth against it.
+"""This module reads the equilibrium of Grabby between two, and prices each move against it.
 
 A position is the token holder's buttons and the other's. The axes of a whole round are both
 dials, both first bets and both second bets, the holder's first each time. A hit always removes a
@@ -19,23 +19,26 @@ Pair = tuple[int, int]
 
 MOST_BUTTONS = 8
 PASS = 7
-"""The column of `pass`, after those of the seven holes."""
+"""The column of `pass` follows those of the seven holes."""
 VARIANTS = (Rules(), Rules(miss="nearest"), Rules(miss="nearest", lone_button="safe"))
 ROUND = (4, 4, 7, 7, 8, 8)
 OUTCOMES = list(product((0, 1), repeat=3))
-"""Buttons lost by the holder, by the other, and whether the token changes hands."""
+"""An outcome is the buttons lost by the holder and by the other, and whether the token passes."""
 ILLEGAL = len(OUTCOMES)
 _TREMBLE = 1e-9
-"""The chance of a move that the equilibrium never makes, so that beliefs exist after it."""
+"""A move that the equilibrium never makes gets this chance, so that beliefs exist after it."""
 
 
 def variant(rules: Rules) -> int:
-    """Between two players, `two_nearest` spares both, so `lone_button` changes nothing."""
+    """Return the index of these rules in VARIANTS.
+
+    Between two players `two_nearest` spares both, so `lone_button` then changes nothing.
+    """
     return 0 if rules.miss == "two_nearest" else 1 if rules.lone_button == "lost" else 2
 
 
 def within_tables(pair: Pair) -> Pair:
-    """Past the tables, a position counts as one with the same lead and fewer buttons."""
+    """Reduce buttons beyond the tables' range to a position with the same lead and fewer."""
     excess = max(0, max(pair) - MOST_BUTTONS)
     holder, other = (max(min(left, 2), left - excess) for left in pair)
     return holder, other
@@ -50,9 +53,9 @@ def _outcomes(rules: Rules, pair: Pair) -> Array:
         nearer: Array = np.minimum(abs(one - total), np.where(two == PASS, 9, abs(two - total)))
         return nearer
 
-    def loses(own: Array, rival: Array, two: Array) -> Array:
+    def loses(gap: Array, rival: Array, two: Array) -> Array:
         is_exposed = (rules.miss == "nearest") & ((two != PASS) | (rules.lone_button == "lost"))
-        lost: Array = (own > rival) & ((rival == 0) | is_exposed)
+        lost: Array = (gap > rival) & ((rival == 0) | is_exposed)
         return lost
 
     def is_legal(two: Array, buttons: int, *taken: Array) -> Array:
@@ -60,39 +63,44 @@ def _outcomes(rules: Rules, pair: Pair) -> Array:
         legal: Array = (two == PASS) | (is_free & (buttons > 1))
         return legal
 
-    own, rival = distance(first, second), distance(other_first, other_second)
-    index = 4 * loses(own, rival, second) + 2 * loses(rival, own, other_second) + (rival < own)
+    holder, rival = distance(first, second), distance(other_first, other_second)
+    index = (
+        4 * loses(holder, rival, second) + 2 * loses(rival, holder, other_second) + (rival < holder)
+    )
     legal = (first != other_first) & is_legal(second, pair[0], first, other_first)
     legal = legal & is_legal(other_second, pair[1], first, other_first, second)
     return np.where(legal, index, ILLEGAL)
 
 
 def outcomes(rules: Rules, pair: Pair) -> Array:
-    """For every way to play a round, its index in OUTCOMES."""
+    """Return an array that gives, for every way to play a round, its index in OUTCOMES."""
     return _outcomes(rules, (min(pair[0], 2), min(pair[1], 2)))
 
 
 def payoffs(pair: Pair, values: dict[Pair, float]) -> Array:
-    """The holder's chance to win after each outcome."""
+    """Return the holder's chance to win after each outcome."""
     chances = []
-    for own_loss, other_loss, passes in OUTCOMES:
-        own, other = pair[0] - own_loss, pair[1] - other_loss
-        if not (own and other):
-            chances.append(float(own > 0))
+    for holder_loss, other_loss, passes in OUTCOMES:
+        holder, other = pair[0] - holder_loss, pair[1] - other_loss
+        if not (holder and other):
+            chances.append(float(holder > 0))
         else:
-            chances.append(1 - values[other, own] if passes else values[own, other])
+            chances.append(1 - values[other, holder] if passes else values[holder, other])
     return np.array([*chances, 0.0])
 
 
 @cache
 def tables() -> dict[str, Array]:
-    """By role and phase, the weights of the moves: by variant, position and what is known."""
+    """Load a table for each role and phase, with the weights of the moves.
+
+    Its axes are the variant, the position, what the mover knows, and the move.
+    """
     with np.load(Path(__file__).with_name("duel.npz")) as file:
         return dict(file)
 
 
 def _plans(rules: int, pair: Pair) -> tuple[Array, Array]:
-    """For the holder and the other, along the axes of a round, the chance of their own moves."""
+    """Return each player's chance of making their moves, for every way to play a round."""
     legal = outcomes(VARIANTS[rules], pair) != ILLEGAL
 
     def chances(name: str, allowed: Array | bool = True) -> Array:
@@ -123,7 +131,7 @@ def _values(rules: int, most: int) -> dict[Pair, float]:
 
 
 def value(rules: Rules, pair: Pair) -> float:
-    """The holder's chance to win at the start of a round."""
+    """Return the holder's chance to win at the start of a round."""
     if not all(pair):
         return float(pair[0] > 0)
     pair = within_tables(pair)
@@ -132,7 +140,7 @@ def value(rules: Rules, pair: Pair) -> float:
 
 @cache
 def _worths(rules: int, pair: Pair) -> dict[str, Array]:
-    """Shaped like the tables: the chance to win after each move, with the best ones after it."""
+    """Return the chance to win after each move and best play, in arrays shaped like the tables."""
     table = outcomes(VARIANTS[rules], pair)
     payoff, legal = payoffs(pair, _values(rules, max(pair)))[table], table != ILLEGAL
     holder, other = (plan * legal for plan in _plans(rules, pair))
@@ -157,18 +165,18 @@ def _worths(rules: int, pair: Pair) -> dict[str, Array]:
     }
 
 
-class Decision(NamedTuple):
-    """A dial or a bet when two players are left, by its place in the tables."""
+class DuelDecision(NamedTuple):
+    """A DuelDecision locates a dial or a bet between two players in the tables."""
 
     table: str
     rules: int
     pair: Pair
     known: tuple[int, ...]
     columns: list[int]
-    """Of the legal moves."""
+    """These are the table's columns for the legal moves."""
 
     @classmethod
-    def at(cls, view: View, rules: Rules) -> "Decision":
+    def at(cls, view: View, rules: Rules) -> "DuelDecision":
         holder, known = view.token, []
         other = next(seat for seat, left in enumerate(view.buttons) if left and seat != holder)
         if view.dial is not None:
@@ -184,16 +192,19 @@ class Decision(NamedTuple):
         )
 
     def weights(self) -> list[int]:
-        """All are 0 after a move of one's own that the equilibrium never makes."""
+        """Return the weight that the equilibrium gives each legal move.
+
+        All are 0 if the mover has already made a move that the equilibrium never makes.
+        """
         row = tables()[self.table][self.rules, self.pair[0] - 1, self.pair[1] - 1, *self.known]
         return list(map(row.tolist().__getitem__, self.columns))
 
     def worths(self) -> list[float]:
-        """No move counts as better than one of the equilibrium's.
+        """Return each legal move's chance to win, capped at that of the equilibrium's moves.
 
-        That matters after a bet which the equilibrium never makes: any belief about the dial
-        behind it is a guess.
+        The cap matters after a bet that the equilibrium never makes, since any belief about the
+        dial behind that bet is a guess.
         """
         found = _worths(self.rules, self.pair)[self.table][self.known][self.columns].tolist()
-        best = min((own for own, weight in zip(found, self.weights()) if weight), default=1.0)
-        return [min(own, best) for own in found]
+        best = min((worth for worth, weight in zip(found, self.weights()) if weight), default=1.0)
+        return [min(worth, best) for worth in found]

@@ -1,4 +1,4 @@
-"""What each move of Grabby is worth, and what went wrong with a poor one."""
+"""This module says what each move of Grabby is worth, and what went wrong with a poor one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -13,7 +13,10 @@ from arena.games.state import OVER
 
 
 def _chances(state: GrabbyState) -> list[float]:
-    """As the round began, since its dials are secret; or once it is known who hit."""
+    """Return each seat's chance to finish ahead of an opponent.
+
+    The dials are secret, so the chances stay as the round began until it is known who hit.
+    """
     so_far = achieved(state.ranks(), "places")
     if state.seat == OVER:
         return so_far
@@ -23,8 +26,8 @@ def _chances(state: GrabbyState) -> list[float]:
         values = start_values(state.rules, after_removal(state.buttons, move.number), state.token)
         last = len(found) - len(state.order)
         for seat, fixed in enumerate(so_far):
-            own = values.get(seat, last) / (len(found) - 1) if state.buttons[seat] else fixed
-            found[seat] += chance * min(1.0, max(0.0, own))
+            share = values.get(seat, last) / (len(found) - 1) if state.buttons[seat] else fixed
+            found[seat] += chance * min(1.0, max(0.0, share))
     return found
 
 
@@ -44,19 +47,19 @@ class GrabbyJudge(Judge):
         views = [state.view() for state in states if len(state.order) > 2]
         in_crowds = worths(views, self._rules)
         for state in states:
-            is_duel = len(state.order) == 2
-            yield (
-                [*move_chances(state.view(), state.rules).values()] if is_duel else next(in_crowds)
-            )
+            if len(state.order) == 2:
+                yield list(move_chances(state.view(), state.rules).values())
+            else:
+                yield next(in_crowds)
 
     def mistake(self, state: GrabbyState, values: Sequence[float], played: str) -> str:
         move = Move(played)
         if state.phase == "dial":
             return "dials a poor number"
+        if move.action == "remove":
+            return "hits the wrong player"
         if state.phase == "remove":
-            return (
-                "spares a button after a hit" if move.action == "pass" else "hits the wrong player"
-            )
+            return "spares a button after a hit"
         if move.action == "pass":
             return "passes up the second bet"
         if not 0 <= move.number - (state.dials[state.seat] or 0) <= 3 * (len(state.order) - 1):

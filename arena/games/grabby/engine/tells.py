@@ -1,4 +1,4 @@
-"""What a reader can learn about a bot's dials.
+"""This module measures what a reader, who watches a bot's games, can learn about its dials.
 
 The reader goes through the rounds in order, and guesses each dial before it learns from it. So a
 pattern counts only as far as it predicts rounds that were not yet seen.
@@ -14,18 +14,18 @@ from arena.games.interface import History, Tell
 MOST_ROUNDS = 20_000
 
 
-class _Round(NamedTuple):
+class _SeenRound(NamedTuple):
     dial: int
     bet: int
     others: tuple[int, ...]
-    """Their dials, from the next in round order."""
+    """These are the other players' dials, starting with the next in round order."""
     before: list[Hashable]
-    """What the dial may depend on: each is a theory of its own."""
+    """Each item is a clue on which the dial may depend, according to one theory."""
     after: list[Hashable]
-    """The same, once the first bet is seen."""
+    """These are the clues once the first bet has been seen."""
 
 
-def _rounds(history: History, seat: int) -> Iterator[_Round]:
+def _rounds(history: History, seat: int) -> Iterator[_SeenRound]:
     earlier: tuple[int, ...] = ()
     for state, step in history:
         if step.seat != seat or state.phase != "first":
@@ -36,7 +36,7 @@ def _rounds(history: History, seat: int) -> Iterator[_Round]:
         shown = state.last.dials if state.last else ()
         buttons = tuple(min(state.buttons[other], 8) for other in order[:2])
         taken = tuple(state.bets[other] for other in order[max(0, at - 2) : at])
-        yield _Round(
+        yield _SeenRound(
             dial,
             bet,
             others,
@@ -49,8 +49,8 @@ def _rounds(history: History, seat: int) -> Iterator[_Round]:
         earlier = (*earlier[-1:], dial)
 
 
-class _Reader:
-    """Counts the dials under each theory, and trusts a theory as well as it has predicted."""
+class _DialGuesser:
+    """A _DialGuesser counts dials under each theory, and trusts the theories that predict well."""
 
     def __init__(self, theories: int) -> None:
         self._trust = [1 / (theories + 1)] * (theories + 1)
@@ -64,9 +64,11 @@ class _Reader:
             counts = self._counts.setdefault(key, [0] * 4)
             opinions.append([(n + 2 * p) / (sum(counts) + 2) for n, p in zip(counts, prior)])
             counts[dial] += 1
-        belief = [sum(t * own[d] for t, own in zip(self._trust, opinions)) for d in range(4)]
+        belief = [sum(t * theory[d] for t, theory in zip(self._trust, opinions)) for d in range(4)]
         # A theory never loses all trust, since one with many cases is slow to learn.
-        self._trust = [t * own[dial] / belief[dial] + 1e-6 for t, own in zip(self._trust, opinions)]
+        self._trust = [
+            t * theory[dial] / belief[dial] + 1e-6 for t, theory in zip(self._trust, opinions)
+        ]
         return belief
 
 
@@ -80,10 +82,10 @@ def _guessed(belief: Sequence[float], dial: int) -> float:
     return (dial in guesses) / len(guesses)
 
 
-def _hit(belief: Sequence[float], round: _Round) -> float:
-    """The next player's chance to hit with one button, if all further dials are even."""
-    own, rest = round.others[0], even_dials(len(round.others) - 1)
-    holes = _likeliest(add_odds(belief, rest), but=round.bet - own)
+def _hit(belief: Sequence[float], round: _SeenRound) -> float:
+    """Return the next player's chance to hit with one button, if all further dials are even."""
+    next_dial, rest = round.others[0], even_dials(len(round.others) - 1)
+    holes = _likeliest(add_odds(belief, rest), but=round.bet - next_dial)
     truth = dict(enumerate(rest, round.dial))
     return sum(truth.get(hole, 0) for hole in holes) / len(holes)
 
@@ -92,7 +94,7 @@ def measure(games: Iterable[tuple[History, int]]) -> list[Tell]:
     rounds = list(islice((one for game in games for one in _rounds(*game)), MOST_ROUNDS))
     if not rounds:
         return []
-    of_dials, of_bets = _Reader(len(rounds[0].before)), _Reader(len(rounds[0].after))
+    of_dials, of_bets = _DialGuesser(len(rounds[0].before)), _DialGuesser(len(rounds[0].after))
     scores = []
     for one in rounds:
         before = of_dials.guess_then_learn(one.before, EVEN, one.dial)

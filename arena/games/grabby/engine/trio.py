@@ -1,7 +1,7 @@
-"""Grabby among three, under the default rules: the tables of a near equilibrium.
+"""This module reads the tables of a near equilibrium for three players under the default rules.
 
 Players are numbered in round order. The tables leave out the decisions that are hardly ever reached
-unless two players stray, and every round is mirrored so that its first bet is a low one.
+unless two players deviate. Every round is mirrored so that its first bet is a low one.
 `training/trio.py` solves for them.
 """
 
@@ -21,31 +21,31 @@ _DIGITS = np.array([MOST_BUTTONS] * 3 + [6] + [NO_BET + 1] * 5 + [4])
 _PLACES = _DIGITS.prod() // _DIGITS.cumprod()
 
 
-class Tables(NamedTuple):
+class TrioTables(NamedTuple):
     values: Array
-    """By each one's buttons less 1, and player. So are the `dials`."""
+    """This and `dials` are indexed by each player's buttons less 1, and then by player."""
     dials: Array
     keys: Array
-    """Of the decisions, in order."""
+    """Each stored decision has a key, and the keys are in ascending order."""
     weights: Array
-    """[decision, move]"""
+    """These are the weights of the moves, by decision and move."""
 
 
 @cache
-def tables() -> Tables:
+def tables() -> TrioTables:
     with np.load(Path(__file__).with_name("trio.npz")) as file:
         keys = file["gaps"].cumsum(dtype=np.int32)
-        return Tables(file["values"], file["dials"], keys, file["weights"])
+        return TrioTables(file["values"], file["dials"], keys, file["weights"])
 
 
 def covers(variants: Array, buttons: Array) -> Array:
-    """By round."""
+    """Return, for each round, whether the tables have its rules and its buttons."""
     found: Array = (variants == 0) & (buttons.max(axis=1) <= MOST_BUTTONS)
     return found
 
 
 def keys(buttons: Array, bets: Array, step: int) -> Array:
-    """[round, dial]"""
+    """Return the key of the decision at this step, by round and dial."""
     nodes = (buttons - 1) @ _PLACES[:3] + step * _PLACES[3] + bets[:, :5] @ _PLACES[4:9]
     found: Array = (nodes[:, None] + np.arange(4)).astype(np.int32)
     return found
@@ -57,11 +57,11 @@ def by_position(table: Array, buttons: Array) -> Array:
 
 
 def weights(buttons: Array, bets: Array, step: int) -> Array:
-    """[round, dial, move]. All are 0 for a decision that is left out."""
-    own = tables()
+    """Return the weights by round, dial and move. All are 0 for a decision that is left out."""
+    table = tables()
     is_high = (bets[:, :1] >= LOW_HOLES) & (step > 0)
     wanted = keys(buttons, np.where(is_high, _MIRRORED[bets], bets), step)
-    rows = own.keys.searchsorted(wanted) % len(own.keys)
-    found = own.weights[rows] * (own.keys[rows] == wanted)[..., None]
+    rows = table.keys.searchsorted(wanted) % len(table.keys)
+    found = table.weights[rows] * (table.keys[rows] == wanted)[..., None]
     turned: Array = np.where(is_high[..., None], found[:, ::-1, _MIRRORED], found)
     return turned

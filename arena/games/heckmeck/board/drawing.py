@@ -1,4 +1,4 @@
-"""Heckmeck for people: the table, and figures about a bot's style."""
+"""This module draws Heckmeck's table, puts its steps into words, and counts busts and steals."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -48,41 +48,41 @@ def draw(state: HeckmeckState, viewer: int | None) -> list[Row]:
     return [_grill(state.grill), *_stacks(state), *_dice(state.hand.faces, roll)]
 
 
-class _Sequel(NamedTuple):
-    """What a step leads to."""
+class _StepResult(NamedTuple):
+    """A _StepResult says whether a step ends the turn, and how."""
 
     kind: Literal["more", "bust", "take", "steal"]
     tile: int = 0
-    """Gained or, in a bust, given back."""
+    """This is the tile that is gained or, in a bust, given back."""
     turned: int = 0
 
 
-def _sequel(before: HeckmeckState, step: Step) -> _Sequel:
+def _result_of(before: HeckmeckState, step: Step) -> _StepResult:
     is_roll = step.seat == CHANCE
     if not set(step.chance) <= set(before.hand.faces) if is_roll else step.move.action == "roll":
-        return _Sequel("more")
-    state, own = before.copy(), before.stacks[before.player]
+        return _StepResult("more")
+    state, held = before.copy(), before.stacks[before.player]
     if is_roll:
         state.bust()
     else:
         state.apply(step.move)
-    if len(stack := state.stacks[before.player]) > len(own):
-        return _Sequel("steal" if step.move.action == "steal" else "take", stack[-1])
-    turned = {*before.grill, *own[-1:]} - set(state.grill)
-    return _Sequel("bust", own[-1] if own else 0, max(turned, default=0))
+    if len(stack := state.stacks[before.player]) > len(held):
+        return _StepResult("steal" if step.move.action == "steal" else "take", stack[-1])
+    turned = {*before.grill, *held[-1:]} - set(state.grill)
+    return _StepResult("bust", held[-1] if held else 0, max(turned, default=0))
 
 
 def scene(before: HeckmeckState, step: Step, after: HeckmeckState, viewer: int | None) -> Scene:
     if after.turn == before.turn:
         return Scene(draw(after, viewer))
-    kind, tile, turned = _sequel(before, step)
+    kind, tile, turned = _result_of(before, step)
     kept = before.hand
     if step.seat != CHANCE:
         kept = kept.after[step.move.face][before.roll.counts[step.move.face]]
     rows = [_grill(after.grill, turned), *_stacks(after), *_dice(kept.faces, tuple(step.chance))]
     marked = [(1 + before.player, 0)]
     if kind == "bust":
-        marked = [(0, TILES.index(own)) for own in (tile, turned) if own]
+        marked = [(0, TILES.index(number)) for number in (tile, turned) if number]
     return Scene(rows, True, "" if kind == "take" else kind.title(), marked)
 
 
@@ -95,7 +95,7 @@ def narrate(before: HeckmeckState, step: Step, viewer: int | None) -> tuple[int,
 
 
 def _what_happened(before: HeckmeckState, step: Step) -> str:
-    kind, tile, turned = _sequel(before, step)
+    kind, tile, turned = _result_of(before, step)
     losses = [f"Tile {tile} goes back to the grill."] * (tile not in (0, turned))
     losses += [f"Tile {turned} {'goes back and ' * (tile == turned)}is turned over."] * (turned > 0)
     if step.seat == CHANCE:
@@ -115,7 +115,7 @@ def _what_happened(before: HeckmeckState, step: Step) -> str:
 def label(view: View, move: Move) -> str:
     dice = (move.face,) * view.roll.count(move.face)
     total, reached = view.total + points(dice), WORM in (*view.kept, move.face)
-    tile = max((own for own in view.grill if own <= total and reached), default=0)
+    tile = max((number for number in view.grill if number <= total and reached), default=0)
     then = {"roll": f"roll on at {total}", "steal": f"steal {total}"}
     then["stop"] = f"take {tile}" if tile else "bust"
     faces = f"{len(dice)} worm{'s' * (len(dice) > 1)}" if move.face == WORM else _in_words(dice)
@@ -124,7 +124,7 @@ def label(view: View, move: Move) -> str:
 
 def figures(history: History) -> Iterator[tuple[int, str, bool]]:
     for state, step in history:
-        kind = _sequel(state, step).kind
+        kind = _result_of(state, step).kind
         if kind != "more":
             yield state.player, "Turns that bust", kind == "bust"
             yield state.player, "Turns that steal", kind == "steal"

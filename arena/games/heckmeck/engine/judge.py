@@ -1,4 +1,4 @@
-"""What each move of Heckmeck is worth, and what went wrong with a poor one."""
+"""This module says what each move of Heckmeck is worth, and what went wrong with a poor one."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -43,7 +43,7 @@ class HeckmeckJudge(Judge):
         if len(state.grill) <= LAST_TILES:
             return "misplays the last tiles"
         # The face and what follows it can both be wrong. The one that cost more is named.
-        mended = max((own for own in worth if own.face == move.face), key=worth.__getitem__)
+        mended = max((other for other in worth if other.face == move.face), key=worth.__getitem__)
         if worth[best] - worth[mended] > worth[mended] - worth[move]:
             return "takes worms too late" if best.face == WORM else "keeps the wrong face"
         if move.action == "roll":

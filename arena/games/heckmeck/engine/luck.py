@@ -1,4 +1,4 @@
-"""How much of a result was the dice's doing.
+"""This module measures how much of a result the dice caused.
 
 A roll's luck is the value of the turn after it, minus that value's exact expectation over all
 rolls. So its mean is zero for any estimate of value; a good estimate only removes more noise.

@@ -1,6 +1,6 @@
-"""Small neural networks that say how each player stands between two turns.
+"""This module runs the networks that say how each player stands between two turns.
 
-There is one for each goal and player count. `training/heckmeck.py` teaches them.
+There is one network for each goal and player count. `training/heckmeck.py` trains them.
 """
 
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def _stack(stack: tuple[int, ...]) -> bytes:
 
 
 def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) -> Array:
-    """A row for each unfinished position, with the players in the order in which they move."""
+    """Return a network's input row for each unfinished position, with the next mover first."""
     players = len(positions[0].stacks)
     parts = []
     for (turn, grill, stacks, _), options in zip(positions, rules):
@@ -60,7 +60,7 @@ def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) 
 
 
 def inputs_and_chances(layers: Layers, rows: Array, goal: Goal) -> list[Array]:
-    """The input of each layer, and last the chances. A layer's last row is its bias."""
+    """Run a network on `rows`. Return the input of each layer, followed by the chances."""
     *seen, logits = activations(layers, rows)
     if goal == "places":
         shares = np.tanh(logits / 2) / 2
@@ -72,7 +72,7 @@ def inputs_and_chances(layers: Layers, rows: Array, goal: Goal) -> list[Array]:
 def evaluate(
     layers: Layers, positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
 ) -> Array:
-    """For each position, every player's chance, from the next to move to the one who just did."""
+    """Return every player's chance in each position, starting with the next to move."""
     players = len(positions[0].stacks)
     chances = np.zeros((len(positions), players))
     running = []
@@ -94,13 +94,13 @@ def _layers(players: int, goal: Goal) -> Layers:
 
 
 def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:
-    """By position and seat, the chance of reaching the goal."""
+    """Return the chance of reaching the goal, by position and seat."""
     if goal not in ("first", "places"):
         raise ValueError(f'The goal is "places" or "first", not {goal!r}.')
     players = len(positions[0].stacks)
-    goal = goal if players > 2 else "first"  # between two, the goals are the same
+    goal = goal if players > 2 else "first"  # Between two players, the goals are the same.
     chances = evaluate(_layers(players, goal), positions, [rules] * len(positions), goal)
     turns = np.array([position.turn for position in positions])
     by_seat = np.take_along_axis(chances, (np.arange(players) - turns[:, None]) % players, axis=1)
-    # Rounded, so that the last bits of a machine's arithmetic decide nothing.
+    # Rounding keeps the last bits of a machine's arithmetic from deciding anything.
     return by_seat.round(8)

@@ -1,4 +1,4 @@
-"""The exact solver of one turn, for any values of its endings.
+"""This module finds the exact value of every hand, given the values of stopping.
 
 Hands with the same faces, total and dice left are one state. States are solved in layers, from
 those with most faces kept to the empty hand, each layer in a few array operations.
@@ -15,25 +15,27 @@ from arena.games.heckmeck.dice import FACES, Hand, Roll, hand, rolls
 
 
 class _Block(NamedTuple):
-    """The states of one layer that have equally many dice left."""
+    """A _Block holds the states of one layer that have equally many dice left."""
 
     states: slice
-    choices: Array  # [open face, state, roll]: the state that keeping the face leads to
-    odds: Array  # of each roll; the rest of the chance is the bust's
+    choices: Array
+    """Indexed by open face, state and roll, this gives the state after keeping that face."""
+    odds: Array
+    """These are the chances of the rolls that do not bust."""
     bust: float
 
 
-class _Plan(NamedTuple):
+class _StateGraph(NamedTuple):
     state_of: dict[Hand, int]
     stop_total: Array
     blocks: list[_Block]
     widest: int
-    """The most choices that a block has for one face."""
+    """This is the largest number of choices that a block has for one face."""
 
 
 @cache
 def _live_rolls(open_faces: int, dice: int) -> tuple[Array, Array]:
-    """Rolls that differ in their open faces and do not bust: counts per face, and chances."""
+    """Return the counts of the open faces in each roll that does not bust, and its chance."""
     ways: Counter[tuple[int, ...]] = Counter()
     for roll in rolls(dice):
         ways[roll.counts[1 : open_faces + 1]] += roll.ways
@@ -42,7 +44,7 @@ def _live_rolls(open_faces: int, dice: int) -> tuple[Array, Array]:
 
 
 @cache
-def _plan() -> _Plan:
+def _state_graph() -> _StateGraph:
     hands = frontier = {hand(())}
     while frontier:
         frontier = {then for one in frontier for row in one.after for then in row[1:]}
@@ -72,37 +74,40 @@ def _plan() -> _Plan:
         bust = (1 - open_faces / 6) ** dice
         blocks.append(_Block(slice(first, first + len(group)), choices, odds, bust))
     stop_total = np.array([one.total * one.has_worm for one in example.values()])
-    return _Plan(state_of, stop_total, blocks, max(block.choices[0].size for block in blocks))
+    return _StateGraph(state_of, stop_total, blocks, max(block.choices[0].size for block in blocks))
 
 
 def _best_of_faces(best: Array, choices: Array, scratch: Array) -> Array:
-    """For many turns, a face at a time, which stays within the processor's cache.
+    """Return the value of the best face to keep, by state, roll and turn.
+
+    The faces are taken one at a time, so that the work stays within the processor's cache.
 
     The result lies in `scratch`, as fresh memory for each face costs more than the arithmetic.
     """
     halves = scratch[:, : choices[0].size].reshape(2, *choices[0].shape, -1)
     outcomes: Array = halves[0]
-    best.take(choices[0], axis=0, out=outcomes, mode="clip")  # "raise" would copy through a buffer
+    # The default mode, "raise", would copy through a buffer.
+    best.take(choices[0], axis=0, out=outcomes, mode="clip")
     for face in choices[1:]:
         np.maximum(outcomes, best.take(face, axis=0, out=halves[1], mode="clip"), out=outcomes)
     return outcomes
 
 
 class Solution:
-    """The value of every hand, given the value of stopping at each total (the bust's at 0).
+    """A Solution holds the value of every hand, given the value of stopping at each total.
 
-    Totals run to 40. Stopping without a worm is filed under 0, with the bust.
-    With a second axis on `stop`, many turns are solved at once, and values are arrays.
+    Totals run to 40. A bust, and stopping without a worm, count as the total 0. If `stop` has a
+    second axis, many turns are solved at once, and the values are arrays.
     """
 
     def __init__(self, stop: Array) -> None:
-        plan = _plan()
-        self._state_of = plan.state_of
+        graph = _state_graph()
+        self._state_of = graph.state_of
         self.bust = stop[0]
-        best = np.concatenate([stop[plan.stop_total], np.full_like(stop[:1], -np.inf)])
+        best = np.concatenate([stop[graph.stop_total], np.full_like(stop[:1], -np.inf)])
         rolling = np.full_like(best, self.bust)
-        scratch = np.empty((2, plan.widest, *stop.shape[1:]), stop.dtype)
-        for states, choices, odds, bust in plan.blocks:
+        scratch = np.empty((2, graph.widest, *stop.shape[1:]), stop.dtype)
+        for states, choices, odds, bust in graph.blocks:
             odds = odds.astype(stop.dtype, copy=False)
             if stop.ndim == 1:
                 expected = best.take(choices).max(axis=0) @ odds
@@ -114,18 +119,18 @@ class Solution:
         self._rolling = rolling
 
     def rolling(self, kept: Hand) -> Any:
-        """The expected value of rolling on from this hand."""
+        """Return the expected value of rolling on from this hand."""
         return self._rolling[self._state_of[kept]]
 
     def landed(self, kept: Hand, roll: Roll) -> float:
-        """The value of a single turn once these dice have fallen."""
+        """Return the value of a single turn once these dice have fallen."""
         options = [row[count] for row, count in zip(kept.after, roll.counts) if row and count]
         values = [self._stop[then.total * then.has_worm] for then in options]
         values += [self.rolling(then) for then in options if then.left]
         return float(max(values, default=self.bust))
 
     def column(self, index: int) -> "Solution":
-        """One turn out of many."""
+        """Return the solution of one of the turns that were solved together."""
         one = object.__new__(Solution)
         one._state_of = self._state_of
         one._stop, one._rolling = self._stop[:, index], self._rolling[:, index]

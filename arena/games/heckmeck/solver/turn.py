@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 def stop_values(values: Mapping[Ending, float]) -> list[float]:
-    """By total from 0 to 40, the value of the best way to end the turn there with a worm kept.
+    """Return, for each total from 0 to 40, the value of the best way to stop there with a worm.
 
-    `values` is in the order of `endings`.
+    `values` must be in the order of `endings`.
     """
     stop = [0.0] * 41
     for (kind, tile), value in values.items():
@@ -31,7 +31,7 @@ def stop_values(values: Mapping[Ending, float]) -> list[float]:
 
 
 class Turn:
-    """A solved turn. It answers for every view of that turn."""
+    """A Turn is one turn, solved exactly. It values any move in any view of that turn."""
 
     def __init__(self, values: Mapping[Ending, float], solution: "Solution") -> None:
         self._values = values
@@ -39,11 +39,11 @@ class Turn:
 
     @property
     def expected(self) -> float:
-        """The turn's value before its first roll."""
+        """This is the turn's value before its first roll."""
         return float(self._solution.rolling(hand(())))
 
     def value(self, view: View, move: str) -> float:
-        """The expected value of this move, with best play after it."""
+        """Return the expected value of this move, with best play after it."""
         face, action, _, _ = MEANING.get(move, NO_MOVE)
         if not face or face in view.kept or (action == "steal" and move not in view.moves):
             raise IllegalMoveError(f"{move!r} is not a legal move")
@@ -57,7 +57,7 @@ class Turn:
         return float(self._solution.bust)
 
     def best(self, view: View) -> Move:
-        """The move of highest value; of equals, the last listed."""
+        """Return the move of highest value. Among equals, the last one listed is chosen."""
         values = [self.value(view, move) for move in view.moves]
         # Rounding differs between machines, and must not decide between equal moves.
         enough = max(values) - 1e-11
@@ -81,7 +81,7 @@ def _solve(stop: tuple[float, ...]) -> "Solution":
 
 
 def chance_to_reach(total: int, kept: Sequence[int] = ()) -> float:
-    """The chance, with best play from these kept dice, of a worm and at least `total`."""
+    """Return the chance that best play from these kept dice gets a worm and at least `total`."""
     start = hand(tuple(sorted(kept)))
     if start.has_worm and start.total >= total:
         return 1.0
