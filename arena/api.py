@@ -181,7 +181,7 @@ def analyse(
                 _venue(game or "", players or 2, config, rules, workers),
             )
             own = duel.Side(target, mapping_node(params or {}))
-            other = duel.Side(against or subjects.OPPONENT)
+            other = duel.Side(against or venue.game.champion)
             games = subjects.play_for_analysis(venue, own, other, games, duel.some_seed(seed), run)
         with reading(run) as reader:
             name, found = subjects.games_in(reader, bot, game, tournament, games)

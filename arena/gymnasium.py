@@ -37,9 +37,12 @@ def _seated(opponents: Any, players: int | None) -> list[Any]:
 
 
 def _default_opponent(game: str) -> str:
+    kind = find_game(game)
     with Session() as session:
-        names = {bot.name for bot in session.catalog.of_game(find_game(game))}
-    return "greedy" if "greedy" in names else "random"
+        names = {bot.name for bot in session.catalog.of_game(kind)}
+    if found := [name for name in kind.baselines if name in names]:
+        return found[-1]
+    raise InputError(f"{kind.name} has no baseline bot to play against. Pass `opponents`.")
 
 
 def env(

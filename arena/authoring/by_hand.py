@@ -35,7 +35,8 @@ def _ask(sitting: Sitting) -> str:
             raise EOFError
         if typed.casefold() in ("?", "h", "hint"):
             hint = sitting.hint()
-            print(printable(f"champion would play {hint}.") if hint else "There is no hint.")
+            champion = sitting.game.champion
+            print(printable(f"{champion} would play {hint}.") if hint else "There is no hint.")
         else:
             print(printable(f'That is not one move. Type one, such as "{moves[0]}", hint or quit.'))
 

@@ -167,7 +167,7 @@ class Examination:
         known = [bot for bot in known if not bot.source.is_sparring]
         known = [bot for bot in known if bot.source.bundled] or known
         opponents = [session.enter(bot, bot.name) for bot in known] or [self.spec]
-        sparring = next((bot for bot in opponents if bot.name == "random"), opponents[0])
+        sparring = next((bot for bot in opponents if bot.name in game.baselines[:1]), opponents[0])
         settings = [session.setting(game, players) for players in game.players]
         pairings = [Pairing(own, sparring, _few(own)) for own in settings]
         for number, own in enumerate(self._settings, 1):
@@ -192,9 +192,10 @@ class Examination:
             self.trials = [Trial(self, self.spec, pairings[0], int(number))]
             self._duels = self._again = []
 
-    def leave_out(self, opponent: str) -> None:
-        self._duels = [one for one in self._duels if one.pairing.opponent.name != opponent]
-        self.trials = [one for one in self.trials if one.pairing.opponent.name != opponent]
+    def leave_out_slow_bots(self) -> None:
+        slow = find_game(self.found.game).slow_bots if self.trials else ()
+        self._duels = [one for one in self._duels if one.pairing.opponent.name not in slow]
+        self.trials = [one for one in self.trials if one.pairing.opponent.name not in slow]
 
     @property
     def seconds_a_game(self) -> float:

@@ -158,7 +158,7 @@ def play(
             session.enter(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
             for n, bot in enumerate(found, 1)
         ]
-        best = [bot for bot in session.catalog.of_game(kind) if bot.offer.name == "champion"]
+        best = [bot for bot in session.catalog.of_game(kind) if bot.offer.name == kind.champion]
         adviser = session.enter(best[0], "the adviser") if best else None
         options.say(session.warnings)
         seed = secrets.randbits(53) if seed is None else seed

@@ -168,8 +168,11 @@ def analyse(
     for_new_games |= {"config": config, "rule": rules or None, "seed": seed}
     if subjects.must_play(run, bot or tournament, game, for_new_games):
         run, seed = out or default_folder(f"analyse-{run.stem}"), duel.some_seed(seed)
-        sides = duel.Side(target, assignments(params)), duel.Side(against or subjects.OPPONENT)
         with _venue(game or "", players or 2, config, sandbox, rules, workers) as venue:
+            sides = (
+                duel.Side(target, assignments(params)),
+                duel.Side(against or venue.game.champion),
+            )
             games = subjects.play_for_analysis(venue, *sides, games, seed, run)
         options.say([f"The games are in {run}. Seed {seed}."])
     with reading(run) as stored:

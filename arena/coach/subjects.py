@@ -20,7 +20,6 @@ from arena.store.tournaments import StoredTournament
 from arena.submissions.files import STORE_FILE
 
 GAMES_OF_A_RUN, NEW_GAMES = 2000, 300
-OPPONENT = "champion"
 
 
 class Subject(NamedTuple):

@@ -10,7 +10,6 @@ from arena.coach import duel
 from arena.coach.comparison import Comparison, Terms
 from arena.coach.search import Search
 from arena.coach.space import Choices, Params, Span, is_fixed, read_space
-from arena.coach.subjects import OPPONENT
 from arena.config.arguments import mapping_node
 from arena.config.schema import Setting
 from arena.entries.found import FoundBot
@@ -178,8 +177,9 @@ def tune(
             )
         tuner = _Tuner(venue, session, setting, found, terms._replace(is_fixed=True))
         defaults = tuner.enter(needed, "old")
-        if not against and any(b.name == OPPONENT for b in session.catalog.of_game(venue.game)):
-            against = [OPPONENT]
+        champion = venue.game.champion
+        if not against and any(b.name == champion for b in session.catalog.of_game(venue.game)):
+            against = [champion]
         opponents = [session.find(venue.game, one) for one in against]
         tuner.opponents = [session.enter(opponent, "old") for opponent in opponents]
         tuner.opponents = tuner.opponents or [defaults]

@@ -18,8 +18,6 @@ from arena.text import shorten
 
 GAMES = 40
 """Against each bundled bot, as in `arena check`."""
-COSTLY_OPPONENT = "monte-carlo"
-"""It would take twice as long as the rest of a check."""
 ENOUGH_SECONDS, MOST_SECONDS = 45, 300
 """After the first, a check ends as soon as it has a game to go by."""
 
@@ -86,7 +84,7 @@ class Checker:
                 for trial in examination.trials:
                     trial.finished = True
 
-        examination.leave_out(COSTLY_OPPONENT)
+        examination.leave_out_slow_bots()
         self._session.play(examination.trials, tick)
         finding = examination.conclude()
         if finding.repeatable is False and len(finding.problems) == 1 and not finding.faults:

@@ -79,7 +79,7 @@ def bundled_sources() -> list[Source]:
     folder = bundled("bots").resolve()
     return [
         Source("python", path.stem, path, bundled=True)
-        for path in (*files.children(folder), *files.children(folder / _SPARRING))
+        for path in files.children(folder)
         if not path.name.startswith((".", "__", _SPARRING))
         and (path.is_dir() or path.suffix == ".py")
     ]

@@ -13,7 +13,6 @@ from arena.authoring.played_code import PlayedCode
 from arena.authoring.sitting import Made, Sitting
 from arena.coach.analysis import Analysis, analyse
 from arena.coach.decisions import judge_of
-from arena.coach.subjects import OPPONENT
 from arena.config.arguments import NOWHERE
 from arena.config.schema import Setting
 from arena.errors import ArenaError, InputError
@@ -83,7 +82,8 @@ class Table:
             bots = self._specs(session)
         except (ArenaError, LoadError):  # whose words may have a path or a real name
             raise InputError("That bot cannot play here at the moment.") from None
-        best = [b for b in session.catalog.of_game(find_game(setting.game)) if b.name == OPPONENT]
+        game = find_game(setting.game)
+        best = [b for b in session.catalog.of_game(game) if b.name == game.champion]
         adviser = replace(session.enter(best[0], "the adviser"), isolated=True) if best else None
         seed = secrets.randbits(128)
         self._sitting = own = Sitting(
