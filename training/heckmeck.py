@@ -9,12 +9,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from arena.games.arrays import Array
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
 from arena.games.heckmeck.dice import TILES
-from arena.games.heckmeck.network import Array, activations, evaluate, features
+from arena.games.heckmeck.engine.network import evaluate, features, inputs_and_chances
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.solver import Solution
-from arena.games.heckmeck.toolbox import stop_values
+from arena.games.heckmeck.solver.solution import Solution
+from arena.games.heckmeck.solver.turn import stop_values
 from arena.games.interface import Goal
 from arena.games.simulation import Simulation
 from training.adam import Adam
@@ -51,13 +52,15 @@ def _advance(
 ) -> tuple[Array, Array]:
     """Play a turn of every game in place. Return the old positions' features and targets."""
     ways = [endings(position) for position, _ in games]
-    results = [after(p, way, rules) for (p, rules), own in zip(games, ways) for way in own]
-    options = [rules for (_, rules), own in zip(games, ways) for _ in own]
-    # Rolled so that, as in the old positions, the player whose turn it was comes first.
+    results = [
+        after(p, way, rules) for (p, rules), its_ways in zip(games, ways) for way in its_ways
+    ]
+    options = [rules for (_, rules), its_ways in zip(games, ways) for _ in its_ways]
+    # The columns are rotated so that, as in the old positions, the mover comes first.
     chances = np.roll(evaluate(layers, results, options, goal), 1, axis=1)
     spans = list(pairwise(accumulate(map(len, ways), initial=0)))
-    own_chance = chances[:, 0].tolist()
-    values = [dict(zip(own, own_chance[a:b])) for own, (a, b) in zip(ways, spans)]
+    movers_chance = chances[:, 0].tolist()
+    values = [dict(zip(its_ways, movers_chance[a:b])) for its_ways, (a, b) in zip(ways, spans)]
     solved = Solution(np.array([stop_values(v) for v in values], np.float32).T.copy())
     rows = _features(games, goal)
 
@@ -73,7 +76,7 @@ def _advance(
 
     # The mover's chance is exact. The others get the sampled ending's, less the mover's luck.
     targets = chances[reached]
-    others = activations(layers, rows, goal)[-1][:, 1:] + 1e-9
+    others = inputs_and_chances(layers, rows, goal)[-1][:, 1:] + 1e-9
     if goal == "places":
         others = np.maximum(others * (1 - others), 1e-9)
     surprise = targets[:, :1] - np.array(expected)[:, None]
@@ -83,7 +86,7 @@ def _advance(
 
 
 def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") -> list[Array]:
-    """The network's layers for one player count."""
+    """Train the network for one player count, and return its layers."""
     rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
     games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
     inputs = _features(games, goal).shape[1]
@@ -100,8 +103,7 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
         rate = 1.5e-3 * (1 - step / steps) ** 1.5 + 1e-5
         for _ in range(LESSONS_PER_TURN):
             lesson = (fresh.stop - 1 - draws.integers(window, size=LESSON)) % MEMORY
-            *seen_by_layers, chances = activations(learner.layers, rows[lesson], goal)
-            learner.descend(
-                seen_by_layers, (chances - targets[lesson]) / LESSON, rate
-            )  # cross-entropy
+            *seen_by_layers, chances = inputs_and_chances(learner.layers, rows[lesson], goal)
+            # This is the gradient of the cross-entropy.
+            learner.descend(seen_by_layers, (chances - targets[lesson]) / LESSON, rate)
     return learner.layers

@@ -20,7 +20,6 @@ from arena.store.reader import Reader
 from arena.store.tournaments import StoredTournament
 
 GAMES_OF_A_RUN, NEW_GAMES = 2000, 300
-OPPONENT = "champion"
 
 
 class Subject(NamedTuple):

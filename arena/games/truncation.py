@@ -1,9 +1,9 @@
-"""The position that a learner is left with when a game is stopped at its cap."""
+"""This module finds the position that a learner is left with when a game stops at its cap."""
 
 from functools import singledispatch
 from typing import Any, cast
 
-from arena.games.interface import Luck, State
+from arena.games.state import Luck, State
 
 
 @singledispatch

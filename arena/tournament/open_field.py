@@ -7,6 +7,7 @@ come. Each set of versions gets dice of its own, since the replays of earlier ve
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
+from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot
 from arena.entries.roster import Person
 
@@ -14,7 +15,7 @@ from arena.entries.roster import Person
 class Arrivals(Protocol):
     """Arrivals are the bots that have joined an open field, besides those that its config lists."""
 
-    def add(self, roster: Sequence[Person]) -> None:
+    def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
         """Add the bots to the catalog, which has this roster."""
 
     def precedences_in(self, field: Iterable[FoundBot]) -> dict[str, int]:

@@ -1,18 +1,18 @@
-"""The rules of Grabby as a state machine."""
+"""This module holds the rules of Grabby as a state machine."""
 
 from typing import Annotated, Literal, Self
 
 import msgspec
 
 from arena.games.grabby.moves import DIALS, MEANING, OFFERS, PASS, REMOVE, Move
-from arena.games.interface import OVER, IllegalMoveError, State, rank
+from arena.games.state import OVER, IllegalMoveError, State, rank
 
 Phase = Literal["dial", "first", "second", "remove"]
 Bets = tuple[tuple[int, ...], ...]
 
 
 class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The options of Grabby."""
+    """These are the options of Grabby."""
 
     buttons: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 4
     miss: Literal["two_nearest", "nearest"] = "two_nearest"
@@ -21,14 +21,14 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Round(msgspec.Struct, frozen=True, gc=False):
-    """A round once its dials are shown. A player who was out has no dial."""
+    """A Round holds the dials and bets of a round, once shown. A player who was out has no dial."""
 
     dials: tuple[int | None, ...]
     bets: tuple[tuple[int, ...], ...]
 
 
 class View(msgspec.Struct, frozen=True, gc=False):
-    """The table as the seat to move sees it: of this round's dials, only its own."""
+    """A View is the table as the seat to move sees it, without the others' current dials."""
 
     seat: int
     round: int
@@ -41,8 +41,14 @@ class View(msgspec.Struct, frozen=True, gc=False):
     moves: tuple[Move, ...]
 
 
+def round_order(buttons: tuple[int, ...], token: int) -> list[int]:
+    """Return the seats that are still in, going round from the one that holds the token."""
+    seats = [*range(token, len(buttons)), *range(token)]
+    return [seat for seat in seats if buttons[seat]] if 0 in buttons else seats
+
+
 class GrabbyState(State):
-    """Everything that a view shows is immutable, so views share it without a copy."""
+    """A GrabbyState is a game in progress. Views share its immutable fields without a copy."""
 
     __slots__ = (
         "bets",
@@ -66,7 +72,7 @@ class GrabbyState(State):
     bets: Bets
     offer: int
     free: int
-    """A bit for each free hole."""
+    """A bit is set for each free hole."""
 
     def __init__(
         self, rules: Rules, buttons: tuple[int, ...], token: int = 0, round: int = 0
@@ -121,16 +127,20 @@ class GrabbyState(State):
             self._show_dials()
 
     def go_to(self, seat: int, phase: Phase, so_far: Round) -> None:
-        """From the start of a round, play it until this seat is due in this phase.
+        """Play the moves of `so_far` from the start of the round, until `seat` is due in `phase`.
 
         In `remove` the token has moved, which changes the order of the bets but not the hit.
         """
         while (self.seat, self.phase) != (seat, phase):
-            if self.phase == "dial":
-                self.apply(f"dial {so_far.dials[self.seat]}")
-            else:
-                to_place = so_far.bets[self.seat][len(self.bets[self.seat]) :]
-                self.apply(f"bet {to_place[0]}" if to_place else "pass")
+            self.repeat_move(so_far)
+
+    def repeat_move(self, so_far: Round) -> None:
+        """Make the dial or bet that the seat to move made in `so_far`, or pass if it made none."""
+        if self.phase == "dial":
+            self.apply(f"dial {so_far.dials[self.seat] or 0}")
+        else:
+            to_place = so_far.bets[self.seat][len(self.bets[self.seat]) :]
+            self.apply(f"bet {to_place[0]}" if to_place else "pass")
 
     def _open(self, phase: Phase, seats: list[int], offer: int) -> None:
         self.phase = phase
@@ -149,7 +159,7 @@ class GrabbyState(State):
         self._miss(total)
 
     def _hit(self, hitter: int) -> None:
-        """The button's owner takes the token and may remove one opponent's button."""
+        """Give the token to the player who hit the sum, who may remove one opponent's button."""
         self.token = hitter
         offer = PASS
         for seat in self.order:
@@ -158,7 +168,7 @@ class GrabbyState(State):
         self._open("remove", [hitter], offer)
 
     def _miss(self, total: int) -> None:
-        """The nearest takes the token. Those too far away lose a button."""
+        """Give the token to the nearest bet. Each player who is too far away loses a button."""
         placed = [self.bets[seat] for seat in self.order]
         distances = [min(abs(holes[0] - total), abs(holes[-1] - total)) for holes in placed]
         nearest, second = sorted(distances)[:2]
@@ -181,9 +191,8 @@ class GrabbyState(State):
         self._begin_round()
 
     def _begin_round(self) -> None:
-        buttons, players = self.buttons, len(self.buttons)
-        seats = [*range(self.token, players), *range(self.token)]
-        self.order = [seat for seat in seats if buttons[seat]] if 0 in buttons else seats
+        players = len(self.buttons)
+        self.order = round_order(self.buttons, self.token)
         self.dials: list[int | None] = [None] * players
         self.bets = ((),) * players
         self.free = (2 << 3 * len(self.order)) - 1

@@ -1,4 +1,4 @@
-"""Odds and simulation, for bot authors."""
+"""This module offers bot authors plain odds and simulation."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,8 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from arena.games.grabby.moves import Move
-from arena.games.grabby.rules import GrabbyState, Round, Rules, View
+from arena.games.grabby.rules import Rules, View
+from arena.games.grabby.views import state_at
 from arena.games.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -15,21 +16,8 @@ if TYPE_CHECKING:
 EVEN = (0.25,) * 4
 
 
-def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
-    state = GrabbyState(rules, view.buttons, view.token, view.round)
-    state.last = view.last
-    dials: list[int | None] = [None] * len(view.buttons)
-    if view.last and view.phase == "remove":
-        dials = list(view.last.dials)
-    else:
-        for seat in state.order[: state.order.index(view.seat) if view.phase == "dial" else None]:
-            dials[seat] = view.dial if seat == view.seat else rng.randrange(4)
-    state.go_to(view.seat, view.phase, Round(tuple(dials), view.bets))
-    return state
-
-
 def simulate(view: View, rules: Rules, rng: random.Random) -> Simulation:
-    """A game that fits this view, with the hidden dials drawn evenly from `rng`.
+    """Return a game that fits this view, with the hidden dials drawn evenly from `rng`.
 
     A view does not say when players went out, so those already out share the last place.
     """
@@ -44,10 +32,11 @@ def playouts(
     moves: Sequence[str] | None = None,
     policy: "Policy | None" = None,
 ) -> "dict[Move, Array]":
-    """By move, the ranks at the end of so many games that go on with it: a row for each game.
+    """Play `games` games after each of `moves`, and return the final ranks by move.
 
-    The default is every legal move. All later ones are random, or by `policy(observations, masks)`.
-    Each game draws its own hidden dials.
+    Each move's array has a row for each game. By default every legal move is tried. All later moves
+    are random, or chosen by `policy(observations, masks)`. The hidden dials are drawn anew for each
+    game.
     """
     from arena.games.arrays import play_out
     from arena.games.grabby.arrays import GrabbyArrays
@@ -57,7 +46,7 @@ def playouts(
 
 
 def sum_odds(view: View, beliefs: Mapping[int, Sequence[float]] | None = None) -> list[float]:
-    """By hole, the chance that the dials add up to it, given one's own dial.
+    """Return, for each hole, the chance that the dials add up to it, given the mover's dial.
 
     `beliefs` gives, by seat, the chances of dials 0 to 3. Other dials count as even.
     """

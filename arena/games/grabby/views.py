@@ -1,9 +1,24 @@
-"""A view from a few keywords, for a bot's unit tests."""
+"""This module builds a view from keywords, for a bot's unit tests, and a state from a view."""
 
+import random
 from collections.abc import Iterable
 
 from arena.games.grabby.rules import GrabbyState, Phase, Round, Rules, View
-from arena.games.interface import IllegalMoveError
+from arena.games.state import IllegalMoveError
+
+
+def state_at(view: View, rules: Rules, rng: random.Random) -> GrabbyState:
+    """Return a state that shows this view, with the hidden dials drawn evenly from `rng`."""
+    state = GrabbyState(rules, view.buttons, view.token, view.round)
+    state.last = view.last
+    dials: list[int | None] = [None] * len(view.buttons)
+    if view.last and view.phase == "remove":
+        dials = list(view.last.dials)
+    else:
+        for seat in state.order[: state.order.index(view.seat) if view.phase == "dial" else None]:
+            dials[seat] = view.dial if seat == view.seat else rng.randrange(4)
+    state.go_to(view.seat, view.phase, Round(tuple(dials), view.bets))
+    return state
 
 
 def _refused(rule: str) -> ValueError:
@@ -22,7 +37,7 @@ def make_view(
     round: int = 0,
     last: Round | None = None,
 ) -> View:
-    """The view with this dial and these bets by seat, or ValueError if no game can have it.
+    """Return the view with this dial and these bets by seat. Raise ValueError if no game has it.
 
     By default two players have four buttons each, and the bets say whose turn it is. For the
     phase `remove`, give `last`: the round with the hit.
@@ -31,14 +46,23 @@ def make_view(
     placed = tuple(tuple(holes) for holes in bets or ())
     left = tuple(buttons or [Rules().buttons] * (players or len(placed) or 2))
     placed = placed or ((),) * len(left)
-    seats = [own for own, count in enumerate(left) if count > 0]
+    seats = [player for player, count in enumerate(left) if count > 0]
     for is_right, rule in (
         (len(left) in range(2, 7), f"there are 2 to 6 players, not {len(left)}"),
-        (len(placed) == len(left) == (players or len(left)), "bets and buttons go by seat"),
+        (
+            len(placed) == len(left) == (players or len(left)),
+            "bets and buttons each need one item for every player",
+        ),
         (len(seats) > 1 and min(left) >= 0, "at least two players must have buttons"),
         ({token, token if seat is None else seat} <= set(seats), f"the seats still in are {seats}"),
-        (last or phase != "remove", "the phase remove needs last, the round with the hit"),
-        (dial is not None or phase == "remove" or not any(placed), "bets need a dial"),
+        (
+            last or phase != "remove",
+            "the phase 'remove' needs `last`, which is the round with the hit",
+        ),
+        (
+            dial is not None or phase == "remove" or not any(placed),
+            "a view with bets needs `dial` too",
+        ),
     ):
         if not is_right:
             raise _refused(rule)
@@ -49,11 +73,7 @@ def make_view(
         while not _is_due(state, placed, seat, phase or ("dial" if dial is None else None)):
             if state.round > round or state.phase == "remove":
                 raise _refused("these bets lead to no decision of that seat in that phase")
-            if state.phase == "dial":
-                state.apply(f"dial {dials[state.seat] or 0}")
-            else:
-                to_place = placed[state.seat][len(state.bets[state.seat]) :]
-                state.apply(f"bet {to_place[0]}" if to_place else "pass")
+            state.repeat_move(Round(dials, placed))
     except IllegalMoveError as error:
         raise _refused(f"for seat {state.seat} in the phase {state.phase}, {error}") from None
     return state.view()

@@ -1,19 +1,19 @@
-"""Heckmeck and its optional parts, as Arena sees them."""
+"""This module presents Heckmeck and its optional parts to Arena."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from arena.games.heckmeck import drawing, encoding
-from arena.games.heckmeck.moves import OFFERS, Move
+from arena.games.heckmeck.board import drawing
+from arena.games.heckmeck.encoding import encode
+from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.heckmeck.toolbox import state_at
-from arena.games.interface import Encoding, Game, History, Row, Scene, Step
+from arena.games.heckmeck.views import state_at
+from arena.games.interface import Game, History, Judge
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
-    from arena.games.judge import Judge
 
 _PACKED = msgspec.msgpack.Decoder(
     list[tuple[int, int, Tiles, tuple[Tiles, ...], Tiles, Tiles, int, int]]
@@ -26,6 +26,9 @@ class Heckmeck(Game):
     name = "heckmeck"
     aliases = ("pickomino",)
     players = range(2, 8)
+    champion = "champion"
+    baselines = ("random", "greedy")
+    slow_bots = ("monte-carlo",)
     starter = """\
 # Keep the highest face on offer. Face 6 is the worm, and counts 5.
 face = view.moves[-1].face
@@ -41,38 +44,26 @@ return options["stop"]"""
     def start(self, players: int, rules: Rules) -> HeckmeckState:
         return HeckmeckState(rules, ((),) * players)
 
-    def draw(self, state: HeckmeckState, viewer: int | None) -> list[Row]:
-        return drawing.draw(state)
+    draw = staticmethod(drawing.draw)
+    scene = staticmethod(drawing.scene)
+    label = staticmethod(drawing.label)
+    narrate = staticmethod(drawing.narrate)
+    figures = staticmethod(drawing.figures)
+    encoding = staticmethod(encode)
 
-    def scene(
-        self, before: HeckmeckState, step: Step, after: HeckmeckState, viewer: int | None
-    ) -> Scene:
-        return drawing.scene(before, step, after)
-
-    def label(self, view: View, move: Move) -> str:
-        return drawing.label(view, move)
-
-    def narrate(self, before: HeckmeckState, step: Step, viewer: int | None) -> tuple[int, str]:
-        return before.player, drawing.narrate(before, step)
-
-    def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
-        return drawing.figures(history)
-
+    # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
     def luck(self, history: History, players: int) -> Sequence[float]:
-        from arena.games.heckmeck.luck import luck  # loads NumPy
+        from arena.games.heckmeck.engine.luck import luck
 
         return luck(history, players)
 
-    def judge(self, players: int, rules: Rules) -> "Judge":
-        from arena.games.heckmeck.judge import HeckmeckJudge  # loads NumPy
+    def judge(self, players: int, rules: Rules) -> Judge:
+        from arena.games.heckmeck.engine.judge import HeckmeckJudge
 
         return HeckmeckJudge(players)
 
-    def encoding(self, players: int, rules: Rules) -> Encoding:
-        return encoding.encode(players, rules)
-
     def arrays(self, count: int, players: int, rules: Rules) -> "GameArrays":
-        from arena.games.heckmeck.arrays import HeckmeckArrays  # loads NumPy
+        from arena.games.heckmeck.arrays import HeckmeckArrays
 
         return HeckmeckArrays(count, players, rules)
 
@@ -102,6 +93,6 @@ return options["stop"]"""
             for seat, turn, grill, stacks, kept, roll, total, offer in _PACKED.decode(data)
         ]
 
-    # Last, so that the annotations above still mean the types.
+    # These come last, so that the annotations above still mean the types.
     Rules = Rules
     View = View

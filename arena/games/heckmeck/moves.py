@@ -1,12 +1,15 @@
-"""Moves, and the lists of legal ones, which are built once and shared."""
+"""This module defines the moves of Heckmeck, and the lists of legal ones."""
 
 from typing import Final, Literal, Self
 
-from arena.games.frozen import FrozenText
+from arena.games.moves import FrozenText, Offers
 
 
 class Move(FrozenText):
-    """Keep all dice showing `face`, then do `action`. Equal to its text, such as "6 roll"."""
+    """A Move keeps all dice that show `face`, and then does `action`.
+
+    It is equal to its text, such as "6 roll".
+    """
 
     __slots__ = ("action", "face")
     face: int
@@ -36,16 +39,7 @@ def _meaning(face: int, action: str) -> tuple[int, str, int, int]:
 MEANING: Final[dict[str, tuple[int, str, int, int]]] = {
     move: _meaning(*key) for key, move in MOVES.items()
 }
-"""Face, action, mask and value: a move is legal where `offer & mask == value`."""
+"""Each move has a face, an action, a mask and a value. It is legal if `offer & mask == value`."""
 NO_MOVE: Final = 0, "", 0, 1
 
-
-class _Offers(dict[int, tuple[Move, ...]]):
-    def __missing__(self, offer: int) -> tuple[Move, ...]:
-        self[offer] = tuple([m for m in MOVES.values() if offer & MEANING[m][2] == MEANING[m][3]])
-        return self[offer]
-
-
-OFFERS: Final = _Offers()
-for _offer in range(1 << (STEAL + 1)):  # now, or each forked bot would build the common ones anew
-    OFFERS.__missing__(_offer)
+OFFERS: Final = Offers({move: MEANING[move][2:] for move in MOVES.values()}, range(2 << STEAL))

@@ -1,22 +1,21 @@
-"""Small neural networks that say how each player stands between two turns.
+"""This module runs the networks that say how each player stands between two turns.
 
-There is one for each goal and player count. `training/heckmeck.py` teaches them.
+There is one network for each goal and player count. `training/heckmeck.py` trains them.
 """
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.games.arrays import Array
 from arena.games.heckmeck.dice import TILES
 from arena.games.heckmeck.rules import Rules, worms
 from arena.games.heckmeck.toolbox import Position
 from arena.games.interface import Goal, achieved
+from arena.games.networks import Layers, activations, load_layers
 
-Array = NDArray[np.floating[Any]]
 GRILL_FEATURES, STACK_FEATURES = 24, 40
 
 
@@ -38,7 +37,7 @@ def _stack(stack: tuple[int, ...]) -> bytes:
 
 
 def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) -> Array:
-    """A row for each unfinished position, with the players in the order in which they move."""
+    """Return a network's input row for each unfinished position, with the next mover first."""
     players = len(positions[0].stacks)
     parts = []
     for (turn, grill, stacks, _), options in zip(positions, rules):
@@ -60,12 +59,9 @@ def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) 
     return np.hstack([plain, lead / 4, np.sign(lead), np.tanh(lead / 2), lead * urgency / 2])
 
 
-def activations(layers: Sequence[Array], rows: Array, goal: Goal) -> list[Array]:
-    """The input of each layer, and last the chances. A layer's last row is its bias."""
-    seen = [rows]
-    for layer in layers[:-1]:
-        seen.append(np.maximum(seen[-1] @ layer[:-1] + layer[-1], 0))
-    logits = seen[-1] @ layers[-1][:-1] + layers[-1][-1]
+def inputs_and_chances(layers: Layers, rows: Array, goal: Goal) -> list[Array]:
+    """Run a network on `rows`. Return the input of each layer, followed by the chances."""
+    *seen, logits = activations(layers, rows)
     if goal == "places":
         shares = np.tanh(logits / 2) / 2
         return [*seen, 0.5 + shares - shares.mean(axis=1, keepdims=True)]
@@ -74,9 +70,9 @@ def activations(layers: Sequence[Array], rows: Array, goal: Goal) -> list[Array]
 
 
 def evaluate(
-    layers: Sequence[Array], positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
+    layers: Layers, positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
 ) -> Array:
-    """For each position, every player's chance, from the next to move to the one who just did."""
+    """Return every player's chance in each position, starting with the next to move."""
     players = len(positions[0].stacks)
     chances = np.zeros((len(positions), players))
     running = []
@@ -88,28 +84,23 @@ def evaluate(
             running.append(row)
     if running:
         rows = features([positions[i] for i in running], [rules[i] for i in running], goal)
-        chances[running] = activations(layers, rows, goal)[-1]
+        chances[running] = inputs_and_chances(layers, rows, goal)[-1]
     return chances
 
 
-def weights_file(goal: Goal) -> Path:
-    return Path(__file__).with_name(f"{goal}.npz")
-
-
 @cache
-def _layers(players: int, goal: Goal) -> list[Array]:
-    with np.load(weights_file(goal)) as weights:
-        return [weights[f"{players}_{depth}"].astype(float) for depth in range(3)]
+def _layers(players: int, goal: Goal) -> Layers:
+    return load_layers(Path(__file__).with_name(f"{goal}.npz"), str(players))
 
 
 def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:
-    """By position and seat, the chance of reaching the goal."""
+    """Return the chance of reaching the goal, by position and seat."""
     if goal not in ("first", "places"):
         raise ValueError(f'The goal is "places" or "first", not {goal!r}.')
     players = len(positions[0].stacks)
-    goal = goal if players > 2 else "first"  # between two, the goals are the same
+    goal = goal if players > 2 else "first"  # Between two players, the goals are the same.
     chances = evaluate(_layers(players, goal), positions, [rules] * len(positions), goal)
     turns = np.array([position.turn for position in positions])
     by_seat = np.take_along_axis(chances, (np.arange(players) - turns[:, None]) % players, axis=1)
-    # Rounded, so that the last bits of a machine's arithmetic decide nothing.
+    # Rounding keeps the last bits of a machine's arithmetic from deciding anything.
     return by_seat.round(8)

@@ -1,4 +1,4 @@
-"""How much of a result was the dice's doing.
+"""This module measures how much of a result the dice caused.
 
 A roll's luck is the value of the turn after it, minus that value's exact expectation over all
 rolls. So its mean is zero for any estimate of value; a good estimate only removes more noise.
@@ -7,10 +7,11 @@ rolls. So its mean is zero for any estimate of value; a good estimate only remov
 from functools import partial
 from itertools import tee
 
-from arena.games.heckmeck import network
 from arena.games.heckmeck.dice import roll_of
-from arena.games.heckmeck.turns import Estimate, solved_turns
-from arena.games.interface import CHANCE, History
+from arena.games.heckmeck.engine import network
+from arena.games.heckmeck.engine.turns import Estimate, solved_turns
+from arena.games.interface import History
+from arena.games.state import CHANCE
 
 share_beaten: Estimate = partial(network.estimate, goal="places")
 

@@ -1,15 +1,15 @@
-"""What each move of Heckmeck is worth, and what went wrong with a poor one."""
+"""This module says what each move of Heckmeck is worth, and what went wrong with a poor one."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from arena.games.heckmeck import network
 from arena.games.heckmeck.dice import WORM
+from arena.games.heckmeck.engine import network
+from arena.games.heckmeck.engine.turns import solved_turns
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.turns import solved_turns
-from arena.games.interface import CHANCE, OVER, achieved
-from arena.games.judge import Judge
+from arena.games.interface import Judge, achieved
+from arena.games.state import CHANCE, OVER
 
 LAST_TILES = 3
 
@@ -43,7 +43,7 @@ class HeckmeckJudge(Judge):
         if len(state.grill) <= LAST_TILES:
             return "misplays the last tiles"
         # The face and what follows it can both be wrong. The one that cost more is named.
-        mended = max((own for own in worth if own.face == move.face), key=worth.__getitem__)
+        mended = max((other for other in worth if other.face == move.face), key=worth.__getitem__)
         if worth[best] - worth[mended] > worth[mended] - worth[move]:
             return "takes worms too late" if best.face == WORM else "keeps the wrong face"
         if move.action == "roll":
