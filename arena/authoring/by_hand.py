@@ -47,7 +47,7 @@ def play(sitting: Sitting) -> None:
     speakers = [*names[:seat], "Your seat", *names[seat + 1 :]]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
     print("Type a move (words may be cut short), hint or quit.")
-    while not sitting.match.ending:
+    while not sitting.in_progress.ending:
         values = None
         if sitting.is_mine:
             print(f"\n{frames.drawn(game.draw(state, seat), names)}")
@@ -65,7 +65,9 @@ def play(sitting: Sitting) -> None:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
             print(printable(words))
         who, words = game.narrate(before, step, seat)
-        by_stand_in = who is not None and sitting.match.by_stand_in(who, sitting.match.steps)
+        by_stand_in = who is not None and sitting.in_progress.by_stand_in(
+            who, sitting.in_progress.steps
+        )
         print(frames.told(who, words, speakers, by_stand_in))
         if own := price(judge, before, values, step.move):
             given_away += own.cost

@@ -15,7 +15,7 @@ from arena.entries.found import FoundBot
 from arena.entries.targets import split_target
 from arena.errors import ArenaError
 from arena.execution import seeds
-from arena.execution.match import Match
+from arena.execution.game_in_progress import GameInProgress
 from arena.faults import Fault
 from arena.games import CHANCE, Game, State, Step
 from arena.players.loaded_bot import LoadedBot
@@ -139,9 +139,9 @@ class CasualGames:
         if not any(spec.isolated for spec in specs):
             with contextlib.suppress(LoadError):  # the referee knows what to make of that
                 loaded = [self._load(spec, setting, key) for spec in specs]
-                match = single.match(game.start(setting.players, options))
-                steps = _play_out(match, loaded)
-                return single.played(names, match.record()).exported(steps)
+                in_progress = single.begin(game.start(setting.players, options))
+                steps = _play_out(in_progress, loaded)
+                return single.played(names, in_progress.record()).exported(steps)
         self.session.play([single])
         return single.played(names).exported()
 
@@ -152,23 +152,23 @@ class CasualGames:
         return self._loaded[key]
 
 
-def _play_out(match: Match, bots: Sequence[LoadedBot]) -> list[Step]:
+def _play_out(game: GameInProgress, bots: Sequence[LoadedBot]) -> list[Step]:
     """Without the referee, whose work for a batch would cost more than one game."""
-    state, step, steps = match.state, match.step, []
-    bot_seeds = [[seeds.bot_seed(match.deal, 0, seat)] for seat in range(len(bots))]
+    state, step, steps = game.state, game.step, []
+    bot_seeds = [[seeds.bot_seed(game.deal, 0, seat)] for seat in range(len(bots))]
     try:
-        while (seat := state.seat) >= CHANCE and not (match.faults and match.ending):
+        while (seat := state.seat) >= CHANCE and not (game.faults and game.ending):
             if seat == CHANCE:
                 steps.append(step())
-            elif match.faults and match.stand_in_is_due:
-                steps.append(step(match.stand_in_choice()))
+            elif game.faults and game.stand_in_is_due:
+                steps.append(step(game.stand_in_choice()))
             else:
                 decide, own = bots[seat].decide, bot_seeds[seat]
                 with bots[seat].namespace:  # once for all its moves in a row
                     while state.seat == seat:
                         (answer,) = decide(own, (state.view(),))
                         if not isinstance(answer, int):
-                            match.fault(answer)
+                            game.fault(answer)
                             break
                         steps.append(step(answer))
                         while state.seat == CHANCE:

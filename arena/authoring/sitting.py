@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.config.schema import Setting
-from arena.execution.match import Match
+from arena.execution.game_in_progress import GameInProgress
 from arena.faults import Fault
 from arena.games import CHANCE, State, Step
 from arena.players.cache import PlayerCache
@@ -58,7 +58,9 @@ class Sitting:
         self.game, self.seat, rng = find_game(setting.game), seat, random.Random(seed)
         self.rules = msgspec.convert(setting.rules, self.game.Rules)
         self.state = self.game.start(setting.players, self.rules)
-        self.match = Match(self.state, rng.randbytes(16), range(setting.players), plays_on=True)
+        self.in_progress = GameInProgress(
+            self.state, rng.randbytes(16), range(setting.players), plays_on=True
+        )
         specs = [*bots[:seat], adviser, *bots[seat:]]
         self.names = ["You" if at == seat or not bot else bot.name for at, bot in enumerate(specs)]
         self._seated = {
@@ -76,27 +78,27 @@ class Sitting:
         """Take a step that is not the person's."""
         before, fault = self.state.copy(), None
         if before.seat == CHANCE:
-            return Made(before, self.match.step())
+            return Made(before, self.in_progress.step())
         bot = self._seated[before.seat]
-        if not self.match.stand_in_is_due:
+        if not self.in_progress.stand_in_is_due:
             answer = bot.choose(self.state)
             if not isinstance(answer, Fault):
-                return Made(before, self.match.step(answer))
-            self.match.fault(fault := answer)
-        return Made(before, self.match.step(bot.stand_in.randrange(len(before.moves))), fault)
+                return Made(before, self.in_progress.step(answer))
+            self.in_progress.fault(fault := answer)
+        return Made(before, self.in_progress.step(bot.stand_in.randrange(len(before.moves))), fault)
 
     def hint(self) -> str | None:
-        if self._hint[0] != self.match.steps and (adviser := self._seated.get(self.seat)):
+        if self._hint[0] != self.in_progress.steps and (adviser := self._seated.get(self.seat)):
             answer = adviser.choose(self.state)
             if isinstance(answer, Fault):
                 self._seated.pop(self.seat).player.close()
             move = None if isinstance(answer, Fault) else self.state.moves[answer]
-            self._hint = self.match.steps, move
+            self._hint = self.in_progress.steps, move
         return self._hint[1]
 
     def play(self, move: str) -> Made:
         self.hint()  # wanted or not, since a bot expects to see each of its views
-        return Made(self.state.copy(), self.match.step(self.state.moves.index(move)))
+        return Made(self.state.copy(), self.in_progress.step(self.state.moves.index(move)))
 
     def close(self) -> None:
         for bot in self._seated.values():

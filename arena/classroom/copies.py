@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.config.schema import Setting
 from arena.execution import seeds
-from arena.execution.match import Match
+from arena.execution.game_in_progress import GameInProgress
 from arena.players.loaded_bot import LoadedBot
 from arena.players.player import BotSpec
 from arena.store.games import StoredGame
@@ -51,13 +51,13 @@ def _equal_decisions(bot: LoadedBot, name: str, games: Iterable[StoredGame]) -> 
     for game in games:
         record, seat, players = game.record, game.players.index(name), len(game.players)
         seed = seeds.bot_seed(record.seed, record.number % players, seat)
-        match = Match(game.start(), record.seed, range(players), record.number)
+        in_progress = GameInProgress(game.start(), record.seed, range(players), record.number)
         choices = unpack_choices(record.choices)
         bot.forget()
-        for state in match.retrace(choices, record.faults):
+        for state in in_progress.retrace(choices, record.faults):
             if state.seat == seat:
                 with bot.namespace:
-                    if bot.decide([seed], [state.view()]) != [choices[len(match.choices)]]:
+                    if bot.decide([seed], [state.view()]) != [choices[len(in_progress.choices)]]:
                         return 0
                 decisions += len(state.moves) > 1
         if decisions >= ENOUGH_DECISIONS:

@@ -10,7 +10,7 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
-from arena.execution.match import Match
+from arena.execution.game_in_progress import GameInProgress
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
@@ -132,8 +132,10 @@ class Comparison(Scheduler):
         if not record.faults:
             return True
         stored = self._stored(record)
-        match = Match(stored.start(), record.seed, range(self.setting.players), record.number)
-        return any(True for _ in match.retrace(unpack_choices(record.choices), record.faults))
+        game = GameInProgress(
+            stored.start(), record.seed, range(self.setting.players), record.number
+        )
+        return any(True for _ in game.retrace(unpack_choices(record.choices), record.faults))
 
     def wanted(self) -> Iterator[Wanted]:
         players = self.setting.players

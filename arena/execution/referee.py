@@ -9,7 +9,7 @@ import msgspec
 
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchResult, Effort
-from arena.execution.match import Match, NoSuchChoiceError
+from arena.execution.game_in_progress import GameInProgress, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, illegal
@@ -23,12 +23,12 @@ MOST_EXCUSES = 3
 """In one game, for a process that was killed from outside."""
 
 
-class _Match(Match):
-    """A match of a batch, with the bot and the seed of each seat."""
+class _BatchGame(GameInProgress):
+    """A game of a batch, with the bot and the seed of each seat."""
 
     __slots__ = ("bots", "index", "queue_for", "seeds")
-    queue_for: "list[Callable[[_Match], None]]"
-    """By seat, what puts this match in line for whoever moves there."""
+    queue_for: "list[Callable[[_BatchGame], None]]"
+    """By seat, what puts this game in line for whoever moves there."""
 
     def __init__(self, batch: Batch, index: int, state: State) -> None:
         table, number = batch.slots[index]
@@ -44,12 +44,12 @@ class _Match(Match):
 
 
 class _Process:
-    """A bot's player, and the matches that it has been shown."""
+    """A bot's player, and the games that it has been shown."""
 
     def __init__(self, player: Player, is_fresh: bool) -> None:
         self.player = player
-        self.shown: set[_Match] | None = None if is_fresh else set()
-        """Kept only once there are matches that began without this player."""
+        self.shown: set[_BatchGame] | None = None if is_fresh else set()
+        """Kept only once there are games that began without this player."""
 
 
 class Referee:
@@ -62,64 +62,66 @@ class Referee:
 
     def __init__(self, batch: Batch, start: Callable[[int], Player]) -> None:
         self._batch, self._start = batch, start
-        self._game: Game = find_game(batch.setting.game)
-        self._rules = msgspec.convert(batch.setting.rules, self._game.Rules)
+        self._kind: Game = find_game(batch.setting.game)
+        self._rules = msgspec.convert(batch.setting.rules, self._kind.Rules)
         self.result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
-        self._queues: dict[int, list[_Match]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
+        self._queues: dict[int, list[_BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
         self._processes: dict[int, _Process] = {}
-        self._parked: list[_Match] = []
+        self._parked: list[_BatchGame] = []
         self._at_once = len(batch.slots)
-        """How many of the parked matches go on next. At 0, they go back unfinished."""
+        """How many of the parked games go on next. At 0, they go back unfinished."""
         self._is_alone = False
         self._has_resumed = bool(batch.begun)
         self._too_big: set[int] = set()
         """Bots that get a new process for each group of games, for their memory's sake."""
-        self._excused: dict[_Match, set[int]] = {}
+        self._excused: dict[_BatchGame, set[int]] = {}
         self._breakdowns, self._began = 0, perf_counter()
 
     def new_state(self) -> State:
-        return self._game.start(self._batch.setting.players, self._rules)
+        return self._kind.start(self._batch.setting.players, self._rules)
 
     def play(self) -> BatchResult:
-        self._parked = list(map(self._match, range(len(self._batch.slots))))
+        self._parked = list(map(self._begin, range(len(self._batch.slots))))
         try:
             while self._parked and self._at_once:
                 self._play_some()
         finally:
             for bot in list(self._processes):
                 self._dismiss(bot)
-        self.result.begun = {m.index: Course(tuple(m.choices), m.faults) for m in self._parked}
+        self.result.begun = {
+            game.index: Course(tuple(game.choices), game.faults) for game in self._parked
+        }
         return self.result
 
-    def _match(self, index: int) -> _Match:
-        match = _Match(self._batch, index, self.new_state())
+    def _begin(self, index: int) -> _BatchGame:
+        game = _BatchGame(self._batch, index, self.new_state())
         if index in self._batch.begun:
-            match.resume(*self._batch.begun[index])
-        match.advance()
-        match.queue_for = [self._queues[bot].append for bot in match.bots]
-        for fault in match.faults:
-            match.queue_for[fault.seat] = self._queues[STAND_IN].append
-        return match
+            game.resume(*self._batch.begun[index])
+        game.advance()
+        game.queue_for = [self._queues[bot].append for bot in game.bots]
+        for fault in game.faults:
+            game.queue_for[fault.seat] = self._queues[STAND_IN].append
+        return game
 
     def _play_some(self) -> None:
         at_once = self._at_once
         some, self._parked = self._parked[:at_once], self._parked[at_once:]
         self._is_alone = len(some) == 1
-        for match in some:
-            self._pass_on(match)
+        for game in some:
+            self._pass_on(game)
         lines = list(self._queues.values())
         owner = {id(line): bot for bot, line in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
         may_be_cut = self._batch.options.slow_game < math.inf
         for line in _in_turn(lines):
-            bot, matches = owner[id(line)], line[:in_one_request]
+            bot, games = owner[id(line)], line[:in_one_request]
             del line[:in_one_request]
             try:
-                answers = self._answers(bot, matches)
+                answers = self._answers(bot, games)
             except BreakdownError as error:
-                self._break_down(bot, matches, error)
+                self._break_down(bot, games, error)
             else:
-                self._apply(matches, answers)
+                self._apply(games, answers)
             if may_be_cut and self._is_too_slow(bot):
                 self._park_all()
         for bot in self._too_big:
@@ -140,70 +142,72 @@ class Referee:
             line.clear()
         self._at_once = 0
 
-    def _answers(self, bot: int, matches: list[_Match]) -> Sequence[int | Fault]:
+    def _answers(self, bot: int, games: list[_BatchGame]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
-            return [match.stand_in_choice() for match in matches]
+            return [game.stand_in_choice() for game in games]
         if bot not in self._processes:
             self._processes[bot] = _Process(self._start(bot), is_fresh=not self._has_resumed)
         if (shown := self._processes[bot].shown) is not None:
-            self._catch_up(bot, matches, shown)
-        return self._ask(bot, matches, [match.state for match in matches])
+            self._catch_up(bot, games, shown)
+        return self._ask(bot, games, [game.state for game in games])
 
-    def _catch_up(self, bot: int, matches: list[_Match], shown: set[_Match]) -> None:
-        """Show the bot its earlier views of the matches that are new to its process."""
-        behind = {m: self._earlier_views(m) for m in matches if m not in shown}
+    def _catch_up(self, bot: int, games: list[_BatchGame], shown: set[_BatchGame]) -> None:
+        """Show the bot its earlier views of the games that are new to its process."""
+        behind = {game: self._earlier_views(game) for game in games if game not in shown}
         shown.update(behind)
-        while due := {m: state for m in behind if (state := next(behind[m], None)) is not None}:
+        while due := {
+            game: state for game in behind if (state := next(behind[game], None)) is not None
+        }:
             try:
                 self._ask(bot, list(due), list(due.values()))
             except BreakdownError as error:
-                error.request, error.answers = matches.index(list(due)[error.request]), ()
+                error.request, error.answers = games.index(list(due)[error.request]), ()
                 raise
 
-    def _earlier_views(self, match: _Match) -> Iterator[State]:
-        again = Match(self.new_state(), match.deal, match.seating, match.number)
-        states = again.retrace(match.choices, match.faults)
-        return (state for state in states if state.seat == match.state.seat)
+    def _earlier_views(self, game: _BatchGame) -> Iterator[State]:
+        again = GameInProgress(self.new_state(), game.deal, game.seating, game.number)
+        states = again.retrace(game.choices, game.faults)
+        return (state for state in states if state.seat == game.state.seat)
 
-    def _ask(self, bot: int, matches: list[_Match], states: list[State]) -> Sequence[int | Fault]:
+    def _ask(self, bot: int, games: list[_BatchGame], states: list[State]) -> Sequence[int | Fault]:
         player, effort = self._processes[bot].player, self.result.efforts[bot]
-        bot_seeds = [match.seeds[match.state.seat] for match in matches]
+        bot_seeds = [game.seeds[game.state.seat] for game in games]
         started = perf_counter()
         try:
             answers = player.ask(bot_seeds, states)
         finally:
             seconds = perf_counter() - started
-            effort.moves += len(matches)
+            effort.moves += len(games)
             effort.seconds += seconds
             effort.charged += player.charged
-            effort.slowest = max(effort.slowest, player.slowest, player.charged / len(matches))
+            effort.slowest = max(effort.slowest, player.slowest, player.charged / len(games))
         player.check(math.inf if self._is_alone else seconds)
         return answers
 
-    def _apply(self, matches: list[_Match], answers: Sequence[int | Fault]) -> None:
+    def _apply(self, games: list[_BatchGame], answers: Sequence[int | Fault]) -> None:
         """The hot loop: every move of every game passes through here."""
-        for match, choice in zip(matches, answers):
+        for game, choice in zip(games, answers):
             try:
-                seat = match.play(choice)  # type: ignore[arg-type]
+                seat = game.play(choice)  # type: ignore[arg-type]
             except NoSuchChoiceError:
-                no_move = illegal("answered with no move", match.state.moves)
-                self._fault(match, choice if isinstance(choice, Fault) else no_move)
+                no_move = illegal("answered with no move", game.state.moves)
+                self._fault(game, choice if isinstance(choice, Fault) else no_move)
                 continue
             if seat >= 0:
-                match.queue_for[seat](match)
+                game.queue_for[seat](game)
             else:
-                self.result.records[match.index] = match.record()
+                self.result.records[game.index] = game.record()
 
-    def _pass_on(self, match: _Match) -> None:
-        if match.ending:
-            self.result.records[match.index] = match.record()
+    def _pass_on(self, game: _BatchGame) -> None:
+        if game.ending:
+            self.result.records[game.index] = game.record()
         else:
-            match.queue_for[match.state.seat](match)
+            game.queue_for[game.state.seat](game)
 
-    def _fault(self, match: _Match, fault: Fault) -> None:
-        match.fault(fault)
-        match.queue_for[match.state.seat] = self._queues[STAND_IN].append
-        self._pass_on(match)
+    def _fault(self, game: _BatchGame, fault: Fault) -> None:
+        game.fault(fault)
+        game.queue_for[game.state.seat] = self._queues[STAND_IN].append
+        self._pass_on(game)
 
     def _dismiss(self, bot: int) -> None:
         if process := self._processes.pop(bot, None):
@@ -211,28 +215,28 @@ class Referee:
             self.result.efforts[bot].spots += tuple(process.player.spots)
             process.player.close()
 
-    def _is_to_blame(self, bot: int, match: _Match, error: BreakdownError) -> bool:
+    def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:
         if error.fault.kind == "memory" and (process := self._processes.get(bot)):
             shown = self._batch.slots if process.shown is None else process.shown
             if len(shown) > 1:  # several games share that memory
                 self._too_big.add(bot)
                 return False
-        excused = self._excused.setdefault(match, set())
-        if error.from_outside and match.steps not in excused and len(excused) < MOST_EXCUSES:
-            excused.add(match.steps)  # only a second time there is its own
+        excused = self._excused.setdefault(game, set())
+        if error.from_outside and game.steps not in excused and len(excused) < MOST_EXCUSES:
+            excused.add(game.steps)  # only a second time there is its own
             return False
         return True
 
-    def _break_down(self, bot: int, asked: list[_Match], error: BreakdownError) -> None:
+    def _break_down(self, bot: int, asked: list[_BatchGame], error: BreakdownError) -> None:
         culprit = asked[error.request]
         is_to_blame = self._is_to_blame(bot, culprit, error)
         self._dismiss(bot)
         self._has_resumed = True
         self._apply(asked, error.answers)
-        others = [match for match in asked[len(error.answers) :] if match is not culprit]
+        others = [game for game in asked[len(error.answers) :] if game is not culprit]
         for line in self._queues.values():
-            others += (match for match in line if _has_sound_seat(match, bot))
-            line[:] = [match for match in line if not _has_sound_seat(match, bot)]
+            others += (game for game in line if _has_sound_seat(game, bot))
+            line[:] = [game for game in line if not _has_sound_seat(game, bot)]
         self._at_once = self._at_once and max(1, min(self._at_once, len(others) + 1) // 4)
         if is_to_blame:
             self._fault(culprit, error.fault)
@@ -241,13 +245,13 @@ class Referee:
                 self._at_once = 0
         else:
             self._pass_on(culprit)
-        self._parked[:0] = sorted(others, key=lambda match: match.index)
+        self._parked[:0] = sorted(others, key=lambda game: game.index)
 
 
-def _in_turn(lines: list[list[_Match]]) -> Iterator[list[_Match]]:
+def _in_turn(lines: list[list[_BatchGame]]) -> Iterator[list[_BatchGame]]:
     """The longest line, and again until it has shrunk to a third.
 
-    Its bot and its matches are in the processor's cache by then, where a whole field never fits.
+    Its bot and its games are in the processor's cache by then, where a whole field never fits.
     """
     while line := max(lines, key=len):
         little = len(line) // 3
@@ -255,5 +259,5 @@ def _in_turn(lines: list[list[_Match]]) -> Iterator[list[_Match]]:
             yield line
 
 
-def _has_sound_seat(match: _Match, bot: int) -> bool:
-    return bot in match.bots and all(match.bots[fault.seat] != bot for fault in match.faults)
+def _has_sound_seat(game: _BatchGame, bot: int) -> bool:
+    return bot in game.bots and all(game.bots[fault.seat] != bot for fault in game.faults)

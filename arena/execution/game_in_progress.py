@@ -18,10 +18,10 @@ _quickly = tuple.__new__
 
 
 class NoSuchChoiceError(Exception):
-    """What was given is not the index of a legal move. The match is unchanged."""
+    """What was given is not the index of a legal move. The game is unchanged."""
 
 
-class Match:
+class GameInProgress:
     """`state` is a new game, and `deal` the seed of its luck. A choice is an index into `moves`.
 
     After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
@@ -130,7 +130,7 @@ class Match:
             self.fault(fault_at[self.steps])
 
     def resume(self, choices: Sequence[int], faults: Sequence[SeatFault] = ()) -> None:
-        """Bring a new match to where a recorded one stood."""
+        """Bring a new game to where a recorded one stood."""
         for _ in self.retrace(choices, faults):
             pass
 
