@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from arena.authoring.single_games import Keeper, Params
+from arena.authoring.single_games import Params, SingleGamesLender
 from arena.coach import analysis, duel, subjects, tuning, verdict
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
@@ -23,7 +23,7 @@ from arena.standings.lines import flat_rows
 from arena.store.reader import reading
 
 Location = str | os.PathLike[str]
-_KEEPER = Keeper()
+_LENDER = SingleGamesLender()
 
 
 def play_game(
@@ -46,7 +46,7 @@ def play_game(
         (bot[0], {**bot[1], **(own or {})}) if isinstance(bot, tuple) else (bot, own)
         for bot, own in zip(bots, params or repeat(None))
     ]
-    with _KEEPER.lend() as games:
+    with _LENDER.lend() as games:
         return games.play(find_game(game), seats, rules or {}, seed)
 
 
@@ -62,7 +62,7 @@ def ask(
     game = next((game for game in all_games() if isinstance(view, game.View)), None)
     if game is None:
         raise InputError(f"A {type(view).__name__} is no game's view. `make_view` builds one.")
-    with _KEEPER.lend() as games:
+    with _LENDER.lend() as games:
         return games.ask(game, bot, params, view, rules or {}, seed)
 
 
@@ -111,11 +111,11 @@ def load_decisions(
         yield from subjects.decision_rows(reader, bot, tournament)
 
 
-def _venue(
+def _setup(
     game: str, players: int, config: Location | None, rules: Params | None, workers: int | None
-) -> duel.Venue:
+) -> duel.DuelSetup:
     file = load_config(None if config is None else Path(config))
-    return duel.Venue(find_game(game), players, file, mapping_node(rules or {}), workers)
+    return duel.DuelSetup(find_game(game), players, file, mapping_node(rules or {}), workers)
 
 
 def _name_of(bot: BotReference) -> str:
@@ -141,12 +141,12 @@ def compare(
     workers: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena compare` does, and return its JSON."""
-    venue = _venue(game, players, config, rules, workers)
+    setup = _setup(game, players, config, rules, workers)
     comparison = duel.compare(
-        venue,
+        setup,
         duel.Side(new, mapping_node(new_params or {})),
         duel.Side(old, mapping_node(old_params or {})),
-        duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin),
+        duel.terms_for(seed, games, max_games, setup.takes_luck_out(luck), margin),
         None if out is None else Path(out),
     )
     if comparison.was_interrupted:
@@ -176,13 +176,13 @@ def analyse(
     for_new_games |= {"config": config, "rule": rules, "seed": seed}
     with tempfile.TemporaryDirectory() as scratch:
         if subjects.must_play(run, bot or tournament, game, for_new_games) or run is None:
-            run, venue = (
+            run, setup = (
                 Path(out or scratch),
-                _venue(game or "", players or 2, config, rules, workers),
+                _setup(game or "", players or 2, config, rules, workers),
             )
             own = duel.Side(target, mapping_node(params or {}))
             other = duel.Side(against or subjects.OPPONENT)
-            games = subjects.play_for_analysis(venue, own, other, games, duel.some_seed(seed), run)
+            games = subjects.play_for_analysis(setup, own, other, games, duel.some_seed(seed), run)
         with reading(run) as reader:
             name, found = subjects.games_in(reader, bot, game, tournament, games)
     analysed = analysis.analyse(name, found)
@@ -209,8 +209,8 @@ def tune(
 
     A param's values are a tuple of two ends, a `range`, a list, or text as for the command.
     """
-    venue = _venue(game, players, config, rules, workers)
+    setup = _setup(game, players, config, rules, workers)
     opponents = [against] if isinstance(against, str | os.PathLike | type) else against
-    terms = duel.terms_for(seed, max_games, None, venue.takes_luck_out(luck))
-    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(venue, bot, params, opponents, terms))
+    terms = duel.terms_for(seed, max_games, None, setup.takes_luck_out(luck))
+    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, terms))
     return result

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.authoring.sitting import Sitting
+from arena.authoring.human_game import HumanGame
 from arena.coach.decisions import MISTAKE, price
 from arena.games.interface import AIMS
 from arena.report import frames
@@ -24,8 +24,8 @@ def match_move(typed: str, moves: Sequence[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _ask(sitting: Sitting) -> str:
-    moves = sitting.state.moves
+def _ask(human_game: HumanGame) -> str:
+    moves = human_game.state.moves
     print(printable(f"Your moves: {', '.join(moves)}"))
     while True:
         typed = input("> ").strip()
@@ -34,29 +34,29 @@ def _ask(sitting: Sitting) -> str:
         if typed.casefold() in ("q", "quit", "exit"):
             raise EOFError
         if typed.casefold() in ("?", "h", "hint"):
-            hint = sitting.hint()
+            hint = human_game.hint()
             print(printable(f"champion would play {hint}.") if hint else "There is no hint.")
         else:
             print(printable(f'That is not one move. Type one, such as "{moves[0]}", hint or quit.'))
 
 
-def play(sitting: Sitting) -> None:
-    game, state, seat, names = sitting.game, sitting.state, sitting.seat, sitting.names
-    judge, given_away = game.judge(len(names), sitting.rules), 0.0
+def play(human_game: HumanGame) -> None:
+    game, state, seat, names = human_game.game, human_game.state, human_game.seat, human_game.names
+    judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
     speakers = [*names[:seat], "Your seat", *names[seat + 1 :]]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
     print("Type a move (words may be cut short), hint or quit.")
-    while not sitting.in_progress.ending:
+    while not human_game.in_progress.ending:
         values = None
-        if sitting.is_mine:
+        if human_game.is_mine:
             print(f"\n{frames.drawn(game.draw(state, seat), names)}")
             (values,) = judge.values([state]) if judge else [None]
             if values:
                 print(f"Your chance {aim}: {max(values):.0%}")
         try:
             before, step, fault = (
-                sitting.play(_ask(sitting)) if sitting.is_mine else sitting.go_on()
+                human_game.play(_ask(human_game)) if human_game.is_mine else human_game.go_on()
             )
         except EOFError:
             print("\nYou leave the table.")
@@ -65,8 +65,8 @@ def play(sitting: Sitting) -> None:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
             print(printable(words))
         who, words = game.narrate(before, step, seat)
-        by_stand_in = who is not None and sitting.in_progress.by_stand_in(
-            who, sitting.in_progress.steps
+        by_stand_in = who is not None and human_game.in_progress.by_stand_in(
+            who, human_game.in_progress.steps
         )
         print(frames.told(who, words, speakers, by_stand_in))
         if own := price(judge, before, values, step.move):

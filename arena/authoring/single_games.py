@@ -56,7 +56,7 @@ def _identity(bot: BotReference) -> Hashable:
     return path, target[1], *stamps
 
 
-class CasualGames:
+class SingleGames:
     """Holds nothing of any run."""
 
     def __init__(self) -> None:
@@ -179,25 +179,25 @@ def _play_out(game: GameInProgress, bots: Sequence[LoadedBot]) -> list[Step]:
     return steps
 
 
-class Keeper:
-    """Lends one `CasualGames` from call to call. A second caller at a time gets a new one."""
+class SingleGamesLender:
+    """Lends one `SingleGames` from call to call. A second caller at a time gets a new one."""
 
     def __init__(self) -> None:
         self._lock, self._owner = threading.Lock(), os.getpid()
-        self._games: CasualGames | None = None
+        self._games: SingleGames | None = None
         self._timer: threading.Timer | None = None
         self._was_used = False
 
     @contextlib.contextmanager
-    def lend(self) -> Iterator[CasualGames]:
+    def lend(self) -> Iterator[SingleGames]:
         if os.getpid() != self._owner:  # in a fork, what is kept belongs to the parent
             self.__init__()  # type: ignore[misc]
         if not self._lock.acquire(blocking=False):
-            with (own := CasualGames()).session:
+            with (own := SingleGames()).session:
                 yield own
             return
         try:
-            self._games = self._games or CasualGames()
+            self._games = self._games or SingleGames()
             yield self._games
             self._was_used = True
             if self._games.is_full:

@@ -26,7 +26,7 @@ class Side(NamedTuple):
     params: Node | None = None
 
 
-class Venue(NamedTuple):
+class DuelSetup(NamedTuple):
     """Where and how bots meet outside a run, and who hears of it."""
 
     game: Game
@@ -66,10 +66,10 @@ def terms_for(
     return Terms(some_seed(seed), int(most), games is not None, luck, margin)
 
 
-def compare(venue: Venue, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
+def compare(setup: DuelSetup, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
     """After Ctrl-C it returns what it has, which says that it `was_interrupted`."""
-    with venue.opened([new.bot, old.bot]) as (session, setting):
-        found = [session.find(venue.game, side.bot) for side in (new, old)]
+    with setup.opened([new.bot, old.bot]) as (session, setting):
+        found = [session.find(setup.game, side.bot) for side in (new, old)]
         sides = (
             session.enter(found[0], "new", new.params),
             session.enter(found[1], "old", old.params),
@@ -78,7 +78,7 @@ def compare(venue: Venue, new: Side, old: Side, terms: Terms, out: Path | None) 
         entrants = session.catalog.entrants
         with keeping(out, comparison, found, entrants) if out else contextlib.nullcontext():
             try:
-                session.play([comparison], lambda: venue.status(verdict.so_far(comparison)))
+                session.play([comparison], lambda: setup.status(verdict.so_far(comparison)))
             except KeyboardInterrupt:
                 comparison.was_interrupted = True
     return comparison

@@ -36,7 +36,7 @@ def _entries(
         yield entry_of(replace(bot, name=name, seed_name=spec.name, entrant=number), spec)
 
 
-class _Keeper:
+class _ComparisonWriter:
     def __init__(
         self,
         store: Writer,
@@ -91,5 +91,5 @@ def keeping(
             raise InputError(f"{folder}: holds the run of a config. Use another --out.")
     with writing(folder) as store:
         with store.transaction():
-            _Keeper(store, comparison, sides, known)
+            _ComparisonWriter(store, comparison, sides, known)
         yield

@@ -118,13 +118,18 @@ def _check_judge(name: str, players: int, rules: dict[str, object]) -> None:
 
 
 def play_for_analysis(
-    venue: duel.Venue, bot: duel.Side, against: duel.Side, games: int | None, seed: int, out: Path
+    setup: duel.DuelSetup,
+    bot: duel.Side,
+    against: duel.Side,
+    games: int | None,
+    seed: int,
+    out: Path,
 ) -> int:
     """Keep the games in `out`, and say how many they are."""
-    if venue.players in venue.game.players:
-        _check_judge(venue.game.name, venue.players, {})
+    if setup.players in setup.game.players:
+        _check_judge(setup.game.name, setup.players, {})
     terms = duel.terms_for(seed, NEW_GAMES if games is None else games, None, luck=False)
-    comparison = duel.compare(venue, bot, against, terms._replace(label="analyse"), out)
+    comparison = duel.compare(setup, bot, against, terms._replace(label="analyse"), out)
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     return comparison.games

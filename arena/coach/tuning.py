@@ -73,9 +73,9 @@ def _require_sound_games(search: Sequence[Comparison], bot: str) -> None:
 
 class _Tuner:
     def __init__(
-        self, venue: duel.Venue, session: Session, setting: Setting, bot: FoundBot, terms: Terms
+        self, setup: duel.DuelSetup, session: Session, setting: Setting, bot: FoundBot, terms: Terms
     ) -> None:
-        self._venue, self._session, self._setting = venue, session, setting
+        self._setup, self._session, self._setting = setup, session, setting
         self._bot, self._terms = bot, terms
         self._stages = 0
         self.played: list[Comparison] = []
@@ -101,7 +101,7 @@ class _Tuner:
 
     def play(self, stage: list[Comparison]) -> list[Comparison]:
         most = self._terms.games
-        self._session.play(stage, lambda: self._venue.status(f"{self.games:,} of {most:,} games"))
+        self._session.play(stage, lambda: self._setup.status(f"{self.games:,} of {most:,} games"))
         return stage
 
     def scores(self, candidates: Sequence[Params], deals: int) -> list[float]:
@@ -155,18 +155,18 @@ def _add_gain(result: Tuning, gain: Comparison) -> None:
 
 
 def tune(
-    venue: duel.Venue,
+    setup: duel.DuelSetup,
     bot: BotReference,
     given: Mapping[str, Any],
     against: Sequence[BotReference],
     terms: Terms,
 ) -> Tuning:
     """`terms` has the games for all of it. After Ctrl-C it returns the best so far."""
-    with venue.opened([bot, *against]) as (session, setting):
+    with setup.opened([bot, *against]) as (session, setting):
         deals = terms.games // setting.players
         if deals < FEWEST_DEALS:
             raise InputError(f"--max-games must be at least {FEWEST_DEALS * setting.players} here.")
-        found = session.find(venue.game, bot)
+        found = session.find(setup.game, bot)
         space = read_space(found, given)
         needed = {
             n: own[0] for n, own in space.items() if n in found.offer.required and is_fixed(own)
@@ -176,11 +176,11 @@ def tune(
                 f'{found.offer.place}: give the param "{lacking[0]}" a default in __init__. '
                 "The gain is measured over the defaults."
             )
-        tuner = _Tuner(venue, session, setting, found, terms._replace(is_fixed=True))
+        tuner = _Tuner(setup, session, setting, found, terms._replace(is_fixed=True))
         defaults = tuner.enter(needed, "old")
-        if not against and any(b.name == OPPONENT for b in session.catalog.of_game(venue.game)):
+        if not against and any(b.name == OPPONENT for b in session.catalog.of_game(setup.game)):
             against = [OPPONENT]
-        opponents = [session.find(venue.game, one) for one in against]
+        opponents = [session.find(setup.game, one) for one in against]
         tuner.opponents = [session.enter(opponent, "old") for opponent in opponents]
         tuner.opponents = tuner.opponents or [defaults]
         for_gain, for_effects = int(deals * _FOR_THE_GAIN), int(deals * _FOR_THE_EFFECTS)

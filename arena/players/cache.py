@@ -17,9 +17,9 @@ from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
 from arena.players.process.build import LEAST_MEMORY_MB, build
 from arena.players.process.command import CommandPlayer
-from arena.players.process.floor import Floor
 from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher, Template
+from arena.players.process.running_bots import RunningBots
 from arena.submissions import commands, files
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
@@ -75,7 +75,9 @@ class PlayerCache:
         self._system = this_system()
         self.sandbox = sandbox
         self._capture, self._inherited = capture, inherited
-        self._floor = Floor(self._system, filtered=sandbox.on and self._system.can_filter)
+        self._running_bots = RunningBots(
+            self._system, filtered=sandbox.on and self._system.can_filter
+        )
         self._launcher: Launcher | None = None
         self._logs: dict[tuple[str, str], BotLog] = {}
         self._kept: dict[Hashable, _Kept] = {}
@@ -107,7 +109,7 @@ class PlayerCache:
             kept.player = kept.bot
         else:
             kind = CommandPlayer if spec.source.command else HostedPlayer
-            kept.player = kind(kept.bot, log, self._floor, self._machine_check(spec))
+            kept.player = kind(kept.bot, log, self._running_bots, self._machine_check(spec))
         return kept.player
 
     @property
@@ -138,7 +140,7 @@ class PlayerCache:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
         spec = BotSpec(source.name, source, limits=limits)
         template, log = self._template(spec, None), self.log(source.name, source)
-        player = HostedPlayer(template, log, self._floor, self._machine_check(spec))
+        player = HostedPlayer(template, log, self._running_bots, self._machine_check(spec))
         try:
             player.start()
             player.check()
@@ -222,7 +224,7 @@ class PlayerCache:
             kept = _Kept(self._template(spec, setting))
         elif kept is None:
             log = self.log(spec.name, spec.source) if self._capture else None
-            surroundings = self._floor, self._machine_check(spec), self._inherited
+            surroundings = self._running_bots, self._machine_check(spec), self._inherited
             kept = _Kept(LocalPlayer(spec, setting, self._classes, log, *surroundings))
         self._kept[key] = kept
         return kept

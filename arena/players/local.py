@@ -15,7 +15,7 @@ from arena.players import generators, output
 from arena.players.loaded_bot import LoadedBot
 from arena.players.machine import MachineCheck
 from arena.players.player import BotSpec, BreakdownError
-from arena.players.process.floor import LONG_WAIT, Floor
+from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.profile import Spot
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
@@ -39,13 +39,13 @@ class LocalPlayer:
         setting: Setting,
         classes: Classes,
         log: output.BotLog | None,
-        floor: Floor,
+        running_bots: RunningBots,
         machine: MachineCheck,
         inherited: list[Any] | None,
     ) -> None:
         self._system, self._machine = this_system(), machine
         self._waited = self._system.seconds_waited_for_a_core()
-        self._classes, self._floor, self._inherited = classes, floor, inherited
+        self._classes, self._running_bots, self._inherited = classes, running_bots, inherited
         self._spec, self._setting, self._log = spec, setting, log
         self._bot: LoadedBot | None = None
         self._generators: generators.Generators | None = None
@@ -85,7 +85,7 @@ class LocalPlayer:
 
     def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
         assert self._bot is not None
-        self._floor.pause_all()
+        self._running_bots.pause_all()
         own = self._generators if self._generators and self._generators.is_look_due() else None
         if own:  # the global ones may have served another bot since
             own.remember()

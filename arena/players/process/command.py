@@ -118,7 +118,7 @@ class CommandPlayer(IsolatedPlayer):
 
     def close(self) -> None:
         if self.running:
-            self._floor.give_to(self.process.pid)
+            self._running_bots.resume(self.process.pid)
             self.process.requests.close()
             self.process.exit_code(0.1)  # a moment to see the end of input and say its last words
         super().close()

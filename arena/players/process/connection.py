@@ -12,10 +12,10 @@ from arena.games import State
 from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError
-from arena.players.process.floor import LONG_WAIT, Floor
 from arena.players.process.footprint import Footprint
 from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
+from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
 from arena.players.profile import Spot
 from arena.submissions.blame import portable
@@ -32,13 +32,13 @@ class IsolatedPlayer:
     process: Process
 
     def __init__(
-        self, template: Template, log: BotLog, floor: Floor, machine: MachineCheck
+        self, template: Template, log: BotLog, running_bots: RunningBots, machine: MachineCheck
     ) -> None:
         self._machine = machine
         self.job = template.job
         self.limits = template.job.spec.limits
         self._template = template
-        self._log, self._floor = log, floor
+        self._log, self._running_bots = log, running_bots
         self.running = self._ready = False
         self._last_words = b""
         self._exchanges = 0
@@ -114,13 +114,13 @@ class IsolatedPlayer:
     @property
     def _calm(self) -> float:
         """The more bots share the core, the less each can have done between two looks."""
-        return CALM * min(max(1, self._floor.crowd / 2), 20)
+        return CALM * min(max(1, self._running_bots.count / 2), 20)
 
     def exchange(self, data: bytes) -> Iterator[bytes]:
         """Send `data` and yield what the bot sends, until the caller has enough."""
         self._exchanges += 1
         process, selector = self.process, self._selector
-        self._floor.give_to(process.pid)
+        self._running_bots.resume(process.pid)
         started = time.monotonic()
         unsent = self._send(data)
         # On a shared core, a quick bot has usually answered by the time the write returns.
@@ -136,7 +136,7 @@ class IsolatedPlayer:
             now = time.monotonic()
             if patience < TICK and now > started + LONG_WAIT:
                 patience = TICK
-                self._floor.pause_all(but=process.pid)
+                self._running_bots.pause_all(but=process.pid)
             waited += min(now - before, 2 * TICK)
             self._stopwatch.note_wait(min(now - before, 2 * TICK), process.answers in ready)
             if unsent:
@@ -226,7 +226,7 @@ class IsolatedPlayer:
     def close(self) -> None:
         if self.running:
             self.running = False
-            self._floor.leave(self.process.pid)
+            self._running_bots.remove(self.process.pid)
             self.process.end(keep_template=self._ready)
             self._drain_log()
             self._log.flush()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from arena.players.process.floor import LONG_WAIT
+from arena.players.process.running_bots import LONG_WAIT
 from arena.system import System
 
 

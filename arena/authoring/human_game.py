@@ -43,7 +43,7 @@ class Made(NamedTuple):
     """Of the bot that should have made it."""
 
 
-class Sitting:
+class HumanGame:
     """The person has `seat`, where the `adviser` gives hints. The bots have the others."""
 
     def __init__(

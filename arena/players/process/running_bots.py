@@ -8,7 +8,7 @@ LONG_WAIT = 0.002
 """Seconds. Pausing costs more than a quick bot's moves, so it waits until a request is slow."""
 
 
-class Floor:
+class RunningBots:
     """A worker's running bots, each by its first process. They share its core.
 
     Unless they are `filtered`, their processes may have left that one's group.
@@ -20,10 +20,10 @@ class Floor:
         self._paused: dict[int, Sequence[int]] = {}
 
     @property
-    def crowd(self) -> int:
+    def count(self) -> int:
         return len(self._running) + len(self._paused)
 
-    def give_to(self, pid: int) -> None:
+    def resume(self, pid: int) -> None:
         if pid in self._paused:
             self._system.resume(pid, self._paused.pop(pid))
         self._running.add(pid)
@@ -36,6 +36,6 @@ class Floor:
             self._system.pause(pid, others)
             self._paused[pid] = others
 
-    def leave(self, pid: int) -> None:
-        self.give_to(pid)
+    def remove(self, pid: int) -> None:
+        self.resume(pid)
         self._running.remove(pid)
