@@ -9,42 +9,24 @@ import msgspec
 from arena.config.schema import Setting
 from arena.execution.game_in_progress import GameInProgress
 from arena.faults import Fault
-from arena.games import CHANCE, State, Step
+from arena.games import State, Step
 from arena.players.cache import PlayerCache
-from arena.players.player import BotSpec, BreakdownError
+from arena.players.player import BotSpec
+from arena.players.seated_bot import SeatedBot
 from arena.plugins.installed import find_game
 
 
-class _Seated:
-    """A bot at the table, started when it is first asked."""
-
-    def __init__(self, cache: PlayerCache, spec: BotSpec, setting: Setting, seed: int) -> None:
-        self.player, self._seed = cache.player(spec, setting), seed
-        self.stand_in = random.Random(seed)
-        self._started = False
-
-    def choose(self, state: State) -> int | Fault:
-        try:
-            if not self._started:
-                self._started = True
-                self.player.start()
-            (answer,) = self.player.ask([self._seed], [state])
-            self.player.check()
-        except BreakdownError as error:
-            self.player.close()
-            return error.fault
-        return answer if isinstance(answer, Fault) else answer % len(state.moves)
-
-
 class Made(NamedTuple):
+    """Made is a step that was taken, with the state before it."""
+
     before: State
     step: Step
     fault: Fault | None = None
-    """Of the bot that should have made it."""
+    """The fault of the bot that was due, if a stand-in took this step for that reason."""
 
 
 class HumanGame:
-    """The person has `seat`, where the `adviser` gives hints. The bots have the others."""
+    """A HumanGame has a person in `seat`, where the `adviser` gives hints, and bots elsewhere."""
 
     def __init__(
         self,
@@ -58,13 +40,12 @@ class HumanGame:
         self.game, self.seat, rng = find_game(setting.game), seat, random.Random(seed)
         self.rules = msgspec.convert(setting.rules, self.game.Rules)
         self.state = self.game.start(setting.players, self.rules)
-        self.in_progress = GameInProgress(
-            self.state, rng.randbytes(16), range(setting.players), plays_on=True
-        )
         specs = [*bots[:seat], adviser, *bots[seat:]]
         self.names = ["You" if at == seat or not bot else bot.name for at, bot in enumerate(specs)]
+        deal, bot_seeds = rng.randbytes(16), [rng.getrandbits(53) if bot else 0 for bot in specs]
+        self.in_progress = GameInProgress(self.state, deal, bot_seeds, plays_on=True)
         self._seated = {
-            at: _Seated(cache, bot, setting, rng.getrandbits(53))
+            at: SeatedBot(cache.player(bot, setting), bot_seeds[at])
             for at, bot in enumerate(specs)
             if bot
         }
@@ -77,21 +58,15 @@ class HumanGame:
     def go_on(self) -> Made:
         """Take a step that is not the person's."""
         before, fault = self.state.copy(), None
-        if before.seat == CHANCE:
-            return Made(before, self.in_progress.step())
-        bot = self._seated[before.seat]
-        if not self.in_progress.stand_in_is_due:
-            answer = bot.choose(self.state)
-            if not isinstance(answer, Fault):
-                return Made(before, self.in_progress.step(answer))
-            self.in_progress.fault(fault := answer)
-        return Made(before, self.in_progress.step(bot.stand_in.randrange(len(before.moves))), fault)
+        while isinstance(step := self.in_progress.go_on(self._seated), Fault):
+            fault = step
+        return Made(before, step, fault)
 
     def hint(self) -> str | None:
         if self._hint[0] != self.in_progress.steps and (adviser := self._seated.get(self.seat)):
-            answer = adviser.choose(self.state)
+            answer = adviser.choose(self.state.view())
             if isinstance(answer, Fault):
-                self._seated.pop(self.seat).player.close()
+                self._seated.pop(self.seat).close()
             move = None if isinstance(answer, Fault) else self.state.moves[answer]
             self._hint = self.in_progress.steps, move
         return self._hint[1]
@@ -102,4 +77,4 @@ class HumanGame:
 
     def close(self) -> None:
         for bot in self._seated.values():
-            bot.player.close()
+            bot.close()

@@ -7,16 +7,18 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.config.arguments import NOWHERE
-from arena.config.schema import BotConfig, Config
+from arena.config.schema import BotConfig, Config, Setting
 from arena.entries.field import bot_fingerprint
 from arena.entries.found import FoundBot
 from arena.errors import InputError
-from arena.players.player import BotSpec
+from arena.players.player import BotSpec, BreakdownError, Player
+from arena.players.python_player import PythonPlayer
 from arena.plugins.installed import find_game
 from arena.session import Session
 from arena.store.reader import Reader
 from arena.store.records import Entry, Tournament
 from arena.submissions import commands
+from arena.submissions.errors import LoadError
 from arena.submissions.sources import Source, bundled_sources, installed_sources
 
 
@@ -29,16 +31,30 @@ class PlayedCode:
         self._run, self._session, self._current, self._say = run, session, current, say
 
     def confined(self, entry: Entry, tournament: Tournament) -> BotSpec:
-        """Any bot but a class, for a process of its own under the run's limits."""
+        """Return the bot for a process of its own, under the limits that it had in the run."""
         config = msgspec.convert(self._run.run.config or {"tournaments": []}, Config)
-        own = [b for t in config.tournaments for b in t.bots or () if isinstance(b, BotConfig)]
-        listed = next((bot for bot in own if bot.name == entry.name), BotConfig())
+        listings = [b for t in config.tournaments for b in t.bots or () if isinstance(b, BotConfig)]
+        listed = next((bot for bot in listings if bot.name == entry.name), BotConfig())
         if entry.kind == "command":
             source = self._program(entry, tournament.game, listed)
             spec = BotSpec(entry.name, source, 0, entry.params)
         else:
-            spec = self.of(entry, tournament.game)
-        return replace(spec, limits=listed.limits or config.limits)
+            spec = self._python_bot(entry, tournament.game)
+        return replace(spec, limits=entry.limits or listed.limits or config.limits)
+
+    def started_here(self, entry: Entry, tournament: Tournament) -> Player:
+        """Return the bot, started in this process. Raise InputError if that cannot be done."""
+        if entry.kind == "command":
+            raise InputError(
+                f'"{entry.name}" is a program of its own, so it cannot run in this process.'
+            )
+        setting = Setting(tournament.game, tournament.players, tournament.rules)
+        try:
+            player = PythonPlayer(self._python_bot(entry, tournament.game), setting)
+            player.start()
+        except (LoadError, BreakdownError) as error:
+            raise InputError(str(error)) from None
+        return player
 
     def _program(self, entry: Entry, game: str, listed: BotConfig) -> Source:
         kept, catalog = self._kept(entry), self._session.catalog
@@ -51,11 +67,7 @@ class PlayedCode:
             raise InputError(f'The run does not have the files of "{entry.name}".')
         return _counterpart(catalog.inspect(catalog.discovery.one(kept.path)), game, entry).source
 
-    def of(self, entry: Entry, game: str) -> BotSpec:
-        if entry.kind == "command":
-            raise InputError(
-                f'"{entry.name}" is a program of its own, so it cannot run in this process.'
-            )
+    def _python_bot(self, entry: Entry, game: str) -> BotSpec:
         kept = None if self._current else self._kept(entry)
         spec = BotSpec(entry.name, kept or self._present(entry, game), entry.offer, entry.params)
         if not kept and bot_fingerprint(spec) != entry.fingerprint:
@@ -91,8 +103,8 @@ class PlayedCode:
 
 
 def _counterpart(bots: list[FoundBot], game: str, entry: Entry) -> FoundBot:
-    own = [bot for bot in bots if bot.game in (game, "")] or bots
-    bot = max(own, key=lambda bot: (not bot.fault, bot.source.name == entry.submission))
+    of_game = [bot for bot in bots if bot.game in (game, "")] or bots
+    bot = max(of_game, key=lambda bot: (not bot.fault, bot.source.name == entry.submission))
     if bot.problem:
         raise InputError(bot.problem)
     return bot

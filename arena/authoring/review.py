@@ -5,50 +5,38 @@ from typing import Any
 
 from arena.authoring.played_code import PlayedCode
 from arena.coach.decisions import MISTAKE, chances, decisions, goal_of
-from arena.config.schema import Setting
 from arena.errors import InputError
-from arena.execution import seeds
-from arena.games import State
+from arena.execution.game_in_progress import start_again
 from arena.games.interface import AIMS
-from arena.players.loaded_bot import LoadedBot
+from arena.players.seated_bot import SeatedBot
 from arena.report import frames
 from arena.store.games import StoredGame
-from arena.submissions.blame import explain
-from arena.submissions.errors import LoadError
 from arena.text import printable, printable_lines
 
 
 class SecondOpinion:
-    """A bot of the game, with the seed that it had then."""
+    """A SecondOpinion is a bot of a stored game that is asked again, with the seed that it had."""
 
     def __init__(self, stored: StoredGame, seat: int, code: PlayedCode) -> None:
-        own = stored.tournament
         self._name = stored.players[seat]
-        try:
-            spec = code.of(stored.entries[seat], own.game)
-            self._loaded = LoadedBot(spec, Setting(own.game, own.players, own.rules))
-        except LoadError as error:
-            raise InputError(str(error)) from None
-        self._root = spec.source.path
-        rotation = 0 if own.is_comparison else stored.record.number % own.players
-        self._seed = seeds.bot_seed(stored.record.seed, rotation, seat)
-        self._bot: Any = None
+        player = code.started_here(stored.entries[seat], stored.tournament)
+        self._bot = SeatedBot(player, start_again(stored).bot_seeds[seat])
+        self._explanations: dict[str, str] = {}
+        """The words for each fault so far, since a player gives a traceback only once."""
 
-    def ask(self, state: State) -> str:
-        try:
-            with self._loaded.namespace:
-                self._bot = self._bot or self._loaded.new_bot(self._seed)
-                return printable(f"{self._name} now answers {self._bot.move(state.view())!r}")
-        except bdb.BdbQuit:
-            raise SystemExit from None
-        except (Exception, SystemExit) as error:
-            return printable_lines(
-                f"{self._name} now fails:\n{explain(error, self._root).traceback}"
-            )
+    def ask(self, view: Any) -> str:
+        """Return in words what the bot does at this view."""
+        answer = self._bot.choose(view)
+        if isinstance(answer, int):
+            return printable(f"{self._name} now answers {view.moves[answer]!r}")
+        if answer.exception == bdb.BdbQuit.__name__:  # the author has left the debugger
+            raise SystemExit
+        words = self._explanations.setdefault(answer.summary, answer.traceback or answer.message)
+        return printable_lines(f"{self._name} now fails:\n{words}")
 
 
 def _to_ask(stored: StoredGame, name: str | None, code: PlayedCode) -> dict[int, SecondOpinion]:
-    """The bot named, or else those with a fault, or else those that are not bundled, or all."""
+    """Return by seat the bot named, or else those at fault, or else those not bundled, or all."""
     if name is not None and name not in stored.players:
         raise InputError(f'"{name}" is not in this game. Its bots: {", ".join(stored.players)}.')
     python = [s for s, entry in enumerate(stored.entries) if entry.kind != "command"]
@@ -62,7 +50,7 @@ def _to_ask(stored: StoredGame, name: str | None, code: PlayedCode) -> dict[int,
 
 
 def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: str | None) -> None:
-    """With `code`, its bots are asked again."""
+    """Print a stored game, or only one `step` of it. With `code`, its bots are asked again."""
     names = stored.players
     last = sum(1 for _ in stored.steps(stored.start()))
     if step is not None and step > last:
@@ -82,7 +70,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
             if made and made.step == frame.step - 1 and made.price and made.price.cost >= MISTAKE:
                 print(printable(f"Mistake: {made.price.words()}"))
             print(frames.drawn(stored.game.draw(frame.state, None), names))
-            if by_seat and not any(own.step <= frame.step for own in stored.record.faults):
+            if by_seat and not any(fault.step <= frame.step for fault in stored.record.faults):
                 told = ", ".join(f"{name} {chance:.0%}" for name, chance in zip(names, by_seat))
                 print(printable(f"Chance {aim}: {told}"))
         if due and due.step == frame.step == step:
@@ -90,7 +78,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
             print(printable(f"Next, {names[due.state.seat]} plays {due.move}{verdict}"))
         # Earlier moves are asked for too, so that the bot's memory and its rng are as they were.
         if frame.state.seat in asked:
-            answer = asked[frame.state.seat].ask(frame.state)
+            answer = asked[frame.state.seat].ask(frame.state.view())
             if is_shown:
                 print(answer)
         for seat, _, fault in frame.faults:

@@ -8,18 +8,20 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from arena.config.arguments import mapping_node
 from arena.config.schema import Setting
 from arena.entries.found import FoundBot
 from arena.entries.targets import split_target
 from arena.errors import ArenaError
-from arena.execution import seeds
 from arena.execution.game_in_progress import GameInProgress
 from arena.faults import Fault
-from arena.games import CHANCE, Game, State, Step
-from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec, BreakdownError
+from arena.games import OVER, Game, Step
+from arena.players.cache import key_of
+from arena.players.player import BotSpec, Player
+from arena.players.python_player import PythonPlayer
+from arena.players.seated_bot import SeatedBot
 from arena.session import BotReference, Session
 from arena.submissions import files, shapes
 from arena.submissions.errors import LoadError
@@ -57,17 +59,17 @@ def _identity(bot: BotReference) -> Hashable:
 
 
 class SingleGames:
-    """Holds nothing of any run."""
+    """SingleGames plays the games of `arena.play_game`, and keeps their bots ready in between."""
 
     def __init__(self) -> None:
         self.session = Session(here=True)
         self._settings: dict[Hashable, tuple[Setting, Any]] = {}
         self._bots: dict[Hashable, _Ready] = {}
-        self._loaded: dict[Hashable, LoadedBot] = {}
+        self._players: dict[Hashable, PythonPlayer] = {}
 
     @property
     def is_full(self) -> bool:
-        return len(self._bots) + len(self._settings) + len(self._loaded) > MOST_KEPT
+        return len(self._bots) + len(self._settings) + len(self._players) > MOST_KEPT
 
     @property
     def has_submissions(self) -> bool:
@@ -82,12 +84,20 @@ class SingleGames:
             self._bots[key] = _Ready(found, spec)
         return self._bots[key]
 
-    def _setting(self, game: Game, players: int, rules: Params) -> tuple[Hashable, Setting, Any]:
+    def _setting(self, game: Game, players: int, rules: Params) -> tuple[Setting, Any]:
         key = game.name, players, repr(dict(rules))
         if key not in self._settings:
             setting = self.session.setting(game, players, mapping_node(rules))
             self._settings[key] = setting, msgspec.convert(setting.rules, game.Rules)
-        return key, *self._settings[key]
+        return self._settings[key]
+
+    def _player(self, spec: BotSpec, setting: Setting) -> Player:
+        if spec.isolated:
+            return self.session.players.player(spec, setting)
+        key = key_of(spec, setting)
+        if key not in self._players:
+            self._players[key] = PythonPlayer(spec, setting, self.session.classes)
+        return self._players[key]
 
     def ask(
         self,
@@ -98,27 +108,15 @@ class SingleGames:
         rules: Params,
         seed: int,
     ) -> Any:
-        """A new instance's move."""
-        state = game._state_at(view, self._setting(game, game.players[0], rules)[2])
-        players = len(state.scores()) if isinstance(state, State) else game.players[0]
-        key, setting, _ = self._setting(game, players, rules)
+        """Return the move of a new instance of the bot. Raise ArenaError if it has a fault."""
+        setting, _ = self._setting(game, game.players_in(view), rules)
         spec = self._ready(game, bot, params).spec
-        try:
-            if spec.isolated:
-                with contextlib.closing(self.session.players.player(spec, setting)) as player:
-                    player.start()
-                    (answer,) = player.ask([seed], [state])
-            else:
-                loaded = self._load(spec, setting, key)
-                with loaded.namespace:
-                    (answer,) = loaded.decide([seed], [view])
-                loaded.forget()
-        except (BreakdownError, LoadError) as error:
-            answer = error.fault
+        with contextlib.closing(SeatedBot(self._player(spec, setting), seed)) as seated:
+            answer = seated.choose(view)
         if isinstance(answer, Fault):
             words = f"{spec.name} has a fault: {answer.message}\n{answer.traceback}"
             raise ArenaError(printable_lines(words.strip()))
-        return state.moves[answer % len(state.moves)]
+        return view.moves[answer]
 
     def play(
         self,
@@ -127,60 +125,38 @@ class SingleGames:
         rules: Params,
         seed: int | None,
     ) -> dict[str, Any]:
-        """As it is exported."""
-        key, setting, options = self._setting(game, len(bots), rules)
+        """Play one game, and return it as `arena export` would."""
+        setting, options = self._setting(game, len(bots), rules)
         ready = [self._ready(game, *bot) for bot in bots]
-        specs = [
-            msgspec.structs.replace(own.spec, name=f"{own.spec.name} {seat}")
-            for seat, own in enumerate(ready)
-        ]
+        names = [bot.found.name for bot in ready]
+        specs = [replace(bot.spec, name=f"{bot.spec.name} {at}") for at, bot in enumerate(ready)]
         single = SingleGame(setting, specs, secrets.randbits(128) if seed is None else seed)
-        names = [own.found.name for own in ready]
-        if not any(spec.isolated for spec in specs):
-            with contextlib.suppress(LoadError):  # the referee knows what to make of that
-                loaded = [self._load(spec, setting, key) for spec in specs]
-                in_progress = single.begin(game.start(setting.players, options))
-                steps = _play_out(in_progress, loaded)
-                return single.played(names, in_progress.record()).exported(steps)
-        self.session.play([single])
-        return single.played(names).exported()
-
-    def _load(self, spec: BotSpec, setting: Setting, setting_key: Hashable) -> LoadedBot:
-        key = spec.source, spec.offer, repr(spec.params), setting_key
-        if key not in self._loaded:
-            self._loaded[key] = LoadedBot(spec, setting, self.session.classes)
-        return self._loaded[key]
+        if any(spec.isolated for spec in specs):  # the referee knows when a process is to blame
+            self.session.play([single])
+            return single.played(names).exported()
+        # The referee's work for a batch would cost more than this one game does.
+        in_progress = single.begin(game.start(setting.players, options))
+        players = [self._player(bot.spec, setting) for bot in ready]
+        steps = _play_out(in_progress, players)
+        return single.played(names, in_progress.record()).exported(steps)
 
 
-def _play_out(game: GameInProgress, bots: Sequence[LoadedBot]) -> list[Step]:
-    """Without the referee, whose work for a batch would cost more than one game."""
-    state, step, steps = game.state, game.step, []
-    bot_seeds = [[seeds.bot_seed(game.deal, 0, seat)] for seat in range(len(bots))]
-    try:
-        while (seat := state.seat) >= CHANCE and not (game.faults and game.ending):
-            if seat == CHANCE:
-                steps.append(step())
-            elif game.faults and game.stand_in_is_due:
-                steps.append(step(game.stand_in_choice()))
-            else:
-                decide, own = bots[seat].decide, bot_seeds[seat]
-                with bots[seat].namespace:  # once for all its moves in a row
-                    while state.seat == seat:
-                        (answer,) = decide(own, (state.view(),))
-                        if not isinstance(answer, int):
-                            game.fault(answer)
-                            break
-                        steps.append(step(answer))
-                        while state.seat == CHANCE:
-                            steps.append(step())
-    finally:
-        for bot in bots:
-            bot.forget()
+def _play_out(game: GameInProgress, players: Sequence[Player]) -> list[Step]:
+    """Play a game to its end with a player for each seat, and return its steps."""
+    bots, steps = dict(enumerate(map(SeatedBot, players, game.bot_seeds))), []
+    while game.state.seat != OVER and not (game.faults and game.ending):
+        if not isinstance(step := game.go_on(bots), Fault):
+            steps.append(step)
+    for bot in bots.values():
+        bot.close()
     return steps
 
 
 class SingleGamesLender:
-    """Lends one `SingleGames` from call to call. A second caller at a time gets a new one."""
+    """A SingleGamesLender lends the same SingleGames to call after call, and closes it when idle.
+
+    A caller that comes while it is lent out gets a new one.
+    """
 
     def __init__(self) -> None:
         self._lock, self._owner = threading.Lock(), os.getpid()
@@ -193,8 +169,8 @@ class SingleGamesLender:
         if os.getpid() != self._owner:  # in a fork, what is kept belongs to the parent
             self.__init__()  # type: ignore[misc]
         if not self._lock.acquire(blocking=False):
-            with (own := SingleGames()).session:
-                yield own
+            with (spare := SingleGames()).session:
+                yield spare
             return
         try:
             self._games = self._games or SingleGames()

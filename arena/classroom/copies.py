@@ -2,14 +2,15 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
 from arena.config.schema import Setting
-from arena.execution import seeds
-from arena.execution.game_in_progress import GameInProgress
-from arena.players.loaded_bot import LoadedBot
-from arena.players.player import BotSpec
+from arena.execution.game_in_progress import start_again
+from arena.players.player import BotSpec, Player
+from arena.players.python_player import PythonPlayer
+from arena.players.seated_bot import SeatedBot
 from arena.store.games import StoredGame
 from arena.store.reader import Reader
 from arena.store.records import Entry, unpack_choices
@@ -19,7 +20,7 @@ from arena.submissions.loading import Plugin
 from arena.submissions.sources import bundled_sources
 
 FEWEST_DECISIONS, ENOUGH_DECISIONS = 30, 500
-"""At which a bot had a choice."""
+"""A decision is a move at which a bot had a choice."""
 _MOST_GAMES = 100
 
 
@@ -34,39 +35,37 @@ def _code(run: Reader, entry: Entry) -> str | None:
         return likeness.of_bot(root, root / entry.file if root.is_dir() else root)
 
 
-def _bundled_bots(stored: StoredTournament) -> dict[str, LoadedBot]:
-    own = stored.tournament
-    setting = Setting(own.game, own.players, own.rules)
+def _bundled_bots(stored: StoredTournament) -> dict[str, Player]:
+    """Return by name the bundled bots of the tournament's game, which run in this process."""
+    tournament = stored.tournament
+    setting = Setting(tournament.game, tournament.players, tournament.rules)
     return {
-        offer.name: LoadedBot(BotSpec(offer.name, source, index), setting)
+        offer.name: PythonPlayer(BotSpec(offer.name, source, index), setting)
         for source in (source.sealed() for source in bundled_sources())
         for index, offer in enumerate(Plugin(source).offers)
-        if offer.game == own.game
+        if offer.game == tournament.game
     }
 
 
-def _equal_decisions(bot: LoadedBot, name: str, games: Iterable[StoredGame]) -> int:
-    """How many of its choices were looked at, if `bot` would have made them all; else 0."""
+def _equal_decisions(player: Player, name: str, games: Iterable[StoredGame]) -> int:
+    """Return how many decisions of the bot `name` were looked at, or 0 if `player` differs."""
     decisions = 0
-    for game in games:
-        record, seat, players = game.record, game.players.index(name), len(game.players)
-        seed = seeds.bot_seed(record.seed, record.number % players, seat)
-        in_progress = GameInProgress(game.start(), record.seed, range(players), record.number)
-        choices = unpack_choices(record.choices)
-        bot.forget()
-        for state in in_progress.retrace(choices, record.faults):
-            if state.seat == seat:
-                with bot.namespace:
-                    if bot.decide([seed], [state.view()]) != [choices[len(in_progress.choices)]]:
+    for stored in games:
+        game, seat = start_again(stored), stored.players.index(name)
+        choices = unpack_choices(stored.record.choices)
+        with closing(SeatedBot(player, game.bot_seeds[seat])) as bot:
+            for state in game.retrace(choices, stored.record.faults):
+                if state.seat == seat:
+                    if bot.choose(state.view()) != choices[len(game.choices)]:
                         return 0
-                decisions += len(state.moves) > 1
+                    decisions += len(state.moves) > 1
         if decisions >= ENOUGH_DECISIONS:
             break
     return decisions
 
 
 def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
-    own = stored.tournament
+    tournament = stored.tournament
     bundled = _bundled_bots(stored) if suspects else {}
     tables: dict[int, list[StoredTable]] = {at: [] for at in suspects}
     for table in stored.tables() if bundled else ():
@@ -75,11 +74,15 @@ def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterat
                 tables[member].append(table)
     for at, who in suspects.items():
         for name, bot in bundled.items():
-            games = (g for table in tables[at] for g in stored.games_at(table, range(own.games)))
-            decisions = _equal_decisions(bot, own.entries[at].name, islice(games, _MOST_GAMES))
+            games = (
+                g for table in tables[at] for g in stored.games_at(table, range(tournament.games))
+            )
+            decisions = _equal_decisions(
+                bot, tournament.entries[at].name, islice(games, _MOST_GAMES)
+            )
             if decisions >= FEWEST_DECISIONS:
                 yield (
-                    f"In {own.name}, {who} plays just like the bundled bot {name}, "
+                    f"In {tournament.name}, {who} plays just like the bundled bot {name}, "
                     f"in all {decisions} decisions that were looked at."
                 )
 
@@ -100,6 +103,6 @@ def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
                 if code:
                     authors.setdefault(code, {})[entry.entrant] = suspects[at]
         yield from _borrowed_play(stored, suspects)
-    groups = ("; ".join(sorted(own.values())) for own in authors.values() if len(own) > 1)
+    groups = ("; ".join(sorted(group.values())) for group in authors.values() if len(group) > 1)
     for names in dict.fromkeys(groups):
         yield f"These have the same code, apart from names, comments and layout: {names}"

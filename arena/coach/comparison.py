@@ -10,7 +10,7 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
-from arena.execution.game_in_progress import GameInProgress
+from arena.execution.game_in_progress import start_again
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
@@ -131,10 +131,7 @@ class Comparison(Scheduler):
         """Return whether a bot made a move in the game. A stand-in's moves do not count."""
         if not record.faults:
             return True
-        stored = self._stored(record)
-        game = GameInProgress(
-            stored.start(), record.seed, range(self.setting.players), record.number
-        )
+        game = start_again(self._stored(record))
         return any(True for _ in game.retrace(unpack_choices(record.choices), record.faults))
 
     def wanted(self) -> Iterator[Wanted]:

@@ -19,7 +19,10 @@ class Outcome(NamedTuple):
 
 
 class Episode:
-    """`opponents` and `seeds` are by seat. It stands where a learner is due, or at its end."""
+    """An Episode is a game that waits for a learner's move, unless it is over.
+
+    `opponents` and their `seeds` are given by seat.
+    """
 
     def __init__(
         self, task: Task, deal: bytes, opponents: Mapping[int, Opponent], seeds: Sequence[int]
@@ -28,19 +31,20 @@ class Episode:
         self._let_opponents_move()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._task, self._game.deal, self._opponents, self._seeds, self._game.choices
+        game = self._game
+        return self._task, game.deal, self._opponents, game.bot_seeds, game.choices
 
-    def __setstate__(self, own: tuple[Any, ...]) -> None:
-        self._task: Task = own[0]
-        deal, self._opponents, self._seeds, choices = own[1:]
+    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
+        self._task: Task = pickled[0]
+        deal, self._opponents, bot_seeds, choices = pickled[1:]
         self.state = self._task.game.start(self._task.players, self._task.rules)
-        self._game = GameInProgress(self.state, deal, range(self._task.players))
+        self._game = GameInProgress(self.state, deal, bot_seeds)
         self._game.resume(choices)
 
     def _let_opponents_move(self) -> None:
         state = self.state
         while opponent := self._opponents.get(state.seat):
-            self._game.play(*opponent.choose([self._seeds[state.seat]], [state.view()]))
+            self._game.play(*opponent.choose([self._game.bot_seeds[state.seat]], [state.view()]))
 
     def play(self, action: Any) -> None:
         """Make a learner's move and the replies to it. Raise ValueError if it is illegal."""
@@ -80,4 +84,4 @@ class Episode:
 
     def leave(self) -> None:
         for seat, opponent in self._opponents.items():
-            opponent.forget_game(self._seeds[seat])
+            opponent.forget(self._game.bot_seeds[seat])

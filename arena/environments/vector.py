@@ -95,7 +95,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
                 return
             for number, bot in self._bots.items():
                 for seed in self._seeds[games, number].tolist():
-                    bot.forget_game(seed)
+                    bot.forget(seed)
                 self._seeds[games, number] = rng.integers(1 << 53, size=len(games))
             self._learner[games] = (self._learner[games] + 1) % engine.players
             engine.start(games, dice_from(rng))

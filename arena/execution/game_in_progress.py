@@ -1,12 +1,14 @@
 """One game in progress. Whatever plays a game steps one of these."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from arena.execution import seeds
 from arena.faults import Fault
 from arena.games import CHANCE, OVER, State, Step, rank, replay
+from arena.players.seated_bot import SeatedBot
+from arena.store.games import StoredGame
 from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
 
 Ending = Literal["rules", "cap", "faults"]
@@ -22,7 +24,10 @@ class NoSuchChoiceError(Exception):
 
 
 class GameInProgress:
-    """`state` is a new game, and `deal` the seed of its luck. A choice is an index into `moves`.
+    """A GameInProgress is one game with its luck, its moves and its faults so far.
+
+    `state` is a new game, `deal` is the seed of its luck, and `bot_seeds` has the seed of each
+    seat's bot. A choice is an index into `state.moves`.
 
     After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
     than two seats are sound.
@@ -30,7 +35,7 @@ class GameInProgress:
 
     __slots__ = (
         *("_chances", "_luck", "_plays_on", "_stand_in"),
-        *("choices", "deal", "faults", "number", "seating", "state"),
+        *("bot_seeds", "choices", "deal", "faults", "number", "seating", "state"),
     )
     _stand_in: random.Random
 
@@ -38,11 +43,13 @@ class GameInProgress:
         self,
         state: State,
         deal: bytes,
-        seating: Sequence[int],
+        bot_seeds: Sequence[int],
+        seating: Sequence[int] = (),
         number: int = 0,
         plays_on: bool = False,
     ) -> None:
-        self.state, self.deal, self.seating, self.number = state, deal, seating, number
+        self.state, self.deal, self.bot_seeds, self.number = state, deal, bot_seeds, number
+        self.seating = seating or range(len(bot_seeds))
         self.choices: list[int] = []
         self.faults: tuple[SeatFault, ...] = ()
         self._luck = replay.deal_luck(deal)
@@ -72,6 +79,22 @@ class GameInProgress:
         state.apply(move)
         self.choices.append(choice)
         return step
+
+    def go_on(self, bots: Mapping[int, SeatedBot]) -> Step | Fault:
+        """Take the step that is due, by chance, by a stand-in or by the bot in that seat.
+
+        If the bot fails, no step is taken, and its fault is recorded and returned.
+        """
+        seat = self.state.seat
+        if seat == CHANCE:
+            return self.step()
+        if self.faults and self.stand_in_is_due:
+            return self.step(self.stand_in_choice())
+        answer = bots[seat].choose(self.state.view())
+        if isinstance(answer, int):
+            return self.step(answer)
+        self.fault(answer)
+        return answer
 
     def advance(self) -> None:
         """Take chance steps until a seat is due or the game is over."""
@@ -116,7 +139,7 @@ class GameInProgress:
 
     def retrace(self, choices: Sequence[int], faults: Sequence[SeatFault]) -> Iterator[State]:
         """As `resume`, and yield the state before each move that a seat made itself."""
-        fault_at = {own.step: own.fault for own in faults}
+        fault_at = {step: fault for _, step, fault in faults}
         self.advance()
         for choice in choices:
             if self.steps in fault_at:
@@ -146,3 +169,12 @@ class GameInProgress:
         outcome = pack_outcome(Outcome(self.seating, self.ranks(), self.state.scores()))
         choices, capped = pack_choices(self.choices), self.ending == "cap"
         return Record(self.number, self.deal, outcome, choices, self.faults, capped)
+
+
+def start_again(stored: StoredGame) -> GameInProgress:
+    """Return a stored game as it was before its first step, with the seeds that its bots had."""
+    record, tournament = stored.record, stored.tournament
+    bot_seeds = seeds.bot_seeds(
+        record.seed, tournament.players, record.number, by_seat=tournament.is_comparison
+    )
+    return GameInProgress(stored.start(), record.seed, bot_seeds, number=record.number)

@@ -12,7 +12,7 @@ from arena.execution.batch import Batch, BatchResult, Effort
 from arena.execution.game_in_progress import GameInProgress, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
-from arena.players.player import BreakdownError, Player, illegal
+from arena.players.player import BreakdownError, Player, ViewsOfStates, no_such_move
 from arena.plugins.installed import find_game
 from arena.store.records import Course
 
@@ -24,9 +24,9 @@ MOST_EXCUSES = 3
 
 
 class _BatchGame(GameInProgress):
-    """A game of a batch, with the bot and the seed of each seat."""
+    """A _BatchGame is a game of a batch, with the bot of each seat."""
 
-    __slots__ = ("bots", "index", "queue_for", "seeds")
+    __slots__ = ("bots", "index", "queue_for")
     queue_for: "list[Callable[[_BatchGame], None]]"
     """By seat, what puts this game in line for whoever moves there."""
 
@@ -35,12 +35,10 @@ class _BatchGame(GameInProgress):
         players = len(table.bots)
         deal_index, rotation = divmod(number, players)
         deal = seeds.deal_seed(table.seed, deal_index)
-        super().__init__(state, deal, seeds.seating(deal, players, rotation), number)
+        bot_seeds = seeds.bot_seeds(deal, players, number, batch.options.seeds_by_seat)
+        super().__init__(state, deal, bot_seeds, seeds.seating(deal, players, rotation), number)
         self.index = index
         self.bots = [table.bots[member] for member in self.seating]
-        if batch.options.seeds_by_seat:
-            rotation = 0
-        self.seeds = [seeds.bot_seed(deal, rotation, seat) for seat in range(players)]
 
 
 class _Process:
@@ -165,16 +163,16 @@ class Referee:
                 raise
 
     def _earlier_views(self, game: _BatchGame) -> Iterator[State]:
-        again = GameInProgress(self.new_state(), game.deal, game.seating, game.number)
+        again = GameInProgress(self.new_state(), game.deal, game.bot_seeds, number=game.number)
         states = again.retrace(game.choices, game.faults)
         return (state for state in states if state.seat == game.state.seat)
 
     def _ask(self, bot: int, games: list[_BatchGame], states: list[State]) -> Sequence[int | Fault]:
         player, effort = self._processes[bot].player, self.result.efforts[bot]
-        bot_seeds = [game.seeds[game.state.seat] for game in games]
+        bot_seeds = [game.bot_seeds[game.state.seat] for game in games]
         started = perf_counter()
         try:
-            answers = player.ask(bot_seeds, states)
+            answers = player.ask(bot_seeds, ViewsOfStates(states))
         finally:
             seconds = perf_counter() - started
             effort.moves += len(games)
@@ -190,7 +188,7 @@ class Referee:
             try:
                 seat = game.play(choice)  # type: ignore[arg-type]
             except NoSuchChoiceError:
-                no_move = illegal("answered with no move", game.state.moves)
+                no_move = no_such_move(game.state.moves)
                 self._fault(game, choice if isinstance(choice, Fault) else no_move)
                 continue
             if seat >= 0:

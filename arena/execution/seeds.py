@@ -1,4 +1,4 @@
-"""From the run's seed to each deal, seating and bot. Test vectors pin every function here."""
+"""From the run's seed to each deal, seating and bot. Test vectors pin what these return."""
 
 import json
 from base64 import b32encode
@@ -44,3 +44,12 @@ def bot_seed(deal: bytes, rotation: int, seat: int, purpose: bytes = b"bot") -> 
     """53 bits, which every language's numbers can hold."""
     digest = blake2b(deal + bytes((rotation, seat)), digest_size=8, person=purpose).digest()
     return int.from_bytes(digest, "little") >> 11
+
+
+def bot_seeds(deal: bytes, players: int, number: int, by_seat: bool) -> list[int]:
+    """Return each seat's bot seed for the game with this number at its table.
+
+    With `by_seat`, as in a comparison, a seat has the same seed in every rotation of the deal.
+    """
+    rotation = 0 if by_seat else number % players
+    return [bot_seed(deal, rotation, seat) for seat in range(players)]

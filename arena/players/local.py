@@ -5,19 +5,15 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.games import State
 from arena.players import generators, output
-from arena.players.loaded_bot import LoadedBot
 from arena.players.machine import MachineCheck
-from arena.players.player import BotSpec, BreakdownError
+from arena.players.player import BotSpec, BreakdownError, Views
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
-from arena.players.profile import Spot
-from arena.submissions.errors import LoadError
+from arena.players.python_player import PythonPlayer
 from arena.submissions.loading import Classes
 from arena.system import this_system
 
@@ -27,11 +23,26 @@ def _resident() -> int:
     return usage.resident if usage else 0
 
 
-class LocalPlayer:
-    """Serves batch after batch. Without a `log`, it prints where this process does."""
+class _Capture:
+    """While a _Capture is entered, what is printed goes to a bot's log, and stdin is empty."""
 
-    charged, slowest, draws, memory = 0.0, 0.0, False, 0
-    spots: Sequence[Spot] = ()
+    def __init__(self, log: output.BotLog) -> None:
+        stream = output.stream(log.write, lambda: log.room)
+        self._of_bot = io.StringIO(), stream, stream
+
+    def __enter__(self) -> None:
+        self._of_process = sys.stdin, sys.stdout, sys.stderr
+        sys.stdin, sys.stdout, sys.stderr = self._of_bot
+
+    def __exit__(self, *error: object) -> None:
+        sys.stdin, sys.stdout, sys.stderr = self._of_process
+
+
+class LocalPlayer(PythonPlayer):
+    """A LocalPlayer is a PythonPlayer whose time, memory and random generators are watched.
+
+    What the bot prints goes to `log`, if there is one. Isolated bots are paused while it thinks.
+    """
 
     def __init__(
         self,
@@ -43,62 +54,48 @@ class LocalPlayer:
         machine: MachineCheck,
         inherited: list[Any] | None,
     ) -> None:
+        super().__init__(spec, setting, classes)
         self._system, self._machine = this_system(), machine
         self._waited = self._system.seconds_waited_for_a_core()
-        self._classes, self._running_bots, self._inherited = classes, running_bots, inherited
-        self._spec, self._setting, self._log = spec, setting, log
-        self._bot: LoadedBot | None = None
+        self._running_bots, self._inherited, self._log = running_bots, inherited, log
         self._generators: generators.Generators | None = None
-        self._stream = log and output.stream(log.write, lambda: log.room)
-        self._no_input = io.StringIO()
-
-    @contextlib.contextmanager
-    def _captured(self) -> Iterator[None]:
-        streams = sys.stdin, sys.stdout, sys.stderr
-        if self._stream:
-            sys.stdin, sys.stdout, sys.stderr = self._no_input, self._stream, self._stream
-        try:
-            yield
-        finally:
-            sys.stdin, sys.stdout, sys.stderr = streams
+        self._captured = _Capture(log) if log else contextlib.nullcontext()
 
     def _load(self) -> None:
         others = {id(one): one for one in generators.find()} if self._inherited is not None else {}
+        resident_before = _resident()
         try:
-            with self._captured():
-                self._bot = LoadedBot(self._spec, self._setting, self._classes)
-        except LoadError as error:
+            with self._captured:
+                super()._load()
+        except BreakdownError as error:
             self._machine.rule_out(error.fault)
-            raise BreakdownError(error.fault) from None
+            raise
+        self.memory = max(0, _resident() - resident_before)
         if self._inherited is not None:
-            own = [one for one in generators.find() if id(one) not in others]
+            made = [one for one in generators.find() if id(one) not in others]
             is_class = self._spec.source.kind == "class"
-            self._generators = generators.Generators(own + self._inherited if is_class else own)
+            self._generators = generators.Generators(made + self._inherited if is_class else made)
 
     def start(self) -> None:
-        if self._bot is None:
-            before = _resident()
-            self._load()
-            self.memory = max(0, _resident() - before)
+        super().start()
         if self._generators:
             self._generators.reseed()
 
-    def ask(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
-        assert self._bot is not None
+    def ask(self, seeds: list[int], views: Views) -> list[int | Fault]:
         self._running_bots.pause_all()
-        own = self._generators if self._generators and self._generators.is_look_due() else None
-        if own:  # the global ones may have served another bot since
-            own.remember()
+        watched = self._generators if self._generators and self._generators.is_look_due() else None
+        if watched:  # the global ones may have served another bot since
+            watched.remember()
         started, cpu_before = time.perf_counter(), time.thread_time()
-        with self._captured(), self._bot.namespace:
-            answers = self._bot.decide(seeds, [state.view() for state in states])
+        with self._captured, self.namespace:
+            answers = self.decide(seeds, views)
         self.charged = self._without_waiting(time.perf_counter() - started, cpu_before)
         if Fault in map(type, answers):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._machine.rule_out(fault)
-        if own:
-            own.look()
-            self.draws = own.drawn
+        if watched:
+            watched.look()
+            self.draws = watched.drawn
         return answers
 
     def _without_waiting(self, seconds: float, cpu_before: float) -> float:
@@ -108,12 +105,8 @@ class LocalPlayer:
         before, self._waited = self._waited, self._system.seconds_waited_for_a_core()
         return min(seconds, max(time.thread_time() - cpu_before, seconds - self._waited + before))
 
-    def check(self, seconds: float = 0) -> None:
-        """Limits do not apply to a trusted bot."""
-
     def close(self) -> None:
-        if self._bot:
-            with self._captured():
-                self._bot.forget()
+        with self._captured:
+            super().close()
         if self._log:
             self._log.flush()

@@ -1,7 +1,7 @@
-"""What the referee knows of a bot."""
+"""The one interface through which a bot is asked for moves, wherever the bot runs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -46,8 +46,34 @@ class BreakdownError(Exception):
         """To the requests before that one, as far as they had arrived."""
 
 
+class Views(Protocol):
+    """Views are what a bot is asked about in one request. Any list of views will do."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+class ViewsOfStates:
+    """These are the views of some states, which are built only when they are read.
+
+    For a Python bot in another process none is built, since `Game.pack` reads the states.
+    """
+
+    __slots__ = ("states",)
+
+    def __init__(self, states: Sequence[State]) -> None:
+        self.states = states
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter([state.view() for state in self.states])
+
+
 class Player(Protocol):
-    """One bot, for one batch."""
+    """A Player is one bot, ready to answer for any number of games until it is closed."""
 
     charged: float
     """The seconds that its latest request took, without the wait for a core."""
@@ -65,8 +91,15 @@ class Player(Protocol):
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""
 
-    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
-        """For each state, the index of the chosen move. A seed stands for a seat in a game."""
+    def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
+        """Return for each view the index of the chosen move, or the bot's fault.
+
+        Each view comes with a bot seed, which stands for one seat in one game. Raise
+        BreakdownError if the bot cannot go on with any game.
+        """
+
+    def forget(self, seed: int) -> None:
+        """Free what the bot keeps for this seed's game, if that is possible before `close`."""
 
     def check(self, seconds: float = math.inf) -> None:
         """Raise BreakdownError if the bot has outgrown its memory.
@@ -79,3 +112,8 @@ class Player(Protocol):
 
 def illegal(summary: str, moves: Sequence[str], file: str = "", line: int = 0) -> Fault:
     return Fault("illegal", summary, file, line, legal_moves=", ".join(moves)[:1000])
+
+
+def no_such_move(moves: Sequence[str]) -> Fault:
+    """Return the fault of a bot's process that sent an index which none of the `moves` has."""
+    return illegal("answered with no move", moves)

@@ -16,7 +16,7 @@ FAULT = Fault("exception", "oops")
 def new_game(name, players=3, plays_on=False, **rules):
     game = find_game(name)
     state = game.start(players, game.Rules(**rules))
-    return GameInProgress(state, b"a deal of luck..", range(players), plays_on=plays_on)
+    return GameInProgress(state, b"a deal of luck..", [0] * players, plays_on=plays_on)
 
 
 def play(game, faults_at=(), until=None):

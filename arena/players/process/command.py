@@ -9,8 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.faults import Fault
-from arena.games import State
-from arena.players.player import BreakdownError, illegal
+from arena.players.player import BreakdownError, Views, illegal
 from arena.players.process.connection import IsolatedPlayer
 from arena.submissions.blame import portable
 
@@ -47,32 +46,32 @@ class CommandPlayer(IsolatedPlayer):
     def due(self) -> int:
         return self._answered
 
-    def request_moves(self, seeds: list[int], states: list[State]) -> list[int | Fault]:
+    def request_moves(self, seeds: list[int], views: Views) -> list[int | Fault]:
         first, self._answered = self._next_id, 0
-        self._next_id += len(states)
+        self._next_id += len(views)
         requests = [
-            {"id": first + i, "seed": seed, "view": state.view()}
-            for i, (seed, state) in enumerate(zip(seeds, states))
+            {"id": first + i, "seed": seed, "view": view}
+            for i, (seed, view) in enumerate(zip(seeds, views))
         ]
         chosen: list[int | Fault] = []
         try:
-            self._collect(chosen, states, first, _encode_lines(requests))
+            self._collect(chosen, requests, first)
         except BreakdownError as error:
             error.answers = chosen[: error.request]
             raise
         return chosen
 
     def _collect(
-        self, chosen: list[int | Fault], states: list[State], first: int, requests: bytes
+        self, chosen: list[int | Fault], requests: list[dict[str, Any]], first: int
     ) -> None:
-        for state, answer in zip(states, self._answers(requests)):
+        for request, answer in zip(requests, self._answers(_encode_lines(requests))):
             self._check_id(answer.get("id"), first)
-            move = answer.get("move")
+            move, moves = answer.get("move"), request["view"].moves
             try:
-                chosen.append(state.moves.index(move.strip() if isinstance(move, str) else None))
+                chosen.append(moves.index(move.strip() if isinstance(move, str) else None))
             except ValueError:
                 words = f"answered {_shown(move)}, which is not legal"
-                chosen.append(illegal(words if "move" in answer else 'sent no "move"', state.moves))
+                chosen.append(illegal(words if "move" in answer else 'sent no "move"', moves))
             self._answered = len(chosen)
         if self._unread.strip():
             self._answered -= 1

@@ -8,10 +8,9 @@ import time
 from collections.abc import Iterator, Sequence
 
 from arena.faults import Fault
-from arena.games import State
 from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
-from arena.players.player import BreakdownError
+from arena.players.player import BreakdownError, Views
 from arena.players.process.footprint import Footprint
 from arena.players.process.launcher import Process, Template, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
@@ -55,8 +54,8 @@ class IsolatedPlayer:
         """The index of the request that the bot is working on."""
         raise NotImplementedError
 
-    def request_moves(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
-        """Send the bot these states, and return its answers."""
+    def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
+        """Send the bot these views, and return its answers."""
         raise NotImplementedError
 
     def start(self) -> None:
@@ -83,20 +82,23 @@ class IsolatedPlayer:
             self._selector.register(stream, selectors.EVENT_READ)
         self._next_look = time.monotonic() + self._calm
 
-    def ask(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
+    def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
         self._stopwatch.start()
         try:
-            answers = self.request_moves(seeds, states)
+            answers = self.request_moves(seeds, views)
         except BreakdownError as error:
             self.charged = self._stopwatch.seconds()
             self._confirm(error.fault, error.request)
             raise
         # The limit is checked only every tick, and what it lets pass is not shown as more.
-        self.charged = min(self._stopwatch.seconds(), len(states) * self.limits.move_seconds)
+        self.charged = min(self._stopwatch.seconds(), len(views) * self.limits.move_seconds)
         if not isinstance(answers, bytes):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._confirm(fault, answers.index(fault))
         return answers
+
+    def forget(self, seed: int) -> None:
+        """Do nothing, since neither protocol tells a bot that a game is over."""
 
     def _confirm(self, fault: Fault, request: int) -> None:
         """Raise the deeper cause of a fault, if there is one.

@@ -9,9 +9,10 @@ from typing import IO
 
 from arena.faults import Fault
 from arena.players import generators, output
-from arena.players.loaded_bot import LoadedBot
+from arena.players.player import BreakdownError, Views
 from arena.players.process import wire
 from arena.players.profile import Sampler
+from arena.players.python_player import PythonPlayer
 from arena.plugins.installed import find_game
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Plugin
@@ -23,7 +24,7 @@ class Host:
     def __init__(self, job: wire.Job) -> None:
         self._job = job
         self._game = job.setting and find_game(job.setting.game)
-        self._bot: LoadedBot | None = None
+        self._bot: PythonPlayer | None = None
         self.hello = wire.Hello()
         self.room = output.CAP
         self._working_on = job.progress.writer()
@@ -34,49 +35,56 @@ class Host:
         hello = self.hello
         try:
             if self._job.setting:
-                self._bot = LoadedBot(self._job.spec, self._job.setting)
-                self._bot.namespace.__enter__()
+                bot = PythonPlayer(self._job.spec, self._job.setting)
+                bot.start()
+                bot.namespace.__enter__()
+                self._bot = bot
             else:
                 hello.offers = Plugin(self._job.spec.source).offers
-        except LoadError as error:
+        except (LoadError, BreakdownError) as error:
             hello.fault = error.fault
         self._generators = generators.Generators(generators.find() if self._bot else ())
 
     def serve(self, requests: IO[bytes], answers: IO[bytes]) -> None:
-        own = self._generators
-        own.reseed()
+        spec, bot, game = self._job.spec, self._bot, self._game
+        self._generators.reseed()
         answers.write(wire.message(self.hello))
         answers.flush()
-        if self._job.spec.profiled and self._job.spec.source.path:
-            self._profile(Sampler(self._job.spec.source.path), requests, answers)
-        while (data := wire.read_frame(requests)) and self._bot and self._game:
+        sampler = Sampler(spec.source.path) if spec.profiled and spec.source.path else None
+        while (data := wire.read_frame(requests)) and bot and game:
             request = wire.REQUEST.decode(data)
-            views = self._game.unpack(request.views)
-            chosen = self._bot.decide(request.seeds, views, self._working_on)
-            if own.is_look_due():
-                own.look()
-            try:
-                reply = wire.message(wire.Answers(request.number, bytes(chosen), own.drawn))  # type: ignore[arg-type]
-            except (TypeError, ValueError):  # a fault, or a choice past the first 256
-                reply = wire.message(wire.Answers(request.number, chosen, own.drawn))
-            answers.write(reply)
+            views = (pickle.loads if request.is_pickled else game.unpack)(request.views)
+            if sampler:
+                reply = _profiled_answers(bot, request, views, sampler)
+            else:
+                reply = self._answers(bot, request, views)
+            answers.write(wire.message(reply))
             answers.flush()
 
-    def _profile(self, sampler: Sampler, requests: IO[bytes], answers: IO[bytes]) -> None:
-        """The games count for nothing, so once the profile is complete any move will do."""
-        while (data := wire.read_frame(requests)) and self._bot and self._game:
-            request = wire.REQUEST.decode(data)
-            chosen: list[int | Fault] = [0] * len(request.seeds)
-            if not sampler.is_complete:
-                with sampler.thinking():
-                    chosen = self._bot.decide(request.seeds, self._game.unpack(request.views))
-            answers.write(wire.message(wire.Answers(request.number, chosen, spots=sampler.spots())))
-            answers.flush()
+    def _answers(self, bot: PythonPlayer, request: wire.Request, views: Views) -> wire.Answers:
+        chosen = bot.decide(request.seeds, views, self._working_on)
+        if self._generators.is_look_due():
+            self._generators.look()
+        try:
+            return wire.Answers(request.number, bytes(chosen), self._generators.drawn)  # type: ignore[arg-type]
+        except (TypeError, ValueError):  # a fault, or a choice past the first 256
+            return wire.Answers(request.number, chosen, self._generators.drawn)
 
     def _print(self, data: bytes) -> None:
         with contextlib.suppress(OSError):
             os.write(2, data[: max(self.room, 0)])
         self.room -= len(data)
+
+
+def _profiled_answers(
+    bot: PythonPlayer, request: wire.Request, views: Views, sampler: Sampler
+) -> wire.Answers:
+    """Answer while sampling the bot. Once the profile is complete, any move will do."""
+    chosen: list[int | Fault] = [0] * len(views)
+    if not sampler.is_complete:
+        with sampler.thinking():
+            chosen = bot.decide(request.seeds, views)
+    return wire.Answers(request.number, chosen, spots=sampler.spots())
 
 
 def move_in(job: wire.Job) -> None:

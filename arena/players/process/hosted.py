@@ -1,13 +1,14 @@
 """The worker's side of the private protocol."""
 
+import pickle
 from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
 
 from arena.faults import Fault
-from arena.games import Game, State
-from arena.players.player import BreakdownError
+from arena.games import Game
+from arena.players.player import BreakdownError, Views, ViewsOfStates
 from arena.players.process import wire
 from arena.players.process.connection import IsolatedPlayer
 from arena.plugins.installed import find_game
@@ -54,13 +55,16 @@ class HostedPlayer(IsolatedPlayer):
         at = self.job.progress.read()
         return at if at < self._pending else 0
 
-    def request_moves(self, seeds: list[int], states: list[State]) -> Sequence[int | Fault]:
+    def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
         self._asked += 1
-        self._pending = len(states)
-        request = wire.Request(self._asked, seeds, self._game.pack(states))
+        self._pending = len(views)
+        if isinstance(views, ViewsOfStates):
+            request = wire.Request(self._asked, seeds, self._game.pack(views.states))
+        else:
+            request = wire.Request(self._asked, seeds, pickle.dumps(list(views)), is_pickled=True)
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
-        if answers.number != self._asked or len(choices) != len(states):
+        if answers.number != self._asked or len(choices) != len(views):
             raise self._junk()
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))
 

@@ -9,9 +9,10 @@ LONG_WAIT = 0.002
 
 
 class RunningBots:
-    """A worker's running bots, each by its first process. They share its core.
+    """RunningBots pauses and resumes the bots that share one worker's core.
 
-    Unless they are `filtered`, their processes may have left that one's group.
+    A bot is known by the id of its first process. Unless bots are `filtered` by seccomp, their
+    other processes may have left that one's group, and so are paused one by one.
     """
 
     def __init__(self, system: System, filtered: bool) -> None:

@@ -1,7 +1,7 @@
 """The private protocol between a worker and the process that hosts a Python bot.
 
-Each message is a length and that many bytes. Only the job is pickled, and only on its way to the
-bot: whatever comes back is decoded as typed data.
+Each message is a length and that many bytes. Only what goes to the bot is ever pickled: whatever
+comes back is decoded as typed data.
 """
 
 from pathlib import Path
@@ -83,7 +83,8 @@ class Request(msgspec.Struct, array_like=True):
     number: int
     seeds: list[int]
     views: bytes
-    """As the game packs them."""
+    is_pickled: bool = False
+    """Whether the views are pickled. Otherwise `Game.pack` has made them from states."""
 
 
 class Answers(msgspec.Struct, array_like=True):

@@ -1,4 +1,4 @@
-"""Running a Python bot's code. The same class serves in a worker and in a bot's own process."""
+"""Running a Python bot's code, in a worker, in a bot's own process or in the caller's."""
 
 import copy
 import random
@@ -10,7 +10,8 @@ import msgspec
 
 from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, illegal
+from arena.players.player import BotSpec, BreakdownError, Views, illegal
+from arena.players.profile import Spot
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
 from arena.submissions.errors import LoadError
@@ -20,47 +21,70 @@ _BRIEF = reprlib.Repr()
 _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed
 
 
-class LoadedBot:
-    """An imported and prepared bot, with an instance for each game in progress."""
+class PythonPlayer:
+    """A PythonPlayer runs a Python bot in this process, with an instance for each game.
+
+    The bot has no limits and is not measured. It prints where this process does, and can use a
+    debugger. It stays loaded after `close`, so starting it again costs nothing.
+    """
+
+    charged, slowest, draws, memory = 0.0, 0.0, False, 0
+    spots: Sequence[Spot] = ()
 
     def __init__(self, spec: BotSpec, setting: Setting, classes: Classes | None = None) -> None:
-        self._params = spec.params
-        self._root = spec.source.path
+        self._spec, self._setting, self._classes = spec, setting, classes
+        self._params, self._root = spec.params, spec.source.path
         self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
         self._movers: dict[int, Callable[[Any], object]] = {}
         self._explained: set[str] = set()
-        plugin = Plugin(spec.source, classes)
-        self.namespace = plugin.namespace
-        self._setting = setting
+        self._is_loaded = False
         self._is_shared = spec.source.kind in ("class", "installed")
         """Such a class is one object, whoever else has loaded it."""
+
+    def start(self) -> None:
+        if not self._is_loaded:
+            self._load()
+            self._is_loaded = True
+
+    def _load(self) -> None:
+        """Import and prepare the bot, or raise BreakdownError."""
         try:
-            self._class = plugin.bots[spec.offer]
+            plugin = Plugin(self._spec.source, self._classes)
+            self.namespace, self._class = plugin.namespace, plugin.bots[self._spec.offer]
             with self.namespace:
                 self._prepare()
+        except LoadError as error:
+            raise BreakdownError(error.fault) from None
         except BaseException as error:
             if is_interrupt(error):
                 raise
-            raise LoadError(explain(error, self._root, "start")) from None
+            raise BreakdownError(explain(error, self._root, "start")) from None
 
     def _prepare(self) -> None:
         self._class.prepare(self._rules, self._setting.players)
         if self._is_shared:
             self._class._prepared_for = self._setting
 
-    def new_bot(self, seed: int) -> Any:
+    def _new_bot(self, seed: int) -> Any:
         bot = self._class.__new__(self._class)
         vars(bot).update(rng=random.Random(seed), rules=self._rules)
         bot.__init__(**(copy.deepcopy(self._params) if self._params else self._params))
         return bot
 
+    def ask(self, seeds: list[int], views: Views) -> list[int | Fault]:
+        with self.namespace:
+            return self.decide(seeds, views)
+
     def decide(
         self,
         seeds: Sequence[int],
-        views: Sequence[Any],
+        views: Views,
         working_on: Callable[[int], object] = lambda index: None,
     ) -> list[int | Fault]:
-        """Answer each view in turn. `working_on` is told each one's index first."""
+        """Do what `ask` does, for a caller that has entered `namespace` itself.
+
+        `working_on` is told each view's index before the bot sees that view.
+        """
         if self._is_shared and self._class._prepared_for != self._setting:
             self._prepare()
         answers: list[int | Fault] = []
@@ -70,7 +94,7 @@ class LoadedBot:
             seed, moves = seeds[index], view.moves
             try:
                 if seed not in movers:
-                    movers[seed] = self.new_bot(seed).move
+                    movers[seed] = self._new_bot(seed).move
                 move = movers[seed](view)
             except BaseException as error:
                 if is_interrupt(error):
@@ -84,10 +108,13 @@ class LoadedBot:
         working_on(0)
         return answers
 
-    def forget_game(self, seed: int) -> None:
+    def forget(self, seed: int) -> None:
         self._movers.pop(seed, None)
 
-    def forget(self) -> None:
+    def check(self, seconds: float = 0) -> None:
+        """Do nothing, since limits do not apply to a bot in this process."""
+
+    def close(self) -> None:
         self._movers.clear()
         self._explained.clear()
 
