@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from arena.authoring.single_games import Params, SingleGamesLender
-from arena.coach import analysis, duel, subjects, tuning, verdict
+from arena.coach import duel, subjects, tuning, verdict
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
 from arena.errors import InputError
@@ -43,8 +43,8 @@ def play_game(
     if params is not None and (isinstance(params, Mapping) or len(params) != len(bots)):
         raise InputError("params needs a mapping or None for each bot, as in [{'n': 1}, None].")
     seats = [
-        (bot[0], {**bot[1], **(own or {})}) if isinstance(bot, tuple) else (bot, own)
-        for bot, own in zip(bots, params or repeat(None))
+        (bot[0], {**bot[1], **(of_seat or {})}) if isinstance(bot, tuple) else (bot, of_seat)
+        for bot, of_seat in zip(bots, params or repeat(None))
     ]
     with _LENDER.lend() as games:
         return games.play(find_game(game), seats, rules or {}, seed)
@@ -146,7 +146,7 @@ def compare(
         setup,
         duel.Side(new, mapping_node(new_params or {})),
         duel.Side(old, mapping_node(old_params or {})),
-        duel.terms_for(seed, games, max_games, setup.takes_luck_out(luck), margin),
+        setup.terms(seed, games, max_games, luck, margin),
         None if out is None else Path(out),
     )
     if comparison.was_interrupted:
@@ -176,17 +176,11 @@ def analyse(
     for_new_games |= {"config": config, "rule": rules, "seed": seed}
     with tempfile.TemporaryDirectory() as scratch:
         if subjects.must_play(run, bot or tournament, game, for_new_games) or run is None:
-            run, setup = (
-                Path(out or scratch),
-                _setup(game or "", players or 2, config, rules, workers),
-            )
-            own = duel.Side(target, mapping_node(params or {}))
-            other = duel.Side(against or subjects.OPPONENT)
-            games = subjects.play_for_analysis(setup, own, other, games, duel.some_seed(seed), run)
-        with reading(run) as reader:
-            name, found = subjects.games_in(reader, bot, game, tournament, games)
-    analysed = analysis.analyse(name, found)
-    analysis.require_decisions(analysed, found)
+            run = Path(out or scratch)
+            setup = _setup(game or "", players or 2, config, rules, workers)
+            side = duel.Side(target, mapping_node(params or {}))
+            games = subjects.play_for_analysis(setup, side, against, games, seed, run).games
+        analysed, _ = subjects.analyse_run(run, bot, game, tournament, games)
     result: dict[str, Any] = msgspec.to_builtins(analysed)
     return result
 
@@ -211,6 +205,6 @@ def tune(
     """
     setup = _setup(game, players, config, rules, workers)
     opponents = [against] if isinstance(against, str | os.PathLike | type) else against
-    terms = duel.terms_for(seed, max_games, None, setup.takes_luck_out(luck))
+    terms = setup.terms(seed, max_games, luck=luck)
     result: dict[str, Any] = msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, terms))
     return result

@@ -23,7 +23,10 @@ from arena.submissions.sources import Source, bundled_sources, installed_sources
 
 
 class PlayedCode:
-    """Finds a bot's code: as it played or, if `current` or if that was not kept, as it is now."""
+    """PlayedCode finds the code with which a bot played in a run.
+
+    With `current`, or if the run did not keep that code, it finds the bot's present files.
+    """
 
     def __init__(
         self, run: Reader, session: Session, current: bool, say: Callable[[list[str]], object]

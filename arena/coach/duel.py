@@ -27,7 +27,10 @@ class Side(NamedTuple):
 
 
 class DuelSetup(NamedTuple):
-    """Where and how bots meet outside a run, and who hears of it."""
+    """A DuelSetup has the game, config and workers with which bots meet outside a run.
+
+    Warnings are given to `say`, and a line on the progress to `status`.
+    """
 
     game: Game
     players: int = 2
@@ -45,29 +48,32 @@ class DuelSetup(NamedTuple):
             self.say(session.warnings)
             yield session, setting
 
-    def takes_luck_out(self, wish: bool | None) -> bool:
-        if wish and not self.game.offers_luck:
+    def terms(
+        self,
+        seed: int | None,
+        games: int | None,
+        max_games: int | None = None,
+        luck: bool | None = False,
+        margin: float = 10,
+    ) -> Terms:
+        """Return the terms that a user's options mean. Raise InputError if they cannot be met.
+
+        Without a seed, one is drawn. With `luck=None`, luck is taken out if the game can do so.
+        """
+        if luck and not self.game.offers_luck:
             raise InputError(f"{self.game.name} has no estimate of luck. Leave the option out.")
-        return self.game.offers_luck and wish is not False
-
-
-def some_seed(seed: int | None) -> int:
-    return secrets.randbits(53) if seed is None else int(seed)
-
-
-def terms_for(
-    seed: int | None, games: int | None, max_games: int | None, luck: bool, margin: float = 10
-) -> Terms:
-    if games is not None and max_games is not None:
-        raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
-    most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
-    if most < 1 or margin < 0:
-        raise InputError("The games must be at least 1, and the margin at least 0.")
-    return Terms(some_seed(seed), int(most), games is not None, luck, margin)
+        if games is not None and max_games is not None:
+            raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
+        most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
+        if most < 1 or margin < 0:
+            raise InputError("The games must be at least 1, and the margin at least 0.")
+        seed = secrets.randbits(53) if seed is None else int(seed)
+        takes_luck_out = self.game.offers_luck and luck is not False
+        return Terms(seed, int(most), games is not None, takes_luck_out, margin)
 
 
 def compare(setup: DuelSetup, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
-    """After Ctrl-C it returns what it has, which says that it `was_interrupted`."""
+    """Play a comparison and return it. After Ctrl-C it is unfinished and `was_interrupted`."""
     with setup.opened([new.bot, old.bot]) as (session, setting):
         found = [session.find(setup.game, side.bot) for side in (new, old)]
         sides = (

@@ -1,21 +1,23 @@
 """Which games an analysis is of: a bot's in a run, or new ones."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.coach import duel
+from arena.coach import analysis, duel
+from arena.coach.comparison import Comparison
 from arena.coach.decisions import Price, decisions
 from arena.entries.lookup import find_entrant
 from arena.errors import InputError, suggestion
 from arena.games.interface import share_ahead
 from arena.plugins.installed import find_game
+from arena.session import BotReference
 from arena.store.games import StoredGame
-from arena.store.reader import Reader
+from arena.store.reader import Reader, reading
 from arena.store.tournaments import StoredTournament
 from arena.submissions.files import STORE_FILE
 
@@ -111,6 +113,22 @@ def games_in(
     return names[0], games
 
 
+def analyse_run(
+    folder: Path,
+    name: str | None,
+    game: str | None,
+    tournament: str | None,
+    most: int | None,
+    status: Callable[[str], object] = lambda text: None,
+) -> tuple[analysis.Analysis, list[tuple[StoredGame, int]]]:
+    """Return the analysis of a bot in a run, and the games that it is of with the bot's seat."""
+    with reading(folder) as run:
+        name, games = games_in(run, name, game, tournament, most)
+    found = analysis.analyse(name, games, status)
+    analysis.require_decisions(found, games)
+    return found, games
+
+
 def _check_judge(name: str, players: int, rules: dict[str, object]) -> None:
     game = find_game(name)
     if game.judge(players, msgspec.convert(rules, game.Rules)) is None:
@@ -120,19 +138,19 @@ def _check_judge(name: str, players: int, rules: dict[str, object]) -> None:
 def play_for_analysis(
     setup: duel.DuelSetup,
     bot: duel.Side,
-    against: duel.Side,
+    against: BotReference | None,
     games: int | None,
-    seed: int,
+    seed: int | None,
     out: Path,
-) -> int:
-    """Keep the games in `out`, and say how many they are."""
+) -> Comparison:
+    """Play new games of a bot, and keep them as a run in the folder `out`."""
     if setup.players in setup.game.players:
         _check_judge(setup.game.name, setup.players, {})
-    terms = duel.terms_for(seed, NEW_GAMES if games is None else games, None, luck=False)
-    comparison = duel.compare(setup, bot, against, terms._replace(label="analyse"), out)
+    terms = setup.terms(seed, NEW_GAMES if games is None else games)._replace(label="analyse")
+    comparison = duel.compare(setup, bot, duel.Side(against or OPPONENT), terms, out)
     if comparison.was_interrupted:
         raise KeyboardInterrupt
-    return comparison.games
+    return comparison
 
 
 def decision_rows(

@@ -47,10 +47,10 @@ class Episode:
             self._game.play(*opponent.choose([self._game.bot_seeds[state.seat]], [state.view()]))
 
     def play(self, action: Any) -> None:
-        """Make a learner's move and the replies to it. Raise ValueError if it is illegal."""
+        """Make a learner's move and the replies to it. Raise IllegalMoveError if it is illegal."""
         actions = self._task.encoding.actions
         if not 0 <= action < len(actions):
-            raise ValueError(f"there is no action {action}")
+            raise IllegalMoveError(f"there is no action {action}")
         if (move := actions[int(action)]) not in self.state.moves:
             raise IllegalMoveError(f"{move!r} is not a legal move")
         self._game.play(self.state.moves.index(move))

@@ -9,6 +9,7 @@ from arena.environments.episode import Episode
 from arena.environments.opponents import Opponent, Reference
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
 from arena.errors import InputError
+from arena.games import IllegalMoveError
 
 MOST_EMPTY_GAMES = 1000
 
@@ -63,14 +64,12 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
         if self._has_forfeited or episode.is_over:
             truncated = episode.outcome(self._seat).truncated
             return self._observe(), 0.0, not truncated, truncated, info
-        if not (0 <= action < len(self._task.action_of) and self._is_legal(episode, action)):
+        try:
+            episode.play(action)
+        except IllegalMoveError:
             self._has_forfeited = True
             return self._observe(), -1.0, True, False, info | {"illegal": True}
-        episode.play(action)
         return self._seen(), *episode.outcome(self._seat), info
-
-    def _is_legal(self, episode: Episode, action: Any) -> bool:
-        return self._task.encoding.actions[int(action)] in episode.state.moves
 
     def action_masks(self) -> Any:
         return self._observe()["action_mask"].astype(bool)

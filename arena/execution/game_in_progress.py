@@ -1,4 +1,4 @@
-"""One game in progress. Whatever plays a game steps one of these."""
+"""One game in progress. Whatever plays a game takes its steps through a GameInProgress."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -58,7 +58,7 @@ class GameInProgress:
 
     @property
     def steps(self) -> int:
-        """Moves and chance steps so far."""
+        """The number of moves and chance steps so far."""
         return len(self.choices) + self._chances
 
     @property
@@ -102,9 +102,9 @@ class GameInProgress:
             self.step()
 
     def play(self, choice: int) -> int:
-        """`step` and then `advance`, and return who is due.
+        """Make a move, take the chance steps that follow, and return who is due.
 
-        Written out, because every move of every tournament passes through here.
+        This repeats `step` and `advance` for speed, since every move of a run passes through here.
         """
         state = self.state
         try:
@@ -121,7 +121,7 @@ class GameInProgress:
         return seat
 
     def fault(self, fault: Fault) -> None:
-        """The seat that is due has failed."""
+        """Record a fault of the seat that is due, for which a stand-in moves from here on."""
         seat, rotation = self.state.seat, self.number % len(self.seating)
         self.faults += (SeatFault(seat, self.steps, fault),)
         self._stand_in = random.Random(seeds.bot_seed(self.deal, rotation, seat, b"stand-in"))
@@ -138,7 +138,7 @@ class GameInProgress:
         return int(self._stand_in.random() * len(self.state.moves))
 
     def retrace(self, choices: Sequence[int], faults: Sequence[SeatFault]) -> Iterator[State]:
-        """As `resume`, and yield the state before each move that a seat made itself."""
+        """Do what `resume` does, and yield the state before each move that a seat made itself."""
         fault_at = {step: fault for _, step, fault in faults}
         self.advance()
         for choice in choices:
@@ -158,7 +158,7 @@ class GameInProgress:
             pass
 
     def ranks(self) -> list[int]:
-        """As the game stands, but with the seats at fault last."""
+        """Return each seat's place as the game stands, but with the seats at fault last."""
         ranks = self.state.ranks()
         if not self.faults:
             return ranks

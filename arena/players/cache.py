@@ -99,7 +99,7 @@ class PlayerCache:
             self._launcher = None
 
     def player(self, spec: BotSpec, setting: Setting) -> Player:
-        """The bot, for one batch. It must be closed before it is asked for again."""
+        """Return a player of the bot. Close it before asking for the same bot again."""
         log = self.log(spec.name, spec.source)
         if spec.source.command:
             self._outside_is_unchanged(spec.source)
