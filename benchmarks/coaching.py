@@ -9,7 +9,7 @@ from typing import Any
 
 import arena
 from arena.coach.comparison import Comparison, Played, Terms, share_beaten
-from arena.coach.duel import Venue
+from arena.coach.duel import DuelSetup
 from arena.config.arguments import mapping_node
 from arena.plugins.installed import find_game
 from benchmarks.measuring import HERE
@@ -26,7 +26,7 @@ GAMES_FOR_A_POINT, SEARCHES, GAMES_TO_JUDGE = 800, 3, 6000
 
 
 def _played(new: str, old: str, each: list[dict[str, Any]], terms: list[Terms]) -> list[Comparison]:
-    venue = Venue(find_game("heckmeck"))
+    venue = DuelSetup(find_game("heckmeck"))
     with venue.opened([new, old]) as (session, setting):
         one, other = (session.find(venue.game, bot) for bot in (new, old))
         found = [
@@ -42,7 +42,7 @@ def _played(new: str, old: str, each: list[dict[str, Any]], terms: list[Terms]) 
 
 
 def _savings(new: str, old: str) -> None:
-    venue, games = Venue(find_game("heckmeck")), list[Played]()
+    venue, games = DuelSetup(find_game("heckmeck")), list[Played]()
     with venue.opened([]) as (session, setting):
         one, other = (session.enter(session.find(venue.game, bot), bot) for bot in (new, old))
         comparison = Comparison(setting, (one, other), Terms(1, GAMES, is_fixed=True, luck=True))

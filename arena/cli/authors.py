@@ -141,7 +141,7 @@ def play(
     import secrets
 
     from arena.authoring import by_hand
-    from arena.authoring.sitting import Sitting
+    from arena.authoring.human_game import HumanGame
     from arena.config.arguments import assignments
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
@@ -162,8 +162,10 @@ def play(
         adviser = session.enter(best[0], "the adviser") if best else None
         options.say(session.warnings)
         seed = secrets.randbits(53) if seed is None else seed
-        with closing(Sitting(session.players, setting, opponents, adviser, seat, seed)) as sitting:
-            by_hand.play(sitting)
+        with closing(
+            HumanGame(session.players, setting, opponents, adviser, seat, seed)
+        ) as human_game:
+            by_hand.play(human_game)
 
 
 @click.command()

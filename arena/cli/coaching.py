@@ -12,7 +12,7 @@ from arena.cli import options
 from arena.errors import InputError
 
 if TYPE_CHECKING:
-    from arena.coach.duel import Venue
+    from arena.coach.duel import DuelSetup
 
 _luck = click.option(
     "--luck",
@@ -23,23 +23,23 @@ _luck = click.option(
 
 
 @contextlib.contextmanager
-def _venue(
+def _setup(
     game: str,
     players: int,
     config: Path | None,
     sandbox: str | None,
     rules: tuple[str, ...],
     workers: int | None,
-) -> Iterator["Venue"]:
+) -> Iterator["DuelSetup"]:
     from arena.cli.progress import Progress
-    from arena.coach.duel import Venue
+    from arena.coach.duel import DuelSetup
     from arena.config.arguments import assignments
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
 
     kind, file, changes = find_game(game), load_config(config, sandbox), assignments(rules)
     with Progress() as progress:
-        yield Venue(kind, players, file, changes, workers, options.say, progress.status)
+        yield DuelSetup(kind, players, file, changes, workers, options.say, progress.status)
 
 
 @click.command()
@@ -97,9 +97,9 @@ def compare(
     from arena.config.arguments import assignments
 
     sides = duel.Side(new, assignments(new_params)), duel.Side(old, assignments(old_params))
-    with _venue(game, players, config, sandbox, rules, workers) as venue:
-        terms = duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin)
-        comparison = duel.compare(venue, *sides, terms, out)
+    with _setup(game, players, config, sandbox, rules, workers) as setup:
+        terms = setup.terms(seed, games, max_games, luck, margin)
+        comparison = duel.compare(setup, *sides, terms, out)
     click.echo(verdict.render(comparison, (new, old), form))
     if form not in ("text", "json"):
         options.say(verdict.notes(comparison, (new, old)))
@@ -157,27 +157,24 @@ def analyse(
     """
     from arena.authoring import advice
     from arena.cli.progress import Progress
-    from arena.coach import analysis, duel, subjects
+    from arena.coach import duel, subjects
     from arena.config.arguments import assignments
     from arena.standings.formats.json import as_json
-    from arena.store.reader import reading
     from arena.tournament.plan import default_folder
 
     run = Path(target)
     for_new_games = {"against": against, "players": players, "param": params or None, "out": out}
     for_new_games |= {"config": config, "rule": rules or None, "seed": seed}
     if subjects.must_play(run, bot or tournament, game, for_new_games):
-        run, seed = out or default_folder(f"analyse-{run.stem}"), duel.some_seed(seed)
-        sides = duel.Side(target, assignments(params)), duel.Side(against or subjects.OPPONENT)
-        with _venue(game or "", players or 2, config, sandbox, rules, workers) as venue:
-            games = subjects.play_for_analysis(venue, *sides, games, seed, run)
-        options.say([f"The games are in {run}. Seed {seed}."])
-    with reading(run) as stored:
-        name, own = subjects.games_in(stored, bot, game, tournament, games)
+        run = out or default_folder(f"analyse-{run.stem}")
+        side = duel.Side(target, assignments(params))
+        with _setup(game or "", players or 2, config, sandbox, rules, workers) as setup:
+            played = subjects.play_for_analysis(setup, side, against, games, seed, run)
+        games = played.games
+        options.say([f"The games are in {run}. Seed {played.terms.seed}."])
     with Progress() as progress:
-        found = analysis.analyse(name, own, progress.status)
-    analysis.require_decisions(found, own)
-    click.echo(as_json(found) if form == "json" else advice.as_text(found, own, run))
+        found, analysed = subjects.analyse_run(run, bot, game, tournament, games, progress.status)
+    click.echo(as_json(found) if form == "json" else advice.as_text(found, analysed, run))
 
 
 analyze = copy.copy(analyse)
@@ -230,7 +227,7 @@ def tune(
       arena tune threshold --game heckmeck --param stop_at=21:36 --against greedy
     """
     from arena.authoring import advice
-    from arena.coach import duel, tuning
+    from arena.coach import tuning
     from arena.standings.formats.json import as_json
 
     given: dict[str, str] = {}
@@ -239,9 +236,9 @@ def tune(
         if not equals or name in given:
             raise InputError(f'--param {pair}: name each param once, as in "{name}=1:10".')
         given[name] = values
-    with _venue(game, players, config, sandbox, rules, workers) as venue:
-        most, with_luck = max_games or tuning.GAMES, venue.takes_luck_out(luck)
-        found = tuning.tune(venue, bot, given, against, duel.terms_for(seed, most, None, with_luck))
+    with _setup(game, players, config, sandbox, rules, workers) as setup:
+        terms = setup.terms(seed, max_games or tuning.GAMES, luck=luck)
+        found = tuning.tune(setup, bot, given, against, terms)
     click.echo(as_json(found) if form == "json" else advice.tuning_as_text(found))
     if found.interrupted:
         raise KeyboardInterrupt

@@ -65,6 +65,7 @@ def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
         earlier_name=bot.seed_name,
         file=shorten(source.path.name, 400) if source.path and is_lone else source.entry,
         is_lone=is_lone,
+        limits=spec.limits,
     )
 
 

@@ -4,7 +4,6 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, NamedTuple, Protocol, Self
 
 import msgspec
@@ -223,9 +222,9 @@ class Game(ABC):
         """The views that `pack` was given."""
         return self._views.decode(data)
 
-    def _state_at(self, view: Any, rules: Any) -> Any:
-        """As much of a state as `pack` needs to give this view."""
-        return SimpleNamespace(view=lambda: view, moves=view.moves, seat=view.seat)
+    def players_in(self, view: Any) -> int:
+        """Return the number of players in the game that a view is of. `arena.ask` needs it."""
+        return self.players[0]
 
     def _fewest_moves_at_cap(self, rules: Any) -> int:
         """No game with fewer can have been stopped at its cap."""

@@ -6,7 +6,7 @@ from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
 from arena.execution.batch import Batch, BatchResult, Table
-from arena.execution.match import Match
+from arena.execution.game_in_progress import GameInProgress
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games import State
 from arena.players.player import BotSpec
@@ -34,9 +34,10 @@ class SingleGame(Scheduler):
         for record in result.records.values():
             self._record = record
 
-    def match(self, state: State) -> Match:
+    def begin(self, state: State) -> GameInProgress:
         """For playing it without an executor."""
-        return Match(state, self._deal, self._seating)
+        bot_seeds = seeds.bot_seeds(self._deal, len(self.bots), 0, by_seat=False)
+        return GameInProgress(state, self._deal, bot_seeds, self._seating)
 
     def played(self, names: Sequence[str], record: Record | None = None) -> StoredGame:
         members = [names[i] for i in self._table.bots]

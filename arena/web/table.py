@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from arena.authoring.human_game import HumanGame, Made
 from arena.authoring.played_code import PlayedCode
-from arena.authoring.sitting import Made, Sitting
 from arena.coach.analysis import Analysis, analyse
 from arena.coach.decisions import judge_of
 from arena.coach.subjects import OPPONENT
@@ -86,7 +86,7 @@ class Table:
         best = [b for b in session.catalog.of_game(find_game(setting.game)) if b.name == OPPONENT]
         adviser = replace(session.enter(best[0], "the adviser"), isolated=True) if best else None
         seed = secrets.randbits(128)
-        self._sitting = own = Sitting(
+        self._sitting = own = HumanGame(
             session.players, setting, bots, adviser, self._wish.seat, seed
         )
         self._exits.callback(own.close)
@@ -98,7 +98,9 @@ class Table:
     def _note(self, made: Made) -> None:
         own, (before, step, _) = self._sitting, made
         seat, caption = own.game.narrate(before, step, own.seat)
-        by_stand_in = seat is not None and own.match.by_stand_in(seat, own.match.steps - 1)
+        by_stand_in = seat is not None and own.in_progress.by_stand_in(
+            seat, own.in_progress.steps - 1
+        )
         scene = own.game.scene(before, step, own.state, own.seat)
         self._frames.append(self._reel.frame(seat, caption, scene, by_stand_in))
         del self._frames[:-MOST_FRAMES]
@@ -107,12 +109,12 @@ class Table:
         """Make the move if it is due after so many steps, and let the others go on."""
         own, until = self._sitting, time.monotonic() + SECONDS_AT_A_TIME
         if move is not None:
-            if not (own.is_mine and step == own.match.steps and move in own.state.moves):
+            if not (own.is_mine and step == own.in_progress.steps and move in own.state.moves):
                 raise InputError("That move is not open now. Load the page again.")
             self._note(own.play(move))
-        while not (own.match.ending or own.is_mine) and time.monotonic() < until:
+        while not (own.in_progress.ending or own.is_mine) and time.monotonic() < until:
             self._note(own.go_on())
-        return self._reviewed() if own.match.ending else self._so_far()
+        return self._reviewed() if own.in_progress.ending else self._so_far()
 
     def hint(self) -> dict[str, Any]:
         return {"hint": self._sitting.hint() if self._sitting.is_mine else None}
@@ -125,10 +127,11 @@ class Table:
         game = {
             "players": list(map(printable, self._names)),
             "faults": [
-                (s, at, public_fault(fault, True).message) for s, at, fault in own.match.faults
+                (s, at, public_fault(fault, True).message)
+                for s, at, fault in own.in_progress.faults
             ],
-            "steps": own.match.steps,
-            "first": own.match.steps + 1 - len(self._frames),
+            "steps": own.in_progress.steps,
+            "first": own.in_progress.steps + 1 - len(self._frames),
             "frames": list(self._frames),
             "chances": [],
             "mistakes": {},
@@ -144,12 +147,12 @@ class Table:
     def _reviewed(self) -> dict[str, Any]:
         own, reel = self._sitting, Reel()
         self._exits.close()
-        record = own.match.record()
+        record = own.in_progress.record()
         faults = tuple(one._replace(fault=public_fault(one.fault, True)) for one in record.faults)
         game = StoredGame.unstored(
             self._wish.setting, "", self._names, record._replace(faults=faults)
         )
-        reel.add(game, own.match.steps)
+        reel.add(game, own.in_progress.steps)
         found: Analysis | None = analyse("", [(game, own.seat)]) if judge_of(game) else None
         return {
             "parts": reel.data()["parts"],

@@ -1,6 +1,5 @@
 """Grabby and its optional parts, as Arena sees them."""
 
-import random
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,6 @@ import msgspec
 from arena.games.grabby import drawing, encoding
 from arena.games.grabby.moves import OFFERS, Move
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
-from arena.games.grabby.toolbox import state_at
 from arena.games.interface import Encoding, Game, History, Row, Scene, Step
 
 if TYPE_CHECKING:
@@ -73,8 +71,8 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
         return GrabbyArrays(count, players, rules)
 
-    def _state_at(self, view: View, rules: Rules) -> GrabbyState:
-        return state_at(view, rules, random.Random(0))
+    def players_in(self, view: View) -> int:
+        return len(view.buttons)
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return 4 * rules.max_rounds  # two dials and two bets

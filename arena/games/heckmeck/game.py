@@ -8,7 +8,6 @@ import msgspec
 from arena.games.heckmeck import drawing, encoding
 from arena.games.heckmeck.moves import OFFERS, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.heckmeck.toolbox import state_at
 from arena.games.interface import Encoding, Game, History, Row, Scene, Step
 
 if TYPE_CHECKING:
@@ -76,8 +75,8 @@ return options["stop"]"""
 
         return HeckmeckArrays(count, players, rules)
 
-    def _state_at(self, view: View, rules: Rules) -> HeckmeckState:
-        return state_at(view, rules)
+    def players_in(self, view: View) -> int:
+        return len(view.stacks)
 
     def _fewest_moves_at_cap(self, rules: Rules) -> int:
         return rules.max_turns
