@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from arena.authoring.single_games import Keeper, Params
-from arena.coach import analysis, duel, subjects, tuning, verdict
+from arena.authoring.single_games import Params, SingleGamesLender
+from arena.coach import duel, subjects, tuning, verdict
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
 from arena.errors import InputError
@@ -24,7 +24,7 @@ from arena.standings.lines import flat_rows
 from arena.store.reader import reading
 
 Location = str | os.PathLike[str]
-_KEEPER = Keeper()
+_LENDER = SingleGamesLender()
 
 
 def play_game(
@@ -44,10 +44,10 @@ def play_game(
     if params is not None and (isinstance(params, Mapping) or len(params) != len(bots)):
         raise InputError("params needs a mapping or None for each bot, as in [{'n': 1}, None].")
     seats = [
-        (bot[0], {**bot[1], **(own or {})}) if isinstance(bot, tuple) else (bot, own)
-        for bot, own in zip(bots, params or repeat(None))
+        (bot[0], {**bot[1], **(of_seat or {})}) if isinstance(bot, tuple) else (bot, of_seat)
+        for bot, of_seat in zip(bots, params or repeat(None))
     ]
-    with _KEEPER.lend() as games:
+    with _LENDER.lend() as games:
         return games.play(find_game(game), seats, rules or {}, seed)
 
 
@@ -63,7 +63,7 @@ def ask(
     game = next((game for game in all_games() if isinstance(view, game.View)), None)
     if game is None:
         raise InputError(f"A {type(view).__name__} is no game's view. `make_view` builds one.")
-    with _KEEPER.lend() as games:
+    with _LENDER.lend() as games:
         return games.ask(game, bot, params, view, rules or {}, seed)
 
 
@@ -112,11 +112,11 @@ def load_decisions(
         yield from subjects.decision_rows(reader, bot, tournament)
 
 
-def _venue(
+def _setup(
     game: str, players: int, config: Location | None, rules: Params | None, workers: int | None
-) -> duel.Venue:
+) -> duel.DuelSetup:
     file = load_config(None if config is None else Path(config))
-    return duel.Venue(find_game(game), players, file, mapping_node(rules or {}), workers)
+    return duel.DuelSetup(find_game(game), players, file, mapping_node(rules or {}), workers)
 
 
 def _name_of(bot: BotReference) -> str:
@@ -142,12 +142,12 @@ def compare(
     workers: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena compare` does, and return its JSON."""
-    venue = _venue(game, players, config, rules, workers)
+    setup = _setup(game, players, config, rules, workers)
     comparison = duel.compare(
-        venue,
+        setup,
         duel.Side(new, mapping_node(new_params or {})),
         duel.Side(old, mapping_node(old_params or {})),
-        duel.terms_for(seed, games, max_games, venue.takes_luck_out(luck), margin),
+        setup.terms(seed, games, max_games, luck, margin),
         None if out is None else Path(out),
     )
     if comparison.was_interrupted:
@@ -177,17 +177,11 @@ def analyse(
     for_new_games |= {"config": config, "rule": rules, "seed": seed}
     with tempfile.TemporaryDirectory() as scratch:
         if subjects.must_play(run, bot or tournament, game, for_new_games) or run is None:
-            run, venue = (
-                Path(out or scratch),
-                _venue(game or "", players or 2, config, rules, workers),
-            )
-            own = duel.Side(target, mapping_node(params or {}))
-            other = duel.Side(against or venue.game.champion)
-            games = subjects.play_for_analysis(venue, own, other, games, duel.some_seed(seed), run)
-        with reading(run) as reader:
-            name, found = subjects.games_in(reader, bot, game, tournament, games)
-    analysed = analysis.analyse(name, found)
-    analysis.require_decisions(analysed, found)
+            run = Path(out or scratch)
+            setup = _setup(game or "", players or 2, config, rules, workers)
+            side = duel.Side(target, mapping_node(params or {}))
+            games = subjects.play_for_analysis(setup, side, against, games, seed, run).games
+        analysed, _ = subjects.analyse_run(run, bot, game, tournament, games)
     result: dict[str, Any] = msgspec.to_builtins(analysed)
     return result
 
@@ -210,8 +204,8 @@ def tune(
 
     A param's values are a tuple of two ends, a `range`, a list, or text as for the command.
     """
-    venue = _venue(game, players, config, rules, workers)
+    setup = _setup(game, players, config, rules, workers)
     opponents = [against] if isinstance(against, str | os.PathLike | type) else against
-    terms = duel.terms_for(seed, max_games, None, venue.takes_luck_out(luck))
-    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(venue, bot, params, opponents, terms))
+    terms = setup.terms(seed, max_games, luck=luck)
+    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, terms))
     return result

@@ -26,8 +26,11 @@ class Side(NamedTuple):
     params: Node | None = None
 
 
-class Venue(NamedTuple):
-    """Where and how bots meet outside a run, and who hears of it."""
+class DuelSetup(NamedTuple):
+    """A DuelSetup has the game, config and workers with which bots meet outside a run.
+
+    Warnings are given to `say`, and a line on the progress to `status`.
+    """
 
     game: Game
     players: int = 2
@@ -45,31 +48,34 @@ class Venue(NamedTuple):
             self.say(session.warnings)
             yield session, setting
 
-    def takes_luck_out(self, wish: bool | None) -> bool:
-        if wish and not self.game.offers_luck:
+    def terms(
+        self,
+        seed: int | None,
+        games: int | None,
+        max_games: int | None = None,
+        luck: bool | None = False,
+        margin: float = 10,
+    ) -> Terms:
+        """Return the terms that a user's options mean. Raise InputError if they cannot be met.
+
+        Without a seed, one is drawn. With `luck=None`, luck is taken out if the game can do so.
+        """
+        if luck and not self.game.offers_luck:
             raise InputError(f"{self.game.name} has no estimate of luck. Leave the option out.")
-        return self.game.offers_luck and wish is not False
+        if games is not None and max_games is not None:
+            raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
+        most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
+        if most < 1 or margin < 0:
+            raise InputError("The games must be at least 1, and the margin at least 0.")
+        seed = secrets.randbits(53) if seed is None else int(seed)
+        takes_luck_out = self.game.offers_luck and luck is not False
+        return Terms(seed, int(most), games is not None, takes_luck_out, margin)
 
 
-def some_seed(seed: int | None) -> int:
-    return secrets.randbits(53) if seed is None else int(seed)
-
-
-def terms_for(
-    seed: int | None, games: int | None, max_games: int | None, luck: bool, margin: float = 10
-) -> Terms:
-    if games is not None and max_games is not None:
-        raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
-    most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
-    if most < 1 or margin < 0:
-        raise InputError("The games must be at least 1, and the margin at least 0.")
-    return Terms(some_seed(seed), int(most), games is not None, luck, margin)
-
-
-def compare(venue: Venue, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
-    """After Ctrl-C it returns what it has, which says that it `was_interrupted`."""
-    with venue.opened([new.bot, old.bot]) as (session, setting):
-        found = [session.find(venue.game, side.bot) for side in (new, old)]
+def compare(setup: DuelSetup, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
+    """Play a comparison and return it. After Ctrl-C it is unfinished and `was_interrupted`."""
+    with setup.opened([new.bot, old.bot]) as (session, setting):
+        found = [session.find(setup.game, side.bot) for side in (new, old)]
         sides = (
             session.enter(found[0], "new", new.params),
             session.enter(found[1], "old", old.params),
@@ -78,7 +84,7 @@ def compare(venue: Venue, new: Side, old: Side, terms: Terms, out: Path | None) 
         entrants = session.catalog.entrants
         with keeping(out, comparison, found, entrants) if out else contextlib.nullcontext():
             try:
-                session.play([comparison], lambda: venue.status(verdict.so_far(comparison)))
+                session.play([comparison], lambda: setup.status(verdict.so_far(comparison)))
             except KeyboardInterrupt:
                 comparison.was_interrupted = True
     return comparison

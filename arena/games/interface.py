@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import msgspec
@@ -219,9 +218,9 @@ class Game(ABC):
         """Return the views that `pack` encoded."""
         return self._views.decode(data)
 
-    def _state_at(self, view: Any, rules: Any) -> Any:
-        """As much of a state as `pack` needs to give this view."""
-        return SimpleNamespace(view=lambda: view, moves=view.moves, seat=view.seat)
+    def players_in(self, view: Any) -> int:
+        """Return the number of players in the game that a view is of. `arena.ask` needs it."""
+        return self.players[0]
 
     @cached_property
     def _views(self) -> msgspec.msgpack.Decoder[list[Any]]:

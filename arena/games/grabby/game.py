@@ -1,6 +1,5 @@
 """This module presents Grabby and its optional parts to Arena."""
 
-import random
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,6 @@ from arena.games.grabby.board import drawing
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
-from arena.games.grabby.views import state_at
 from arena.games.interface import Encoding, Game, Judge
 
 if TYPE_CHECKING:
@@ -63,8 +61,8 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
         return GrabbyArrays(count, players, rules)
 
-    def _state_at(self, view: View, rules: Rules) -> GrabbyState:
-        return state_at(view, rules, random.Random(0))
+    def players_in(self, view: View) -> int:
+        return len(view.buttons)
 
     def pack(self, states: Sequence[GrabbyState]) -> bytes:
         return msgspec.msgpack.encode(

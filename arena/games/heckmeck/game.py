@@ -9,7 +9,6 @@ from arena.games.heckmeck.board import drawing
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.heckmeck.views import state_at
 from arena.games.interface import Game, History, Judge
 
 if TYPE_CHECKING:
@@ -67,8 +66,8 @@ return options["stop"]"""
 
         return HeckmeckArrays(count, players, rules)
 
-    def _state_at(self, view: View, rules: Rules) -> HeckmeckState:
-        return state_at(view, rules)
+    def players_in(self, view: View) -> int:
+        return len(view.stacks)
 
     def pack(self, states: Sequence[HeckmeckState]) -> bytes:
         return msgspec.msgpack.encode(

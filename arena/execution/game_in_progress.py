@@ -1,12 +1,14 @@
-"""One game in progress. Whatever plays a game steps one of these."""
+"""One game in progress. Whatever plays a game takes its steps through a GameInProgress."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from arena.execution import seeds
 from arena.faults import Fault
 from arena.games import CHANCE, OVER, State, Step, rank, replay
+from arena.players.seated_bot import SeatedBot
+from arena.store.games import StoredGame
 from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
 
 Ending = Literal["rules", "cap", "faults"]
@@ -18,11 +20,14 @@ _quickly = tuple.__new__
 
 
 class NoSuchChoiceError(Exception):
-    """What was given is not the index of a legal move. The match is unchanged."""
+    """What was given is not the index of a legal move. The game is unchanged."""
 
 
-class Match:
-    """`state` is a new game, and `deal` the seed of its luck. A choice is an index into `moves`.
+class GameInProgress:
+    """A GameInProgress is one game with its luck, its moves and its faults so far.
+
+    `state` is a new game, `deal` is the seed of its luck, and `bot_seeds` has the seed of each
+    seat's bot. A choice is an index into `state.moves`.
 
     After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
     than two seats are sound.
@@ -30,7 +35,7 @@ class Match:
 
     __slots__ = (
         *("_chances", "_luck", "_plays_on", "_stand_in"),
-        *("choices", "deal", "faults", "number", "seating", "state"),
+        *("bot_seeds", "choices", "deal", "faults", "number", "seating", "state"),
     )
     _stand_in: random.Random
 
@@ -38,11 +43,13 @@ class Match:
         self,
         state: State,
         deal: bytes,
-        seating: Sequence[int],
+        bot_seeds: Sequence[int],
+        seating: Sequence[int] = (),
         number: int = 0,
         plays_on: bool = False,
     ) -> None:
-        self.state, self.deal, self.seating, self.number = state, deal, seating, number
+        self.state, self.deal, self.bot_seeds, self.number = state, deal, bot_seeds, number
+        self.seating = seating or range(len(bot_seeds))
         self.choices: list[int] = []
         self.faults: tuple[SeatFault, ...] = ()
         self._luck = replay.deal_luck(deal)
@@ -51,7 +58,7 @@ class Match:
 
     @property
     def steps(self) -> int:
-        """Moves and chance steps so far."""
+        """The number of moves and chance steps so far."""
         return len(self.choices) + self._chances
 
     @property
@@ -73,15 +80,31 @@ class Match:
         self.choices.append(choice)
         return step
 
+    def go_on(self, bots: Mapping[int, SeatedBot]) -> Step | Fault:
+        """Take the step that is due, by chance, by a stand-in or by the bot in that seat.
+
+        If the bot fails, no step is taken, and its fault is recorded and returned.
+        """
+        seat = self.state.seat
+        if seat == CHANCE:
+            return self.step()
+        if self.faults and self.stand_in_is_due:
+            return self.step(self.stand_in_choice())
+        answer = bots[seat].choose(self.state.view())
+        if isinstance(answer, int):
+            return self.step(answer)
+        self.fault(answer)
+        return answer
+
     def advance(self) -> None:
         """Take chance steps until a seat is due or the game is over."""
         while self.state.seat == CHANCE:
             self.step()
 
     def play(self, choice: int) -> int:
-        """`step` and then `advance`, and return who is due.
+        """Make a move, take the chance steps that follow, and return who is due.
 
-        Written out, because every move of every tournament passes through here.
+        This repeats `step` and `advance` for speed, since every move of a run passes through here.
         """
         state = self.state
         try:
@@ -98,7 +121,7 @@ class Match:
         return seat
 
     def fault(self, fault: Fault) -> None:
-        """The seat that is due has failed."""
+        """Record a fault of the seat that is due, for which a stand-in moves from here on."""
         seat, rotation = self.state.seat, self.number % len(self.seating)
         self.faults += (SeatFault(seat, self.steps, fault),)
         self._stand_in = random.Random(seeds.bot_seed(self.deal, rotation, seat, b"stand-in"))
@@ -115,8 +138,8 @@ class Match:
         return int(self._stand_in.random() * len(self.state.moves))
 
     def retrace(self, choices: Sequence[int], faults: Sequence[SeatFault]) -> Iterator[State]:
-        """As `resume`, and yield the state before each move that a seat made itself."""
-        fault_at = {own.step: own.fault for own in faults}
+        """Do what `resume` does, and yield the state before each move that a seat made itself."""
+        fault_at = {step: fault for _, step, fault in faults}
         self.advance()
         for choice in choices:
             if self.steps in fault_at:
@@ -130,12 +153,12 @@ class Match:
             self.fault(fault_at[self.steps])
 
     def resume(self, choices: Sequence[int], faults: Sequence[SeatFault] = ()) -> None:
-        """Bring a new match to where a recorded one stood."""
+        """Bring a new game to where a recorded one stood."""
         for _ in self.retrace(choices, faults):
             pass
 
     def ranks(self) -> list[int]:
-        """As the game stands, but with the seats at fault last."""
+        """Return each seat's place as the game stands, but with the seats at fault last."""
         ranks = self.state.ranks()
         if not self.faults:
             return ranks
@@ -146,3 +169,12 @@ class Match:
         outcome = pack_outcome(Outcome(self.seating, self.ranks(), self.state.scores()))
         choices, capped = pack_choices(self.choices), self.ending == "cap"
         return Record(self.number, self.deal, outcome, choices, self.faults, capped)
+
+
+def start_again(stored: StoredGame) -> GameInProgress:
+    """Return a stored game as it was before its first step, with the seeds that its bots had."""
+    record, tournament = stored.record, stored.tournament
+    bot_seeds = seeds.bot_seeds(
+        record.seed, tournament.players, record.number, by_seat=tournament.is_comparison
+    )
+    return GameInProgress(stored.start(), record.seed, bot_seeds, number=record.number)
