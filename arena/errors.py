@@ -1,14 +1,14 @@
-"""Errors that are shown as one message, without a traceback."""
+"""These errors are shown to the user as one message, without a traceback."""
 
 from collections.abc import Iterable
 
 
 class ArenaError(Exception):
-    """Something that Arena understands went wrong. Exit code 1."""
+    """An ArenaError is a failure that Arena can explain. The command exits with code 1."""
 
 
 class InputError(ArenaError):
-    """The user's input is wrong. Exit code 2."""
+    """An InputError means that the user's input is wrong. The command exits with code 2."""
 
 
 class MachineError(ArenaError):
@@ -19,7 +19,7 @@ class MachineError(ArenaError):
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that the word may be a slip for."""
+    """Return the choice that the word may be a misspelling of, or None."""
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
@@ -28,13 +28,13 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence, with a leading space, that names the nearest choice; or nothing."""
+    """Return a sentence that suggests the nearest choice, with a leading space, or else ""."""
     choice = nearest(word, choices)
     return "" if choice is None else f' Did you mean "{choice}"?'
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """As `did_you_mean`, but lists the choices if none is near."""
+    """Return a sentence that suggests the nearest choice, or that lists them if none is near."""
     names = list(dict.fromkeys(choices))
     if not names:
         return " There are none."

@@ -1,30 +1,32 @@
-"""A bot's own failure, as data. Whoever needs a part of it reads a field, not the message."""
+"""A bot's failure is kept as data, so that no code needs to parse its message."""
 
 from typing import Final
 
 import msgspec
 
 SURVIVABLE: Final = ("exception", "illegal")
-"""The kinds of fault after which a bot's process can go on with its other games."""
+"""After these kinds of fault, a bot's process can go on with its other games."""
 LEGAL_MOVES_FOLLOW: Final = "; the legal moves were: "
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Fault is a bot's failure in one game. It is never the machine's or Arena's."""
+
     kind: str
     summary: str
-    """The place and the cause, in words that are the same on any machine."""
+    """The summary gives the place and the cause, in words that are the same on any machine."""
     file: str = ""
     line: int = 0
     exception: str = ""
-    """The name of its class."""
+    """This is the name of the exception's class."""
     seconds: float = 0.0
-    """For a timeout, the time that the bot had used when it was stopped."""
+    """For a timeout, this is the time that the bot had used when it was stopped."""
     traceback: str = ""
-    """Or, for a crash, the last that the bot printed."""
+    """For a crash, this holds the bot's last output instead of a traceback."""
     legal_moves: str = ""
     machine: str = ""
-    """For a timeout, what it was played on."""
+    """For a timeout, this describes the machine that the game was played on."""
 
     @property
     def message(self) -> str:
@@ -34,10 +36,10 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_fatal(self) -> bool:
-        """Whether it cost the bot its process."""
+        """Return whether the fault cost the bot its process."""
         return self.kind not in SURVIVABLE
 
     @property
     def cause(self) -> tuple[object, ...]:
-        """Equal for faults that differ only in numbers, as one mistake's do from game to game."""
+        """Return a key that is equal for faults that differ only in their summary's numbers."""
         return self.kind, self.file, self.line, self.summary.translate(_NO_DIGITS)

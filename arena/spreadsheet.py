@@ -1,4 +1,4 @@
-"""CSV files as people save them: any separator, and perhaps a title above the header."""
+"""This module reads CSV files with any separator, and with or without a title above the header."""
 
 import csv
 import io
@@ -13,14 +13,16 @@ SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _LONGEST_HEADER = 200, 100_000
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
+    """A CsvRow is one record below the header, with the line on which it starts."""
+
     line: int
     cells: list[str]
-    """As many as the header has."""
+    """A row has as many cells as the header."""
 
 
 class Sheet(NamedTuple):
-    """One way to read a file: with this line as the header, and this separator."""
+    """A Sheet is one way to read a file, with line `top` as its header and this separator."""
 
     path: Path
     text: str
@@ -36,7 +38,10 @@ class Sheet(NamedTuple):
         return InputError(f"{self.path}:{line}: {cause}")
 
     def column(self, *names: str) -> int | None:
-        """The one under the first of these headings that there is."""
+        """Return the column under the first of these headings that exists, or None.
+
+        Raise InputError if two columns have that heading.
+        """
         headings = self.headings
         for name in names:
             if headings.count(name) > 1:
@@ -50,7 +55,7 @@ class Sheet(NamedTuple):
         lines = io.StringIO(row.replace(f'" {self.separator}', f'"{self.separator}').rstrip())
         next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[CsvRow]:
         """Yield the rows, except empty ones and those that repeat the header."""
         body = io.StringIO(self.text)
         for _ in range(self.top):
@@ -63,18 +68,18 @@ class Sheet(NamedTuple):
                 if self.top + reader.line_num > line:
                     self._check_quotes(self.text[start : body.tell()])
                 start = body.tell()
-                if width == 1:  # so a comma is part of the cell
+                if width == 1:  # With only one column, a separator is part of the cell.
                     cells = [f"{self.separator} ".join(filter(str.strip, cells))]
                 if len(cells) > width and "".join(cells[width:]).strip():
                     cause = f"Put a name that holds {self.separator!r} in quotes."
-                    raise self.error(line, f"has more cells than the header. {cause}")
+                    raise self.error(line, f"the row has more cells than the header. {cause}")
                 cells = [*map(clean, cells[:width]), *[""] * (width - len(cells))]
                 is_header = heading(cells[0]) == headings[0] and [*map(heading, cells)] == headings
                 if any(cells) and not is_header:
-                    yield Row(line, cells)
+                    yield CsvRow(line, cells)
                 line = self.top + reader.line_num + 1
         except csv.Error as error:
-            raise self.error(line, f"{error}. Is a quote left open?") from None
+            raise self.error(line, f"the row is not CSV: {error}. Is a quote left open?") from None
 
 
 def clean(cell: str) -> str:
@@ -84,12 +89,15 @@ def clean(cell: str) -> str:
 
 
 def heading(cell: str) -> str:
-    """Without regard to case, and to what stands between words."""
+    """Return a heading in lower case, with single spaces for its hyphens and underscores."""
     return " ".join(clean(cell).casefold().replace("_", " ").replace("-", " ").split())
 
 
 def readings(text: str, path: Path) -> Iterator[Sheet]:
-    """With each of the first lines as the header, the separator that gives most cells first."""
+    """Yield a Sheet for each of the first lines as the header and for each separator.
+
+    For each line, the separator that gives the most cells comes first.
+    """
     for top, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], 1):
         sheets = []
         for separator in SEPARATORS:

@@ -1,1 +1,1 @@
-"""What a config may say, and YAML with line numbers."""
+"""This package defines what a config may say, and reads YAML with line numbers."""

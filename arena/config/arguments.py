@@ -1,4 +1,4 @@
-"""Values that were typed or passed to a function, read as if they stood in a config."""
+"""This module reads values from the command line or from Python as if a config held them."""
 
 import json
 import math
@@ -11,11 +11,11 @@ from arena.config.yaml_tree import Node
 from arena.errors import InputError
 
 NOWHERE = Node("", 0, "")
-"""The place of what was typed rather than written in a file."""
+"""This node stands for a value that comes from no file, so its errors name no place."""
 
 
 def assignments(pairs: Sequence[str]) -> Node:
-    """KEY=VALUE options as a mapping, with each value read as in a config."""
+    """Return KEY=VALUE options as a mapping, with each value read as YAML."""
     mapping = {}
     for pair in pairs:
         key, equals, value = pair.partition("=")
@@ -28,7 +28,7 @@ def assignments(pairs: Sequence[str]) -> Node:
 def _node(value: Any, file: str, depth: int) -> Node:
     if depth > yaml_tree.DEEPEST:
         raise InputError(f"A value is nested more than {yaml_tree.DEEPEST} levels deep.")
-    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+    if hasattr(value, "tolist"):  # It is one of NumPy's numbers or arrays.
         value = value.tolist()
     if isinstance(value, Mapping):
         return Node(file, 0, {str(k): _node(item, file, depth + 1) for k, item in value.items()})

@@ -1,4 +1,4 @@
-"""Reading a moment with its time zone."""
+"""This module reads a deadline with its time zone."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -24,20 +24,20 @@ def _zone(text: str, node: Node) -> tzinfo:
     if offset := _OFFSET.fullmatch(text):
         ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(-ahead if offset[1] == "-" else ahead)
-    known = {name.casefold(): name for name in available_timezones()}
-    if name := known.get(text.replace(" ", "_").casefold()):
+    zones = {name.casefold(): name for name in available_timezones()}
+    if name := zones.get(text.replace(" ", "_").casefold()):
         return ZoneInfo(name)
-    hint = did_you_mean(text, known.values()) if "/" in text else ""
+    hint = did_you_mean(text, zones.values()) if "/" in text else ""
     raise node.error(f'no time zone is named "{shorten(text, 60)}".{hint or " " + _EXAMPLE}')
 
 
 def read_deadline(text: str, node: Node) -> datetime:
-    found = _MOMENT.fullmatch(text.strip())
-    if not found:
+    match = _MOMENT.fullmatch(text.strip())
+    if not match:
         raise node.error(f"the deadline needs a date, a time and a time zone. {_EXAMPLE}")
-    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
     try:
-        zone = _zone(found[7].strip("[]() "), node)
+        zone = _zone(match[7].strip("[]() "), node)
         if (hour, minute, second) == (24, 0, 0):
             moment = datetime(year, month, day, tzinfo=zone) + timedelta(days=1)
         else:

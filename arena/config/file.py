@@ -1,4 +1,4 @@
-"""A config together with the lines that it was read from."""
+"""This module loads a config, and keeps the lines that its values were read from."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -17,6 +17,8 @@ from arena.text import read_text
 
 
 class ConfigFile(NamedTuple):
+    """A ConfigFile is a validated config, with its YAML tree for the line numbers of errors."""
+
     config: Config
     root: yaml_tree.Node
     path: Path
@@ -34,7 +36,7 @@ class ConfigFile(NamedTuple):
         return self._replace(config=msgspec.structs.replace(self.config, **keys))
 
     def isolating(self) -> "ConfigFile":
-        """The same, but with `isolation: process`."""
+        """Return a copy that has `isolation: process`."""
         return self.with_changes(isolation="process")
 
     def tournaments(self) -> Iterator[tuple[TournamentConfig, yaml_tree.Node]]:
@@ -42,14 +44,14 @@ class ConfigFile(NamedTuple):
             yield tournament, self.root.at("tournaments", i)
 
     def bot_entries(self) -> Iterator[tuple[BotConfig, yaml_tree.Node]]:
-        """The tournaments' bots that are more than a name."""
+        """Yield each bot that a tournament lists as a mapping, rather than by its name alone."""
         for tournament, node in self.tournaments():
             for i, bot in enumerate(tournament.bots or ()):
                 if isinstance(bot, BotConfig):
                     yield bot, node.at("bots", i)
 
     def plugin_paths(self) -> list[Path]:
-        """Those under `plugins`, then those that a `from` names. Each must exist."""
+        """Return the paths under `plugins`, then those under `from`. Each of them must exist."""
         plugins = enumerate(self.config.plugins)
         paths = [self.locate(text, self.root.at("plugins", i)) for i, text in plugins]
         return paths + [self.locate(bot.from_, at) for bot, at in self.bot_entries() if bot.from_]
@@ -59,7 +61,7 @@ class ConfigFile(NamedTuple):
         return self.locate(text, self.root.at("entrants")) if text else None
 
     def present(self, *texts: str | None) -> list[Path]:
-        """Those of these paths that exist. An entrant has the config, but not all that it names."""
+        """Return those of these paths that exist, since an entrant may lack some of them."""
         paths = []
         for text in filter(None, texts):
             with contextlib.suppress(InputError):
@@ -73,7 +75,7 @@ class ConfigFile(NamedTuple):
         return self.present(*(bot.dir for bot, _ in self.bot_entries()))
 
     def locate(self, text: str, node: yaml_tree.Node) -> Path:
-        """A path that the config gives, which must exist."""
+        """Resolve a path relative to the config. Raise InputError if nothing is there."""
         try:
             path = (self.path.parent / Path(text.replace("\\", "/")).expanduser()).resolve()
             if path.exists():
@@ -85,7 +87,7 @@ class ConfigFile(NamedTuple):
 
 
 NO_CONFIG = ConfigFile(Config([]), NOWHERE, Path())
-"""For playing outside any contest."""
+"""This empty config is used when a command is given none."""
 
 
 def parse_config(text: str, path: Path) -> ConfigFile:
@@ -94,7 +96,7 @@ def parse_config(text: str, path: Path) -> ConfigFile:
 
 def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
     if root.is_null:
-        raise root.error("the config is empty. The least it needs: tournaments: [{game: NAME}]")
+        raise root.error("the config is empty. Write at least `tournaments: [{game: NAME}]`.")
     config = yaml_types.read(root, Config, "the config")
     if not config.tournaments:
         raise root.at("tournaments").error("tournaments is empty. List at least one.")

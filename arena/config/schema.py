@@ -1,4 +1,4 @@
-"""What a config may say. These types both validate it and give its JSON Schema."""
+"""These types define what a config may say. They validate it and give its JSON Schema."""
 
 from typing import Annotated, Any, Literal
 
@@ -10,7 +10,7 @@ Location = Annotated[str, Meta(min_length=1, max_length=4096)]
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What an isolated bot may use."""
+    """Limits bound the time, the memory and the disk space that an isolated bot may use."""
 
     move_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 1.0
     start_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 10.0
@@ -30,14 +30,14 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Anchor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Pins the scale: this bot has this rating."""
+    """An anchor fixes the rating scale by giving one bot a set rating."""
 
     bot: str
     elo: Annotated[float, Meta(ge=-1e9, le=1e9)] = 1500.0
 
 
 class BotConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A bot with params or limits, a program in any language, or every bot under a path."""
+    """An entry names a bot with params or limits, a program in any language, or a path of bots."""
 
     name: Name | None = None
     bot: Name | None = None
@@ -49,7 +49,7 @@ class BotConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_de
 
 
 class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A round robin of one game. `players` and `games` are for each table."""
+    """A tournament is a round robin of one game. `players` and `games` apply to each table."""
 
     game: Name
     name: Name | None = None
@@ -65,7 +65,7 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """An Arena config. Paths are relative to its file."""
+    """A config lists the tournaments that Arena plays. Its paths are relative to its file."""
 
     tournaments: list[TournamentConfig]
     name: Name | None = None
@@ -79,7 +79,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):
-    """A submission's bot.yaml."""
+    """A BotFile is the content of a submission's bot.yaml."""
 
     game: Name
     command: str | list[str]
@@ -89,7 +89,7 @@ class BotFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Setting(msgspec.Struct, frozen=True):
-    """What all games of a tournament share."""
+    """A Setting is the game, the number of players and the rules of a tournament."""
 
     game: str
     players: int

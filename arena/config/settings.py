@@ -1,4 +1,4 @@
-"""A game, its number of players and its rules, from a config."""
+"""This module reads a game, its number of players and its rules from a config."""
 
 from typing import Any
 
@@ -22,9 +22,8 @@ def _read_game(name: str, node: Node) -> Game:
 
 
 def _read_rules(game: Game, node: Node | None) -> dict[str, Any]:
-    """Every option, with the defaults filled in."""
-    given = node and not node.is_null
-    rules = yaml_types.read(node, game.Rules, "rules") if node and given else game.Rules()
+    """Return every rule of the game, with its default wherever the node gives no value."""
+    rules = game.Rules() if not node or node.is_null else yaml_types.read(node, game.Rules, "rules")
     filled: dict[str, Any] = msgspec.to_builtins(rules)
     return filled
 
@@ -37,24 +36,27 @@ def _check_players(game: Game, players: int, node: Node) -> None:
 
 def tournament_settings(file: ConfigFile) -> list[Setting]:
     settings = []
-    for own, node in file.tournaments():
-        game = _read_game(own.game, node.at("game"))
-        _check_players(game, own.players, node.at("players"))
-        if own.luck and not game.offers_luck:
+    for tournament, node in file.tournaments():
+        game = _read_game(tournament.game, node.at("game"))
+        _check_players(game, tournament.players, node.at("players"))
+        if tournament.luck and not game.offers_luck:
             raise node.at("luck").error(f"{game.name} has no estimate of luck. Leave the key out.")
-        settings.append(Setting(game.name, own.players, _read_rules(game, node.get("rules"))))
+        rules = _read_rules(game, node.get("rules"))
+        settings.append(Setting(game.name, tournament.players, rules))
     return settings
 
 
 def setting_for(file: ConfigFile, game: Game, players: int, changes: Node | None = None) -> Setting:
-    """With the rules of the config's first tournament of the game, and any changes to them."""
+    """Return a setting with the rules of the config's first tournament of this game.
+
+    The rules in `changes` replace those of the config.
+    """
     _check_players(game, players, NOWHERE)
-    players = int(players)  # which may have been NumPy's
-    nodes = (
-        node for own, node in file.tournaments() if _read_game(own.game, node.at("game")) is game
-    )
-    own = next((node.get("rules") for node in nodes), None)
-    _read_rules(game, own)
-    parts = [node.value for node in (own, changes) if node and isinstance(node.value, dict)]
+    players = int(players)  # The caller may have passed a NumPy integer.
+    games = ((_read_game(entry.game, node.at("game")), node) for entry, node in file.tournaments())
+    nodes = (node for its_game, node in games if its_game is game)
+    rules = next((node.get("rules") for node in nodes), None)
+    _read_rules(game, rules)
+    parts = [node.value for node in (rules, changes) if node and isinstance(node.value, dict)]
     merged = {plain_key(key): item for part in parts for key, item in part.items()}
     return Setting(game.name, players, _read_rules(game, Node("", 0, merged)))

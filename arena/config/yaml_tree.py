@@ -1,4 +1,7 @@
-"""YAML as a tree of text with line numbers. Nothing is constructed, and size is bounded."""
+"""This module parses YAML into a tree of text with line numbers, and bounds its size.
+
+It constructs no objects, so it is safe for strangers' files.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,13 +21,15 @@ _PLAIN_TAGS = [f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool",
 
 @dataclass(frozen=True)
 class Node:
+    """A Node is a YAML scalar, list or mapping, with the place where it was written."""
+
     file: str
     line: int
     value: "str | list[Node] | dict[str, Node]"
     quoted: bool = False
     size: int = 1
     depth: int = 0
-    """`size` and `depth` are as they would be with every alias written out."""
+    """`size` and `depth` are measured as if every alias were written out."""
 
     @property
     def is_null(self) -> bool:
@@ -41,7 +46,7 @@ class Node:
         return items[key] if isinstance(key, int) and key < len(items) else None
 
     def at(self, *path: str | int) -> "Node":
-        """The node at a path, or as near as there is one."""
+        """Return the node at a path, or the last node on that path that exists."""
         step = self.get(path[0]) if path else None
         return step.at(*path[1:]) if step else self
 
@@ -51,7 +56,7 @@ def plain_key(key: str) -> str:
 
 
 def _one_escape(pair: re.Match[str]) -> str:
-    """JSON writes an emoji as two escapes, and YAML takes only one."""
+    """Return one YAML escape for a surrogate pair, which is how JSON writes an emoji."""
     character = bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
     return f"\\U{ord(character):08x}"
 
@@ -79,7 +84,7 @@ def parse(text: str, file: str) -> Node:
     except yaml.YAMLError:
         bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, bad.start() if bad else 0) + 1
-        raise Node(file, line, "").error("holds a control character. Remove it.") from None
+        raise Node(file, line, "").error("the line holds a control character. Remove it.") from None
 
 
 class _Composer:
@@ -108,13 +113,15 @@ class _Composer:
         here = Node(self._file, event.start_mark.line + 1, "")
         is_alias = isinstance(event, yaml.AliasEvent)
         if is_alias and event.anchor not in self._anchors:
-            raise here.error(f"*{event.anchor} refers to no finished &{event.anchor} above it.")
+            name = event.anchor
+            raise here.error(f"*{name} refers to no finished &{name} above it. Define it first.")
         node = self._anchors[event.anchor] if is_alias else here
         self._values += node.size
         if depth + node.depth > DEEPEST:
-            raise here.error(f"is nested more than {DEEPEST} levels deep, which is the limit.")
+            raise here.error(f"the value is nested more than {DEEPEST} levels deep. Flatten it.")
         if self._values > MOST_VALUES:
-            raise here.error(f"has more than {MOST_VALUES:,} values with its aliases written out.")
+            cause = f"the file has more than {MOST_VALUES:,} values with its aliases written out."
+            raise here.error(f"{cause} Shorten it.")
         if is_alias:
             return node
         if event.tag and event.tag not in _PLAIN_TAGS:
@@ -137,7 +144,7 @@ class _Composer:
 
 
 def _mapping(children: list[Node]) -> dict[str, Node]:
-    own: dict[str, Node] = {}
+    written: dict[str, Node] = {}
     merged: dict[str, Node] = {}
     for key, value in zip(children[::2], children[1::2]):
         if not isinstance(key.value, str):
@@ -147,9 +154,9 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
                 if not isinstance(part.value, dict):
                     raise key.error("<< must merge a mapping.")
                 merged = part.value | merged
-        elif key.value in own:
-            first = own[key.value].line
+        elif key.value in written:
+            first = written[key.value].line
             raise key.error(f'"{key.value}" is given twice, first on line {first}. Keep one.')
         else:
-            own[key.value] = replace(value, line=key.line)
-    return merged | own
+            written[key.value] = replace(value, line=key.line)
+    return merged | written

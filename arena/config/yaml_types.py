@@ -1,4 +1,4 @@
-"""Reading a YAML tree as a given type.
+"""This module reads a YAML tree as a given type.
 
 The type decides what a scalar means, so a bot may be named `no` and a count may be `"200"`.
 """
@@ -21,15 +21,18 @@ _NOT_FINITE = re.compile(r"([-+]?)\.(inf|nan)", re.IGNORECASE)
 
 
 def read(node: Node, kind: type[T], what: str) -> T:
-    """`what` names the value in messages."""
+    """Return a node's value as the given type, or raise InputError with its line.
+
+    `what` names the value in messages.
+    """
     value: T = _read(node, types.type_info(kind), what)
     return value
 
 
 def _wrong(node: Node, what: str, wanted: str, hint: str = "") -> InputError:
-    found = {list: "a list", dict: "a mapping"}.get(type(node.value))
-    found = found or ("nothing" if node.is_null else f'"{shorten(str(node.value), 60)}"')
-    return node.error(f"{what} must be {wanted}, but is {found}.{hint}")
+    actual = {list: "a list", dict: "a mapping"}.get(type(node.value))
+    actual = actual or ("nothing" if node.is_null else f'"{shorten(str(node.value), 60)}"')
+    return node.error(f"{what} must be {wanted}, but is {actual}.{hint}")
 
 
 def _read(node: Node, kind: types.Type, what: str) -> Any:
@@ -38,14 +41,14 @@ def _read(node: Node, kind: types.Type, what: str) -> Any:
         case types.Metadata():
             return _read(node, kind.type, what)
         case types.UnionType():
-            options = [one for one in kind.types if not isinstance(one, types.NoneType)]
+            options = [option for option in kind.types if not isinstance(option, types.NoneType)]
             if node.is_null and len(options) < len(kind.types):
                 return None
-            lists = [one for one in options if isinstance(one, types.ListType)]
+            lists = [option for option in options if isinstance(option, types.ListType)]
             if lists and isinstance(value, list):
                 return _read(node, lists[0], what)
             # A union's options are listed with the scalar first.
-            others = [one for one in options if one not in lists] or options
+            others = [option for option in options if option not in lists] or options
             return _read(node, others[0 if isinstance(value, str) else -1], what)
         case types.StructType():
             return _struct(node, kind, what)
@@ -53,8 +56,8 @@ def _read(node: Node, kind: types.Type, what: str) -> Any:
             if isinstance(value, dict) and not isinstance(kind.item_type, types.StructType):
                 raise _wrong(node, what, "a list", ' Start each entry with "- ".')
             items = value if isinstance(value, list) else [node]
-            found = [_read(item, kind.item_type, f"each entry of {what}") for item in items]
-            return found if isinstance(kind, types.ListType) else tuple(found)
+            entries = [_read(item, kind.item_type, f"each entry of {what}") for item in items]
+            return entries if isinstance(kind, types.ListType) else tuple(entries)
         case types.DictType():
             if not isinstance(value, dict):
                 raise _wrong(node, what, "a mapping, such as {name: value}")
@@ -115,12 +118,10 @@ def _number(node: Node, kind: types.IntType | types.FloatType, what: str) -> flo
     number = _decimal(node)
     is_bounded = any(bound is not None for bound in (kind.gt, kind.ge, kind.lt, kind.le))
     if (
-        number is not None
-        and not number.is_finite()
-        and (whole or (is_bounded and number.is_nan()))
+        number is None
+        or (is_bounded and number.is_nan())
+        or (whole and not (number.is_finite() and number == number.to_integral_value()))
     ):
-        number = None
-    if number is None or (whole and number != number.to_integral_value()):
         raise _wrong(node, what, "a whole number" if whole else "a number")
     if whole and re.fullmatch(r"\d{1,3}\.000", str(node.value)):
         raise _wrong(node, what, "written without a thousands separator")

@@ -1,1 +1,1 @@
-"""Elo, intervals and sequential tests: numbers in, numbers out."""
+"""This package computes Elo ratings, their intervals and sequential tests from plain numbers."""

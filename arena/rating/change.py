@@ -1,4 +1,4 @@
-"""How ratings changed between two runs."""
+"""This module estimates how ratings changed between two runs."""
 
 from collections.abc import Collection, Mapping, Sequence
 from math import sqrt
@@ -12,7 +12,7 @@ from arena.rating.scale import Scale
 
 
 def _shared_noise(new: Fit, old: Fit) -> Array:
-    """The covariance between the two runs' strengths that comes from the deals they share."""
+    """Return the covariance of two runs' strengths that comes from the deals that they share."""
     now, then = (KeyedDeals.of(fit.deals, fit.model, fit.strength) for fit in (new, old))
     _, here, there = np.intersect1d(now.keys, then.keys, return_indices=True)
     noise = np.zeros((new.model.size, old.model.size))
@@ -24,10 +24,14 @@ def _shared_noise(new: Fit, old: Fit) -> Array:
 
 
 def _difference(now: Estimate, then: Estimate, correlation: float) -> Estimate:
-    """Each bound comes from the two bounds that face that way, which may lie unevenly."""
+    """Return the gain from `then` to `now`, with its interval.
 
-    def reach(one: float, other: float) -> float:
-        return sqrt(max(0.0, one**2 + other**2 - 2 * correlation * one * other))
+    The two intervals may be asymmetric, so each bound combines the two ends that move the gain in
+    its direction.
+    """
+
+    def reach(first: float, second: float) -> float:
+        return sqrt(max(0.0, first**2 + second**2 - 2 * correlation * first * second))
 
     gain = now.value - then.value
     down = reach(now.value - now.low, then.high - then.value)
@@ -46,8 +50,10 @@ def _peers(
 def changes(
     new: Scale, old: Scale, was: Mapping[int, int], unchanged: Collection[int]
 ) -> dict[int, Estimate]:
-    """Each bot's gain, relative to the anchors, or else to the unchanged bots that it is connected
-    to. `was` gives its number in the old run.
+    """Return each bot's gain in Elo from the old run to the new one.
+
+    A gain is relative to the anchors, or else to the unchanged bots that games connect the bot to.
+    `was` maps a bot's number in the new run to its number in the old one.
     """
     if not (new.fit.deals and old.fit.deals):
         return {}

@@ -1,4 +1,7 @@
-"""Results as pairs of players, gathered by the deal: the unit that is independent."""
+"""This module holds results as pairs of players, grouped by deal.
+
+The games of one deal share their luck, so only whole deals are independent.
+"""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,23 +19,26 @@ def members_of_pairs(players: int) -> tuple[Array, Array]:
 
 
 def chance_of(lead: Array) -> Array:
-    """Of finishing ahead, for a lead in log odds."""
+    """Return the chance of finishing ahead with this lead, which is in log odds."""
     chances: Array = 0.5 + 0.5 * np.tanh(lead / 2)
     return chances
 
 
 class Deals(NamedTuple):
-    """Deals that have equally many players and games."""
+    """Deals holds the results of deals that have equally many players and games.
+
+    A member is a bot's position in its table, and a pair is two members.
+    """
 
     bots: Array
-    """[deal, member of its table]: which bot."""
+    """This holds the bot's number for each deal and member."""
     halves: Array
-    """[deal, pair]: half points that the pair's first member took from the second."""
+    """This holds, for each deal and pair, the half points that the first took from the second."""
     games: int
     keys: Array | None = None
-    """[deal]: equal for deals that had the same luck."""
+    """This holds a key for each deal, which is equal for deals that had the same luck."""
     faults: Array | None = None
-    """[deal, member]: in how many of the games it faulted. None if nobody did."""
+    """This counts the games with a fault for each deal and member. It is None if there are none."""
 
     @classmethod
     def from_ranks(
@@ -40,14 +46,15 @@ class Deals(NamedTuple):
     ) -> "Deals":
         """Return the deals whose `ranks` are given by deal, game and member."""
         first, second = members_of_pairs(bots.shape[1])
-        one, other = ranks[:, :, first], ranks[:, :, second]
-        halves = (one < other).sum(axis=1) + (one <= other).sum(axis=1)
+        leads = ranks[:, :, first] < ranks[:, :, second]
+        halves = leads.sum(axis=1) + (ranks[:, :, first] <= ranks[:, :, second]).sum(axis=1)
         return cls(bots.astype(np.int16), halves.astype(np.uint8), ranks.shape[1], keys, faults)
 
     def less_luck(self, luck: Array, strength: Array) -> "Deals":
-        """`luck` is by deal and member: what the dice added to its shares of the games.
+        """Return these deals with the luck taken out of their points.
 
-        The dice decide less of a lopsided pairing, so less of their luck is taken from it.
+        `luck` holds, for each deal and member, what the dice added to its shares of the games. The
+        dice decide less of a lopsided pairing, so less is taken from it.
         """
         first, second = members_of_pairs(self.players)
         points = (luck[:, first] - luck[:, second]) * (self.players - 1) / self.players
@@ -60,22 +67,22 @@ class Deals(NamedTuple):
         return int(self.bots.shape[1])
 
     def pairs(self) -> tuple[Array, Array]:
-        """[deal, pair]: the first bot and the second."""
+        """Return the first bot and the second bot of each deal and pair."""
         first, second = members_of_pairs(self.players)
         return self.bots[:, first], self.bots[:, second]
 
     def chances(self, strength: Array) -> Array:
-        """[deal, pair]: that the first bot finishes ahead."""
+        """Return, for each deal and pair, the chance that the first bot finishes ahead."""
         first, second = self.pairs()
         return chance_of(strength[first] - strength[second])
 
     def surprises(self, strength: Array) -> Array:
-        """[deal, pair]: the first bot's points beyond what is expected."""
+        """Return, for each deal and pair, the first bot's points minus its expected points."""
         surprises: Array = self.halves / 2 - self.games * self.chances(strength)
         return surprises
 
     def influence(self, strength: Array) -> Array:
-        """[deal, member]: its points beyond expectation, against the whole table."""
+        """Return, for each deal and member, its points against all others minus those expected."""
         surprises, size = self.surprises(strength).ravel(), self.bots.size
         rows = np.arange(0, size, self.players)[:, None]
         first, second = ((rows + members).ravel() for members in members_of_pairs(self.players))
@@ -84,6 +91,6 @@ class Deals(NamedTuple):
 
 
 def add_products(total: Array, bots: Array, values: Array, bots2: Array, values2: Array) -> None:
-    """Add each deal's outer product of two members' values at those members' bots."""
+    """Add to `total` each deal's outer product of `values` and `values2`, at their bots' cells."""
     cells = bots[:, :, None].astype(np.intp) * total.shape[1] + bots2[:, None, :]
     np.add.at(total.reshape(-1), cells.ravel(), (values[:, :, None] * values2[:, None, :]).ravel())

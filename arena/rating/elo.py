@@ -1,4 +1,4 @@
-"""The Bradley-Terry fit and its uncertainty. docs/ratings.md explains both."""
+"""This module fits the Bradley-Terry model and its uncertainty, as docs/ratings.md explains."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -16,12 +16,14 @@ from arena.rating.profiles import Profiles
 MEAN = 1500
 Z95 = NormalDist().inv_cdf(0.975)
 _LARGE_FIELD = 1000
-"""Past so many bots, each one's noise is judged from its own games alone."""
+"""In a field with more bots than this, each bot's noise is judged from its games alone."""
 _FEW_BOTS, _FEW_PAIRS = 64, 20_000
-"""Up to so many bots, and pairs in all deals, each chance gets a fit of its own."""
+"""Up to this many bots and pairs of results, each comparison of two bots gets a separate fit."""
 
 
 class Estimate(NamedTuple):
+    """An Estimate is a value with the ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -36,7 +38,7 @@ class Estimate(NamedTuple):
 
 
 class Upset(NamedTuple):
-    """`bot` does clearly better against `opponent` than their ratings say."""
+    """An Upset means that `bot` does clearly better against `opponent` than their ratings say."""
 
     bot: int
     opponent: int
@@ -45,29 +47,31 @@ class Upset(NamedTuple):
 
 
 class Fit:
-    """Strengths of bots numbered from 0. The `anchors` keep the distances of their ratings."""
+    """A Fit holds the most likely strengths of bots that are numbered from 0.
+
+    The `anchors` keep the distances between their given ratings, and so share one slot of the
+    model.
+    """
 
     def __init__(
         self, deals: Sequence[Deals], bots: int, anchors: Mapping[int, float] | None = None
     ) -> None:
         self.deals, self.meetings = deals, Meetings.of(deals, bots)
-        own = self.meetings
-        self.points = own.by_bot(own.points, own.met - own.points)
-        self.met = own.by_bot(own.met, own.met)
+        self.met = self.meetings.by_bot(self.meetings.met, self.meetings.met)
         self.anchors = {bot: elo for bot, elo in (anchors or {}).items() if self.met[bot]}
         slot, offset = np.arange(bots), np.zeros(bots)
         for bot, elo in self.anchors.items():
             slot[bot] = min(self.anchors)
             offset[bot] = (elo - sum(self.anchors.values()) / len(self.anchors)) / ELO
-        self.model = Model(own, slot, offset)
+        self.model = Model(self.meetings, slot, offset)
         self.group = self.model.groups()
         self.strength = self.model.most_likely()
 
     @cached_property
     def sensitivity(self) -> Array:
-        """How far each slot moves for a point more of any slot's."""
+        """Return the matrix of how far each slot's strength moves when any slot gains a point."""
         weights = self.model.weights(self.strength)
-        # Half the bits are twice as fast, and enough unless somebody has very many games.
+        # Single precision is twice as fast, and is enough unless a bot has very many games.
         is_coarse = self.model.size > _LARGE_FIELD and self.model.diagonal(weights).max() < 3000
         return matrices.invert(self.model.information(weights, np.float32 if is_coarse else float))
 
@@ -82,20 +86,21 @@ class Fit:
 
     @cached_property
     def _dispersion(self) -> Array:
-        """By slot, the variance of its points over what independent games would have."""
+        """Return each slot's variance of points, divided by that of independent games."""
         model = self.model
         variance = noise.diagonal(noise.parts(self.deals, model, self.strength), model)
         dispersion: Array = variance / model.diagonal(model.weights(self.strength))
         return dispersion
 
     def mean_of(self, bots: Sequence[int]) -> Array:
-        """By slot, the weights that give the mean of these bots."""
+        """Return the weight of each slot in the mean strength of these bots."""
         return np.bincount(self.model.slot[list(bots)], minlength=self.model.size) / len(bots)
 
     def _profiles(self, bots: Array, rivals: Array, means: Array | None = None) -> Profiles:
-        """Of each bot's lead over its rival or, where that is -1, over a mean within its group.
+        """Return the profiles of each bot's lead over its rival.
 
-        `means` has every group's weights, which can share an array because groups share no slot.
+        A rival of -1 stands for a mean within the bot's group. `means` holds the weights of all
+        those means, which fit in one array because groups share no slot.
         """
         slots, inverse, size = self.model.slot[bots], self.sensitivity, self.model.size
         is_single = rivals >= 0
@@ -107,8 +112,8 @@ class Fit:
         def variances(matrix: Array, pull: Array) -> Array:
             of_mean = np.bincount(group_of, weights * pull)[group_of[slots]] - 2 * pull[slots]
             of_rival = matrix[rivals, rivals] - 2 * matrix[slots, rivals].astype(float)
-            found = matrix[slots, slots] + np.where(is_single, of_rival, of_mean)
-            return np.asarray(np.maximum(found, 1e-18), float)
+            variance = matrix[slots, slots] + np.where(is_single, of_rival, of_mean)
+            return np.asarray(np.maximum(variance, 1e-18), float)
 
         pull = inverse @ weights.astype(inverse.dtype)
         plain = variances(inverse, pull)
@@ -118,7 +123,7 @@ class Fit:
             dispersion = np.maximum(self._dispersion[slots], self._dispersion[rivals])
 
         def moves(which: Array, slot: Array) -> Array:
-            """How far a slot goes along, for each unit that a lead changes."""
+            """Return how far a slot moves for each unit by which a lead changes."""
             back = np.where(is_single[which], inverse[rivals[which], slot], pull[slot])
             moved: Array = (inverse[slots[which], slot] - back) / plain[which]
             return moved
@@ -128,15 +133,16 @@ class Fit:
     def leads_in_groups(
         self, groups: Sequence[Sequence[int]], references: Sequence[Sequence[int]]
     ) -> dict[int, Estimate]:
-        """In Elo, by how much each bot is stronger than the mean of its group's reference."""
+        """Return each bot's lead in Elo over the mean of its group's reference bots."""
         if not groups:
             return {}
         bots, sizes = np.concatenate(groups), list(map(len, groups))
         means = np.zeros(self.model.size)
-        for own in references:
-            np.add.at(means, self.model.slot[list(own)], 1 / len(own))
-        levels = np.repeat([self.strength[list(own)].mean() for own in references], sizes)
-        single = [own[0] if len(set(self.model.slot[list(own)])) == 1 else -1 for own in references]
+        for peers in references:
+            np.add.at(means, self.model.slot[list(peers)], 1 / len(peers))
+        levels = np.repeat([self.strength[list(peers)].mean() for peers in references], sizes)
+        slots = (set(self.model.slot[list(peers)]) for peers in references)
+        single = [peers[0] if len(taken) == 1 else -1 for peers, taken in zip(references, slots)]
         rivals, leads = np.repeat(single, sizes), self.strength[bots] - levels
         is_free = (rivals < 0) | (self.model.slot[bots] != self.model.slot[rivals])
         profiles = self._profiles(bots, rivals, means)
@@ -145,14 +151,15 @@ class Fit:
         return dict(zip(bots.tolist(), map(Estimate._make, rows)))
 
     def variance(self, weights: Array) -> float:
-        """Of the slots' strengths, summed with these weights."""
+        """Return the variance of the sum of the slots' strengths with these weights."""
         return float(weights @ self._covariance @ weights)
 
     def _clarity(self, bot: int, other: int) -> float:
-        """The lead in standard errors, by how much worse the games fit without it.
+        """Return a bot's lead in standard errors, from how much worse the games fit without it.
 
-        What they fit without it does not depend on how these two did against each other. So
-        turning a loss into a win can only raise this, where the noise is blind too.
+        The fit without the lead does not depend on how these two bots did against each other. So
+        turning a loss into a win can only raise the result, provided that the noise does not depend
+        on who won either.
         """
         model = self.model
         level = model.levelling(bot, other).most_likely(self.strength)
@@ -164,38 +171,43 @@ class Fit:
         return copysign(clarity, self.strength[bot] - self.strength[other])
 
     def clarities(self, pairs: Sequence[tuple[int, int]]) -> list[float]:
-        """For pairs within a group, the first's lead in standard errors."""
+        """Return the first bot's lead in standard errors, for pairs within one group."""
         if not pairs:
             return []
         bots, others = np.array(pairs).T
         leads = self.strength[bots] - self.strength[others]
         is_fixed = self.model.slot[bots] == self.model.slot[others]
         if self.model.size <= _FEW_BOTS and sum(c.halves.size for c in self.deals) <= _FEW_PAIRS:
-            found = [0.0 if fixed else self._clarity(*p) for p, fixed in zip(pairs, is_fixed)]
+            errors = [0.0 if fixed else self._clarity(*p) for p, fixed in zip(pairs, is_fixed)]
         else:
-            found = np.sign(leads) * self._profiles(bots, others).errors(-leads * ~is_fixed)
-        clarities: list[float] = np.where(is_fixed, np.sign(leads) * 40, found).tolist()
+            errors = np.sign(leads) * self._profiles(bots, others).errors(-leads * ~is_fixed)
+        clarities: list[float] = np.where(is_fixed, np.sign(leads) * 40, errors).tolist()
         return clarities
 
     def chances_stronger(self, pairs: Sequence[tuple[int, int]]) -> list[float]:
+        """Return, for each pair, the chance that the first bot is the stronger."""
         return list(map(NormalDist().cdf, self.clarities(pairs)))
 
     def upsets(self) -> list[Upset]:
-        """Clearest first. Where the model holds, fewer than 1 run in 100 shows any."""
-        own = self.meetings
-        keys, squares = own.first * own.bots + own.second, np.full(len(own.met), 2.0)
+        """Return the pairs whose results the ratings do not explain, the clearest first.
+
+        If the model holds, fewer than 1 run in 100 has any.
+        """
+        meetings = self.meetings
+        keys = meetings.first * meetings.bots + meetings.second
+        squares = np.full(len(keys), 2.0)
         for chunk in self.deals:
-            at = np.searchsorted(keys, pair_keys(chunk, own.bots))
+            at = np.searchsorted(keys, pair_keys(chunk, meetings.bots))
             np.add.at(squares, at, chunk.surprises(self.strength).ravel() ** 2)
         chances = chance_of(self.model.leads(self.strength))
-        excess = own.points - own.met * chances
+        excess = meetings.points - meetings.met * chances
         clarity = np.abs(excess) / np.sqrt(squares)
         clear = NormalDist().inv_cdf(1 - 0.01 / max(2, 2 * len(keys)))
-        found = np.flatnonzero((clarity > clear) & (np.abs(excess) > 0.02 * own.met))
+        unexplained = np.flatnonzero((clarity > clear) & (np.abs(excess) > 0.02 * meetings.met))
         upsets = []
-        for at in found[np.argsort(-clarity[found], kind="stable")]:
-            one, other = int(own.first[at]), int(own.second[at])
-            share, expected = float(own.points[at] / own.met[at]), float(chances[at])
-            reverse = Upset(other, one, 1 - share, 1 - expected)
-            upsets.append(Upset(one, other, share, expected) if excess[at] > 0 else reverse)
+        for at in unexplained[np.argsort(-clarity[unexplained], kind="stable")]:
+            first, second = int(meetings.first[at]), int(meetings.second[at])
+            share, expected = float(meetings.points[at] / meetings.met[at]), float(chances[at])
+            reverse = Upset(second, first, 1 - share, 1 - expected)
+            upsets.append(Upset(first, second, share, expected) if excess[at] > 0 else reverse)
         return upsets

@@ -1,4 +1,4 @@
-"""What large fields need of linear algebra, for symmetric positive definite matrices."""
+"""This module solves and inverts the large, symmetric, positive definite matrices of a fit."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ _SMALL = 128
 
 
 def conjugate_gradients(times: Callable[[Array], Array], diagonal: Array, goal: Array) -> Array:
-    """The x for which `times(x)` is about `goal`."""
+    """Return the vector x for which `times(x)` is about `goal`."""
     x, rest = np.zeros_like(goal), goal.copy()
     direction = rest / diagonal
     size = start = rest @ direction
@@ -27,7 +27,7 @@ def conjugate_gradients(times: Callable[[Array], Array], diagonal: Array, goal: 
 
 
 def _add_symmetric(total: Array, left: Array, right: Array) -> None:
-    """`total += left @ right`, where that is symmetric and so only half need be worked out."""
+    """Add `left @ right` to `total`. The product is symmetric, so only half of it is computed."""
     half = len(total) // 2
     if half < _SMALL:
         total += left @ right
@@ -39,7 +39,10 @@ def _add_symmetric(total: Array, left: Array, right: Array) -> None:
 
 
 def invert(matrix: Array) -> Array:
-    """In place and by halves. NumPy's own takes three times the work, and only in 64 bits."""
+    """Invert a matrix in place, by halves, and return it.
+
+    `np.linalg.inv` takes three times the work, and computes only in 64 bits.
+    """
     half = len(matrix) // 2
     if half < _SMALL:
         matrix[:] = np.linalg.inv(matrix)

@@ -1,4 +1,4 @@
-"""The Bradley-Terry likelihood on the pairs that have met, and its maximum. All in log odds."""
+"""This module finds the maximum of the Bradley-Terry likelihood. Strengths are in log odds."""
 
 from collections.abc import Sequence
 from math import log
@@ -10,61 +10,65 @@ from arena.rating import matrices
 from arena.rating.deals import Array, Deals, chance_of
 
 ELO = 400 / log(10)
-"""Elo points per unit of log odds."""
+"""One unit of log odds is this many Elo points."""
 PRIOR_PRECISION = (ELO / 1000) ** 2
-"""Before any game, ratings are thought to spread by 1000 points."""
+"""Before any game, ratings are assumed to have a standard deviation of 1000 points."""
 _SOLVED_DIRECTLY = 300
 
 
 class Meetings(NamedTuple):
-    """By pair of bots that have met, in ascending order of `first` and then `second`."""
+    """Meetings holds the results of each pair of bots that has met, sorted by `first`, `second`."""
 
     bots: int
     first: Array
     second: Array
     points: Array
-    """The first's: games finished ahead, with a half for each finished level."""
+    """This counts the games in which the first bot finished ahead, with a half for each tie."""
     met: Array
 
     @classmethod
     def of(cls, deals: Sequence[Deals], bots: int) -> "Meetings":
         parts = [(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))]
         for chunk in deals:
-            one, other = chunk.pairs()
-            points = np.where(one < other, chunk.halves / 2, chunk.games - chunk.halves / 2).ravel()
+            first, second = chunk.pairs()
+            won = chunk.halves / 2
+            points = np.where(first < second, won, chunk.games - won).ravel()
             parts.append(_summed(pair_keys(chunk, bots), points, np.full(len(points), chunk.games)))
             if sum(len(part[0]) for part in parts[1:]) > 2 * len(parts[0][0]) + 100_000:
                 parts = [_summed(*map(np.concatenate, zip(*parts)))]
         keys, points, met = _summed(*map(np.concatenate, zip(*parts)))
-        points = np.clip(points, 0, met)  # with luck taken out, they can stray
+        points = np.clip(points, 0, met)  # Taking out luck can push them out of range.
         return cls(bots, keys // max(bots, 1), keys % max(bots, 1), points, met)
 
     def by_bot(self, of_first: Array, of_second: Array) -> Array:
+        """Return each bot's total of the values given for the first and second bot of pairs."""
         total = np.bincount(self.first, of_first, self.bots)
         return total + np.bincount(self.second, of_second, self.bots)
 
     def of_bot(self, bot: int) -> dict[int, tuple[float, int]]:
-        """By opponent: the share of games finished ahead, and the games."""
-        own = (self.first == bot) | (self.second == bot)
-        is_first, met = self.first[own] == bot, self.met[own]
-        shares = np.where(is_first, self.points[own], met - self.points[own]) / met
-        others = np.where(is_first, self.second[own], self.first[own])
+        """Return, for each opponent of a bot, the bot's share of the points and their games."""
+        has_bot = (self.first == bot) | (self.second == bot)
+        is_first, met = self.first[has_bot] == bot, self.met[has_bot]
+        shares = np.where(is_first, self.points[has_bot], met - self.points[has_bot]) / met
+        others = np.where(is_first, self.second[has_bot], self.first[has_bot])
         return dict(zip(others.tolist(), zip(shares.tolist(), met.astype(int).tolist())))
 
     def among(self, bots: Sequence[int]) -> tuple[Array, Array]:
-        """[bot, opponent], for these in their order: points, and games."""
+        """Return the points and the games among these bots, as matrices by bot and opponent."""
         place = np.full(self.bots, -1)
         place[list(bots)] = np.arange(len(bots))
         kept = (place[self.first] >= 0) & (place[self.second] >= 0)
-        one, other = place[self.first[kept]], place[self.second[kept]]
+        first, second = place[self.first[kept]], place[self.second[kept]]
         points = np.zeros((len(bots), len(bots)))
-        points[one, other], points[other, one] = self.points[kept], (self.met - self.points)[kept]
+        points[first, second] = self.points[kept]
+        points[second, first] = (self.met - self.points)[kept]
         return points, points + points.T
 
 
 def pair_keys(chunk: Deals, bots: int) -> Array:
-    one, other = chunk.pairs()
-    keys: Array = np.minimum(one, other).astype(np.intp) * bots + np.maximum(one, other)
+    """Return a number for each deal and pair that identifies the two bots, in either order."""
+    first, second = chunk.pairs()
+    keys: Array = np.minimum(first, second).astype(np.intp) * bots + np.maximum(first, second)
     return keys.ravel()
 
 
@@ -74,7 +78,9 @@ def _summed(keys: Array, points: Array, met: Array) -> tuple[Array, Array, Array
 
 
 class Model:
-    """A bot's strength is its `offset` plus the unknown in its `slot`. Bots that share a slot keep
+    """A Model is the likelihood of the meetings, as a function of the bots' strengths.
+
+    A bot's strength is its `offset` plus the unknown in its `slot`. Bots that share a slot keep
     their distance, as anchors do.
     """
 
@@ -86,18 +92,18 @@ class Model:
         self.size = len(self.prior)
 
     def levelling(self, bot: int, other: int) -> "Model":
-        """The same, but with these two equally strong."""
+        """Return a model in which these two bots are equally strong."""
         moved = self.slot == self.slot[other]
         offset = self.offset + moved * (self.offset[bot] - self.offset[other])
         return Model(self.meetings, np.where(moved, self.slot[bot], self.slot), offset)
 
     def groups(self) -> Array:
-        """For each bot, the lowest-numbered bot that games or a slot connect it to."""
+        """Return, for each bot, the lowest-numbered bot that games or a slot connect it to."""
         label = np.full(self.size, len(self.slot))
         np.minimum.at(label, self.slot, np.arange(len(self.slot)))
         while (label[self.first] != label[self.second]).any():
-            one, other = label[self.first], label[self.second]
-            np.minimum.at(label, self.slot[np.maximum(one, other)], np.minimum(one, other))
+            first, second = label[self.first], label[self.second]
+            np.minimum.at(label, self.slot[np.maximum(first, second)], np.minimum(first, second))
             while ((leaders := label[self.slot[label]]) != label).any():
                 label = leaders
         groups: Array = label[self.slot]
@@ -108,19 +114,19 @@ class Model:
         return leads
 
     def weights(self, strength: Array) -> Array:
-        """By pair, the variance of its points, were all games independent."""
+        """Return the variance that each pair's points would have if all games were independent."""
         chances = chance_of(self.leads(strength))
         weights: Array = self.meetings.met * chances * (1 - chances) * (self.first != self.second)
         return weights
 
     def misfit(self, strength: Array) -> float:
-        """Minus twice the log of the likelihood and the prior."""
-        leads, own = self.leads(strength), self.meetings
-        loss = own.met @ np.logaddexp(0, leads) - own.points @ leads
+        """Return minus twice the logarithm of the likelihood times the prior."""
+        leads, meetings = self.leads(strength), self.meetings
+        loss = meetings.met @ np.logaddexp(0, leads) - meetings.points @ leads
         return float(2 * loss + PRIOR_PRECISION * strength @ strength)
 
     def diagonal(self, weights: Array) -> Array:
-        """Of the information."""
+        """Return the diagonal of the information matrix."""
         ends = np.bincount(self.first, weights, self.size) + self.prior
         diagonal: Array = ends + np.bincount(self.second, weights, self.size)
         return diagonal
@@ -140,25 +146,23 @@ class Model:
 
         def times(x: Array) -> Array:
             flow = weights * (x[self.first] - x[self.second])
-            net = np.bincount(self.first, flow, self.size) - np.bincount(
-                self.second, flow, self.size
-            )
-            product: Array = net + self.prior * x
+            outflow = np.bincount(self.first, flow, self.size)
+            product: Array = outflow - np.bincount(self.second, flow, self.size) + self.prior * x
             return product
 
         return matrices.conjugate_gradients(times, self.diagonal(weights), slope)
 
     def most_likely(self, near: Array | None = None) -> Array:
-        """Each bot's strength, by Newton's method."""
-        own, strength = self.meetings, self.offset.astype(float)
+        """Return the most likely strength of each bot, by Newton's method from the guess `near`."""
+        pairs, strength = self.meetings, self.offset.astype(float)
         if near is not None:
-            strength += (np.bincount(self.slot, near - strength) / np.bincount(self.slot))[
-                self.slot
-            ]
+            shifts = np.bincount(self.slot, near - strength) / np.bincount(self.slot)
+            strength += shifts[self.slot]
         misfit = self.misfit(strength)
         for _ in range(200):
-            excess = own.points - own.met * chance_of(self.leads(strength))
-            slope = np.bincount(self.slot, own.by_bot(excess, -excess) - PRIOR_PRECISION * strength)
+            excess = pairs.points - pairs.met * chance_of(self.leads(strength))
+            by_bot = pairs.by_bot(excess, -excess) - PRIOR_PRECISION * strength
+            slope = np.bincount(self.slot, by_bot)
             step = self._solve(self.weights(strength), slope)[self.slot]
             while (after := self.misfit(strength + step)) > misfit * (1 + 1e-12):
                 step /= 2

@@ -1,7 +1,8 @@
-"""How badly the games fit as a lead moves away from its estimate.
+"""This module measures how much worse the games fit as a lead moves away from its estimate.
 
-After a sweep the fit worsens steeply on one side and hardly on the other, so a parabola will not
-do. The games of the lead's own bots are followed exactly, and the rest as a parabola.
+When a bot has won every game, the fit worsens steeply on one side and hardly on the other, so a
+parabola will not do. The games of the two bots are therefore computed exactly, and only the other
+games as a parabola.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from arena.rating.model import Model
 
 
 def _pairs_of(model: Model, slots: Array) -> tuple[Array, Array]:
-    """For each pair that one of these slots is in: which of them, and the pair."""
+    """List each pair that one of these slots is in, as the index in `slots` and the pair."""
     ends = np.concatenate([model.first, model.second])
     order, counts = ends.argsort(), np.bincount(ends, minlength=model.size)
     which = np.repeat(np.arange(len(slots)), counts[slots])
@@ -22,8 +23,11 @@ def _pairs_of(model: Model, slots: Array) -> tuple[Array, Array]:
 
 
 class Profiles:
-    """Of several leads at once. For each: its slot, its rival's (the same, if it is over a mean),
-    its `variance` if games were independent, and the `dispersion` that makes up for that.
+    """Profiles holds the likelihood of several leads, each as a function of a change to it.
+
+    Each lead has a slot and a rival's slot, which is the same slot for a lead over a mean.
+    `variance` is the lead's variance if games were independent, and `dispersion` is the factor that
+    corrects it.
     """
 
     def __init__(
@@ -47,14 +51,14 @@ class Profiles:
         self._rates = moves(which, model.first[pairs]) - moves(which, model.second[pairs])
         self._leads, self._met = model.leads(strength)[pairs], model.meetings.met[pairs]
         self._chances, self._loss = chance_of(self._leads), np.logaddexp(0, self._leads)
-        own = self._sum(self._chances * (1 - self._chances) * self._rates**2)
-        self._rest = np.maximum(1 / variance - own, 1e-9 / variance)
+        exact_curvature = self._sum(self._chances * (1 - self._chances) * self._rates**2)
+        self._rest = np.maximum(1 / variance - exact_curvature, 1e-9 / variance)
 
     def _sum(self, by_game: Array) -> Array:
         return np.bincount(self._which, self._met * by_game, len(self._variance))
 
     def _misfit(self, change: Array) -> tuple[Array, Array]:
-        """Its growth, and that one's slope."""
+        """Return how much the misfit grows when each lead changes, and the slope of that growth."""
         shift = self._rates * change[self._which]
         loss = np.logaddexp(0, self._leads + shift) - self._loss - self._chances * shift
         slope = (chance_of(self._leads + shift) - self._chances) * self._rates
@@ -62,15 +66,16 @@ class Profiles:
         return np.maximum(misfit, 1e-300), 2 * (self._sum(slope) + self._rest * change)
 
     def errors(self, change: Array) -> Array:
-        """How many standard errors each change amounts to."""
+        """Return how many standard errors each lead's change amounts to."""
         errors: Array = np.sqrt(self._misfit(change)[0] / self._dispersion)
         return errors
 
     def reach(self, errors: float) -> Array:
-        """The changes that amount to so many standard errors, with that number's sign."""
+        """Return the change to each lead that amounts to this signed number of standard errors."""
         goal = errors**2 * self._dispersion
         change: Array = errors * np.sqrt(self._variance * self._dispersion)
-        for _ in range(50):  # Newton's method on the logarithms, in which a parabola is a line
+        # This is Newton's method on the logarithms, in which a parabola is a line.
+        for _ in range(50):
             misfit, slope = self._misfit(change)
             power = np.clip(slope * change / misfit, 1, None)
             step = np.where(self._variance > 1e-12, np.log(goal / misfit) / power, 0)

@@ -1,4 +1,4 @@
-"""Where 1500 lies: on the mean of the well-measured, unless anchors say otherwise."""
+"""This module places the rating scale. The well-measured bots average 1500, or anchors fix it."""
 
 import copy
 from collections import defaultdict
@@ -14,7 +14,10 @@ FEWEST_GAMES, ENOUGH_GAMES = 5, 10
 
 
 def default_min_games(games: Array) -> int:
-    """Half as many as those have who play most of the games, within the two bounds."""
+    """Return how many games a bot needs for a rating that is not provisional.
+
+    That is half the games of a typical bot, held between FEWEST_GAMES and ENOUGH_GAMES.
+    """
     ordered = np.sort(games)
     typical = ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)] if len(games) else 0
     return int(min(ENOUGH_GAMES, max(FEWEST_GAMES, typical // 2)))
@@ -35,9 +38,9 @@ def _mostly_fault(deals: Sequence[Deals], bots: int) -> Array:
             games += chunk.games * np.bincount(members, minlength=bots)
             if chunk.faults is not None:
                 faults += np.bincount(members, chunk.faults[counts].ravel(), bots)
-        if not (found := faults > games / 2).any():
+        if not (newly_faulty := faults > games / 2).any():
             break
-        faulty |= found
+        faulty |= newly_faulty
     return faulty
 
 
@@ -54,21 +57,21 @@ def _wins_and_loses(fit: Fit, among: Array) -> Array:
 
 
 class Reference(NamedTuple):
-    """The bots whose mean has this rating."""
+    """A Reference is the bots whose mean rating is fixed at `elo`."""
 
     bots: Sequence[int]
     elo: float
 
 
 class Scale:
-    """The ratings of the bots that have `games`."""
+    """A Scale turns the strengths of a fit into ratings, for the bots that have `games`."""
 
     def __init__(self, fit: Fit, games: Array, min_games: int | None = None) -> None:
         self.fit, self.games = fit, games
         self.min_games = default_min_games(games) if min_games is None else min_games
         self.provisional = (games > 0) & (games < self.min_games)
         self.faulty = _mostly_fault(fit.deals, len(games))
-        """For each bot, whether it faults in most of its games."""
+        """This says for each bot whether it faults in most of its games."""
         self.well_measured = _wins_and_loses(fit, among=~self.faulty) & ~self.provisional
 
     def with_fit(self, fit: Fit) -> "Scale":
@@ -108,9 +111,10 @@ class Scale:
         return ratings
 
     def widest_reach(self, among: Array) -> float:
-        """Return how far the well-measured bots' intervals go, were only those `among` rated.
+        """Return the farthest that an interval would reach if only the bots `among` were rated.
 
-        `among` is a mask over the bots. With no bot in it, the answer is 0.
+        `among` is a mask over the bots. Only those that make up the mean are looked at. With no bot
+        in the mask, the answer is 0.
         """
         groups = self.by_group(np.flatnonzero(among).tolist())
         ratings = self._ratings(groups)

@@ -1,10 +1,10 @@
-"""Deciding between two bots with an interval that is valid whenever one stops.
+"""This module decides between two bots, with an interval that is valid whenever play stops.
 
-A share is ruled out only if two tests agree. One is the asymptotic confidence sequence of
-Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, which goes by the variance seen so far. That is
-blind to a rare disaster that has not happened yet. So the other bets against the share, in the
-manner of Waudby-Smith and Ramdas, and must multiply its stake twentyfold, though any deal could be
-lost outright.
+A share of the points is ruled out only if two tests agree. The first is the asymptotic confidence
+sequence of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas, which uses the variance seen so far. It
+cannot allow for a rare disaster that has not happened yet. So the second test bets against the
+share, in the manner of Waudby-Smith and Ramdas, and must multiply its stake twentyfold, although
+any deal could be lost outright.
 """
 
 from collections import defaultdict
@@ -19,36 +19,39 @@ Verdict = Literal["better", "worse", "same", "undecided"]
 
 ERROR = 0.05
 FIRST_LOOK = 16
-"""Deals before any verdict."""
+"""This many deals are played before the first verdict."""
 _NOMINAL_ERROR = 0.025
-"""Of the asymptotic test. With skewed results it errs more often than it promises."""
+"""The asymptotic test is run at this error rate, since skewed results make it err more often."""
 _TIGHTEST_AT = 300
 _MIXING = (-2 * log(_NOMINAL_ERROR) + log(1 - 2 * log(_NOMINAL_ERROR))) / _TIGHTEST_AT
 _PRIOR_SQUARES = 0.1
 _UNSEEN_SQUARES = 0.9
-"""For a fixed count. It allows for as many unseen lost deals as the bets do."""
+"""This is added to the squares of a test of fixed length, to allow for unseen lost deals."""
 _STAKES = 0.99 / 2.0 ** np.arange(10)
-"""What each bettor would lose of their wealth on a deal that is lost outright."""
+"""Each bettor would lose this share of their wealth on a deal that is lost outright."""
 _WEALTH = np.array([0.5, *[0.5 / 9] * 9])
 _STEPS = 256
-"""Shares are kept on a grid, split between two points. That can only lower the bettors' gains."""
+"""A share is split between two neighbours on a grid of this many steps.
+
+The split can only lower the bettors' gains.
+"""
 
 
 def elo_of(share: float) -> float:
-    """The lead that gives this share of the points, held within 1200 either way."""
+    """Return the lead in Elo that gives this share of the points, held within ±1200."""
     share = min(max(share, 1 / 1001), 1000 / 1001)
     return 400 * log10(share / (1 - share))
 
 
-class Sequence:
-    """A bot's share of the points in each deal, in the order of the schedule.
+class ShareSequence:
+    """A ShareSequence tests a bot's share of the points, deal by deal in the schedule's order.
 
-    If `length` deals were decided on beforehand, the interval after those is an ordinary one.
+    If a `length` was fixed beforehand, the interval after that many deals is an ordinary one.
     """
 
     def __init__(self, length: int | None = None) -> None:
         self.deals, self.length = 0, length
-        self.mean = self._squares = 0.0
+        self.mean = self._squares = self._reach = 0.0
         self._grid: defaultdict[int, float] = defaultdict(float)
 
     def add(self, share: float) -> None:
@@ -59,8 +62,10 @@ class Sequence:
         below = floor(share * _STEPS)
         self._grid[below] += below + 1 - share * _STEPS
         self._grid[below + 1] += share * _STEPS - below
+        self._reach = self._half_width()
 
-    def _reach(self) -> float:
+    def _half_width(self) -> float:
+        """Return how far the asymptotic interval reaches on each side of the mean."""
         n = self.deals
         if n == self.length:
             return Z95 * sqrt(self._squares + _UNSEEN_SQUARES) / n
@@ -69,8 +74,8 @@ class Sequence:
         return sqrt((self._squares + _PRIOR_SQUARES) / n) * width
 
     def _is_beyond(self, share: float, side: int) -> bool:
-        """Whether the true share is known to be above (1) or below (-1) this one."""
-        if not self.deals or side * (self.mean - share) <= self._reach():
+        """Return whether the true share is known to be above (`side` 1) or below (-1) this one."""
+        if not self.deals or side * (self.mean - share) <= self._reach:
             return False
         if self.deals == self.length:
             return True
@@ -87,14 +92,14 @@ class Sequence:
         return within
 
     def interval(self) -> tuple[float, float, float]:
-        """The lead in Elo, with its low and high bound."""
+        """Return the lead in Elo, with the low and the high end of its interval."""
         if not self.deals:
             return 0.0, elo_of(0), elo_of(1)
         return elo_of(self.mean), elo_of(self._bound(1)), elo_of(self._bound(-1))
 
     def verdict(self, margin: float) -> Verdict:
         most = 1 / (1 + 10 ** (-margin / 400))
-        sides = (1, -1) if self.mean < 0.5 else (-1, 1)  # the nearer first, which fails sooner
+        sides = (1, -1) if self.mean < 0.5 else (-1, 1)  # The nearer side fails sooner.
         if all(self._is_beyond(1 - most if side > 0 else most, side) for side in sides):
             return "same"
         if self._is_beyond(0.5, 1):

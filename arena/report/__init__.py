@@ -1,1 +1,1 @@
-"""The pages, which the one-file report and `arena serve` share; and games as drawings."""
+"""This package draws games, and holds the pages that report.html and `arena serve` share."""

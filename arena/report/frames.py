@@ -1,4 +1,4 @@
-"""A stored game as a sequence of drawings, for the terminal and the report alike."""
+"""This module turns a stored game into drawings, for both the terminal and the report."""
 
 import re
 from collections import deque
@@ -16,16 +16,16 @@ from arena.text import printable
 
 
 class Frame(NamedTuple):
-    """The game after `step` steps. The state is valid only until the next frame."""
+    """A Frame is a game after `step` steps. Its state is valid only until the next frame."""
 
     step: int
     state: State
     seat: int | None
     caption: str
     faults: list[SeatFault]
-    """Those of the move that is now due."""
+    """These are the faults of the move that is due next."""
     by_stand_in: bool
-    """Whether the step was of a seat whose bot had failed."""
+    """This says whether a stand-in made the step, for a bot that had failed."""
     scene: Callable[[], Scene]
 
 
@@ -34,7 +34,7 @@ def opening(game: Game, state: State, viewer: int | None) -> Scene:
 
 
 def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
-    """From step `first` on. Getting there costs far less than frames do."""
+    """Yield a game's frames from step `first` on, without drawing the earlier steps."""
     state = stored.start()
     steps = stored.steps(state)
     deque(islice(steps, max(0, first - 1)), maxlen=0)
@@ -69,7 +69,7 @@ def _piece(piece: Piece) -> str:
 
 
 def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
-    """Rows as lines of text."""
+    """Return the rows of a drawing as lines of text."""
     labels = [
         printable(row.label if row.seat is None else f"s{row.seat} {names[row.seat]}: {row.label}")
         for row in rows
@@ -86,12 +86,13 @@ def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
 
 
 def position(stored: StoredGame, step: int, seat: int) -> str:
-    """As the seat saw it after so many steps."""
+    """Return the position after `step` steps as text, as the seat saw it."""
     state = next(frames(stored, step)).state
     return drawn(stored.game.draw(state, seat), stored.players)
 
 
 def told(seat: int | None, caption: str, names: Sequence[str], by_stand_in: bool = False) -> str:
+    """Return a step's caption, with its player in front and with names in place of seats."""
     named = dict(enumerate(names))
     caption = re.sub(r"\b[Ss]eat (\d+)\b", lambda at: named.get(int(at[1]), at[0]), caption)
     who = "" if seat is None else f"{'A stand-in for ' * by_stand_in}{names[seat]} "

@@ -1,12 +1,12 @@
-"""Where the pages lead. Within one file, that is to a fragment."""
+"""This module makes the links between pages. Within one file, they lead to URL fragments."""
 
 from collections.abc import Container
 
-from arena.report.digest import Bot
+from arena.report.summary import ListedBot
 
 
 class Links:
-    """For one file, which has these games and these bots' pages. A link to another is empty."""
+    """Links makes the links of one file. A link to a game or bot that the file lacks is empty."""
 
     is_served = False
     home = "#"
@@ -17,10 +17,10 @@ class Links:
     def projector(self, section: int) -> str:
         return f"#projector={section}"
 
-    def bot(self, bot: Bot) -> str:
+    def bot(self, bot: ListedBot) -> str:
         return f"#bot={bot.key}" if bot.key in self._bots else ""
 
-    def pairing(self, bot: Bot, other: Bot, show: str = "") -> str:
+    def pairing(self, bot: ListedBot, other: ListedBot, show: str = "") -> str:
         return f"#pair={bot.key}-{other.key}" + f"&show={show}" * bool(show)
 
     def game(self, id: str, step: int | None = None) -> str:

@@ -1,4 +1,4 @@
-"""What all pages share, in a file or served: templates, style and viewer."""
+"""This module holds the templates, the style and the viewer that all pages share."""
 
 import base64
 import contextlib
@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
 from arena.games.interface import AIMS
-from arena.report.reel import script_json
+from arena.report.replays import script_json
 from arena.standings import grids
 from arena.system import private_files
 from arena.text import count, printable, printable_lines
@@ -24,13 +24,13 @@ _JOINTS = re.compile(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
 def _name(text: str) -> Markup:
-    """Its direction stays its own, and a long one can wrap where its words meet."""
+    """Return a name as HTML that keeps its writing direction and can wrap between its words."""
     parts = _JOINTS.split(printable(text)) if len(text) > 20 else [printable(text)]
     return Markup("<bdi>%s</bdi>") % Markup("<wbr>").join(parts)
 
 
 def _prose(text: str) -> Markup:
-    """A sentence that may have names in it."""
+    """Return a sentence as HTML in which right-to-left names do not disturb the other words."""
     return Markup(_LEFTWARD_RUN.sub(r"<bdi>\g<0></bdi>", escape(printable(text))))
 
 
@@ -47,7 +47,7 @@ def script() -> str:
 
 @cache
 def templates(*more: Path) -> jinja2.Environment:
-    own = jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([_FILES, *more]),
         autoescape=True,
         auto_reload=False,
@@ -56,12 +56,19 @@ def templates(*more: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable_lines(value) if type(value) is str else value,
     )
-    own.filters |= {"chance": grids.chance, "duration": grids.duration, "many": count}
-    own.filters |= {"first_places": grids.first_places, "without_luck": grids.without_luck}
-    own.filters |= {"name": _name, "prose": _prose, "data": lambda data: Markup(script_json(data))}
-    own.filters["aim"] = AIMS.__getitem__
-    own.filters["zip_seats"] = lambda values: [(value, seat) for seat, value in enumerate(values)]
-    return own
+    environment.filters |= {
+        "aim": AIMS.__getitem__,
+        "chance": grids.chance,
+        "data": lambda data: Markup(script_json(data)),
+        "duration": grids.duration,
+        "first_places": grids.first_places,
+        "many": count,
+        "name": _name,
+        "prose": _prose,
+        "without_luck": grids.without_luck,
+        "zip_seats": lambda values: [(value, seat) for seat, value in enumerate(values)],
+    }
+    return environment
 
 
 def one_file(template: str, **values: object) -> bytes:

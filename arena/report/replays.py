@@ -1,4 +1,4 @@
-"""Games as the viewer takes them. It is given every drawing, and knows no rules."""
+"""This module packs games for the browser's viewer, which knows no rules and gets every drawing."""
 
 import json
 from collections.abc import Hashable, Iterable, Sequence
@@ -13,17 +13,17 @@ from arena.store.games import StoredGame
 from arena.text import printable
 
 MOST_FRAMES = 1500
-"""That are drawn of one game at a time."""
+"""At most this many frames of one game are drawn at a time."""
 ENDS_TURN, BY_STAND_IN = 1, 2
 
 
 def script_json(data: object) -> str:
-    """JSON that cannot end the script element it stands in."""
+    """Return JSON that cannot end the script element that holds it."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 class Swing(NamedTuple):
-    """The best chance that any of a game's losers had."""
+    """A Swing is the best chance that any of a game's losers had, with its seat and step."""
 
     chance: float
     seat: int
@@ -34,13 +34,16 @@ def swing(
     stored: StoredGame, by_step: Iterable[Sequence[float] | None], first: int = 0
 ) -> Swing | None:
     losers = [seat for seat, place in enumerate(stored.ranks) if place > 1]
-    known = ((step, own) for step, own in enumerate(by_step, first) if own)
-    found = (Swing(own[seat], seat, step) for step, own in known for seat in losers)
-    return None if stored.record.faults else max(found, default=None)
+    estimated = ((step, by_seat) for step, by_seat in enumerate(by_step, first) if by_seat)
+    swings = (Swing(by_seat[seat], seat, step) for step, by_seat in estimated for seat in losers)
+    return None if stored.record.faults else max(swings, default=None)
 
 
-class Reel:
-    """Words, pieces and rows are listed once for all its games, which refer to them by number."""
+class Replays:
+    """Replays holds games for the viewer.
+
+    Each caption, piece and row is listed once, and the frames refer to it by its number.
+    """
 
     def __init__(self) -> None:
         self._parts: list[object] = []
@@ -48,7 +51,7 @@ class Reel:
         self.games: dict[str, dict[str, Any]] = {}
         self.swings: dict[str, Swing | None] = {}
         self.size = self.frames = 0
-        """In bytes, and in all."""
+        """`size` counts the bytes of JSON so far, and `frames` the frames of all games."""
 
     def _part(self, part: Hashable) -> int:
         if part not in self._numbers:
@@ -60,29 +63,32 @@ class Reel:
     def _row(self, row: Row, marked: tuple[int, ...]) -> int:
         key = row, marked
         if key not in self._numbers:
-            pieces = tuple(self._part((*own, at in marked)) for at, own in enumerate(row.pieces))
+            flagged = ((*piece, at in marked) for at, piece in enumerate(row.pieces))
+            pieces = tuple(map(self._part, flagged))
             self._numbers[key] = self._part((row.label, row.seat, pieces))
         return self._numbers[key]
 
     def frame(self, seat: int | None, caption: str, scene: Scene, by_stand_in: bool) -> list[Any]:
-        """The seat, the caption, the event, flags, and the rows."""
+        """Return a frame as the viewer reads it: the seat, caption, event, flags and rows."""
         rows = [
-            self._row(row, tuple(piece for own, piece in scene.marked if own == at))
+            self._row(row, tuple(piece for marked_row, piece in scene.marked if marked_row == at))
             for at, row in enumerate(scene.rows)
         ]
         flags = ENDS_TURN * scene.ends_turn + BY_STAND_IN * by_stand_in
         return [seat, self._part(printable(caption)), self._part(scene.event), flags, rows]
 
     def add(self, stored: StoredGame, around: int | None = None, most: int = MOST_FRAMES) -> None:
-        """A longer game than `most` frames is cut: `around` a step, or else its first fault."""
+        """Add a game. If it has more than `most` frames, keep only that many.
+
+        They are centred on the step `around`, or else on the first fault, or else begin at the
+        start.
+        """
         faults, last = stored.record.faults, sum(1 for _ in stored.steps(stored.start()))
         centre = around if around is not None else faults[0].step if faults else 0
         first = max(0, min(centre - most // 2, last + 1 - most))
         steps = range(first, min(first + most, last + 1))
-        sound = range(
-            first, max(first, min(steps.stop, faults[0].step + 1 if faults else last + 1))
-        )
-        by_step = list(chances(stored, sound))
+        end_of_own_play = min(steps.stop, faults[0].step + 1) if faults else steps.stop
+        by_step = list(chances(stored, range(first, max(first, end_of_own_play))))
         game = {
             "id": stored.permanent_id,
             "plain": stored.id,
@@ -94,11 +100,11 @@ class Reel:
             "steps": last,
             "first": first,
             "frames": [
-                self.frame(own.seat, own.caption, own.scene(), own.by_stand_in)
-                for own in islice(frames.frames(stored, first), len(steps))
+                self.frame(frame.seat, frame.caption, frame.scene(), frame.by_stand_in)
+                for frame in islice(frames.frames(stored, first), len(steps))
             ],
             "aim": AIMS[goal_of(stored)],
-            "chances": [own and [round(1000 * chance) for chance in own] for own in by_step],
+            "chances": [seats and [round(1000 * chance) for chance in seats] for seats in by_step],
             "mistakes": {
                 step + 1: (
                     price.kind,

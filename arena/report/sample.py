@@ -1,8 +1,8 @@
-"""The bounded part of a run that the pages look at move by move."""
+"""This module analyses a bounded sample of each bot's games, move by move."""
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,15 +15,15 @@ from arena.store.tournaments import StoredTournament
 
 GAMES_FOR_A_BOT = 60
 MOVES_IN_ALL = 24_000
-"""Of a tournament's games, for a file that has all its bots. Longer games mean fewer."""
+"""A report analyses about this many moves of a tournament, for all its bots together."""
 MOVES_FOR_A_BOT = 24_000
-"""Where one bot is looked at."""
+"""About this many moves are analysed when only one bot is looked at."""
 
 Seated = tuple[StoredGame, int]
 
 
 class Study(NamedTuple):
-    """How a bot plays."""
+    """A Study says how a bot plays: the game's figures, an analysis and the worst moves."""
 
     games: int
     figures: dict[str, float]
@@ -32,7 +32,7 @@ class Study(NamedTuple):
 
 
 def spread_games(section: StoredTournament) -> list[StoredGame]:
-    """The first deals of tables from all over the schedule, about equally many for each bot."""
+    """Return the first deals of tables from all over the schedule, about as many for each bot."""
     tournament = section.tournament
     tables = list(islice(section.tables(), 0, None, 1 + tournament.tables // 5000))
     random.Random(0).shuffle(tables)
@@ -49,64 +49,58 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
                 return games
             first = deals[table.id] * tournament.players
             numbers = range(first, min(first + tournament.players, tournament.games))
-            found = list(section.games_at(table, numbers))
+            deal = list(section.games_at(table, numbers))
             deals[table.id] += 1
             taken.update(table.members)
-            moves += sum(len(game.record.choices) for game in found)
-            games += found
+            moves += sum(len(game.record.choices) for game in deal)
+            games += deal
     return games
 
 
 def _figures(games: Iterable[Seated]) -> dict[str, float]:
-    """The rate of each of the game's own figures. Games with faults are left out."""
+    """Return the rate of each figure that the game defines, over the games without a fault."""
     counts: dict[str, list[int]] = {}
-    for stored, own in games:
+    for stored, studied_seat in games:
         history = () if stored.record.faults else islice(stored.history(), MOVES_IN_ALL)
         for seat, figure, happened in stored.game.figures(history):
-            if seat == own:
+            if seat == studied_seat:
                 counts.setdefault(figure, [0, 0])[happened] += 1
     return {figure: yes / (no + yes) for figure, (no, yes) in counts.items()}
 
 
-class Studies:
-    """With `shares_games`, a game is priced once for all its seats."""
-
-    def __init__(self, shares_games: bool) -> None:
-        self._priced: dict[str, list[Decision]] | None = {} if shares_games else None
-
-    def _decisions(self, game: StoredGame, seats: Sequence[int]) -> Iterator[Decision]:
-        if self._priced is None:
-            return decisions(game, seats, range(2 * MOVES_FOR_A_BOT))
-        if game.id not in self._priced:
-            self._priced[game.id] = list(decisions(game, None, range(2 * MOVES_IN_ALL)))
-        return (one for one in self._priced[game.id] if one.state.seat in seats)
-
-    def of(self, games: Sequence[Seated]) -> Study:
-        analysis = None
-        if games and judge_of(games[0][0]):
-            analysis = analyse("", games, priced=self._decisions)
-        by_id = {game.id: game for game, _ in games}
-        worst = [(one, by_id[one.game]) for one in analysis.worst[:3]] if analysis else []
-        return Study(len(games), _figures(games), analysis, worst)
+def _study(
+    games: Sequence[Seated], priced: Callable[[StoredGame, Sequence[int]], Iterator[Decision]]
+) -> Study:
+    analysis = analyse("", games, priced=priced) if games and judge_of(games[0][0]) else None
+    by_id = {game.id: game for game, _ in games}
+    worst = [(blunder, by_id[blunder.game]) for blunder in analysis.worst[:3]] if analysis else []
+    return Study(len(games), _figures(games), analysis, worst)
 
 
 def study_all(section: StoredTournament) -> dict[str, Study]:
+    """Return a study of each bot, by its name. Each game is priced once for all its seats."""
+    by_game: dict[str, list[Decision]] = {}
+
+    def priced(game: StoredGame, seats: Sequence[int]) -> Iterator[Decision]:
+        if game.id not in by_game:
+            by_game[game.id] = list(decisions(game, None, range(2 * MOVES_IN_ALL)))
+        return (decision for decision in by_game[game.id] if decision.state.seat in seats)
+
     seated: dict[str, list[Seated]] = {}
     for game in spread_games(section):
         for seat, name in enumerate(game.players):
             seated.setdefault(name, []).append((game, seat))
-    studies = Studies(shares_games=True)
-    return {name: studies.of(games) for name, games in seated.items()}
+    return {name: _study(games, priced) for name, games in seated.items()}
 
 
 def study_one(section: StoredTournament, entry: int) -> Study | None:
-    """None if the game is not installed, or not with these rules."""
+    """Return a study of one bot, or None if the game is not installed with the same rules."""
     games, moves = [], 0
     for game, seat in Subject(section, entry).games(GAMES_FOR_A_BOT):
         if moves < MOVES_FOR_A_BOT:
             games.append((game, seat))
             moves += len(game.record.choices)
     try:
-        return Studies(shares_games=False).of(games)
+        return _study(games, lambda game, seats: decisions(game, seats, range(2 * MOVES_FOR_A_BOT)))
     except InputError:
         return None

@@ -1,4 +1,4 @@
-"""What the pages know of a run. Making it reads every game's result, and no page has to."""
+"""This module summarises a run for its pages, so that no page has to read every game's result."""
 
 from base64 import b32encode
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ import yaml
 from arena.errors import InputError
 from arena.plugins.installed import find_game
 from arena.standings import grids, history
-from arena.standings.lines import Line, TournamentStandings
+from arena.standings.lines import Standing, TournamentStandings
 from arena.standings.pairings import Games
 from arena.standings.tally import Tallies, Tally
 from arena.store.games import StoredGame
@@ -27,7 +27,7 @@ HEAT_MAP_BOTS = 60
 
 
 class Axis(NamedTuple):
-    """The scale on which intervals are drawn."""
+    """An Axis is the range of ratings on which intervals are drawn."""
 
     low: float
     high: float
@@ -47,13 +47,15 @@ class Axis(NamedTuple):
         return range(ceil(self.low / step) * step, floor(self.high) + 1, step)
 
 
-class Bot(NamedTuple):
+class ListedBot(NamedTuple):
+    """A ListedBot is a bot as the pages show it, with its entry and its line of the standings."""
+
     key: str
-    """For addresses. It stays the same while the bot's name does."""
+    """The key identifies the bot in URLs. It depends on the bot's and the tournament's names."""
     number: int
-    """Among the tournament's entries."""
+    """This is the bot's index among the tournament's entries."""
     entry: Entry
-    line: Line
+    line: Standing
     place: str
 
     @property
@@ -61,15 +63,19 @@ class Bot(NamedTuple):
         return self.entry.name
 
 
-class Opponent(NamedTuple):
-    bot: Bot
+class OpponentResult(NamedTuple):
+    """An OpponentResult is a bot's share of the points in its games against one opponent."""
+
+    bot: ListedBot
     share: float
     games: int
 
 
 class Highlight(NamedTuple):
+    """A Highlight is a game that a bot's page recommends, such as its best win."""
+
     title: str
-    opponent: Bot
+    opponent: ListedBot
     game: StoredGame
 
 
@@ -79,7 +85,7 @@ def _key(tournament: str, name: str) -> str:
 
 
 class Section:
-    """One tournament, as it may be shown."""
+    """A Section holds what the pages show of one tournament."""
 
     def __init__(self, stored: StoredTournament, tally: Tally, table: TournamentStandings) -> None:
         self.stored, self.table, self.is_finished = stored, table, not tally.unfinished()
@@ -87,7 +93,7 @@ class Section:
         self.pairings, self._meetings = tally.pairings(), tally.fit.meetings
         entries = {entry.name: (at, entry) for at, entry in enumerate(stored.tournament.entries)}
         self.bots = [
-            Bot(_key(table.name, line.bot), *entries[line.bot], line, grids.place(line))
+            ListedBot(_key(table.name, line.bot), *entries[line.bot], line, grids.place(line))
             for line in table.standings
         ]
         self.named = {bot.name: bot for bot in self.bots}
@@ -99,8 +105,8 @@ class Section:
         self.causes: dict[str, list[Cause]] = {}
         for cause in stored.causes():
             self.causes.setdefault(cause.bot, []).append(cause)
-        self.versions: dict[int | None, list[history.Appearance]] = {}
-        """By entrant."""
+        self.versions: dict[int | None, list[history.RatedVersion]] = {}
+        """This lists the rated versions of each entrant, by the entrant's number."""
 
     @cached_property
     def can_replay(self) -> bool:
@@ -113,30 +119,31 @@ class Section:
             return False
         return True
 
-    def opponents(self, bot: Bot) -> list[Opponent]:
-        """The strongest first."""
+    def opponents(self, bot: ListedBot) -> list[OpponentResult]:
+        """Return a bot's results against each opponent, in the order of the standings."""
         met = self._meetings.of_bot(bot.number)
-        return [Opponent(other, *met[other.number]) for other in self.rated if other.number in met]
+        rivals = (other for other in self.rated if other.number in met)
+        return [OpponentResult(rival, *met[rival.number]) for rival in rivals]
 
     def load(self, games: Games) -> list[StoredGame]:
-        """One may have been set aside since, to be played again."""
+        """Return these games, except any that was set aside meanwhile to be played again."""
         return [game for place in games.places() if (game := self.stored.game_at(*place))]
 
-    def example(self, bot: Bot, other: Bot, result: int) -> StoredGame | None:
-        """A game that went this way by the moves, and not by a fault."""
+    def example(self, bot: ListedBot, other: ListedBot, result: int) -> StoredGame | None:
+        """Return a game without a fault that `bot` won (1) or lost (-1) against `other`."""
         games = self.pairings.of(bot.number, other.number)
         games = games.where((games.results == result) & ~games.has_fault)
         return next(iter(self.load(games.where(slice(1)))), None)
 
-    def highlights(self, bot: Bot) -> Iterator[Highlight]:
+    def highlights(self, bot: ListedBot) -> Iterator[Highlight]:
         opponents = self.opponents(bot) if self.can_replay else []
-        leaders = [one for one in opponents if one.bot.line.place == 1 and bot.line.place != 1]
-        article = "a" if sum(one.line.place == 1 for one in self.rated) > 1 else "the"
+        leaders = [rival for rival in opponents if rival.bot.line.place == 1]
+        article = "a" if sum(rated.line.place == 1 for rated in self.rated) > 1 else "the"
         leader = f"{article} winner" if self.is_finished else f"{article} leader"
         for title, result, others in (
-            (f"A loss against {leader}", -1, leaders),
-            ("Best win", 1, [one for one in opponents if one.share > 0]),
-            ("Worst loss", -1, [one for one in opponents[::-1] if one.share < 1]),
+            (f"A loss against {leader}", -1, [] if bot.line.place == 1 else leaders),
+            ("Best win", 1, [rival for rival in opponents if rival.share > 0]),
+            ("Worst loss", -1, [rival for rival in opponents[::-1] if rival.share < 1]),
         ):
             for other, _, _ in others[:20]:
                 if game := self.example(bot, other, result):
@@ -145,7 +152,7 @@ class Section:
 
 
 def _without_folders(config: Any, key: str = "") -> Any:
-    """Absolute paths would tell the organiser's user name to whoever reads the page."""
+    """Return a config with each absolute path cut to its last part, to hide the user's name."""
     if isinstance(config, dict):
         return {name: _without_folders(value, name) for name, value in config.items()}
     if isinstance(config, list):
@@ -154,20 +161,23 @@ def _without_folders(config: Any, key: str = "") -> Any:
     return f".../{Path(config).name}" if is_path and Path(config).is_absolute() else config
 
 
-def history_of(run: Reader) -> list[history.Appearance]:
-    """Empty while nobody has a second version, since the standings then say it all."""
+def history_of(run: Reader) -> list[history.RatedVersion]:
+    """Return the run's rated versions, or nothing while no entrant has a second version."""
     has_more = any(version.number > 1 for version in run.versions.by_id().values())
     return history.of_run(run) if has_more else []
 
 
-class Digest:
-    """Unless `private`, `reader` and `sections` are as they may be published."""
+class RunSummary:
+    """A RunSummary holds all that the pages show of a run.
+
+    Unless it is `private`, its `reader` and its `sections` hold only what may be published.
+    """
 
     def __init__(
         self,
         tallies: Tallies,
         private: bool = False,
-        known_history: list[history.Appearance] | None = None,
+        known_history: list[history.RatedVersion] | None = None,
     ) -> None:
         self.tallies, self.private = tallies, private
         self.reader = reader = tallies.run if private else tallies.run.published()
@@ -183,12 +193,12 @@ class Digest:
         self.date = datetime.fromisoformat(self.run.date) if self.run.date else changed
         self._find_versions(history_of(tallies.run) if known_history is None else known_history)
 
-    def _find_versions(self, appearances: list[history.Appearance]) -> None:
+    def _find_versions(self, rated_versions: list[history.RatedVersion]) -> None:
         named = {section.table.name: section for section in self.sections}
-        for one in appearances:
-            if one.tournament in named:
-                named[one.tournament].versions.setdefault(one.version.entrant, []).append(one)
-        if appearances:
+        for rated in rated_versions:
+            if rated.tournament in named:
+                named[rated.tournament].versions.setdefault(rated.version.entrant, []).append(rated)
+        if rated_versions:
             return
         versions = self.tallies.run.versions.by_id().values()
         only = {(version.entrant, version.fingerprint): version for version in versions}
@@ -196,5 +206,5 @@ class Digest:
             if entry.entrant is not None and (version := only.get((entry.entrant, entry.version))):
                 rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
                 figures = rating, line.games, line.faults, line.repeats
-                one = history.Appearance(version, "", section.table.name, entry, *figures)
-                section.versions.setdefault(entry.entrant, []).append(one)
+                rated = history.RatedVersion(version, "", section.table.name, entry, *figures)
+                section.versions.setdefault(entry.entrant, []).append(rated)

@@ -1,1 +1,1 @@
-"""Results from elsewhere, in the layouts that people keep them in."""
+"""This package reads results from outside Arena, in the layouts that people keep them in."""

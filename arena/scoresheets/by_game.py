@@ -1,4 +1,4 @@
-"""A row for each game and a column for each player, as on a kitchen table."""
+"""This module reads tables that have a row for each game and a column for each player."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from arena.scoresheets import cells, columns, layout, metadata, winners
 from arena.scoresheets.cells import Absent
 from arena.scoresheets.columns import Hints, flags, titles, words
 from arena.scoresheets.layout import Notation, Reading
-from arena.scoresheets.placing import Entry, Placing, Play, Sources, with_named_winners
+from arena.scoresheets.placing import Placing, PlayerResult, SheetGame, Sources, with_named_winners
 from arena.scoresheets.scoresheet import Scoresheet, quoted
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 _OF_OTHER_LAYOUTS = columns.RANK | columns.SCORE | {"id", "home", "away"}
 
@@ -20,6 +20,8 @@ def _is_result(cell: str) -> bool:
 
 
 class ByGame:
+    """ByGame reads a table whose headings are players' names, with their scores below them."""
+
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
         aside = columns.named(sheet, hints.game)
@@ -28,8 +30,8 @@ class ByGame:
             for at, cell in enumerate(sheet.header)
             if at not in aside and not metadata.is_about_the_game(cell)
         ]
-        self._is_told = bool(hints.player or hints.score)
-        if self._is_told:
+        self._user_chose_columns = bool(hints.player or hints.score)
+        if self._user_chose_columns:
             self._named = columns.named(sheet, hints.player or hints.score)
 
     @property
@@ -44,21 +46,22 @@ class ByGame:
             return False
         if hints.score and (hints.player or not verdicts):
             return False
-        said = {word for name in names for word in words(name)}
-        is_other = any(" ".join(words(name)) in columns.PLAYER for name in names)
-        if is_other or (said & _OF_OTHER_LAYOUTS and not (hints.game or hints.player)):
+        heading_words = {word for name in names for word in words(name)}
+        has_player_heading = any(" ".join(words(name)) in columns.PLAYER for name in names)
+        has_other_words = heading_words & _OF_OTHER_LAYOUTS and not (hints.game or hints.player)
+        if has_player_heading or has_other_words:
             return False
         first = layout.first_rows(sheet)
         counts = (sum(_is_result(row.cells[at]) for at in self._named) for row in first)
         return any(number > 1 for number in counts) and not self._is_header(first[0])
 
-    def _is_header(self, row: Row) -> bool:
+    def _is_header(self, row: CsvRow) -> bool:
         """Return whether this row is the header, so that the line above is only a title."""
         return sum(
             bool(row.cells[at]) and cells.with_point(row.cells[at]) is None for at in self._named
         ) > 1 and not any(map(cells.is_number, row.cells))
 
-    def _players(self, rows: Sequence[Row]) -> list[int]:
+    def _players(self, rows: Sequence[CsvRow]) -> list[int]:
         """Return the columns that are mostly numbers, and do not just count the rows."""
         players = []
         for at in self._named:
@@ -69,7 +72,7 @@ class ByGame:
                 players.append(at)
         return players
 
-    def read(self, rows: Sequence[Row]) -> Scoresheet:
+    def read(self, rows: Sequence[CsvRow]) -> Scoresheet:
         sheet = self._sheet
         labels = [at for at in range(len(sheet.header)) if at not in self._named][:2]
         sums = [
@@ -84,23 +87,24 @@ class ByGame:
             sums = [rows.pop()]
         for at in players:
             if [sheet.header[other] for other in players].count(sheet.header[at]) > 1:
-                raise sheet.error(sheet.top, f"two columns are named {titles(sheet, [at])}.")
+                cause = f"two columns are named {titles(sheet, [at])}. Rename one."
+                raise sheet.error(sheet.top, cause)
         others = [at for at in self._named if at not in players]
-        firsts = [row.cells[0] for row in rows]
-        if len(players) < 2 or (others and not self._hints.game and _come_in_runs(firsts)):
+        first_cells = [row.cells[0] for row in rows]
+        if len(players) < 2 or (others and not self._hints.game and _come_in_runs(first_cells)):
             raise sheet.error(
                 sheet.top,
-                "may have a row for each game or for each player. For the first, give "
-                "--game-column. For the second, also --player-column and --score-column.",
+                "the table may have a row for each game or for each player. For a row for each "
+                "game, give --game-column. For a row for each player, also give --player-column "
+                "and --score-column.",
             )
-        if not self._is_told:
+        if not self._user_chose_columns:
             metadata.refuse_doubtful_players(sheet, rows, players)
-        results = layout.the_only(sheet, self._readings(rows, players))
+        results = layout.agreed_results(sheet, self._readings(rows, players))
         if others:
-            results.note(
-                f"No player is rated from {titles(sheet, others, ', ')}, for want of scores."
-            )
-        if not self._is_told and (guessed := metadata.guessed_columns(sheet, rows)):
+            unrated = titles(sheet, others, ", ")
+            results.note(f"No player is rated from {unrated}, where most cells hold no score.")
+        if not self._user_chose_columns and (guessed := metadata.guessed_columns(sheet, rows)):
             results.note(
                 f"No player is rated from {titles(sheet, guessed, ', ')}, since the heading "
                 "describes the game. To choose the players, give --player-column for each."
@@ -109,17 +113,18 @@ class ByGame:
             results.tally("row", "left out, as a sum", row.line)
         return results
 
-    def _readings(self, rows: Sequence[Row], players: Sequence[int]) -> Iterator[Reading]:
+    def _readings(self, rows: Sequence[CsvRow], players: Sequence[int]) -> Iterator[Reading]:
         sheet = self._sheet
         verdicts = winners.candidates(
             sheet, self._hints, rows, {sheet.header[at] for at in players}
         )
         for winner in [[at] for at in verdicts] or [[]]:
             read = partial(self._results, rows, Sources(score=players, winner=winner))
-            scored = partial(layout.with_scores, sheet, rows, players, read)
-            yield Reading(flags(sheet, "rank", winner), scored)
+            yield layout.with_scores(flags(sheet, "rank", winner), sheet, rows, players, read)
 
-    def _entries(self, row: Row, players: Sequence[int], value_of: Notation) -> Iterator[Entry]:
+    def _entries(
+        self, row: CsvRow, players: Sequence[int], value_of: Notation
+    ) -> Iterator[PlayerResult]:
         sheet = self._sheet
         for at in players:
             if not (cell := row.cells[at]) or cell.casefold() == "x":
@@ -128,13 +133,13 @@ class ByGame:
             if value is None and self._hints.lowest_wins:
                 value = cells.rank(cell)
             if value is None:
-                hint = " For places, use --lowest-wins." if cells.rank(cell) else ""
-                cause = f"{quoted(cell)} under {titles(sheet, [at])} is not a number.{hint}"
+                hint = "For places, use --lowest-wins." if cells.rank(cell) else "Correct it."
+                cause = f"{quoted(cell)} under {titles(sheet, [at])} is not a number. {hint}"
                 raise sheet.error(row.line, cause)
             if value is not Absent.BLANK:
-                yield Entry(sheet.header[at], row.line, score=value)
+                yield PlayerResult(sheet.header[at], row.line, score=value)
 
-    def _results(self, rows: Sequence[Row], sources: Sources, value_of: Notation) -> Scoresheet:
+    def _results(self, rows: Sequence[CsvRow], sources: Sources, value_of: Notation) -> Scoresheet:
         sheet, lowest_wins, players = self._sheet, self._hints.lowest_wins, sources.score
         names = titles(sheet, players[:6], ", ") + (", ..." if len(players) > 6 else "")
         how = layout.who_wins(lowest_wins)
@@ -143,7 +148,7 @@ class ByGame:
         results = Scoresheet(
             sheet.path, f"a row for each game, with a column for each of {names}; {how}"
         )
-        title_of, plays = columns.title_reader(sheet), []
+        title_of, games = columns.title_reader(sheet), []
         for row in rows:
             entries = list(self._entries(row, players, value_of))
             if not entries and any(not cells.absent(row.cells[at]) for at in sources.winner):
@@ -151,8 +156,8 @@ class ByGame:
                 continue
             for at in sources.winner:
                 entries = with_named_winners(sheet, row, at, entries)
-            plays.append(Play(row.line, title_of(row), entries))
-        Placing(sheet, self._hints, sources, results).add(plays)
+            games.append(SheetGame(row.line, title_of(row), entries))
+        Placing(sheet, self._hints, sources, results).add(games)
         if not sources.winner:
             layout.note_direction(results, lowest_wins, always=True)
         return results

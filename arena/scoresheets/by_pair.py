@@ -1,4 +1,4 @@
-"""A row for each game of two, with its winner or with two scores."""
+"""This module reads tables that have a row for each game of two, with a winner or two scores."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from arena.scoresheets.columns import Hints, flags, titles, words
 from arena.scoresheets.layout import ContradictionError, Notation, Reading
 from arena.scoresheets.scoresheet import Scoresheet, quoted
 from arena.scoresheets.sides import Sides, find_sides, lead_in, words_for_winner
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 _WON = ("winner", "winning", "w")
 _MAY_BE_NAMES = ("a", "1", "blue", "white")
@@ -21,6 +21,8 @@ _DRAW_FLAGS = {"draw", "tie", "is draw", "is tie", "drawn", "tied", "remis", "un
 
 
 class ByPair:
+    """ByPair reads a table that has two players in each row, such as White, Black and Result."""
+
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
         sides = list(find_sides(sheet, columns.PLAYER | {"side", "fighter"}, may_be_bare=True))
@@ -40,9 +42,9 @@ class ByPair:
         """Return whether headings such as Red and Blue have results below them, and no names."""
         headings = [words(self._sheet.header[at]) for at in sides.columns]
         is_bare = all(parts in ([mark], ["p", mark]) for parts, mark in zip(headings, sides.marks))
-        if is_bare and sides.marks[0] == "w":  # A league table, or marks that are no header
-            said = {row.cells[sides.columns[0]] for row in layout.first_rows(self._sheet)}
-            return all(cells.is_number(cell) or winners.mark(cell) is not None for cell in said)
+        if is_bare and sides.marks[0] == "w":  # W and L may head wins and losses, not names.
+            below = {row.cells[sides.columns[0]] for row in layout.first_rows(self._sheet)}
+            return all(cells.is_number(cell) or winners.mark(cell) is not None for cell in below)
         has_scores = any(scores != sides.columns for scores in self._scores(sides))
         if not is_bare or sides.marks[0] not in _MAY_BE_NAMES or has_scores:
             return False
@@ -59,38 +61,36 @@ class ByPair:
 
     def _scores(self, players: Sides) -> list[tuple[int, int]]:
         sheet, given = self._sheet, columns.named(self._sheet, self._hints.score)
-        alike = [
-            pair for pair in find_sides(sheet, columns.SCORE, False) if pair.marks == players.marks
-        ]
-        found = [pair.columns for pair in alike]
+        scored = find_sides(sheet, columns.SCORE, may_be_bare=False)
+        pairs = [pair.columns for pair in scored if pair.marks == players.marks]
         for names in _SHORT_SCORES:
             if len(short := columns.named(sheet, names)) == 2:
-                found.append((short[0], short[1]))
+                pairs.append((short[0], short[1]))
         after = tuple(at + 1 for at in players.columns if at + 1 < len(sheet.header))
         if len(after) == 2 and all(
             columns.means(words(sheet.header[at])[:1], columns.SCORE) for at in after
         ):
-            found.append((after[0], after[1]))  # as in Team, Score, Team, Score
+            pairs.append((after[0], after[1]))  # Each score follows its player's name.
         if given:
-            found = [pair for pair in found if set(given) <= set(pair)]
-            found = found or ([(given[0], given[1])] if len(given) == 2 else [])
-        return [] if self._hints.rank else list(dict.fromkeys(found))
+            pairs = [pair for pair in pairs if set(given) <= set(pair)]
+            pairs = pairs or ([(given[0], given[1])] if len(given) == 2 else [])
+        return [] if self._hints.rank else list(dict.fromkeys(pairs))
 
     def _verdicts(self, players: Sides) -> list[int]:
         """Return the columns that name the winner, or hold both scores."""
         sheet, hints = self._sheet, self._hints
         if hints.rank or hints.score:
-            is_one = hints.rank or (len(hints.score) == 1 and not self._scores(players))
-            return columns.named(sheet, [hints.rank or hints.score[0]]) if is_one else []
-        found = columns.meaning(sheet, columns.WINNER) or columns.named(sheet, ["score", "ft"])
+            is_single_column = hints.rank or (len(hints.score) == 1 and not self._scores(players))
+            return columns.named(sheet, [hints.rank or hints.score[0]]) if is_single_column else []
+        candidates = columns.meaning(sheet, columns.WINNER) or columns.named(sheet, ["score", "ft"])
         taken = {*players.columns, *(at for pair in self._scores(players) for at in pair)}
-        return [at for at in found if at not in taken and players.marks[0] not in _WON]
+        return [at for at in candidates if at not in taken and players.marks[0] not in _WON]
 
     def _ticks(self, players: Sides) -> list[int]:
-        """Return a pair such as winner_model_a and winner_model_b, of which one holds a 1."""
+        """Return two columns such as winner_model_a and winner_model_b, where 1 marks a win."""
         headings = [self._sheet.header[at] for at in players.columns]
-        found = columns.named(self._sheet, [f"winner {name}" for name in headings])
-        return found if len(found) == 2 else []
+        ticks = columns.named(self._sheet, [f"winner {name}" for name in headings])
+        return ticks if len(ticks) == 2 else []
 
     @property
     def has_ticks_alone(self) -> bool:
@@ -100,25 +100,27 @@ class ByPair:
     def fits(self) -> bool:
         return next(self._readings([]), None) is not None
 
-    def read(self, rows: Sequence[Row]) -> Scoresheet:
-        return layout.the_only(self._sheet, self._readings(rows))
+    def read(self, rows: Sequence[CsvRow]) -> Scoresheet:
+        return layout.agreed_results(self._sheet, self._readings(rows))
 
-    def _add(self, results: Scoresheet, players: Sides, leads: Sequence[tuple[Row, float]]) -> None:
-        """Add the games. Where all are listed from both players' sides, add each once."""
+    def _add(
+        self, results: Scoresheet, players: Sides, leads: Sequence[tuple[CsvRow, float]]
+    ) -> None:
+        """Add the games to the results. If each is listed from both players' sides, add it once."""
         labels = columns.meaning(self._sheet, columns.GAME)
         games = [(*self._names(row, players), lead, row) for row, lead in leads]
         if not players.marks[0] and (labels or len(games) > 2):
             listed = Counter(
-                (one, other, (lead > 0) - (lead < 0), tuple(row.cells[at] for at in labels))
-                for one, other, lead, row in games
+                (first, second, (lead > 0) - (lead < 0), tuple(row.cells[at] for at in labels))
+                for first, second, lead, row in games
             )
             if all(listed[b, a, -lead, key] == n for (a, b, lead, key), n in listed.items()):
                 results.note("Every game is listed from both players' sides, and counts once.")
                 games = [game for game in games if game[0] <= game[1]]
-        for one, other, lead, row in games:
-            results.add_pair(one, other, lead, row.line)
+        for first, second, lead, row in games:
+            results.add_pair(first, second, lead, row.line)
 
-    def _readings(self, rows: Sequence[Row]) -> Iterator[Reading]:
+    def _readings(self, rows: Sequence[CsvRow]) -> Iterator[Reading]:
         sheet = self._sheet
         for players in self._players:
             who = flags(sheet, "player", players.columns) + " " if len(self._players) > 1 else ""
@@ -131,15 +133,15 @@ class ByPair:
                 read = partial(self._by_winner, rows, players, column)
                 yield Reading(who + flags(sheet, "rank", [column]), read)
             for scores in self._scores(players) or filter(None, [self._ticks(players)]):
-                scored = partial(self._by_scores, rows, players, scores)
-                read = partial(layout.with_scores, sheet, rows, scores, scored)
-                yield Reading(who + flags(sheet, "score", scores), read)
+                read = partial(self._by_scores, rows, players, scores)
+                options = who + flags(sheet, "score", scores)
+                yield layout.with_scores(options, sheet, rows, scores, read)
 
-    def _names(self, row: Row, players: Sides) -> tuple[str, str]:
-        one, other = (row.cells[at] for at in players.columns)
-        if not (one and other) and (one + other).casefold() != "bye":
-            raise self._sheet.error(row.line, "a player is missing.")
-        return one, other
+    def _names(self, row: CsvRow, players: Sides) -> tuple[str, str]:
+        first, second = (row.cells[at] for at in players.columns)
+        if not (first and second) and (first + second).casefold() != "bye":
+            raise self._sheet.error(row.line, "a player is missing. Write both names.")
+        return first, second
 
     def _results(self, players: Sides, how: str, read: Sequence[int]) -> Scoresheet:
         reading = f"a row for each game, between {titles(self._sheet, players.columns)}{how}"
@@ -148,46 +150,46 @@ class ByPair:
         return results
 
     def _by_scores(
-        self, rows: Sequence[Row], players: Sides, scores: Sequence[int], value_of: Notation
+        self, rows: Sequence[CsvRow], players: Sides, scores: Sequence[int], value_of: Notation
     ) -> Scoresheet:
         sheet, leads = self._sheet, []
         lowest_wins = self._hints.lowest_wins and list(scores) != self._ticks(players)
         how = f", with scores in {titles(sheet, scores)}; {layout.who_wins(lowest_wins)}"
         results, sign = self._results(players, how, scores), 1 if lowest_wins else -1
         for row in rows:
-            one, other = values = [value_of(row.cells[at]) for at in scores]
-            if isinstance(one, float) and isinstance(other, float):
-                leads.append((row, sign * (other - one)))
-            elif one is None or other is None:
-                cell = row.cells[scores[values.index(None)]]
-                raise sheet.error(row.line, f"the score {quoted(cell)} is not a number.")
+            first, second = values = [value_of(row.cells[at]) for at in scores]
+            if isinstance(first, float) and isinstance(second, float):
+                leads.append((row, sign * (second - first)))
+            elif first is None or second is None:
+                raise layout.no_score(sheet, row.line, row.cells[scores[values.index(None)]])
             elif Absent.UNFINISHED in values:
                 results.tally("result", "ranked last, as DNF, NC, DQ or the like", row.line)
-                lead = (other is Absent.UNFINISHED) - (one is Absent.UNFINISHED)
+                lead = (second is Absent.UNFINISHED) - (first is Absent.UNFINISHED)
                 leads.append((row, lead))
-            elif one == other or Absent.NOT_STARTED in values:
+            elif first == second or Absent.NOT_STARTED in values:
                 results.skip_unplayed(row.line)
             else:
-                raise sheet.error(row.line, "one of the two scores is missing.")
+                raise sheet.error(row.line, "one of the two scores is missing. Fill it in.")
         self._add(results, players, leads)
         return results
 
-    def _by_winner(self, rows: Sequence[Row], players: Sides, column: int) -> Scoresheet:
+    def _by_winner(self, rows: Sequence[CsvRow], players: Sides, column: int) -> Scoresheet:
         sheet, leads, unclear = self._sheet, [], []
         results = self._results(
             players, f", with the result in {titles(sheet, [column])}", [column]
         )
-        known = words_for_winner(sheet, rows, players, column)
+        lead_by_word = words_for_winner(sheet, rows, players, column)
         for row in rows:
             cell, names = row.cells[column], [row.cells[at] for at in players.columns]
             if not cell or (cell not in names and cells.absent(cell)):
                 results.skip_unplayed(row.line)
                 continue
-            one, other = self._names(row, players)
-            if (lead := lead_in(cell, (one, other), known, self._hints.lowest_wins)) is not None:
+            first, second = self._names(row, players)
+            lead = lead_in(cell, (first, second), lead_by_word, self._hints.lowest_wins)
+            if lead is not None:
                 leads.append((row, lead))
             else:
-                cause = f"is neither {quoted(one)} nor {quoted(other)}, nor a tie."
+                cause = f"is neither {quoted(first)} nor {quoted(second)}, nor a tie. Correct it."
                 unclear.append(f"{sheet.path}:{row.line}: the winner {quoted(cell)} {cause}")
         if unclear:
             # A "result" that mostly names no winner may be left for the scores beside it.
@@ -201,8 +203,8 @@ class ByPair:
         self._add(results, players, leads)
         return results
 
-    def _by_order(self, rows: Sequence[Row], players: Sides) -> Scoresheet:
-        """Read a winner and a loser, unless another column calls the game a draw."""
+    def _by_order(self, rows: Sequence[CsvRow], players: Sides) -> Scoresheet:
+        """Read columns of winners and losers. A game is a draw if another column says so."""
         sheet = self._sheet
         draws = columns.meaning(sheet, _DRAW_FLAGS)
         verdicts = columns.meaning(sheet, columns.RESULT | {"score", "comment"})
@@ -218,19 +220,19 @@ class ByPair:
                     row.line,
                     'a draw needs both names. Write them, and "yes" in a column named "draw".',
                 )
-            said = {row.cells[at].casefold() for at in verdicts}
+            remarks = {row.cells[at].casefold() for at in verdicts}
             is_draw = any(row.cells[at].casefold() in cells.YES | _DRAW_FLAGS for at in draws)
-            is_draw |= bool(said & (_DRAW_FLAGS | {"d", "1/2-1/2", "½-½"}))
+            is_draw |= bool(remarks & (_DRAW_FLAGS | {"d", "1/2-1/2", "½-½"}))
             if is_draw:
                 results.tally("game", "read as a draw, as another column says", row.line)
-            elif said & _WALKOVERS:
+            elif remarks & _WALKOVERS:
                 results.tally("walkover", "counted as a win", row.line)
             for pair in [] if is_draw else scores:
-                one, other = (cells.with_point(row.cells[at]) for at in pair)
+                first, second = (cells.with_point(row.cells[at]) for at in pair)
                 if (
-                    isinstance(one, float)
-                    and isinstance(other, float)
-                    and sign * (one - other) <= 0
+                    isinstance(first, float)
+                    and isinstance(second, float)
+                    and sign * (first - second) <= 0
                 ):
                     fate = "given to the winner, whose score is no better than the loser's"
                     results.tally("game", fate, row.line)

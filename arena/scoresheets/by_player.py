@@ -1,34 +1,36 @@
-"""A row for each player in a game, with a rank, a score or a mark as the winner."""
+"""This module reads tables that have a row for each player in each game."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import product
 
 from arena.scoresheets import cells, columns, layout, winners
-from arena.scoresheets.cells import Absent
 from arena.scoresheets.columns import Hints, flags, titles
 from arena.scoresheets.game_keys import GameKeys, Key
 from arena.scoresheets.layout import Notation, Reading
-from arena.scoresheets.placing import Entry, Placing, Play, Sources
+from arena.scoresheets.placing import Placing, SheetGame, Sources
 from arena.scoresheets.scoresheet import Scoresheet, lookalikes, quoted
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 _MOST_CANDIDATES = 5
 
 
 class ByPlayer:
+    """ByPlayer reads a table whose rows hold a game, a player, and a rank, score or win."""
+
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
 
         def candidates(given: Sequence[str], usual: str, vocabulary: set[str]) -> list[int]:
-            found = columns.named(sheet, given or usual.split())
-            found = found or columns.meaning(sheet, vocabulary)
+            matching = columns.named(sheet, given or usual.split())
+            matching = matching or columns.meaning(sheet, vocabulary)
             taken = set() if given else set(columns.named(sheet, hints.columns))
-            return [at for at in found if at not in taken][:_MOST_CANDIDATES]
+            return [at for at in matching if at not in taken][:_MOST_CANDIDATES]
 
         self._players = candidates(hints.player, "player", columns.PLAYER)
         self._games = candidates(hints.game, "game", columns.GAME) or columns.named(sheet, ["id"])
-        # Beside a position, a column "rank" may be of anything, unless the headings are our own.
+        # A column named "rank" may be a world ranking. It goes before other columns of places only
+        # if the table has Arena's headings "game" and "player" too.
         usual = "rank" if {"game", "player"} <= set(sheet.headings) else ""
         given = [hints.rank] if hints.rank else []
         self._ranks = [] if hints.score else candidates(given, usual, columns.RANK)
@@ -36,25 +38,26 @@ class ByPlayer:
 
     @property
     def lacking(self) -> list[str]:
+        """Return which of "game", "player" and "rank" the table has no column for."""
         results = self._ranks or self._scores or columns.meaning(self._sheet, columns.WINNER)
-        found = {"game": self._games, "player": self._players, "rank": results}
-        return [what for what, candidates in found.items() if not candidates]
+        needed = {"game": self._games, "player": self._players, "rank": results}
+        return [what for what, candidates in needed.items() if not candidates]
 
     @property
     def fits(self) -> bool:
         return not self.lacking and len(self._hints.player) < 2
 
-    def read(self, rows: Sequence[Row]) -> Scoresheet:
-        return layout.the_only(self._sheet, self._readings(rows))
+    def read(self, rows: Sequence[CsvRow]) -> Scoresheet:
+        return layout.agreed_results(self._sheet, self._readings(rows))
 
-    def _holds_places(self, rows: Sequence[Row], at: int) -> bool:
+    def _holds_places(self, rows: Sequence[CsvRow], at: int) -> bool:
         """Return whether the column that --rank-column names has places rather than winners."""
-        said = {row.cells[at] for row in rows} - {""}
-        if winners.names_the_winner(self._sheet.header[at]) and said <= {"0", "1", "0.5"}:
+        filled = {row.cells[at] for row in rows} - {""}
+        if winners.names_the_winner(self._sheet.header[at]) and filled <= {"0", "1", "0.5"}:
             return False
-        return not said or any(isinstance(cells.rank(cell), float) for cell in said)
+        return not filled or any(isinstance(cells.rank(cell), float) for cell in filled)
 
-    def _sources(self, rows: Sequence[Row], player: int) -> list[Sources]:
+    def _sources(self, rows: Sequence[CsvRow], player: int) -> list[Sources]:
         """Return each choice of a column of ranks, one of scores and one of winners."""
         sheet, ranks, scores = self._sheet, self._ranks, self._scores
         marks = winners.candidates(sheet, self._hints, rows, {row.cells[player] for row in rows})
@@ -69,10 +72,9 @@ class ByPlayer:
                 f"{titles(sheet, at)} does not say who won. For places, give "
                 f"{flags(sheet, 'rank', at)}, and for points, {flags(sheet, 'score', at)}.",
             )
-        choices = ([[at] for at in found] or [[]] for found in (ranks, scores, marks))
-        return [Sources(*choice) for choice in product(*choices)]
+        return Sources.every_choice(*([[at] for at in kind] for kind in (ranks, scores, marks)))
 
-    def _readings(self, rows: Sequence[Row]) -> Iterator[Reading]:
+    def _readings(self, rows: Sequence[CsvRow]) -> Iterator[Reading]:
         sheet = self._sheet
         for player in self._players:
             choices = self._sources(rows, player)
@@ -86,11 +88,10 @@ class ByPlayer:
                 if len(choices) > 1:
                     options.append(sources.option(sheet, choices))
                 read = partial(self._results, rows, key, player, sources)
-                scored = partial(layout.with_scores, sheet, rows, sources.score, read)
-                yield Reading(" ".join(options), scored)
+                yield layout.with_scores(" ".join(options), sheet, rows, sources.score, read)
 
     def _results(
-        self, rows: Sequence[Row], key: Key, player: int, sources: Sources, value_of: Notation
+        self, rows: Sequence[CsvRow], key: Key, player: int, sources: Sources, value_of: Notation
     ) -> Scoresheet:
         sheet, lowest_wins = self._sheet, self._hints.lowest_wins
         results = Scoresheet(
@@ -100,24 +101,22 @@ class ByPlayer:
         )
         results.columns |= {*key, player}
         games = self._rows_by_game(rows, key, player, sources)
-        alike = list(lookalikes(games, "games"))
-        title_of, rank_of = columns.title_reader(sheet), cache(cells.rank)
-        plays = []
-        for game, its_rows in games.items():
-            entries = [
-                self._entry(name, row, sources, rank_of, value_of) for name, row in its_rows.items()
-            ]
+        spelling_notes = list(lookalikes(games, "games"))
+        title_of, plays = columns.title_reader(sheet), []
+        for game, game_rows in games.items():
+            entries = [sources.read(sheet, row, name, value_of) for name, row in game_rows.items()]
             for at in sources.winner:
-                marks = self._marks(its_rows, at)
+                marks = self._marks(game_rows, at)
                 entries = [entry._replace(mark=mark) for entry, mark in zip(entries, marks)]
-            play = Play(entries[0].line, title_of(its_rows[entries[0].name]), entries)
+            play = SheetGame(entries[0].line, title_of(game_rows[entries[0].name]), entries)
             if len(entries) == 1:
-                hint = "".join(f" {note}" for note in alike if f'"{game}"' in note)
+                hint = "".join(f" {note}" for note in spelling_notes if f'"{game}"' in note)
                 if hint or max(play.ranks, default=1) > 1 or len(games) == len(rows):
-                    raise sheet.error(play.line, f"game {quoted(game)} has only one player.{hint}")
+                    cause = f"game {quoted(game)} has only one player. Add the others.{hint}"
+                    raise sheet.error(play.line, cause)
             plays.append(play)
         Placing(sheet, self._hints, sources, results).add(plays)
-        for note in alike:
+        for note in spelling_notes:
             results.note(note)
         self._note_teams(results, plays, games, player)
         if sources.rank:
@@ -127,62 +126,53 @@ class ByPlayer:
         return results
 
     def _rows_by_game(
-        self, rows: Sequence[Row], key: Key, player: int, sources: Sources
-    ) -> dict[str, dict[str, Row]]:
-        games: dict[str, dict[str, Row]] = {}
+        self, rows: Sequence[CsvRow], key: Key, player: int, sources: Sources
+    ) -> dict[str, dict[str, CsvRow]]:
+        games: dict[str, dict[str, CsvRow]] = {}
         result = (sources.rank or sources.score or sources.winner)[0]
         for row in rows:
             game, name = " ".join([row.cells[at] for at in key]).strip(), row.cells[player]
             if not (game or name or row.cells[result]):
                 continue
             if not (game and name):
-                raise self._sheet.error(row.line, f"the {'player' if game else 'game'} is missing.")
-            its_rows = games.setdefault(game, {})
-            name = layout.told_apart(name, len(its_rows))
-            if its_rows.setdefault(name, row) is not row:
-                raise self._sheet.error(
-                    row.line, f"{quoted(name)} is in game {quoted(game)} twice."
-                )
+                cause = f"the {'player' if game else 'game'} is missing. Fill it in."
+                raise self._sheet.error(row.line, cause)
+            game_rows = games.setdefault(game, {})
+            name = layout.unique_name(name, len(game_rows))
+            if game_rows.setdefault(name, row) is not row:
+                cause = f"{quoted(name)} is in game {quoted(game)} twice. Remove one of the rows."
+                raise self._sheet.error(row.line, cause)
         return games
 
-    def _entry(
-        self, name: str, row: Row, sources: Sources, rank_of: Notation, value_of: Notation
-    ) -> Entry:
-        rank = rank_of(row.cells[sources.rank[0]]) if sources.rank else Absent.BLANK
-        if rank is None:
-            raise layout.no_place(self._sheet, row, sources.rank[0])
-        cell = row.cells[sources.score[0]] if sources.score else ""
-        return Entry(name, row.line, rank, cell if (score := value_of(cell)) is None else score)
-
-    def _marks(self, its_rows: dict[str, Row], at: int) -> list[float]:
+    def _marks(self, game_rows: dict[str, CsvRow], at: int) -> list[float]:
         """Return each player's mark, from a cell of their own or from the winner's name."""
-        names, said = list(its_rows), [row.cells[at] for row in its_rows.values()]
-        marks = [mark for cell in said if (mark := winners.mark(cell)) is not None]
-        filled = set(said) - {""}
-        is_name = len(filled) == 1 and filled <= its_rows.keys() and len(set(marks)) < 2
-        if len(marks) == len(said) and not is_name:
+        names, winner_cells = list(game_rows), [row.cells[at] for row in game_rows.values()]
+        marks = [mark for cell in winner_cells if (mark := winners.mark(cell)) is not None]
+        filled = set(winner_cells) - {""}
+        is_name = len(filled) == 1 and filled <= game_rows.keys() and len(set(marks)) < 2
+        if len(marks) == len(winner_cells) and not is_name:
             return marks
-        if all(cell in ("", name) for cell, name in zip(said, names)):
-            return [winners.WON if cell else winners.LOST for cell in said]
+        if all(cell in ("", name) for cell, name in zip(winner_cells, names)):
+            return [winners.WON if cell else winners.LOST for cell in winner_cells]
         if len(filled) == 1 and (named := winners.marks_by_name(min(filled), names)):
             return named
-        row = next(row for row in its_rows.values() if winners.mark(row.cells[at]) is None)
+        row = next(row for row in game_rows.values() if winners.mark(row.cells[at]) is None)
         raise layout.no_winner(self._sheet, row, at)
 
     def _note_teams(
         self,
         results: Scoresheet,
-        plays: Sequence[Play],
-        games: dict[str, dict[str, Row]],
+        plays: Sequence[SheetGame],
+        games: dict[str, dict[str, CsvRow]],
         player: int,
     ) -> None:
-        """Say so if a column of teams has members who always share their result."""
+        """Add a note if the table has a column of teams whose members always share their result."""
         for at in set(columns.meaning(self._sheet, columns.TEAM)) - {player}:
             members = [
                 (number, team, entry[2:])
-                for number, (play, its_rows) in enumerate(zip(plays, games.values()))
+                for number, (play, game_rows) in enumerate(zip(plays, games.values()))
                 for entry in play.entries
-                if (team := its_rows[entry.name].cells[at])
+                if (team := game_rows[entry.name].cells[at])
             ]
             if len(members) > len(set(members)) == len({member[:2] for member in members}):
                 results.note(
@@ -191,7 +181,7 @@ class ByPlayer:
                 )
 
     def _note_points_as_ranks(
-        self, results: Scoresheet, plays: Sequence[Play], rank: Sequence[int]
+        self, results: Scoresheet, plays: Sequence[SheetGame], rank: Sequence[int]
     ) -> None:
         ranked = [
             [e.rank if isinstance(e.rank, float) else cells.LAST for e in p.entries] for p in plays

@@ -1,24 +1,26 @@
-"""A row for each game, with columns for each seat or for each place."""
+"""This module reads tables that have a row for each game, with columns for each seat or place."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
 
 from arena.scoresheets import cells, columns, layout, seats, winners
 from arena.scoresheets.cells import Absent
 from arena.scoresheets.columns import Hints, titles, words
 from arena.scoresheets.layout import Notation, Reading
-from arena.scoresheets.placing import Entry, Placing, Play, Sources, with_named_winners
+from arena.scoresheets.placing import Placing, PlayerResult, SheetGame, Sources, with_named_winners
 from arena.scoresheets.scoresheet import Scoresheet, quoted
 from arena.scoresheets.seats import Series
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 _NOBODY = {"", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "null", "none", "bye", "\\n"}
 _SEVERAL = re.compile(r"[/&+;]| and ")
 
 
 class BySeat:
+    """BySeat reads a table with headings such as "Player 1, Score 1" or "Winner, 2nd, 3rd"."""
+
     def __init__(self, sheet: Sheet, hints: Hints) -> None:
         self._sheet, self._hints = sheet, hints
         self._series = seats.all_series(sheet)
@@ -27,22 +29,22 @@ class BySeat:
         self._players = list(self._names.columns.values())
 
     def _find_names(self) -> Series:
-        """Return the columns of the players' names. There are none in other layouts."""
+        """Return the columns of the players' names. The series is empty for any other layout."""
         given = columns.named(self._sheet, self._hints.player)
         candidates = seats.of_names(self._series)
         if given:
-            whole = [one for one in self._series if set(given) == set(one.columns.values())]
+            whole = [s for s in self._series if set(given) == set(s.columns.values())]
             numbered = Series((), {str(seat): at for seat, at in enumerate(given, 1)})
             return whole[0] if whole else numbered
         if places := self._find_places(candidates):
             self._places = places
             return Series((), {str(seat): at for seat, at in enumerate(places, 1)})
-        for one in candidates:
-            has_results = seats.matching(self._series, one, columns.SCORE | columns.RANK)
-            if (has_results and one.about) or layout.holds_names(self._sheet, one.columns.values()):
-                return one
-            if one.about and self._repeats_a_winner(one):
-                return one
+        for series in candidates:
+            has_results = seats.matching(self._series, series, columns.SCORE | columns.RANK)
+            if series.about and (has_results or self._repeats_a_winner(series)):
+                return series
+            if layout.holds_names(self._sheet, series.columns.values()):
+                return series
         return Series((), {})
 
     def _repeats_a_winner(self, names: Series) -> bool:
@@ -60,19 +62,19 @@ class BySeat:
         order = sorted(places.values())
         if order.count(1) != 1 or (len(order) < 3 and order != [1, 2]):
             return {}
-        for one in candidates:
-            found = one.columns.values()
+        for series in candidates:
+            name_columns = series.columns.values()
             if (
-                one.about
-                and places.keys().isdisjoint(found)
-                and layout.holds_names(self._sheet, found)
+                series.about
+                and places.keys().isdisjoint(name_columns)
+                and layout.holds_names(self._sheet, name_columns)
             ):
                 return {}  # These are the players, and the places only repeat them.
         # First and Second are the order of play if a result stands beside them that is no ranking.
         if set(columns.meaning(self._sheet, columns.WINNER)) - places.keys():
             return {}
-        for one in candidates:
-            for scores in seats.matching(self._series, one, columns.SCORE):
+        for series in candidates:
+            for scores in seats.matching(self._series, series, columns.SCORE):
                 if len(order) == 2 or not self._are_in_order(scores):
                     return {}
         return places if layout.holds_names(self._sheet, places) else {}
@@ -92,7 +94,11 @@ class BySeat:
 
     @property
     def fits(self) -> bool:
-        """Two seats fit only with columns for each seat's place or win. Else they are a pair."""
+        """Return whether the table has this layout.
+
+        A table with two seats has it only if each seat has a column for its place or its win. Any
+        other table with two seats is left to ByPair.
+        """
         if len(self._players) < 2:
             return False
         if self._places:
@@ -109,31 +115,31 @@ class BySeat:
         )
 
     def _of(self, vocabulary: set[str]) -> list[list[int]]:
-        """Return each series of this meaning that has a column for every seat."""
-        found = seats.matching(self._series, self._names, vocabulary)
-        return [list(s.columns.values()) for s in found if len(s.columns) == len(self._players)]
+        """Return each series that has a heading from the vocabulary and a column for every seat."""
+        matching = seats.matching(self._series, self._names, vocabulary)
+        return [list(s.columns.values()) for s in matching if len(s.columns) == len(self._players)]
 
-    def _ranks(self, rows: Sequence[Row]) -> list[list[int]]:
-        """Return the series of places. A rank that exceeds the seats is a world ranking."""
+    def _ranks(self, rows: Sequence[CsvRow]) -> list[list[int]]:
+        """Return the series that hold places, and not larger numbers such as world rankings."""
 
-        def has_places(found: Sequence[int]) -> bool:
-            ranks = [cells.rank(row.cells[at]) for row in rows for at in found]
+        def has_places(series: Sequence[int]) -> bool:
+            ranks = [cells.rank(row.cells[at]) for row in rows for at in series]
             numbers = [rank for rank in ranks if isinstance(rank, float)]
-            return 10 * sum(rank > len(found) for rank in numbers) < len(numbers)
+            return 10 * sum(rank > len(series) for rank in numbers) < len(numbers)
 
         return list(filter(has_places, self._of(columns.RANK)))
 
-    def _marks(self, rows: Sequence[Row]) -> list[list[int]]:
-        """Return the series that mark each seat as won or lost, unlike results that are points."""
+    def _marks(self, rows: Sequence[CsvRow]) -> list[list[int]]:
+        """Return the series that mark each seat as won or lost, and not with points."""
 
         def has_points(series: Sequence[int]) -> bool:
-            said = {row.cells[at] for row in rows for at in series}
-            is_numeric = all(cells.is_number(cell) or cells.absent(cell) for cell in said)
-            return is_numeric and None in map(winners.mark, said)
+            values = {row.cells[at] for row in rows for at in series}
+            is_numeric = all(cells.is_number(cell) or cells.absent(cell) for cell in values)
+            return is_numeric and None in map(winners.mark, values)
 
         return [series for series in self._of(columns.WINNER) if not has_points(series)]
 
-    def _choices(self, rows: Sequence[Row]) -> list[Sources]:
+    def _choices(self, rows: Sequence[CsvRow]) -> list[Sources]:
         """Return each choice of the columns for ranks, for scores and for winners."""
         sheet, hints = self._sheet, self._hints
         if self._places:
@@ -151,47 +157,42 @@ class BySeat:
             ranks, marks = [], [series for series in marks if verdicts[0] in series] or [verdicts]
         else:
             marks += [[at] for at in verdicts]
-        if not (ranks or scores or marks):
-            return []
-        return [
-            Sources(*choice) for choice in product(ranks or [[]], scores or [[]], marks or [[]])
-        ]
+        return Sources.every_choice(ranks, scores, marks) if ranks or scores or marks else []
 
-    def read(self, rows: Sequence[Row]) -> Scoresheet:
+    def read(self, rows: Sequence[CsvRow]) -> Scoresheet:
         sheet, choices = self._sheet, self._choices(rows)
         some_scores = seats.matching(self._series, self._names, columns.SCORE)
         lacks_scores = some_scores and not (self._of(columns.SCORE) or self._places)
         if not choices or (lacks_scores and not self._hints.columns):
             raise sheet.error(
                 sheet.top,
-                f"has {len(self._players)} players in a row, in "
+                f"the table has {len(self._players)} players in a row, in "
                 f"{titles(sheet, self._players, ', ')}, but no score or place for each of them. "
                 "Give --score-column once for each player, or --rank-column for the winner. "
                 "Sides of several players are not rated.",
             )
-        return layout.the_only(sheet, self._readings(rows, choices))
+        return layout.agreed_results(sheet, self._readings(rows, choices))
 
-    def _readings(self, rows: Sequence[Row], choices: Sequence[Sources]) -> Iterator[Reading]:
+    def _readings(self, rows: Sequence[CsvRow], choices: Sequence[Sources]) -> Iterator[Reading]:
         for sources in choices:
             read = partial(self._results, rows, sources)
-            scored = partial(layout.with_scores, self._sheet, rows, sources.score, read)
-            yield Reading(sources.option(self._sheet, choices), scored)
+            option = sources.option(self._sheet, choices)
+            yield layout.with_scores(option, self._sheet, rows, sources.score, read)
 
-    def _entry(self, row: Row, seat: int, sources: Sources, value_of: Notation) -> Entry | None:
+    def _entry(
+        self, row: CsvRow, seat: int, sources: Sources, value_of: Notation
+    ) -> PlayerResult | None:
         """Return what the row says about a seat, or None if the seat is empty."""
         sheet, at = self._sheet, self._players[seat]
-        rank = cells.rank(row.cells[sources.rank[seat]]) if sources.rank else Absent.BLANK
-        if rank is None:
-            raise layout.no_place(sheet, row, sources.rank[seat])
-        cell = row.cells[sources.score[seat]] if sources.score else ""
-        score = cell if (value := value_of(cell)) is None else value
+        name = row.cells[at]
+        result = sources.read(sheet, row, layout.unique_name(name, seat), value_of, seat)
         mark = winners.mark(row.cells[sources.winner[seat]]) if sources.winner[1:] else winners.LOST
         if mark is None:
             raise layout.no_winner(sheet, row, sources.winner[seat])
-        name = row.cells[at]
         if name.casefold() in _NOBODY:
-            if mark or not {rank, score} <= {0, Absent.BLANK, Absent.NOT_STARTED}:
-                raise sheet.error(row.line, f"{titles(sheet, [at])} has a result but no name.")
+            if mark or not {result.rank, result.score} <= {0, Absent.BLANK, Absent.NOT_STARTED}:
+                cause = f"{titles(sheet, [at])} has a result but no name. Write the name."
+                raise sheet.error(row.line, cause)
             return None
         if self._places and _SEVERAL.search(name):
             raise sheet.error(
@@ -199,9 +200,7 @@ class BySeat:
                 f"{quoted(name)} may be several players. "
                 "For a tie, write a row for each player, with a rank.",
             )
-        return Entry(
-            layout.told_apart(name, seat), row.line, self._places.get(at, rank), score, mark
-        )
+        return result._replace(rank=self._places.get(at, result.rank), mark=mark)
 
     def _words_for_seats(self) -> list[set[str]]:
         """Return for each seat the words by which a column of winners may name it."""
@@ -212,7 +211,7 @@ class BySeat:
             for seat, at in self._names.columns.items()
         ]
 
-    def _results(self, rows: Sequence[Row], sources: Sources, value_of: Notation) -> Scoresheet:
+    def _results(self, rows: Sequence[CsvRow], sources: Sources, value_of: Notation) -> Scoresheet:
         sheet = self._sheet
         how = sources.describe(sheet, self._hints.lowest_wins) or "the headings give their places"
         players = titles(sheet, self._players, ", ")
@@ -220,20 +219,20 @@ class BySeat:
             sheet.path, f"a row for each game, with the players in {players}; {how}"
         )
         results.columns.update(self._players)
-        title_of, seat_words, plays = columns.title_reader(sheet), self._words_for_seats(), []
+        title_of, seat_words, games = columns.title_reader(sheet), self._words_for_seats(), []
         for row in rows:
             seated = [self._entry(row, seat, sources, value_of) for seat in range(len(seat_words))]
             entries = [entry for entry in seated if entry]
             names = [entry.name for entry in entries]
             if len(set(names)) < len(names):
-                raise sheet.error(
-                    row.line, f"{quoted(max(names, key=names.count))} is in this game twice."
-                )
+                repeated = quoted(max(names, key=names.count))
+                raise sheet.error(row.line, f"{repeated} is in this game twice. Correct a name.")
             if len(sources.winner) == 1:
-                player_for = {w: e.name for e, said in zip(seated, seat_words) if e for w in said}
+                taken = zip(seated, seat_words)
+                player_for = {word: e.name for e, spelt in taken if e for word in spelt}
                 entries = with_named_winners(sheet, row, sources.winner[0], entries, player_for)
-            plays.append(Play(row.line, title_of(row), entries))
-        Placing(sheet, self._hints, sources, results).add(plays)
+            games.append(SheetGame(row.line, title_of(row), entries))
+        Placing(sheet, self._hints, sources, results).add(games)
         if sources.score and not (sources.rank or sources.winner):
             layout.note_direction(results, self._hints.lowest_wins)
         return results

@@ -1,8 +1,9 @@
-"""What a cell says about a result."""
+"""This module reads a single cell as a rank, a score or the absence of a result."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
+from functools import lru_cache
 from math import inf, isfinite
 
 _RANK = re.compile(
@@ -18,9 +19,11 @@ _PLAIN = str.maketrans(
 
 
 class Absent(Enum):
+    """Absent is the reason why a cell holds no number."""
+
     BLANK = "blank"
     UNFINISHED = "unfinished"
-    """Ranks last."""
+    """The player started and did not finish, and so ranks last."""
     NOT_STARTED = "not started"
 
 
@@ -37,7 +40,7 @@ YES = {"yes", "y", "true", "1", "1.0", "1,0", "x", "ja", "wahr", "oui", "sí", "
 NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "nein", "falsch", "non"}
 
 Value = float | Absent | None
-"""None for a cell that makes no sense."""
+"""A Value is what a cell says. It is None if the cell cannot be understood."""
 LAST = inf
 
 
@@ -45,13 +48,15 @@ def absent(cell: str) -> Absent | None:
     return _ABSENT.get(cell.casefold())
 
 
+@lru_cache(maxsize=1024)
 def rank(cell: str) -> Value:
-    found = _RANK.fullmatch(cell.casefold())
-    return float(found[1].replace(",", ".")) if found else absent(cell)
+    """Read a place, in a form such as 2, 2nd, =2 or P2."""
+    match = _RANK.fullmatch(cell.casefold())
+    return float(match[1].replace(",", ".")) if match else absent(cell)
 
 
 def with_point(cell: str) -> Value:
-    """As in 1,234.5, or a time such as 1:23.4."""
+    """Read a number with a decimal point, such as 1,234.5, or a time such as 1:23.4 in seconds."""
     if time := _TIME.fullmatch(cell):
         return int(time[1] or 0) * 3600 + int(time[2]) * 60 + float(time[3].replace(",", "."))
     text = cell.translate(_PLAIN).lower()
@@ -63,7 +68,7 @@ def with_point(cell: str) -> Value:
 
 
 def with_comma(cell: str) -> Value:
-    """As in 1.234,5."""
+    """Read a number with a decimal comma, such as 1.234,5."""
     return with_point(cell.translate(_SWAP_MARKS))
 
 
@@ -74,18 +79,21 @@ def is_number(cell: str) -> bool:
 
 
 def notations(cells: Iterable[str], separator: str) -> Sequence[Callable[[str], Value]]:
-    """The ways to read these numbers that are left. Two mean that both make sense, and differ."""
+    """Return the notations, decimal point or decimal comma, in which these cells can be read.
+
+    If both fit, both are returned, except in a file that is separated by commas.
+    """
     marked = {cell for cell in cells if "," in cell or "." in cell}
     ways = [way for way in (with_point, with_comma) if None not in map(way, marked)]
     if not ways and all(with_point(c) is not None or with_comma(c) is not None for c in marked):
-        return [lambda cell: with_point(cell.replace(",", "."))]  # both marks stand for decimals
+        return [lambda cell: with_point(cell.replace(",", "."))]  # Both marks stand for decimals.
     return ways if marked and separator != "," and ways else ways[:1] or [with_point]
 
 
 def looks_like_places(games: Iterable[Collection[float]]) -> float:
-    """The share of these games whose numbers could be places, from 0 or 1."""
+    """Return the share of these games whose numbers could be places, counted from 0 or from 1."""
     fits = []
     for game in games:
-        if own := [number for number in game if number != LAST]:
-            fits.append(min(own) in (0, 1) and max(own) <= len(game))
+        if numbers := [number for number in game if number != LAST]:
+            fits.append(min(numbers) in (0, 1) and max(numbers) <= len(game))
     return sum(fits) / max(1, len(fits))

@@ -1,10 +1,10 @@
-"""Which columns hold what, by their headings or as the user says."""
+"""This module finds a table's columns by their headings, or by the options that name them."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from arena.spreadsheet import Row, Sheet, heading
+from arena.spreadsheet import CsvRow, Sheet, heading
 
 GAME = {
     "game",
@@ -43,7 +43,7 @@ _BETWEEN_WORDS = re.compile(
 
 
 class Hints(NamedTuple):
-    """The command's options."""
+    """Hints are the options of `arena rate` that name columns and say which score wins."""
 
     game: Sequence[str] = ()
     player: Sequence[str] = ()
@@ -63,34 +63,40 @@ def words(cell: str) -> list[str]:
 
 
 def means(parts: Sequence[str], vocabulary: Collection[str]) -> bool:
+    """Return whether a heading's words are in the vocabulary, apart from fillers such as "no"."""
     core = [word for word in parts if word not in _FILLERS]
     if " ".join(parts) in vocabulary or " ".join(core) in vocabulary:
         return True
-    return len(core) == 2 and all(word in vocabulary for word in core)  # as in "finish position"
+    return len(core) == 2 and all(word in vocabulary for word in core)  # e.g. "finish position"
 
 
 def meaning(sheet: Sheet, vocabulary: Collection[str]) -> list[int]:
+    """Return the columns whose headings are in the vocabulary."""
     return [at for at, cell in enumerate(sheet.header) if means(words(cell), vocabulary)]
 
 
 def named(sheet: Sheet, names: Sequence[str]) -> list[int]:
+    """Return the columns that have these headings, in the order of the names."""
     return [at for name in names if (at := sheet.column(heading(name))) is not None]
 
 
-def title_reader(sheet: Sheet) -> Callable[[Row], str]:
+def title_reader(sheet: Sheet) -> Callable[[CsvRow], str]:
     """Return a function that says what was played in a row, or "" where the sheet does not."""
-    found = meaning(sheet, _TITLE)
+    candidates = meaning(sheet, _TITLE)
 
-    def title(row: Row) -> str:
-        return next((row.cells[at] for at in found if not _NO_TITLE.fullmatch(row.cells[at])), "")
+    def title(row: CsvRow) -> str:
+        texts = (row.cells[at] for at in candidates)
+        return next((text for text in texts if not _NO_TITLE.fullmatch(text)), "")
 
     return title
 
 
 def titles(sheet: Sheet, columns: Sequence[int], between: str = " and ") -> str:
+    """Return the columns' headings in quotes, for a message."""
     return between.join(f'"{sheet.header[at][:60]}"' for at in columns)
 
 
 def flags(sheet: Sheet, option: str, columns: Sequence[int]) -> str:
-    own = (sheet.header[at][:60] for at in columns)
-    return " ".join(f"--{option}-column " + (n if n.isidentifier() else f'"{n}"') for n in own)
+    """Return the options that name these columns, such as `--score-column Points`."""
+    names = (sheet.header[at][:60] for at in columns)
+    return " ".join(f"--{option}-column " + (n if n.isidentifier() else f'"{n}"') for n in names)

@@ -1,4 +1,4 @@
-"""What `arena export` prints."""
+"""This module reads the games that `arena export` prints."""
 
 import io
 from collections import Counter
@@ -29,7 +29,7 @@ class _Exported(msgspec.Struct):
 
 
 class _Table:
-    """Finds out whether a table's games repeat, which only their steps can show."""
+    """A _Table finds out from the steps of a table's games whether its deals repeat."""
 
     def __init__(self) -> None:
         self.deals: set[int] = set()
@@ -67,7 +67,7 @@ def is_export(text: str) -> bool:
 
 
 def read(text: str, path: Path) -> list[Scoresheet]:
-    """One for each tournament."""
+    """Return a scoresheet for each tournament in an export."""
     decoder = msgspec.json.Decoder(_Exported)
     sheets: dict[str, Scoresheet] = {}
     deals: dict[object, int] = {}
@@ -78,14 +78,15 @@ def read(text: str, path: Path) -> list[Scoresheet]:
         try:
             game = decoder.decode(data)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}:{line}: is not a game of Arena's export: {error}.") from None
+            cause = f"this is not a game of Arena's export: {error}. Export the run again."
+            raise InputError(f"{path}:{line}: {cause}") from None
         if game.tournament not in sheets:
             sheets[game.tournament] = Scoresheet(path, "Arena's export", game.tournament)
         sheet = sheets[game.tournament]
         ranks = {sheet.name(name, line): rank for name, rank in zip(game.players, game.ranks)}
         if not 2 <= len(ranks) == len(game.players) == len(game.ranks) <= MOST_IN_A_GAME:
             raise sheet.error(
-                line, f"needs 2 to {MOST_IN_A_GAME} different players, each with a rank."
+                line, f"a game needs 2 to {MOST_IN_A_GAME} different players, each with a rank."
             )
         key = game.tournament, game.deal or line, frozenset(ranks)
         if key not in deals or len(sheet.deals[deals[key]]) == _MOST_IN_A_DEAL:

@@ -1,22 +1,23 @@
-"""Which columns tell the games apart, where a game has a row for each player."""
+"""This module finds the columns that identify a game in a table with a row for each player."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
 from arena.scoresheets import cells, columns
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 Key = tuple[int, ...]
+"""A Key is the columns whose cells together identify a game."""
 
 _MOST_PARTS = 6
-_MAY_BE_A_PLAYERS = {"time", "timestamp", "year", "hand", "board", "map", "stage", "leg", "deal"}
-"""The players of one game can differ in these, so they never divide a game."""
-_DIVIDING = columns.GAME - _MAY_BE_A_PLAYERS | {"id", "group", "pod", "room", "lobby", "game title"}
+_PER_PLAYER = {"time", "timestamp", "year", "hand", "board", "map", "stage", "leg", "deal"}
+"""These headings never divide a game, because its players can have different values in them."""
+_DIVIDING = columns.GAME - _PER_PLAYER | {"id", "group", "pod", "room", "lobby", "game title"}
 
 
 class GameKeys:
-    def __init__(self, sheet: Sheet, rows: Sequence[Row], player: int, rank: int | None) -> None:
+    def __init__(self, sheet: Sheet, rows: Sequence[CsvRow], player: int, rank: int | None) -> None:
         self._sheet, self._rank = sheet, rank
         self._rows = [row for row in rows if row.cells[player]]
         self._names = [row.cells[player] for row in self._rows]
@@ -40,9 +41,9 @@ class GameKeys:
         return ranked == {game for game, rank in zip(games, ranks) if rank in (0, 1)}
 
     def _divided(self, key: Key) -> list[Key]:
-        """Add the columns that split its games, as a table splits a round.
+        """Return the key with the columns added that split its games, as a table splits a round.
 
-        Where a split leaves somebody alone, both keys are returned, and the user must choose.
+        If a split leaves a player alone, return both keys, so that the user must choose.
         """
         for at in columns.meaning(self._sheet, _DIVIDING)[:_MOST_PARTS]:
             if at in key or not all(row.cells[at] for row in self._rows):
@@ -62,15 +63,16 @@ class GameKeys:
         parts = columns.meaning(self._sheet, columns.GAME | _DIVIDING)[:_MOST_PARTS]
         choices = [[(at,) for at in preferred], *(combinations(parts, size) for size in (2, 3))]
         for keys in choices:
-            found = [
+            fitting = [
                 finer for key in filter(self._makes_games, keys) for finer in self._divided(key)
             ]
-            if len(found) == 1:
-                return found
-            if found:
-                return list({tuple(self._games(key)): key for key in found[::-1]}.values())[::-1]
+            if len(fitting) == 1:
+                return fitting
+            if fitting:
+                return list({tuple(self._games(key)): key for key in fitting[::-1]}.values())[::-1]
         return [(preferred[0],)]
 
 
 def _solos(games: Sequence[int]) -> int:
+    """Return how many games have only one row."""
     return sum(size == 1 for size in Counter(games).values())

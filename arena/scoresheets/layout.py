@@ -1,4 +1,4 @@
-"""What the layouts of a table share: choosing among readings, and scores as results."""
+"""This module holds what all layouts of a table share, such as choosing among readings."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -11,12 +11,12 @@ from arena.scoresheets import cells
 from arena.scoresheets.cells import Absent, Value
 from arena.scoresheets.columns import titles
 from arena.scoresheets.scoresheet import ANONYMOUS, Game, Scoresheet, quoted
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 Notation = Callable[[str], Value]
 _SAMPLE_CHARACTERS = 1_000_000
 _NAMELESS = "\0"
-"""Begins the name of an anonymous player. No text that was read holds it."""
+"""This character begins an anonymous player's name. It occurs in no text that is read."""
 
 
 class ContradictionError(InputError):
@@ -24,17 +24,17 @@ class ContradictionError(InputError):
 
 
 class Reading(NamedTuple):
-    """One way to understand a file. `options` ask for it."""
+    """A Reading is one way to understand a file, with the `options` that would select it."""
 
     options: str
     read: Callable[[], Scoresheet]
 
 
-def first_rows(sheet: Sheet) -> list[Row]:
-    """Return up to 50 rows to tell a layout by, as far as they suit this header."""
+def first_rows(sheet: Sheet) -> list[CsvRow]:
+    """Return up to 50 rows to recognise a layout by. Stop at a row that does not fit the header."""
     if len(sheet.text) > _SAMPLE_CHARACTERS:
         sheet = sheet._replace(text=sheet.text[:_SAMPLE_CHARACTERS].rpartition("\n")[0])
-    rows: list[Row] = []
+    rows: list[CsvRow] = []
     with suppress(InputError):
         for row in islice(sheet.rows(), 50):
             rows.append(row)
@@ -42,18 +42,18 @@ def first_rows(sheet: Sheet) -> list[Row]:
 
 
 def holds_names(sheet: Sheet, columns: Collection[int]) -> bool:
-    """Return whether the columns begin with text, unlike those of a player's scores."""
-    said = [row.cells[at] for row in first_rows(sheet) for at in columns]
-    filled = [cell for cell in said if not cells.absent(cell)]
+    """Return whether the columns' first rows hold mostly text rather than numbers."""
+    sample = [row.cells[at] for row in first_rows(sheet) for at in columns]
+    filled = [cell for cell in sample if not cells.absent(cell)]
     return 2 * sum(map(cells.is_number, filled)) < len(filled)
 
 
-def the_only(sheet: Sheet, readings: Iterable[Reading]) -> Scoresheet:
-    """Return the results on which all readings that make sense agree.
+def agreed_results(sheet: Sheet, readings: Iterable[Reading]) -> Scoresheet:
+    """Return the results on which all readings that succeed agree.
 
-    Raise InputError with the options for two that differ, or with the cause if none makes sense.
+    Raise InputError if two of them differ, with the options that select each, or if none succeeds.
     """
-    found: tuple[Reading, Scoresheet] | None = None
+    first: tuple[Reading, Scoresheet] | None = None
     errors = []
     for reading in readings:
         try:
@@ -63,38 +63,45 @@ def the_only(sheet: Sheet, readings: Iterable[Reading]) -> Scoresheet:
         except InputError as error:
             errors.append(error)
             continue
-        if found and (line := found[1].first_difference(results)):
+        if first and (line := first[1].first_difference(results)):
             raise InputError(
-                f"{sheet.path}:{line}: can be read in two ways, with different results. "
-                f"Choose one with {found[0].options}, or with {reading.options}."
+                f"{sheet.path}:{line}: this line can be read in two ways, with different results. "
+                f"Choose one with {first[0].options}, or with {reading.options}."
             )
-        found = found or (reading, results)
-        found[1].columns |= results.columns
-    if found is None:
+        first = first or (reading, results)
+        first[1].columns |= results.columns
+    if first is None:
         raise errors[0]
-    return found[1]
+    return first[1]
 
 
 def with_scores(
+    options: str,
     sheet: Sheet,
-    rows: Sequence[Row],
+    rows: Sequence[CsvRow],
     columns: Sequence[int],
     read: Callable[[Notation], Scoresheet],
-) -> Scoresheet:
-    """Read the scores. Refuse a number such as 1.234 if its two meanings change a result."""
-    ways = cells.notations((row.cells[at] for row in rows for at in columns), sheet.separator)
-    first, *others = (read(cache(way)) for way in ways)
-    if others and first.first_difference(others[0]):
-        line, cell = next(
-            (line, own[at]) for line, own in rows for at in columns if {*own[at]} & {*".,"}
-        )
-        cause = "may have decimals or a thousands separator. Write numbers without the latter."
-        raise sheet.error(line, f"{quoted(cell)} {cause}")
-    return first
+) -> Reading:
+    """Return the reading that calls `read` with the notation of the scores in these columns.
+
+    It refuses a number such as 1.234 if its two meanings give different results.
+    """
+
+    def read_in_each_notation() -> Scoresheet:
+        scores = [(row.line, row.cells[at]) for row in rows for at in columns]
+        notations = cells.notations((cell for _, cell in scores), sheet.separator)
+        first, *others = (read(cache(notation)) for notation in notations)
+        if others and first.first_difference(others[0]):
+            line, cell = next((line, cell) for line, cell in scores if "." in cell or "," in cell)
+            cause = "may have decimals or a thousands separator. Remove all thousands separators."
+            raise sheet.error(line, f"{quoted(cell)} {cause}")
+        return first
+
+    return Reading(options, read_in_each_notation)
 
 
 def of_starters(results: Scoresheet, values: dict[str, float | Absent], line: int) -> Game:
-    """Return the values of the players who have one, with those who did not finish last."""
+    """Return the game among the players who have a result. Those who did not finish rank last."""
     game: Game = {}
     for name, value in values.items():
         if isinstance(value, float):
@@ -107,8 +114,8 @@ def of_starters(results: Scoresheet, values: dict[str, float | Absent], line: in
     return game
 
 
-def told_apart(name: str, seat: int) -> str:
-    """Return the name, numbered if it is a placeholder that several in one game may share."""
+def unique_name(name: str, seat: int) -> str:
+    """Return the name. For a placeholder such as "?", return a name that is unique to the seat."""
     return f"{_NAMELESS}{seat}" if name.casefold() in ANONYMOUS else name
 
 
@@ -125,11 +132,11 @@ def add_game(results: Scoresheet, game: Game, line: int) -> None:
         results.skip_unplayed(line)
 
 
-def no_place(sheet: Sheet, row: Row, at: int) -> InputError:
-    return sheet.error(row.line, f"the rank {quoted(row.cells[at])} is not a place such as 1 or 2.")
+def no_score(sheet: Sheet, line: int, cell: str) -> InputError:
+    return sheet.error(line, f"the score {quoted(cell)} is not a number. Correct it.")
 
 
-def no_winner(sheet: Sheet, row: Row, at: int) -> InputError:
+def no_winner(sheet: Sheet, row: CsvRow, at: int) -> InputError:
     return ContradictionError(
         f"{sheet.path}:{row.line}: {quoted(row.cells[at])} under {titles(sheet, [at])} does not "
         "say which of this game's players won. Correct it, or name the columns that count with "
@@ -142,10 +149,11 @@ def who_wins(lowest_wins: bool) -> str:
 
 
 def note_direction(results: Scoresheet, lowest_wins: bool, always: bool = False) -> None:
+    """Add a note that the highest score wins, if the scores look like places or if `always`."""
     if lowest_wins:
         return
     numbers = ([-rank for rank in game.values() if rank != cells.LAST] for game in results.games)
-    if cells.looks_like_places(own for own in numbers if 0 not in own) > 0.9:
+    if cells.looks_like_places(scores for scores in numbers if 0 not in scores) > 0.9:
         results.note(
             "The highest score wins, but these look like places. If so, use --lowest-wins."
         )

@@ -1,4 +1,4 @@
-"""Telling a player's column of scores from a number that describes the game, such as its length."""
+"""This module tells a player's scores from numbers about the game, such as its length."""
 
 import re
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ from statistics import median
 
 from arena.scoresheets import cells, columns
 from arena.scoresheets.columns import titles, words
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 SUMS = {"total", "totals", "sum", "summe", "gesamt", "average", "avg", "mean", "wins", "rating"}
 _PLAIN = columns.GAME | columns.WINNER | SUMS | {"", "id", "no", "nr", "n", "number", "index"}
 _PLAIN |= {"notes", "note", "comment", "comments", "duration", "minutes", "players", "month"}
 _PLAIN |= {"location", "place", "where", "rounds", "turns", "length", "row", "start", "end"}
 _PLAIN |= {"price", "prize", "pot", "dealer", "dur", "yr", "rnd", "tbl", "rd", "wk", "sec"}
-"""Headings that are never a player's name."""
+"""These headings are never a player's name."""
 _TELLING = """
     age anzahl attendance bgg bonus complexity coop cooperative cost count date dauer diff
     difference difficulty duration edition elapsed fee game games generations handicap hands hours
@@ -24,11 +24,11 @@ _TELLING = """
     turns unnamed week weight winner year years zeit
 """
 _TELLING_WORDS = frozenset(_TELLING.split())
-"""Words that make a heading one about the game, whatever else it holds."""
+"""A heading that holds any of these words is about the game."""
 _RUN_TOGETHER = re.compile(
     r"^(?:bgg|year|rating)|duration|minutes|length|(?:players|(?:game|play|object)(?:id|time|date))$"
 )
-"""The same in a heading such as DURATIONMIN, where nothing shows how the words divide."""
+"""This pattern finds such words in a heading that has no breaks, such as DURATIONMIN."""
 _PART_OF_A_GAME = re.compile(r"(?:r|rd|g|q|wk|set|hole|leg|end|heat|race|match|spiel|runde) \d+")
 _YEARS = range(1900, 2101)
 _AS_A_PROGRAM_WRITES = re.compile(r"[a-z]{2,}(?:[A-Z][a-z]+)+")
@@ -44,13 +44,16 @@ def is_about_the_game(heading: str) -> bool:
     )
 
 
-def _numbers(rows: Sequence[Row], at: int) -> list[float]:
+def _numbers(rows: Sequence[CsvRow], at: int) -> list[float]:
     values = (cells.with_point(row.cells[at]) for row in rows)
     return [value for value in values if isinstance(value, float)]
 
 
-def guessed_columns(sheet: Sheet, rows: Sequence[Row]) -> list[int]:
-    """Return the columns of numbers that are left out for one word, which a name could hold."""
+def guessed_columns(sheet: Sheet, rows: Sequence[CsvRow]) -> list[int]:
+    """Return the columns of numbers that are left out only because of one word in their heading.
+
+    A player's name could hold that word, so the user is told of them.
+    """
     return [
         at
         for at, heading in enumerate(sheet.header)
@@ -60,7 +63,7 @@ def guessed_columns(sheet: Sheet, rows: Sequence[Row]) -> list[int]:
     ]
 
 
-def ends_in_a_sum(rows: Sequence[Row], players: Sequence[int]) -> bool:
+def ends_in_a_sum(rows: Sequence[CsvRow], players: Sequence[int]) -> bool:
     """Return whether the last row has no label, and holds the sum of each player's column."""
     if len(rows) < 3 or any(cell for at, cell in enumerate(rows[-1].cells) if at not in players):
         return False
@@ -88,8 +91,8 @@ def _doubt(heading: str, numbers: Sequence[float], others: Sequence[float]) -> s
     return "another kind of number" if len(numbers) > 2 and (is_far_above or is_far_below) else None
 
 
-def refuse_doubtful_players(sheet: Sheet, rows: Sequence[Row], players: Sequence[int]) -> None:
-    """Raise InputError if a column that would be rated as a player seems to be none."""
+def refuse_doubtful_players(sheet: Sheet, rows: Sequence[CsvRow], players: Sequence[int]) -> None:
+    """Raise InputError if a column would be rated as a player, but does not look like one."""
     rows, names = rows[:200], {sheet.header[at] for at in players}
     if (
         0 not in players
@@ -98,10 +101,10 @@ def refuse_doubtful_players(sheet: Sheet, rows: Sequence[Row], players: Sequence
     ):
         raise sheet.error(
             sheet.top,
-            "is a cross table, with the same names along the top and down the side. "
+            "this is a cross table, with the same names along the top and down the side. "
             "Write a row for each game, as in White,Black,Result.",
         )
-    numbers = {at: found for at in players[:50] if (found := _numbers(rows, at))}
+    numbers = {at: scores for at in players[:50] if (scores := _numbers(rows, at))}
     is_an_export = any(
         _AS_A_PROGRAM_WRITES.fullmatch(heading) and is_about_the_game(heading)
         for heading in sheet.header

@@ -1,4 +1,4 @@
-"""Saying what a table holds that was not rated, so that nothing is passed over in silence."""
+"""This module tells the user which rows and columns of a table were not rated."""
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from arena.scoresheets import cells, columns
 from arena.scoresheets.columns import Hints, titles, words
 from arena.scoresheets.scoresheet import Scoresheet
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 _VOIDING = {"coop", "co op", "cooperative", "is coop", "incomplete", "unfinished", "abandoned"}
 _VOIDING |= {"nowinstats", "no win stats", "ignored", "ignore", "exclude", "excluded", "void"}
@@ -20,7 +20,7 @@ _OF_A_SIDE = {"home", "away", "white", "black", "left", "right", "player", "p", 
 _MOST_NAMED = 12
 
 
-def voided_rows(sheet: Sheet, rows: Sequence[Row]) -> dict[int, int]:
+def voided_rows(sheet: Sheet, rows: Sequence[CsvRow]) -> dict[int, int]:
     """Return, by line, the column that marks a row as cooperative, unfinished or to be ignored."""
     return {
         row.line: at
@@ -31,14 +31,14 @@ def voided_rows(sheet: Sheet, rows: Sequence[Row]) -> dict[int, int]:
     }
 
 
-def _listed(sheet: Sheet, found: Sequence[int]) -> str:
-    more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
-    return titles(sheet, found[:_MOST_NAMED], ", ") + more
+def _listed(sheet: Sheet, unused: Sequence[int]) -> str:
+    more = f" and {len(unused) - _MOST_NAMED} more" if len(unused) > _MOST_NAMED else ""
+    return titles(sheet, unused[:_MOST_NAMED], ", ") + more
 
 
-def _may_change_results(sheet: Sheet, at: int, rows: Sequence[Row], results: Scoresheet) -> bool:
+def _may_change_results(sheet: Sheet, at: int, rows: Sequence[CsvRow], results: Scoresheet) -> bool:
     """Return whether an unused column speaks of results, or holds further players."""
-    parts, said = words(sheet.header[at]), {row.cells[at] for row in rows}
+    parts, values = words(sheet.header[at]), {row.cells[at] for row in rows}
     core = [word for word in parts if word not in _OF_A_SIDE and not word.isdecimal()]
     is_a_seats_team = core == ["team"] and core != parts
     if (
@@ -46,23 +46,27 @@ def _may_change_results(sheet: Sheet, at: int, rows: Sequence[Row], results: Sco
         or columns.means(core, _OF_A_RESULT)
         or _CHANGING_A_RESULT.intersection(parts)
     ):
-        return len(said) > 1 or len(rows) == 1
+        return len(values) > 1 or len(rows) == 1
     filled = [row for row in rows if row.cells[at]]
     further = sum(
         row.cells[at] in results.names and row.cells.count(row.cells[at]) == 1 for row in filled
     )
-    return 2 * further > len(filled) and not all(map(cells.is_number, said - {""}))
+    return 2 * further > len(filled) and not all(map(cells.is_number, values - {""}))
 
 
 def _rows_above_the_header(sheet: Sheet) -> Iterator[int]:
     for line, text in enumerate(sheet.text.split("\n", sheet.top)[: sheet.top - 1], 1):
-        found = next(csv.reader([text[:10_000]], delimiter=sheet.separator), [])
-        if sum(map(bool, found)) > 2 and any(map(cells.is_number, found)):
+        row = next(csv.reader([text[:10_000]], delimiter=sheet.separator), [])
+        if sum(map(bool, row)) > 2 and any(map(cells.is_number, row)):
             yield line
 
 
 def report(
-    sheet: Sheet, hints: Hints, rows: Sequence[Row], voided: Mapping[int, int], results: Scoresheet
+    sheet: Sheet,
+    hints: Hints,
+    rows: Sequence[CsvRow],
+    voided: Mapping[int, int],
+    results: Scoresheet,
 ) -> None:
     """Name every unused column in the reading, and note what might have changed a result."""
     for line, at in sorted(voided.items()):

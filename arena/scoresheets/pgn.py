@@ -1,4 +1,4 @@
-"""Chess's Portable Game Notation, of which only the names and the results are read."""
+"""This module reads the players and the results from chess's Portable Game Notation."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from arena.spreadsheet import clean
 
 _QUOTED = r""""(?P<quoted>(?:[^\\"\n]|\\.|"(?![ \t]*\])){0,2000})"[ \t]*\]"""
 _TYPED = r"(?P<typed>[^\]\n]{0,2000})(?:\]|$)"
-"""A value as people type it: with no quotes or other ones, and perhaps without the bracket."""
+"""This matches a tag's value as people type it, with wrong quotes or none, or without the ]."""
 _TOKEN = re.compile(
     rf"\[[ \t]*(?P<tag>[A-Za-z][\w-]*)[ \t:=]*(?:{_QUOTED}|{_TYPED})"
     r"|(?P<comment>\{[^}]*\}?)|(?:;|^%).*|(?P<moves>\S[^\[{;\n]*)",
@@ -31,7 +31,7 @@ _DASHES = str.maketrans("\u2013\u2014\u2212", "---")
 
 @dataclass
 class _Record:
-    """A run of tags, and the moves that follow them."""
+    """A _Record is a run of tags, with the moves that follow them."""
 
     line: int
     tags: dict[str, str] = field(default_factory=dict)
@@ -57,7 +57,8 @@ def _records(text: str, results: Scoresheet) -> Iterator[_Record]:
             continue
         line, counted = line + text.count("\n", counted, token.start()), token.start()
         if (comment := token["comment"]) and (comment[-1] != "}" or _TWO_TAGS.search(comment)):
-            raise results.error(line, "a comment starts here with {, and its game lacks the }.")
+            cause = "a comment starts here with {, and its game lacks the }. Close the comment."
+            raise results.error(line, cause)
         if tag := (token["tag"] or "").lower():
             if record.moves or tag in record.tags or not record.tags:
                 yield record
@@ -70,13 +71,13 @@ def _endings(record: _Record) -> list[str]:
     """Return how each game in the moves ends. More than one means that tags are missing."""
     endings: list[str] = []
     depth, has_begun = 0, True
-    for found in _IN_MOVES.findall(" ".join(record.moves).translate(_DASHES)):
-        if found in "()":
-            depth = max(0, depth + (1 if found == "(" else -1))
-        elif depth == 0 and found == "1.":
+    for token in _IN_MOVES.findall(" ".join(record.moves).translate(_DASHES)):
+        if token in "()":
+            depth = max(0, depth + (1 if token == "(" else -1))
+        elif depth == 0 and token == "1.":
             has_begun = True
         elif depth == 0:
-            endings[len(endings) - (not has_begun) :] = [found]
+            endings[len(endings) - (not has_begun) :] = [token]
             has_begun = False
     return endings
 
@@ -85,7 +86,8 @@ def _add(results: Scoresheet, record: _Record, ending: str) -> None:
     line, tags = record.line, record.tags
     result = tags.get("result", "*").replace(" ", "").translate(_DASHES).lower()
     if result in _LEADS and ending in _LEADS and _LEADS[result] != _LEADS[ending]:
-        raise results.error(line, f"its Result is {result}, but its moves end in {ending}.")
+        cause = f"the game's Result is {result}, but its moves end in {ending}. Correct one."
+        raise results.error(line, cause)
     if result in ("*", "", "?") and ending in _LEADS:
         result = ending
         if "result" in tags:

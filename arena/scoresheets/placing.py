@@ -1,21 +1,24 @@
-"""From what a sheet says of each player (a rank, a score, a mark as winner) to a game's result."""
+"""This module turns the ranks, scores and marked winners of a sheet into games' results."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.scoresheets import cells, layout
 from arena.scoresheets.cells import Absent
 from arena.scoresheets.columns import Hints, flags, titles, words
-from arena.scoresheets.layout import ContradictionError
+from arena.scoresheets.layout import ContradictionError, Notation
 from arena.scoresheets.scoresheet import Game, Scoresheet, quoted
 from arena.scoresheets.winners import DREW, LOST, WON, marks_by_name
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 
-class Entry(NamedTuple):
-    """One player in one game. A score that is no number stays text, since it may not be needed."""
+class PlayerResult(NamedTuple):
+    """A PlayerResult is what a sheet says about one player in one game.
+
+    A score that is not a number is kept as text, since a rank may make it unnecessary.
+    """
 
     name: str
     line: int
@@ -24,12 +27,12 @@ class Entry(NamedTuple):
     mark: float = LOST
 
 
-class Play(NamedTuple):
-    """One game as the sheet has it. `title` says what was played, where the sheet tells."""
+class SheetGame(NamedTuple):
+    """A SheetGame is one game as a sheet has it. Its `title` names what was played, or is empty."""
 
     line: int
     title: str
-    entries: list[Entry]
+    entries: list[PlayerResult]
 
     @property
     def winners(self) -> set[str]:
@@ -45,18 +48,35 @@ class Play(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """The columns that the ranks, the scores and the winners come from."""
+    """Sources are the columns that the ranks, the scores and the winners are read from."""
 
     rank: Sequence[int] = ()
     score: Sequence[int] = ()
     winner: Sequence[int] = ()
 
+    @classmethod
+    def every_choice(cls, *candidates: Sequence[Sequence[int]]) -> list["Sources"]:
+        """Return each combination of the candidates for ranks, for scores and for winners."""
+        return [cls(*choice) for choice in product(*(kind or [[]] for kind in candidates))]
+
+    def read(
+        self, sheet: Sheet, row: CsvRow, name: str, value_of: Notation, seat: int = 0
+    ) -> PlayerResult:
+        """Return the rank and the score that a row gives the player in a seat."""
+        rank = cells.rank(row.cells[self.rank[seat]]) if self.rank else Absent.BLANK
+        if rank is None:
+            cause = f"the rank {quoted(row.cells[self.rank[seat]])} is not a place such as 1 or 2."
+            raise sheet.error(row.line, f"{cause} Correct it.")
+        cell = row.cells[self.score[seat]] if self.score else ""
+        score = value_of(cell)
+        return PlayerResult(name, row.line, rank, cell if score is None else score)
+
     def describe(self, sheet: Sheet, lowest_wins: bool) -> str:
         """Return the end of the sentence that says how a file was read."""
         parts = [
-            f"the {what} in {titles(sheet, found, ', ')}"
-            for what, found in zip(self._fields, self)
-            if found
+            f"the {what} in {titles(sheet, columns, ', ')}"
+            for what, columns in zip(self._fields, self)
+            if columns
         ]
         by_scores_alone = self.score and not (self.rank or self.winner)
         return "; ".join(parts) + (f"; {layout.who_wins(lowest_wins)}" if by_scores_alone else "")
@@ -72,12 +92,15 @@ class Sources(NamedTuple):
 
 def with_named_winners(
     sheet: Sheet,
-    row: Row,
+    row: CsvRow,
     at: int,
-    entries: Sequence[Entry],
+    entries: Sequence[PlayerResult],
     seats: Mapping[str, str] | None = None,
-) -> list[Entry]:
-    """Return the entries, marked by the cell that names the winners. Raise if it names others."""
+) -> list[PlayerResult]:
+    """Return the players' results, marked as the cell that names the winners says.
+
+    Raise InputError if it names somebody who did not play.
+    """
     marks = marks_by_name(row.cells[at], [entry.name for entry in entries], seats)
     if marks is None:
         raise layout.no_winner(sheet, row, at)
@@ -90,7 +113,7 @@ def _are_ahead(winners: set[str], game: Game) -> bool:
     return all(worst <= value for name, value in game.items() if name not in winners)
 
 
-def _scores_follow_ranks(play: Play, sign: int) -> bool:
+def _scores_follow_ranks(play: SheetGame, sign: int) -> bool:
     both = sorted(
         (entry.rank, sign * entry.score)
         for entry in play.entries
@@ -100,16 +123,19 @@ def _scores_follow_ranks(play: Play, sign: int) -> bool:
 
 
 class Placing:
-    """Ranks count before scores. A winner breaks a tie, and must not contradict either."""
+    """Placing decides the order of the players in each game of a sheet.
+
+    Ranks go before scores. A marked winner breaks a tie, and must contradict neither.
+    """
 
     def __init__(self, sheet: Sheet, hints: Hints, sources: Sources, results: Scoresheet) -> None:
         self._sheet, self._hints, self._sources, self._results = sheet, hints, sources, results
         self._sign = 1 if hints.lowest_wins else -1
         self._reversed: set[str] = set()
-        """The titles whose winners show that their scores count the other way."""
+        """These are the titles whose marked winners show that their scores count the other way."""
         results.columns.update(*sources)
 
-    def add(self, plays: Sequence[Play]) -> None:
+    def add(self, plays: Sequence[SheetGame]) -> None:
         """Add the games to the results. Raise InputError with the line of an unclear one."""
         if self._sources.rank:
             plays = self._without_unset_ranks(plays)
@@ -121,10 +147,10 @@ class Placing:
             if (game := self._game(play)) is not None:
                 layout.add_game(self._results, game, play.line)
 
-    def _without_unset_ranks(self, plays: Sequence[Play]) -> list[Play]:
-        """Make a blank of each rank of 0 that means "none", as apps write it, and not "first"."""
+    def _without_unset_ranks(self, plays: Sequence[SheetGame]) -> list[SheetGame]:
+        """Return the games with a blank for each rank of 0 that means unranked, not first."""
 
-        def has_winner_above_zero(play: Play) -> bool:
+        def has_winner_above_zero(play: SheetGame) -> bool:
             winners = play.winners
             return bool(winners) and all(e.rank != 0 for e in play.entries if e.name in winners)
 
@@ -139,7 +165,7 @@ class Placing:
                 "counts from 1. Write the place, DNF for last, or DNS for one who did not play.",
             )
 
-        def cleared(play: Play) -> Play:
+        def cleared(play: SheetGame) -> SheetGame:
             if 0 not in play.ranks or (from_zero and not has_winner_above_zero(play)):
                 return play
             entries = [e._replace(rank=Absent.BLANK) if e.rank == 0 else e for e in play.entries]
@@ -147,8 +173,11 @@ class Placing:
 
         return list(map(cleared, plays))
 
-    def _compare_ranks_with_scores(self, plays: Sequence[Play]) -> None:
-        """Note the games in which they differ, and refuse a "position" that may be the seat."""
+    def _compare_ranks_with_scores(self, plays: Sequence[SheetGame]) -> None:
+        """Note the games whose ranks and scores differ in order.
+
+        Raise ContradictionError if a column "position" differs so often that it may hold the seat.
+        """
         differing = [play for play in plays if not _scores_follow_ranks(play, self._sign)]
         sheet, (rank, score, _) = self._sheet, self._sources
         if (
@@ -165,7 +194,7 @@ class Placing:
         for play in differing:
             self._results.tally("game", fate, play.line)
 
-    def _find_reversed_titles(self, plays: Sequence[Play]) -> None:
+    def _find_reversed_titles(self, plays: Sequence[SheetGame]) -> None:
         signs: dict[str, set[int]] = {}
         for play in plays:
             if not play.ranks and (winners := play.winners) and winners <= play.scores(1).keys():
@@ -181,19 +210,19 @@ class Placing:
                 f"{titles(self._sheet, self._sources.winner[:1])} shows."
             )
 
-    def _values(self, play: Play) -> tuple[str, dict[str, float | Absent]]:
-        """Return "rank" or "score", and by player that value, with the best lowest."""
+    def _values(self, play: SheetGame) -> tuple[str, dict[str, float | Absent]]:
+        """Return whether "rank" or "score" decides, and each player's value. The lowest is best."""
         if not self._sources.score or any(e.rank is not Absent.BLANK for e in play.entries):
             return "rank", {entry.name: entry.rank for entry in play.entries}
         sign = -self._sign if play.title in self._reversed else self._sign
         values: dict[str, float | Absent] = {}
         for name, line, _, score, _ in play.entries:
             if isinstance(score, str):
-                raise self._sheet.error(line, f"the score {quoted(score)} is not a number.")
+                raise layout.no_score(self._sheet, line, score)
             values[name] = sign * score if isinstance(score, float) else score
         return "score", values
 
-    def _game(self, play: Play) -> Game | None:
+    def _game(self, play: SheetGame) -> Game | None:
         """Return the result among those who started, or None after noting why there is none."""
         results, (what, values) = self._results, self._values(play)
         game = layout.of_starters(results, values, play.line)
@@ -219,7 +248,7 @@ class Placing:
             results.tally("game", "rated by the scores, for want of ranks", play.line)
         return self._with_winners(play, what, game) if self._sources.winner and game else game
 
-    def _by_marks(self, entries: Sequence[Entry], line: int) -> Game | None:
+    def _by_marks(self, entries: Sequence[PlayerResult], line: int) -> Game | None:
         marks = {entry.mark for entry in entries}
         if len(marks) > 1 or marks == {DREW}:
             if self._sources.rank or self._sources.score or len(entries) > 2:
@@ -231,7 +260,7 @@ class Placing:
             self._results.skip_unplayed(line)
         return None
 
-    def _with_winners(self, play: Play, what: str, game: Game) -> Game | None:
+    def _with_winners(self, play: SheetGame, what: str, game: Game) -> Game | None:
         results, winners, best = self._results, play.winners, min(game.values())
         leaders = {name for name, value in game.items() if value == best}
         if winners >= game.keys() and all(entry.mark != WON for entry in play.entries):
@@ -251,21 +280,24 @@ class Placing:
         results.tally("game", fate, play.line)
         return game | dict.fromkeys(winners & game.keys(), min(best, 1) - 1)
 
-    def _overruled(self, play: Play, what: str, game: Game) -> Game | None:
-        """Settle a contradiction for the winner if an option asks for that. Else refuse it."""
+    def _overruled(self, play: SheetGame, what: str, game: Game) -> Game | None:
+        """Let the marked winner overrule the ranks or scores if --rank-column asks for it.
+
+        Otherwise raise ContradictionError.
+        """
         if self._hints.rank:
             return self._by_marks([e for e in play.entries if e.name in game], play.line)
         raise self._contradiction(play, what, min(game, key=game.__getitem__))
 
-    def _contradiction(self, play: Play, what: str, leader: str) -> InputError:
+    def _contradiction(self, play: SheetGame, what: str, leader: str) -> InputError:
         sheet, (rank, score, winner) = self._sheet, self._sources
         is_draw = all(entry.mark == DREW for entry in play.entries)
-        said = (
+        verdict = (
             "a draw" if is_draw else f"the win to {' and '.join(map(quoted, sorted(play.winners)))}"
         )
         other = flags(sheet, what, rank[:1] if what == "rank" else score)
         return ContradictionError(
-            f"{sheet.path}:{play.line}: {titles(sheet, winner[:1])} gives {said}, but "
+            f"{sheet.path}:{play.line}: {titles(sheet, winner[:1])} gives {verdict}, but "
             f"{quoted(leader)} has the best {what}. Correct the line, or let the winner count with "
             f"{flags(sheet, 'rank', winner[:1])}, or the {what}s with {other}."
         )

@@ -1,4 +1,4 @@
-"""Working out a file's layout."""
+"""This module works out a file's layout and reads its games."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -24,9 +24,9 @@ Layout = ByPlayer | ByPair | BySeat | ByGame
 
 
 def _layouts(sheets: Sequence[Sheet], hints: Hints) -> Iterator[tuple[Sheet, Layout]]:
-    """Yield the layouts that fit.
+    """Yield each choice of a header and a layout that fits it, the likeliest first.
 
-    Known headings come first, wherever they stand: any line could be a row of names.
+    Layouts with known headings come first, because any line could pass for a row of names.
     """
     for sheet in sheets:
         by_pair = ByPair(sheet, hints)
@@ -49,7 +49,8 @@ def _layouts(sheets: Sequence[Sheet], hints: Hints) -> Iterator[tuple[Sheet, Lay
 def _table(text: str, path: Path, hints: Hints) -> Scoresheet:
     sheets = [sheet for sheet in spreadsheet.readings(text, path) if len(sheet.header) > 1]
     if not sheets:
-        raise InputError(f"{path}:1: is no table, no PGN and no export of Arena's.")
+        cause = "the file is no table, no PGN and no export of Arena's. Save the results as CSV."
+        raise InputError(f"{path}:1: {cause}")
     wanted = set(map(heading, hints.columns))
     with_hints = [sheet for sheet in sheets if wanted <= set(sheet.headings)]
     for sheet, layout in _layouts(with_hints, hints):
@@ -62,7 +63,8 @@ def _table(text: str, path: Path, hints: Hints) -> Scoresheet:
     if not with_hints:
         sheet = max(sheets, key=lambda s: (len(wanted & set(s.headings)), len(s.header)))
         name = next(name for name in hints.columns if heading(name) not in sheet.headings)
-        raise sheet.error(sheet.top, f'has no column "{name}".{suggestion(name, sheet.header)}')
+        hint = suggestion(name, sheet.header)
+        raise sheet.error(sheet.top, f'the table has no column "{name}".{hint}')
     sheet = min(with_hints, key=lambda sheet: len(ByPlayer(sheet, hints).lacking))
     *others, last = ByPlayer(sheet, hints).lacking or ["result"]
     lacking = f"{', '.join(others)} and {last}" if others else last
@@ -75,12 +77,13 @@ def _table(text: str, path: Path, hints: Hints) -> Scoresheet:
 
 
 def read(path: Path, hints: Hints) -> list[Scoresheet]:
+    """Return a file's results. Only an export can give several scoresheets."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: is not a text file. Save it as CSV.")
+        raise InputError(f"{path}: this is not a text file. Save it as CSV.")
     text = read_text(path, MOST_MEGABYTES)
     if _OTHER_DATA.match(text):
         raise InputError(
-            f"{path}: is XML, HTML or JSON from another program, which cannot be read. "
+            f"{path}: this is XML, HTML or JSON from another program, which cannot be read. "
             "Export the plays as CSV, with the players' names and their scores or places."
         )
     if export.is_export(text):
@@ -88,7 +91,8 @@ def read(path: Path, hints: Hints) -> list[Scoresheet]:
     else:
         sheets = [pgn.read(text, path) if pgn.is_pgn(text) else _table(text, path, hints)]
     if not all(sheet.deals for sheet in sheets):
-        raise InputError(" ".join([f"{path}: has no results that can be rated.", *sheets[0].notes]))
+        cause = f"{path}: the file has no results that can be rated."
+        raise InputError(" ".join([cause, *sheets[0].notes]))
     return sheets
 
 
@@ -96,13 +100,13 @@ def read_all(paths: Sequence[Path], hints: Hints, say: Callable[[str], object]) 
     """Read the files, and call `say` with a line on how each was read."""
     if hints.rank and hints.score:
         raise InputError("Give --rank-column or --score-column, not both.")
-    found = []
+    every_sheet = []
     for at, path in enumerate(paths):
         if path.resolve() in map(Path.resolve, paths[:at]):
-            say(f"{path}: is given twice, and counts once.")
+            say(f"{path}: the file is given twice, and counts once.")
             continue
         sheets = read(path, hints)
         games = sum(len(deal) for sheet in sheets for deal in sheet.deals)
         say(f"{path}: read {count(games, 'game')} as {sheets[0].reading}.")
-        found += sheets
-    return found
+        every_sheet += sheets
+    return every_sheet

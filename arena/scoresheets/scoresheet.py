@@ -1,4 +1,4 @@
-"""Games, whatever file they came from."""
+"""A Scoresheet holds the games of a file, whatever its layout, and the notes about them."""
 
 import re
 from collections import Counter
@@ -12,10 +12,10 @@ from arena.text import count, shorten
 MOST_PLAYERS, MOST_IN_A_GAME, MOST_MEGABYTES = 5000, 200, 200
 
 ANONYMOUS = {"anonymous player", "anonymous", "n.n.", "?"}
-"""These stand for anybody, so they get no rating."""
+"""These names may stand for anybody, so they get no rating."""
 
 Game = dict[str, float]
-"""By player, a number that is lowest for the best."""
+"""A Game maps each player to a number, which is lowest for the best."""
 
 
 def quoted(text: str) -> str:
@@ -23,29 +23,29 @@ def quoted(text: str) -> str:
 
 
 def lookalikes(names: Iterable[str], what: str) -> Iterator[str]:
-    alike: dict[str, list[str]] = {}
+    """Yield a note for each set of names that differ only in case, accents or punctuation."""
+    by_letters: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(
-            re.sub(r"[\s.,'\u0300-\u036f]", "", normalize("NFKD", name).casefold()), []
-        ).append(name)
-    for group in alike.values():
+        letters = re.sub(r"[\s.,'\u0300-\u036f]", "", normalize("NFKD", name).casefold())
+        by_letters.setdefault(letters, []).append(name)
+    for group in by_letters.values():
         if len(group) > 1:
             both = " and ".join(f'"{name}"' for name in sorted(group))
             yield f"{both} differ only in case, accents or spacing, and count as different {what}."
 
 
 class Scoresheet:
-    """`reading` says in a few words how the file was understood."""
+    """A Scoresheet is the results of one file. `reading` tells the user how it was understood."""
 
     def __init__(self, path: Path, reading: str, tournament: str = "") -> None:
         self.path, self.reading, self.tournament = path, reading, tournament
         self.deals: list[list[Game]] = []
-        """Games that shared their luck go together."""
+        """Each deal is a list of the games that shared their luck."""
         self.columns: set[int] = set()
-        """The columns of a table that were read."""
+        """These are the columns that were read, if the file is a table."""
         self._lines: list[int] = []
         self.faults: dict[int, Counter[str]] = {}
-        """By the index of a deal that had faults, how many each player had."""
+        """This counts each player's faults, by the index of each deal that had any."""
         self.names: dict[str, str] = {}
         self._notes: list[str] = []
         self._counts: Counter[tuple[str, str]] = Counter()
@@ -59,9 +59,10 @@ class Scoresheet:
         return InputError(f"{self.path}:{line}: {cause}")
 
     def name(self, text: str, line: int) -> str:
+        """Register a player's name and return it. Raise InputError if it cannot be one."""
         if text not in self.names:
             if len(self.names) == MOST_PLAYERS:
-                raise self.error(line, f"there may be up to {MOST_PLAYERS:,} players.")
+                raise self.error(line, f"a file may have up to {MOST_PLAYERS:,} players.")
             if len(text) > 1000 or "\n" in text:
                 raise self.error(line, f"{quoted(text)} is no name. Is a quote left open?")
             self.names[text] = text
@@ -73,27 +74,24 @@ class Scoresheet:
         self.deals.append([game])
         self._lines.append(line)
 
-    def add_pair(self, one: str, other: str, lead: float, line: int) -> None:
-        """`lead` is above zero if the first has won."""
-        folded = one.casefold(), other.casefold()
+    def add_pair(self, first: str, second: str, lead: float, line: int) -> None:
+        """Add a game of two. `lead` is positive if the first player won, and 0 for a tie."""
+        folded = first.casefold(), second.casefold()
         if "bye" in folded:
             self.tally("bye", "skipped", line)
-        elif not ANONYMOUS.isdisjoint(folded) or not (one and other):
+        elif not ANONYMOUS.isdisjoint(folded) or not (first and second):
             self.tally("game", "skipped, with a player who has no name", line)
-        elif one == other:
+        elif first == second:
             self.tally("game", "skipped, with one player on both sides", line)
         else:
-            ranks = {
-                self.name(one, line): 1.0 + (lead < 0),
-                self.name(other, line): 1.0 + (lead > 0),
-            }
-            self.add(ranks, line)
+            first, second = self.name(first, line), self.name(second, line)
+            self.add({first: 1.0 + (lead < 0), second: 1.0 + (lead > 0)}, line)
 
     def note(self, text: str) -> None:
         self._notes.append(text)
 
     def tally(self, noun: str, fate: str, line: int) -> None:
-        """Count something for a note."""
+        """Count a line toward a note such as "3 games are skipped (first in line 7)"."""
         self._counts[noun, fate] += 1
         self._first.setdefault((noun, fate), line)
 

@@ -1,4 +1,4 @@
-"""Finding the columns of several players in one row: player1 and score1, player2 and score2."""
+"""This module finds the columns of several seats in one row, such as player1 and player2."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -38,14 +38,16 @@ _MATES = {"partner", "teammate"}
 
 
 class Series(NamedTuple):
-    """Columns whose headings differ only in the seat. `about` has the words that they share."""
+    """A Series is columns whose headings differ only in the seat. They share the words `about`."""
 
     about: tuple[str, ...]
     columns: dict[str, int]
-    """By the word for the seat, such as "1" or "red". Repeated headings have "#1", "#2"."""
+    """This maps a seat's word, such as "1" or "red", to its column. Equal headings get "#1", "#2".
+    """
 
     @property
     def core(self) -> list[str]:
+        """Return the shared words without those that only mean "player" or "seat"."""
         return [word for word in self.about if word not in _OF_A_SEAT]
 
 
@@ -64,25 +66,25 @@ def _splits(heading: str) -> Iterator[tuple[str, str, tuple[str, ...]]]:
 
 
 def all_series(sheet: Sheet) -> list[Series]:
-    found: dict[tuple[str, tuple[str, ...]], dict[str, int]] = defaultdict(dict)
+    by_kind: dict[tuple[str, tuple[str, ...]], dict[str, int]] = defaultdict(dict)
     plain: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for at, heading in enumerate(sheet.header):
         for kind, seat, about in _splits(heading):
-            found[kind, about].setdefault(seat, at)
+            by_kind[kind, about].setdefault(seat, at)
         plain[tuple(words(heading))].append(at)
     series = [
         Series(about, {f"#{n}": at for n, at in enumerate(repeated, 1)})
         for about, repeated in plain.items()
         if about and len(repeated) > 1
     ]
-    for (kind, about), seats in found.items():
+    for (kind, about), seats in by_kind.items():
         # In "Player, Player 2, Player 3", the first has no number.
         if kind == "number" and about and len(plain[about]) == 1:
             seats = {"": plain[about][0], **seats}
         if len(seats) > 1:
             series.append(Series(about, dict(sorted(seats.items(), key=lambda seat: seat[1]))))
     firsts = [*plain["player",], *plain["name",]][:1]
-    for opponents in [one for one in series if firsts and one.core in (["opponent"], ["opp"])]:
+    for opponents in [s for s in series if firsts and s.core in (["opponent"], ["opp"])]:
         everybody = enumerate([*firsts, *opponents.columns.values()], 1)
         series.append(Series(("player",), {f"#{n}": at for n, at in everybody}))
     return series
@@ -91,34 +93,36 @@ def all_series(sheet: Sheet) -> list[Series]:
 def of_names(series: Sequence[Series]) -> list[Series]:
     """Return the series that may hold the players' names, the likeliest first."""
 
-    def doubt(one: Series) -> tuple[bool, int, bool]:
-        return "team" in one.core, -len(one.columns), one.core not in ([], ["name"])
+    def doubt(names: Series) -> tuple[bool, int, bool]:
+        return "team" in names.core, -len(names.columns), names.core not in ([], ["name"])
 
-    found = [s for s in series if s.core in ([], ["id"]) or columns.means(s.core, columns.PLAYER)]
-    return sorted(found, key=doubt)
+    fitting = [s for s in series if s.core in ([], ["id"]) or columns.means(s.core, columns.PLAYER)]
+    return sorted(fitting, key=doubt)
 
 
 def has_further_seats(sheet: Sheet, pair: Collection[int]) -> bool:
     """Return whether two columns are only part of a series, as player1 and player2 may be."""
-    return any(set(pair) < set(one.columns.values()) for one in all_series(sheet))
+    return any(set(pair) < set(candidate.columns.values()) for candidate in all_series(sheet))
 
 
 def matching(series: Sequence[Series], names: Series, vocabulary: Collection[str]) -> list[Series]:
-    """Return the series of this meaning, with their columns filed under the seats of `names`."""
-    found = []
-    for one in series:
-        if not columns.means([word for word in one.core if word not in names.about], vocabulary):
+    """Return the series whose headings are in the vocabulary, keyed by the seats of `names`."""
+    matches = []
+    for candidate in series:
+        about, by_seat = candidate
+        other_words = [word for word in candidate.core if word not in names.about]
+        if not columns.means(other_words, vocabulary):
             continue
-        if len(one.columns) == len(names.columns) and _are_unnumbered(one, names):
-            found.append(Series(one.about, dict(zip(names.columns, one.columns.values()))))
-        elif shared := [seat for seat in names.columns if seat in one.columns]:
-            found.append(Series(one.about, {seat: one.columns[seat] for seat in shared}))
-    return found
+        if len(by_seat) == len(names.columns) and _are_unnumbered(candidate, names):
+            matches.append(Series(about, dict(zip(names.columns, by_seat.values()))))
+        elif shared := {seat: by_seat[seat] for seat in names.columns if seat in by_seat}:
+            matches.append(Series(about, shared))
+    return matches
 
 
 def _are_unnumbered(*both: Series) -> bool:
     """Return whether only the order of the columns can pair two series, as in Name 1, Score."""
-    return any(seat == "" or seat.startswith("#") for one in both for seat in one.columns)
+    return any(seat == "" or seat.startswith("#") for series in both for seat in series.columns)
 
 
 def by_place(sheet: Sheet) -> dict[int, float]:
@@ -154,7 +158,7 @@ def _team_columns(sheet: Sheet) -> list[int]:
             is_side = side not in ([], ["team"], ["side"], ["t"]) and len(marks) < len(side)
             if kind in ("number", "letter") and is_side and all(len(word) == 1 for word in marks):
                 members[about].append(at)
-    sides = [found for found in members.values() if len(found) > 1]
+    sides = [side_columns for side_columns in members.values() if len(side_columns) > 1]
     return [at for side in sides for at in side] if len(sides) > 1 else []
 
 
@@ -166,9 +170,11 @@ def _is_mate(parts: Sequence[str]) -> bool:
 
 def refuse_teams(sheet: Sheet, hints: Hints) -> None:
     """Raise InputError for sides of several players, which would be misread as single players."""
-    if not hints.player and (found := _team_columns(sheet)) and layout.holds_names(sheet, found):
+    members = [] if hints.player else _team_columns(sheet)
+    if members and layout.holds_names(sheet, members):
         raise sheet.error(
             sheet.top,
-            f"has sides of several players, in {titles(sheet, found[:8], ', ')}. Only single "
-            "players are rated. To rate each side as a whole, write its name in one column.",
+            f"the table has sides of several players, in {titles(sheet, members[:8], ', ')}. "
+            "Only single players are rated. To rate each side as a whole, write its name in one "
+            "column.",
         )

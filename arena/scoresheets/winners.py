@@ -1,11 +1,11 @@
-"""Cells that say who won: a name, a seat, a draw, or a mark in a player's own cell."""
+"""This module reads the cells that say who won, by a name, a seat or a mark such as "W"."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 from arena.scoresheets import cells, columns
 from arena.scoresheets.columns import Hints, words
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 
 WON, DREW, LOST = 1.0, 0.5, 0.0
 DRAWS = {"tie", "tied", "draw", "drawn", "d", "t", "x", "=", "remis", "unentschieden", "both"}
@@ -21,7 +21,7 @@ _BETWEEN_NAMES = re.compile(r"[,;/&+|]| and | und | et | y ")
 
 
 def mark(cell: str) -> float | None:
-    """Return what a player's own cell, such as "yes" or "L", says. None means it is no mark."""
+    """Return WON, DREW or LOST for a player's cell such as "yes" or "L", or None for other text."""
     return _MARKS.get(cell.casefold(), LOST if cells.absent(cell) else None)
 
 
@@ -30,15 +30,16 @@ def marks_by_name(
 ) -> list[float] | None:
     """Return a mark for each player, from a cell that names the winners or a draw.
 
-    `seats` has the player for each word that stands for a seat. None means that the cell names
-    somebody who did not play.
+    `seats` maps each word for a seat to its player. Return None if the cell names somebody who did
+    not play.
     """
     if cell in names:
         return [WON if name == cell else LOST for name in names]
-    known = {name.casefold(): name for name in names}
+    by_folded_name = {name.casefold(): name for name in names}
 
     def player(text: str) -> str | None:
-        return known.get(text.strip().casefold()) or (seats or {}).get(" ".join(words(text)))
+        by_name = by_folded_name.get(text.strip().casefold())
+        return by_name or (seats or {}).get(" ".join(words(text)))
 
     winners = {player(cell)} if player(cell) else set(map(player, _BETWEEN_NAMES.split(cell)))
     if None not in winners:
@@ -49,12 +50,12 @@ def marks_by_name(
 
 
 def names_the_winner(heading: str) -> bool:
-    """Return whether a heading can mean nothing else, unlike "result"."""
+    """Return whether a heading can only mean the winner. "Result" can also mean a score."""
     return columns.means(words(heading), columns.WINNER - columns.RESULT)
 
 
-def candidates(sheet: Sheet, hints: Hints, rows: Sequence[Row], names: set[str]) -> list[int]:
-    """Return the columns that say who won. A "result" is one only if most of its cells do so."""
+def candidates(sheet: Sheet, hints: Hints, rows: Sequence[CsvRow], names: set[str]) -> list[int]:
+    """Return the columns that say who won. A "result" counts only if most of its cells say so."""
     if hints.rank or hints.score:
         return columns.named(sheet, [hints.rank] if hints.rank else [])
     folded = {name.casefold() for name in names}

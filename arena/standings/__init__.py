@@ -1,1 +1,1 @@
-"""A store or a score sheet as ratings, and their formats."""
+"""This package turns a store or a score sheet into standings, and formats them."""

@@ -1,18 +1,18 @@
-"""Standings as small tables of text, which the terminal and Markdown both show."""
+"""This module lays standings out as grids of text, for the terminal and for Markdown."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from arena.standings.formats import Rows
-from arena.standings.lines import Line, TournamentStandings
+from arena.standings.lines import Standing, TournamentStandings
 from arena.text import count
 
 WIDEST = 16
-"""Bots in a head-to-head table."""
+"""A head-to-head grid shows at most this many bots."""
 
 
 class Grid(NamedTuple):
-    """The first `left` columns are aligned left."""
+    """A Grid is a titled table of text, whose first `left` columns are aligned left."""
 
     title: str
     header: list[str]
@@ -44,23 +44,23 @@ def duration(milliseconds: float | None) -> str:
     return f"{milliseconds:.1f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.2f} s"
 
 
-def _change(line: Line) -> str:
+def _change(line: Standing) -> str:
     gain = line.change
     return f"{gain.elo:+.0f} ({gain.low:+.0f} to {gain.high:+.0f})" if gain else ""
 
 
-def without_luck(line: Line) -> str:
-    own = line.luck
-    return f"{own.elo:.0f} ({own.low:.0f} to {own.high:.0f})" if own else ""
+def without_luck(line: Standing) -> str:
+    rating = line.luck
+    return f"{rating.elo:.0f} ({rating.low:.0f} to {rating.high:.0f})" if rating else ""
 
 
-def first_places(line: Line) -> str:
+def first_places(line: Standing) -> str:
     if line.first_share is None or line.first_low is None or line.first_high is None:
         return ""
     return f"{line.first_share:.0%} ({100 * line.first_low:.0f}-{100 * line.first_high:.0f})"
 
 
-def place(line: Line) -> str:
+def place(line: Standing) -> str:
     return str(line.place or "-")
 
 
@@ -70,7 +70,7 @@ def _standings(table: TournamentStandings) -> Grid:
     all_provisional = all(line.provisional for line in lines if line.games)
     has_ties, has_capped = any(line.ties for line in lines), any(line.capped for line in lines)
     has_repeats = any(line.repeats for line in lines)
-    columns: dict[str, Callable[[Line], object]] = {
+    columns: dict[str, Callable[[Standing], object]] = {
         "Bot": lambda line: (
             line.bot + " (provisional)" * (line.provisional and not all_provisional)
         ),

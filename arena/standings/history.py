@@ -1,4 +1,7 @@
-"""Each entrant's versions on one scale, for which outdated games are evidence too."""
+"""This module rates all versions of the entrants' bots on one scale.
+
+It uses outdated games too, since the earlier versions have no others.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,8 +21,8 @@ from arena.store.versions import StoredVersion
 from arena.text import count, file_names
 
 
-class Appearance(NamedTuple):
-    """A version in a tournament."""
+class RatedVersion(NamedTuple):
+    """A RatedVersion is one version of an entrant's bot, with its results in one tournament."""
 
     version: StoredVersion
     entrant: str
@@ -53,27 +56,24 @@ class Appearance(NamedTuple):
         return self.entry.reason or ""
 
 
-def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance]:
-    own, every = stored.tournament, run.with_outdated(stored)
-    tally, faults, versions = (
-        Tally(every, keep_keys=True),
-        every.fault_counts(),
-        run.versions.by_id(),
-    )
-    today = {e.name: every.number[e.seed_name, e.fingerprint or ""] for e in own.entries}
+def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersion]:
+    tournament, every = stored.tournament, run.with_outdated(stored)
+    tally, faults = Tally(every, keep_keys=True), every.fault_counts()
+    versions = run.versions.by_id()
+    current = {e.name: every.number[e.seed_name, e.fingerprint or ""] for e in tournament.entries}
     ratings: dict[int, Estimate] = {}
     scale = tally.scale
-    if groups := scale.by_group(bot for bot in today.values() if tally.games[bot]):
+    if groups := scale.by_group(bot for bot in current.values() if tally.games[bot]):
         main = max(groups, key=len)
         reference = scale.reference(main)
         connected = np.flatnonzero(tally.fit.group == tally.fit.group[main[0]]).tolist()
         ratings = tally.fit.leads_in_groups([connected], [reference.bots])
     for version, bot in every.appearances:
         rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
-        yield Appearance(
+        yield RatedVersion(
             versions[version],
             run.run.entrants[versions[version].entrant].name,
-            own.name,
+            tournament.name,
             every.tournament.entries[bot],
             rating,
             int(tally.games[bot]),
@@ -82,46 +82,41 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[Appearance
         )
 
 
-def of_run(run: Reader, entrant: int | None = None) -> list[Appearance]:
-    found = [
-        one
-        for stored in run.tournaments
-        for one in _of_tournament(run, stored)
-        if entrant in (None, one.version.entrant)
-    ]
-    order = {own.name: at for at, own in enumerate(run.run.tournaments)}
-    return sorted(
-        found,
-        key=lambda one: (
-            *(name_words(one.entrant), one.version.entrant),
-            *(order[one.tournament], one.version.number),
-        ),
-    )
+def of_run(run: Reader, entrant: int | None = None) -> list[RatedVersion]:
+    """Return the versions of one entrant or of all, sorted by entrant, tournament and number."""
+    position = {tournament.name: at for at, tournament in enumerate(run.run.tournaments)}
+
+    def order(rated: RatedVersion) -> tuple[object, ...]:
+        entrant = name_words(rated.entrant), rated.version.entrant
+        return entrant, position[rated.tournament], rated.version.number
+
+    every = (rated for stored in run.tournaments for rated in _of_tournament(run, stored))
+    return sorted((rated for rated in every if entrant in (None, rated.version.entrant)), key=order)
 
 
-def as_grid(appearances: Sequence[Appearance]) -> Grid:
+def as_grid(versions: Sequence[RatedVersion]) -> Grid:
     header = ["Entrant", "Tournament", "Bot", "Version", "First seen (UTC)", "Elo", "95% interval"]
     rows = [
         [
-            *(one.entrant, one.tournament, one.entry.name, str(one.version.number)),
-            (one.version.first_seen or "unknown")[:16].replace("T", " "),
-            f"{one.rating[0]:.0f}" if one.rating else "unrated",
-            "{1:.0f} to {2:.0f}".format(*one.rating) if one.rating else "",
-            *(f"{one.games:,}", f"{one.faults:,}"),
+            *(rated.entrant, rated.tournament, rated.entry.name, str(rated.version.number)),
+            (rated.version.first_seen or "unknown")[:16].replace("T", " "),
+            f"{rated.rating[0]:.0f}" if rated.rating else "unrated",
+            "{1:.0f} to {2:.0f}".format(*rated.rating) if rated.rating else "",
+            *(f"{rated.games:,}", f"{rated.faults:,}"),
         ]
-        for one in appearances
+        for rated in versions
     ]
     return Grid("", [*header, "Games", "Faults"], rows, left=3)
 
 
-def remarks(appearances: Sequence[Appearance]) -> list[str]:
-    notes = (f"{one.entrant}, version {one.version.number}: {one.remark}" for one in appearances)
-    return list(dict.fromkeys(note for one, note in zip(appearances, notes) if one.remark))
+def remarks(versions: Sequence[RatedVersion]) -> list[str]:
+    notes = (f"{v.entrant}, version {v.version.number}: {v.remark}" for v in versions if v.remark)
+    return list(dict.fromkeys(notes))
 
 
 def save(run: Reader, entrant: int | None, folder: Path) -> Iterator[str]:
-    """Write the files out as FOLDER/<entrant>/<version>/, and yield what there is to say."""
-    names = file_names([one.name for one in run.run.entrants])
+    """Write each version's files to FOLDER/<entrant>/<version>/, and yield messages about it."""
+    names = file_names([person.name for person in run.run.entrants])
     saved = 0
     for version in run.versions.by_id(entrant).values():
         target = folder / names[version.entrant] / str(version.number)
@@ -129,7 +124,7 @@ def save(run: Reader, entrant: int | None, folder: Path) -> Iterator[str]:
         if listing is None:
             yield f"{target}: the run does not have this version's files."
         elif target.exists():
-            yield f"{target}: exists already, and is left as it is."
+            yield f"{target}: the folder exists already, and is left as it is."
         else:
             is_lone = any(file.name == "." for file in listing)
             lone_name = Path(version.name or "bot.py").name

@@ -1,4 +1,4 @@
-"""Standings as data. These types are the JSON that users' programs read."""
+"""These types hold standings as data. They are the JSON that users' programs read."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,9 @@ class Rating(msgspec.Struct):
     high: float
 
 
-class Line(msgspec.Struct, kw_only=True):
+class Standing(msgspec.Struct, kw_only=True):
+    """A Standing is one bot's rating and results in a tournament."""
+
     bot: str
     elo: float | None = None
     low: float | None = None
@@ -28,33 +30,33 @@ class Line(msgspec.Struct, kw_only=True):
     reason: str | None = None
     mean_score: float | None = None
     above_next: float | None = None
-    """The chance that it is stronger than the bot on the next line."""
+    """This is the chance that the bot is stronger than the bot on the next line."""
     group: int | None = None
-    """Ratings compare only within a group."""
+    """Games connect the bots of a group. Ratings can be compared only within one."""
     change: Rating | None = None
     entrant: str | None = None
     ties: int = 0
-    """Those of the `wins` that were shared."""
+    """This counts the `wins` that were shared."""
     capped: int = 0
-    """Games that were stopped at the cap on their length."""
+    """This counts the games that were stopped at the cap on their length."""
     provisional: bool = False
     first_share: float | None = None
-    """Of first places, with a shared one as a part."""
+    """This is the bot's share of first places, in which a shared one counts in part."""
     first_low: float | None = None
     first_high: float | None = None
     luck: Rating | None = None
-    """With the dice's luck taken out."""
+    """This is the rating with the dice's luck taken out."""
     place: int | None = None
-    """The place within its group. Bots with the same `elo` share one, as in 1, 1, 3."""
+    """This is the place within the group. Bots with the same `elo` share one, as in 1, 1, 3."""
     repeats: int = 0
-    """The games that repeat another move for move. They are not among its `games`."""
+    """This counts the games that repeat another move for move. They are not among the `games`."""
 
 
 class Seat(msgspec.Struct):
     seat: int
     wins: float
     share: float
-    """Of the opponents, the share that this seat finishes ahead of."""
+    """This is the share of its opponents that the seat finishes ahead of."""
     low: float
     high: float
 
@@ -65,19 +67,19 @@ class FaultGroup(msgspec.Struct):
     message: str
     count: int
     first: str
-    """The id of a game."""
+    """This is the id of the first game with such a fault."""
 
 
 class TournamentStandings(msgspec.Struct, kw_only=True):
-    """One tournament's standings."""
+    """TournamentStandings holds the lines and the notes of one tournament."""
 
     name: str
     game: str | None
     players: int | None = None
     games: int
-    standings: list[Line]
+    standings: list[Standing]
     head_to_head: dict[str, dict[str, float]]
-    """By bot and opponent, the share of games finished ahead."""
+    """This holds, by bot and opponent, the share of their games that the bot finished ahead in."""
     seats: list[Seat] = []
     causes: list[FaultGroup] = []
     ms_per_move: dict[str, float] = {}
@@ -102,8 +104,8 @@ def unrepeatable(bots: Sequence[str]) -> str:
     )
 
 
-def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Line:
-    return Line(
+def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Standing:
+    return Standing(
         bot=entry.name,
         faults=entry.faults,
         submission=entry.submission,
@@ -114,7 +116,7 @@ def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Line:
 
 
 def flat_rows(standings: Standings) -> list[dict[str, Any]]:
-    """A row for each bot of each tournament, without nesting."""
+    """Return a row without nested values for each bot of each tournament."""
     lines = [line for table in standings.tournaments for line in table.standings]
     nested = {name: any(getattr(line, name) for line in lines) for name in ("change", "luck")}
     rows = []
@@ -123,9 +125,8 @@ def flat_rows(standings: Standings) -> list[dict[str, Any]]:
             row = {"tournament": table.name, **msgspec.to_builtins(line)}
             row["ms_per_move"] = table.ms_per_move.get(line.bot)
             for name, is_used in nested.items():
-                own = row.pop(name) or {}
-                row |= {
-                    f"{name}_{part}": own.get(part) for part in Rating.__struct_fields__ if is_used
-                }
+                rating = row.pop(name) or {}
+                if is_used:
+                    row |= {f"{name}_{part}": rating.get(part) for part in Rating.__struct_fields__}
             rows.append(row)
     return rows

@@ -1,4 +1,4 @@
-"""Finding the games of two bots by their result, in a few bytes a game."""
+"""This module finds the games between two bots and their results. It keeps a few bytes a game."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from arena.rating.deals import Array
 from arena.store.tournaments import DealArrays
 
 
-class Part(NamedTuple):
-    """What is kept of some deals."""
+class DealRanks(NamedTuple):
+    """DealRanks holds the ids, the bots and the ranks of some deals, in small integers."""
 
     tables: Array
     numbers: Array
@@ -18,34 +18,36 @@ class Part(NamedTuple):
     ranks: Array
 
     @classmethod
-    def of(cls, results: DealArrays, ranks_by_member: Array) -> "Part":
+    def of(cls, results: DealArrays, ranks_by_member: Array) -> "DealRanks":
         ids = results.tables.astype(np.int32), results.numbers.astype(np.int32)
         return cls(*ids, results.bots.astype(np.int16), ranks_by_member.astype(np.int8))
 
 
 class Games(NamedTuple):
-    """Of two bots, in schedule order."""
+    """Games holds the games between two bots, in the schedule's order."""
 
     tables: Array
     numbers: Array
     results: Array
-    """1 where the first finished ahead, -1 where the second did, and else 0."""
+    """A result is 1 if the first bot finished ahead, -1 if the second did, and 0 for a tie."""
     has_fault: Array
 
     def where(self, mask: Array | slice) -> "Games":
         return Games(*(column[mask] for column in self))
 
     def places(self) -> Iterable[tuple[int, int]]:
-        """Each as its table's id and its number."""
+        """Return each game's table id and its number at that table."""
         return zip(self.tables.tolist(), self.numbers.tolist())
 
 
 class Pairings:
+    """Pairings is an index of a tournament's games by the bots that played them."""
+
     def __init__(
-        self, parts: Sequence[Part], faulty: Iterable[tuple[int, int]], players: int
+        self, parts: Sequence[DealRanks], faulty: Iterable[tuple[int, int]], players: int
     ) -> None:
         shapes = (0,), (0,), (0, players), (0, players, players)
-        nothing = Part(*(np.zeros(shape, np.int8) for shape in shapes))
+        nothing = DealRanks(*(np.zeros(shape, np.int8) for shape in shapes))
         tables, self._numbers, bots, self._ranks = map(np.concatenate, zip(nothing, *parts))
         starts = np.flatnonzero(np.diff(tables, prepend=-1))
         self._tables, self._members = tables[starts], bots[starts]
@@ -63,10 +65,11 @@ class Pairings:
         tables, mine = tables[shared], mine[shared]
         sizes = starts[tables + 1] - starts[tables]
         deals = np.arange(sizes.sum()) + (starts[tables] - sizes.cumsum() + sizes).repeat(sizes)
-        one, two = (self._ranks[deals, :, member.repeat(sizes)] for member in (mine, theirs))
+        my_ranks = self._ranks[deals, :, mine.repeat(sizes)]
+        their_ranks = self._ranks[deals, :, theirs.repeat(sizes)]
         return Games(
             self._tables[tables].repeat(sizes * players),
             (self._numbers[deals, None] + np.arange(players)).ravel(),
-            np.sign(two - one).ravel(),
+            np.sign(their_ranks - my_ranks).ravel(),
             self._has_fault[deals].ravel(),
         )

@@ -1,4 +1,4 @@
-"""From counted games to a table's lines, in order, and what a reader should know about them."""
+"""This module puts a tournament's lines in order, and writes the notes below them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,12 +12,12 @@ from arena.rating.deals import Array
 from arena.rating.elo import Z95, Fit
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
-from arena.standings.lines import Line, TournamentStandings, rounded
+from arena.standings.lines import Standing, TournamentStandings, rounded
 from arena.text import count, shorten
 
 MOST_HEAD_TO_HEAD = 200
 _HOPELESS = 100
-"""Times the games so far."""
+"""The leaders may be equal if it would take this many times the games so far to separate them."""
 
 
 def listed(names: Sequence[str]) -> str:
@@ -26,23 +26,24 @@ def listed(names: Sequence[str]) -> str:
     return shorten(", ".join(names[:8]), 600) + more
 
 
-def _last_above_a_gulf(ranked: Sequence[int], fit: Fit) -> int | None:
-    """The bot, if any, below which nobody ever took a point from it or from one above it."""
-    own, place = fit.meetings, np.full(fit.meetings.bots, -1)
+def _last_above_an_unmeasured_gap(ranked: Sequence[int], fit: Fit) -> int | None:
+    """Return the first bot such that no bot below it took a point from it or from a bot above."""
+    pairs, place = fit.meetings, np.full(fit.meetings.bots, -1)
     place[list(ranked)] = np.arange(len(ranked))
-    one, other = place[own.first], place[own.second]
-    kept = (one >= 0) & (other >= 0)
-    upper, lower = np.minimum(one, other)[kept], np.maximum(one, other)[kept]
-    # At i: summed over the pairs of one bot up to place i and one below it.
+    first, second = place[pairs.first], place[pairs.second]
+    kept = (first >= 0) & (second >= 0)
+    upper, lower = np.minimum(first, second)[kept], np.maximum(first, second)[kept]
+    # Entry i sums over the pairs that have one bot at place i or above, and one below it.
+    upsets = np.where(first > second, pairs.points, pairs.met - pairs.points)
     taken, met = (
         (np.bincount(upper, counts, len(ranked)) - np.bincount(lower, counts, len(ranked))).cumsum()
-        for counts in (np.where(one > other, own.points, own.met - own.points)[kept], own.met[kept])
+        for counts in (upsets[kept], pairs.met[kept])
     )
-    gulfs = np.flatnonzero((taken == 0) & (met >= 10))
-    return ranked[gulfs[0]] if len(gulfs) else None
+    gaps = np.flatnonzero((taken == 0) & (met >= 10))
+    return ranked[gaps[0]] if len(gaps) else None
 
 
-def _give_places(ranked: Sequence[Line]) -> None:
+def _give_places(ranked: Sequence[Standing]) -> None:
     """Number the lines within each group, and give those with the same `elo` the same place.
 
     `elo` is rounded to a hundredth, which is far coarser than the noise of the fit. A provisional
@@ -56,9 +57,9 @@ def _give_places(ranked: Sequence[Line]) -> None:
 
 
 class Ranking:
-    """Fills in the lines, which are numbered as in the fit."""
+    """A Ranking fills in the ratings and places of lines, which are numbered as the fit's bots."""
 
-    def __init__(self, lines: Sequence[Line], scale: Scale, firsts: FirstPlaces) -> None:
+    def __init__(self, lines: Sequence[Standing], scale: Scale, firsts: FirstPlaces) -> None:
         self._lines, self._scale, self._fit = lines, scale, scale.fit
         ratings, shares = scale.ratings(), firsts.shares()
         for bot, rating in ratings.items():
@@ -98,10 +99,10 @@ class Ranking:
             head_to_head={
                 lines[bot].bot: {
                     lines[other].bot: round(won / played, 4)
-                    for other, won, played in zip(top, own_points, own_met)
+                    for other, won, played in zip(top, bot_points, bot_games)
                     if played
                 }
-                for bot, own_points, own_met in zip(top, points, met)
+                for bot, bot_points, bot_games in zip(top, points, met)
             },
             notes=[*self._notes(), *self._about_anchors(anchors)],
         )
@@ -115,16 +116,18 @@ class Ranking:
                 "One number does not explain this pair."
             )
         measured = [bot for bot in self._rated if scale.well_measured[bot]]
-        if not self._fit.anchors and (last := _last_above_a_gulf(measured, self._fit)) is not None:
+        last = None if self._fit.anchors else _last_above_an_unmeasured_gap(measured, self._fit)
+        if last is not None:
             yield (
                 f"The bots below {lines[last].bot} lost every game to those above, so the size of "
                 "that gap is unknown, which widens every interval. An anchor avoids that."
             )
         if provisional := [lines[bot].bot for bot in self._rated if lines[bot].provisional]:
-            who = "All are" if len(provisional) == len(self._rated) else listed(provisional) + ":"
-            last_place = "" if len(provisional) == len(self._rated) else ", and so listed last"
-            enough = count(scale.min_games, "game")
-            yield f"{who} provisional, with fewer than {enough}{last_place}."
+            few = f"provisional, with fewer than {count(scale.min_games, 'game')}"
+            if len(provisional) == len(self._rated):
+                yield f"All are {few}."
+            else:
+                yield f"These are {few}, and so are listed last: {listed(provisional)}."
         yield from self._about_sweeps()
         yield from self._about_faulty_bots()
         if len(self._groups) > 1:
@@ -177,7 +180,7 @@ class Ranking:
     def about_leaders(
         self, games: int, per_table: int | None = None, can_grow: Array | None = None
     ) -> Iterator[str]:
-        """Say how many more games would separate the first two.
+        """Yield a note on how many more games would separate the two leaders.
 
         `can_grow` is false for each bot whose further games would only repeat earlier ones.
         """
@@ -196,15 +199,16 @@ class Ranking:
                 f"{games * (_HOPELESS - 1):,} more games to separate them."
             )
         else:
-            advice = f" (games: {_roughly(per_table * growth)})" if per_table else ""
             more = max(2, _roughly(games * (growth - 1)))
+            setting = per_table and f"`games: {_roughly(per_table * growth)}`"
+            advice = f" To play them, set {setting} in the config." if setting else ""
             yield (
-                f"About {more:,} more games would separate {first} and "
-                f"{second}, if the gap stays as it is{advice}."
+                f"About {more:,} more games would separate {first} and {second}, if the gap stays "
+                f"as it is.{advice}"
             )
 
 
 def _roughly(number: float) -> int:
-    """Rounded up to two figures."""
+    """Round a number up to two significant figures."""
     unit: int = 10 ** max(0, len(str(int(number))) - 2)
     return ceil(number / unit) * unit

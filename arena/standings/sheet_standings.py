@@ -1,4 +1,4 @@
-"""From score sheets to standings."""
+"""This module rates the games of score sheets."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
 from arena.scoresheets.scoresheet import MOST_PLAYERS, Game, Scoresheet, lookalikes
 from arena.spreadsheet import clean
-from arena.standings.lines import Line, Standings, TournamentStandings
+from arena.standings.lines import Standing, Standings, TournamentStandings
 from arena.standings.ranking import Ranking
 from arena.text import shorten
 from arena.version import __version__
@@ -31,14 +31,17 @@ def read_anchors(options: Sequence[str]) -> dict[str, float]:
         if not (name and abs(elo) < 1e6):
             raise InputError(f'--anchor: "{option}" must be written as NAME=ELO, as in north=1600.')
         if anchors.setdefault(clean(name), elo) != elo:
-            raise InputError(f'--anchor: "{name}" is given two ratings.')
+            raise InputError(f'--anchor: "{name}" is given two ratings. Keep one.')
     return anchors
 
 
 def _arrays(
     sheets: Sequence[Scoresheet], number: Mapping[str, int]
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """Yield bots by deal and member, ranks by deal, game and member, and faults as the bots."""
+    """Yield the bots, the ranks and the faults of chunks of deals that have the same shape.
+
+    Bots and faults are indexed by deal and member, and ranks by deal, game and member.
+    """
     by_shape: dict[tuple[int, int], list[tuple[list[Game], Mapping[str, int]]]] = {}
     for sheet in sheets:
         for at, deal in enumerate(sheet.deals):
@@ -71,7 +74,7 @@ def _table(
         firsts.add(bots, ranks)
     anchors = {player: elo for player, elo in anchors.items() if player in number}
     fit = Fit(deals, len(names), {number[player]: elo for player, elo in anchors.items()})
-    ranking = Ranking([Line(bot=n) for n in names], Scale(fit, firsts.games, min_games), firsts)
+    ranking = Ranking([Standing(bot=n) for n in names], Scale(fit, firsts.games, min_games), firsts)
     table = ranking.table(name, sum(len(chunk.bots) * chunk.games for chunk in deals), anchors)
     table.notes += lookalikes(names, "players")
     for sheet in sheets:
@@ -81,7 +84,7 @@ def _table(
 
 
 def _known_name(name: str, names: Sequence[str]) -> str:
-    alike = [own for own in names if own.casefold() == name.casefold()]
+    alike = [other for other in names if other.casefold() == name.casefold()]
     if name not in names and len(alike) != 1:
         raise InputError(f'--anchor: nobody is named "{name}".{suggestion(name, names)}')
     return name if name in names else alike[0]
@@ -90,15 +93,15 @@ def _known_name(name: str, names: Sequence[str]) -> str:
 def standings(
     sheets: Sequence[Scoresheet], anchors: Mapping[str, float], min_games: int | None
 ) -> Standings:
-    """All files make one table. Only the tournaments of an export stay apart."""
+    """Rate all the sheets together. Only the tournaments of an export are rated apart."""
     names = sorted({name for sheet in sheets for name in sheet.names})
     anchors = {_known_name(name, names): elo for name, elo in anchors.items()}
     are_apart = len({sheet.tournament for sheet in sheets} - {""}) > 1
     tables: dict[str, list[Scoresheet]] = {}
     for sheet in sheets:
         tables.setdefault(sheet.tournament if are_apart else "", []).append(sheet)
-    found = []
-    for own in tables.values():
-        title = ", ".join(dict.fromkeys(sheet.tournament or sheet.path.stem for sheet in own))
-        found.append(_table(shorten(title, 200), own, anchors, min_games))
-    return Standings(None, __version__, found)
+    rated = []
+    for group in tables.values():
+        title = ", ".join(dict.fromkeys(sheet.tournament or sheet.path.stem for sheet in group))
+        rated.append(_table(shorten(title, 200), group, anchors, min_games))
+    return Standings(None, __version__, rated)

@@ -1,4 +1,4 @@
-"""From a stored run to its standings, in one pass and a few bytes a deal."""
+"""This module turns a stored run into standings, in one pass and with a few bytes a deal."""
 
 from collections.abc import Iterator, Sequence
 from math import sqrt
@@ -13,7 +13,7 @@ from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import lines as standings
 from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
-from arena.standings.pairings import Pairings, Part
+from arena.standings.pairings import DealRanks, Pairings
 from arena.standings.ranking import Ranking, listed
 from arena.store.evidence import Evidence
 from arena.store.reader import Reader
@@ -24,6 +24,8 @@ from arena.tournament.precision import shortfall
 
 
 class Tally:
+    """A Tally counts the games of one tournament and fits its ratings."""
+
     def __init__(
         self, stored: StoredTournament, keep_keys: bool = False, min_games: int | None = None
     ) -> None:
@@ -33,7 +35,7 @@ class Tally:
         self._scores, self._capped = np.zeros((2, bots))
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
         self._lucks: list[Array] = []
-        self._parts: list[Part] = []
+        self._parts: list[DealRanks] = []
         self._evidence = Evidence(stored)
         deals = [self._add(results, keep_keys) for results in self._evidence.deals()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
@@ -55,7 +57,7 @@ class Tally:
         self._squares += (shares**2).sum(axis=0)
         by_member = results.ranks_by_member
         self._firsts.add(bots, by_member)
-        self._parts.append(Part.of(results, by_member))
+        self._parts.append(DealRanks.of(results, by_member))
         faults = self.stored.faults_in(results)
         return Deals.from_ranks(bots, by_member, keys if keep_keys else None, faults)
 
@@ -75,7 +77,7 @@ class Tally:
         if not deals:
             return []
         for seat, total in enumerate(self._shares):
-            # Half a square more keeps a few equal deals from looking certain.
+            # Adding 0.5 to the squares keeps a few equal deals from looking certain.
             spread = sqrt(max(0, self._squares[seat] - total**2 / deals) + 0.5) / deals
             share = [
                 round(min(1.0, max(0.0, x)), 4) for x in Estimate.around(total / deals, spread**2)
@@ -91,9 +93,9 @@ class Tally:
         gains: dict[int, Estimate],
         notes: Sequence[str],
     ) -> TournamentStandings:
-        """`shown` is this tournament, perhaps as it is published."""
-        own, causes, timings = shown.tournament, shown.causes(), shown.timings()
-        lines = [standings.line_of(entry, entrants) for entry in own.entries]
+        """Return the standings. `shown` is this tournament, either whole or as it is published."""
+        tournament, causes, timings = shown.tournament, shown.causes(), shown.timings()
+        lines = [standings.line_of(entry, entrants) for entry in tournament.entries]
         for line, games, capped, score in zip(lines, self.games, self._capped, self._scores):
             line.capped = int(capped)
             line.mean_score = round(float(score / games), 3) if games else None
@@ -101,7 +103,7 @@ class Tally:
             line.repeats = int(repeats)
         by_name = {line.bot: line for line in lines}
         for cause in causes:
-            if not by_name[cause.bot].reason:  # a withdrawn bot's are in its entry
+            if not by_name[cause.bot].reason:  # A withdrawn bot's entry counts its faults.
                 by_name[cause.bot].faults += cause.faults
         for bot, gain in gains.items():
             lines[bot].change = Rating(*standings.rounded(gain))
@@ -109,8 +111,8 @@ class Tally:
         for bot, rating in self._without_luck().items() if self._lucks else ():
             lines[bot].luck = Rating(*standings.rounded(rating))
         ranking = Ranking(lines, self.scale, self._firsts)
-        table = ranking.table(own.name, self._deals * own.players, own.anchors)
-        table.game, table.players, table.seats = own.game, own.players, self._seats()
+        table = ranking.table(tournament.name, self._deals * tournament.players, tournament.anchors)
+        table.game, table.players, table.seats = tournament.game, tournament.players, self._seats()
         table.causes = [
             FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, str(c.game)) for c in causes
         ]
@@ -120,7 +122,7 @@ class Tally:
         }
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
-        if capped_games := int(self._capped.sum()) // own.players:
+        if capped_games := int(self._capped.sum()) // tournament.players:
             table.notes.append(
                 f"{count(capped_games, 'game')} of {table.games:,} reached the cap on a game's "
                 "length, and so were scored as they stood."
@@ -129,11 +131,12 @@ class Tally:
         if last := self.unfinished() or self._about_precision():
             table.notes.append(last)
         else:
-            table.notes += ranking.about_leaders(table.games, own.games, self._evidence.can_grow())
+            can_grow = self._evidence.can_grow()
+            table.notes += ranking.about_leaders(table.games, tournament.games, can_grow)
         return table
 
     def about_repeats(self, shown: StoredTournament) -> Iterator[str]:
-        """Say why games are left out, if any are. The bots are named as they are in `shown`."""
+        """Yield a note on the repeated games that are left out, with the names in `shown`."""
         entries, players = shown.tournament.entries, shown.tournament.players
         if repeats := int(self.repeats.sum()) // players:
             tables = self._evidence.repeating_tables
@@ -145,45 +148,41 @@ class Tally:
             )
 
     def games_left(self) -> int:
-        own = self.stored.tournament
-        has_withdrawals = any(entry.reason and entry.kind for entry in own.entries)
-        tables = own.tables_left if has_withdrawals else own.tables
-        return own.games * tables - self._evidence.played_deals * own.players if tables else 0
+        tournament = self.stored.tournament
+        has_withdrawals = any(entry.reason and entry.kind for entry in tournament.entries)
+        tables = tournament.tables_left if has_withdrawals else tournament.tables
+        played = self._evidence.played_deals * tournament.players
+        return tournament.games * tables - played if tables else 0
 
     def unfinished(self) -> str | None:
-        own = self.stored.tournament
+        tournament = self.stored.tournament
         if left := self.games_left():
-            at_least = "at least " if own.precision else ""
+            at_least = "at least " if tournament.precision else ""
             return f"The run is unfinished: {at_least}{left:,} games are still to be rated."
-        if own.precision and not own.stop:
-            return f"The run is unfinished: it plays on to a precision of ±{own.precision:g} Elo."
+        if tournament.precision and not tournament.stop:
+            goal = f"a precision of ±{tournament.precision:g} Elo"
+            return f"The run is unfinished: it plays on to {goal}."
         return None
 
     def _about_precision(self) -> str | None:
-        own = self.stored.tournament
-        if not (own.precision and self._deals):
+        tournament = self.stored.tournament
+        if not (tournament.precision and self._deals):
             return None
         rated = self.games > 0
         widest = f"The widest interval reaches {self.scale.widest_reach(rated):.0f}."
-        has_given_up = own.stop == "precision" or not self._evidence.can_grow().any()
-        is_short = shortfall(self.scale, rated, own.precision) > 1
+        has_given_up = tournament.stop == "precision" or not self._evidence.can_grow().any()
+        is_short = shortfall(self.scale, rated, tournament.precision) > 1
+        goal = f"precision of ±{tournament.precision:g} Elo"
+        games = f"{tournament.games:,} games at each table"
         if has_given_up and is_short and self.repeats.any():
-            return (
-                f"The precision of ±{own.precision:g} Elo was not reached, because games repeat "
-                f"move for move. Play stopped after {own.games:,} games at each table. {widest}"
-            )
-        if own.stop == "precision":
-            return (
-                f"The precision of ±{own.precision:g} Elo was reached after {own.games:,} games "
-                "at each table."
-            )
-        return (
-            f"The limit of {own.games:,} games at each table came before the precision of "
-            f"±{own.precision:g} Elo. {widest}"
-        )
+            cause = "because games repeat move for move"
+            return f"The {goal} was not reached, {cause}. Play stopped after {games}. {widest}"
+        if tournament.stop == "precision":
+            return f"The {goal} was reached after {games}."
+        return f"The limit of {games} came before the {goal}. {widest}"
 
     def changes(self, old: "Tally", earlier_number: dict[int, int]) -> dict[int, Estimate]:
-        """`earlier_number` pairs the two runs' entrants."""
+        """Return each bot's gain. `earlier_number` maps each entrant to their number in `old`."""
         now, then = self.stored.tournament.entries, old.stored.tournament.entries
         both = _same_bots(
             {at: entry for at, entry in enumerate(now) if self.games[at]},
@@ -197,24 +196,27 @@ class Tally:
 def _same_bots(
     now: dict[int, Entry], then: dict[int, Entry], earlier_number: dict[int, int]
 ) -> dict[int, int]:
-    """An entrant's only bot follows them under any name. Otherwise the name tells."""
+    """Return the earlier number of each bot that both runs have.
+
+    An entrant's only bot is matched whatever its name. Other bots are matched by name.
+    """
     new: dict[int | None, dict[str, int]] = {}
     old: dict[int | None, dict[str, int]] = {}
     for groups, entries in ((new, now), (old, then)):
         for at, entry in entries.items():
             groups.setdefault(entry.entrant, {})[entry.name] = at
     both: dict[int, int] = {}
-    for entrant, own in new.items():
+    for entrant, current in new.items():
         if entrant is None or entrant in earlier_number:
             earlier = old.get(None if entrant is None else earlier_number[entrant], {})
-            if entrant is not None and len(own) == len(earlier) == 1:
-                both |= dict(zip(own.values(), earlier.values()))
-            both |= {at: earlier[name] for name, at in own.items() if name in earlier}
+            if entrant is not None and len(current) == len(earlier) == 1:
+                both |= dict(zip(current.values(), earlier.values()))
+            both |= {at: earlier[name] for name, at in current.items() if name in earlier}
     return both
 
 
 class Tallies:
-    """A run's games, counted once for any number of views of it."""
+    """Tallies counts a run's games once, for both its private and its published standings."""
 
     def __init__(
         self, run: Reader, against: Reader | None = None, min_games: int | None = None
@@ -223,7 +225,7 @@ class Tallies:
         self.tournaments = [Tally(stored, bool(against), min_games) for stored in run.tournaments]
 
     def standings(self, shown: Reader | None = None) -> Standings:
-        """`shown` is the run as it is published. By default, nothing is left out."""
+        """Return the standings of `shown`, such as the published run, or of the whole run."""
         shown = shown or self.run
         tables = []
         for tally, stored in zip(self.tournaments, shown.tournaments):
@@ -249,10 +251,8 @@ class Tallies:
 
 
 def _counterpart(stored: StoredTournament, other: Reader) -> StoredTournament | None:
-    """The tournament of the same name or, failing that, the only one of the same game."""
-    own = stored.tournament
-    alike = [s for s in other.tournaments if s.tournament.game == own.game]
-    named = [s for s in alike if s.tournament.name == own.name]
-    if named:
-        return named[0]
-    return alike[0] if len(alike) == 1 else None
+    """Return the other run's tournament of the same game and name, or its only one of the game."""
+    wanted = stored.tournament
+    alike = [s for s in other.tournaments if s.tournament.game == wanted.game]
+    named = [s for s in alike if s.tournament.name == wanted.name]
+    return next(iter(named), alike[0] if len(alike) == 1 else None)

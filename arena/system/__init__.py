@@ -1,4 +1,4 @@
-"""What this machine can do. Each system's code has a file, and is chosen here."""
+"""This package says what this machine can do. Each operating system has a module in it."""
 
 import os
 import sys
@@ -9,9 +9,9 @@ from arena.system.portable import System
 def this_system() -> System:
     """Return this machine's system, without the features that ARENA_DISABLE lists.
 
-    They are landlock, seccomp, supervisor, pin, proc and fork. Without fork, Linux takes the path
-    of macOS, and so lacks the others too. `landlock6` takes away that version of Landlock and the
-    later ones.
+    The features are landlock, seccomp, supervisor, pin, proc and fork. Without fork, Linux is
+    treated like macOS, and so lacks the others too. `landlock6` disables version 6 of Landlock and
+    all later ones.
     """
     disabled = os.environ.get("ARENA_DISABLE", "").split(",")
     if sys.platform == "win32":

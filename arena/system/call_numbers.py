@@ -1,4 +1,4 @@
-"""The numbers of the Linux system calls that Arena's filter names."""
+"""This module lists the numbers of the Linux system calls that Arena's filter names."""
 
 MACHINES = ("x86_64", "aarch64")
 _TABLE = """

@@ -1,8 +1,8 @@
-"""Which system calls a confined bot may make.
+"""This module lists the system calls that a confined bot may make.
 
-This is a list of what is allowed. A call that no rule names fails as if the kernel lacked it, so a
-call that is added to a later kernel is refused by itself, and libraries fall back on older ones.
-Landlock decides which files the allowed calls reach.
+A call that no rule names fails as if the kernel lacked it. So a call that a later kernel adds is
+refused too, and libraries fall back on older ones. Landlock decides which files the allowed calls
+reach.
 """
 
 import errno
@@ -84,7 +84,9 @@ _PRCTLS = {
     "timer slack, huge pages and giving up privileges": (29, 38, 41),
     "arm64's vector lengths and tagged pointers": (50, 51, 55, 56, 63, 64),
 }
-"""A process that is no longer dumpable or a reaper could hide memory and children from Arena."""
+"""The options that stop a process being dumpable or a subreaper are left out, because with them it
+could hide its memory and its children from Arena.
+"""
 
 _CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x8000, 0x10000, 0x7E020000
 _CLOSE_RANGE_UNSHARE = 2
@@ -116,7 +118,7 @@ def _files(landlock_stops_truncation: bool) -> Iterator[Rule]:
         yield Rule(call, fail(errno.EACCES), (neither_read_nor_write,))
         yield Rule(call, ALLOW)
     yield Rule("truncate", ALLOW if landlock_stops_truncation else fail(errno.EACCES))
-    # With fallocate, a bot could fill a disk between two looks at its scratch folder.
+    # With fallocate, a bot could fill a disk between two checks of its scratch folder.
     yield from _each(f"fallocate {_EXTENDED_ATTRIBUTES}", fail(errno.ENOTSUP))
     yield from _each(f"{_OWNERS_AND_OLD_TIMES} sync syncfs", PRETEND)
     yield from _allow_commands("ioctl", 1, _IOCTLS.values(), errno.ENOTTY)

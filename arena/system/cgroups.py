@@ -1,4 +1,4 @@
-"""The CPU quota of a container, under either version of Linux's control groups."""
+"""This module reads a container's CPU quota, under either version of Linux's control groups."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,13 +6,16 @@ from pathlib import Path
 
 
 def _folders(root: Path, membership: str) -> Iterator[Path]:
-    """This process's groups and those above them. A container may see its own as the root."""
+    """Yield the folders of this process's control groups and of their parents.
+
+    The root is among them, because a container may see its group as the root.
+    """
     yield from (root, root / "cpu", root / "cpu,cpuacct")
     for line in membership.splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or "cpu" in controllers.split(","):
-            own = Path(path.lstrip("/"))
-            yield from (root / controllers / folder for folder in (own, *own.parents))
+            group = Path(path.lstrip("/"))
+            yield from (root / controllers / folder for folder in (group, *group.parents))
 
 
 def _quota(folder: Path) -> int | None:
@@ -23,9 +26,12 @@ def _quota(folder: Path) -> int | None:
     return None
 
 
-def cores(root: Path = Path("/sys/fs/cgroup"), own: Path = Path("/proc/self/cgroup")) -> int | None:
+def cores(
+    root: Path = Path("/sys/fs/cgroup"), groups_file: Path = Path("/proc/self/cgroup")
+) -> int | None:
+    """Return the tightest quota in cores, rounded up, or None if there is none."""
     try:
-        membership = own.read_text()
+        membership = groups_file.read_text()
     except OSError:
         membership = ""
     return min(filter(None, map(_quota, _folders(root, membership))), default=None)

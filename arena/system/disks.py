@@ -1,4 +1,4 @@
-"""Noticing that one of Arena's own folders is full or out of reach."""
+"""This module notices when one of Arena's temporary folders is full or out of reach."""
 
 import contextlib
 import errno
@@ -49,11 +49,11 @@ def require_room(folder: Path) -> None:
     if free_bytes(folder) < LEAST_FREE:
         raise trouble(folder, "its disk is full")
     with working_in(folder), tempfile.TemporaryFile(dir=folder) as probe:
-        probe.write(bytes(4096))  # a quota, or a lack of inodes, shows only in this way
+        probe.write(bytes(4096))  # Only writing reveals a quota or a lack of inodes.
 
 
 def is_the_machines(error: OSError) -> bool:
-    """Return whether an error tells of the machine's state, and not of the file that was meant."""
+    """Return whether an error is caused by the machine's state, and not by a particular file."""
     return errno.errorcode.get(error.errno or 0) in _ERRORS_OF_A_DISK + _ERRORS_OF_A_BUSY_MACHINE
 
 

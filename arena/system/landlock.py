@@ -1,4 +1,4 @@
-"""Confining a process with Linux's Landlock. There is no way back."""
+"""This module confines a process with Linux's Landlock, which cannot be undone."""
 
 import contextlib
 import os
@@ -13,32 +13,32 @@ _EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE, _IOCTL = 1, 2, 4, 8, 1 << 14, 1 << 15
 _FOR_FILES = _EXECUTE | _WRITE | _READ | _TRUNCATE | _IOCTL
 _BIND_AND_CONNECT = _SOCKETS_AND_SIGNALS = 0b11
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
-"""How many kinds of file access the kernel can refuse, from which version of Landlock on."""
+"""This maps a version of Landlock to the number of kinds of file access that it can refuse."""
 STOPS_TRUNCATION_FROM, STOPS_SIGNALS_FROM = 3, 6
 """These versions of Landlock came with Linux 6.2 and 6.12."""
 
 
 def version() -> int:
-    """The kernel's Landlock version, or 0."""
+    """Return the kernel's version of Landlock, or 0 if it has none."""
     try:
         return libc.call("syscall", _CREATE_RULESET, None, 0, 1)
     except OSError:
         return 0
 
 
-def confine(have: int, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-    """Allow only these real paths, with the means of Landlock's version `have`.
+def confine(abi: int, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
+    """Confine this process to these resolved paths, with the features of Landlock version `abi`.
 
-    A `hidden` path inside a readable one is left out.
+    A `hidden` path inside a readable one stays unreadable.
     """
-    rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= have)) - 1
-    network = _BIND_AND_CONNECT if have >= 4 else 0
-    scopes = _SOCKETS_AND_SIGNALS if have >= STOPS_SIGNALS_FROM else 0
+    rights = (1 << max(n for since, n in _FILE_RIGHTS.items() if since <= abi)) - 1
+    network = _BIND_AND_CONNECT if abi >= 4 else 0
+    scopes = _SOCKETS_AND_SIGNALS if abi >= STOPS_SIGNALS_FROM else 0
     handled = struct.pack("QQQ", rights, network, scopes)
     ruleset = libc.call("syscall", _CREATE_RULESET, handled, len(handled), 0)
 
     def allow(path: Path, access: int) -> None:
-        with contextlib.suppress(OSError):  # what is absent needs no rule
+        with contextlib.suppress(OSError):  # A path that does not exist needs no rule.
             handle = os.open(path, os.O_PATH | os.O_CLOEXEC)
             try:
                 access &= rights if path.is_dir() else rights & _FOR_FILES

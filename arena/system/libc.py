@@ -1,11 +1,10 @@
-"""Process attributes that the standard library does not reach."""
+"""This module sets the attributes of a process that the standard library does not reach."""
 
 import ctypes
 import os
-import signal
 from functools import cache
 
-_SET_PDEATHSIG, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
+SET_PDEATHSIG, SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITY_VERSION = 0x20080522
 
 
@@ -21,15 +20,6 @@ def call(function: str, *arguments: object) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
-
-
-def die_with_parent() -> None:
-    call("prctl", _SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-
-
-def adopt_orphans() -> None:
-    """Keep every descendant below this process, however it detaches itself."""
-    call("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def forbid_new_privileges() -> None:

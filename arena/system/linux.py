@@ -1,8 +1,9 @@
-"""Linux, which can fork, confine, pin and measure."""
+"""This module adds what Linux can do: fork, confine, pin to a core and measure."""
 
 import contextlib
 import errno
 import os
+import signal
 import socket
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from arena.system.portable import NamelessFile, Usage
 from arena.system.posix import PosixSystem
 
 _SCHEDULER_CLOCK = 2
-"""With a process id, this makes the id of the clock that counts its CPU time in nanoseconds."""
+"""Combined with a process id, this gives the id of the clock of that process's CPU time."""
 
 
 class LinuxSystem(PosixSystem):
@@ -34,7 +35,7 @@ class LinuxSystem(PosixSystem):
         )
 
     def cores(self) -> int:
-        """Within the container's quota, if there is one."""
+        """Return how many cores this process may use, within its container's quota."""
         allowed = len(os.sched_getaffinity(0))
         return min(allowed, cgroups.cores() or allowed)
 
@@ -47,8 +48,10 @@ class LinuxSystem(PosixSystem):
 
     @contextlib.contextmanager
     def one_core(self) -> Iterator[None]:
-        """A worker and its bots take turns, so a second core gains nothing, while waking one
-        costs more than many moves. The core is one that no other worker has claimed, if any.
+        """Pin this process to one core, preferably a core that no other worker has claimed.
+
+        A worker and its bots take turns, so a second core gains nothing, and waking one takes
+        longer than many moves do.
         """
         if not self.can_pin:
             yield
@@ -59,7 +62,8 @@ class LinuxSystem(PosixSystem):
                 current = libc.call("sched_getcpu")
                 for core in sorted(allowed, key=lambda core: core != current):
                     with contextlib.suppress(OSError):
-                        claim.bind(f"\0arena-core-{core}")  # a name that is free again at any exit
+                        # The kernel frees an abstract socket's name however the process ends.
+                        claim.bind(f"\0arena-core-{core}")
                         os.sched_setaffinity(0, {core})
                         break
             try:
@@ -103,7 +107,7 @@ class LinuxSystem(PosixSystem):
 
     def call_for_supervisor(self) -> int | None:
         if self._may_supervise:
-            with contextlib.suppress(OSError):  # WSL may hold the one listener that a process gets
+            with contextlib.suppress(OSError):  # WSL may hold a process's only listener.
                 listener = seccomp.install_with_listener(self._filter_for_supervisor())
                 self._is_supervised = True
                 return listener
@@ -122,10 +126,10 @@ class LinuxSystem(PosixSystem):
             landlock.confine(self._landlock, read, write, hidden)
 
     def die_with_parent(self) -> None:
-        libc.die_with_parent()
+        libc.call("prctl", libc.SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
     def adopt_orphans(self) -> None:
-        libc.adopt_orphans()
+        libc.call("prctl", libc.SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
     def children(self, pid: int) -> list[int]:
         return proc.children(pid) if self.can_read_proc else super().children(pid)

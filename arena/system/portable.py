@@ -1,4 +1,4 @@
-"""What Arena asks of a system, done in the way that works on any."""
+"""This module defines what Arena asks of an operating system, in ways that work on any."""
 
 import contextlib
 import os
@@ -12,27 +12,29 @@ from typing import NamedTuple
 
 
 class Usage(NamedTuple):
+    """Usage is the CPU time that a process has used, and its memory in bytes."""
+
     cpu_seconds: float
     runnable: bool
-    """Running, or waiting for a core."""
+    """This says whether the process is running or waiting for a core."""
     resident: int
     peak: int
     shared: int = 0
-    """The part of the resident memory that is mapped from files in memory."""
+    """This is the part of the resident memory that is mapped from files in memory."""
 
 
 class NamelessFile(NamedTuple):
-    """A file that takes room although no folder lists it, because a process holds on to it."""
+    """A NamelessFile takes room although no folder lists it, because a process holds it open."""
 
     identity: tuple[int, int]
-    """Its device and its inode."""
+    """A file is identified by its device and its inode."""
     is_in_memory: bool
-    """Whether it comes from `memfd_create`. Otherwise it was deleted from a disk."""
+    """This is true for a file from `memfd_create`, and false for one deleted from a disk."""
     size: int
 
 
 class System:
-    """A system that can only start and end processes. Subclasses add what theirs can do."""
+    """A System starts, measures and ends processes. Subclasses add what theirs can do."""
 
     can_fork = False
     can_confine = False
@@ -41,11 +43,11 @@ class System:
     can_read_proc = False
 
     def cores(self) -> int:
-        """How many this process may use."""
+        """Return how many cores this process may use."""
         return os.cpu_count() or 1
 
     def memory(self) -> int:
-        """In bytes."""
+        """Return the machine's memory in bytes."""
         import psutil
 
         return psutil.virtual_memory().total
@@ -57,24 +59,24 @@ class System:
         return platform.machine()
 
     def describe(self) -> str:
-        """For judging a timeout. It holds no host name."""
+        """Describe the machine for whoever must judge a timeout. The text holds no host name."""
         system = f"{platform.system()} {platform.release()}"
         cores = f"cores: {self.cores()}"
         return f"{self.processor()}, {cores}, {system}, Python {platform.python_version()}"
 
     def one_core(self) -> contextlib.AbstractContextManager[None]:
-        """Keep this process on a core of its own for a while."""
+        """Return a context in which this process stays on one core, if the system can pin it."""
         return contextlib.nullcontext()
 
     def bring_along(self, pid: int) -> None:
-        """Give a process, and so those that it forks, this one's cores."""
+        """Move a process, and those that it forks later, to the cores that this process uses."""
 
     def sandbox_shortfall(self) -> str | None:
-        """What this system cannot keep bots from, as a sentence."""
+        """Return a sentence on what the sandbox cannot keep bots from, or else None."""
         return "This system has no Landlock or seccomp: bots can reach your files and the network."
 
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-        """Shut this process in for good. A `hidden` path inside a readable one is left out."""
+        """Confine this process to these paths for good, apart from the `hidden` paths in them."""
 
     def prepare_filters(self) -> None:
         """Assemble the filters now, so that the processes forked from this one need not."""
@@ -82,7 +84,7 @@ class System:
     def call_for_supervisor(self) -> int | None:
         """Hand this process's calls that need judging to a supervisor, if the system can do that.
 
-        Return the listener for a `Supervisor`, which this process must pass on and then close.
+        Return the listener for a `CallSupervisor`, which this process must pass on and then close.
         """
         return None
 
@@ -90,7 +92,7 @@ class System:
         """Restrict this process for good to the system calls that a bot may make."""
 
     def quote(self, words: Sequence[str]) -> str:
-        """A command as it is typed into this system's shell."""
+        """Return a command as it would be typed into this system's shell."""
         return " ".join(w if re.fullmatch(r"[\w./\\:=+-]+", w) else f'"{w}"' for w in words)
 
     def die_with_parent(self) -> None:
@@ -100,7 +102,7 @@ class System:
         """Keep every descendant below this process, however it detaches itself."""
 
     def remove_if_killed(self, folder: Path) -> Callable[[], None]:
-        """Have a folder removed if this process ends without calling what is returned."""
+        """Have a folder removed if this process ends before it calls the returned function."""
         return lambda: None
 
     def children(self, pid: int) -> list[int]:
@@ -112,13 +114,14 @@ class System:
             return []
 
     def descendants(self, pid: int, spare: frozenset[int] = frozenset()) -> list[int]:
-        found = [child for child in self.children(pid) if child not in spare]
-        for child in found:
-            found += self.children(child)
-        return found
+        """Return the processes below `pid`, except the children in `spare` and theirs."""
+        family = [child for child in self.children(pid) if child not in spare]
+        for child in family:
+            family += self.children(child)
+        return family
 
     def usage(self, pid: int) -> Usage | None:
-        """None for a process that has ended."""
+        """Return what a process has used, or None if it has ended."""
         import psutil
 
         try:
@@ -171,16 +174,16 @@ class System:
 
     def kill(self, pid: int) -> None:
         with contextlib.suppress(OSError):
-            os.kill(pid, signal.SIGTERM)  # on Windows, this cannot be caught
+            os.kill(pid, signal.SIGTERM)  # On Windows, this cannot be caught.
 
     def kill_descendants(self, pid: int, spare: frozenset[int] = frozenset()) -> None:
-        """Repeats until it finds no new one, since they may be starting more."""
+        """Kill the processes below `pid`. Repeat until no new one appears, for up to 10 seconds."""
         killed: set[int] = set()
         deadline = time.monotonic() + 10
-        while (found := set(self.descendants(pid, spare)) - killed) and time.monotonic() < deadline:
-            for victim in found:
-                self.kill(victim)
-            killed |= found
+        while (alive := set(self.descendants(pid, spare)) - killed) and time.monotonic() < deadline:
+            for descendant in alive:
+                self.kill(descendant)
+            killed |= alive
 
     def kill_family(self, pid: int) -> None:
         """End a process that was started in a session of its own, and all that it started."""

@@ -1,4 +1,4 @@
-"""macOS and the BSDs, and what Linux shares with them."""
+"""This module adds what macOS, the BSDs and Linux have in common."""
 
 import contextlib
 import os
@@ -12,11 +12,11 @@ from pathlib import Path
 
 from arena.system.portable import System
 
-_JANITOR = 'exec 3<&0; (read -r _ <&3 || rm -rf -- "$1") >/dev/null 2>&1 &'
+_REMOVE_IF_PIPE_CLOSES = 'exec 3<&0; (read -r _ <&3 || rm -rf -- "$1") >/dev/null 2>&1 &'
 
 
 def _signal_all(number: int, *pids: int) -> None:
-    """A negative id is a process group's."""
+    """Send a signal to each process that still exists. A negative id means a process group."""
     for pid in pids:
         with contextlib.suppress(OSError):
             os.kill(pid, number)
@@ -24,10 +24,10 @@ def _signal_all(number: int, *pids: int) -> None:
 
 class PosixSystem(System):
     def remove_if_killed(self, folder: Path) -> Callable[[], None]:
-        """A detached shell waits on a pipe, which the kernel closes when we die."""
+        """Start a shell that removes the folder if its pipe closes, as when this process dies."""
         waiting, held = os.pipe()
         with contextlib.suppress(OSError):
-            command = ["/bin/sh", "-c", _JANITOR, "sh", str(folder)]
+            command = ["/bin/sh", "-c", _REMOVE_IF_PIPE_CLOSES, "sh", str(folder)]
             subprocess.run(command, stdin=waiting, cwd="/", start_new_session=True)
         os.close(waiting)
 
@@ -54,10 +54,8 @@ class PosixSystem(System):
         _signal_all(signal.SIGCONT, -pid, *others)
 
     def kill(self, pid: int) -> None:
-        with contextlib.suppress(OSError):
-            os.kill(pid, signal.SIGKILL)
+        _signal_all(signal.SIGKILL, pid)
 
     def kill_family(self, pid: int) -> None:
         super().kill_family(pid)
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+        _signal_all(signal.SIGKILL, -pid)

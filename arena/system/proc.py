@@ -1,7 +1,7 @@
-"""Measuring processes from Linux's /proc.
+"""This module measures processes through Linux's /proc.
 
 psutil finds children by reading every process of the machine, which takes milliseconds. Bots are
-looked at fifty times a second, so the few files needed are read directly.
+checked fifty times a second, so the few files needed are read directly.
 """
 
 import contextlib
@@ -18,7 +18,7 @@ class _Stat(NamedTuple):
     state: bytes
     threads: int
     cpu_ticks: int
-    """Those of the children that it has waited for too."""
+    """The ticks include those of the children that the process has waited for."""
 
 
 def is_readable() -> bool:
@@ -46,12 +46,12 @@ def is_stopped(pid: int) -> bool:
 
 
 def children(pid: int) -> list[int]:
-    found: list[int] = []
+    pids: list[int] = []
     with contextlib.suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
             with contextlib.suppress(OSError):
-                found += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
-    return found
+                pids += map(int, _read(f"/proc/{pid}/task/{thread}/children").split())
+    return pids
 
 
 def _threads(pid: int) -> tuple[_Stat, dict[str, bytes]]:
@@ -115,5 +115,5 @@ def mapped_files(pid: int) -> set[tuple[int, int]]:
 def seconds_waited_for_a_core() -> float:
     try:
         return int(_read("/proc/thread-self/schedstat").split()[1]) / 1e9
-    except OSError:  # the kernel was built without these figures
+    except OSError:  # The kernel was built without these figures.
         return 0.0

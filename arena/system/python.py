@@ -1,4 +1,4 @@
-"""Starting Arena's own modules in a new interpreter."""
+"""This module starts one of Arena's modules in a new interpreter."""
 
 import os
 import sys
@@ -18,12 +18,15 @@ _HARMLESS = (
 
 
 def command(module: str, *arguments: object) -> list[str]:
-    """Call the module's `main`, with this very Arena and without the current folder's modules."""
+    """Return a command that calls a module's `main`.
+
+    It imports this installation of Arena, and no modules from the current folder.
+    """
     return [sys.executable, "-P", "-c", _START, str(PACKAGE.parent), module, *map(str, arguments)]
 
 
 def bare_environment() -> dict[str, str]:
-    """What programs need in order to start, and none of the user's secrets."""
+    """Return the environment that programs need in order to start, without the user's secrets."""
     extra = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     return {
         **{name: os.environ[name] for name in _HARMLESS if name in os.environ},

@@ -1,7 +1,7 @@
-"""A filter on system calls, for what Landlock does not cover. There is no way back.
+"""This module filters system calls, for what Landlock does not cover. That cannot be undone.
 
-The filter is classic BPF, assembled here from rules. It sees a call's number and its arguments,
-but not the paths that they point to.
+The filter is classic BPF, assembled here from rules. It sees a call's number and its arguments, but
+not the paths that they point to.
 """
 
 import ctypes
@@ -33,11 +33,11 @@ def fail(error_number: int) -> int:
 
 ALLOW, ASK_SUPERVISOR = 0x7FFF0000, 0x7FC00000
 PRETEND = fail(0)
-"""The call reports success and does nothing."""
+"""With this verdict, a call reports success and does nothing."""
 
 
 class Argument(NamedTuple):
-    """A condition: the argument at this `position` has this `value` in the bits of the `mask`."""
+    """An Argument is the condition that an argument has this `value` in the bits of `mask`."""
 
     position: int
     value: int
@@ -60,10 +60,10 @@ class Instruction(NamedTuple):
 
 
 def _assemble(rule: Rule) -> list[Instruction]:
-    """Return code that gives the rule's verdict, or else goes on just behind itself."""
+    """Return code that gives the rule's verdict if it applies, and otherwise falls through."""
     code = [Instruction(_RETURN, 0, 0, rule.verdict)]
     for position, value, mask in rule.when:
-        for shift in (0, 32):  # BPF loads half an argument at a time
+        for shift in (0, 32):  # BPF loads half an argument at a time.
             if half_mask := mask >> shift & _LOW_HALF:
                 code[:0] = [
                     Instruction(_LOAD, 0, 0, _ARGUMENTS + 8 * position + shift // 8),
@@ -101,7 +101,7 @@ def is_available() -> bool:
     try:
         libc.call("prctl", _SET_SECCOMP, _MODE_FILTER, None, 0, 0)
     except OSError as error:
-        return error.errno == errno.EFAULT  # it got as far as reading the filter
+        return error.errno == errno.EFAULT  # The kernel got as far as reading the filter.
     return False
 
 

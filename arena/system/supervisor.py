@@ -1,4 +1,4 @@
-"""Deciding the system calls of a confined bot that depend on what they are aimed at.
+"""This module decides those system calls of a confined bot that depend on their target.
 
 A seccomp filter cannot see paths, and Landlock does not cover modes and times. So the kernel hands
 these calls to a supervisor outside the sandbox, and the caller waits for its answer.
@@ -32,7 +32,7 @@ _CALLS = {
 
 
 class _Target(NamedTuple):
-    """A file as a call names it: by a descriptor, and the address of a path relative to that."""
+    """A _Target is a file as a call names it: a descriptor and a relative path's address."""
 
     descriptor: int
     path_address: int = 0
@@ -60,11 +60,11 @@ def _path_for_us(caller: int, target: _Target) -> bytes:
     return os.path.join(start, re.sub(rb"^/proc/(thread-)?self/", process, path))
 
 
-class Supervisor:
-    """Answers the calls of one `session` of processes, which the kernel reports on `listener`.
+class CallSupervisor:
+    """A CallSupervisor answers the calls of one `session`, which the kernel reports on `listener`.
 
     Modes and times change only inside the `writable` folders. Anywhere else, the call reports
-    success and does nothing. Signals reach only the session's own processes.
+    success and does nothing. Signals reach only the session's processes.
     """
 
     def __init__(self, listener: int, session: int, writable: Sequence[Path]) -> None:
@@ -74,7 +74,7 @@ class Supervisor:
     def answer(self) -> None:
         """Answer one call. The listener must be readable."""
         notification = bytearray(_NOTIFICATION.size)
-        with contextlib.suppress(FileNotFoundError):  # a signal has interrupted the caller
+        with contextlib.suppress(FileNotFoundError):  # A signal has interrupted the caller.
             fcntl.ioctl(self.listener, _RECEIVE, notification)
             id, caller, _, number, _, _, *arguments = _NOTIFICATION.unpack(notification)
             try:

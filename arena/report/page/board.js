@@ -1,4 +1,4 @@
-// Draws the frames that Python supplies. It knows shapes, and nothing of any game's rules.
+// This file draws the frames that Python supplies. It knows shapes, and no game's rules.
 const byId = (id) => document.getElementById(id);
 
 function element(tag, className, ...children) {
@@ -53,7 +53,7 @@ function boardRows(rows, parts, players) {
   });
 }
 
-// "seat 2" in a game's words stands for that player.
+// Replace each "seat 2" in a game's text with the name of that seat's player.
 function withNames(text, players) {
   return text.split(/\b([Ss]eat \d+)\b/).map((part, at) => {
     const name = at % 2 ? players[Number(part.slice(5))] : undefined;
@@ -61,13 +61,13 @@ function withNames(text, players) {
   });
 }
 
-// A line for each seat. `chances` are in thousandths, and null where the engine has no opinion.
+// Draw a line for each seat. `chances` are in thousandths, or null where there is no estimate.
 function chanceGraph(chances, length, mistakes, aim) {
   const x = (at) => (100 * at) / Math.max(1, length - 1);
   const y = (chance) => 97 - chance * 0.094;
   const seats = chances.find(Boolean).map((_, seat) => seat);
   const path = (seat) =>
-    chances.map((own, at) => (own ? `${chances[at - 1] ? "L" : "M"}${x(at)} ${y(own[seat])}` : "")).join("");
+    chances.map((bySeat, at) => (bySeat ? `${chances[at - 1] ? "L" : "M"}${x(at)} ${y(bySeat[seat])}` : "")).join("");
   const lines = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none" },

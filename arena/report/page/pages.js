@@ -1,5 +1,5 @@
 
-// The search box, the heat map, and the ways between the pages of one file.
+// This file runs the search box, the heat map and the navigation within report.html.
 const embedded = (id) => JSON.parse(byId(id)?.textContent ?? "null");
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -44,8 +44,8 @@ function showPairing(page, link, games) {
   const show = Object.hasOwn(filters, link.get("show")) ? link.get("show") : "all";
   const list = page.querySelector(".games");
   list.rows ??= [...list.children];
-  const own = list.rows.filter((row) => !isPair || [one, other].every((key) => row.dataset.bots.includes(key)));
-  const shown = own.filter(filters[show]);
+  const ofPair = list.rows.filter((row) => !isPair || [one, other].every((key) => row.dataset.bots.includes(key)));
+  const shown = ofPair.filter(filters[show]);
   list.replaceChildren(...(show === "swings" ? shown.sort((a, b) => swing(b) - swing(a)) : shown));
   byId("no-games").hidden = shown.length > 0;
   [byId("pairing").hidden, byId("every-game").hidden] = [!isPair, isPair];
@@ -60,13 +60,13 @@ function showPairing(page, link, games) {
   for (const chip of page.querySelectorAll("[data-show]")) {
     chip.href = `#pair=${one}-${other}&show=${chip.dataset.show}`;
     chip.ariaCurrent = chip.dataset.show === show ? "page" : null;
-    chip.querySelector("small")?.replaceChildren(own.filter(filters[chip.dataset.show]).length);
+    chip.querySelector("small")?.replaceChildren(ofPair.filter(filters[chip.dataset.show]).length);
   }
 }
 
 function startOneFile() {
   const pages = new Map([...document.querySelectorAll("[data-page]")].map((page) => [page.dataset.page, page]));
-  const { parts, games: list } = embedded("reel");
+  const { parts, games: list } = embedded("replays");
   const games = new Map(list.flatMap((game) => [[game.plain, game], [game.id, game]]));
   const viewer = new Viewer({ address: (step) => `#game=${viewer.game.id}&step=${step}` });
   const title = document.title;
@@ -77,7 +77,7 @@ function startOneFile() {
     const page = pages.get(kind) ?? pages.get(`${kind}=${value}`) ?? pages.get("");
     const wasShown = !page.hidden;
     viewer.pause();
-    for (const own of pages.values()) own.hidden = own !== page;
+    for (const other of pages.values()) other.hidden = other !== page;
     if (page.dataset.page === "pair") showPairing(page, link, games);
     if (page.dataset.page === "game") {
       const game = games.get(value);
@@ -89,7 +89,7 @@ function startOneFile() {
         byId("game-id").textContent = value;
       }
     }
-    const heading = [...page.querySelectorAll("h1")].find((own) => own.offsetParent);
+    const heading = [...page.querySelectorAll("h1")].find((h1) => h1.offsetParent);
     document.title = page.dataset.page ? `${heading.textContent} · ${title}` : title;
     const anchor = page.dataset.page === "" && kind && byId(kind);
     if (history.state?.top !== undefined) scrollTo(0, history.state.top);

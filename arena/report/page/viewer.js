@@ -1,5 +1,6 @@
 
-// Steps through one game. `address(step)` is a position's link, and `outside(step)` may fetch a part that was cut.
+// A Viewer steps through one game. `address(step)` returns a position's link, and `outside(step)`,
+// if given, fetches a part of the game that was cut off.
 class Viewer {
   static ENDS_TURN = 1;
   static BY_STAND_IN = 2;
@@ -60,7 +61,7 @@ class Viewer {
     return [badge(seat), ...(flags & Viewer.BY_STAND_IN ? ["A stand-in for ", name] : [name]), " "];
   }
 
-  // The list is read in turns, so only the first line of each speaker has the name.
+  // Return a step's line in the list of moves. Only a player's first line in a turn has the name.
   line(step) {
     const [seat, caption, event, flags] = this.frame(step);
     const [before, , , earlier] = this.frame(step - 1) ?? [];
@@ -104,20 +105,20 @@ class Viewer {
 
   verdicts() {
     const { game, step } = this;
-    const found = game.faults
+    const verdicts = game.faults
       .filter(([, at]) => at <= step)
       .map(([who, at, text]) => span("bad", "Fault of ", named(game.players[who]), ` at step ${at}: ${text}`));
     const [kind, best, chance, cost] = game.mistakes[step] ?? [];
     const left = (chance - cost).toFixed(0);
-    if (kind) found.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% ${game.aim} and not ${left}%.`));
-    if (game.mistakes[step + 1]) found.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
+    if (kind) verdicts.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% ${game.aim} and not ${left}%.`));
+    if (game.mistakes[step + 1]) verdicts.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
     if (step === game.steps && game.ranks) {
       const winners = game.players.filter((_, seat) => game.ranks[seat] === 1);
       const listed = new Intl.ListFormat("en-GB").formatToParts(winners);
       const words = listed.map(({ type, value }) => (type === "element" ? named(value) : value));
-      found.push(span("", winners.length > 1 ? "Level at the top: " : "The winner: ", ...words));
+      verdicts.push(span("", winners.length > 1 ? "Level at the top: " : "The winner: ", ...words));
     }
-    return found;
+    return verdicts;
   }
 
   show(wanted) {
@@ -150,7 +151,7 @@ class Viewer {
     try {
       history.replaceState(history.state, "", hash);
     } catch {}
-    // Browsers refuse to rewrite the address very often, some without a word.
+    // Browsers refuse to rewrite the address too often, and some of them raise no error.
     if (location.hash !== hash) this.retry = setTimeout(() => this.writeAddress(), 1000);
   }
 

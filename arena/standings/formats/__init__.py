@@ -1,6 +1,6 @@
-"""Output formats, each a module here whose name is its `--format`.
+"""Each module here is an output format, and its name is the value of `--format`.
 
-In every format, what strangers wrote stays text.
+Every format escapes names and messages, since strangers write them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from arena.standings.lines import Standings
 
 Rows = Sequence[Mapping[str, Any]]
-"""Records without nesting, all with the same keys."""
+"""Rows are records without nested values, all with the same keys."""
 NAMES = tuple(module.name for module in iter_modules(__path__))
 
 
 class Format(Protocol):
-    """What such a module has."""
+    """A Format is a module that can print standings and rows."""
 
     def standings(self, standings: "Standings") -> str: ...
 

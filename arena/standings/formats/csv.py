@@ -1,4 +1,4 @@
-"""CSV, with no cell that a spreadsheet would take for a formula."""
+"""This format writes CSV, with no cell that a spreadsheet would take for a formula."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""JSON, for programs."""
+"""This format writes JSON, with the characters that could control a terminal escaped."""
 
 import re
 

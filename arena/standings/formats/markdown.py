@@ -1,4 +1,4 @@
-"""Markdown tables."""
+"""This format writes Markdown tables."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Aligned columns, for the terminal."""
+"""This format writes aligned columns for the terminal."""
 
 from rich.cells import cell_len
 
