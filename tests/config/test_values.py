@@ -28,8 +28,10 @@ def test_tiny_and_infinite_params_arrive_as_numbers(desk):
 def test_numpys_values_are_as_good_as_pythons(desk):
     def play(whole):
         bot = {"bot": "threshold", "params": {"stop_at": whole(25)}}
-        own = {"game": "heckmeck", "games": whole(2), "bots": ["greedy", bot]}
-        arena.run_config({"seed": whole(1), "tournaments": [own]}, out="run", workers=whole(1))
+        tournament = {"game": "heckmeck", "games": whole(2), "bots": ["greedy", bot]}
+        arena.run_config(
+            {"seed": whole(1), "tournaments": [tournament]}, out="run", workers=whole(1)
+        )
         rules = {"buttons": whole(2)}
         return desk.games(), arena.play_game("grabby", ["odds"] * 2, seed=whole(1), rules=rules)
 

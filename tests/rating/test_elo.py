@@ -14,7 +14,7 @@ from arena.rating.shares import FirstPlaces
 
 
 def simulate(rng, elo, players, deals, shared=0.0, ties=0.0, keys=None, games=None):
-    """Rankings whose pairs follow Bradley-Terry exactly, from Gumbel noise.
+    """Return rankings whose pairs follow Bradley-Terry exactly, from Gumbel noise.
 
     With the chance `shared`, a deal's rotations meet the same luck in each seat.
     """
@@ -41,15 +41,13 @@ def elos(fit):
 
 
 def coverage(fit, elo):
-    """By bot, whether its interval holds its true distance from its reference."""
-    scale, found = scale_of(fit), ratings(fit)
-    return [
-        found[bot].low
-        <= 1500 + elo[bot] - elo[scale.reference(group).bots].mean()
-        <= found[bot].high
-        for group in scale.by_group(found)
-        for bot in group
-    ]
+    """Return for each bot whether its interval holds its true distance from its reference."""
+    scale, covered = scale_of(fit), []
+    rated = scale.ratings()
+    for group in scale.by_group(rated):
+        truth = 1500 + elo - elo[scale.reference(group).bots].mean()
+        covered += [rated[bot].low <= truth[bot] <= rated[bot].high for bot in group]
+    return covered
 
 
 def duels(*results, bots=2):
@@ -112,9 +110,9 @@ def test_order_and_numbering_change_nothing():
     deals = simulate(rng, np.linspace(-100, 100, 5), 4, 200, ties=0.1)
     order, number = rng.permutation(200), rng.permutation(5)
     other = Deals(number[deals.bots[order]], deals.halves[order], 4)
-    first, second = Fit([deals], 5), Fit([other], 5)
+    first, second = ratings(Fit([deals], 5)), ratings(Fit([other], 5))
     for bot in range(5):
-        assert ratings(second)[number[bot]] == pytest.approx(ratings(first)[bot])
+        assert second[number[bot]] == pytest.approx(first[bot])
 
 
 def test_groups_that_never_met_are_rated_apart():
@@ -171,7 +169,7 @@ def test_a_visitor_and_a_sweep_widen_no_other_interval_and_all_are_covered():
         weak = weak._replace(bots=np.array([1, 4])[weak.bots])
         fit = Fit([regulars, visit, weak], 5)
         covered.append(coverage(fit, elo))
-        if not fit.points[4]:
+        if fit.meetings.of_bot(4)[1][0] == 0:
             alone, together = ratings(Fit([regulars], 3)), ratings(fit)
             for bot in range(3):
                 assert np.ptp(together[bot]) <= 1.1 * np.ptp(alone[bot])
@@ -198,14 +196,14 @@ def test_a_fall_from_winning_to_losing_every_game_is_clear():
 
 @st.composite
 def results_with_a_loss(draw):
-    """Games of up to four, in the first of which bot 0 finishes just behind bot 1."""
+    """Draw games of up to four, in the first of which bot 0 finishes just behind bot 1."""
     table = st.lists(st.integers(0, 4), min_size=2, max_size=4, unique=True)
     games = [[1, 0, *draw(st.lists(st.integers(2, 4), max_size=2, unique=True))]]
     ranks = [list(range(len(games[0])))]
     for bots in draw(st.lists(table, max_size=12)):
-        own = draw(st.lists(st.integers(0, 3), min_size=len(bots), max_size=len(bots)))
+        drawn = draw(st.lists(st.integers(0, 3), min_size=len(bots), max_size=len(bots)))
         times = draw(st.sampled_from([1, 1, 2, 10]))
-        games, ranks = games + [bots] * times, ranks + [own] * times
+        games, ranks = games + [bots] * times, ranks + [drawn] * times
     return games, ranks
 
 
@@ -231,7 +229,7 @@ def test_the_same_holds_for_paired_deals():
         for at in np.flatnonzero(deals.halves[:, 0] < 4)[:1]:
             better, pair = deals._replace(halves=deals.halves.copy()), [tuple(deals.bots[at])]
             better.halves[at] += 2
-            before, after = (Fit([own], 3).chances_stronger(pair)[0] for own in (deals, better))
+            before, after = (Fit([d], 3).chances_stronger(pair)[0] for d in (deals, better))
             assert after >= before - 1e-4
 
 

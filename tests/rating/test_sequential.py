@@ -3,11 +3,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from arena.rating.sequential import FIRST_LOOK, Sequence
+from arena.rating.sequential import FIRST_LOOK, ShareSequence
 
 
 def decide(shares, margin=10):
-    sequence = Sequence()
+    sequence = ShareSequence()
     for share in shares.tolist():
         sequence.add(share)
         if sequence.deals >= FIRST_LOOK and sequence.verdict(margin) != "undecided":
@@ -20,7 +20,7 @@ def paired(rng, chance, deals):
 
 
 def luck_adjusted(rng, chance, deals):
-    """Skewed, and not within 0 and 1."""
+    """Draw skewed shares that can lie outside 0 to 1."""
     return chance + 0.15 * (rng.exponential(size=deals) - 1)
 
 
@@ -34,7 +34,7 @@ def quiet(rng, chance, deals):
 
 
 def rare_disasters(rng, chance, deals):
-    """Ahead by three points, but for a deal now and then that is lost outright."""
+    """Draw shares that are three points ahead, but for a rare deal that is lost outright."""
     usual = chance + 0.03
     return np.where(rng.random(deals) < 0.03 / usual, 0, quiet(rng, usual, deals))
 
@@ -52,17 +52,17 @@ def test_a_verdict_is_false_at_most_5_times_in_100(draw, elo):
 
 def test_a_steady_lead_of_three_points_is_found_within_75_deals():
     rng = np.random.default_rng(1)
-    found = [decide(quiet(rng, 0.53, 1000)) for _ in range(100)]
-    assert {one.verdict(10) for one in found} == {"better"}
-    assert all(one.interval()[1] > 0 for one in found)
-    assert np.mean([one.deals for one in found]) < 75
+    decided = [decide(quiet(rng, 0.53, 1000)) for _ in range(100)]
+    assert {sequence.verdict(10) for sequence in decided} == {"better"}
+    assert all(sequence.interval()[1] > 0 for sequence in decided)
+    assert np.mean([sequence.deals for sequence in decided]) < 75
 
 
 @pytest.mark.parametrize("draw", [paired, rare_disasters])
 def test_a_fixed_count_has_a_narrower_interval_that_still_covers(draw):
     rng, covered = np.random.default_rng(1), 0
     for _ in range(600):
-        fixed, open_ended = Sequence(60), Sequence()
+        fixed, open_ended = ShareSequence(60), ShareSequence()
         for share in draw(rng, 0.5, 60).tolist():
             fixed.add(share)
             open_ended.add(share)
@@ -78,7 +78,7 @@ def test_twins_are_the_same_but_not_at_once():
 
 
 def test_same_is_tested_before_better():
-    sequence = Sequence()
+    sequence = ShareSequence()
     for _ in range(5000):
         sequence.add(0.505)
     assert sequence.interval()[1] > 0

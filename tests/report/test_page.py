@@ -1,4 +1,4 @@
-"""Both outlets, the file and the server, in real Chromium."""
+"""These tests open both report.html and the served pages in Chromium."""
 
 import json
 import re
@@ -30,6 +30,7 @@ def contest(tmp_path_factory):
             "game": "grabby",
             "games": 3,
             "players": 3,
+            "rules": {"max_rounds": 8},
             "bots": ["odds", "reader", "random", "wobbly"],
         },
     ]
@@ -109,8 +110,8 @@ def test_the_viewer_tells_each_step_and_jumps(home, contest):
     follow(home, "Best win")
     game = watched(home, contest)
     lines = home.locator("#steps > div").all_text_contents()
-    for own, line in zip(game["steps"], lines[1:], strict=True):
-        assert (own.get("move") or " ".join(map(str, own["chance"]))) in line
+    for played, line in zip(game["steps"], lines[1:], strict=True):
+        assert (played.get("move") or " ".join(map(str, played["chance"]))) in line
     home.keyboard.press("m")
     assert "Better was" in home.inner_text("#verdict")
     assert game["steps"][step(home) - 1]["move"] in home.inner_text("#caption")
@@ -133,7 +134,7 @@ def test_a_pairing_is_filtered_from_its_cell(home, contest):
         follow(home, words)
         home.locator("[aria-current=page]", has_text=words).wait_for()
         ids = home.locator(".games li").evaluate_all("all => all.map(row => row.dataset.id)")
-        games = [dict(zip(own["players"], own["ranks"])) for own in map(contest.by_id.get, ids)]
+        games = [dict(zip(g["players"], g["ranks"])) for g in map(contest.by_id.get, ids)]
         assert {(game[one], game[other]) for game in games} == {ranks}
     follow(home, "Biggest swings")
     home.locator("[aria-current=page]", has_text="swings").wait_for()
@@ -189,7 +190,7 @@ def test_a_whole_game_is_played_by_clicking(page, contest, room, opponent):
     assert verdict.locator("bdi").all_inner_texts() == first
     place = places["Your seat"]
     assert review.inner_text() == (ours if place == 1 else f"You finished in place {place}")
-    assert ("gave away" in page.inner_text("#review")) or room == 1
+    assert "gave away" in page.inner_text("#review")
     check_looks(page, every_way=False)
 
 
@@ -219,8 +220,8 @@ def test_those_level_at_the_top_are_told_apart(desk, page, told):
     names = ["Ann Lee", LEFTWARD, "Bo"][: told.count("{}")]
     desk.bot("meek.py", "return next(move for move in view.moves if move.action == 'stop')")
     bots = [{"name": name, "bot": "meek"} for name in names]
-    own = {"players": len(names), "rules": {"max_turns": len(names)}}
-    desk.config(bots, games=len(names), top={"isolation": "none"}, **own)
+    settings = {"players": len(names), "rules": {"max_turns": len(names)}}
+    desk.config(bots, games=len(names), top={"isolation": "none"}, **settings)
     desk.run(report=True)
     game = desk.games()[0]
     assert set(game["ranks"]) == {1}

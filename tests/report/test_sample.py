@@ -1,7 +1,7 @@
 import json
 
 from arena.report import html, sample
-from arena.report.reel import Reel
+from arena.report.replays import Replays
 from arena.standings import tally
 from arena.store.reader import reading
 
@@ -10,7 +10,7 @@ def test_long_games_cost_a_report_only_so_many_moves_and_frames(desk, monkeypatc
     bots = ["random", {"name": "twin", "bot": "random"}]
     desk.config(bots, "grabby", 20, {"isolation": "none"}, rules={"buttons": 20})
     desk.run()
-    whole, part = Reel(), Reel()
+    whole, part = Replays(), Replays()
     with reading(desk.folder / "run") as run:
         (section,) = run.tournaments
         every = sample.spread_games(section)
@@ -21,8 +21,8 @@ def test_long_games_cost_a_report_only_so_many_moves_and_frames(desk, monkeypatc
     assert len(every) == 20
     assert sum(lengths[:-2]) < 3000 <= sum(lengths)
     captions = [
-        [own.data()["parts"][frame[1]] for frame in own.data()["games"][0]["frames"]]
-        for own in (part, whole)
+        [replays.data()["parts"][frame[1]] for frame in replays.data()["games"][0]["frames"]]
+        for replays in (part, whole)
     ]
     assert captions[0] == captions[1][150:250]
 
@@ -52,7 +52,7 @@ def test_two_tournaments_each_keep_their_own_games(desk):
         }
         for game in ("heckmeck", "grabby")
     ]
-    desk.write("cup.yaml", json.dumps({"seed": 1, "tournaments": tournaments}))
+    desk.write("cup.yaml", json.dumps({"seed": 1, "isolation": "none", "tournaments": tournaments}))
     desk.run(report=True)
     page = (desk.folder / "run/report.html").read_text()
     assert min(page.count(f"<strong>{title}<") for title in ("Best win", "Worst loss")) > 7

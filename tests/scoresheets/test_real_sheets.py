@@ -1,4 +1,4 @@
-"""Sheets as clubs and apps keep them. Each is read rightly, or refused with its cause.
+"""Sheets as clubs and apps keep them are read rightly, or refused with the cause.
 
 A game is written as its players from first to last, with ">" for ahead of and "=" for level with.
 """
@@ -344,7 +344,10 @@ REFUSED = {
         f"{GAME.replace('e5', '{ e5')}{GAME.replace('e5', '{good} e5')}",
         ":6: a comment starts here",
     ),
-    "a Result against the moves": (GAME.replace("e5 1-0", "e5 0-1 | End"), ":1: its Result is 1-0"),
+    "a Result against the moves": (
+        GAME.replace("e5 1-0", "e5 0-1 | End"),
+        ":1: the game's Result is 1-0",
+    ),
 }
 
 

@@ -57,7 +57,7 @@ def test_an_ordinary_file_gives_the_same_games(desk, content):
         (CLEAN + "2,Dan,last\n", ':7: the rank "last"'),
         (CLEAN + "1,Ben,3\n", ':7: "Ben" is in game "1" twice'),
         (CLEAN + "3,Ben,2\n", ':7: game "3" has only one player'),
-        (CLEAN + "2,Dan,1,5\n", ":7: has more cells"),
+        (CLEAN + "2,Dan,1,5\n", ":7: the row has more cells"),
         (CLEAN.replace("rank", "mood"), ":1: a header .* rank cannot be found"),
         ("game,player,rank\n", "no results"),
         (b"PK\x03\x04\x00\x00", "not a text file"),
@@ -87,9 +87,9 @@ def pick(one, other, first, level, second):
 
 def by_player(header, row):
     rows = (
-        row(n, name, own, other)
+        row(n, name, points, other)
         for n, (a, b, x, y) in enumerate(DUELS)
-        for name, own, other in ((a, x, y), (b, y, x))
+        for name, points, other in ((a, x, y), (b, y, x))
     )
     return "\n".join([header, *rows])
 
@@ -223,5 +223,7 @@ def test_an_export_is_rated_as_its_run_is(desk):
     shutil.copytree(FIXTURES / "stores/format-1", desk.folder / "run")
     rated = desk.json("rate", "run/export.jsonl", "--anchor", "greedy=1000")["tournaments"]
     for theirs, ours in zip(rated, desk.json("standings", "run")["tournaments"], strict=True):
-        for line, own in zip(theirs["standings"], ours["standings"]):
-            assert all(line[key] == own[key] for key in ("bot", "elo", "low", "high", "first_low"))
+        for line, our_line in zip(theirs["standings"], ours["standings"]):
+            assert all(
+                line[key] == our_line[key] for key in ("bot", "elo", "low", "high", "first_low")
+            )

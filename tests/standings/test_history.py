@@ -14,7 +14,7 @@ WEAK, STRONG = (
 
 def test_versions_are_rated_on_one_scale_and_can_be_saved_compared_and_replayed(desk):
     desk.bot("ada.py", f"assert view.turn < 20\n{WEAK}")
-    desk.config(["greedy", "threshold", "ada"], games=30)
+    desk.config(["greedy", "threshold", "ada"], games=30, top={"isolation": "none"})
     desk.run()
     plain = next(game for game in desk.games() if "ada" in game["players"])["id"]
     before = desk.arena("replay", "run", plain).stdout
@@ -49,7 +49,7 @@ def test_versions_are_rated_on_one_scale_and_can_be_saved_compared_and_replayed(
 
 def test_a_game_that_was_played_again_keeps_its_own_permanent_id(desk):
     desk.bot("ada.py", "1 / 0")
-    desk.config(["greedy", "ada"], games=2)
+    desk.config(["greedy", "ada"], games=2, top={"isolation": "none"})
     desk.run()
     ids = lambda: [  # noqa: E731
         json.loads(line)["permanent_id"]

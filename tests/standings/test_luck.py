@@ -10,11 +10,11 @@ from arena.rating.scale import Scale
 @pytest.mark.parametrize("players", [2, 3])
 def test_luck_narrows_the_intervals_also_of_games_that_were_stored_without_it(desk, players):
     bots = ["greedy", "threshold", "optimal-turn"]
-    own = {"games": 60 * (players - 1), "players": players}
-    desk.config(bots, **own)
+    settings = {"games": 60 * (players - 1), "players": players, "top": {"isolation": "none"}}
+    desk.config(bots, **settings)
     desk.run()
     plain = desk.json("standings", "run")["tournaments"][0]["standings"]
-    desk.config(bots, luck=True, **own)
+    desk.config(bots, luck=True, **settings)
     assert "Playing 0 games" in (done := desk.run()).stderr
     assert "Luck taken out" in done.stdout
     lines = desk.json("standings", "run")["tournaments"][0]["standings"]

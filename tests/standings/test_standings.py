@@ -17,7 +17,12 @@ def standings(desk, *arguments):
 
 
 def test_the_figures_agree_with_the_export(desk):
-    desk.config(["greedy", "random", "threshold", "optimal-turn"], games=30, players=3)
+    desk.config(
+        ["greedy", "random", "threshold", "optimal-turn"],
+        games=30,
+        players=3,
+        top={"isolation": "none"},
+    )
     desk.run()
     result, games = standings(desk, "run"), desk.games(steps=False)
     (table,) = result["tournaments"]
@@ -28,11 +33,13 @@ def test_the_figures_agree_with_the_export(desk):
     assert sum(seat["wins"] for seat in table["seats"]) == pytest.approx(1, abs=1e-3)
     assert [line["above_next"] is None for line in lines] == [False, False, False, True]
     for line in lines:
-        own = [(g, g["players"].index(line["bot"])) for g in games if line["bot"] in g["players"]]
-        assert line["games"] == len(own)
-        assert line["wins"] == sum(g["ranks"][seat] == 1 for g, seat in own)
+        played = [
+            (g, g["players"].index(line["bot"])) for g in games if line["bot"] in g["players"]
+        ]
+        assert line["games"] == len(played)
+        assert line["wins"] == sum(g["ranks"][seat] == 1 for g, seat in played)
         assert line["mean_score"] == pytest.approx(
-            sum(g["scores"][s] for g, s in own) / 90, abs=1e-3
+            sum(g["scores"][s] for g, s in played) / 90, abs=1e-3
         )
     ranks = [dict(zip(g["players"], g["ranks"])) for g in games]
     gaps = [r["threshold"] - r["greedy"] for r in ranks if {"greedy", "threshold"} <= set(r)]
@@ -84,7 +91,7 @@ def test_plain_words_and_numbers_need_no_escapes():
 def test_a_gap_that_no_game_measures_is_pointed_out(desk):
     ranks = [(1, 2, 3, 4), (2, 1, 4, 3)] * 5
     rows = [
-        f"{game},{name},{rank}" for game, own in enumerate(ranks) for name, rank in zip("abcd", own)
+        f"{game},{name},{rank}" for game, row in enumerate(ranks) for name, rank in zip("abcd", row)
     ]
     desk.write("club.csv", "\n".join(["game,player,rank", *rows]))
     assert "below b lost every game" in desk.arena("rate", "club.csv").stdout
@@ -93,15 +100,20 @@ def test_a_gap_that_no_game_measures_is_pointed_out(desk):
 
 
 def test_ties_and_capped_games_stand_apart_also_in_a_store_of_the_first_format(desk):
-    desk.config(["greedy", "random", "threshold"], games=20, rules={"max_turns": 3})
+    desk.config(
+        ["greedy", "random", "threshold"],
+        games=20,
+        rules={"max_turns": 3},
+        top={"isolation": "none"},
+    )
     text = desk.run().stdout
     games, rows = desk.games(steps=False), desk.rows()
     for bot, row in rows.items():
-        own = [
+        played = [
             (g["ranks"][g["players"].index(bot)], g["ranks"]) for g in games if bot in g["players"]
         ]
-        assert (row["capped"], row["ties"]) == (40, sum(ranks == [1, 1] for _, ranks in own))
-        assert row["wins"] == sum(rank == 1 for rank, _ in own)
+        assert (row["capped"], row["ties"]) == (40, sum(ranks == [1, 1] for _, ranks in played))
+        assert row["wins"] == sum(rank == 1 for rank, _ in played)
         assert row["first_share"] == pytest.approx((row["wins"] - row["ties"] / 2) / 40)
         assert row["first_low"] < row["first_share"] < row["first_high"]
     assert "Ties  Capped" in text

@@ -18,4 +18,4 @@ OLD = {"cpu.cfs_quota_us": "250000", "cpu.cfs_period_us": "100000"}
 def test_the_tightest_quota_counts(desk, membership, files, cores):
     for name, text in files.items():
         desk.write(f"groups/{name}", text)
-    assert cgroups.cores(desk.folder / "groups", desk.write("own", membership)) == cores
+    assert cgroups.cores(desk.folder / "groups", desk.write("membership", membership)) == cores

@@ -1,4 +1,4 @@
-"""The filter's rules, read by a small interpreter so that arm64's are tested too."""
+"""A small interpreter runs the filter, so that arm64's rules are tested too."""
 
 import errno
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Linux's own")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 I386 = 0x40000003
 ALLOWED, PRETENDED = None, 0
