@@ -8,10 +8,10 @@ from typing import NamedTuple
 from arena.classroom.grades import Grade
 from arena.errors import InputError
 from arena.report import frames, sample
-from arena.report.digest import Bot, Digest, Section
 from arena.report.links import Links
 from arena.report.pages import one_file, write_page
-from arena.report.reel import MOST_FRAMES, Reel
+from arena.report.replays import MOST_FRAMES, Replays
+from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.tally import Tallies
 from arena.store.games import StoredGame
 from arena.store.tournaments import Cause, StoredTournament, Timing
@@ -28,7 +28,7 @@ class Incident(NamedTuple):
 
 class OwnBot(NamedTuple):
     section: Section
-    bot: Bot
+    bot: ListedBot
     """As the organiser sees it."""
     timing: Timing | None
     incidents: list[Incident]
@@ -47,14 +47,14 @@ def _incident(shown: StoredTournament, entry: int, cause: Cause) -> Incident:
     return Incident(cause, None, "")
 
 
-def _study(shown: StoredTournament, bot: Bot) -> sample.Study | None:
+def _study(shown: StoredTournament, bot: ListedBot) -> sample.Study | None:
     return sample.study_one(shown, bot.number)
 
 
 def own_bots(
-    private: Digest,
+    private: RunSummary,
     entrant: int,
-    study: Callable[[StoredTournament, Bot], sample.Study | None] = _study,
+    study: Callable[[StoredTournament, ListedBot], sample.Study | None] = _study,
 ) -> Iterator[OwnBot]:
     """Their games have the other players' public names."""
     for section, shown in zip(private.sections, private.reader.published(entrant).tournaments):
@@ -70,18 +70,18 @@ def own_bots(
             )
 
 
-def output_of(private: Digest, bots: list[OwnBot]) -> str:
+def output_of(private: RunSummary, bots: list[OwnBot]) -> str:
     entries = {own.bot.entry.version: own.bot.entry for own in bots}
     return "".join(map(private.reader.versions.output, entries.values()))
 
 
-def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
-    bots, reel = list(own_bots(private, entrant)), Reel()
+def _page(private: RunSummary, entrant: int, grades: list[Grade]) -> bytes:
+    bots, replays = list(own_bots(private, entrant)), Replays()
     wishes = [(one.game, one.cause.step) for own in bots for one in own.incidents if one.game]
     wishes += [(game, one.step) for own in bots if own.study for one, game in own.study.worst]
     for game, step in wishes:
-        if game.permanent_id not in reel.games:
-            reel.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(wishes)))
+        if game.permanent_id not in replays.games:
+            replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(wishes)))
     return one_file(
         "feedback.html",
         run=private.run,
@@ -90,13 +90,13 @@ def _page(private: Digest, entrant: int, grades: list[Grade]) -> bytes:
         grades=list(zip(private.sections, grades)),
         bots=bots,
         output=output_of(private, bots),
-        links=Links(reel.games),
-        reel=reel,
+        links=Links(replays.games),
+        replays=replays,
     )
 
 
 def write_feedback(tallies: Tallies, grades: dict[int, list[Grade]], folder: Path) -> None:
-    private = Digest(tallies, private=True)
+    private = RunSummary(tallies, private=True)
     names = file_names(one.name for one in private.run.entrants)
     for entrant, own in grades.items():
         write_page(folder / f"{names[entrant]}.html", _page(private, entrant, own), private=True)

@@ -14,7 +14,7 @@ from arena.execution.match import Match
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
-from arena.rating.sequential import FIRST_LOOK, Sequence, Verdict
+from arena.rating.sequential import FIRST_LOOK, ShareSequence, Verdict
 from arena.store import repeats
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
@@ -72,7 +72,7 @@ class Comparison(Scheduler):
         self.on_deals: Callable[[list[Played]], object] = lambda games: None
         """Given the games of whole deals, in order, once they are counted."""
         self._waiting: dict[int, Played] = {}
-        self._every_deal = Sequence(self._most_deals if terms.is_fixed else None)
+        self._every_deal = ShareSequence(self._most_deals if terms.is_fixed else None)
         self.idle_deals = 0
         """The number of deals in which no bot made a move. They are no evidence."""
         self.games = 0
@@ -99,11 +99,11 @@ class Comparison(Scheduler):
         return (deals - 1) * self.setting.players if deals >= repeats.FEWEST_DEALS else 0
 
     @property
-    def sequence(self) -> Sequence:
+    def sequence(self) -> ShareSequence:
         """The new bot's share in each deal that is evidence."""
         if not self.repeated_games:
             return self._every_deal
-        once = Sequence()
+        once = ShareSequence()
         once.add(self._first_share)
         return once
 

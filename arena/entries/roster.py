@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena import spreadsheet
 from arena.entries.identity import name_key
 from arena.errors import InputError
-from arena.spreadsheet import Row, Sheet
+from arena.spreadsheet import CsvRow, Sheet
 from arena.store.records import Entrant
 from arena.text import read_text, shorten
 
@@ -110,7 +110,7 @@ class _Columns:
             found.append((row.line, self._with_system(person, row)))
         return found
 
-    def _with_system(self, person: Person, row: Row) -> Person:
+    def _with_system(self, person: Person, row: CsvRow) -> Person:
         """Return the person with a plain id, and with what the course system adds."""
         if number := _PARTICIPANT_NUMBER.fullmatch(person.id or ""):
             id_number, email, group = (self._cell(row, at) for at in self._moodle_columns)
@@ -129,7 +129,7 @@ class _Columns:
     def _moodle_columns(self) -> list[int | None]:
         return [self._sheet.column(*names) for names in (_ID_NUMBER, _EMAIL, _GROUP)]
 
-    def _cell(self, row: Row, column: int | None) -> str:
+    def _cell(self, row: CsvRow, column: int | None) -> str:
         text = "" if column is None else row.cells[column]
         if "\n" in text.strip():
             raise self._sheet.error(row.line, "a cell goes on in the next line. Is a quote open?")

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from arena.entries.roster import Person
-from arena.report.digest import Bot, Digest, Section
-from arena.standings.history import Appearance
+from arena.report.summary import ListedBot, RunSummary, Section
+from arena.standings.history import RatedVersion
 from arena.store.uploads import Upload, Uploads, Verdict, in_play
 
 WITHDRAWN = "The organiser has withdrawn these files, so they do not play."
@@ -17,7 +17,7 @@ class Line(NamedTuple):
     state: str
     """One of: being checked, failed, withdrawn, playing, passed."""
     when: datetime
-    appearances: list[Appearance]
+    appearances: list[RatedVersion]
     verdict: Verdict | None
 
 
@@ -31,7 +31,7 @@ def state_of(upload: Upload, own: Sequence[Upload]) -> str:
 
 class Overview:
     def __init__(
-        self, private: Digest, uploads: Uploads, person: Person, own: list[Upload]
+        self, private: RunSummary, uploads: Uploads, person: Person, own: list[Upload]
     ) -> None:
         self.person, self.own, self._uploads, self._private = person, own, uploads, private
         found = (
@@ -40,7 +40,7 @@ class Overview:
             if one.on_roster and (one.name, one.id) == (person.name, person.id)
         )
         self.entrant = next(found, -1)
-        self.bots: list[tuple[Section, Bot]] = [
+        self.bots: list[tuple[Section, ListedBot]] = [
             (section, bot)
             for section, bot in private.bots.values()
             if bot.entry.entrant == self.entrant

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.errors import ArenaError
-from arena.report.digest import Digest, history_of
+from arena.report.summary import RunSummary, history_of
 from arena.standings import history
 from arena.standings.tally import Tallies
 from arena.store.follower import Follower
@@ -26,7 +26,7 @@ MOST_KEPT = 2000
 class Edition:
     """The run at one moment, with what has been worked out for its pages."""
 
-    def __init__(self, digest: Digest, private: Digest | None) -> None:
+    def __init__(self, digest: RunSummary, private: RunSummary | None) -> None:
         self.digest = digest
         self.private = private
         """For entrants' own pages."""
@@ -48,7 +48,7 @@ class Edition:
 class Live:
     def __init__(self, folder: Path, private: bool, has_entrants: bool = False) -> None:
         self.folder, self._private, self._has_entrants = folder, private, has_entrants
-        self._history: list[history.Appearance] = []
+        self._history: list[history.RatedVersion] = []
         self._history_is_due, self._has_old_history = 0.0, False
         self.follower = Follower(folder)
         self._stamp = self.follower.stamp()
@@ -64,10 +64,10 @@ class Live:
             if not self._has_old_history:
                 self._history = history_of(run)
                 self._history_is_due = started + HISTORY_REST * (time.monotonic() - started)
-            digest = Digest(tallies, self._private, self._history)
+            digest = RunSummary(tallies, self._private, self._history)
             if self._private or not self._has_entrants:
                 return Edition(digest, digest if self._private else None)
-            return Edition(digest, Digest(tallies, True, self._history))
+            return Edition(digest, RunSummary(tallies, True, self._history))
 
     def _follow(self) -> None:
         pause = LOOK_EVERY

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins.installed import find_game
-from arena.report.digest import Digest
+from arena.report.summary import RunSummary
 from arena.submissions.loading import Plugin
 from arena.submissions.sources import bundled_sources
 from arena.system import this_system
@@ -50,7 +50,7 @@ class Play:
         names = sorted(offer.name for offer in self._bundled if offer.game == game)
         return {f"bundled-{name}": Opponent(name) for name in names}
 
-    def _rooms(self, digest: Digest) -> Iterator[Room]:
+    def _rooms(self, digest: RunSummary) -> Iterator[Room]:
         for section in (section for section in digest.sections if section.can_replay):
             own = section.stored.tournament
             field = {

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 
 from arena.coach.decisions import judge_of
 from arena.errors import InputError
-from arena.report.digest import Bot, Digest, Section
-from arena.report.reel import Reel
+from arena.report.replays import Replays
+from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.formats.json import as_json
 from arena.standings.pairings import Games
 from arena.web.site import Site
@@ -18,7 +18,7 @@ from arena.web.swings import MOST_AT_ONCE, SwingSearch
 GAMES_ON_A_PAGE = 48
 
 
-def _bot(digest: Digest, key: str) -> tuple[Section, Bot]:
+def _bot(digest: RunSummary, key: str) -> tuple[Section, ListedBot]:
     return digest.bots.get(key) or flask.abort(404, "This run has no such bot any more.")
 
 
@@ -27,7 +27,7 @@ def _number(name: str, default: int | None) -> int | None:
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 12 else default
 
 
-def _filtered(section: Section, one: Bot, other: Bot) -> dict[str, Games]:
+def _filtered(section: Section, one: ListedBot, other: ListedBot) -> dict[str, Games]:
     games = section.pairings.of(one.number, other.number)
     masks = {"wins": games.results > 0, "losses": games.results < 0, "faults": games.has_fault}
     return {"all": games} | {name: games.where(mask) for name, mask in masks.items()}
@@ -117,7 +117,7 @@ class Results:
         )
 
     def game(self, id: str) -> ResponseReturnValue:
-        reader, reel = self._site.live.edition.digest.reader, Reel()
+        reader, replays = self._site.live.edition.digest.reader, Replays()
         try:
             game = reader.game(id)
         except (InputError, KeyError):  # or of a bot that came after this edition
@@ -127,9 +127,9 @@ class Results:
         if id != game.permanent_id:
             return flask.redirect(self._site.links.game(game.permanent_id))
         try:
-            reel.add(game, _number("around", None))
+            replays.add(game, _number("around", None))
         except InputError:
             flask.abort(
                 404, "This game is not installed here with the rules that it was played by."
             )
-        return self._site.render("game.html", game=game, reel=reel)
+        return self._site.render("game.html", game=game, replays=replays)

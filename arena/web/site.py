@@ -13,8 +13,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from arena.report import pages
-from arena.report.digest import Bot
 from arena.report.links import Links
+from arena.report.summary import ListedBot
 from arena.text import printable_lines
 from arena.web.address import Address
 from arena.web.live import Live
@@ -57,16 +57,16 @@ class ServedLinks(Links):
     def projector(self, section: int) -> str:
         return f"{self.root}/projector/{section}"
 
-    def bot(self, bot: Bot) -> str:
+    def bot(self, bot: ListedBot) -> str:
         return f"{self.root}/bots/{bot.key}"
 
-    def pairing(self, bot: Bot, other: Bot, show: str = "") -> str:
+    def pairing(self, bot: ListedBot, other: ListedBot, show: str = "") -> str:
         return f"{self.root}/pairings/{bot.key}/{other.key}" + f"?show={show}" * bool(show)
 
     def game(self, id: str, step: int | None = None) -> str:
         return f"{self.root}/games/{id}" + ("" if step is None else f"#step={step}")
 
-    def play(self, bot: Bot | None = None) -> str:
+    def play(self, bot: ListedBot | None = None) -> str:
         return f"{self.root}/play" + (f"?against={bot.key}" if bot else "")
 
 

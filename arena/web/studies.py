@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
-from arena.report.digest import Bot
 from arena.report.sample import GAMES_FOR_A_BOT, Study, study_one
+from arena.report.summary import ListedBot
 from arena.store.tournaments import StoredTournament
 
 MOST_KEPT = 2000
@@ -32,7 +32,7 @@ class KeptStudies:
         finally:
             self._let_go()
 
-    def of(self, stored: StoredTournament, bot: Bot) -> Study | None:
+    def of(self, stored: StoredTournament, bot: ListedBot) -> Study | None:
         own = stored.tournament
         key = bot.key, bot.entry.fingerprint, own.players, repr(own.rules)
         kept, games = self._kept.get(key), min(bot.line.games, GAMES_FOR_A_BOT)

@@ -4,8 +4,8 @@ import heapq
 import threading
 
 from arena.coach.decisions import chances
-from arena.report.digest import Section
-from arena.report.reel import MOST_FRAMES, Swing, swing
+from arena.report.replays import MOST_FRAMES, Swing, swing
+from arena.report.summary import Section
 from arena.standings.pairings import Games
 from arena.store.games import StoredGame
 

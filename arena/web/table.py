@@ -20,7 +20,7 @@ from arena.errors import ArenaError, InputError
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.report import frames
-from arena.report.reel import MOST_FRAMES, Reel
+from arena.report.replays import MOST_FRAMES, Replays
 from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.publicity import public_fault
@@ -49,7 +49,7 @@ class Wish(NamedTuple):
 class Table:
     def __init__(self, folder: Path, wish: Wish) -> None:
         self._folder, self._wish = folder, wish
-        self._exits, self._reel = contextlib.ExitStack(), Reel()
+        self._exits, self._replays = contextlib.ExitStack(), Replays()
         self._frames: list[list[Any]] = []
 
     def _specs(self, session: Session) -> list[BotSpec]:
@@ -92,7 +92,7 @@ class Table:
         self._exits.callback(own.close)
         self._names = [*own.names[: own.seat], "Your seat", *own.names[own.seat + 1 :]]
         self._frames.append(
-            self._reel.frame(None, "Start", frames.opening(own.game, own.state, own.seat), False)
+            self._replays.frame(None, "Start", frames.opening(own.game, own.state, own.seat), False)
         )
 
     def _note(self, made: Made) -> None:
@@ -100,7 +100,7 @@ class Table:
         seat, caption = own.game.narrate(before, step, own.seat)
         by_stand_in = seat is not None and own.match.by_stand_in(seat, own.match.steps - 1)
         scene = own.game.scene(before, step, own.state, own.seat)
-        self._frames.append(self._reel.frame(seat, caption, scene, by_stand_in))
+        self._frames.append(self._replays.frame(seat, caption, scene, by_stand_in))
         del self._frames[:-MOST_FRAMES]
 
     def play(self, move: str | None, step: int | None) -> dict[str, Any]:
@@ -119,7 +119,7 @@ class Table:
 
     def _so_far(self) -> dict[str, Any]:
         """Only what the person's seat may know."""
-        own, reel = self._sitting, self._reel
+        own, replays = self._sitting, self._replays
         moves = own.state.moves if own.is_mine else ()
         view = own.state.view() if moves else None
         game = {
@@ -133,27 +133,27 @@ class Table:
             "chances": [],
             "mistakes": {},
         }
-        now = reel.frame(None, "", frames.opening(own.game, own.state, own.seat), False)[-1]
+        now = replays.frame(None, "", frames.opening(own.game, own.state, own.seat), False)[-1]
         return {
-            "parts": reel.data()["parts"],
+            "parts": replays.data()["parts"],
             "game": game,
             "now": now,
             "moves": [(str(move), own.game.label(view, move)) for move in moves],
         }
 
     def _reviewed(self) -> dict[str, Any]:
-        own, reel = self._sitting, Reel()
+        own, replays = self._sitting, Replays()
         self._exits.close()
         record = own.match.record()
         faults = tuple(one._replace(fault=public_fault(one.fault, True)) for one in record.faults)
         game = StoredGame.unstored(
             self._wish.setting, "", self._names, record._replace(faults=faults)
         )
-        reel.add(game, own.match.steps)
+        replays.add(game, own.match.steps)
         found: Analysis | None = analyse("", [(game, own.seat)]) if judge_of(game) else None
         return {
-            "parts": reel.data()["parts"],
-            "game": reel.games[""],
+            "parts": replays.data()["parts"],
+            "game": replays.games[""],
             "review": {"analysis": found, "rank": game.ranks[own.seat], "ranks": game.ranks},
         }
 

@@ -56,7 +56,7 @@ def test_in_a_single_column_a_comma_is_part_of_the_name(tmp_path):
         ("name\nAnn\nAnn", ":3: .* Give each an id"),
         ("name,id\nAnn,1.23457E+11", ':2: a spreadsheet has rounded the id "1.23457E.11"'),
         ("name,id\n,4", ":2: the name is missing"),
-        ("name,id\nNorth, Ann,4", ":2: has more cells"),
+        ("name,id\nNorth, Ann,4", ":2: the row has more cells"),
         ('name,id\n"Ann,4\nBen,5', ":2: .* quote"),
     ],
 )

@@ -20,7 +20,7 @@ from pathlib import Path
 from arena.players.process import sandbox, template, wire
 from arena.submissions.sources import installed_sources
 from arena.system import folders, this_system
-from arena.system.supervisor import Supervisor
+from arena.system.supervisor import CallSupervisor
 
 WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
 """Seconds between looks at whether the worker is stopped."""
@@ -34,7 +34,7 @@ class ForkServer:
         """By a template's process id, the socket on which the worker hears of its end."""
         self._held: list[int] = []
         """The templates that stand still because the worker does."""
-        self._supervisors: dict[int, Supervisor] = {}
+        self._supervisors: dict[int, CallSupervisor] = {}
         """Each confined template has one, which is kept by the descriptor of its listener."""
         self._poll = select.poll()
         self._system.prepare_filters()
@@ -76,7 +76,7 @@ class ForkServer:
                 pid = template.fork(self._system, work)
             listeners = socket.recv_fds(ours, 1, 1)[1]
         for listener in listeners:
-            self._supervisors[listener] = Supervisor(listener, pid, job.writable)
+            self._supervisors[listener] = CallSupervisor(listener, pid, job.writable)
             self._poll.register(listener, select.POLLIN)
         self._channels[pid] = channel
         os.close(log)

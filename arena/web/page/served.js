@@ -83,7 +83,7 @@ async function keepUp() {
 }
 
 function startGamePage() {
-  const { parts, games } = embedded("reel");
+  const { parts, games } = embedded("replays");
   const viewer = new Viewer({
     address: (step) => `#step=${step}`,
     outside: (step) => location.replace(`?around=${step}#step=${step}`),
@@ -95,4 +95,4 @@ function startGamePage() {
 
 if (served.size) keepUp();
 if (byId("file")) takeDrops(byId("file").form);
-if (byId("reel")) startGamePage();
+if (byId("replays")) startGamePage();
