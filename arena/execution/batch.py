@@ -8,7 +8,7 @@ import msgspec
 from arena.config.schema import Setting
 from arena.players.player import BotSpec
 from arena.players.profile import Spot
-from arena.store.records import Course, Record
+from arena.store.records import GameSoFar, Record
 
 MOST_GAMES_FOR_A_BOT = 128
 """No bot has more games than this in one batch, as the protocol promises."""
@@ -50,7 +50,7 @@ class Batch(msgspec.Struct):
     bots: dict[int, BotSpec]
     slots: list[Slot]
     options: BatchOptions
-    begun: dict[int, Course] = {}
+    begun: dict[int, GameSoFar] = {}
     """The moves so far of games that were begun earlier, by their index in `slots`."""
 
     def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
@@ -78,7 +78,7 @@ class BatchResult(msgspec.Struct):
     id: int
     records: dict[int, Record] = {}
     """The finished games, by their index in the batch's slots."""
-    begun: dict[int, Course] = {}
+    begun: dict[int, GameSoFar] = {}
     luck: dict[int, list[float]] = {}
     efforts: dict[int, Effort] = {}
     changed: list[int] = []

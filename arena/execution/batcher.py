@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from arena.execution.backlog import TableGames, circle
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Slot, Table
 from arena.execution.scheduler import Scheduler
-from arena.store.records import Course
+from arena.store.records import GameSoFar
 
 BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """How long a batch should take, and how much longer for each of its bots."""
@@ -33,7 +33,7 @@ class Batcher:
         self.scheduler = scheduler
         self._wanted = iter(scheduler.wanted())
         self._backlog: dict[Table, TableGames] = {}
-        self._begun: dict[Slot, Course] = {}
+        self._begun: dict[Slot, GameSoFar] = {}
         self._pace: dict[int, float] = {}
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
@@ -174,7 +174,7 @@ class Batcher:
             batch.begun = {index: begun for index, begun in known if begun}
         return batch
 
-    def _course_of(self, slot: Slot) -> Course | None:
+    def _course_of(self, slot: Slot) -> GameSoFar | None:
         recall = self.scheduler.recall
         return self._begun.pop(slot, None) or (recall(slot) if recall else None)
 

@@ -14,7 +14,7 @@ from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, ViewsOfStates, no_such_move
 from arena.plugins.installed import find_game
-from arena.store.records import Course
+from arena.store.records import GameSoFar
 
 STAND_IN: Final = -1
 MOST_BREAKDOWNS, PATIENCE = 5, 2.0
@@ -87,7 +87,7 @@ class Referee:
             for bot in list(self._processes):
                 self._dismiss(bot)
         self.result.begun = {
-            game.index: Course(tuple(game.choices), game.faults) for game in self._parked
+            game.index: GameSoFar(tuple(game.choices), game.faults) for game in self._parked
         }
         return self.result
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena.config.schema import Setting
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Slot, Table
 from arena.players.player import BotSpec
-from arena.store.records import Course
+from arena.store.records import GameSoFar
 
 
 class Wanted(NamedTuple):
@@ -29,7 +29,7 @@ class Scheduler(ABC):
     options = BatchOptions()
     look_ahead = 20_000
     """Games of up to this many tables are read from `wanted`, and then played in any order."""
-    recall: Callable[[Slot], Course | None] | None = None
+    recall: Callable[[Slot], GameSoFar | None] | None = None
     """Returns how a game went before, so that a worker can go through it without its bots."""
 
     def __init__(

@@ -25,7 +25,7 @@ class SeatFault(NamedTuple):
     fault: Fault
 
 
-class Course(NamedTuple):
+class GameSoFar(NamedTuple):
     """A game's moves and faults so far, which stand."""
 
     choices: tuple[int, ...]

@@ -21,9 +21,9 @@ from arena.store.reader import stored_run
 from arena.store.records import (
     ATTEMPT,
     FAULT_COLUMNS,
-    Course,
     Entrant,
     Entry,
+    GameSoFar,
     Record,
     Run,
     Seal,
@@ -275,13 +275,13 @@ class TournamentWriter:
         row = self._db.execute(query, self._key(names)).fetchone()
         return int(row[0]) if row else None
 
-    def course(self, names: Sequence[str], number: int) -> Course | None:
+    def course(self, names: Sequence[str], number: int) -> GameSoFar | None:
         """How a stored game went."""
         key, where = (self._table(names), number), "WHERE (table_id, number) = (?, ?)"
         row = self._db.execute(f"SELECT choices FROM games {where}", key).fetchone()
         rows = self._db.execute(f"SELECT seat, step, {FAULT_COLUMNS} FROM faults {where}", key)
         faults = tuple(SeatFault(seat, step, Fault(*fault)) for seat, step, *fault in rows)
-        return row and Course(tuple(unpack_choices(row[0])), faults)
+        return row and GameSoFar(tuple(unpack_choices(row[0])), faults)
 
     def without_luck(self, names: Sequence[str], numbers: range) -> list[int]:
         rows = self._db.execute(
