@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.config.arguments import NOWHERE
-from arena.config.schema import BotConfig, Config, Setting
+from arena.config.schema import BotConfig, Config, Limits, Setting
 from arena.entries.field import bot_fingerprint
 from arena.entries.found import FoundBot
 from arena.errors import InputError
@@ -43,7 +43,9 @@ class PlayedCode:
             spec = BotSpec(entry.name, source, 0, entry.params)
         else:
             spec = self._python_bot(entry, tournament.game)
-        return replace(spec, limits=entry.limits or listed.limits or config.limits)
+        return replace(
+            spec, limits=Limits(**entry.limits) if entry.limits else listed.limits or config.limits
+        )
 
     def started_here(self, entry: Entry, tournament: Tournament) -> Player:
         """Return the bot, started in this process. Raise InputError if that cannot be done."""

@@ -5,6 +5,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.config import yaml_types
@@ -65,7 +66,7 @@ def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
         earlier_name="" if bot.seed_name == bot.name else bot.seed_name,
         file=shorten(source.path.name, 400) if source.path and is_lone else source.entry,
         is_lone=is_lone,
-        limits=spec.limits,
+        limits=msgspec.to_builtins(spec.limits),
     )
 
 

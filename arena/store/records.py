@@ -129,8 +129,8 @@ class Entry(msgspec.Struct, frozen=True):
     """Its entry file among those."""
     is_lone: bool = False
     """Whether that file is all of the bot."""
-    limits: Limits | None = None
-    """The limits under which it plays."""
+    limits: dict[str, Any] = {}
+    """These are the limits under which it plays, under the keys that a config uses."""
 
     @property
     def seed_name(self) -> str:
