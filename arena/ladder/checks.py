@@ -3,9 +3,8 @@
 import threading
 import time
 from collections import Counter
-from typing import NamedTuple
+from functools import partial
 
-from arena.config.file import ConfigFile
 from arena.entries.uploaded import person_of
 from arena.errors import ArenaError, MachineError
 from arena.ladder.checker import Checker
@@ -13,6 +12,7 @@ from arena.ladder.office import Office
 from arena.ladder.room import check_room
 from arena.store.uploads import Upload, Verdict
 from arena.system.child import Child
+from arena.system.children import Children
 
 QUICK_SECONDS = 5
 """A check that takes longer makes room for another."""
@@ -23,19 +23,12 @@ TRIES, PAUSE_SECONDS = 3, 4
 _GIVEN_UP = "The server could not check this upload. Send it again, or tell the organiser."
 
 
-class _Process(NamedTuple):
-    child: Child
-    file: ConfigFile
-    checks: int
-
-
 class Checks:
     def __init__(self, office: Office, at_once: int) -> None:
         self._office, self._at_once = office, at_once
         self._running: dict[int, float] = {}
-        """By member, since when."""
-        self._idle: list[_Process] = []
-        self._children: set[Child] = set()
+        """When each running check began, by the number of its member."""
+        self._checkers = Children[Checker](most_idle=at_once)
         self._tries: Counter[int] = Counter()
         self._closing = office.closing
         threading.Thread(target=self._hand_out, daemon=True).start()
@@ -71,54 +64,27 @@ class Checks:
 
     def _check(self, upload: Upload) -> tuple[Verdict, dict[str, bytes]]:
         """Return the verdict and what was built. Raise ArenaError to have it tried again."""
-        check_room(self._office.folder, upload.size)
-        started, process = time.monotonic(), self._process()
-        sender = person_of(self._office.members[upload.member])
-        try:
-            verdict, builds = process.child.call("check", upload, sender)
-        except ArenaError as error:
-            try:  # before the process ends and frees what it has unpacked
-                check_room(self._office.folder)
-            finally:
-                self._end(process.child)
-            if isinstance(error, MachineError) or self._closing.is_set():
-                raise
-            self._tries[upload.id] += 1
-            if self._tries[upload.id] < TRIES:
-                raise
-            return Verdict(False, _GIVEN_UP, _GIVEN_UP), {}
-        # After a failure or a slow check, a game may still be running there.
-        is_clean = verdict.passed and time.monotonic() - started < 3 * QUICK_SECONDS
-        if is_clean and process.checks + 1 < CHECKS_FOR_A_PROCESS:
-            self._idle.append(process._replace(checks=process.checks + 1))
-        else:
-            threading.Thread(target=self._end, args=[process.child], daemon=True).start()
-        return verdict, builds
-
-    def _process(self) -> _Process:
-        file = self._office.file
-        while True:
+        file, folder = self._office.file, self._office.folder
+        check_room(folder, upload.size)
+        started, sender = time.monotonic(), person_of(self._office.members[upload.member])
+        start = partial(Child, partial(Checker, file, folder))
+        with self._checkers.lend(start, file.config) as checker:
             try:
-                process = self._idle.pop()
-            except IndexError:
-                return self._start(file)
-            if process.file.config == file.config and len(self._idle) < self._at_once:
-                return process
-            self._end(process.child)
-
-    def _start(self, file: ConfigFile) -> _Process:
-        self._children.add(child := Child())
-        try:
-            child.make(Checker, file, self._office.folder)
-        except ArenaError:
-            self._end(child)
-            raise
-        return _Process(child, file, 0)
-
-    def _end(self, child: Child) -> None:
-        child.close()
-        self._children.discard(child)
+                verdict, builds = checker.call(Checker.check, upload, sender)
+            except ArenaError as error:
+                check_room(folder)  # before the process ends and frees what it has unpacked
+                if isinstance(error, MachineError) or self._closing.is_set():
+                    raise
+                self._tries[upload.id] += 1
+                if self._tries[upload.id] < TRIES:
+                    raise
+                checker.close()
+                return Verdict(False, _GIVEN_UP, _GIVEN_UP), {}
+            # After a failure or a slow check, a game may still be running there.
+            is_clean = verdict.passed and time.monotonic() - started < 3 * QUICK_SECONDS
+            if not is_clean or checker.calls > CHECKS_FOR_A_PROCESS:
+                checker.close_in_background()
+            return verdict, builds
 
     def close(self) -> None:
-        for child in list(self._children):
-            child.close()
+        self._checkers.close()

@@ -1,15 +1,20 @@
 """Keeping a coordinator at work, through its failures and through changes to the config."""
 
+import contextlib
 import threading
 import time
+from functools import partial
 from typing import NamedTuple
 
+from arena.config.file import ConfigFile
 from arena.config.schema import Config
+from arena.errors import ArenaError
 from arena.ladder.coordinator import Coordinator, Step, Terms
 from arena.ladder.office import Office, tell_organiser
 from arena.ladder.room import check_room
 from arena.store.writer import BusyError
-from arena.system.child import LAST_SECONDS, Child
+from arena.system.child import GRACE_SECONDS, Child
+from arena.system.children import Children
 
 STEP_SECONDS, RETRY_SECONDS = 0.3, 5
 
@@ -21,92 +26,93 @@ class _Task(NamedTuple):
     terms: Terms
 
 
-class Supervisor:
-    """Keeps the ladder's own games going."""
+def _open_coordinator(file: ConfigFile, terms: Terms) -> Coordinator:
+    """Return an open coordinator. That of a server that was killed may have to leave first."""
+    deadline = time.monotonic() + GRACE_SECONDS + 1
+    while True:
+        coordinator = Coordinator(file, terms)
+        try:
+            coordinator.open()
+            return coordinator
+        except BaseException as error:
+            with contextlib.suppress(ArenaError, OSError):
+                coordinator.close()
+            if not isinstance(error, BusyError) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.2)
+
+
+class LadderLoop:
+    """A LadderLoop has the ladder's games played, step by step, until the server closes."""
 
     subject = "games"
 
     def __init__(self, office: Office, terms: Terms) -> None:
         self._office, self._terms = office, terms
-        self._child: Child | None = None
-        self._task: _Task | None = None
+        self._coordinators = Children[Coordinator]()
         self._closing = office.closing
 
     def _wanted(self) -> _Task:
         return _Task(self._office.file.with_changes(deadline=None).config, self._terms)
 
+    def _coordinator(self, task: _Task) -> contextlib.AbstractContextManager[Child[Coordinator]]:
+        def start() -> Child[Coordinator]:
+            check_room(self._office.folder)
+            return Child(partial(_open_coordinator, self._office.file, task.terms))
+
+        return self._coordinators.lend(start, task)
+
     def open(self) -> None:
         """Start a coordinator. Once this returns, its run exists."""
-        self._end()
-        check_room(self._office.folder)
-        task, file = self._wanted(), self._office.file
-        self._child = child = Child()
-        self._task = task
-        patience = time.monotonic() + LAST_SECONDS + 1
-        while True:  # the coordinator of a server that was killed may still be leaving
-            child.make(Coordinator, file, task.terms)
-            try:
-                child.call("open")
-                return
-            except BusyError:
-                if time.monotonic() > patience:
-                    raise
-            child.call("close")
-            time.sleep(0.2)
+        with self._coordinator(self._wanted()):
+            pass
 
     def start(self) -> None:
         threading.Thread(target=self._work, daemon=True).start()
 
-    def _play(self) -> Step:
-        if not self._child or self._task != self._wanted():
-            self.open()
-        assert self._child
-        step: Step = self._child.call("play", STEP_SECONDS)
+    def _play(self, task: _Task) -> Step:
+        with self._coordinator(task) as coordinator:
+            step = coordinator.call(Coordinator.play, STEP_SECONDS)
         for line in step.news:
             tell_organiser(line)
         return step
 
     def _step(self) -> None:
-        self._play()
+        self._play(self._wanted())
 
     def _work(self) -> None:
         while not self._closing.is_set():
             with self._office.noting_trouble(self.subject):
                 self._step()
                 continue
-            self._end()
             self._closing.wait(RETRY_SECONDS)
 
-    def _end(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            child.close()
-
     def close(self) -> None:
-        self._end()
+        self._coordinators.close()
 
 
-class FinalSupervisor(Supervisor):
-    """Plays the latest final, and lets go of it once it is finished."""
+class FinalLoop(LadderLoop):
+    """A FinalLoop has the latest final played, and stops its coordinator once that is finished."""
 
     subject = "final"
     _done: _Task | None = None
+    _is_under_way = False
 
     def _wanted(self) -> _Task:
         return super()._wanted()._replace(terms=self._terms._replace(final=self._office.final))
 
-    def _is_due(self) -> bool:
-        """Return whether there is work. A final waits for the verdicts on all that came in time."""
-        office = self._office
-        if self._child:
-            return True
+    def _is_due(self, task: _Task) -> bool:
+        """Return whether a final is to begin. It waits for the verdicts on all uploads."""
         return (
-            bool(office.final) and self._done != self._wanted() and not office.uploads.unchecked()
+            bool(task.terms.final) and self._done != task and not self._office.uploads.unchecked()
         )
 
     def _step(self) -> None:
-        if not self._is_due():
+        task = self._wanted()
+        self._is_under_way = self._is_under_way or self._is_due(task)
+        if not self._is_under_way:
             time.sleep(STEP_SECONDS)
-        elif self._play().is_complete and self._task:
-            self._end()
-            self._done, self._office.finished_final = self._task, self._task.terms.final
+        elif self._play(task).is_complete:
+            self._coordinators.close()
+            self._is_under_way = False
+            self._done, self._office.finished_final = task, task.terms.final

@@ -1,113 +1,290 @@
-"""An object in a process of its own, so that the server's neither unpacks nor plays."""
+"""An object in a process of its own, and the protocol in which it is called.
+
+Every process that runs Arena's own code is such a child: a worker, a ladder's checker or
+coordinator, and a person's game. The parent sends a `_Call`. The child sends any number of `_Note`s
+and then an `Answer` or a `_Failure`. An empty message, or the end of the connection, stops the
+child. Messages are pickled, so strangers' code is never at either end: it runs below
+`players/process`.
+"""
 
 import contextlib
+import gc
+import multiprocessing
 import os
 import pickle
 import queue
 import signal
 import subprocess
+import sys
 import threading
+import time
 import traceback
-from typing import IO, Any
+from collections.abc import Callable, Collection
+from multiprocessing.connection import wait
+from multiprocessing.util import register_after_fork
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
 from arena.errors import ArenaError, MachineError
 from arena.system import disks, python, this_system
 
-LAST_SECONDS = 8
-"""The seconds that a child gets to tidy up before it is killed."""
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+    from os import set_handle_inheritable as set_inheritable
+else:
+    from multiprocessing.connection import Connection
+    from os import set_inheritable
+
+T = TypeVar("T")
+R = TypeVar("R")
+P = ParamSpec("P")
+
+GRACE_SECONDS = 8
+"""Seconds that a child gets to tidy up before it kills its descendants and exits."""
+KILL_SECONDS = GRACE_SECONDS + 2
+"""Seconds after which a parent kills a child that has not even done that."""
 
 
 class GoneError(ArenaError):
-    pass
+    """A child ended before it answered."""
 
 
-class Child:
-    """For one thread at a time, but any may close it. Only Arena's own code is at either end."""
+class _Call(NamedTuple):
+    method: Callable[..., object]
+    arguments: tuple[object, ...]
+    keywords: dict[str, object]
 
-    def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            python.command(__name__),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=python.ONE_THREAD | dict(os.environ) | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,
-        )
 
-    def make(self, kind: type, *arguments: object) -> None:
-        """The object that `call` is about."""
-        self._ask(kind, arguments)
+class _Note(NamedTuple):
+    value: object
 
-    def call(self, method: str, *arguments: object) -> Any:
-        return self._ask(method, arguments)
 
-    def _ask(self, *request: object) -> Any:
-        to, back = self._process.stdin, self._process.stdout
-        assert to is not None
-        assert back is not None
+class Answer(NamedTuple):
+    value: Any
+
+
+class _Failure(NamedTuple):
+    error: ArenaError
+
+
+class Child(Generic[T]):
+    """A Child holds the object that `make` returns, in a new interpreter.
+
+    The object is made for the first call, and its `close` method runs when the child stops. One
+    thread at a time may call it, and any thread may close it.
+    """
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self.on_note: Callable[[Any], object] = lambda note: None
+        """This function is given each value that the child passes to `send_note`."""
+        self._reading, self._writing = threading.Lock(), threading.Lock()
+        self._connection, theirs = multiprocessing.Pipe()
+        # If a fork kept a copy, the child would not see the connection end with its parent.
+        register_after_fork(self._connection, Connection.close)
+        self.is_stopping = False
+        self.calls = 0
+        """How many calls it has been sent, including that of `wait_until_made`."""
+        self._start(make, theirs)
+
+    def _start(self, make: Callable[[], T], theirs: Connection) -> None:
+        handle = theirs.fileno()
+        options: dict[str, Any]
+        if sys.platform == "win32":
+            set_inheritable(handle, True)
+            handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
+            options = {"startupinfo": handles}
+        else:
+            options = {"pass_fds": [handle], "start_new_session": True}
+        environment = python.ONE_THREAD | dict(os.environ) | {"PYTHONHASHSEED": "0"}
+        with theirs:
+            self._process: Any = subprocess.Popen(
+                python.command(__name__, handle), env=environment, **options
+            )
+        self._write(pickle.dumps(make))
+
+    def _ends_within(self, seconds: float | None) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode is not None
+
+    def _write(self, data: bytes) -> None:
+        with self._writing, contextlib.suppress(OSError):  # `receive` finds out that it has ended
+            self._connection.send_bytes(data)
+
+    def send(
+        self, method: Callable[Concatenate[T, P], object], *arguments: P.args, **keywords: P.kwargs
+    ) -> None:
+        """Have a method of the object called, without waiting. Calls are answered in order."""
+        self.calls += 1
+        self._write(pickle.dumps(_Call(method, arguments, keywords)))
+
+    def receive(self) -> Answer | None:
+        """Wait for one message, and return it if it is the answer to the oldest open call.
+
+        Raise the ArenaError that the call ended with, or GoneError if the child has ended.
+        """
         try:
-            to.write(pickle.dumps(request))
-            to.flush()
-            answer = pickle.load(back)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            raise GoneError("One of the server's processes has ended.") from None
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+            with self._reading:
+                while not self._connection.poll(1):
+                    # A process that the child has forked may keep the connection open.
+                    if self._ends_within(0) and not self._connection.poll():
+                        raise EOFError
+                message: _Note | Answer | _Failure = self._connection.recv()
+        except (OSError, EOFError):
+            raise GoneError("One of Arena's processes has ended.") from None
+        if isinstance(message, _Failure):
+            raise message.error
+        if isinstance(message, _Note):
+            self.on_note(message.value)
+            return None
+        return message
+
+    def call(
+        self, method: Callable[Concatenate[T, P], R], *arguments: P.args, **keywords: P.kwargs
+    ) -> R:
+        """Return what a method of the object returns. Raise what `receive` raises."""
+        self.send(method, *arguments, **keywords)
+        while (answer := self.receive()) is None:
+            pass
+        value: R = answer.value
+        return value
+
+    def wait_until_made(self) -> None:
+        """Have the object made, and raise the ArenaError that prevents it."""
+        self.call(id)
+
+    def ask_to_stop(self) -> None:
+        """Tell the child to tidy up and exit. A call in progress is interrupted by SIGTERM."""
+        self.is_stopping = True
+        self._write(b"")
 
     def close(self) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.close()
-        try:
-            self._process.wait(LAST_SECONDS + 2)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+        """Stop the child, and kill it if it does not end in time."""
+        self.ask_to_stop()
+        self._ends_within(KILL_SECONDS)
+        self.kill()
+
+    def kill(self) -> None:
+        """End the child at once, if it is still running, and close the connection."""
+        self.is_stopping = True
+        self._process.kill()
+        self._ends_within(None)
+        with self._reading, self._writing:
+            self._connection.close()
+
+    def close_in_background(self) -> None:
+        self.is_stopping = True
+        threading.Thread(target=self.close, daemon=True).start()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._connection.closed
 
 
-def _listen(source: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    """The pipe closes when the server ends, however it does."""
-    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            requests.put(pickle.load(source))
-    os.kill(os.getpid(), signal.SIGINT)  # which on Windows ends this process at once
-    requests.put(None)
-    threading.Event().wait(LAST_SECONDS)
-    this_system().kill_descendants(os.getpid())
-    os._exit(1)
+class ForkedChild(Child[T]):
+    """A ForkedChild is a copy of this process, so it starts at once and `make` is not pickled.
+
+    It holds all that this process has held, and it is killed when the thread that started it ends.
+    """
+
+    def _start(self, make: Callable[[], T], theirs: Connection) -> None:
+        def serve() -> None:
+            this_system().die_with_parent()
+            _serve(theirs, make)
+
+        context: Any = multiprocessing.get_context("fork")
+        self._process = context.Process(target=serve)
+        with theirs:
+            self._process.start()
+
+    def _ends_within(self, seconds: float | None) -> bool:
+        self._process.join(seconds)
+        return not self._process.is_alive()
 
 
-def main() -> None:
-    source, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+def with_news(children: Collection[Child[T]], timeout: float) -> list[Child[T]]:
+    """Return the children that have sent a message or have ended. Wait up to `timeout` for one."""
+    if ready := wait([child._connection for child in children], timeout):
+        return [child for child in children if child._connection in ready]
+    return [child for child in children if child._ends_within(0)]
+
+
+class _Parent:
+    """A _Parent is the connection to the parent, as a child sees it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._writing = connection, threading.Lock()
+        self.calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.finished_calls = 0
+
+    def write(self, data: bytes) -> None:
+        with self._writing, contextlib.suppress(OSError):  # `listen` finds out that it has ended
+            self._connection.send_bytes(data)
+
+    def listen(self) -> None:
+        """Queue the calls. Once the parent says stop or is gone, see to it that this child ends."""
+        received_calls = 0
+        with contextlib.suppress(EOFError, OSError):
+            while call := self._connection.recv_bytes():
+                received_calls += 1
+                self.calls.put(call)
+        if received_calls > self.finished_calls:
+            os.kill(os.getpid(), signal.SIGTERM)  # which on Windows ends this process at once
+        self.calls.put(b"")
+        time.sleep(GRACE_SECONDS)
+        this_system().kill_descendants(os.getpid())
+        os._exit(1)
+
+
+_parent: _Parent
+
+
+def send_note(value: object) -> None:
+    """Pass a value from this child to its parent's `on_note`. Any thread may call this."""
+    _parent.write(pickle.dumps(_Note(value)))
+
+
+def _as_arena_error(error: Exception) -> ArenaError:
+    if isinstance(error, ArenaError):
+        return error
+    if isinstance(error, OSError):
+        kind = MachineError if disks.is_the_machines(error) else ArenaError
+        return kind(f"{error.filename or 'arena'}: {error.strerror or error}.")
+    return ArenaError("".join(traceback.format_exception(error)))
+
+
+def _serve(connection: Connection, make: Callable[[], Any]) -> None:
+    global _parent
+    _parent = parent = _Parent(connection)
+    register_after_fork(connection, Connection.close)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C, the parent stops its children
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    own = None
-    try:
-        threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
-        while request := requests.get():
-            what, arguments = request
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)  # stdout is for results, whatever a trusted bot's C code prints
+    subject = None
+    with contextlib.suppress(KeyboardInterrupt):
+        threading.Thread(target=parent.listen, daemon=True).start()
+        while call := parent.calls.get():
             try:
-                if isinstance(what, type):
-                    own, answer = what(*arguments), None
-                else:
-                    answer = getattr(own, what)(*arguments)
-            except ArenaError as error:
-                answer = error
-            except OSError as error:
-                kind = MachineError if disks.is_the_machines(error) else ArenaError
-                answer = kind(f"{error.filename or 'arena'}: {error.strerror or error}.")
-            except Exception:
-                answer = ArenaError(traceback.format_exc())
-            answers.write(pickle.dumps(answer))
-            answers.flush()
-    except (KeyboardInterrupt, BrokenPipeError):
-        pass
-    finally:
-        with contextlib.suppress(KeyboardInterrupt):
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+                if subject is None:
+                    subject = make()
+                method, arguments, keywords = pickle.loads(call)
+                reply = pickle.dumps(Answer(method(subject, *arguments, **keywords)))
+            except Exception as error:
+                reply = pickle.dumps(_Failure(_as_arena_error(error)))
+            parent.finished_calls += 1
+            parent.write(reply)
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if subject is not None:
         with contextlib.suppress(ArenaError, OSError):
-            getattr(own, "close", tuple)()
-    os._exit(0)  # the listening thread holds a lock that an orderly exit would wait for
+            subject.close()
+
+
+def main(handle: str) -> None:
+    set_inheritable(int(handle), False)
+    connection = Connection(int(handle))
+    with contextlib.suppress(EOFError, OSError):  # the parent is gone already
+        make = connection.recv_bytes()
+        _serve(connection, lambda: pickle.loads(make)())
+    gc.freeze()  # so that the exit does not look for garbage

@@ -20,7 +20,7 @@ from arena.system import this_system
 from arena.system.child import GoneError
 from arena.web.site import Site, wants_json
 from arena.web.table import Opponent, Wish
-from arena.web.tables import BusyError, RemoteTable, Tables
+from arena.web.tables import RemoteTable, Tables, TryLaterError
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class Play:
     def _guarded(self, action: Callable[[], T]) -> T:
         try:
             return action()
-        except BusyError as error:
+        except TryLaterError as error:
             flask.abort(429, str(error))
         except InputError as error:
             flask.abort(409, str(error))
@@ -113,7 +113,7 @@ class Play:
             self._tables.remove(token)
             return {"location": self._site.links.play()}
         move, step = form.get("move"), form.get("step", type=int)
-        actions = {"hint": lambda: table.do("hint"), "move": lambda: table.do("play", move, step)}
+        actions = {"hint": table.hint, "move": lambda: table.play(move, step)}
         answer = self._guarded(actions.get(action) or flask.abort(404))
         if "review" in answer:
             return answer | {"review": self._site.render("review.html", **answer["review"])}

@@ -1,85 +1,93 @@
 """People's games in progress. Each has a process of its own."""
 
+import contextlib
 import secrets
 import threading
 import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from arena.system.child import Child
+from arena.system.children import Children
 from arena.web.table import SECONDS_AT_A_TIME, Table, Wish
 
 MOST_TABLES = 24
 IDLE_SECONDS, IDLE_SECONDS_IF_FULL = 1800, 300
+"""Seconds after which a game that nobody touches ends, and after which it yields to a new one."""
 
 
-class BusyError(Exception):
-    pass
+class TryLaterError(Exception):
+    """A request cannot be served at the moment."""
 
 
 class RemoteTable:
-    def __init__(self) -> None:
-        self.touched, self._busy, self._child = time.monotonic(), threading.Lock(), Child()
-        self._review: dict[str, Any] | None = None
+    """A RemoteTable passes one request at a time to a `Table`, and keeps its final review."""
 
-    def open(self, folder: Path, wish: Wish) -> None:
-        self._child.make(Table, folder, wish)
-        self._child.call("open")
+    def __init__(self, child: Child[Table]) -> None:
+        self.child, self.touched, self._busy = child, time.monotonic(), threading.Lock()
+        self.review: dict[str, Any] | None = None
 
-    def do(self, action: str, *arguments: object) -> dict[str, Any]:
-        """Call that method of the `Table`."""
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
         if not self._busy.acquire(timeout=3 * SECONDS_AT_A_TIME):
-            raise BusyError("The bots are still thinking. Try again in a moment.")
+            raise TryLaterError("The bots are still thinking. Try again in a moment.")
         try:
             self.touched = time.monotonic()
-            if self._review:
-                return self._review if action == "play" else {action: None}
-            answer: dict[str, Any] = self._child.call(action, *arguments)
-            if "review" in answer:
-                self._review = answer
-                self.close()
-            return answer
+            yield
         finally:
             self._busy.release()
 
-    @property
-    def is_over(self) -> bool:
-        return self._review is not None
+    def hint(self) -> dict[str, Any]:
+        with self._turn():
+            return {"hint": None} if self.review else self.child.call(Table.hint)
 
-    def close(self, wait: bool = False) -> None:
-        (closing := threading.Thread(target=self._child.close, daemon=True)).start()
-        closing.join(None if wait else 0)
+    def play(self, move: str | None, step: int | None) -> dict[str, Any]:
+        with self._turn():
+            answer = self.review or self.child.call(Table.play, move, step)
+            if "review" in answer and not self.review:
+                self.review = answer
+                self.child.close_in_background()
+            return answer
 
 
 class Tables:
+    """Tables holds the games of one site, each under a secret token."""
+
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._tables: dict[str, RemoteTable] = {}
+        self._children = Children[Table]()
         self._closing = threading.Event()
-        threading.Thread(target=self._sweep, daemon=True).start()
+        threading.Thread(target=self._end_idle_games, daemon=True).start()
 
-    def _sweep(self) -> None:
+    def _end_idle_games(self) -> None:
         while not self._closing.wait(IDLE_SECONDS / 60):
             for token, table in list(self._tables.items()):
                 if time.monotonic() - table.touched > IDLE_SECONDS:
                     self.remove(token)
 
+    def _make_room(self) -> None:
+        """Remove a finished game or else a neglected one, or raise TryLaterError."""
+        tables = list(self._tables.items())
+        if len(tables) >= MOST_TABLES:
+            token, table = min(tables, key=lambda item: (not item[1].review, item[1].touched))
+            if not table.review and time.monotonic() - table.touched < IDLE_SECONDS_IF_FULL:
+                raise TryLaterError(
+                    f"All {MOST_TABLES} tables are taken. Try again in a few minutes."
+                )
+            self.remove(token)
+
     def open(self, wish: Wish) -> str:
-        """The new table's token."""
+        """Start a game, and return its token."""
         token = secrets.token_urlsafe(16)
         with self._lock:
-            if len(self._tables) >= MOST_TABLES:
-                first, own = min(
-                    self._tables.items(), key=lambda t: (not t[1].is_over, t[1].touched)
-                )
-                if not own.is_over and time.monotonic() - own.touched < IDLE_SECONDS_IF_FULL:
-                    raise BusyError(
-                        f"All {MOST_TABLES} tables are taken. Try again in a few minutes."
-                    )
-                self._tables.pop(first).close()
-            self._tables[token] = table = RemoteTable()
+            self._make_room()
+            child = self._children.add(Child(partial(Table, self._folder, wish)))
+            self._tables[token] = RemoteTable(child)
         try:
-            table.open(self._folder, wish)
+            child.call(Table.open)
         except BaseException:
             self.remove(token)
             raise
@@ -88,13 +96,10 @@ class Tables:
     def get(self, token: str) -> RemoteTable | None:
         return self._tables.get(token)
 
-    def remove(self, token: str, wait: bool = False) -> None:
-        with self._lock:
-            table = self._tables.pop(token, None)
-        if table:
-            table.close(wait)
+    def remove(self, token: str) -> None:
+        if table := self._tables.pop(token, None):
+            table.child.close_in_background()
 
     def close(self) -> None:
         self._closing.set()
-        for token in list(self._tables):
-            self.remove(token, wait=True)
+        self._children.close()

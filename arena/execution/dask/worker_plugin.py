@@ -2,22 +2,26 @@
 
 import asyncio
 import pickle
-import subprocess
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import distributed
 from msgspec.structs import replace
 
+from arena.errors import ArenaError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import LogLine
+from arena.execution.worker_process import WorkerProcess, failed_batch
 from arena.players.player import Sandbox
 from arena.submissions import files
 from arena.submissions.files import File
 from arena.submissions.sources import Source, installed_sources
-from arena.system import folders, python, this_system
+from arena.system import folders, this_system
+from arena.system.child import Child
+from arena.system.children import Children
 from arena.version import __version__
 
 _WAYS_OUT = "Run the workers on Linux or, if you trust all the bots, say `sandbox: off`."
@@ -94,8 +98,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
 
     def setup(self, worker: Any) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory)).resolve()
-        self._idle: list[subprocess.Popen[bytes]] = []
-        self._all: list[subprocess.Popen[bytes]] = []
+        self._children = Children[WorkerProcess]()
         self.unpack(self._shipment)
         self._shipment = Shipment({}, {})
 
@@ -109,16 +112,14 @@ class ArenaPlugin(distributed.WorkerPlugin):
             files.restore(listing, self._folder / key, lambda digest: [contents[digest]])
 
     def teardown(self, worker: Any) -> None:
-        for process in self._all:
-            process.kill()
-            process.wait()
+        self._children.kill()
         folders.remove_folder(self._folder)
 
     def _here(self, source: Source, key: str | None) -> Source | None:
         if source.kind != "installed":
             return replace(source, path=self._folder / key if key else None)
-        own = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
-        return next((s for s in own if s.fingerprint == source.fingerprint), None)
+        installed = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
+        return next((s for s in installed if s.fingerprint == source.fingerprint), None)
 
     def play(self, batch: Batch, keys: dict[int, str], address: str) -> Reply:
         shortfall = this_system().sandbox_shortfall() if self._confine else None
@@ -132,31 +133,16 @@ class ArenaPlugin(distributed.WorkerPlugin):
                 package = f'the package of the bot "{spec.name}"'
                 return Reply(refusal=f"The Dask worker {address} lacks this version of {package}.")
             batch.bots[bot] = replace(spec, source=source)
-        try:
-            process = self._idle.pop()
-        except IndexError:
-            process = self._start()
-        assert process.stdin is not None
-        assert process.stdout is not None
+        # Dask's threads share an interpreter, so each gets a process to play in.
+        make = partial(WorkerProcess, Sandbox(self._confine, (self._folder,)), {})
         lines: list[LogLine] = []
         try:
-            pickle.dump(batch, process.stdin)
-            process.stdin.flush()
-            while isinstance(message := pickle.load(process.stdout), LogLine):
-                lines.append(message)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            return Reply(lines=tuple(lines))
-        self._idle.append(process)
-        return Reply(message, tuple(lines), warning)
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        """Dask's threads share an interpreter, so each gets a process to play in."""
-        command = python.command("arena.execution.dask.piped")
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert process.stdin is not None
-        pickle.dump(Sandbox(self._confine, (self._folder,)), process.stdin)
-        self._all.append(process)
-        return process
+            with self._children.lend(partial(Child, make)) as child:
+                child.on_note = lines.append
+                result = child.call(WorkerProcess.play, batch)
+        except ArenaError as error:
+            result = failed_batch(batch.id, error)
+        return Reply(result, tuple(lines), warning)
 
 
 class Addition(distributed.WorkerPlugin):
