@@ -8,6 +8,8 @@ import flask
 import msgspec
 from flask.typing import ResponseReturnValue
 
+from arena.authoring.table import Opponent, Wish
+from arena.authoring.tables import RemoteTable, Tables, TryLaterError
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.games import Game
@@ -19,8 +21,6 @@ from arena.submissions.sources import bundled_sources
 from arena.system import this_system
 from arena.system.child import GoneError
 from arena.web.site import Site, wants_json
-from arena.web.table import Opponent, Wish
-from arena.web.tables import RemoteTable, Tables, TryLaterError
 
 T = TypeVar("T")
 

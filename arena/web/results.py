@@ -10,10 +10,10 @@ from arena.coach.decisions import judge_of
 from arena.errors import InputError
 from arena.report.digest import Bot, Digest, Section
 from arena.report.reel import Reel
+from arena.report.swings import MOST_AT_ONCE, SwingSearch
 from arena.standings.formats.json import as_json
 from arena.standings.pairings import Games
 from arena.web.site import Site
-from arena.web.swings import MOST_AT_ONCE, SwingSearch
 
 GAMES_ON_A_PAGE = 48
 

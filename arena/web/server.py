@@ -10,16 +10,16 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from arena.authoring.tables import Tables
 from arena.errors import InputError
 from arena.ladder.limits import LARGEST_REQUEST
+from arena.report.live import Live
 from arena.system import this_system
 from arena.web.address import Address
 from arena.web.connections import connection_class, make_room
-from arena.web.live import Live
 from arena.web.play import Play
 from arena.web.results import Results
 from arena.web.site import SMALL_BODY, Site
-from arena.web.tables import Tables
 
 THREADS, MOST_CONNECTIONS, BACKLOG = 32, 500, 4096
 SILENT_SECONDS = 120

@@ -15,10 +15,10 @@ from werkzeug.exceptions import HTTPException
 from arena.report import pages
 from arena.report.digest import Bot
 from arena.report.links import Links
+from arena.report.live import Live
+from arena.report.studies import KeptStudies
 from arena.text import printable_lines
 from arena.web.address import Address
-from arena.web.live import Live
-from arena.web.studies import KeptStudies
 
 _FILES = Path(__file__).parent / "page"
 SMALL_BODY = 16 << 10

@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 
-from arena.web import address, results, server, swings, tables
+from arena.authoring import tables
+from arena.report import swings
+from arena.web import address, results, server
 from tests.kit import FIXTURES, PATIENT, ROOT, fetch, needs_landlock, until
 
 

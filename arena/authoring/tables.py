@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from arena.authoring.table import SECONDS_AT_A_TIME, Table, Wish
 from arena.system.child import Child
 from arena.system.children import Children
-from arena.web.table import SECONDS_AT_A_TIME, Table, Wish
 
 MOST_TABLES = 24
 IDLE_SECONDS, IDLE_SECONDS_IF_FULL = 1800, 300
