@@ -22,7 +22,7 @@ import traceback
 from collections.abc import Callable, Collection
 from multiprocessing.connection import wait
 from multiprocessing.util import register_after_fork
-from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
 
 from arena.errors import ArenaError, MachineError
 from arena.system import disks, python, this_system
@@ -36,7 +36,7 @@ else:
 
 T = TypeVar("T")
 R = TypeVar("R")
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 
 GRACE_SECONDS = 8
 """Seconds that a child gets to tidy up before it kills its descendants and exits."""
@@ -51,7 +51,6 @@ class GoneError(ArenaError):
 class _Call(NamedTuple):
     method: Callable[..., object]
     arguments: tuple[object, ...]
-    keywords: dict[str, object]
 
 
 class _Note(NamedTuple):
@@ -110,12 +109,10 @@ class Child(Generic[T]):
         with self._writing, contextlib.suppress(OSError):  # `receive` finds out that it has ended
             self._connection.send_bytes(data)
 
-    def send(
-        self, method: Callable[Concatenate[T, P], object], *arguments: P.args, **keywords: P.kwargs
-    ) -> None:
+    def send(self, method: Callable[[T, *Args], object], *arguments: *Args) -> None:
         """Have a method of the object called, without waiting. Calls are answered in order."""
         self.calls += 1
-        self._write(pickle.dumps(_Call(method, arguments, keywords)))
+        self._write(pickle.dumps(_Call(method, arguments)))
 
     def receive(self) -> Answer | None:
         """Wait for one message, and return it if it is the answer to the oldest open call.
@@ -138,11 +135,9 @@ class Child(Generic[T]):
             return None
         return message
 
-    def call(
-        self, method: Callable[Concatenate[T, P], R], *arguments: P.args, **keywords: P.kwargs
-    ) -> R:
+    def call(self, method: Callable[[T, *Args], R], *arguments: *Args) -> R:
         """Return what a method of the object returns. Raise what `receive` raises."""
-        self.send(method, *arguments, **keywords)
+        self.send(method, *arguments)
         while (answer := self.receive()) is None:
             pass
         value: R = answer.value
@@ -268,8 +263,8 @@ def _serve(connection: Connection, make: Callable[[], Any]) -> None:
             try:
                 if subject is None:
                     subject = make()
-                method, arguments, keywords = pickle.loads(call)
-                reply = pickle.dumps(Answer(method(subject, *arguments, **keywords)))
+                method, arguments = pickle.loads(call)
+                reply = pickle.dumps(Answer(method(subject, *arguments)))
             except Exception as error:
                 reply = pickle.dumps(_Failure(_as_arena_error(error)))
             parent.finished_calls += 1
