@@ -27,7 +27,7 @@ def _patience(seconds: float) -> float:
 
 class Cluster:
     def __init__(self, address: str, sandbox: bool, required: bool, log: logging.Logger) -> None:
-        self._sandbox, self._required, self._log = sandbox, required, log
+        self._log = log
         self._shipped: set[str] = set()
         self._plugins: list[str] = []
         self._address = address
@@ -56,6 +56,7 @@ class Cluster:
             self._check_versions()
             with contextlib.suppress(ImportError):  # a scheduler need not have Arena
                 self._client.register_plugin(worker_plugin.Farewell(self._name, self._client.id))
+            self._register(worker_plugin.ArenaPlugin(sandbox, required), self._name)
         except BaseException:
             self.close(abandon=True)
             raise
@@ -64,15 +65,12 @@ class Cluster:
         """Ship the files that the workers lack. Another copy of the same files is not shipped."""
         if new := [one for one in sources if worker_plugin.key_of(one) not in self._shipped]:
             self._shipped.update(map(worker_plugin.key_of, new))
-            shipment, name = worker_plugin.pack(new), self._name
-            plugin: Any = worker_plugin.ArenaPlugin(shipment, self._sandbox, self._required)
-            if self._plugins:
-                plugin, name = (
-                    worker_plugin.Addition(name, shipment),
-                    f"{name}-{len(self._plugins)}",
-                )
-            self._plugins.append(name)
-            self._client.register_plugin(plugin, name=name)
+            addition = worker_plugin.Addition(self._name, worker_plugin.pack(new))
+            self._register(addition, f"{self._name}-{len(self._plugins)}")
+
+    def _register(self, plugin: distributed.WorkerPlugin, name: str) -> None:
+        self._plugins.append(name)
+        self._client.register_plugin(plugin, name=name)
 
     def _await_workers(self) -> None:
         deadline = time.monotonic() + _patience(20)

@@ -93,14 +93,12 @@ class Farewell(distributed.SchedulerPlugin):
 class ArenaPlugin(distributed.WorkerPlugin):
     """Dask hands this to every worker once, also to those that join later."""
 
-    def __init__(self, shipment: Shipment, sandbox: bool, required: bool) -> None:
-        self._shipment, self._confine, self._required = shipment, sandbox, required
+    def __init__(self, sandbox: bool, required: bool) -> None:
+        self._confine, self._required = sandbox, required
 
     def setup(self, worker: Any) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory)).resolve()
         self._children = Children[WorkerProcess]()
-        self.unpack(self._shipment)
-        self._shipment = Shipment({}, {})
 
     def unpack(self, shipment: Shipment) -> None:
         listings, contents = shipment
@@ -146,7 +144,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
 
 
 class Addition(distributed.WorkerPlugin):
-    """More files for the plugin named `to`, whose games go on. Dask keeps plugins in order."""
+    """An Addition brings files to the plugin named `to`. Dask sets up plugins in their order."""
 
     def __init__(self, to: str, shipment: Shipment) -> None:
         self._to, self._shipment = to, shipment
