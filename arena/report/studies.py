@@ -1,8 +1,11 @@
 """The coach's studies of bots, made one at a time so that other pages get their turn."""
 
+import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from arena.report.digest import Bot
 from arena.report.sample import GAMES_FOR_A_BOT, Study, study_one
@@ -18,10 +21,10 @@ class _Kept(NamedTuple):
 
 
 class KeptStudies:
-    """A study takes most of a second, so it outlasts an edition while its bot is the same."""
+    """A study takes most of a second, so it outlasts a snapshot while its bot is the same."""
 
     def __init__(self, let_go: Callable[[], None]) -> None:
-        self._kept: dict[Hashable, _Kept] = {}
+        self._kept, self._lock = LRUCache[Hashable, _Kept](MOST_KEPT), threading.Lock()
         self._thread, self._let_go = ThreadPoolExecutor(1), let_go
         self.patience: float | None = None
         """After so many seconds, a page does with an earlier study, or without."""
@@ -33,15 +36,15 @@ class KeptStudies:
             self._let_go()
 
     def of(self, stored: StoredTournament, bot: Bot) -> Study | None:
-        own = stored.tournament
-        key = bot.key, bot.entry.fingerprint, own.players, repr(own.rules)
-        kept, games = self._kept.get(key), min(bot.line.games, GAMES_FOR_A_BOT)
-        if not kept or (kept.coming.done() and (games > kept.games or kept.coming.exception())):
-            if len(self._kept) > MOST_KEPT:
-                self._kept = {}
-            earlier = kept.coming.result() if kept and not kept.coming.exception() else None
-            coming = self._thread.submit(self._study, stored, bot.number)
-            kept = self._kept[key] = _Kept(games, coming, earlier)
+        """Return a bot's study, and begin a new one if the bot has played more games since."""
+        tournament, games = stored.tournament, min(bot.line.games, GAMES_FOR_A_BOT)
+        key = bot.key, bot.entry.fingerprint, tournament.players, repr(tournament.rules)
+        with self._lock:
+            kept = self._kept.get(key)
+            if not kept or (kept.coming.done() and (games > kept.games or kept.coming.exception())):
+                earlier = kept.coming.result() if kept and not kept.coming.exception() else None
+                coming = self._thread.submit(self._study, stored, bot.number)
+                kept = self._kept[key] = _Kept(games, coming, earlier)
         return kept.coming.result() if wait([kept.coming], self.patience).done else kept.earlier
 
     def close(self) -> None:

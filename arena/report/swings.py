@@ -10,11 +10,11 @@ from arena.standings.pairings import Games
 from arena.store.games import StoredGame
 
 MOST_AT_ONCE = 288
-"""Games that one request replays."""
+"""One request replays at most this many games."""
 
 
 class SwingSearch:
-    """Keeps the `size` biggest of the games that it has looked through, from the first on."""
+    """A SwingSearch goes through games in order, and keeps the `size` with the biggest swings."""
 
     def __init__(self, section: Section, games: Games, size: int) -> None:
         self._section, self._games, self._size = section, games, size
@@ -25,7 +25,7 @@ class SwingSearch:
         return self._section.load(self._games.where(slice(index, index + 1)))
 
     def among(self, wanted: int) -> tuple[int, list[tuple[StoredGame, Swing | None]]]:
-        """How many games it has looked through by now, and the biggest of them."""
+        """Search on, and return how many games have been searched and the best of them."""
         with self._lock:
             stop = min(wanted, self._seen + MOST_AT_ONCE, len(self._games.results))
             found = self._best + [
@@ -35,4 +35,4 @@ class SwingSearch:
             ]
             best = heapq.nlargest(self._size, found, lambda row: row[1].chance if row[1] else 0)
             self._best, self._seen = best, (seen := max(self._seen, stop))
-        return seen, [(game, own) for index, own in best for game in self._load(index)]
+        return seen, [(game, biggest) for index, biggest in best for game in self._load(index)]

@@ -12,9 +12,8 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 class Address(NamedTuple):
     listener: socket.socket
-    local: str
-    """A URL that works on this machine. Neither URL ends in a slash."""
     public: str
+    """The URL that visitors use, without a slash at its end."""
     names: frozenset[str]
     is_loopback: bool
     """Whether only this machine is meant to reach it, and no proxy."""
@@ -24,7 +23,7 @@ class Address(NamedTuple):
         return urlsplit(self.public).path
 
     def answers_to(self, host: str) -> bool:
-        """Another name could be that of a stranger's site, pointed here to read the pages."""
+        """Return whether a Host header is ours. Another could be a stranger's, pointed here."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self.names or (not self.is_loopback and bool(ipaddress.ip_address(name)))
@@ -44,7 +43,7 @@ def _checked(url: str) -> str:
 
 
 def listen(host: str, port: int, url: str | None) -> Address:
-    public = url and _checked(url)
+    public = _checked(url) if url else None
     try:
         found = socket.getaddrinfo(
             host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
@@ -63,11 +62,7 @@ def listen(host: str, port: int, url: str | None) -> Address:
     if bound.is_unspecified:
         shown = socket.gethostname().lower()
         names |= {shown, f"{shown}.local"}
-    local, own = (
-        f"http://{f'[{name}]' if ':' in name else name}:{port}"
-        for name in ("localhost" if bound.is_unspecified else host, shown)
-    )
-    outside = urlsplit(public or local).hostname or ""
+    public = public or f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
+    outside = urlsplit(public).hostname or ""
     is_loopback = bound.is_loopback and outside in names
-    local += urlsplit(public or "").path
-    return Address(listener, local, public or own, frozenset({*names, outside}), is_loopback)
+    return Address(listener, public, frozenset({*names, outside}), is_loopback)

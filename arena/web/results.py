@@ -44,21 +44,21 @@ class Results:
         site.add_url_rule("/games/<id>", view_func=self.game)
 
     def standings(self) -> str:
-        edition, news = self._site.live.edition, self._site.news()
-        make = partial(self._site.render, "home.html", digest=edition.digest, news=news)
-        return edition.kept(("home", *news, self._site.final_home()), make)
+        snapshot, news = self._site.live.snapshot, self._site.news()
+        make = partial(self._site.render, "home.html", digest=snapshot.digest, news=news)
+        return snapshot.kept(("home", *news, self._site.final_home()), make)
 
     def standings_json(self) -> flask.Response:
         def make() -> str:
-            data = msgspec.to_builtins(edition.digest.standings)
+            data = msgspec.to_builtins(snapshot.digest.standings)
             del data["seed"]
             return as_json(data)
 
-        edition = self._site.live.edition
-        return flask.Response(edition.kept("json", make), mimetype="application/json")
+        snapshot = self._site.live.snapshot
+        return flask.Response(snapshot.kept("json", make), mimetype="application/json")
 
     def projector(self, number: int) -> str:
-        digest = self._site.live.edition.digest
+        digest = self._site.live.snapshot.digest
         if not 1 <= number <= len(digest.sections):
             flask.abort(404)
         return self._site.render(
@@ -72,36 +72,37 @@ class Results:
                 "one_bot.html", digest=digest, section=section, bot=bot, **found
             )
 
-        edition = self._site.live.edition
-        digest = edition.digest
+        snapshot = self._site.live.snapshot
+        digest = snapshot.digest
         section, bot = _bot(digest, key)
         study = self._site.studies.of(section.stored, bot) if section.can_replay else None
-        return edition.kept(("bot", key, study and study.games), make)
+        return snapshot.kept(("bot", key, study and study.games), make)
 
     def pairing(self, key: str, other_key: str) -> str:
-        edition = self._site.live.edition
-        (section, one), (others, other) = _bot(edition.digest, key), _bot(edition.digest, other_key)
+        snapshot = self._site.live.snapshot
+        section, one = _bot(snapshot.digest, key)
+        others, other = _bot(snapshot.digest, other_key)
         if others is not section or one is other:
             flask.abort(404)
         lists = _filtered(section, one, other)
-        filters: dict[str, int | None] = {name: len(own.results) for name, own in lists.items()}
+        filters: dict[str, int | None] = {name: len(some.results) for name, some in lists.items()}
         first = section.load(lists["all"].where(slice(1)))
         if first and section.can_replay and judge_of(first[0]):
             filters["swings"], lists["swings"] = None, lists["all"]
         show = flask.request.args.get("show", "all")
-        own = lists.get(show) or flask.abort(404)
-        start, seen, total = _number("from", 0) or 0, 0, len(own.results)
+        shown = lists.get(show) or flask.abort(404)
+        start, seen, total = _number("from", 0) or 0, 0, len(shown.results)
         if show == "swings":
-            make = partial(SwingSearch, section, own, GAMES_ON_A_PAGE)
-            search = edition.kept(("swings", key, other_key), make)
+            make = partial(SwingSearch, section, shown, GAMES_ON_A_PAGE)
+            search = snapshot.kept(("swings", key, other_key), make)
             seen, rows = search.among(_number("among", None) or GAMES_ON_A_PAGE)
         else:
-            games = section.load(own.where(slice(start, start + GAMES_ON_A_PAGE)))
+            games = section.load(shown.where(slice(start, start + GAMES_ON_A_PAGE)))
             rows = [(game, None) for game in games]
         results = lists["all"].results
         return self._site.render(
             "pairing.html",
-            digest=edition.digest,
+            digest=snapshot.digest,
             section=section,
             one=one,
             other=other,
@@ -117,10 +118,10 @@ class Results:
         )
 
     def game(self, id: str) -> ResponseReturnValue:
-        reader, reel = self._site.live.edition.digest.reader, Reel()
+        reader, reel = self._site.live.snapshot.digest.reader, Reel()
         try:
             game = reader.game(id)
-        except (InputError, KeyError):  # or of a bot that came after this edition
+        except (InputError, KeyError):  # or of a bot that came after this snapshot
             flask.abort(404, "This run has no such game.")
         if reader.run.is_ladder and not reader.has_whole_deal(game):
             flask.abort(404, "This run has no such game.")

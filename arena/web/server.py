@@ -10,10 +10,11 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from arena.authoring.lobby import Lobby
 from arena.authoring.tables import Tables
 from arena.errors import InputError
 from arena.ladder.limits import LARGEST_REQUEST
-from arena.report.live import Live
+from arena.report.live import LiveRun
 from arena.system import this_system
 from arena.web.address import Address
 from arena.web.connections import connection_class, make_room
@@ -44,12 +45,12 @@ def site_of(
 ) -> Iterator[Site]:
     """Make a run's site. If its code `is_trusted`, entrants' bots play even without a sandbox."""
     with (
-        contextlib.closing(Live(folder, private, has_entrants)) as live,
-        contextlib.closing(Tables(folder)) as own,
+        contextlib.closing(LiveRun(folder, private, has_entrants)) as live,
+        contextlib.closing(Tables(folder)) as tables,
     ):
         site = Site(live, address)
         Results(site)
-        Play(site, own, is_trusted and address.is_loopback)
+        Play(site, tables, Lobby(is_trusted and address.is_loopback))
         with contextlib.closing(site.studies):
             yield site
 

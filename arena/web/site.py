@@ -15,7 +15,7 @@ from werkzeug.exceptions import HTTPException
 from arena.report import pages
 from arena.report.digest import Bot
 from arena.report.links import Links
-from arena.report.live import Live
+from arena.report.live import LiveRun
 from arena.report.studies import KeptStudies
 from arena.text import printable_lines
 from arena.web.address import Address
@@ -75,7 +75,7 @@ def wants_json() -> bool:
 
 
 class Site(flask.Flask):
-    def __init__(self, live: Live, address: Address) -> None:
+    def __init__(self, live: LiveRun, address: Address) -> None:
         super().__init__(__name__, static_folder=None)
         self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
         self.studies = KeptStudies(live.follower.let_go)
@@ -95,7 +95,7 @@ class Site(flask.Flask):
     def render(self, template: str, **values: object) -> str:
         shared = {
             "links": self.links,
-            "digest": self.live.edition.digest,
+            "digest": self.live.snapshot.digest,
             "is_live": self.takes_large_body is not None,
             "final_home": self.final_home(),
         }
@@ -107,11 +107,11 @@ class Site(flask.Flask):
         if not self.address.answers_to(host):
             words = "This server does not answer to that host name. Its --url can add one.\n"
             return flask.Response(words, 400, mimetype="text/plain")
-        if request.method not in ("GET", "HEAD") and not self._is_our_own(host):
+        if request.method not in ("GET", "HEAD") and not self._comes_from_this_site(host):
             flask.abort(403, "A request that changes something must come from this site.")
         return None
 
-    def _is_our_own(self, host: str) -> bool:
+    def _comes_from_this_site(self, host: str) -> bool:
         """A program sends neither header. A browser without a referrer may give no origin."""
         site, origin = map(flask.request.headers.get, ("Sec-Fetch-Site", "Origin"))
         if site not in (None, "same-origin"):
