@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from tests.kit import ARENA, FIXTURES, is_alive, until
+from tests.kit import ARENA, FIXTURES, PATIENT, is_alive, until
 
 REMEMBERS = """
     self.seen = hash((getattr(self, "seen", 0), view.roll, self.rng.random()))
@@ -42,7 +42,7 @@ def test_a_bot_cannot_cancel_games_by_breaking_down(desk, blow):
     shown = moves_by_game(desk.log(), "sore")
     assert len(shown) == len(desk.games()) == 16
     resumed = 0
-    for views in ([view for view, _ in own] for own in shown.values()):
+    for views in ([view for view, _ in said] for said in shown.values()):
         starts = [at for at, view in enumerate(views) if view == views[0]]
         tries = [views[start:end] for start, end in zip(starts, [*starts[1:], None])]
         resumed += len(tries) > 1
@@ -58,9 +58,13 @@ def test_a_commands_answers_before_its_crash_stand_and_it_is_shown_its_views_aga
         1,
     )
     desk.write("bot/talker.py", code)
-    for out, last in (("calm", -1), ("run", 60)):
+    for out, last in (("calm", -1), ("run", 20)):
         command = ["python3", "talker.py", "windows", str(last)]
-        desk.config(["random", {"name": "x", "dir": "bot", "command": command}], games=40)
+        desk.config(
+            ["random", {"name": "x", "dir": "bot", "command": command}],
+            games=40,
+            rules={"max_turns": 6},
+        )
         desk.run(out=out)
     assert desk.games() == desk.games("calm")
     assert desk.log().count("params:") > desk.log("calm").count("params:")
@@ -76,14 +80,14 @@ def test_kills_overruns_and_worker_deaths_change_no_sound_bots_result(desk):
     """
     desk.bot("shaky.py", body, extra=init)
     shaky = {"bot": "shaky", "limits": {"move_seconds": 0.3}}
-    desk.config(["sound", shaky, "greedy"], games=600, players=3)
+    desk.config(["sound", shaky, "greedy"], games=600, players=3, rules={"max_turns": 15})
     desk.run(out="calm")
     assert desk.rows("calm")["shaky"]["faults"] > 1
 
     rng, run, blows = random.Random(1), desk.start("--workers", 2), []
     until(desk.stored)
     while is_alive(run) and len(blows) < 12:
-        time.sleep(rng.uniform(0.02, 0.3))  # the random moment
+        time.sleep(rng.uniform(0.01, 0.1))  # the random moment
         with contextlib.suppress(psutil.Error, IndexError):
             workers = [one for one in run.children() if one.cmdline() == run.cmdline()]
             servers = [server for worker in workers for server in worker.children()]
@@ -97,8 +101,15 @@ def test_kills_overruns_and_worker_deaths_change_no_sound_bots_result(desk):
 
 
 def test_check_survives_a_workers_death(desk):
-    desk.bot("slow.py", "time.sleep(0.002)\nreturn view.moves[-1]")
-    check = desk.start(command=[*ARENA, "check", "subs/slow.py", "--games", "2"])
+    wait = f"""
+        end = time.time() + 60
+        while not os.path.exists({str(desk.folder / "open")!r}) and time.time() < end:
+            time.sleep(0.01)
+        return view.moves[-1]
+    """
+    desk.bot("slow.py", wait)
+    desk.config(["slow", "random"], rules={"max_turns": 4}, top=PATIENT)
+    check = desk.start(command=[*ARENA, "check", "subs/slow.py", "--games=2", "--config=cup.yaml"])
 
     def busy_worker():
         with contextlib.suppress(psutil.Error):
@@ -106,4 +117,5 @@ def test_check_survives_a_workers_death(desk):
             return next((one for one in workers if len(one.children(True)) > 2), None)
 
     until(busy_worker).kill()
+    desk.open_gate()
     assert check.wait(120) == 0

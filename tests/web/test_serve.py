@@ -22,9 +22,9 @@ def client(desk):
             exits.enter_context(where.listener)
             site = exits.enter_context(server.site_of(desk.folder / "run", where, private))
             site.testing = True
-            own = site.test_client()
-            own.environ_base["HTTP_ACCEPT"] = "application/json"
-            return own
+            visitor = site.test_client()
+            visitor.environ_base["HTTP_ACCEPT"] = "application/json"
+            return visitor
 
         yield make
 
@@ -41,7 +41,7 @@ def crawl(get):
 def test_no_page_has_a_real_name_even_of_a_game_from_before_the_alias(desk, client):
     desk.bot("Ann Secret.py", "print('murmur')\nassert view.turn < 5, 'hush'\nreturn view.moves[0]")
     desk.bot("Bob Gone.py")
-    desk.config([{"from": "subs"}, "greedy"], games=2)
+    desk.config([{"from": "subs"}, "greedy"], games=2, rules={"max_turns": 10})
     desk.run()
     lines = desk.arena("export", "run", "--all", "--no-steps").stdout.splitlines()
     old = [f"/games/{json.loads(line)['permanent_id']}" for line in lines]
@@ -49,7 +49,10 @@ def test_no_page_has_a_real_name_even_of_a_game_from_before_the_alias(desk, clie
     desk.bot("Ann Secret.py", "assert view.turn < 7, 'hush'\nreturn view.moves[0]")
     (desk.folder / "subs/Bob Gone.py").unlink()
     desk.config(
-        [{"from": "subs"}, "greedy"], games=2, top={"entrants": "roster.csv", "seed": 73519}
+        [{"from": "subs"}, "greedy"],
+        games=2,
+        rules={"max_turns": 10},
+        top={"entrants": "roster.csv", "seed": 73519},
     )
     desk.run()
     public, private = client(), client(private=True)
@@ -93,47 +96,54 @@ def test_it_changes_nothing_and_guards_its_host_and_origin(desk):
 
 def test_it_follows_a_run_that_is_being_played(desk, client):
     desk.gated_bot("slow.py")
-    desk.config(["slow", "greedy"], games=400, top=PATIENT)
+    desk.config(
+        ["slow", "greedy"], games=400, rules={"max_turns": 2}, top=PATIENT | {"isolation": "none"}
+    )
     run = desk.start()
     desk.await_log("at the gate")
-    own = client()
-    assert "Not finished" in own.get("/").text
+    visitor = client()
+    assert "Not finished" in visitor.get("/").text
     desk.open_gate()
     assert run.wait(120) == 0
-    until(lambda: "Finished" in own.get("/").text)
-    assert own.get("/standings.json").json["tournaments"][0]["games"] == 400
-    pairing = re.search(r"/pairings/\w+/\w+", own.get("/").text)[0]
-    assert "Games 385 to 400 of 400" in own.get(f"{pairing}?from=384").text
+    until(lambda: "Finished" in visitor.get("/").text)
+    assert visitor.get("/standings.json").json["tournaments"][0]["games"] == 400
+    pairing = re.search(r"/pairings/\w+/\w+", visitor.get("/").text)[0]
+    assert "Games 385 to 400 of 400" in visitor.get(f"{pairing}?from=384").text
 
 
 def test_the_biggest_swings_are_sought_through_the_whole_pairing(desk, client, monkeypatch):
     def swings_in(text):
         return re.findall(r'data-id="(\S+)"', text), re.findall(r'data-swing="(\S+)"', text)
 
-    desk.config(["threshold", "greedy"], games=40)
+    desk.config(["threshold", "greedy"], games=40, rules={"max_turns": 6})
     desk.run()
-    own = client()
-    path = re.search(r"/pairings/\w+/\w+", own.get("/").text)[0] + "?show=swings"
-    ids, sizes = swings_in(own.get(path).text)
+    visitor = client()
+    path = re.search(r"/pairings/\w+/\w+", visitor.get("/").text)[0] + "?show=swings"
+    ids, sizes = swings_in(visitor.get(path).text)
     assert len(ids) == 40
 
     monkeypatch.setattr(results, "GAMES_ON_A_PAGE", 5)
     for module in (results, swings):
         monkeypatch.setattr(module, "MOST_AT_ONCE", 16)
     assert "the first 16 of 40" in client().get(f"{path}&among=40").text
-    own, seen, onward = client(), [], [path]
+    visitor, seen, onward = client(), [], [path]
     while onward:
-        text = own.get(html.unescape(onward[0])).text
+        text = visitor.get(html.unescape(onward[0])).text
         seen += re.findall(r"The biggest of (.*) 40 games", text)
         onward = re.findall(r'href="(\S+among=\d+)"', text)
     assert seen == ["the first 5 of", "the first 16 of", "the first 32 of", "all"]
     assert swings_in(text) == (ids[:5], sizes[:5])
 
 
-def sit_down(own, name, seat=1):
-    lobby = own.get("/play").text
-    value = re.search(rf'value="([\w-]+)"[^>]*>{name}<', lobby)[1]
-    return own.post("/play", data={"room": 0, "opponent": value, "seat": seat})
+def opponents(lobby):
+    """Return the form's value for each name that the lobby's first room offers."""
+    options = re.findall(r'value="([\w-]+)"[^>]*>([\w-]+)<', lobby.partition("</select>")[0])
+    return {name: value for value, name in options}
+
+
+def sit_down(visitor, name, seat=1):
+    value = opponents(visitor.get("/play").text)[name]
+    return visitor.post("/play", data={"room": 0, "opponent": value, "seat": seat})
 
 
 @needs_landlock
@@ -151,16 +161,35 @@ def test_a_table_keeps_dials_secret_and_its_bot_confined(desk, client):
     desk.config(["dial0", "dial3"], "grabby", 2, {"isolation": "none"})
     desk.run()
     shutil.rmtree(desk.folder / "subs")
-    own, seen = client(), []
+    visitor, seen = client(), []
     for name in ("dial0", "dial3"):
-        table = f"{sit_down(own, name).json['location']}/move"
-        while not (state := own.post(table).json)["moves"]:
+        table = f"{sit_down(visitor, name).json['location']}/move"
+        while not (state := visitor.post(table).json)["moves"]:
             pass
-        assert own.post(table, data={"move": "bet 1", "step": 1}).status_code == 409
-        state = own.post(table, data={"move": "dial 1", "step": 1}).json
+        assert visitor.post(table, data={"move": "bet 1", "step": 1}).status_code == 409
+        state = visitor.post(table, data={"move": "dial 1", "step": 1}).json
         assert (state["game"]["faults"], state["game"]["steps"]) == ([], 3)
         seen.append(json.dumps(state).replace(name, ""))
     assert seen[0] == seen[1]
+
+
+def test_without_a_sandbox_visitors_play_entrants_bots_only_if_it_is_switched_off(desk):
+    mark = desk.folder / "imported"
+    desk.bot("ann.py", top=f"open({str(mark)!r}, 'w').close()")
+    desk.config(["ann", "greedy"], games=2, rules={"max_turns": 2}, top={"isolation": "none"})
+    desk.run()
+    mark.unlink()
+    without_sandbox = {"ARENA_DISABLE": "fork"}
+    _, trusting = desk.serve("run", "--sandbox", "off", env=without_sandbox)
+    _, wary = desk.serve("run", env=without_sandbox)
+    assert "only the bundled bots" in (desk.folder / "stderr1").read_text()
+    form = {"room": 0, "opponent": opponents(fetch(f"{trusting}play")[1])["ann"]}
+    assert {"ann", "greedy"} & set(opponents(fetch(f"{wary}play")[1])) == {"greedy"}
+    assert fetch(f"{wary}play", form)[0] == 400
+    assert not mark.exists()
+    _, answer = fetch(f"{trusting}play", form | {"seat": 1}, Accept="application/json")
+    assert fetch(f"{trusting[:-1]}{json.loads(answer)['location']}/move", b"")[0] == 200
+    assert mark.exists()
 
 
 def test_tables_are_capped_and_expire(desk, client, monkeypatch):
@@ -168,16 +197,17 @@ def test_tables_are_capped_and_expire(desk, client, monkeypatch):
     desk.config(
         ["greedy", {"name": "js", "dir": "subs/js", "command": "node bot.js"}],
         games=2,
+        rules={"max_turns": 4},
         top={"plugins": []},
     )
     desk.run()
     monkeypatch.setattr(tables, "MOST_TABLES", 1)
-    monkeypatch.setattr(tables, "IDLE_SECONDS", 120)
-    own = client()
-    table = sit_down(own, "js").json["location"]
-    while not (state := own.post(f"{table}/move").json)["moves"]:
+    monkeypatch.setattr(tables, "IDLE_SECONDS", 30)
+    visitor = client()
+    table = sit_down(visitor, "js").json["location"]
+    while not (state := visitor.post(f"{table}/move").json)["moves"]:
         pass
     assert (state["game"]["faults"], state["game"]["players"]) == ([], ["js", "Your seat"])
-    assert sit_down(own, "greedy").status_code == 429
+    assert sit_down(visitor, "greedy").status_code == 429
     monkeypatch.setattr(tables, "IDLE_SECONDS", 0.6)
-    until(lambda: own.get(table).status_code == 404)
+    until(lambda: visitor.get(table).status_code == 404)
