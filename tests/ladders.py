@@ -4,6 +4,7 @@ import contextlib
 import csv
 import hashlib
 import json
+from functools import partial
 
 import arena
 from arena.config.file import load_config
@@ -101,10 +102,10 @@ class Unserved:
     def coordinator(self, final=0):
         """Yield a function that lets it play for a moment, and returns whether all is played."""
         self.office.follow_files()
-        with contextlib.closing(Child()) as child:
-            child.make(Coordinator, self.office.file, Terms(self.folder, 1, None, final))
-            child.call("open")
-            yield lambda: child.call("play", 0.05).is_complete
+        terms = Terms(self.folder, 1, None, final)
+        with contextlib.closing(Child(partial(Coordinator, self.office.file, terms))) as child:
+            child.call(Coordinator.open)
+            yield lambda: child.call(Coordinator.play, 0.05).is_complete
 
     def play(self, final=0):
         with self.coordinator(final) as step:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.config.schema import Setting
+from arena.errors import ArenaError
 from arena.players.player import BotSpec
 from arena.players.profile import Spot
 from arena.store.records import Course, Record
@@ -84,8 +85,7 @@ class BatchResult(msgspec.Struct):
     """Bots whose files are no longer the ones that were entered."""
     room: int = 0
     """How many bots like those so far the worker can keep loaded."""
-    error: str | None = None
-    trouble: str | None = None
-    """The message of a MachineError that kept the worker from playing."""
+    error: ArenaError | None = None
+    """What kept the worker from playing. It is a MachineError if no bot may be blamed."""
     lost: bool = False
     """The worker died with this batch."""

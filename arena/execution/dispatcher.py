@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from arena.errors import ArenaError, MachineError
+from arena.errors import ArenaError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.batcher import Batcher
 from arena.execution.executor import Executor
@@ -86,10 +86,8 @@ class Dispatcher:
         batcher, batch = self._flying.pop(result.id)
         if batcher.scheduler.finished:
             return
-        if result.trouble:
-            raise MachineError(result.trouble)
         if result.error:
-            raise ArenaError(f"A worker failed: {result.error}")
+            raise result.error
         if result.lost:
             self._count_death(batcher, batch)
         batcher.settle(batch, result)

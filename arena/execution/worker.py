@@ -1,30 +1,20 @@
-"""Playing batches: starting bots, luck, and the loop of a worker process."""
+"""Playing batches: starting bots, and luck."""
 
 import contextlib
-import gc
-import os
-import queue
-import signal
-import threading
 import time
-import traceback
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Hashable
 
 from msgspec.structs import replace
 
-from arena.errors import ArenaError, MachineError
+from arena.errors import MachineError
 from arena.execution.batch import Batch, BatchResult
-from arena.execution.logs import LogLine, WorkerLog
 from arena.execution.referee import Referee
 from arena.games import replay
-from arena.players import generators
 from arena.players.cache import PlayerCache, key_of
-from arena.players.player import BreakdownError, Player, Sandbox
+from arena.players.player import BreakdownError, Player
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
-from arena.submissions.loading import Classes
 from arena.system import this_system
 
 START_TRIES = 3
@@ -55,7 +45,7 @@ class Worker:
             except OSError as error:
                 trouble = f"A worker could not go on, and no bot is blamed for that: {error}"
             self._cache.close()  # the loaded bots may have been prepared amid the trouble
-        return BatchResult(batch.id, trouble=trouble)
+        return BatchResult(batch.id, error=MachineError(trouble))
 
     def _play_on_one_core(self, batch: Batch) -> BatchResult:
         # Now and then a batch roams, so that the kernel can move us off a crowded core.
@@ -117,54 +107,3 @@ class Worker:
                 bot = batch.bot_in(index, record, seat)
                 log = self._cache.log(bot.name, bot.source)
                 log.note(f"fault ({fault.kind}): {fault.message}", fault.traceback)
-
-
-def serve(
-    receive: Callable[[], Batch | None],
-    connection: Callable[[BatchResult | LogLine], object],
-    sandbox: Sandbox,
-    classes: Classes,
-) -> None:
-    """Play batches until None comes. If the coordinator vanishes, leave at once."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)  # stdout is for results, whatever a trusted bot's C code prints
-    sending = threading.Lock()
-
-    def send(message: BatchResult | LogLine) -> None:
-        with sending:
-            connection(message)
-
-    log = WorkerLog(this_system(), send)
-    inherited = generators.find() if classes else []
-    gc.freeze()
-    gc.set_threshold(20_000)
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while batch := receive():
-                inbox.put(batch)
-            inbox.put(None)
-        except (EOFError, OSError):
-            os._exit(1)
-
-    threading.Thread(target=listen, daemon=True).start()
-    with PlayerCache(sandbox, log.logger, classes, inherited=inherited) as cache:
-        worker = Worker(cache)
-        while batch := inbox.get():
-            try:
-                result = worker.play(batch)
-            except ConnectionError:  # the fork server is gone, so this worker is replaced
-                os._exit(1)
-            except ArenaError as error:
-                result = BatchResult(batch.id, error=str(error))
-            except Exception:
-                result = BatchResult(batch.id, error=traceback.format_exc())
-            log.flush()
-            try:
-                send(result)
-            except OSError:
-                os._exit(1)

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import tempfile
+from functools import partial
 
 import psutil
 import pytest
@@ -156,7 +157,8 @@ def test_only_an_upload_that_breaks_its_check_is_given_up(desk, monkeypatch, err
     calls = []
 
     class BrokenChild:
-        make = close = lambda *arguments: None
+        __init__ = wait_until_made = ask_to_stop = close = lambda *arguments: None
+        is_closed = is_stopping = True
 
         def call(self, *arguments):
             calls.append(arguments)
@@ -172,10 +174,11 @@ def test_only_an_upload_that_breaks_its_check_is_given_up(desk, monkeypatch, err
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_a_full_disk_in_a_child_is_the_machines_trouble():
-    with contextlib.closing(Child()) as child:
-        child.make(io.FileIO, "/dev/full", "w")
-        with pytest.raises(MachineError, match="No space left"):
-            child.call("write", b"x")
+    with (
+        contextlib.closing(Child(partial(io.FileIO, "/dev/full", "w"))) as child,
+        pytest.raises(MachineError, match="No space left"),
+    ):
+        child.call(io.FileIO.write, b"x")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits")

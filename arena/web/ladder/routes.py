@@ -100,7 +100,7 @@ class Routes:
         return next((one for one in own if one.number == number), None) or flask.abort(404), own
 
     def news(self) -> tuple[str, ...]:
-        office, digest = self._office, self._site.live.edition.digest
+        office, digest = self._office, self._site.live.snapshot.digest
         waiting = [
             count(number, noun)
             for number, noun in (
@@ -121,23 +121,23 @@ class Routes:
         return (" ".join(lines),)
 
     def _overview(self, member: Member, own: list[Upload]) -> Overview:
-        private = self._site.live.edition.private
+        private = self._site.live.snapshot.private
         assert private
         return Overview(private, self._office.uploads, person_of(member), own)
 
     def entrant(self, visit: Visit) -> str:
-        site, office, edition = self._site, self._office, self._site.live.edition
-        assert edition.private
+        site, office, snapshot = self._site, self._office, self._site.live.snapshot
+        assert snapshot.private
         overview = self._overview(visit.member, office.uploads.of(visit.member.number))
         most = None if "all" in flask.request.args else UPLOADS_ON_A_PAGE
-        bots = list(feedback.own_bots(edition.private, overview.entrant, site.studies.of))
+        bots = list(feedback.own_bots(snapshot.private, overview.entrant, site.studies.of))
         return site.render(
             "entrant.html",
             visit=visit,
             overview=overview,
             lines=[overview.line(one) for one in overview.own[::-1][:most]],
             bots=bots,
-            output=feedback.output_of(edition.private, bots),
+            output=feedback.output_of(snapshot.private, bots),
             closed=office.why_closed(visit.by_organiser),
             news=self.news(),
             link=office.link(visit.member),

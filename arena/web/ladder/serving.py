@@ -10,7 +10,7 @@ from arena.ladder.checks import Checks
 from arena.ladder.coordinator import Terms
 from arena.ladder.office import Office
 from arena.ladder.room import check_room
-from arena.ladder.supervisor import FinalSupervisor, Supervisor
+from arena.ladder.supervisor import FinalLoop, LadderLoop
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.system import this_system
 from arena.web.address import Address
@@ -39,8 +39,8 @@ def ladder_of(
     office, terms = Office(file, folder, address), Terms(folder, workers, cluster)
     with contextlib.ExitStack() as exits:
         exits.enter_context(temporary_folder_for_children())
-        ladder = exits.enter_context(contextlib.closing(Supervisor(office, terms)))
-        final = exits.enter_context(contextlib.closing(FinalSupervisor(office, terms)))
+        ladder = exits.enter_context(contextlib.closing(LadderLoop(office, terms)))
+        final = exits.enter_context(contextlib.closing(FinalLoop(office, terms)))
         ladder.open()
         office.follow_files()  # only now, when it is certain that no other server is here
         site = exits.enter_context(
