@@ -100,7 +100,7 @@ class Routes:
         return next((one for one in sent if one.number == number), None) or flask.abort(404), sent
 
     def news(self) -> tuple[str, ...]:
-        state, digest = self._state, self._site.live.edition.digest
+        state, digest = self._state, self._site.live.snapshot.digest
         waiting = [
             count(number, noun)
             for number, noun in (
@@ -121,23 +121,23 @@ class Routes:
         return (" ".join(lines),)
 
     def _overview(self, member: Member, sent: list[Upload]) -> Overview:
-        private = self._site.live.edition.private
+        private = self._site.live.snapshot.private
         assert private
         return Overview(private, self._state.uploads, person_of(member), sent)
 
     def entrant(self, visit: Visit) -> str:
-        site, state, edition = self._site, self._state, self._site.live.edition
-        assert edition.private
+        site, state, snapshot = self._site, self._state, self._site.live.snapshot
+        assert snapshot.private
         overview = self._overview(visit.member, state.uploads.of(visit.member.number))
         most = None if "all" in flask.request.args else UPLOADS_ON_A_PAGE
-        bots = list(feedback.own_bots(edition.private, overview.entrant, site.studies.of))
+        bots = list(feedback.own_bots(snapshot.private, overview.entrant, site.studies.of))
         return site.render(
             "entrant.html",
             visit=visit,
             overview=overview,
             lines=[overview.line(one) for one in overview.sent[::-1][:most]],
             bots=bots,
-            output=feedback.output_of(edition.private, bots),
+            output=feedback.output_of(snapshot.private, bots),
             closed=state.why_closed(visit.by_organiser),
             news=self.news(),
             link=state.members.link(visit.member),

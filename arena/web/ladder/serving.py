@@ -10,7 +10,7 @@ from arena.ladder.checks import Checks
 from arena.ladder.coordinator import CoordinatorOptions
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.state import LadderState
-from arena.ladder.supervisor import FinalSupervisor, Supervisor
+from arena.ladder.supervisor import FinalLoop, LadderLoop
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.system import this_system
 from arena.web.address import Address
@@ -40,8 +40,8 @@ def ladder_of(
     options = CoordinatorOptions(folder, workers, cluster)
     with contextlib.ExitStack() as exits:
         exits.enter_context(temporary_folder_for_children())
-        ladder = exits.enter_context(contextlib.closing(Supervisor(state, options)))
-        final = exits.enter_context(contextlib.closing(FinalSupervisor(state, options)))
+        ladder = exits.enter_context(contextlib.closing(LadderLoop(state, options)))
+        final = exits.enter_context(contextlib.closing(FinalLoop(state, options)))
         ladder.open()
         state.follow_files()  # only now, when it is certain that no other server is here
         site = exits.enter_context(
