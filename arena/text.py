@@ -8,7 +8,7 @@ from arena.errors import InputError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ENCODINGS = (*_UNICODE, "cp1252", "mac-roman")
-_WEIGHTS = {"Windows-1252": 1.2}
+_WEIGHTS = {"Windows-1252": 1.1}
 """A few names score about alike in Windows-1252 and Mac Roman, and the first is far more common."""
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_IN_FILE_NAMES = re.compile(f'[<>:"/\\\\|?*]|{_UNPRINTABLE.pattern}')
