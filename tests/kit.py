@@ -105,13 +105,14 @@ class Desk:
 
     def arena(self, *arguments, code=0, env=None, stdin="", **options):
         words, own = list(map(str, arguments)), {**self.env, **(env or {})}
-        if own or options or sys.platform != "linux":  # which may bear on how it starts
+        # Other variables and options may bear on how the interpreter starts.
+        if own.keys() - {"ARENA_DISABLE"} or options or sys.platform != "linux":
             options |= {"cwd": self.folder, "env": os.environ | own, "timeout": warm.SECONDS}
             done = subprocess.run(
                 [*ARENA, *words], input=stdin, capture_output=True, text=True, **options
             )
         else:
-            done = warm.run(words, self.folder, dict(os.environ), stdin)
+            done = warm.run(words, self.folder, os.environ | own, stdin)
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback (most recent" not in done.stderr
         return done

@@ -23,6 +23,7 @@ def test_the_readmes_bot_plays_in_the_readmes_config(desk):
     assert (rows["dicey"]["games"], rows["dicey"]["faults"]) == (400, 0)
 
 
+@pytest.mark.long
 def test_the_tutorial_leads_from_nothing_to_a_report(desk):
     folder = desk.folder
     for language, text in blocks("docs/tutorial.md"):

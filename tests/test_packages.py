@@ -5,6 +5,8 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.kit import ROOT, Desk
 
 
@@ -26,6 +28,7 @@ def run_its_tests(project):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.long
 def test_the_wheel_holds_only_arena_and_works_from_an_empty_folder(tmp_path):
     wheel = build(ROOT, tmp_path / "dist")
     names = zipfile.ZipFile(wheel).namelist()

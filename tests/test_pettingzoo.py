@@ -33,6 +33,7 @@ def test_rules_apply_an_illegal_action_raises_and_rewards_follow_the_ranks():
     assert env.rewards == {"player_0": -1, "player_1": 1}
 
 
+@pytest.mark.long
 def test_the_example_trains_a_bot_that_beats_random(desk):
     shutil.copytree(ROOT / "examples/learning", desk.folder, dirs_exist_ok=True)
     subprocess.run([sys.executable, "train.py", "150"], check=True, cwd=desk.folder)

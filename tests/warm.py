@@ -4,6 +4,7 @@ Each command is a process of its own, with its own folder, environment and strea
 second of importing is saved, which hundreds of commands would each spend.
 """
 
+import gc
 import json
 import os
 import signal
@@ -32,12 +33,21 @@ def run(arguments, folder, env, stdin):
 
 
 def _serve():
+    import rich.live  # noqa: F401
+
     import arena.api
     import arena.authoring.check
     import arena.cli.progress
+    import arena.games.grabby.engine.judge
+    import arena.games.heckmeck.engine.judge
     from arena.games.heckmeck import chance_to_reach
+    from arena.report.pages import templates
 
     chance_to_reach(21)
+    for name in templates().list_templates(["html"]):
+        templates().get_template(name)
+    gc.collect()
+    gc.freeze()  # The commands then leave these objects' memory shared.
     while line := sys.stdin.readline():
         if child := os.fork():
             print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

@@ -20,7 +20,7 @@ def check(desk, *arguments, code):
     return {bot["bot"]: bot for bot in json.loads(done.stdout)["bots"]}
 
 
-def test_a_new_contest_runs_and_its_starters_pass_typed(desk):
+def test_a_new_contest_runs_and_its_starters_pass(desk):
     desk.arena("init", "cup")
     assert "exists already" in desk.arena("init", "cup", code=2).stderr
     assert "\nseed" not in (desk.folder / "cup/arena.yaml").read_text()
@@ -32,6 +32,11 @@ def test_a_new_contest_runs_and_its_starters_pass_typed(desk):
         "champion",
     }
     assert 0 < found["grabby-starter"]["slowest_move"] < found["grabby-starter"]["move_seconds"]
+
+
+@pytest.mark.long
+def test_the_starters_pass_a_strict_type_check(desk):
+    desk.arena("init", "cup")
     files = sorted((desk.folder / "cup/submissions").iterdir())
     mypy = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", *files]
     subprocess.run(mypy, check=True, cwd=desk.folder, env={**os.environ, "MYPYPATH": str(ROOT)})

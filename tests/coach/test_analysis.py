@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pandas as pd
@@ -5,6 +6,7 @@ import pytest
 
 import arena
 from arena.games import grabby, heckmeck
+from tests.kit import Desk
 
 
 def flawed(allowed):
@@ -29,6 +31,7 @@ def stops_early(view, move):
     return move.action != "roll" or total < view.grill[0] or 6 not in (*view.kept, move.face)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("flaw", "kind"), [(never_steals, "passes up a steal"), (stops_early, "stops too early")]
 )
@@ -94,6 +97,18 @@ def test_grabby_shows_tells_at_any_table(desk):
     assert found["decisions"]
 
 
+@pytest.fixture(scope="module")
+def both_games(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("both_games"))
+    tournaments = [
+        {"game": "heckmeck", "games": 2, "bots": ["greedy", "random"]},
+        {"game": "grabby", "games": 2, "bots": ["odds", "random"]},
+    ]
+    desk.write("cup.yaml", json.dumps({"tournaments": tournaments, "isolation": "none"}))
+    desk.run()
+    return desk
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -105,13 +120,8 @@ def test_grabby_shows_tells_at_any_table(desk):
         ("greedy --game heckmeck --out run", "run of a config"),
     ],
 )
-def test_a_wrong_request_is_refused(desk, words, message):
-    tournaments = [
-        {"game": "heckmeck", "games": 2, "bots": ["greedy", "random"]},
-        {"game": "grabby", "games": 2, "bots": ["odds", "random"]},
-    ]
-    arena.run_config({"tournaments": tournaments, "isolation": "none"}, out="run")
-    assert message in desk.arena("analyse", *words.split(), code=2).stderr
+def test_a_wrong_request_is_refused(both_games, words, message):
+    assert message in both_games.arena("analyse", *words.split(), code=2).stderr
 
 
 def test_any_bot_can_be_asked_about_a_made_view(desk):

@@ -5,6 +5,8 @@ import pytest
 import arena
 from tests.kit import ROOT
 
+PLAIN = "--luck", "off"
+
 
 def compare(desk, *arguments, game="heckmeck", seed=1):
     options = "--game", game, "--seed", seed, "--format", "json"
@@ -24,7 +26,9 @@ def test_the_verdict_is_the_same_with_any_workers(desk):
 def test_a_bot_is_the_same_as_its_copy_of_the_same_name(desk, game, players):
     for file in ("new.py", "old.py"):
         desk.bot(file, "return self.rng.choice(view.moves)", name="mine", game=game)
-    result = compare(desk, "subs/new.py", "subs/old.py", "--players", players, game=game)
+    short = {"heckmeck": "max_turns=10", "grabby": "max_rounds=3"}[game]
+    words = "subs/new.py", "subs/old.py", "--players", players, "--rule", short
+    result = compare(desk, *words, game=game)
     assert (result["verdict"], result["elo"]) == ("same", 0)
     assert -10 <= result["low"] < 0 < result["high"] <= 10
 
@@ -63,11 +67,13 @@ def test_a_wrong_request_is_refused(desk, arguments, words):
 @pytest.mark.parametrize("players", [2, 4])
 def test_no_verdict_comes_from_games_without_a_move(desk, players):
     desk.bot("never.py", extra="def __init__(self):\n    open('weights.txt')")
-    result = compare(desk, "subs/never.py", "subs/never.py", "--players", players)
+    result = compare(desk, "subs/never.py", "subs/never.py", "--players", players, *PLAIN)
     assert (result["verdict"], result["games_without_moves"]) == ("undecided", result["games"])
     assert (result["elo"], result["low"], result["high"]) == (None, None, None)
     assert "weights.txt" in result["first_fault"]["new"]
-    assert compare(desk, "subs/never.py", "greedy", "--players", players)["verdict"] == "worse"
+    assert (
+        compare(desk, "subs/never.py", "greedy", "--players", players, *PLAIN)["verdict"] == "worse"
+    )
 
 
 def test_a_fixed_count_is_kept_as_a_run_that_replays_as_it_was_played(desk):

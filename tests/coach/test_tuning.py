@@ -31,6 +31,7 @@ def bot(desk):
     return desk.bot("b.py", BODY, game="grabby", extra=PARAMS)
 
 
+@pytest.mark.long
 def test_it_finds_what_matters_and_repeats_with_any_workers(desk, bot):
     space = {"skill": (0, 1), "style": ["shy", "bold"], "idle": range(9)}
     found = arena.tune(bot, "grabby", space, against="odds", max_games=2500, seed=1, workers=1)
@@ -53,8 +54,8 @@ def test_a_param_with_no_effect_shows_no_gain(desk, bot):
 
 
 def interrupted(desk, *words):
-    """At its first line of progress."""
-    quick = "import arena.cli.progress as p; p.LINE_EVERY = 2; import arena.cli; arena.cli.main()"
+    """Interrupt a command at its first line of progress, and return its JSON."""
+    quick = "from arena.cli import main, progress; progress.SECONDS_BETWEEN_LINES = 2; main()"
     command = [ARENA[0], "-c", quick, *map(str, words), "--format", "json"]
     with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as process:
         desk.started.append(psutil.Process(process.pid))

@@ -60,6 +60,7 @@ def test_versions_come_and_go_and_each_has_dice_of_its_own(desk):
     assert "is busy" in desk.run(code=2).stderr
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits")
 def test_an_acknowledged_upload_outlasts_a_kill_and_a_full_disk(desk):
     ladder = Ladder(desk, games=40, luck=True)

@@ -67,6 +67,7 @@ def test_the_fit_agrees_with_choix():
     assert np.abs(elos(Fit([deals], 8)) - theirs).max() < 0.2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize(("shared", "ties"), [(0, 0), (0.7, 0), (0.5, 0.2)])
 def test_intervals_cover_the_truth_95_times_in_100(players, shared, ties):
@@ -149,6 +150,7 @@ def test_the_interval_of_a_change_allows_for_shared_games():
     assert np.mean(widths, axis=0)[0] < 0.5 * np.mean(widths, axis=0)[1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seats", [8, 20])
 @pytest.mark.parametrize("games", [2, 3])
 @pytest.mark.parametrize(("spread", "ties"), [(0, 0), (0, 0.2), (100, 0), (400, 0)])

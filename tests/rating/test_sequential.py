@@ -39,6 +39,7 @@ def rare_disasters(rng, chance, deals):
     return np.where(rng.random(deals) < 0.03 / usual, 0, quiet(rng, usual, deals))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("draw", "elo"),
     [(paired, 0), *product([luck_adjusted, mostly_twins, quiet, rare_disasters], [0, -10.5])],

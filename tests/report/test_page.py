@@ -67,6 +67,9 @@ def step(page):
     return shown
 
 
+@pytest.mark.parametrize(
+    "home", ["file", pytest.param("served", marks=pytest.mark.long)], indirect=True
+)
 def test_every_page_is_fit_to_be_seen(home, contest):
     check_looks(home)
     follow(home, "For a projector")

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from arena.rating.elo import Fit
 from arena.store.records import Entry, Tournament
@@ -61,6 +62,7 @@ class Simulated:
         return None
 
 
+@pytest.mark.long
 def test_coverage_holds_at_the_stop():
     rng, elo, covered = np.random.default_rng(1), np.array([-100.0, 0, 200]), []
     for _ in range(400):

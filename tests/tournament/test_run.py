@@ -26,11 +26,11 @@ def test_an_export_is_the_same_however_it_was_played(desk):
     for n, (isolation, workers, disabled) in enumerate(ways):
         both_games(desk, isolation=isolation)
         env = {"PYTHONHASHSEED": str(n), "ARENA_DISABLE": disabled}
-        assert "Playing 150 games" in desk.run("--workers", workers, out=n, env=env).stderr
+        assert "Playing 240 games" in desk.run("--workers", workers, out=n, env=env).stderr
         exports.add(desk.arena("export", n).stdout)
     (export,) = exports
     games = list(map(json.loads, export.splitlines()))
-    assert len({game["id"] for game in games}) == 150
+    assert len({game["id"] for game in games}) == 240
     assert not any(game["faults"] for game in games)
 
 
@@ -134,7 +134,7 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on_to_the_same_export(
     assert "Traceback" not in (desk.folder / "stderr0").read_text()
     assert 0 < len(desk.games()) < 600
     desk.open_gate()
-    assert "more are stored" in desk.run().stderr
+    assert "already stored" in desk.run().stderr
     assert desk.games() == undisturbed
 
 

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.kit import ROOT, bot_source, fetch, notebook, zipped
@@ -24,6 +25,7 @@ def choose(page, name, content):
     page.get_by_role("button", name="Upload").click()
 
 
+@pytest.mark.long
 def test_three_entrants_go_from_their_links_to_the_final(desk, page, chromium):
     expect.set_options(timeout=120_000)
     ladder = Ladder(desk, "--workers", 2, bots=["random"], games=20)
