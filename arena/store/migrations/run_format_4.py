@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from arena.store.migrations import capped_games, final_seals
+from arena.store.migrations import capped_games, stored_config
 
 SCRIPT = """
 -- What importing a source gave, as JSON. key: of the source and of all that bears on that.
@@ -43,7 +43,7 @@ def fill(db: sqlite3.Connection, path: Path) -> None:
         is_of_ladder = any(tournament.get("is_ladder") for tournament in run["tournaments"])
         if is_of_ladder and not path.with_name("ladder.sqlite").exists():  # so it is a final
             seals = {
-                tournament["name"]: final_seals.seal_of(run, tournament, listed)
+                tournament["name"]: stored_config.seal_of(run, tournament, listed)
                 for tournament, listed in zip(run["tournaments"], run["config"]["tournaments"])
             }
             db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [json.dumps(seals)])
