@@ -1,4 +1,4 @@
-"""The plan of a final that has begun, made from its own store.
+"""This module plans a final that has begun, from the final's store.
 
 A final keeps the field, the rules and the limits that it began with, whatever becomes of the
 config, the roster and the uploads. Only `anchor` and `luck` follow the config, since they change
@@ -6,26 +6,21 @@ how the games are rated and not how they are played.
 """
 
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from arena.config.arguments import NOWHERE
 from arena.config.file import ConfigFile
-from arena.config.schema import Anchor, BotConfig, Config, Limits, TournamentConfig
+from arena.config.schema import Anchor, Config
 from arena.config.settings import tournament_settings
 from arena.entries.catalog import Catalog
-from arena.entries.field import bot_fingerprint
+from arena.entries.stored_bots import StoredBots
 from arena.errors import InputError
 from arena.players.player import BotSpec
-from arena.plugins.installed import find_game
 from arena.store.past import Past
-from arena.store.reader import Reader, reading
+from arena.store.reader import reading
 from arena.store.records import Entry, Run, Seal, Tournament
-from arena.submissions import commands
-from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Workspace
 from arena.submissions.sources import Source
 from arena.tournament.plan import Plan, TournamentPlan, schedule_seed
@@ -39,7 +34,7 @@ def plan_of(
 ) -> Plan:
     """Return the plan that the final in this folder began with, rated as the config says.
 
-    Raise InputError if it is unfinished and one of its bots cannot be had as it was.
+    Raise InputError if it is unfinished and the code of one of its bots has changed or is gone.
     """
     if not past.seals:
         raise InputError(
@@ -51,12 +46,31 @@ def plan_of(
         is_finished = all(stored.is_finished() for stored in reader.tournaments)
         config = msgspec.convert(run.config, Config)
         isolates = "process" in (config.isolation, file.config.isolation)
-        code = None if is_finished else _KeptCode(reader, catalog, workspace, past, isolates)
+        stored_bots = StoredBots(reader, catalog, workspace)
+
+        def bot_as_it_began(entry: Entry, tournament: Tournament) -> BotSpec:
+            with contextlib.suppress(InputError):
+                bot, code = stored_bots.restore(entry, tournament)
+                if code != "changed":
+                    isolated = entry.kind == "command" or (isolates and not bot.source.bundled)
+                    return replace(bot, isolated=isolated)
+            raise InputError(
+                f'{folder}: this final cannot go on, because code that "{entry.name}" '
+                "needs from outside the run has changed or gone since the final began. "
+                f"Put that code back as it was, or {PLAY_A_NEW_ONE}."
+            )
+
+        bot_of = _bot_without_code if is_finished else bot_as_it_began
         tournaments, warnings = [], list[str]()
-        for stored, listed in zip(run.tournaments, config.tournaments):
-            seal = past.seals[stored.name]
-            rated = _rated_as_configured(run, stored, file, warnings)
-            tournaments.append(_plan_tournament(rated, listed, seal, code))
+        for stored in run.tournaments:
+            rated, seal = _rated_as_configured(run, stored, file, warnings), past.seals[stored.name]
+            if not is_finished:
+                rated = _at_start(rated, seal)
+            playing = [entry for entry in rated.entries if entry.kind]
+            bots = tuple(bot_of(entry, rated) for entry in playing)
+            names, seed = [entry.seed_name for entry in playing], schedule_seed(None, rated.name)
+            schedule = Schedule(names, rated.players, seal.gauntlet, rated.tables, seed)
+            tournaments.append(TournamentPlan(rated, bots, schedule, {}, seal.gauntlet))
     return Plan(
         name=run.name,
         folder=folder,
@@ -74,26 +88,18 @@ def plan_of(
     )
 
 
-def _plan_tournament(
-    tournament: Tournament, listed: TournamentConfig, seal: Seal, code: "_KeptCode | None"
-) -> TournamentPlan:
-    """Without `code` the final is finished, and no bot of it will be started."""
-    playing = [entry for entry in tournament.entries if entry.kind]
-    names = [entry.seed_name for entry in playing]
-    seed = schedule_seed(None, tournament.name)
-    schedule = Schedule(names, tournament.players, seal.gauntlet, tournament.tables, seed)
-    if code is None:
-        bots = [BotSpec(entry.name, Source("python", entry.submission, None)) for entry in playing]
-        return TournamentPlan(tournament, tuple(bots), schedule, {})
+def _bot_without_code(entry: Entry, tournament: Tournament) -> BotSpec:
+    """Return a bot for the plan of a finished final, which starts none of its bots."""
+    return BotSpec(entry.name, Source("python", entry.submission, None))
 
-    bots = [code.bot(entry, listed, Limits(**seal.limits[entry.seed_name])) for entry in playing]
-    # The withdrawals and the rounds so far are worked out again from the stored games.
+
+def _at_start(tournament: Tournament, seal: Seal) -> Tournament:
+    """Return the tournament as it began. The run derives withdrawals and rounds from its games."""
     entries = tuple(
         replace(entry, reason=None, fault=None, faults=0) if entry.kind else entry
         for entry in tournament.entries
     )
-    at_start = replace(tournament, entries=entries, games=seal.games, tables_left=None, stop=None)
-    return TournamentPlan(at_start, tuple(bots), schedule, {}, seal.gauntlet)
+    return replace(tournament, entries=entries, games=seal.games, tables_left=None, stop=None)
 
 
 def _is_called(name: str, entry: Entry, run: Run) -> bool:
@@ -124,81 +130,10 @@ def _rated_as_configured(
             if len(bots) != 1:
                 warnings.append(
                     f'{stored.name}: the anchor "{anchor.bot}" does not name one bot of the '
-                    "final, so the final keeps the scale that it has."
+                    "final, so the final keeps the scale that it has. To change the scale, "
+                    "name a bot from the final's standings."
                 )
                 return replace(stored, luck=listed.luck)
             anchors[bots[0].name] = anchor.elo
         return replace(stored, anchors=anchors, luck=listed.luck)
     return stored
-
-
-class _KeptCode:
-    """Makes the bots of an unfinished final ready to play, from the files that it kept."""
-
-    def __init__(
-        self, reader: Reader, catalog: Catalog, workspace: Workspace, past: Past, isolates: bool
-    ) -> None:
-        self._reader, self._catalog, self._workspace = reader, catalog, workspace
-        self._isolates = isolates
-        self._copies: dict[tuple[str, str], Path | None] = {}
-
-    def bot(self, entry: Entry, listed: TournamentConfig, limits: Limits) -> BotSpec:
-        """Return the bot as it began. Raise InputError if that code is nowhere to be found."""
-
-        def as_bot(source: Source) -> BotSpec:
-            isolated = source.kind == "command" or (self._isolates and not source.bundled)
-            return BotSpec(entry.name, source, entry.offer, entry.params, limits, isolated)
-
-        copy = self._copy(entry)
-        if copy and entry.kind == "python":
-            path = copy / entry.file if entry.is_lone and copy.is_dir() else copy
-            return as_bot(Source("python", entry.submission, path, entry.version, entry.file))
-        if entry.kind == "command":
-            sources = self._programs(entry, listed, limits, copy)
-        else:
-            sources = (bot.source for bot in self._catalog.found if not bot.fault)
-        for bot in map(as_bot, sources):
-            if bot_fingerprint(bot) == entry.fingerprint:
-                return bot
-        raise InputError(
-            f'{self._reader.folder}: this final cannot go on, because code that "{entry.name}" '
-            "needs from outside the run has changed or gone since the final began. "
-            f"Put that code back as it was, or {PLAY_A_NEW_ONE}."
-        )
-
-    def _copy(self, entry: Entry) -> Path | None:
-        """Write out the bot's files, and return where. Bundled and installed bots have none."""
-        version = self._reader.versions.of(entry)
-        if version is None or not version.name:
-            return None
-        key = version.fingerprint, version.name
-        if key not in self._copies:
-            root = self._workspace.scratch() / Path(version.name).name
-            is_kept = self._reader.snapshots.restore(version.fingerprint, root)
-            self._copies[key] = root if is_kept else None
-        return self._copies[key]
-
-    def _programs(
-        self, entry: Entry, listed: TournamentConfig, limits: Limits, copy: Path | None
-    ) -> Iterator[Source]:
-        """Yield what the entry's program may be.
-
-        A command that names a file by a path relative to its folder means another file in the
-        copy, so the folder that was handed in is tried as well.
-        """
-        catalog, game = self._catalog, find_game(listed.game)
-        handed_in = [Path(entry.place)] if entry.place and Path(entry.place).is_dir() else []
-        configured = [
-            item.command
-            for item in listed.bots or ()
-            if isinstance(item, BotConfig) and item.command
-            if (item.name or entry.submission) == entry.name
-        ]
-        for folder in (copy, *handed_in):
-            for command in configured:
-                with contextlib.suppress(LoadError):
-                    words = commands.split(command, NOWHERE)
-                    yield catalog.command(entry.name, game, folder, words).source
-            if folder:
-                found = catalog.inspect(catalog.discovery.one(folder), limits)
-                yield from (bot.source for bot in found if not bot.fault)

@@ -50,31 +50,31 @@ class RatedVersion(NamedTuple):
     @property
     def remark(self) -> str:
         if self.games and not self.rating:
-            return "no chain of games connects it to today's bots"
+            return "it has no rating, because no chain of games connects it to the present bots"
         if self.repeats and not self.entry.reason:
             return f"{count(self.repeats, 'game')} repeat others move for move, and are left out"
         return self.entry.reason or ""
 
 
 def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersion]:
-    tournament, every = stored.tournament, run.with_outdated(stored)
-    tally, faults = Tally(every, keep_keys=True), every.fault_counts()
+    tournament, all_games = stored.tournament, run.with_outdated(stored)
+    tally, faults = Tally(all_games, keep_keys=True), all_games.fault_counts()
     versions, names = run.versions.by_id(), distinct_names(run.run.entrants)
-    current = {e.name: every.number[e.seed_name, e.fingerprint or ""] for e in tournament.entries}
+    current = [all_games.number[e.seed_name, e.fingerprint or ""] for e in tournament.entries]
     ratings: dict[int, Estimate] = {}
     scale = tally.scale
-    if groups := scale.by_group(bot for bot in current.values() if tally.games[bot]):
+    if groups := scale.by_group(bot for bot in current if tally.games[bot]):
         main = max(groups, key=len)
         reference = scale.reference(main)
         connected = np.flatnonzero(tally.fit.group == tally.fit.group[main[0]]).tolist()
         ratings = tally.fit.leads_in_groups([connected], [reference.bots])
-    for version, bot in every.appearances:
+    for version, bot in all_games.appearances:
         rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
         yield RatedVersion(
             versions[version],
             names[versions[version].entrant],
             tournament.name,
-            every.tournament.entries[bot],
+            all_games.tournament.entries[bot],
             rating,
             int(tally.games[bot]),
             faults[bot],
@@ -90,8 +90,10 @@ def of_run(run: Reader, entrant: int | None = None) -> list[RatedVersion]:
         entrant = name_words(rated.entrant), rated.version.entrant
         return entrant, position[rated.tournament], rated.version.number
 
-    every = (rated for stored in run.tournaments for rated in _of_tournament(run, stored))
-    return sorted((rated for rated in every if entrant in (None, rated.version.entrant)), key=order)
+    versions = (rated for stored in run.tournaments for rated in _of_tournament(run, stored))
+    return sorted(
+        (rated for rated in versions if entrant in (None, rated.version.entrant)), key=order
+    )
 
 
 def as_grid(versions: Sequence[RatedVersion]) -> Grid:
@@ -120,14 +122,10 @@ def save(run: Reader, entrant: int | None, folder: Path) -> Iterator[str]:
     saved = 0
     for version in run.versions.by_id(entrant).values():
         target = folder / names[version.entrant] / str(version.number)
-        listing = run.snapshots.files_of(version.fingerprint)
-        if listing is None:
-            yield f"{target}: the run does not have this version's files."
-        elif target.exists():
+        if target.exists():
             yield f"{target}: the folder exists already, and is left as it is."
-        else:
-            is_lone = any(file.name == "." for file in listing)
-            lone_name = Path(version.name or "bot.py").name
-            run.snapshots.restore(version.fingerprint, target / lone_name if is_lone else target)
+        elif run.versions.restore(version, target, folder_name="."):
             saved += 1
+        else:
+            yield f"{target}: the run does not have this version's files."
     yield f"Saved {count(saved, 'version')} in {folder}."

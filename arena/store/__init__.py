@@ -1,4 +1,4 @@
-"""The SQLite files in a run's folder: one for its games, and on a ladder one for its uploads."""
+"""This package keeps a run's games, and a ladder's uploads, in SQLite files in its folder."""
 
 STORE_FILE = "arena.sqlite"
 UPLOADS_FILE = "ladder.sqlite"

@@ -1,11 +1,11 @@
-"""Opening a run's store or a ladder's uploads, and bringing an older format up to date."""
+"""This module opens a run's store or a ladder's uploads, and migrates an older format."""
 
 import contextlib
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from arena.errors import InputError, MachineError
 from arena.store import STORE_FILE, UPLOADS_FILE, migrations
@@ -45,7 +45,10 @@ def explained(path: Path) -> Iterator[None]:
                 "Free some disk space and run the same command again."
             ) from None
         if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):
-            raise InputError(f"{path}: cannot be opened: {error}.") from None
+            raise InputError(
+                f"{path}: cannot be opened: {error}. Check that you may use the file and its "
+                "folder, and that no other program has locked it."
+            ) from None
         raise damaged(path, error) from None
 
 
@@ -57,13 +60,28 @@ def damaged(path: Path, cause: object) -> InputError:
 
 
 def _without_host(uri: str) -> str:
-    """SQLite takes no host name, so that of a network path becomes part of the path."""
+    """Move the host of a network path into the path, because SQLite takes no host name."""
     return re.sub("^file://(?!/)", "file:////", uri)
 
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = f"{_without_host(path.resolve().as_uri())}?mode={mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60)
+
+
+def first_value(db: sqlite3.Connection, query: str, *values: object) -> Any:
+    """Return the first column of a query's first row, or None if the query has no rows."""
+    row = db.execute(query, values).fetchone()
+    return row[0] if row else None
+
+
+def read_meta(db: sqlite3.Connection, key: str) -> str:
+    """Return the text that a store keeps under a key, which is empty if there is none."""
+    return first_value(db, "SELECT value FROM meta WHERE key = ?", key) or ""
+
+
+def write_meta(db: sqlite3.Connection, key: str, text: str) -> None:
+    db.execute("REPLACE INTO meta VALUES (?, ?)", (key, text))
 
 
 def _checked_format(db: sqlite3.Connection, path: Path, verify: bool) -> int:
@@ -95,7 +113,7 @@ def _migrate(db: sqlite3.Connection, path: Path) -> None:
         # Another process may have migrated the file while this one waited for its turn.
         (version,) = db.execute("PRAGMA user_version").fetchone()
         for migration in kind.migrations[version:]:
-            for statement in migration.script.split(";\n"):  # executescript would commit
+            for statement in migration.script.split(";\n"):  # executescript would commit.
                 db.execute(statement)
             try:
                 migration.then(db, path)
@@ -109,7 +127,7 @@ def _migrate(db: sqlite3.Connection, path: Path) -> None:
 def opened(
     path: Path, access: Literal["read", "copy", "write"], verify: bool = True
 ) -> Iterator[sqlite3.Connection]:
-    """Yield a connection to an existing store, in the current format. An empty file is a new one.
+    """Yield a connection to an existing store, in the current format. An empty file is a new store.
 
     "read" shows the store as it is at one moment, and "copy" gives a temporary copy that may be
     changed. Both leave the file in its format, and "write" migrates it. With `verify`, the whole
@@ -150,8 +168,8 @@ def remove_side_files(path: Path) -> None:
         Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def _leave_readers_behind(db: sqlite3.Connection, path: Path) -> None:
-    """Put a whole copy in the file's place, and close `db`. Readers go on with the old file.
+def _replace_with_copy(db: sqlite3.Connection, path: Path) -> None:
+    """Put a complete copy in the file's place, and close `db`. Readers go on with the old file.
 
     The copy has the same pages, so a log that a crash leaves beside it does no harm.
     """
@@ -169,28 +187,29 @@ def _with_log(db: sqlite3.Connection, path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
             raise
-        with contextlib.suppress(PermissionError):  # Windows replaces no open file
-            _leave_readers_behind(db, path)
+        with contextlib.suppress(PermissionError):  # Windows replaces no open file.
+            _replace_with_copy(db, path)
         db = connect(path, "rw")
         db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA busy_timeout = 60000")
-    # A power cut may then lose the last batches, which are played again, but never the file.
+    # With this, a power cut may lose the last batches, which are played again, but not the file.
     db.execute("PRAGMA synchronous = NORMAL")
     return db
 
 
-def make_whole(db: sqlite3.Connection, path: Path) -> bool:
-    """After writing, have every game in the one file, and say whether that worked."""
+def merge_log(db: sqlite3.Connection, path: Path) -> bool:
+    """Move all that the write-ahead log holds into the main file. Return whether that worked."""
     try:
         db.rollback()
         db.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
         _, logged, moved = db.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
         if moved < logged:
-            _leave_readers_behind(db, path)
+            _replace_with_copy(db, path)
             return True
     except (sqlite3.Error, OSError):
         return False
-    with contextlib.suppress(sqlite3.Error):  # so that it opens in a read-only folder
+    # Without a log, the store can be opened in a read-only folder.
+    with contextlib.suppress(sqlite3.Error):
         db.execute("PRAGMA busy_timeout = 0")
         db.execute("PRAGMA journal_mode = DELETE")
     return True

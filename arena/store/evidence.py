@@ -1,4 +1,4 @@
-"""The deals that ratings rest on: a tournament's results, without the deals that repeat others."""
+"""This module selects the deals that ratings rest on, and leaves out those that repeat others."""
 
 from collections.abc import Iterator
 from math import factorial
@@ -11,11 +11,11 @@ from arena.store import repeats
 from arena.store.tournaments import DealArrays, StoredTournament
 
 Members = tuple[int, ...]
-"""The bots of a table, as indices into the tournament's entries."""
+"""These are the bots of a table, as indices into the tournament's entries."""
 
 
 class Evidence:
-    """One pass over a tournament's results. The counts are complete once `deals` is exhausted.
+    """Evidence reads a tournament's results once. Its counts are final when `deals` is exhausted.
 
     A deal is played in every rotation, so deals whose bots sit in the same order round the table
     have the same seatings. Where a table repeats, only the first deal in each order counts.
@@ -29,11 +29,11 @@ class Evidence:
         self._orders: dict[Members, set[bytes]] = {}
         self._deals_at_varied_tables = np.zeros(bots)
         self.played_deals = 0
-        """The number of complete deals, with those that repeat."""
+        """This counts the complete deals, including those that repeat."""
         self.games = np.zeros(bots)
-        """For each bot, the number of its games that count."""
+        """This holds for each bot the number of its games that count."""
         self.repeats = np.zeros(bots)
-        """For each bot, the number of its games that are left out because they repeat another."""
+        """This holds for each bot the number of its games that are left out as repeats."""
 
     def deals(self) -> Iterator[DealArrays]:
         """Yield the deals that count, in schedule order."""
@@ -91,9 +91,9 @@ class Evidence:
 
         Orders are remembered by the bots, since outdated games hold a table once for each seed.
         """
-        known, is_new = self._orders.setdefault(members, set()), []
+        seen, is_new = self._orders.setdefault(members, set()), []
         led_by_first_member = seating[seating[:, :, 0] == 0]
         for order in map(bytes, led_by_first_member):
-            is_new.append(order not in known)
-            known.add(order)
+            is_new.append(order not in seen)
+            seen.add(order)
         return is_new

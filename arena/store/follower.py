@@ -1,4 +1,4 @@
-"""Reading a run for hours, from many threads, without ever being in a writer's way."""
+"""This module lets many threads read a run for hours, without holding up its writer."""
 
 import contextlib
 import sqlite3
@@ -13,8 +13,8 @@ from arena.store.reader import Reader, reader_of, store_in
 from arena.system.stamps import stamps_of
 
 
-class _Reopening(threading.local):
-    """This stands for a connection. Each thread that asks gets one, until it closes it."""
+class _ThreadConnection(threading.local):
+    """A _ThreadConnection opens a separate connection for each thread, when that first needs it."""
 
     db: sqlite3.Connection | None = None
 
@@ -37,8 +37,8 @@ class Follower:
     def __init__(self, folder: Path) -> None:
         self._path = store_in(folder)
         self._scratch = tempfile.TemporaryDirectory(prefix="arena-")
-        self._store = _Reopening(self._path)
-        self._copy = _Reopening(Path(self._scratch.name, STORE_FILE))
+        self._store = _ThreadConnection(self._path)
+        self._copy = _ThreadConnection(Path(self._scratch.name, STORE_FILE))
         self._is_verified = False
 
     def stamp(self) -> object:
@@ -49,10 +49,10 @@ class Follower:
 
     @contextlib.contextmanager
     def snapshot(self) -> Iterator[Reader]:
-        """Nothing changes within the block. After it, the reader sees the store as it is then."""
+        """Yield a Reader that sees no change within the block, and every change after it."""
         with database.opened(self._path, "read", verify=not self._is_verified) as checked:
             self._is_verified = True
-            is_copy = not checked.execute("SELECT file FROM pragma_database_list").fetchone()[0]
+            is_copy = not database.first_value(checked, "SELECT file FROM pragma_database_list")
             if is_copy:
                 database.copy_to(checked, self._copy.path)
         db = self._copy if is_copy else self._store

@@ -1,4 +1,4 @@
-"""A stored game, replayed or exported."""
+"""This module replays and exports a stored game."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.games import CHANCE, Game, State, Step, replay
 from arena.plugins.installed import find_game
 from arena.store import rules
-from arena.store.records import Entry, Record, Tournament, unpack_choices, unpack_outcome
+from arena.store.records import Entry, Record, Tournament, unpack_outcome
 
 
 class _Setting(Protocol):
@@ -21,7 +21,10 @@ class _Setting(Protocol):
 
 
 class StoredGame:
-    """`members` are its table's bots."""
+    """A StoredGame is a played game with its tournament and its bots.
+
+    `members` are the bots of its table. `entries` and `players` list them by seat.
+    """
 
     def __init__(
         self,
@@ -59,34 +62,36 @@ class StoredGame:
         )
 
     def start(self) -> State:
+        """Return the first state. Raise InputError if the installed rules are not those it had."""
         if self.tournament.probe and self.tournament.probe != rules.probe(self.tournament):
             raise self._other_rules()
         return rules.new_state(self.tournament)
 
     def steps(self, state: State) -> Iterator[Step]:
-        """Play `state`, from `start`, through the game."""
+        """Play a state from `start` through the game, and yield each step."""
         try:
-            yield from replay.steps(state, self.record.seed, unpack_choices(self.record.choices))
-        except (LookupError, ValueError):
+            yield from rules.replayed(state, self.record, bool(self.record.faults))
+        except rules.OtherRulesError:
             raise self._other_rules() from None
-        if not rules.ends_as_recorded(state, self.record, bool(self.record.faults)):
-            raise self._other_rules()
 
     def verify(self) -> None:
-        """Raise InputError unless it can be replayed."""
-        for _ in self.steps(self.start()):
-            pass
+        """Raise InputError unless the game can be replayed."""
+        list(self.steps(self.start()))
 
     def history(self) -> Iterator[tuple[State, Step]]:
+        """Yield each step together with the state before it."""
         state = self.start()
         return replay.with_state_before(state, self.steps(state))
 
     def by_stand_in(self, seat: int, step: int) -> bool:
-        """Whether the seat's move after `step` steps is a stand-in's."""
+        """Return whether a stand-in makes the seat's move after this many steps."""
         return any(fault.seat == seat and fault.step <= step for fault in self.record.faults)
 
     def exported(self, with_steps: bool | Sequence[Step] = True) -> dict[str, Any]:
-        """`with_steps` may be the steps themselves, which saves replaying them."""
+        """Return the game as `arena export` writes it.
+
+        `with_steps` may be the steps themselves, which saves replaying them.
+        """
         fields = {
             "id": self.id,
             "tournament": self.tournament.name,

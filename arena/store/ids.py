@@ -1,7 +1,7 @@
-"""The two ids of a game.
+"""This module defines the two ids of a game.
 
-The plain one names a place in the schedule, and so means whichever game counts there now. The
-permanent one names one play, by those very versions, for good.
+The plain id names a place in the schedule, and so means whichever game counts there at present. The
+permanent id always means the same play of a game, by the same versions of the bots.
 """
 
 import json
@@ -19,7 +19,7 @@ class GameId(NamedTuple):
     deal: int
     rotation: int
     attempt: int = 0
-    """How often this game had been set aside for its faults."""
+    """The game had been set aside for its faults this many times before this play."""
 
     @property
     def is_permanent(self) -> bool:
@@ -31,11 +31,11 @@ class GameId(NamedTuple):
 
 
 def parse(text: str) -> GameId | None:
-    found = _ID.fullmatch(text.strip().lower())
-    return found and GameId(found[1], int(found[2]), int(found[3]), int(found[4] or 0))
+    match = _ID.fullmatch(text.strip().lower())
+    return match and GameId(match[1], int(match[2]), int(match[3]), int(match[4] or 0))
 
 
 def permanent_label(setting: int, bots: Iterable[tuple[str, str]]) -> str:
-    """Of a table, from its bots' names and fingerprints."""
+    """Return the label of a table in permanent ids, given its bots' names and fingerprints."""
     digest = blake2b(json.dumps([setting, *bots]).encode()).digest()
     return "p" + b32encode(digest[:10]).decode()[:12].lower()

@@ -1,4 +1,4 @@
-"""The lock that lets one process at a time write to a folder."""
+"""This module lets only one process at a time write to a folder."""
 
 import contextlib
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def only_writer(folder: Path) -> Iterator[None]:
     """Lock the folder against other writers. Raise BusyError if one of them holds the lock.
 
     The lock ends with the process that took it, since filelock closes it in every forked child.
-    Its file is private, or any user could hold it. Raise OSError if that file cannot be opened.
+    Its file is private, so that no other user can hold it. Raise OSError if that cannot be opened.
     """
     lock = filelock.FileLock(folder / LOCK_FILE, mode=private_files.FILE_MODE, thread_local=False)
     try:

@@ -1,10 +1,9 @@
-"""Every game that was ever stored, with every version that ever played."""
+"""This module reads every game that was ever stored, with every version that ever played."""
 
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,19 +13,11 @@ from arena.store.records import Entry, Record, Tournament, from_json
 from arena.store.tournaments import StoredTable, StoredTournament
 
 
-class Appearance(NamedTuple):
-    """A version of an entrant's in a tournament."""
-
-    version: int
-    """Its id in the store."""
-    entry: int
-
-
 class AllGames(StoredTournament):
-    """The games of some settings with the same rules, whether they count or not.
+    """AllGames holds the games of some settings with the same rules, whether they count or not.
 
-    The entries are all bots that there have been. One that is still there has today's name.
-    With a `permanent` label, that table is the only one.
+    Its entries are all the bots that have played in those settings. A bot that still plays has its
+    present name. With a `permanent` label, it holds only the table that has that label.
     """
 
     def __init__(
@@ -46,12 +37,12 @@ class AllGames(StoredTournament):
             entries[name, fingerprint] = from_json(entry, Entry)
         if permanent.isalnum():
             self._settings = f"permanent = '{permanent}' AND +{self._settings}"
-        for entry in tournament.entries:  # today's go last
+        for entry in tournament.entries:  # The present entries go last.
             entries.pop(key := (entry.seed_name, entry.fingerprint or ""), None)
             entries[key] = entry
-        today = {entry.seed_name: entry.name for entry in tournament.entries}
+        present_names = {entry.seed_name: entry.name for entry in tournament.entries}
         renamed = [
-            replace(entry, name=today.get(name, entry.name), earlier_name=name)
+            replace(entry, name=present_names.get(name, entry.name), earlier_name=name)
             for (name, _), entry in entries.items()
         ]
         (last,) = db.execute(
@@ -61,13 +52,12 @@ class AllGames(StoredTournament):
         whole = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1)
         super().__init__(db, whole, settings[0])
         self.number = {key: at for at, key in enumerate(entries)}
-        """By seed name and fingerprint, the entry's."""
-        self.appearances = list(
-            dict.fromkeys(Appearance(row[2], self.number[row[:2]]) for row in rows if row[2])
-        )
+        """This maps a bot's seed name and fingerprint to its index among the entries."""
+        self.appearances = dict.fromkeys((row[2], self.number[row[:2]]) for row in rows if row[2])
+        """Each key pairs the id of a version with the index of an entry that played with it."""
 
     def tables(self) -> Iterator[StoredTable]:
-        """But for those of a bot that was withdrawn, whose games count for nobody."""
+        """Yield the tables without a withdrawn bot, since that bot's games count for nobody."""
         return (t for t in self._every_table() if self._unrated.isdisjoint(t.members))
 
     def _every_table(self) -> Iterator[StoredTable]:
@@ -76,6 +66,7 @@ class AllGames(StoredTournament):
         )
 
     def fault_counts(self) -> Counter[int]:
+        """Return the number of each bot's faults, by its index among the entries."""
         rows = self._db.execute(
             "SELECT bot, count(*) FROM faults JOIN tables ON id = table_id "
             f"WHERE {self._settings} GROUP BY bot"
@@ -88,6 +79,7 @@ class AllGames(StoredTournament):
             yield from self.games_at(table, range(1 << 62), whole=False)
 
     def _set_aside(self, table: StoredTable, numbers: range) -> Iterator[StoredGame]:
+        """Yield the table's games within `numbers` that were set aside to be played again."""
         for number, seed, outcome, choices, attempt in self._db.execute(
             "SELECT number, seed, outcome, choices, attempt FROM replaced_games "
             "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number, attempt",
@@ -98,7 +90,7 @@ class AllGames(StoredTournament):
             yield self._game(table, Record(number, seed, outcome, choices, faults), attempt)
 
     def game(self, id: GameId) -> StoredGame | None:
-        """By its permanent id."""
+        """Return the game with this permanent id, if there is one."""
         number = id.deal * self.tournament.players + id.rotation
         at = range(number, number + 1)
         for table in self._tables_where(f"permanent = ? AND {self._settings}", id.label):

@@ -1,4 +1,4 @@
-"""What may be published of a run: no source, no bot's output, and no personal details."""
+"""This module removes source code, bots' output and personal details from what is published."""
 
 import builtins
 import copy
@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from arena.faults import Fault
 from arena.store.games import StoredGame
-from arena.store.records import Entrant, Entry, Run, Tournament
+from arena.store.records import Entrant, Entry, Run, SeatFault, Tournament
 from arena.store.tournaments import Censor
 from arena.text import shorten
 
-_IN_GENERAL = {
+_GENERAL_SUMMARIES = {
     "exception": "raised an error",
     "illegal": "answered with a move that is not legal",
     "timeout": "took too long",
@@ -24,9 +24,9 @@ _IN_GENERAL = {
     "build": "could not be built",
 }
 _QUOTING = ("protocol", "build")
-"""The kinds of fault whose summary quotes what a bot or its compiler wrote."""
+"""The summary of a fault of these kinds quotes what a bot or its compiler wrote."""
 _MEASURED = ("timeout", "crash", "memory")
-"""Those that are all in Arena's words, but for the name of a file."""
+"""Arena words the summary of a fault of these kinds itself, apart from the name of a file."""
 
 
 def neutral_name(entrant: int) -> str:
@@ -35,17 +35,21 @@ def neutral_name(entrant: int) -> str:
 
 
 def public_fault(fault: Fault, is_personal: bool) -> Fault:
-    """If `is_personal`, not even a file's name or an error's message is left."""
+    """Return a fault as the public may see it.
+
+    If `is_personal`, even the name of a file and the message of an error are removed.
+    """
     is_harmless = not is_personal or (fault.kind in _MEASURED and not fault.file)
     if is_harmless and fault.kind not in _QUOTING:
         return replace(fault, traceback="", machine="")
     exception = fault.exception if hasattr(builtins, fault.exception) else ""
     detail = " ".join(filter(None, [exception, f"in line {fault.line}" if fault.line else ""]))
-    summary = _IN_GENERAL.get(fault.kind, "failed") + (f" ({detail})" if detail else "")
+    summary = _GENERAL_SUMMARIES.get(fault.kind, "failed") + (f" ({detail})" if detail else "")
     return Fault(fault.kind, summary, "", fault.line, exception, fault.seconds)
 
 
 def _names_in(value: Any) -> set[str]:
+    """Return the names of bots and tournaments that a part of a config mentions."""
     if isinstance(value, dict):
         return _names_in([value.get("name"), value.get("bot"), value.get("bots")])
     if isinstance(value, list):
@@ -54,12 +58,15 @@ def _names_in(value: Any) -> set[str]:
 
 
 class Publicity:
-    """The entrant `reader`, if any, sees their own in full."""
+    """Publicity decides what is shown of a run.
+
+    If `reader` is the number of an entrant, that entrant's entries and faults are shown in full.
+    """
 
     def __init__(self, run: Run, reader: int | None) -> None:
         self._run, self._reader = run, reader
-        self._has_aliases = any(one.alias and one.on_roster for one in run.entrants)
-        self._has_personal_details = any(one.alias or one.id for one in run.entrants)
+        self._has_aliases = any(entrant.alias and entrant.on_roster for entrant in run.entrants)
+        self._has_personal_details = any(entrant.alias or entrant.id for entrant in run.entrants)
         self._listed = _names_in(run.config.get("tournaments"))
 
     def _entrant(self, entry: Entry) -> Entrant | None:
@@ -79,10 +86,13 @@ class Publicity:
         return self._has_aliases and (was_on_roster or entry.name not in self._listed)
 
     def _is_personal(self, entry: Entry) -> bool:
-        """On a ladder, a rival reads along, and an error's message can quote code."""
+        """Return whether an entry's file names and error messages must be hidden.
+
+        They may name a person. On a ladder they may also quote code to a rival.
+        """
         entrant = self._entrant(entry)
-        is_own = entrant and (entrant.alias or entrant.id or self._run.has_open_field)
-        return bool(is_own) or self._is_name_hidden(entry)
+        is_private = entrant and (entrant.alias or entrant.id or self._run.has_open_field)
+        return bool(is_private) or self._is_name_hidden(entry)
 
     def _is_readers(self, entry: Entry) -> bool:
         return self._reader is not None and entry.entrant == self._reader
@@ -93,9 +103,9 @@ class Publicity:
             return entrant.alias or neutral_name(entry.entrant or 0)
         if entrant is None or entrant.on_roster:
             return entry.name
-        if entrant.id and entrant.id in entry.name:  # as in the name of a file from Canvas
-            own = entry.name.rpartition("/")[2]
-            return entrant.name if entrant.id in own else f"{entrant.name}/{own}"
+        if entrant.id and entrant.id in entry.name:  # Canvas puts the id into file names.
+            bot_name = entry.name.rpartition("/")[2]
+            return entrant.name if entrant.id in bot_name else f"{entrant.name}/{bot_name}"
         return entry.name
 
     def _entry(self, entry: Entry, name: str) -> Entry:
@@ -125,21 +135,24 @@ class Publicity:
         return replace(tournament, entries=entries, anchors=anchors)
 
     def run(self) -> Run:
-        """A config may hold any name or path, so it is left out where any is personal."""
+        """Return the run as it may be published.
+
+        A config may hold any name or path, so it is left out if the run has personal details.
+        """
         run = self._run
         tournaments = tuple(map(self._tournament, run.tournaments))
-        names = {entry.entrant: entry.name for own in tournaments for entry in own.entries}
+        names = {entry.entrant: entry.name for shown in tournaments for entry in shown.entries}
         entrants = [
-            one
-            if number == self._reader or not (one.alias or one.id or self._has_aliases)
-            else Entrant(one.alias or names.get(number, ""))
-            for number, one in enumerate(run.entrants)
+            entrant
+            if number == self._reader or not (entrant.alias or entrant.id or self._has_aliases)
+            else Entrant(entrant.alias or names.get(number, ""))
+            for number, entrant in enumerate(run.entrants)
         ]
         config = {} if self._has_personal_details else run.config
         return replace(run, config=config, tournaments=tournaments, entrants=tuple(entrants))
 
     def _former_name(self, entry: Entry) -> str:
-        """It may have played under a real name, before there was an alias."""
+        """Return the public name of a bot that has left, and may have played under a real name."""
         entrant = self._entrant(entry)
         if entrant is None and entry.submission != "bundled" and self._has_personal_details:
             return "a former entrant"
@@ -148,31 +161,29 @@ class Publicity:
         return self._name(entry)
 
     def game(self, game: StoredGame, published: Run) -> StoredGame:
-        """Any game that was ever stored. `published` is what `run` gave."""
-        today = {
+        """Return any stored game as it may be published. `published` is the result of `run`."""
+        present_names = {
             (entry.seed_name, entry.entrant): entry.name
-            for own in published.tournaments
-            for entry in own.entries
-            if own.name == game.tournament.name
+            for tournament in published.tournaments
+            for entry in tournament.entries
+            if tournament.name == game.tournament.name
         }
         shown, faults = copy.copy(game), []
         shown.players = [
-            today.get((entry.seed_name, entry.entrant)) or self._former_name(entry)
+            present_names.get((entry.seed_name, entry.entrant)) or self._former_name(entry)
             for entry in game.entries
         ]
         shown.entries = list(map(self._entry, game.entries, shown.players))
-        for own in game.record.faults:
-            entry = game.entries[own.seat]
-            is_personal = self._is_personal(entry) or shown.players[own.seat] != entry.name
-            fault = own.fault if self._is_readers(entry) else public_fault(own.fault, is_personal)
-            faults.append(own._replace(fault=fault))
+        for seat, step, fault in game.record.faults:
+            entry = game.entries[seat]
+            is_renamed = shown.players[seat] != entry.name
+            faults.append(SeatFault(seat, step, self._fault(entry, fault, is_renamed)))
         shown.record = game.record._replace(faults=tuple(faults))
         return shown
 
-    def censor(self, tournament: Tournament) -> Censor:
-        def shown(number: int, fault: Fault) -> Fault:
-            entry = tournament.entries[number]
-            is_own = self._is_readers(entry)
-            return fault if is_own else public_fault(fault, self._is_personal(entry))
+    def _fault(self, entry: Entry, fault: Fault, is_renamed: bool = False) -> Fault:
+        is_personal = is_renamed or self._is_personal(entry)
+        return fault if self._is_readers(entry) else public_fault(fault, is_personal)
 
-        return shown
+    def censor(self, tournament: Tournament) -> Censor:
+        return lambda number, fault: self._fault(tournament.entries[number], fault)

@@ -1,4 +1,4 @@
-"""Reading a run. No bot is imported."""
+"""This module reads a run, without importing any bot."""
 
 import contextlib
 import copy
@@ -12,24 +12,25 @@ from arena.store.games import StoredGame
 from arena.store.outdated import AllGames
 from arena.store.publicity import Publicity
 from arena.store.records import Run, from_json
-from arena.store.snapshots import Snapshots
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
 
 
 def stored_run(db: sqlite3.Connection, path: Path) -> Run | None:
-    row = db.execute("SELECT value FROM meta WHERE key = 'run'").fetchone()
+    """Return the description of the run, or None if the store has none yet."""
+    text = database.read_meta(db, "run")
     try:
-        return from_json(row[0], Run) if row else None
+        return from_json(text, Run) if text else None
     except ValueError as error:
         raise database.damaged(path, error) from None
 
 
 def store_in(folder: Path) -> Path:
+    """Return the path of a run's store. Raise InputError if the folder has none."""
     path = folder if folder.name == STORE_FILE else folder / STORE_FILE
     if not path.is_file():
         raise InputError(
-            f"{folder}: is not a run: it holds no {STORE_FILE}. "
+            f"{folder}: is not a run, because it holds no {STORE_FILE}. "
             "Give the folder that `arena run` wrote, such as results/NAME."
         )
     return path
@@ -38,7 +39,9 @@ def store_in(folder: Path) -> Path:
 def reader_of(db: sqlite3.Connection, path: Path) -> "Reader":
     run = stored_run(db, path)
     if run is None:
-        raise InputError(f"{path.parent}: no games have been scheduled there yet.")
+        raise InputError(
+            f"{path.parent}: no games have been scheduled there yet. Play some with `arena run`."
+        )
     return Reader(db, run, path.parent)
 
 
@@ -52,16 +55,16 @@ def reading(folder: Path, at_leisure: bool = False) -> Iterator["Reader"]:
 
 class Reader:
     def __init__(self, db: sqlite3.Connection, run: Run, folder: Path) -> None:
-        self._db, self.run, self.folder, self._whole = db, run, folder, self
+        self._db, self.run, self.folder, self._unpublished = db, run, folder, self
         self._publish: Callable[[StoredGame], StoredGame] = lambda game: game
-        self.snapshots, self.versions = Snapshots(db), Versions(db)
+        self.versions = Versions(db)
         self.tournaments = [
             StoredTournament(db, tournament, settings.find(db, tournament, run.seed))
             for tournament in run.tournaments
         ]
 
     def published(self, reader: int | None = None) -> "Reader":
-        """As anyone may see it or, with their own in full, as the entrant `reader` may."""
+        """Return a Reader of what the public may see, or what the entrant `reader` may see."""
         publicity, shown = Publicity(self.run, reader), copy.copy(self)
         shown.run = publicity.run()
         shown.tournaments = [
@@ -69,19 +72,19 @@ class Reader:
             for stored, tournament in zip(self.tournaments, shown.run.tournaments)
         ]
         shown._publish = lambda game: publicity.game(game, shown.run)
-        shown._whole = self
+        shown._unpublished = self
         return shown
 
     def only(self, tournament: str | None) -> list[StoredTournament]:
-        """The tournament of this name or, for None, all."""
-        found = [s for s in self.tournaments if tournament in (None, s.tournament.name)]
-        if tournament is not None and not found:
+        """Return the named tournament, or all for None. Raise InputError for an unknown name."""
+        chosen = [s for s in self.tournaments if tournament in (None, s.tournament.name)]
+        if tournament is not None and not chosen:
             hint = suggestion(tournament, (t.name for t in self.run.tournaments))
             raise InputError(f'{self.folder}: has no tournament named "{tournament}".{hint}')
-        return found
+        return chosen
 
     def with_outdated(self, stored: StoredTournament) -> AllGames:
-        """All games under the tournament's present rules, with any seed."""
+        """Return all games that were played under the tournament's present rules, with any seed."""
         tournament = stored.tournament
         return AllGames(self._db, tournament, settings.with_any_seed(self._db, tournament))
 
@@ -92,18 +95,19 @@ class Reader:
         return AllGames(self._db, settings.as_tournament(self._db, setting), [setting], permanent)
 
     def every_setting(self, tournament: str | None) -> Iterator[AllGames]:
-        """Between them, these have every stored game of this tournament or, for None, of all."""
+        """Return every stored game of this tournament, or of all for None, setting by setting."""
         query = "SELECT id FROM settings WHERE tournament = coalesce(?, tournament) ORDER BY id"
-        found = self._db.execute(query, [tournament]).fetchall()
-        if not found:
-            self.only(tournament)
-        return (self._all_games(setting) for (setting,) in found)
+        rows = self._db.execute(query, [tournament]).fetchall()
+        if not rows:
+            self.only(tournament)  # This raises InputError for an unknown name.
+        return (self._all_games(setting) for (setting,) in rows)
 
     def game(self, text: str) -> StoredGame:
-        """By either of its ids."""
-        return self._publish(self._whole._game(text))
+        """Return the game with this plain or permanent id. Raise InputError if there is none."""
+        return self._publish(self._unpublished._game(text))
 
     def has_whole_deal(self, game: StoredGame) -> bool:
+        """Return whether every rotation of the game's deal is stored."""
         players, label = game.tournament.players, game.permanent_id.partition("-")[0]
         first = game.record.number // players * players
         (stored,) = self._db.execute(
@@ -119,8 +123,8 @@ class Reader:
             rows = self._db.execute("SELECT setting FROM tables WHERE permanent = ?", [id.label])
             places = [self._all_games(setting, id.label) for (setting,) in rows.fetchall()]
         for stored in places:
-            if id and (found := stored.game(id)):
-                return found
+            if id and (game := stored.game(id)):
+                return game
         raise InputError(
             f'{self.folder}: has no game "{text}". `arena export --no-steps --all` lists the ids.'
         )

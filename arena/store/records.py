@@ -1,10 +1,9 @@
-"""What is stored. These types are part of the store's format."""
+"""This module defines what a run stores. Its types are part of the store's format."""
 
 import json
+import struct
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from struct import Struct
 from typing import Any, Literal, NamedTuple, NewType, TypeVar
 
 import msgspec
@@ -17,16 +16,16 @@ PackedChoices = NewType("PackedChoices", bytes)
 
 
 class SeatFault(NamedTuple):
-    """A fault, and where in its game it was."""
+    """A SeatFault is a fault together with its place in the game."""
 
     seat: int
     step: int
-    """How many steps came before it."""
+    """This many steps of the game came before the fault."""
     fault: Fault
 
 
 class GameSoFar(NamedTuple):
-    """A game's moves and faults so far, which stand."""
+    """A GameSoFar holds the moves and the faults of a game that is to be retraced or continued."""
 
     choices: tuple[int, ...]
     faults: tuple[SeatFault, ...]
@@ -37,56 +36,59 @@ ATTEMPT = (
     "(SELECT count(*) FROM replaced_games AS earlier "
     "WHERE (earlier.table_id, earlier.number) = ({games}.table_id, {games}.number))"
 )
-"""In SQL, how often a game has been set aside."""
+"""This SQL expression counts how often a game has been set aside to be played again."""
+HAS_FAULTS = (
+    "EXISTS (SELECT 1 FROM faults "
+    "WHERE (faults.table_id, faults.number) = (games.table_id, games.number))"
+)
+"""This SQL expression tells whether a row of `games` has a fault."""
 
 
 class Record(NamedTuple):
-    """A game as played. With the rules, `seed` and `choices` give every step."""
+    """A Record is a played game. Together with the rules, `seed` and `choices` give every step."""
 
     number: int
-    """At its table: the deal's index times the players, plus the rotation."""
+    """A table numbers its games: the deal's index times the players, plus the rotation."""
     seed: bytes
     outcome: PackedOutcome
     choices: PackedChoices
     faults: tuple[SeatFault, ...]
     capped: bool = False
-    """Whether a limit on its length ended it. Only a new record knows."""
+    """This is true if a limit on its length ended the game. Records that are read lack it."""
 
     def member_in(self, seat: int) -> int:
-        """Which of the table's bots had this seat."""
-        return self.outcome[seat]  # a packed outcome starts with the seating
+        """Return the index, among the table's bots, of the bot that had this seat."""
+        return self.outcome[seat]  # A packed outcome starts with the seating.
 
 
 class Outcome(NamedTuple):
-    """Each by seat."""
+    """An Outcome tells for each seat who sat there, and their rank and score."""
 
     seating: Sequence[int]
-    """Which of the table's bots."""
+    """Each number is an index into the table's bots."""
     ranks: Sequence[int]
     scores: Sequence[float]
 
 
-@cache
-def _layout(players: int) -> Struct:
-    return Struct(f"<{2 * players}B{players}d")
+def _layout(players: int) -> str:
+    return f"<{2 * players}B{players}d"
 
 
 def pack_outcome(outcome: Outcome) -> PackedOutcome:
+    """Pack the seating and the ranks as a byte for each seat, and then the scores as doubles."""
     seating, ranks, scores = outcome
-    return PackedOutcome(_layout(len(seating)).pack(*seating, *ranks, *scores))
+    return PackedOutcome(struct.pack(_layout(len(seating)), *seating, *ranks, *scores))
 
 
 def unpack_outcome(data: PackedOutcome) -> Outcome:
     players = len(data) // 10
-    fields = _layout(players).unpack(data)
-    scores = [int(s) if s.is_integer() else s for s in fields[2 * players :]]
+    fields = struct.unpack(_layout(players), data)
+    scores = [int(score) if score.is_integer() else score for score in fields[2 * players :]]
     return Outcome(fields[:players], fields[players : 2 * players], scores)
 
 
 def pack_choices(choices: list[int]) -> PackedChoices:
-    """As UTF-8 code points: a byte each, and more only past the 128th legal move."""
-    if max(choices, default=0) < 128:
-        return PackedChoices(bytes(choices))
+    """Pack indices of legal moves as UTF-8 code points, so that each below 128 takes one byte."""
     return PackedChoices("".join(map(chr, choices)).encode(errors="surrogatepass"))
 
 
@@ -95,7 +97,7 @@ def unpack_choices(data: PackedChoices) -> Sequence[int]:
 
 
 def to_json(record: object) -> str:
-    """With infinite params, which msgspec would write as null."""
+    """Return a record as JSON. Infinite params are kept, which msgspec would write as null."""
     return json.dumps(msgspec.to_builtins(record))
 
 
@@ -104,55 +106,55 @@ def from_json(text: str, kind: type[T]) -> T:
 
 
 class Entry(msgspec.Struct, frozen=True):
-    """A row of the standings. With a `reason`, the bot is unrated."""
+    """An Entry is a bot as a row of the standings. If it has a `reason`, the bot is unrated."""
 
     name: str
     submission: str
     fingerprint: str | None
     reason: str | None = None
     faults: int = 0
-    """Those that led to a withdrawal."""
+    """This many faults led to the bot's withdrawal."""
     kind: str = ""
     place: str = ""
-    """The submission's path or the entry point, for `replay --debug`. No output shows it."""
+    """This is the submission's path or the entry point. No output shows it."""
     offer: int = 0
     params: dict[str, Any] = {}
     entrant: int | None = None
-    """Among the run's. A bundled bot has none."""
+    """This is an index into the run's entrants. A bundled bot has no entrant."""
     earlier_name: str = ""
-    """The name under which it first played, if it has another now."""
+    """If the bot has been renamed, this is the name under which it first played."""
     fault: Fault | None = None
-    """What kept it from loading, or the first of those that led to a withdrawal."""
+    """This fault kept the bot from loading, or was the first that led to its withdrawal."""
     version: str = ""
-    """The fingerprint of its submission's files."""
+    """This is the fingerprint of the submission's files."""
     file: str = ""
-    """Its entry file among those."""
+    """This is the submission's file that defines the bot."""
     is_lone: bool = False
-    """Whether that file is all of the bot."""
+    """This is true if the bot consists of `file` alone."""
     limits: dict[str, Any] = {}
-    """These are the limits under which it plays, under the keys that a config uses."""
+    """The bot plays under these limits, which have the keys that a config uses."""
 
     @property
     def seed_name(self) -> str:
-        """What its seeds hash, and its games are stored under."""
+        """The bot's seeds are derived from this name, and its games are stored under it."""
         return self.earlier_name or self.name
 
 
 class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A person or team. A run never forgets one."""
+    """An Entrant is a person or a team. A run keeps every entrant that it has ever had."""
 
     name: str
-    """From the roster, or else the submission's."""
+    """The name comes from the roster, or else from the submission."""
     id: str | None = None
     alias: str | None = None
     late: bool = False
     on_roster: bool = False
     marks: dict[str, str] = {}
-    """What they are known again by. See `pair_up`."""
+    """A later run recognises the entrant by these values, such as the path of their files."""
     names: dict[str, dict[str, str]] = {}
-    """By game and by what a bot of theirs calls itself, the name that it was given."""
+    """This maps a game, and the name that a bot gives itself, to the name that the run gave it."""
     seed_names: dict[str, str] = {}
-    """By game, the name under which they first played. Set once they are on a roster."""
+    """For an entrant on a roster, this maps a game to the name under which they first played it."""
 
     @property
     def name_and_id(self) -> str:
@@ -169,34 +171,36 @@ def distinct_names(entrants: Sequence[Entrant]) -> list[str]:
 
 
 class Tournament(msgspec.Struct, frozen=True):
-    """A tournament as the latest config has it."""
+    """A Tournament describes a tournament as the run's latest config has it."""
 
     name: str
     game: str
     players: int
     rules: dict[str, Any]
     games: int
-    """For each table."""
+    """Each table plays this many games."""
     tables: int
     entries: tuple[Entry, ...]
     anchors: dict[str, float] = {}
-    """These bots, by name, have these ratings."""
+    """This maps the names of the anchors to their fixed ratings."""
     revision: int = 0
-    """Counts the changes to the rules of a game from a package."""
+    """This counts the changes to the rules of a game that comes from a package."""
     probe: str = ""
-    """What identifies those rules. See `rules.probe`."""
+    """This hash, from `rules.probe`, identifies the rules of a game that comes from a package."""
     tables_left: int | None = None
-    """Once a bot is withdrawn, this counts the tables without a withdrawn bot."""
+    """This counts the tables without a withdrawn bot. It is None while no bot is withdrawn."""
     precision: float | None = None
     stop: Literal["precision", "games"] | None = None
-    """With a precision, what ended its rounds. Until then, `games` is that of the latest."""
+    """This says what ended the rounds of a tournament with a precision. While it is None, `games`
+    is that of the latest round.
+    """
     luck: bool = False
-    """Whether it is also rated with the luck taken out."""
+    """If this is true, the tournament is also rated with the luck taken out."""
     is_comparison: bool = False
-    """Then a seat's bot seed is the same in every rotation."""
-    has_open_field: bool = msgspec.field(default=False, name="is_ladder")
-    """Whether bots may join while it plays. Then its seeds hash the bots' fingerprints too, and
-    only whole deals are shown.
+    """In a comparison, a seat's bot seed is the same in every rotation of a deal."""
+    has_open_field: bool = False
+    """If this is true, bots may join while the tournament is played. Its seeds then depend on the
+    bots' fingerprints too, and only complete deals are shown.
     """
 
     @property
@@ -205,19 +209,21 @@ class Tournament(msgspec.Struct, frozen=True):
 
     @property
     def anchored_entries(self) -> dict[int, float]:
-        """Where a name has had several versions, the last entry is today's."""
+        """This maps the anchors' indices among the entries to their ratings.
+
+        If several versions have had an anchor's name, the last of them is the present one.
+        """
         number = {entry.name: at for at, entry in enumerate(self.entries)}
         return {number[name]: elo for name, elo in self.anchors.items() if name in number}
 
 
 class Seal(msgspec.Struct, frozen=True):
-    """What a final's tournament began with, beyond its `Tournament`. Bots go by seed names."""
+    """A Seal holds what a final's tournament began with, where its `Tournament` does not."""
 
     games: int
-    """The games for each table or, with a precision, their cap."""
+    """Each table plays this many games or, with a precision, at most this many."""
     gauntlet: tuple[str, ...]
-    limits: dict[str, dict[str, Any]]
-    """These are each bot's limits, under the keys that a config uses."""
+    """These are the seed names of the gauntlet's bots."""
 
 
 class Run(msgspec.Struct, frozen=True):
@@ -225,12 +231,12 @@ class Run(msgspec.Struct, frozen=True):
     seed: str
     version: str
     config: dict[str, Any]
-    """Without its seed."""
+    """The config is kept without its seed."""
     tournaments: tuple[Tournament, ...]
     entrants: tuple[Entrant, ...] = ()
     date: str = ""
-    """When it was last played, in UTC."""
+    """The run was last played at this time, in UTC."""
 
     @property
     def has_open_field(self) -> bool:
-        return any(own.has_open_field for own in self.tournaments)
+        return any(tournament.has_open_field for tournament in self.tournaments)

@@ -1,4 +1,4 @@
-"""Recognising a table whose deals repeat.
+"""This module recognises a table whose deals repeat.
 
 In a game without dice, bots that leave nothing to chance play the same game whenever they sit in
 the same order. A hundred copies of that game show no more than one does.

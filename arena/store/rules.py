@@ -1,14 +1,17 @@
-"""What identifies the rules of a game from a package. A bundled game's never change."""
+"""This module notices when a game from a package changes its rules.
+
+The rules of a bundled game never change.
+"""
 
 import json
 import random
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cache
 from hashlib import blake2b
 
 import msgspec
 
-from arena.games import CHANCE, OVER, State, replay
+from arena.games import CHANCE, OVER, State, Step, replay
 from arena.plugins.installed import find_game, is_bundled
 from arena.store.records import Record, Tournament, unpack_choices, unpack_outcome
 
@@ -21,7 +24,7 @@ def new_state(tournament: Tournament) -> State:
 
 
 def probe(tournament: Tournament) -> str:
-    """A hash of some games of random moves, which a mere edit of the code leaves alone."""
+    """Return a hash of some games of random moves, which changes only if the rules do."""
     if is_bundled(find_game(tournament.game)):
         return ""
     return _probe(tournament.game, tournament.players, json.dumps(tournament.rules))
@@ -44,24 +47,20 @@ def _probe(game: str, players: int, rules: str) -> str:
     return digest.hexdigest()
 
 
-def ends_as_recorded(state: State, record: Record, has_faults: bool) -> bool:
+class OtherRulesError(Exception):
+    """The installed rules do not lead from a stored game's moves to its outcome."""
+
+
+def replayed(state: State, record: Record, has_faults: bool) -> Iterator[Step]:
+    """Play a new state through a stored game, and yield its steps.
+
+    Raise OtherRulesError if the moves do not fit the rules, or lead to another outcome.
+    """
+    try:
+        yield from replay.steps(state, record.seed, unpack_choices(record.choices))
+    except (LookupError, ValueError):
+        raise OtherRulesError from None
     _, ranks, scores = unpack_outcome(record.outcome)
     is_finished = has_faults or (state.seat == OVER and list(ranks) == list(state.ranks()))
-    return is_finished and list(scores) == list(state.scores())
-
-
-def still_explain(tournament: Tournament, games: Iterable[tuple[Record, bool]]) -> bool:
-    """Whether today's rules lead from these games' moves to their outcomes.
-
-    With each game comes whether it had a fault.
-    """
-    for record, has_faults in games:
-        state = new_state(tournament)
-        try:
-            for _ in replay.steps(state, record.seed, unpack_choices(record.choices)):
-                pass
-        except (LookupError, ValueError):
-            return False
-        if not ends_as_recorded(state, record, has_faults):
-            return False
-    return True
+    if not is_finished or list(scores) != list(state.scores()):
+        raise OtherRulesError

@@ -1,4 +1,8 @@
-"""A setting in the store: a tournament's name, game, players, options, seed and rules."""
+"""This module finds and adds the settings under which a store keeps its games.
+
+A setting consists of a tournament's name, game, number of players, options and seed, and the
+revision of the game's rules.
+"""
 
 import json
 import sqlite3
@@ -6,7 +10,8 @@ import sqlite3
 from msgspec.structs import replace
 
 from arena.store import rules
-from arena.store.records import Record, Tournament
+from arena.store.database import first_value
+from arena.store.records import HAS_FAULTS, Record, Tournament
 
 _ALIKE = "FROM settings WHERE (tournament, game, players, rules) = (?, ?, ?, ?)"
 
@@ -17,21 +22,20 @@ def _key(tournament: Tournament) -> tuple[object, ...]:
 
 
 def find(db: sqlite3.Connection, tournament: Tournament, seed: str) -> int:
-    values = *_key(tournament), seed, tournament.revision
-    return int(
-        db.execute(f"SELECT id {_ALIKE} AND seed = ? AND revision = ?", values).fetchone()[0]
-    )
+    """Return the id of the tournament's setting with this seed."""
+    query = f"SELECT id {_ALIKE} AND seed = ? AND revision = ?"
+    return int(first_value(db, query, *_key(tournament), seed, tournament.revision))
 
 
 def with_any_seed(db: sqlite3.Connection, tournament: Tournament) -> list[int]:
-    values = *_key(tournament), tournament.revision, tournament.probe
-    return [
-        id for (id,) in db.execute(f"SELECT id {_ALIKE} AND revision = ? AND probe = ?", values)
-    ]
+    """Return the ids of the settings that differ from the tournament's at most in their seed."""
+    query = f"SELECT id {_ALIKE} AND revision = ? AND probe = ?"
+    rows = db.execute(query, (*_key(tournament), tournament.revision, tournament.probe))
+    return [id for (id,) in rows]
 
 
 def as_tournament(db: sqlite3.Connection, setting: int) -> Tournament:
-    """Without entries."""
+    """Return a setting as a Tournament that has no entries."""
     name, game, players, options, revision, probe = db.execute(
         "SELECT tournament, game, players, rules, revision, probe FROM settings WHERE id = ?",
         [setting],
@@ -48,26 +52,30 @@ def enter(
     only if they still replay.
     """
     key = *_key(tournament), seed
-    known = db.execute(
+    revisions = db.execute(
         f"SELECT id, revision, code, probe {_ALIKE} AND seed = ? ORDER BY code = ? DESC, id DESC",
         (*key, code),
     ).fetchall()
     probe = rules.probe(tournament)
-    for id, revision, old_code, old_probe in known:
+    for id, revision, old_code, old_probe in revisions:
         if old_probe in ("", probe) and (old_code == code or _replays(db, id, tournament)):
             db.execute("UPDATE settings SET code = ?, probe = ? WHERE id = ?", (code, probe, id))
             return id, replace(tournament, revision=revision, probe=probe)
-    row = *key, len(known), code, probe
+    row = *key, len(revisions), code, probe
     id = db.execute("INSERT INTO settings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    return id or 0, replace(tournament, revision=len(known), probe=probe)
+    return id or 0, replace(tournament, revision=len(revisions), probe=probe)
 
 
 def _replays(db: sqlite3.Connection, setting: int, tournament: Tournament) -> bool:
-    rows = db.execute(
-        "SELECT number, seed, outcome, choices, EXISTS (SELECT 1 FROM faults "
-        "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)) "
-        "FROM games JOIN tables ON id = table_id WHERE setting = ?",
-        [setting],
-    )
-    games = ((Record(row[0], row[1], row[2], row[3], ()), row[4]) for row in rows)
-    return rules.still_explain(tournament, games)
+    """Return whether the installed rules explain every stored game of a setting."""
+    try:
+        for number, seed, outcome, choices, has_faults in db.execute(
+            f"SELECT number, seed, outcome, choices, {HAS_FAULTS} "
+            "FROM games JOIN tables ON id = table_id WHERE setting = ?",
+            [setting],
+        ):
+            record = Record(number, seed, outcome, choices, ())
+            list(rules.replayed(rules.new_state(tournament), record, has_faults))
+    except rules.OtherRulesError:
+        return False
+    return True

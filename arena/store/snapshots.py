@@ -1,4 +1,4 @@
-"""The files of versions, builds and uploads, as both kinds of store keep them.
+"""This module keeps the files of versions, builds and uploads, in both kinds of store.
 
 Equal files are kept once, in compressed parts, under the SHA-256 digest of their content.
 """
@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from arena.store.database import first_value
 from arena.system import listings
 from arena.system.listings import File
 
@@ -23,7 +24,11 @@ def _platform() -> str:
 
 
 class Snapshots:
-    """A ladder's uploads have only contents and builds. A run also has versions and imports."""
+    """Snapshots reads and writes a store's files.
+
+    The store of a ladder's uploads has only contents and builds. That of a run also has versions
+    and the outcomes of imports.
+    """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -39,15 +44,13 @@ class Snapshots:
         self._db.execute("REPLACE INTO builds VALUES (?, ?, ?)", values)
 
     def _keep_files(self, files: Sequence[File], root: Path) -> str:
+        """Keep the contents of files, and return their listing as JSON."""
+        query = "SELECT 1 FROM contents WHERE digest = ?"
         for file in files:
-            if file.digest and not self.has_content(file.digest):
+            if file.digest and not first_value(self._db, query, file.digest):
                 with (root / file.name).open("rb") as content:
                     self.keep_content(file.digest, content)
         return json.dumps(files)
-
-    def has_content(self, digest: str) -> bool:
-        found = self._db.execute("SELECT 1 FROM contents WHERE digest = ?", [digest])
-        return found.fetchone() is not None
 
     def keep_content(self, digest: str, content: BinaryIO) -> None:
         for part, data in enumerate(iter(lambda: content.read(_PART), b"")):
@@ -62,17 +65,17 @@ class Snapshots:
         self._db.executemany("REPLACE INTO imports VALUES (?, ?)", outcomes.items())
 
     def import_outcome(self, key: str) -> str | None:
-        row = self._db.execute("SELECT outcome FROM imports WHERE key = ?", [key]).fetchone()
-        return str(row[0]) if row else None
+        return first_value(self._db, "SELECT outcome FROM imports WHERE key = ?", key) or None
 
     def fingerprints(self) -> frozenset[str]:
         return frozenset(row[0] for row in self._db.execute("SELECT fingerprint FROM snapshots"))
 
     def _listing(self, query: str, *values: str) -> list[File] | None:
-        row = self._db.execute(f"SELECT files FROM {query}", values).fetchone()
-        return row and [File(*file) for file in json.loads(row[0])]
+        text = first_value(self._db, f"SELECT files FROM {query}", *values)
+        return [File(*file) for file in json.loads(text)] if text else None
 
     def files_of(self, fingerprint: str) -> list[File] | None:
+        """Return the listing of a version, if its files were kept."""
         return self._listing("snapshots WHERE fingerprint = ?", fingerprint)
 
     def files_of_build(self, fingerprint: str) -> list[File] | None:
@@ -80,15 +83,9 @@ class Snapshots:
         query = "builds WHERE (fingerprint, platform) = (?, ?)"
         return self._listing(query, fingerprint, _platform())
 
-    def _restore(self, listing: list[File] | None, target: Path) -> bool:
-        if listing is not None:
-            listings.restore(listing, target, self.content)
-        return listing is not None
-
-    def restore(self, fingerprint: str, target: Path) -> bool:
-        """Write a version out as the file or folder `target`. Return whether it was kept."""
-        return self._restore(self.files_of(fingerprint), target)
-
     def restore_build(self, fingerprint: str, target: Path) -> bool:
         """Write a build out as the folder `target`. Return whether it was kept."""
-        return self._restore(self.files_of_build(fingerprint), target)
+        files = self.files_of_build(fingerprint)
+        if files is not None:
+            listings.restore(files, target, self.content)
+        return files is not None

@@ -1,4 +1,4 @@
-"""One tournament's games, as far as they count.
+"""This module reads those games of a tournament that count.
 
 A game counts if its table is in the latest schedule, none of its bots is withdrawn, and its deal
 is complete and within the tournament's number of games.
@@ -22,6 +22,7 @@ from arena.store.ids import GameId
 from arena.store.records import (
     ATTEMPT,
     FAULT_COLUMNS,
+    HAS_FAULTS,
     PackedChoices,
     PackedOutcome,
     Record,
@@ -31,26 +32,26 @@ from arena.store.records import (
 
 _CHUNK = 8192
 _MOST_CAUSES = 20_000
-"""Past so many different messages, the rest are grouped by kind alone."""
+"""Beyond this many different causes, further faults are grouped by their kind alone."""
 
 
 class DealArrays(NamedTuple):
-    """Complete deals as arrays: by deal, then by game and seat."""
+    """DealArrays holds complete deals, in arrays indexed by deal and then by game and seat."""
 
     bots: Array
-    """[deal, member]: an index into the tournament's entries."""
+    """This holds the index among the tournament's entries, by deal and member of the table."""
     keys: Array
     seating: Array
     ranks: Array
     scores: Array
     capped: Array
-    """[deal, game]: whether it was stopped at the cap."""
+    """This tells, by deal and game, whether the game was stopped at the cap."""
     luck: Array | None
-    """By seat, if the tournament takes it out. It is zero until it has been worked out."""
+    """This is None unless the tournament takes luck out, and zero for games not yet worked out."""
     tables: Array
-    """[deal]: its table's id."""
+    """This holds the id of each deal's table."""
     numbers: Array
-    """[deal]: its first game's."""
+    """This holds the number of each deal's first game."""
 
     @property
     def ranks_by_member(self) -> Array:
@@ -64,7 +65,7 @@ class DealArrays(NamedTuple):
 
 
 class Cause(NamedTuple):
-    """A bot's faults of one cause: the first, how many, and the first one's game."""
+    """A Cause counts a bot's faults that have one cause, and holds the first with its game."""
 
     bot: str
     fault: Fault
@@ -79,7 +80,7 @@ class StoredTable(NamedTuple):
     label: str
     permanent_label: str
     members: list[int]
-    """Indices into the tournament's entries."""
+    """The members are indices into the tournament's entries."""
 
 
 class Timing(NamedTuple):
@@ -89,11 +90,11 @@ class Timing(NamedTuple):
 
 
 Censor = Callable[[int, Fault], Fault]
-"""What may be shown of an entry's fault."""
+"""A Censor takes an entry's index and a fault of that entry, and returns what may be shown."""
 
 
 class StoredTournament:
-    """Its games are those of one setting."""
+    """A StoredTournament reads the games that a store has for one setting."""
 
     def __init__(
         self,
@@ -116,7 +117,10 @@ class StoredTournament:
         return [self._entry[bot] for bot in bots.split(",")]
 
     def _tables_where(self, condition: str, *values: object) -> Iterator[StoredTable]:
-        """But for those of a bot that has entered since this object was made."""
+        """Yield the tables that meet an SQL condition, except those with a bot that is no entry.
+
+        Such a bot may have entered since this object was made.
+        """
         query = f"SELECT id, label, permanent, bots FROM tables WHERE {condition}"
         for table, label, permanent, bots in self._db.execute(query, values):
             with contextlib.suppress(KeyError):
@@ -138,6 +142,7 @@ class StoredTournament:
                 yield table
 
     def results(self) -> Iterator[DealArrays]:
+        """Yield the complete deals that count, in schedule order and in chunks."""
         players = self.tournament.players
         source = "NULL FROM games"
         if self.tournament.luck:
@@ -148,14 +153,14 @@ class StoredTournament:
         rows: list[tuple[int, bytes, bytes, int, bytes]] = []
         for table in self.tables():
             for start in range(0, self.tournament.games, _CHUNK * players):
-                found = self._db.execute(
+                chunk = self._db.execute(
                     f"SELECT number, seed, outcome, capped, {source} "
                     "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
                     (table.id, start, min(start + _CHUNK * players, self.tournament.games)),
                 ).fetchall()
-                rows += found
+                rows += chunk
                 tables.append(table)
-                sizes.append(len(found))
+                sizes.append(len(chunk))
                 if len(rows) >= _CHUNK:
                     yield _arrays(players, tables, sizes, rows)
                     tables, sizes, rows = [], [], []
@@ -179,11 +184,11 @@ class StoredTournament:
             yield from self.games_at(table, range(self.tournament.games))
 
     def game_at(self, table: int, number: int) -> StoredGame | None:
-        (own,) = self._tables_where("id = ?", table)
-        return next(self.games_at(own, range(number, number + 1), whole=False), None)
+        (stored,) = self._tables_where("id = ?", table)
+        return next(self.games_at(stored, range(number, number + 1), whole=False), None)
 
     def games_with_faults(self) -> Iterator[tuple[int, int]]:
-        """Each as its table's id and its number."""
+        """Yield the table's id and the game's number for each fault."""
         query = "SELECT table_id, number FROM tables CROSS JOIN faults ON id = table_id"
         return self._db.execute(f"{query} WHERE setting = ?", [self._setting])
 
@@ -213,12 +218,10 @@ class StoredTournament:
     def games_at(
         self, table: StoredTable, numbers: range, whole: bool = True
     ) -> Iterator[StoredGame]:
-        """A table's games within `numbers`; unless `whole`, also those of incomplete deals."""
+        """Yield a table's games within `numbers`. With `whole`, leave out incomplete deals."""
         players = self.tournament.players
         rows = self._db.execute(
-            f"SELECT number, seed, outcome, choices, {ATTEMPT.format(games='games')}, "
-            "EXISTS (SELECT 1 FROM faults "
-            "WHERE (faults.table_id, faults.number) = (games.table_id, games.number)) "
+            f"SELECT number, seed, outcome, choices, {ATTEMPT.format(games='games')}, {HAS_FAULTS} "
             "FROM games WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
             (table.id, numbers.start, numbers.stop),
         )
@@ -230,10 +233,12 @@ class StoredTournament:
                     yield self._game(table, Record(number, seed, outcome, choices, faults), attempt)
 
     def _game(self, table: StoredTable, record: Record, attempt: int) -> StoredGame:
-        own = self.tournament
-        permanent = GameId(table.permanent_label, *divmod(record.number, own.players), attempt)
-        members = [own.entries[member] for member in table.members]
-        return StoredGame(own, table.label, members, record, str(permanent))
+        tournament = self.tournament
+        permanent = GameId(
+            table.permanent_label, *divmod(record.number, tournament.players), attempt
+        )
+        members = [tournament.entries[member] for member in table.members]
+        return StoredGame(tournament, table.label, members, record, str(permanent))
 
     def _faults(self, source: str, table: int, number: int) -> tuple[SeatFault, ...]:
         rows = self._db.execute(
@@ -247,27 +252,26 @@ class StoredTournament:
         )
 
     def game(self, id: GameId) -> StoredGame | None:
-        """By its plain id. Also a withdrawn bot's game, so that its author can see the fault."""
-        number = id.deal * self.tournament.players + id.rotation
-        if id.rotation >= self.tournament.players or id.attempt:
-            return None
+        """Return the game with this plain id, if there is one.
+
+        The games of a withdrawn bot are found too, so that its author can see the fault.
+        """
+        players, whole = self.tournament.players, self.tournament.has_open_field
+        deal = range(id.deal * players, (id.deal + 1) * players)
         scheduled = "label = ? AND +setting = ? AND position IS NOT NULL"
         for table in self._tables_where(scheduled, id.label, self._setting):
-            return self._one(table, number)
+            for game in self.games_at(table, deal, whole):
+                if game.id == str(id):
+                    return game
         return None
 
-    def _one(self, table: StoredTable, number: int) -> StoredGame | None:
-        own = self.tournament
-        first, games = number, 1
-        if own.has_open_field:
-            first, games = number - number % own.players, own.players
-        found = self.games_at(table, range(first, first + games), whole=own.has_open_field)
-        return next((game for game in found if game.record.number == number), None)
-
     def causes(self) -> list[Cause]:
-        """Faults in the games that count, and those that led to a withdrawal, in schedule order."""
+        """Return the causes of the faults in games that count, and of those behind a withdrawal.
+
+        They are in schedule order.
+        """
         players, entries = self.tournament.players, self.tournament.entries
-        found: dict[tuple[int, object], Cause] = {}
+        causes: dict[tuple[int, object], Cause] = {}
         until_withdrawal = [entry.faults for entry in entries]
         # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
         rows = self._db.execute(
@@ -287,26 +291,25 @@ class StoredTournament:
             elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):
                 continue
             key: tuple[int, object] = entry, fault.cause
-            if key not in found and len(found) > _MOST_CAUSES:
+            if key not in causes and len(causes) > _MOST_CAUSES:
                 key = entry, fault.kind
-            if key not in found:
+            if key not in causes:
                 deal, rotation = divmod(number, players)
-                both = (
-                    GameId(label, deal, rotation),
-                    str(GameId(permanent, deal, rotation, attempt)),
-                )
-                found[key] = Cause(entries[entry].name, fault, 0, *both, step)
-            old = found[key]
+                game = GameId(label, deal, rotation)
+                permanent_id = str(GameId(permanent, deal, rotation, attempt))
+                causes[key] = Cause(entries[entry].name, fault, 0, game, permanent_id, step)
+            old = causes[key]
             first = old.fault
             if fault.traceback and not first.traceback:
                 first = msgspec.structs.replace(first, traceback=fault.traceback)
-            found[key] = old._replace(fault=first, faults=old.faults + 1)
+            causes[key] = old._replace(fault=first, faults=old.faults + 1)
         return [
             cause._replace(fault=self._censor(entry, cause.fault))
-            for (entry, _), cause in found.items()
+            for (entry, _), cause in causes.items()
         ]
 
     def timings(self) -> dict[int, Timing]:
+        """Return how long each bot takes over a move, by its index among the entries."""
         rows = self._db.execute(
             "SELECT bot, seconds / moves, slowest, draws FROM timings WHERE setting = ? AND moves",
             [self._setting],
@@ -320,6 +323,7 @@ def _arrays(
     sizes: list[int],
     rows: list[tuple[int, bytes, bytes, int, bytes]],
 ) -> DealArrays:
+    """Return the complete deals among rows of games. `sizes` counts the rows of each table."""
     numbers, seeds, outcomes, capped, lucks = zip(*rows)
     deal = np.array(numbers) // players
     table = np.repeat(np.arange(len(sizes)), sizes)
@@ -330,8 +334,8 @@ def _arrays(
     at = starts[:, None] + np.arange(players)
     games = np.frombuffer(b"".join(outcomes), layout)[at]
     keys = np.frombuffer(b"".join(seeds), "<u8").reshape(len(rows), -1)[starts, 0]
-    bots = np.array([own.members for own in tables])[table[starts]]
-    ids = np.array([own.id for own in tables])[table[starts]]
+    bots = np.array([stored.members for stored in tables])[table[starts]]
+    ids = np.array([stored.id for stored in tables])[table[starts]]
     luck = np.frombuffer(b"".join(lucks), "<f4").reshape(-1, players)[at] if lucks[0] else None
     return DealArrays(
         bots,

@@ -1,7 +1,7 @@
-"""What a ladder has been sent, and by whom.
+"""This module keeps a ladder's members and their uploads.
 
-It is a database beside the run's, since the server writes here while the coordinator stores games.
-A change is on the disk before its method returns.
+They have a database beside the run's, since the server writes here while the coordinator stores
+games. A change is on the disk before its method returns.
 """
 
 import contextlib
@@ -52,30 +52,30 @@ def needing_room(path: Path) -> Iterator[None]:
 
 
 class Member(NamedTuple):
-    """Somebody who is on the roster, or once was."""
+    """A Member is somebody who is on the ladder's roster, or once was."""
 
     number: int
     token: str
     place: int | None
-    """On today's roster."""
+    """This is the member's position on the present roster, or None if they have left it."""
     person: list[Any]
-    """The roster's details, as the ladder writes and reads them."""
+    """These are the member's details from the roster, in the form that the ladder gives them."""
 
 
 class Upload(NamedTuple):
     id: int
     member: int
     number: int
-    """Among the member's, from 1."""
+    """A member's uploads are numbered from 1."""
     name: str
     size: int
     digest: str
     received: float
     by_organiser: bool
     precedence: int
-    """Of a member's uploads for one game, the one with the highest plays."""
+    """Among a member's uploads for one game, the one with the highest precedence plays."""
     passed: bool | None
-    """None until it has been checked."""
+    """This is None until the upload has been checked."""
     fingerprint: str
     games: list[str]
     is_withdrawn: bool
@@ -89,10 +89,10 @@ class Verdict(msgspec.Struct):
     passed: bool
     text: str
     summary: str = ""
-    """A line on what is wrong."""
+    """This says in one line what is wrong."""
     fingerprint: str = ""
     seconds_a_game: dict[str, float] = {}
-    """For each game that it plays."""
+    """This maps each game that the upload plays to the seconds that one play of it took."""
     imports: dict[str, str] = {}
     builds: list[str] = []
     """These are the fingerprints of the sources that the check built. With them and the imports,
@@ -109,13 +109,17 @@ def is_ladder(folder: Path) -> bool:
 
 
 def in_play(uploads: Sequence[Upload]) -> dict[tuple[int, str], Upload]:
-    """By member and game."""
-    ranked = sorted((one for one in uploads if one.may_play), key=lambda one: one.precedence)
-    return {(one.member, game): one for one in ranked for game in one.games}
+    """Return the uploads that play, by the member's number and the game."""
+    ranked = sorted(uploads, key=lambda upload: upload.precedence)
+    playable = [upload for upload in ranked if upload.may_play]
+    return {(upload.member, game): upload for upload in playable for game in upload.games}
 
 
 class Uploads:
-    """For any thread of any process: each call has a connection of its own."""
+    """Uploads reads and changes a ladder's members and uploads.
+
+    Any thread of any process may use it, because each call opens a new connection.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / UPLOADS_FILE
@@ -137,19 +141,20 @@ class Uploads:
                 db.execute("BEGIN IMMEDIATE")
                 yield db
                 if bears_on_field:
-                    db.execute("REPLACE INTO meta VALUES ('field', ?)", [new_token()])
+                    database.write_meta(db, "field", new_token())
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:
             return db.execute(query, values).fetchall()
 
     def note(self, key: str) -> str:
-        """That of "field" changes whenever who plays may have."""
-        return "".join(row[0] for row in self._rows("SELECT value FROM meta WHERE key = ?", key))
+        """Return the note with this key. The note "field" changes whenever the field may have."""
+        with self._open() as db:
+            return database.read_meta(db, key)
 
     def set_note(self, key: str, value: str) -> None:
         with self._change(bears_on_field=False) as db:
-            db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+            database.write_meta(db, key, value)
 
     def members(self) -> list[Member]:
         rows = self._rows("SELECT * FROM members ORDER BY number")
@@ -157,12 +162,12 @@ class Uploads:
 
     def keep_members(self, members: Sequence[Member]) -> None:
         with self._change() as db:
-            rows = [(*one[:3], json.dumps(one.person)) for one in members]
+            rows = [(*member[:3], json.dumps(member.person)) for member in members]
             db.executemany("REPLACE INTO members VALUES (?, ?, ?, ?)", rows)
 
     def _where(self, condition: str, *values: object) -> list[Upload]:
         rows = self._rows(f"SELECT {_COLUMNS} FROM uploads WHERE {condition} ORDER BY id", *values)
-        return [one._replace(games=json.loads(row[11])) for row in rows for one in [Upload(*row)]]
+        return [Upload(*row)._replace(games=json.loads(row[11])) for row in rows]
 
     def every(self) -> list[Upload]:
         return self._where("1")
@@ -219,6 +224,7 @@ class Uploads:
         return int(uploaded + built)
 
     def judge(self, upload: Upload, verdict: Verdict) -> None:
+        """Keep the verdict of an upload's check."""
         with self._change(bears_on_field=verdict.passed) as db:
             db.execute("REPLACE INTO verdicts VALUES (?, ?)", (upload.id, to_json(verdict)))
             games = json.dumps(list(verdict.seconds_a_game))
@@ -228,11 +234,12 @@ class Uploads:
             )
 
     def verdict(self, upload: Upload) -> Verdict:
-        """Of one that has been checked."""
+        """Return the verdict on an upload that has been checked."""
         ((text,),) = self._rows("SELECT verdict FROM verdicts WHERE upload = ?", upload.id)
         return from_json(text, Verdict)
 
     def prefer(self, upload: Upload) -> None:
+        """Give an upload precedence over all others of its member."""
         with self._change() as db:
             db.execute(
                 "UPDATE uploads SET precedence = "
@@ -241,7 +248,7 @@ class Uploads:
             )
 
     def withdraw(self, upload: Upload, is_withdrawn: bool) -> None:
-        """It holds for all of the member's uploads of the same files, also for later ones."""
+        """Withdraw or reinstate all the member's uploads of these files, even later ones."""
         with self._change() as db:
             db.execute(
                 "REPLACE INTO withdrawn VALUES (?, ?)"

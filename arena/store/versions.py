@@ -1,24 +1,29 @@
-"""Each entrant's versions: when they were first seen, where they played, and what they printed."""
+"""This module keeps each entrant's versions: their files, where they played and their output."""
 
 import sqlite3
 from collections import Counter
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
+from arena.store.database import first_value
 from arena.store.records import Entry, to_json
+from arena.store.snapshots import Snapshots
+from arena.system import listings
 from arena.text import shorten
 
 MOST_OUTPUT = 64 << 10
-"""Characters kept of what a version prints."""
+"""The store keeps at most this many characters of what a version prints."""
+_IS_VERSION = "(entrant, fingerprint) = (?, ?)"
 
 
 class StoredVersion(NamedTuple):
     entrant: int
     number: int
-    """Among the entrant's, from 1."""
+    """An entrant's versions are numbered from 1, in the order in which the run saw them."""
     fingerprint: str
     name: str | None
-    """Of its file or folder."""
+    """This is the name of the file or folder. It is None if the files were not kept."""
     first_seen: str | None
 
 
@@ -27,46 +32,58 @@ class Versions:
         self._db = db
 
     def by_id(self, only: int | None = None) -> dict[int, StoredVersion]:
-        """Everybody's, or `only` one entrant's."""
+        """Return the versions of all entrants, or of `only` this one, by their ids in the store."""
         numbers: Counter[int] = Counter()
-        found = {}
+        versions = {}
         for id, entrant, *rest in self._db.execute(
             "SELECT id, entrant, fingerprint, name, first_seen FROM versions "
             f"WHERE {'1' if only is None else f'entrant = {only:d}'} ORDER BY id"
         ):
             numbers[entrant] += 1
-            found[id] = StoredVersion(entrant, numbers[entrant], *rest)
-        return found
+            versions[id] = StoredVersion(entrant, numbers[entrant], *rest)
+        return versions
 
     def of(self, entry: Entry) -> StoredVersion | None:
-        known = self.by_id(entry.entrant).values() if entry.entrant is not None else ()
-        return next((version for version in known if version.fingerprint == entry.version), None)
+        """Return the version with which an entry plays. A bundled bot has none."""
+        versions = self.by_id(entry.entrant).values() if entry.entrant is not None else ()
+        return next((version for version in versions if version.fingerprint == entry.version), None)
+
+    def restore(self, version: StoredVersion, parent: Path, folder_name: str = "") -> Path | None:
+        """Write a version's file or folder into `parent`, and return its path.
+
+        A folder gets `folder_name` in place of the name that it had. Return None if the store does
+        not have the files.
+        """
+        snapshots, name = Snapshots(self._db), Path(version.name or "bot.py").name
+        files = snapshots.files_of(version.fingerprint)
+        if files is None:
+            return None
+        is_single_file = any(file.name == "." for file in files)
+        path = parent / (name if is_single_file else folder_name or name)
+        listings.restore(files, path, snapshots.content)
+        return path
 
     def enter(self, setting: int, entry: Entry, file_name: str) -> None:
-        """Note a row of the standings as it is now."""
-        has_version = entry.entrant is not None and entry.version
-        version = self._id(entry, file_name) if has_version else 0
+        """Record that an entry plays in a setting, and record its version if that is new."""
+        db, key, version = self._db, (entry.entrant, entry.version), 0
+        if entry.entrant is not None and entry.version:
+            db.execute(
+                "INSERT OR IGNORE INTO versions (entrant, fingerprint, name, first_seen) "
+                "VALUES (?, ?, ?, ?)",
+                (*key, shorten(file_name, 300), datetime.now(UTC).isoformat(timespec="seconds")),
+            )
+            version = first_value(db, f"SELECT id FROM versions WHERE {_IS_VERSION}", *key)
         row = setting, entry.seed_name, entry.fingerprint or "", version, to_json(entry)
-        self._db.execute("REPLACE INTO entered VALUES (?, ?, ?, ?, ?)", row)
-
-    def _id(self, entry: Entry, file_name: str) -> int:
-        db, key = self._db, (entry.entrant, entry.version)
-        db.execute(
-            "INSERT OR IGNORE INTO versions (entrant, fingerprint, name, first_seen) "
-            "VALUES (?, ?, ?, ?)",
-            (*key, shorten(file_name, 300), datetime.now(UTC).isoformat(timespec="seconds")),
-        )
-        found = db.execute("SELECT id FROM versions WHERE (entrant, fingerprint) = (?, ?)", key)
-        return int(found.fetchone()[0])
+        db.execute("REPLACE INTO entered VALUES (?, ?, ?, ?, ?)", row)
 
     def add_output(self, entrant: int, fingerprint: str, text: str) -> None:
         self._db.execute(
             "UPDATE versions SET output = substr(output || ?, 1, ?) "
-            "WHERE (entrant, fingerprint) = (?, ?) AND length(output) < ?",
+            f"WHERE {_IS_VERSION} AND length(output) < ?",
             (text, MOST_OUTPUT, entrant, fingerprint, MOST_OUTPUT),
         )
 
     def output(self, entry: Entry) -> str:
-        query = "SELECT output FROM versions WHERE (entrant, fingerprint) = (?, ?)"
-        row = self._db.execute(query, (entry.entrant, entry.version)).fetchone()
-        return str(row[0]) if row else ""
+        """Return what the entry's version has printed."""
+        query = f"SELECT output FROM versions WHERE {_IS_VERSION}"
+        return first_value(self._db, query, entry.entrant, entry.version) or ""

@@ -1,4 +1,4 @@
-"""Adding games to a run. Only the coordinator does, and only one at a time."""
+"""This module adds games to a run. Only a coordinator writes, and only one at a time."""
 
 import contextlib
 import secrets
@@ -8,20 +8,19 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import astuple, replace
 
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.store import STORE_FILE, UPLOADS_FILE, database, ids, settings
+from arena.store.database import first_value, read_meta, write_meta
 from arena.store.lock import LOCK_FILE, only_writer
 from arena.store.past import Past
 from arena.store.reader import stored_run
 from arena.store.records import (
     ATTEMPT,
     FAULT_COLUMNS,
-    Entrant,
     Entry,
     GameSoFar,
     Record,
@@ -49,15 +48,12 @@ _SECRET_FILES = (
 )
 
 
-class FatalFault(NamedTuple):
-    number: int
-    """The game's."""
-    bot: str
-    fault: Fault
+FatalFault = tuple[int, str, Fault]
+"""A FatalFault is the number of a game, the seed name of a bot, and that bot's fault."""
 
 
 def _close_to_other_users(run: Path) -> None:
-    """Tighten the secret files of a run and of its finals, whoever has made them."""
+    """Make the secret files of a run and of its finals private, whoever has made them."""
     for folder in (run, *run.glob("final*/")):
         for pattern in _SECRET_FILES:
             for path in folder.glob(pattern):
@@ -66,23 +62,26 @@ def _close_to_other_users(run: Path) -> None:
 
 @contextlib.contextmanager
 def writing(folder: Path) -> Iterator["Writer"]:
-    """Yield the only Writer of the run, which is made if it is new. Raise BusyError if taken."""
+    """Yield the run's only Writer, and make the run if it is new.
+
+    Raise BusyError if another process is writing to it.
+    """
     path = folder / STORE_FILE
     with contextlib.ExitStack() as exits:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             _close_to_other_users(folder)
             exits.enter_context(only_writer(folder))
-            private_files.ensure(path)  # and SQLite gives the side files the same mode
+            private_files.ensure(path)  # SQLite gives its side files the same mode.
         except OSError as error:
-            words = f"cannot be made a run's folder: {error.strerror}."
+            words = f"cannot be made a run's folder: {error.strerror}. Use another --out."
             raise InputError(f"{folder}: {words}") from None
         db = exits.enter_context(database.opened(path, "write"))
         try:
             yield Writer(db, path)
         finally:
-            is_whole = database.make_whole(db, path)
-    if not is_whole:
+            is_merged = database.merge_log(db, path)
+    if not is_merged:
         words = f"some games are still in {path.name}-wal, so copy the run with `arena backup`."
         print(printable(f"{path}: {words}"), file=sys.stderr)
 
@@ -100,10 +99,6 @@ class Writer:
         self._db, self._path = db, path
         self.snapshots, self.versions = Snapshots(db), Versions(db)
 
-    def entrants(self) -> tuple[Entrant, ...]:
-        run = stored_run(self._db, self._path)
-        return run.entrants if run else ()
-
     def past(self) -> Past:
         return Past(self._db, stored_run(self._db, self._path))
 
@@ -114,20 +109,18 @@ class Writer:
             yield
 
     def drawn_seed(self) -> int:
-        """The seed for a config without one: drawn once, then kept."""
-        self._db.execute(
-            "INSERT OR IGNORE INTO meta VALUES ('drawn seed', ?)", [str(secrets.randbits(128))]
-        )
-        return int(
-            self._db.execute("SELECT value FROM meta WHERE key = 'drawn seed'").fetchone()[0]
-        )
+        """Return the seed for a config that gives none. It is drawn once, and then kept."""
+        if not read_meta(self._db, "drawn seed"):
+            write_meta(self._db, "drawn seed", str(secrets.randbits(128)))
+        return int(read_meta(self._db, "drawn seed"))
 
     def describe(self, run: Run) -> None:
-        run = msgspec.structs.replace(run, date=datetime.now(UTC).isoformat(timespec="seconds"))
-        self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [to_json(run)])
+        """Replace the description of the run, and give it the present date."""
+        run = replace(run, date=datetime.now(UTC).isoformat(timespec="seconds"))
+        write_meta(self._db, "run", to_json(run))
 
     def seal(self, seals: Mapping[str, Seal]) -> None:
-        """Keep what a final's tournaments begin with. The first call alone has any effect."""
+        """Keep what a final's tournaments begin with. Only the first call has any effect."""
         self._db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [to_json(seals)])
 
     def change_rating(self, tournaments: Sequence[Tournament]) -> None:
@@ -135,12 +128,11 @@ class Writer:
         run = stored_run(self._db, self._path)
         assert run
         rated = tuple(
-            msgspec.structs.replace(stored, anchors=wanted.anchors, luck=wanted.luck)
+            replace(stored, anchors=wanted.anchors, luck=wanted.luck)
             for stored, wanted in zip(run.tournaments, tournaments)
         )
         if rated != run.tournaments:
-            text = to_json(msgspec.structs.replace(run, tournaments=rated))
-            self._db.execute("REPLACE INTO meta VALUES ('run', ?)", [text])
+            write_meta(self._db, "run", to_json(replace(run, tournaments=rated)))
 
     def tournament(
         self, tournament: Tournament, seed: str, limits: Mapping[str, str], package: str
@@ -152,7 +144,10 @@ class Writer:
 
 
 class TournamentWriter:
-    """One tournament's part of the store. A table is its bots' seed names, in sorted order."""
+    """A TournamentWriter adds to one tournament's part of the store.
+
+    Its methods name a bot by its seed name, and a table by the sorted seed names of its bots.
+    """
 
     def __init__(
         self,
@@ -161,8 +156,7 @@ class TournamentWriter:
         tournament: Tournament,
         limits: Mapping[str, str],
     ) -> None:
-        self._db = db
-        self._limits = limits
+        self._db, self._limits = db, limits
         self._setting, self.tournament = setting, tournament
         self._identities = {
             entry.seed_name: (entry.seed_name, entry.fingerprint or "")
@@ -170,21 +164,20 @@ class TournamentWriter:
             if entry.kind
         }
         self.bot_ids = {name: self._bot_id(identity) for name, identity in self._identities.items()}
-        found = db.execute("SELECT 1 FROM tables WHERE setting = ? LIMIT 1", [self._setting])
-        self.is_new = found.fetchone() is None
+        self.is_new = not first_value(db, "SELECT 1 FROM tables WHERE setting = ?", setting)
 
     def reader(self, tournament: Tournament) -> StoredTournament:
         return StoredTournament(self._db, tournament, self._setting)
 
     def enter(self, entries: Iterable[Entry], file_names: Mapping[str, str]) -> None:
-        """Note rows of the standings. `file_names` names each version's file or folder."""
+        """Record that these entries play. `file_names` names each version's file or folder."""
         for entry in entries:
             Versions(self._db).enter(self._setting, entry, file_names.get(entry.version, ""))
 
     def _bot_id(self, identity: tuple[str, str]) -> int:
         self._db.execute("INSERT OR IGNORE INTO bots VALUES (NULL, ?, ?)", identity)
-        found = self._db.execute("SELECT id FROM bots WHERE (name, fingerprint) = (?, ?)", identity)
-        return int(found.fetchone()[0])
+        query = "SELECT id FROM bots WHERE (name, fingerprint) = (?, ?)"
+        return int(first_value(self._db, query, *identity))
 
     def _key(self, names: Sequence[str]) -> tuple[int, str]:
         return self._setting, ",".join([str(self.bot_ids[name]) for name in names])
@@ -230,20 +223,18 @@ class TournamentWriter:
     def note_sendings(self, precedences: Mapping[str, int]) -> list[str]:
         """Note the precedence of each uploaded bot, and return those sent since the last call."""
         key = f"sendings {self._setting}"
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
-        seen = from_json(row[0], dict[str, int]) if row else dict(precedences)
+        text = read_meta(self._db, key)
+        seen = from_json(text, dict[str, int]) if text else dict(precedences)
         newer = {name: now for name, now in precedences.items() if now > seen.get(name, 0)}
-        if newer or not row:
-            self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, to_json(seen | newer)))
+        if newer or not text:
+            write_meta(self._db, key, to_json(seen | newer))
         return list(newer)
 
     def was_withdrawn(self, name: str) -> bool:
         """Return whether the bot was withdrawn when it was last entered."""
-        row = self._db.execute(
-            "SELECT entry FROM entered WHERE (setting, name, fingerprint) = (?, ?, ?)",
-            (self._setting, *self._identities[name]),
-        ).fetchone()
-        return bool(row and from_json(row[0], Entry).faults)
+        query = "SELECT entry FROM entered WHERE (setting, name, fingerprint) = (?, ?, ?)"
+        text = first_value(self._db, query, self._setting, *self._identities[name])
+        return bool(text and from_json(text, Entry).faults)
 
     def fatal_faults_and_games(self, name: str) -> tuple[int, int]:
         """Return how many fatal faults and how many games of this bot are stored."""
@@ -257,7 +248,7 @@ class TournamentWriter:
         return faults, games
 
     def stored(self, names: Sequence[str], numbers: range) -> tuple[list[int], list[FatalFault]]:
-        """Which of these games are stored, and their fatal faults."""
+        """Return the numbers of those of these games that are stored, and their fatal faults."""
         where = (
             "JOIN tables ON tables.id = table_id WHERE setting = ? AND tables.bots = ? "
             "AND number >= ? AND number < ?"
@@ -268,15 +259,14 @@ class TournamentWriter:
             f"SELECT number, name, {FAULT_COLUMNS} FROM faults JOIN bots ON bots.id = bot {where}"
         )
         fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
-        return games, [FatalFault(number, name, Fault(*fault)) for number, name, *fault in fatal]
+        return games, [(number, name, Fault(*fault)) for number, name, *fault in fatal]
 
     def _table(self, names: Sequence[str]) -> int | None:
         query = "SELECT id FROM tables WHERE setting = ? AND bots = ?"
-        row = self._db.execute(query, self._key(names)).fetchone()
-        return int(row[0]) if row else None
+        return first_value(self._db, query, *self._key(names)) or None
 
-    def course(self, names: Sequence[str], number: int) -> GameSoFar | None:
-        """How a stored game went."""
+    def game_so_far(self, names: Sequence[str], number: int) -> GameSoFar | None:
+        """Return the moves and the faults of a game, or None if it is not stored."""
         key, where = (self._table(names), number), "WHERE (table_id, number) = (?, ?)"
         row = self._db.execute(f"SELECT choices FROM games {where}", key).fetchone()
         rows = self._db.execute(f"SELECT seat, step, {FAULT_COLUMNS} FROM faults {where}", key)
@@ -284,6 +274,7 @@ class TournamentWriter:
         return row and GameSoFar(tuple(unpack_choices(row[0])), faults)
 
     def without_luck(self, names: Sequence[str], numbers: range) -> list[int]:
+        """Return the numbers of those stored games whose luck has not been worked out."""
         rows = self._db.execute(
             "SELECT number FROM games LEFT JOIN luck USING (table_id, number) "
             "WHERE table_id = ? AND number >= ? AND number < ? AND shares IS NULL",
@@ -299,6 +290,7 @@ class TournamentWriter:
         )
 
     def add(self, names: Sequence[str], label: str, position: int, games: list[Record]) -> None:
+        """Store games of the table that has this label and this position in the schedule."""
         key, table = self._key(names), self._table(names)
         if table is None:
             permanent = ids.permanent_label(self._setting, map(self._identities.__getitem__, names))
@@ -316,7 +308,7 @@ class TournamentWriter:
                 values = (
                     *(table, game.number, seat, step),
                     *(fault.is_fatal, self.bot_ids[name], self._limits[name]),
-                    *msgspec.structs.astuple(fault),
+                    *astuple(fault),
                 )
                 self._db.execute(
                     "INSERT INTO faults (table_id, number, seat, step, fatal, bot, limits, "
@@ -325,6 +317,7 @@ class TournamentWriter:
                 )
 
     def add_time(self, name: str, moves: int, seconds: float, slowest: float, draws: bool) -> None:
+        """Add to a bot's timings. `draws` tells whether it has drawn random numbers."""
         self._db.execute(
             "INSERT INTO timings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
             "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds, "

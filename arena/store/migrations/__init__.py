@@ -1,4 +1,6 @@
-"""The formats of a run's store and of a ladder's uploads. Number n leads from format n to n + 1.
+"""This package holds the migrations of a run's store and of a ladder's uploads.
+
+The migration at index n leads from format n to format n + 1.
 
 Once released, a migration never changes. It does all its work itself and uses no other part of
 Arena, so that no other code has to know that there were older formats.
@@ -18,7 +20,7 @@ CREATE TABLE settings (
     UNIQUE (tournament, game, players, rules, seed)
 );
 CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT, fingerprint TEXT, UNIQUE (name, fingerprint));
--- bots: their ids, with commas. position: in the latest schedule, or NULL if outdated.
+-- `bots` holds ids between commas. `position` is in the latest schedule, and NULL if outdated.
 CREATE TABLE tables (
     id INTEGER PRIMARY KEY, setting INTEGER, bots TEXT, label TEXT, position INTEGER,
     UNIQUE (setting, bots)
@@ -37,13 +39,14 @@ CREATE TABLE faults (
 CREATE TABLE timings (
     setting INTEGER, bot INTEGER, moves INTEGER, seconds REAL, PRIMARY KEY (setting, bot)
 ) WITHOUT ROWID;
--- Games with faults that were played again.
+-- These tables hold the games with faults that were set aside to be played again.
 CREATE TABLE replaced_games AS SELECT * FROM games;
 CREATE TABLE replaced_faults AS SELECT * FROM faults;
 """
 
 _RUN_FORMAT_3 = """
--- shares: by seat, what the dice added to the share of opponents beaten, as 32-bit floats.
+-- `shares` holds a 32-bit float for each seat, which is what the dice added to the seat's share of
+-- opponents beaten.
 CREATE TABLE luck (
     table_id INTEGER, number INTEGER, shares BLOB, PRIMARY KEY (table_id, number)
 ) WITHOUT ROWID;

@@ -1,7 +1,7 @@
-"""Finding the games that were stopped at their cap, in a store that did not record it.
+"""This module finds the games that were stopped at their cap, in a store that did not record it.
 
-Only the seed and the choices of a game were kept, so one of Heckmeck must be played through. These
-are the rules as they were then, apart from the engine so that the engine is free to change.
+Only the seed and the choices of a game were kept, so a game of Heckmeck must be played through.
+This module has a frozen copy of the rules, so that the engine is free to change.
 """
 
 import json
@@ -75,7 +75,7 @@ def _heckmeck_reaches_cap(seed: bytes, moves: bytes, players: int, rules: dict[s
 def _is_capped(
     game: str, players: int, options: str, seed: bytes, choices: bytes, outcome: bytes
 ) -> bool:
-    if game == "grabby":  # whose rules end it when only one player has buttons
+    if game == "grabby":  # Its rules end it when only one player has buttons.
         buttons = struct.unpack_from(f"<{players}d", outcome, 2 * players)
         return sum(map(bool, buttons)) > 1
     rules = json.loads(options)

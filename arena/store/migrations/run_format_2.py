@@ -41,18 +41,19 @@ CREATE TABLE settings (
 INSERT INTO settings SELECT *, 0, '', '' FROM first_settings;
 DROP TABLE first_settings;
 
--- Files, each once, in parts compressed with zlib. A snapshot or a build lists its files as JSON.
+-- Each file is kept once, in parts compressed with zlib. Snapshots and builds list files as JSON.
 CREATE TABLE contents (digest TEXT, part INTEGER, data BLOB, PRIMARY KEY (digest, part));
 CREATE TABLE snapshots (fingerprint TEXT PRIMARY KEY, files TEXT);
 CREATE TABLE builds (
     fingerprint TEXT, platform TEXT, files TEXT, PRIMARY KEY (fingerprint, platform)
 );
--- entrant: among the run's. A version from format 1 has a number for a fingerprint, and no date.
+-- `entrant` is an index into the run's entrants. A version from format 1 has a number for a
+-- fingerprint, and no date.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, entrant INTEGER, fingerprint TEXT, name TEXT, first_seen TEXT,
     output TEXT DEFAULT '', UNIQUE (entrant, fingerprint)
 );
--- Every row that the standings have had. version is 0 for a bundled bot.
+-- This holds every row that the standings have had. `version` is 0 for a bundled bot.
 CREATE TABLE entered (
     setting INTEGER, name TEXT, fingerprint TEXT, version INTEGER, entry TEXT,
     UNIQUE (setting, name, fingerprint, version)
@@ -82,7 +83,7 @@ def fill(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _fault(kind: str, message: str) -> Json:
-    """Format 1 kept a fault as its message alone."""
+    """Return the parts of a fault, which format 1 kept as one message."""
     summary, _, legal_moves = message.partition("; the legal moves were: ")
     if kind != "illegal" or not legal_moves:
         summary, legal_moves = message, ""
@@ -106,7 +107,10 @@ def _split_messages(db: sqlite3.Connection, table: str) -> None:
 
 
 def _count_attempts(db: sqlite3.Connection) -> None:
-    """Rows were added in order, and one game's faults together, by seat."""
+    """Number the attempts at each game that was set aside.
+
+    The rows were added in order, and the faults of one attempt were added together, by seat.
+    """
     seen: Counter[tuple[int, int]] = Counter()
     for row, *game in db.execute("SELECT rowid, table_id, number FROM replaced_games").fetchall():
         db.execute("UPDATE replaced_games SET attempt = ? WHERE rowid = ?", (seen[*game], row))
@@ -129,7 +133,7 @@ def _declared_name(entry: Json) -> str:
 
 def _entries(run: Json) -> list[tuple[str, Json]]:
     """Return the entries of all tournaments, each with its game."""
-    return [(one["game"], entry) for one in run["tournaments"] for entry in one["entries"]]
+    return [(stored["game"], entry) for stored in run["tournaments"] for entry in stored["entries"]]
 
 
 def _find_entrants(db: sqlite3.Connection, run: Json) -> None:
@@ -142,8 +146,8 @@ def _find_entrants(db: sqlite3.Connection, run: Json) -> None:
         if entry["submission"] == "bundled":
             continue
         name, place = entry["submission"], entry["place"]
-        if not place:  # as with one that failed to load
-            place = next((at for known, at in numbers if known == name), "")
+        if not place:  # A bot that failed to load has no place.
+            place = next((at for other, at in numbers if other == name), "")
         if (name, place) not in numbers:
             numbers[name, place] = len(entrants)
             entrants.append(_entrant(name, place, entry))
@@ -173,12 +177,12 @@ def _reason_as_fault(db: sqlite3.Connection, entry: Json) -> Json:
     if not entry["faults"]:
         return _fault("start", entry["reason"])
     message = entry["reason"].partition("The first: ")[2]
-    found = db.execute("SELECT kind FROM faults WHERE summary = ? LIMIT 1", [message]).fetchone()
-    return _fault(found[0] if found else "crash", message)
+    row = db.execute("SELECT kind FROM faults WHERE summary = ? LIMIT 1", [message]).fetchone()
+    return _fault(row[0] if row else "crash", message)
 
 
 def _find_versions(db: sqlite3.Connection, run: Json, bots: dict[str, tuple[str, str]]) -> None:
-    """No files were kept. The nth fingerprint under a bot's name stands for the nth version."""
+    """Make a version of each fingerprint under a bot's name, since format 1 kept no files."""
     latest = {(game, entry["name"]): entry for game, entry in _entries(run) if "entrant" in entry}
     played = {
         (int(bot), setting, game)
@@ -194,8 +198,8 @@ def _find_versions(db: sqlite3.Connection, run: Json, bots: dict[str, tuple[str,
             continue
         if entry["fingerprint"] != fingerprint:
             entry = entry | {"fingerprint": fingerprint, "reason": None, "faults": 0, "fault": None}
-        known = numbers.setdefault((game, name), {})
-        version = entry["entrant"], str(known.setdefault(fingerprint, len(known) + 1))
+        number_of = numbers.setdefault((game, name), {})
+        version = entry["entrant"], str(number_of.setdefault(fingerprint, len(number_of) + 1))
         db.execute("INSERT OR IGNORE INTO versions (entrant, fingerprint) VALUES (?, ?)", version)
         db.execute(
             "INSERT INTO entered SELECT ?, ?, ?, id, ? FROM versions "

@@ -1,19 +1,21 @@
-"""Format 4 of a run has one form for its anchors, and a seal for each tournament of a final.
+"""Format 4 of a run keeps each bot's limits, and a seal for each tournament of a final.
 
-It also fills in what format 1 and the earliest stores of format 2 did not record. A store of
-format 3 may have begun as one of those, and then has the same gaps.
+It has one form for anchors, and renames the key `is_ladder` to `has_open_field`. It also fills in
+what format 1 and the earliest stores of format 2 did not record. A store of format 3 may have begun
+as one of those, and then has the same gaps.
 """
 
 import json
 import sqlite3
 from datetime import UTC, datetime
+from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 from arena.store.migrations import capped_games, stored_config
+from arena.store.migrations.stored_config import Json
 
 SCRIPT = """
--- What importing a source gave, as JSON. key: of the source and of all that bears on that.
+-- Each row holds the outcome of an import as JSON. Its key hashes all that bears on the outcome.
 CREATE TABLE IF NOT EXISTS imports (key TEXT PRIMARY KEY, outcome TEXT);
 -- Each bot that has played gets a row. The negative rowids put these rows first, so that a fuller
 -- description of the same bot, under another seed, overrides them.
@@ -33,20 +35,31 @@ def fill(db: sqlite3.Connection, path: Path) -> None:
         run.pop("adopted", None)
         last_written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         run["date"] = run.get("date") or last_written.isoformat(timespec="seconds")
-        for tournament in run["tournaments"]:
-            given = tournament.pop("anchor", None) or []
-            anchors = given if isinstance(given, list) else [given]
-            tournament["anchors"] = {anchor["bot"]: anchor["elo"] for anchor in anchors}
-            if tournament.get("tables_left") is None:
-                tournament["tables_left"] = _tables_left(db, tournament, run["seed"])
+        configured = run["config"].get("tournaments") or repeat({})  # A comparison has no config.
+        pairs = list(zip(run["tournaments"], configured))
+        for tournament, listed in pairs:
+            _update_tournament(db, run, tournament, listed)
         db.execute("UPDATE meta SET value = ? WHERE key = 'run'", [json.dumps(run)])
-        is_of_ladder = any(tournament.get("is_ladder") for tournament in run["tournaments"])
-        if is_of_ladder and not path.with_name("ladder.sqlite").exists():  # so it is a final
+        is_of_ladder = any(tournament["has_open_field"] for tournament in run["tournaments"])
+        is_final = is_of_ladder and not path.with_name("ladder.sqlite").exists()
+        if is_final:
             seals = {
                 tournament["name"]: stored_config.seal_of(run, tournament, listed)
-                for tournament, listed in zip(run["tournaments"], run["config"]["tournaments"])
+                for tournament, listed in pairs
             }
             db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [json.dumps(seals)])
+
+
+def _update_tournament(db: sqlite3.Connection, run: Json, tournament: Json, listed: Json) -> None:
+    tournament["has_open_field"] = tournament.pop("is_ladder", False)
+    given = tournament.pop("anchor", None) or []
+    anchors = given if isinstance(given, list) else [given]
+    tournament["anchors"] = {anchor["bot"]: anchor["elo"] for anchor in anchors}
+    if tournament.get("tables_left") is None:
+        tournament["tables_left"] = _tables_left(db, tournament, run["seed"])
+    for entry in tournament["entries"]:
+        if entry["kind"]:
+            entry["limits"] = stored_config.limits_of(entry, run, tournament, listed)
 
 
 def _add_missing_columns(db: sqlite3.Connection) -> None:
@@ -66,7 +79,7 @@ def _add_missing_columns(db: sqlite3.Connection) -> None:
         capped_games.mark(db)
 
 
-def _tables_left(db: sqlite3.Connection, tournament: dict[str, Any], seed: str) -> int | None:
+def _tables_left(db: sqlite3.Connection, tournament: Json, seed: str) -> int | None:
     """Count the scheduled tables without a withdrawn bot. Return None if nobody is withdrawn.
 
     Only the tables that have begun are stored, so an unfinished run may have more.
