@@ -61,7 +61,7 @@ class StoredBots:
         if not changed:
             raise InputError(
                 f'The store does not have the code of "{entry.name}", and that code is not where '
-                "the run found it. Put it back there."
+                "the run found it. If you still have the files, put them back there."
             )
         if changed[0].problem:
             raise InputError(changed[0].problem)

@@ -4,6 +4,7 @@ That is each bot's limits, and the games and the gauntlet with which a final beg
 `listed` is the part of the config that describes one tournament.
 """
 
+from pathlib import PureWindowsPath
 from typing import Any
 
 Json = dict[str, Any]
@@ -46,7 +47,7 @@ def limits_of(entry: Json, run: Json, tournament: Json, listed: Json) -> Json:
         # A bare name does not keep the limits of a `from` away from an uploaded bot.
         if isinstance(item, dict) or not tournament["has_open_field"]
     ]
-    names = [(item.get("name") or item.get("bot", "/"), item) for item in items]
+    names = [(_name_of(item), item) for item in items]
     collections = [item for item in items if item.get("from")]
     likeliest_first = [
         *(item for name, item in names if name == entry["name"]),
@@ -57,6 +58,11 @@ def limits_of(entry: Json, run: Json, tournament: Json, listed: Json) -> Json:
     given = (likeliest_first[0].get("limits") if likeliest_first else None) or {}
     changed = dict(given.items() - _DEFAULT_LIMITS.items())
     return {**_DEFAULT_LIMITS, **run["config"].get("limits", {}), **changed}
+
+
+def _name_of(item: Json) -> str:
+    """Return the name that an item of `bots` gives. A command may be called after its folder."""
+    return item.get("name") or item.get("bot") or PureWindowsPath(item.get("dir", "")).name or "/"
 
 
 def _lies_under(place: str, relative: str) -> bool:
