@@ -65,7 +65,7 @@ class Table:
                 )
                 if entry is None:
                     raise InputError("It has changed.")
-                found[one] = PlayedCode(run, session, False, len).confined(entry, own)
+                found[one] = PlayedCode(run, session, False, len).spec_of(entry, own)
         return [
             replace(
                 found[one],

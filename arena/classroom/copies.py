@@ -29,8 +29,7 @@ def _code(run: Reader, entry: Entry) -> str | None:
     if not (version and version.name and entry.file):
         return None
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-        root = Path(folder, Path(version.name).name)
-        if not run.snapshots.restore(version.fingerprint, root):
+        if not (root := run.versions.restore(version, Path(folder))):
             return None
         return likeness.of_bot(root, root / entry.file if root.is_dir() else root)
 

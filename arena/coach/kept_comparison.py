@@ -46,7 +46,7 @@ class _ComparisonWriter:
         known: Sequence[Entrant],
     ) -> None:
         self._store, self._comparison = store, comparison
-        setting, terms, entrants = comparison.setting, comparison.terms, list(store.entrants())
+        setting, terms, entrants = comparison.setting, comparison.terms, list(store.past().entrants)
         entries = tuple(_entries(comparison, sides, known, entrants))
         own = Tournament(terms.label, setting.game, setting.players, setting.rules, 0, 1, entries)
         own = replace(own, luck=terms.luck, is_comparison=True)
@@ -66,7 +66,7 @@ class _ComparisonWriter:
         self._describe()
         comparison.on_deals = self._add
         if not stored.is_new:
-            comparison.recall = lambda slot: stored.course(self._names, slot.number)
+            comparison.recall = lambda slot: stored.game_so_far(self._names, slot.number)
 
     def _describe(self) -> None:
         tournament = replace(self._stored.tournament, games=self._comparison.games)

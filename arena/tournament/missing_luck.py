@@ -22,7 +22,7 @@ class MissingLuck(Scheduler):
         super().__init__(round_robin.setting, round_robin.bots, round_robin.bots_by_id)
         self._tables, self._names_of, self._games = tables, names_of, games
         self._store, self._stored = store, stored
-        self.recall = lambda slot: stored.course(names_of(slot.table.bots), slot.number)
+        self.recall = lambda slot: stored.game_so_far(names_of(slot.table.bots), slot.number)
         self.done = 0
 
     def wanted(self) -> Iterator[Wanted]:

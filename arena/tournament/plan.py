@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import asdict
 
 from arena.config.file import ConfigFile
 from arena.config.schema import Anchor, Setting, TournamentConfig
@@ -48,10 +47,7 @@ class TournamentPlan(NamedTuple):
 
     @property
     def seal(self) -> Seal:
-        limits = {
-            e.seed_name: asdict(bot.limits) for e, bot in zip(self.tournament.entries, self.bots)
-        }
-        return Seal(self.tournament.games, self.gauntlet, limits)
+        return Seal(self.tournament.games, self.gauntlet)
 
     @property
     def setting(self) -> Setting:

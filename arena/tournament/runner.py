@@ -194,7 +194,7 @@ def run(
     """Play what the run's folder still lacks."""
     with writing(plan.folder) as store, logged(plan.folder, log) as output:
         output.follow(plan)
-        if store.entrants() not in (plan.known, plan.entrants):
+        if store.past().entrants not in (plan.known, plan.entrants):
             raise InputError(f"{plan.folder}: another run has just played there. Try again.")
         with store.transaction():
             keep_files(plan, store)

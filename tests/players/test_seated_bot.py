@@ -60,7 +60,7 @@ def test_a_bot_of_a_run_plays_a_person_under_the_limits_that_it_had(desk):
     desk.run()
     with reading(desk.folder / "run") as run, Session() as session:
         code, tournament = PlayedCode(run, session, False, len), run.tournaments[0].tournament
-        limits = {e.name: code.confined(e, tournament).limits for e in tournament.entries}
+        limits = {e.name: code.spec_of(e, tournament).limits for e in tournament.entries}
     assert limits == {"ada": Limits(move_seconds=9, memory_mb=700), "bob": Limits(move_seconds=1)}
 
 

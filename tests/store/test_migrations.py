@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from arena.config.schema import Limits
 from arena.errors import InputError
 from arena.games import CHANCE, OVER, replay
 from arena.ladder import backup
@@ -130,6 +131,35 @@ def test_what_the_first_format_lacked_is_filled_in(tmp_path, monkeypatch, releas
     sql(store, "UPDATE meta SET value = json_set(value, '$.tournaments', json('[]'))")
     with reading(tmp_path) as run:
         assert sum(len(list(stored.games())) for stored in run.every_setting(None)) == games > 0
+
+
+@pytest.mark.parametrize("released", FORMATS[:-1], ids=lambda path: path.name)
+def test_a_released_entry_gets_its_limits_merged_over_the_configs(tmp_path, released):
+    def limits(**given):
+        return msgspec.to_builtins(Limits(**given))
+
+    bots = [
+        "greedy",
+        {"name": "bold", "bot": "threshold", "limits": limits(memory_mb=700)},
+        {"from": "others", "limits": limits(move_seconds=5)},
+        {"from": "./subs", "limits": limits(move_seconds=3)},
+        {"dir": "programs/doomed", "command": "node bot.js"},
+    ]
+    sql(
+        shutil.copy(released / STORE_FILE, tmp_path),
+        "UPDATE meta SET value = json_set(value, '$.config.limits', json(?), "
+        "'$.config.tournaments[0].bots', json(?)) WHERE key = 'run'",
+        json.dumps(limits(move_seconds=9)),
+        json.dumps(bots),
+    )
+    with reading(tmp_path) as run:
+        entries = run.run.tournaments[0].entries
+    assert {entry.name: entry.limits for entry in entries if entry.kind} == {
+        "greedy": limits(move_seconds=9),
+        "doomed": limits(move_seconds=9),
+        "bold": limits(move_seconds=9, memory_mb=700),
+        "raises": limits(move_seconds=3),
+    }
 
 
 CAPS = [
