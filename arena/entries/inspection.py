@@ -99,6 +99,9 @@ class Inspector:
         return found
 
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
+        assert base.submission is not None
+        name = base.submission.default_bot_name(entry.name)
+        base = replace(base, name=name, source=replace(base.source, name=name))
         if entry.name != ".":
             base = replace(base, source=replace(base.source, entry=entry.name))
         try:

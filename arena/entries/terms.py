@@ -10,10 +10,7 @@ from arena.config.schema import BotConfig, Limits
 from arena.config.settings import tournament_settings
 from arena.config.yaml_tree import Node
 from arena.entries.found import FoundBot
-from arena.submissions import files
 from arena.submissions.discovery import Submission
-from arena.submissions.entry_files import find_entries
-from arena.submissions.errors import LoadError
 
 
 def limits_of(file: ConfigFile, listed: BotConfig, at: Node) -> Limits:
@@ -38,11 +35,8 @@ def _may_hold(file: ConfigFile, listed: BotConfig, submission: Submission) -> bo
 
 def _likely_names(submission: Submission) -> Iterator[str]:
     yield submission.name
-    try:
-        paths = [] if submission.problem else files.survey(submission.root, lean=True)
-    except LoadError:
-        return
-    for entry in find_entries(submission.root, paths) if paths else ():
+    for entry in submission.entry_files():
+        yield submission.default_bot_name(entry.name)
         yield from entry.names
 
 

@@ -1,7 +1,7 @@
 """Discovering: finding the submissions under a path. Files are read and unpacked, but not run."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Submission:
     """A Submission is what an entrant handed in, in whatever shape."""
 
     name: str
-    """A bot that gives itself no name plays under this one."""
+    """This is the file's or folder's name or, in a course system's download, the author's."""
     origin: Path
     """This is what was handed in or, if that came in an archive with others, the archive."""
     root: Path
@@ -36,6 +36,26 @@ class Submission:
     """This is true if a config gives its command, in place of a bot.yaml."""
     sender: int | None = None
     """An upload to a ladder belongs to the person at this place on the roster."""
+    download_names: dict[str, str] = field(default_factory=dict)
+    """This has the name under which a course system delivered an entry file, without `.py`."""
+
+    def default_bot_name(self, entry_file: str) -> str:
+        """Return the name of a bot in this entry file that gives itself none.
+
+        Seeds hash this name, so a change to the rule would change games.
+        """
+        is_plain = self.root.is_file() or shapes.is_conventional(self.root)
+        if self.owner and is_plain and courses.parse(self.root.name):
+            return shapes.name_of(self.root)
+        return self.download_names.get(entry_file, self.name)
+
+    def entry_files(self, private: Collection[Path] = ()) -> list[EntryFile]:
+        """Return the files through which bots are offered, or none if they cannot be read."""
+        try:
+            paths = [] if self.problem else files.survey(self.root, private, lean=True)
+        except LoadError:
+            return []
+        return find_entries(self.root, paths) if paths else []
 
 
 class Discovered(NamedTuple):
@@ -56,6 +76,20 @@ def is_collection(path: Path, submissions: Sequence[Submission]) -> bool:
     """Return whether these submissions were found in a collection, and not named by the path."""
     path = path.resolve()
     return any(one.is_packed or (path.is_dir() and one.origin != path) for one in submissions)
+
+
+def _download_names(downloaded: dict[str, Path], root: Path) -> dict[str, str]:
+    """Return the delivered names of the Python files with the hook, unless one needs others."""
+    hooked = {
+        name: path
+        for name, path in downloaded.items()
+        if name.lower().endswith(".py") and outline(path).has_hook
+    }
+    if root.is_file() and hooked:
+        return {".": shapes.name_of(hooked[root.name])}
+    if any(shapes.siblings_used(root / name) for name in hooked):
+        return {}
+    return {name: shapes.name_of(path) for name, path in hooked.items()}
 
 
 class Discovery:
@@ -121,13 +155,9 @@ class Discovery:
             return replace(found, problem=str(error))
 
     def _files_with_hook(self, submission: Submission) -> list[EntryFile]:
-        try:
-            paths = [] if submission.problem else files.survey(submission.root, self._private, True)
-        except LoadError:
-            return []
-        found = find_entries(submission.root, paths) if paths else []
+        entries = submission.entry_files(self._private)
         is_for_tests = is_test(PurePosixPath(submission.root.name, "file"))
-        return [entry for entry in found if entry.has_hook and not is_for_tests]
+        return [entry for entry in entries if entry.has_hook and not is_for_tests]
 
     def _packed_collection(self, archive: Path, folder: Path, depth: int) -> Discovered:
         found, strays = self._collection(folder, depth)
@@ -221,7 +251,9 @@ class Discovery:
                 raise LoadError(shorten(f"{found.name}: holds no bot, only {handed_in}", 400))
             root = self._together(latest, found.name)
             entries = [name for name, path in latest.items() if path == chosen and len(paths) > 1]
-            found = replace(found, root=root, entry=entries[0] if entries else "")
+            names = _download_names(latest, root)
+            entry = entries[0] if entries else ""
+            found = replace(found, root=root, entry=entry, download_names=names)
         except LoadError as error:
             found = replace(found, problem=str(error))
         return Discovered([found], [path.name for path in group if path not in paths])
