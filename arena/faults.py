@@ -1,12 +1,7 @@
 """A bot's failure is kept as data, so that no code needs to parse its message."""
 
-from typing import Final
-
 import msgspec
 
-SURVIVABLE: Final = ("exception", "illegal")
-"""After these kinds of fault, a bot's process can go on with its other games."""
-LEGAL_MOVES_FOLLOW: Final = "; the legal moves were: "
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -32,12 +27,12 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     def message(self) -> str:
         if not self.legal_moves:
             return self.summary
-        return f"{self.summary}{LEGAL_MOVES_FOLLOW}{self.legal_moves}"[:1000]
+        return f"{self.summary}; the legal moves were: {self.legal_moves}"[:1000]
 
     @property
     def is_fatal(self) -> bool:
         """Return whether the fault cost the bot its process."""
-        return self.kind not in SURVIVABLE
+        return self.kind not in ("exception", "illegal")
 
     @property
     def cause(self) -> tuple[object, ...]:

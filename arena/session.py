@@ -33,8 +33,7 @@ from arena.submissions import shapes
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
-from arena.tournament.open_field import Arrivals
-from arena.tournament.plan import Plan, default_folder, make_plan
+from arena.tournament.plan import Arrivals, Plan, default_folder, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
 """A bot is given as a class, a bot's name, a submission, or SUBMISSION:BOT."""
@@ -211,7 +210,7 @@ class Session:
         """Return the plan of the config's run, with the submissions as they are on disk."""
         with past_of(self.folder) as past:
             if self.file.config.entrants or arrivals:
-                self.catalog.sandbox_rule.admit_class()
+                self.sandbox_rule.admit_class()
             catalog = self.new_catalog(past, retry_faults)
             plan = make_plan(self.file, self.folder, catalog, past, classes, arrivals)
         self._unread, self._rosters = [], []

@@ -74,12 +74,9 @@ def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterat
                 tables[member].append(table)
     for at, who in suspects.items():
         for name, bot in bundled.items():
-            games = (
-                g for table in tables[at] for g in stored.games_at(table, range(tournament.games))
-            )
-            decisions = _equal_decisions(
-                bot, tournament.entries[at].name, islice(games, _MOST_GAMES)
-            )
+            numbers, suspect = range(tournament.games), tournament.entries[at].name
+            games = (game for table in tables[at] for game in stored.games_at(table, numbers))
+            decisions = _equal_decisions(bot, suspect, islice(games, _MOST_GAMES))
             if decisions >= FEWEST_DECISIONS:
                 yield (
                     f"In {tournament.name}, {who} plays just like the bundled bot {name}, "
@@ -94,11 +91,9 @@ def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
     for stored in run.tournaments:
         suspects = {}
         for at, entry in enumerate(stored.tournament.entries):
-            if (
-                entry.entrant is not None
-                and entry.kind
-                and (code := _code(run, entry)) not in given
-            ):
+            if entry.entrant is None or not entry.kind:
+                continue
+            if (code := _code(run, entry)) not in given:
                 suspects[at] = run.run.entrants[entry.entrant].name
                 if code:
                     authors.setdefault(code, {})[entry.entrant] = suspects[at]

@@ -27,7 +27,7 @@ class Incident(NamedTuple):
     position: str
 
 
-class OwnBot(NamedTuple):
+class BotFeedback(NamedTuple):
     section: Section
     bot: ListedBot
     """This is the bot as the organiser sees it."""
@@ -52,16 +52,16 @@ def _study(shown: StoredTournament, bot: ListedBot) -> sample.Study | None:
     return sample.study_one(shown, bot.number)
 
 
-def own_bots(
+def bots_of_entrant(
     private: RunSummary,
     entrant: int,
     study: Callable[[StoredTournament, ListedBot], sample.Study | None] = _study,
-) -> Iterator[OwnBot]:
+) -> Iterator[BotFeedback]:
     """Yield an entrant's bots. Their games have the other players' public names."""
     for section, shown in zip(private.sections, private.reader.published(entrant).tournaments):
         for bot in (bot for bot in section.bots if bot.entry.entrant == entrant):
             causes = section.causes.get(bot.name, [])
-            yield OwnBot(
+            yield BotFeedback(
                 section,
                 bot,
                 shown.timings().get(bot.number),
@@ -71,13 +71,13 @@ def own_bots(
             )
 
 
-def output_of(private: RunSummary, bots: list[OwnBot]) -> str:
+def output_of(private: RunSummary, bots: list[BotFeedback]) -> str:
     entries = {row.bot.entry.version: row.bot.entry for row in bots}
     return "".join(map(private.reader.versions.output, entries.values()))
 
 
 def _page(private: RunSummary, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
-    bots, replays = list(own_bots(private, entrant)), Replays()
+    bots, replays = list(bots_of_entrant(private, entrant)), Replays()
     wishes = [(one.game, one.cause.step) for row in bots for one in row.incidents if one.game]
     wishes += [(game, one.step) for row in bots if row.study for one, game in row.study.worst]
     for game, step in wishes:

@@ -14,12 +14,12 @@ from arena.entries.found import FoundBot
 from arena.entries.inspection import Inspector
 from arena.entries.matching import Matcher
 from arena.entries.naming import NamedBots, Work, name_bots
-from arena.entries.roster import Person
 from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
 from arena.games import Game
 from arena.plugins.bot import Bot
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.submissions.discovery import (
     Discovered,
@@ -34,7 +34,8 @@ from arena.submissions.sources import bundled_sources, installed_sources
 
 def _key(submission: Submission) -> Hashable:
     """Return a value that is equal for a submission that is found twice."""
-    return submission.origin, submission.name if submission.is_packed else "", submission.entry
+    in_archive = submission.owner.author if submission.owner else submission.name
+    return submission.origin, in_archive if submission.is_packed else "", submission.entry
 
 
 class Catalog:
@@ -113,9 +114,7 @@ class Catalog:
 
     def names_of_owner(self, submission: Submission) -> list[str]:
         """Return the name and the alias that the roster has for whoever handed it in."""
-        found = self._matcher.people_for(submission)
-        people = [self._roster[at] for at in found] if len(found) == 1 else []
-        return [name for person in people for name in (person.name, person.alias) if name]
+        return self._matcher.names_of_owner(submission)
 
     @cached_property
     def _named(self) -> NamedBots:
@@ -162,7 +161,7 @@ class Catalog:
         return replace(bot, entrant=self._named.works[self._places[name]][0].entrant)
 
     @property
-    def found(self) -> list[FoundBot]:
+    def bots(self) -> list[FoundBot]:
         """Uploads are not among these bots, so that none can change what a config's names mean."""
         bots = (bot for work in self._named.works for bot in work)
         return [bot for bot in bots if not (bot.is_uploaded or bot.is_config_command)]
@@ -187,7 +186,7 @@ class Catalog:
         """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
         if not self.has_open_field:
             return False
-        bot = self.called(name, self.found)
+        bot = self.called(name, self.bots)
         names = {own.casefold() for one in self._roster for own in (one.name, one.alias) if own}
         return name.casefold() in names or bool(bot and self.is_on_roster(bot))
 
@@ -199,7 +198,7 @@ class Catalog:
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """Return the game's bots, and the failures that may have been meant for it."""
         return [
-            bot for bot in (self.found if among is None else among) if bot.game in (game.name, "")
+            bot for bot in (self.bots if among is None else among) if bot.game in (game.name, "")
         ]
 
     def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
@@ -214,7 +213,7 @@ class Catalog:
         if len(alike := [bot.name for bot in working if bot.offer.name == name]) > 1:
             raise node.error(f'several bots call themselves "{name}".{suggestion("", alike)}')
         hint = suggestion(name, (bot.name for bot in working))
-        others = [bot.game for bot in self.found if bot.name == name and bot.game]
+        others = [bot.game for bot in self.bots if bot.name == name and bot.game]
         if others:
             hint += f" That is a bot for {others[0]}."
         hint += "".join(f" Failed to load: {bot.problem}" for bot in broken[:3])

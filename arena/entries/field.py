@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -27,13 +27,8 @@ from arena.text import shorten
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
 
 
-class Field(NamedTuple):
-    bots: tuple[BotSpec, ...]
-    """The bots are sorted by their seed names."""
-    entries: tuple[Entry, ...]
-    """These are the rows of the standings, beginning with those of `bots`."""
-    found: tuple[FoundBot, ...]
-    """This holds the bot of each entry."""
+Field = list[tuple[FoundBot, BotSpec | None]]
+"""A Field begins with the bots that play, sorted by seed name. The others have no BotSpec."""
 
 
 def bot_fingerprint(spec: BotSpec) -> str:
@@ -128,12 +123,7 @@ class FieldBuilder:
 
         playing = [(bot, spec) for bot, spec in self._rows.values() if spec]
         playing.sort(key=lambda row: row[0].seed_name)
-        rows = [*playing, *(row for row in self._rows.values() if not row[1])]
-        return Field(
-            tuple(spec for _, spec in playing),
-            tuple(entry_of(*row) for row in rows),
-            tuple(bot for bot, _ in rows),
-        )
+        return [*playing, *(row for row in self._rows.values() if not row[1])]
 
     def _add(self, bot: FoundBot, params: dict[str, Any], limits: Limits) -> None:
         seed_name = free_name(bot.seed_name, "", self._seed_names.__contains__)

@@ -29,8 +29,6 @@ class FoundBot(msgspec.Struct, frozen=True):
     fault: Fault | None = None
     submission: Submission | None = None
     version: Version | None = None
-    is_config_command: bool = False
-    """This is true for a program that a tournament's `bots` lists with its command."""
     entrant: int | None = None
     seed_name: str = ""
     """The bot's games are stored under this key, which their seeds hash. It outlasts `name`."""
@@ -42,6 +40,11 @@ class FoundBot(msgspec.Struct, frozen=True):
     @property
     def is_uploaded(self) -> bool:
         return bool(self.submission and self.submission.sender is not None)
+
+    @property
+    def is_config_command(self) -> bool:
+        """This is true for a program that a tournament's `bots` lists with its command."""
+        return self.source.kind == "command" and (not self.submission or self.submission.is_program)
 
     @property
     def problem(self) -> str | None:

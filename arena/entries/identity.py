@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from arena.store.people import Person
 from arena.store.records import Entrant
 
 _PLAIN_LETTERS = str.maketrans(
@@ -42,6 +43,20 @@ def id_key(id: str) -> str:
     if _THOUSANDS.fullmatch(id):
         id = re.sub(r"\D", "", id)
     return id.casefold().removeprefix("'").lstrip("0") or "0"
+
+
+def as_entrant(person: Person) -> Entrant:
+    """Return a person as an entrant, with the marks by which a run recognises them."""
+    ids = {
+        "id": person.id if person.system != "moodle" else None,
+        "canvas": person.id if person.system == "canvas" else None,
+        "other ids": "\n".join(person.other_ids),
+        "id number": person.id_number,
+        "email": person.email,
+    }
+    marks = {mark: id.casefold() for mark, id in ids.items() if id}
+    marks["person"] = name_key(person.name)
+    return Entrant(person.name, person.id, person.alias or None, person.late, True, marks)
 
 
 def _every_id(entrant: Entrant) -> set[str]:

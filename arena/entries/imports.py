@@ -8,9 +8,7 @@ import msgspec
 
 from arena.config.schema import Limits
 from arena.faults import Fault
-from arena.players.cache import PlayerCache
 from arena.store.records import to_json
-from arena.submissions.errors import LoadError
 from arena.submissions.loading import Offer
 from arena.submissions.sources import Source
 from arena.system.stamps import stamps_of
@@ -37,10 +35,3 @@ def import_key(source: Source, limits: Limits, is_sandboxed: bool) -> str:
     place = source.path and source.path.name, source.name, source.entry, source.beside
     terms = limits.in_play(), is_sandboxed, _surroundings()
     return hashlib.sha256(to_json([source.fingerprint, place, terms]).encode()).hexdigest()
-
-
-def try_import(cache: PlayerCache, source: Source, limits: Limits) -> ImportOutcome:
-    try:
-        return ImportOutcome(cache.offers(source, limits))
-    except LoadError as error:
-        return ImportOutcome(fault=error.fault)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile, Limits
 from arena.entries.found import FoundBot
-from arena.entries.imports import ImportOutcome, import_key, try_import
+from arena.entries.imports import ImportOutcome, import_key
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.players.cache import PlayerCache
@@ -78,11 +78,6 @@ class Inspector:
         entries = find_entries(version.path, version.paths(), submission.entry)
         if not entries:
             return [base.failing(_holds_no_bot(version))]
-        return self._of_entries(base, version, entries, limits)
-
-    def _of_entries(
-        self, base: FoundBot, version: Version, entries: list[EntryFile], limits: Limits
-    ) -> list[FoundBot]:
         rivals = competing(entries)
         found: list[FoundBot] = []
         for entry in entries:
@@ -101,9 +96,8 @@ class Inspector:
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
         assert base.submission is not None
         name = base.submission.default_bot_name(entry.name)
-        base = replace(base, name=name, source=replace(base.source, name=name))
-        if entry.name != ".":
-            base = replace(base, source=replace(base.source, entry=entry.name))
+        file = base.source.entry if entry.name == "." else entry.name
+        base = replace(base, name=name, source=replace(base.source, name=name, entry=file))
         try:
             if entry.is_manifest:
                 return [self._program(base, limits)]
@@ -115,7 +109,8 @@ class Inspector:
         """Return the bots of a bundled or installed source, which plays from where it is."""
         base = FoundBot(source.name, "", source)
         try:
-            return self._offered(replace(base, source=source.sealed()), limits)
+            sealed = source if source.fingerprint else source.sealed()
+            return self._offered(replace(base, source=sealed), limits)
         except LoadError as error:
             return [base.failing(error.fault)]
 
@@ -124,11 +119,7 @@ class Inspector:
         fingerprint = secrets.token_hex(16)
         self.classes[fingerprint] = bot
         name = getattr(bot, "__name__", type(bot).__name__)
-        base = FoundBot(name, "", Source("class", name, None, fingerprint))
-        try:
-            return self._offered(base, Limits())
-        except LoadError as error:
-            return [base.failing(error.fault)]
+        return self.bots_in(Source("class", name, None, fingerprint), Limits())
 
     def _offered(self, base: FoundBot, limits: Limits) -> list[FoundBot]:
         source = base.source
@@ -146,7 +137,10 @@ class Inspector:
         known = self.imports.get(key) or self.past.import_outcome(key)
         outcome = from_json(known, ImportOutcome) if known else None
         if outcome is None or (outcome.fault and self.retries_failures):
-            outcome = try_import(self.cache, source, limits)
+            try:
+                outcome = ImportOutcome(self.cache.offers(source, limits))
+            except LoadError as error:
+                outcome = ImportOutcome(fault=error.fault)
         self.imports[key] = to_json(outcome)
         if outcome.fault:
             raise LoadError(outcome.fault)
@@ -199,7 +193,7 @@ class Inspector:
     ) -> FoundBot:
         """Return a program that a config lists. Raise LoadError if its folder cannot be copied."""
         source = Source("command", name, None, files.fingerprint((), command), command=(*command,))
-        bot = FoundBot(name, game, source, Offer(name, game), is_config_command=True)
+        bot = FoundBot(name, game, source, Offer(name, game))
         if folder is not None:
             submission = Submission(folder.name, folder, folder, is_program=True)
             version = self.workspace.snapshot(submission)

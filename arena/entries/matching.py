@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entries.identity import are_different, id_key, name_words, was_on_roster
-from arena.entries.roster import PARTICIPANT, Person
+from arena.entries.identity import are_different, as_entrant, id_key, name_words, was_on_roster
+from arena.entries.roster import PARTICIPANT
 from arena.errors import did_you_mean
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.submissions.courses import CourseName
 from arena.submissions.discovery import Submission
@@ -212,13 +213,14 @@ class Matcher:
         kind = "a Canvas quiz" if owner.system == "canvas quiz" else "anonymous grading in Canvas"
         return _Match(set(), remark=f"matches nobody on the roster, since it comes from {kind}.")
 
-    def people_for(self, submission: Submission) -> list[int]:
-        """Return the places on the roster of all whose work it could be."""
-        return sorted(self._match(submission).people)
+    def names_of_owner(self, submission: Submission) -> list[str]:
+        """Return the roster's name and alias for a submission's author, unless that is in doubt."""
+        people = [self._people[at] for at in self._match(submission).people]
+        return list(filter(None, (people[0].name, people[0].alias))) if len(people) == 1 else []
 
     def _earlier_author(self, submission: Submission, fingerprint: str, at: int) -> Entrant | None:
         """Return the namesake of this person whose work the run knows this to be, if any."""
-        person, keys = self._people[at].as_entrant(), [("handed in", id_key(fingerprint))]
+        person, keys = as_entrant(self._people[at]), [("handed in", id_key(fingerprint))]
         if submission.owner and submission.owner.system == "canvas":
             keys += [(mark, id_key(submission.owner.id)) for mark in ("id", "canvas")]
         authors = [one for key in keys for one in self._authors.get(key, ())]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from arena.entries.found import FoundBot, free_name
+from arena.entries.identity import as_entrant
 from arena.entries.matching import Matcher
 from arena.entries.register import Register
-from arena.entries.roster import Person
 from arena.store.past import Past
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.text import shorten
 
@@ -37,8 +38,7 @@ def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> Na
     for at, person in owners.items():
         owned[person].append(at)
     bundled = [at for at, work in enumerate(works) if work and work[0].source.bundled]
-    others = [at for at, work in enumerate(works) if work and at not in owners]
-    others = [at for at in others if at not in bundled]
+    others = [at for at, work in enumerate(works) if work and not (at in owners or at in bundled)]
 
     register = Register(past.entrants)
     numbers = register.admit(
@@ -103,7 +103,7 @@ def _applicant_for(work: Work) -> Entrant:
 
 def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
     """Return a person as an entrant, who is also known by the work that they handed in."""
-    entrant = person.as_entrant()
+    entrant = as_entrant(person)
     handed_in = [_applicant_for(work) for work in works if not work[0].is_uploaded]
     marks = {mark: value for one in handed_in for mark, value in one.marks.items()}
     if fingerprint := marks.pop("fingerprint", None):

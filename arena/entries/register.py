@@ -25,12 +25,11 @@ class Register:
 
     def admit(self, applicants: Sequence[Entrant]) -> list[int]:
         """Return the applicants' numbers. Whoever is not known gets a new one."""
-        absent = [number for number in range(len(self._known)) if number not in self._present]
-        pairs = pair_up(applicants, [self._known[number] for number in absent])
+        pairs = pair_up(applicants, self._known)
         numbers = []
         for at, applicant in enumerate(applicants):
             if at in pairs:
-                number = absent[pairs[at]]
+                number = pairs[at]
                 known = self.entrants[number]
                 self.entrants[number] = replace(
                     applicant,
@@ -44,7 +43,7 @@ class Register:
                 number = len(self.entrants)
                 self.entrants.append(applicant)
             numbers.append(number)
-        self._present.update(numbers)
+        self._present = set(numbers)
         return numbers
 
     def give_missing_aliases(self) -> None:

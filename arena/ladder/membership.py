@@ -4,10 +4,10 @@ import hmac
 import threading
 from pathlib import Path
 
-from arena.entries.identity import name_key
-from arena.entries.roster import Person
-from arena.ladder.uploaded import in_roster_order, members_on, person_of, stored_person
+from arena.entries.identity import as_entrant, marks_after, name_key
+from arena.ladder.uploaded import entrant_of, in_roster_order, members_on
 from arena.standings.formats import csv
+from arena.store.people import Person
 from arena.store.uploads import Member, Uploads, new_token
 from arena.system import atomic
 
@@ -30,12 +30,16 @@ class Membership:
     def admit(self, roster: list[Person]) -> None:
         """Give each new person a link. The link of a person who has left stops working."""
         with self._lock:
-            known = members_on(roster, list(self.by_number.values()))
+            returning = members_on(roster, list(self.by_number.values()))
             members = {number: one._replace(place=None) for number, one in self.by_number.items()}
             for place, person in enumerate(roster):
-                member = known.get(place)
-                number, token = member[:2] if member else (len(members) + 1, new_token())
-                members[number] = Member(number, token, place, stored_person(person, member))
+                entrant = as_entrant(person)
+                if member := returning.get(place):
+                    marks = marks_after(entrant_of(member), entrant)
+                    member = member._replace(place=place, person=person, marks=marks)
+                else:
+                    member = Member(len(members) + 1, new_token(), place, person, entrant.marks)
+                members[member.number] = member
             self._keep(members)
 
     def _keep(self, members: dict[int, Member]) -> None:
@@ -59,9 +63,9 @@ class Membership:
         """Write links.csv, which has each entrant's link for the organiser to hand out."""
         with self._lock:
             present = self.present
-            rows = [{"name": person_of(one).name, "link": self.link(one)} for one in present]
+            rows = [{"name": one.person.name, "link": self.link(one)} for one in present]
             if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
-                rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, present)]
+                rows = [row | {"id": one.person.id or ""} for row, one in zip(rows, present)]
             with atomic.replacing(self._folder / "links.csv") as draft:
                 draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 

@@ -2,14 +2,13 @@
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot
-from arena.entries.identity import marks_after, pair_up
-from arena.entries.roster import Person
+from arena.entries.identity import as_entrant, pair_up
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.store.uploads import Member, Upload, Uploads, in_play
 from arena.submissions import files
@@ -18,27 +17,15 @@ from arena.submissions.errors import LoadError
 from arena.submissions.snapshots import Version, Workspace, version_at
 
 
-def stored_person(person: Person, known: Member | None) -> list[Any]:
-    """Return what a ladder stores of a person: their fields, and the marks that they have had."""
-    entrant = person.as_entrant()
-    marks = marks_after(entrant_of(known), entrant) if known else entrant.marks
-    return [*person[:3], list(person.other_ids), *person[4:], marks]
-
-
-def person_of(member: Member) -> Person:
-    name, id, alias, other_ids, *rest = member.person[:-1]
-    return Person(name, id, alias, tuple(other_ids), *rest)
-
-
 def entrant_of(member: Member) -> Entrant:
-    entrant = person_of(member).as_entrant()
-    marks = entrant.marks | member.person[-1]
-    return replace(entrant, on_roster=member.place is not None, marks=marks)
+    """Return a member as an entrant, with the marks of all the rosters that they have been on."""
+    entrant = as_entrant(member.person)
+    return replace(entrant, on_roster=member.place is not None, marks=entrant.marks | member.marks)
 
 
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
     """Return the members by their place on a roster. They are known again as in a run."""
-    pairs = pair_up([person.as_entrant() for person in roster], list(map(entrant_of, members)))
+    pairs = pair_up(list(map(as_entrant, roster)), list(map(entrant_of, members)))
     return {place: members[at] for place, at in pairs.items()}
 
 
@@ -63,8 +50,6 @@ class UploadedBots:
         self.uploads, self._workspace = uploads, workspace
         self._works: dict[tuple[int, int], list[FoundBot]] = {}
         """By an upload's id and precedence, so that going back to it loads it anew."""
-        self._precedences: dict[tuple[int | None, str], int] = {}
-        """By the sender's place on the roster, and the game."""
         self.seconds_a_game: dict[tuple[str, str], float] = {}
         """By version and game, as the check found."""
 
@@ -72,7 +57,6 @@ class UploadedBots:
         """Add the uploads that play to the catalog, which has this roster."""
         places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
         works: dict[tuple[int, int], list[FoundBot]] = {}
-        self._precedences = {}
         for (member, game), upload in in_play(self.uploads.every()).items():
             if member not in places:
                 continue
@@ -81,22 +65,14 @@ class UploadedBots:
             # It passed its check, so a failure to load it may have had a passing cause.
             if work is None or (key not in works and any(bot.fault for bot in work)):
                 work = self._inspect(catalog, upload, sender, is_new=work is None)
-            works[key], self._precedences[sender, game] = work, upload.precedence
+            works[key] = work
             assert work[0].submission
-            sent = dataclasses.replace(work[0].submission, sender=sender)
-            bots = [
-                replace(bot, game=game, submission=sent) for bot in work if bot.game in (game, "")
-            ]
-            catalog.add_work(bots)
+            sent = dataclasses.replace(
+                work[0].submission, sender=sender, precedence=upload.precedence
+            )
+            of_game = (bot for bot in work if bot.game in (game, ""))
+            catalog.add_work([replace(bot, game=game, submission=sent) for bot in of_game])
         self._works = works
-
-    def precedences_in(self, field: Iterable[FoundBot]) -> dict[str, int]:
-        """Return the precedence of each upload that plays in the field, by its seed name."""
-        return {
-            bot.seed_name or bot.name: self._precedences[bot.submission.sender, bot.game]
-            for bot in field
-            if bot.submission and bot.is_uploaded and not bot.fault
-        }
 
     @property
     def bots(self) -> list[FoundBot]:

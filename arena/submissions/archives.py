@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import lzma
 import re
+import shutil
 import stat
 import tarfile
 import unicodedata
@@ -46,7 +47,7 @@ class _RefusalError(Exception):
     pass
 
 
-class Member(NamedTuple):
+class PackedFile(NamedTuple):
     parts: Parts
     size: int
     executable: bool
@@ -79,7 +80,7 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
     return info.filename
 
 
-def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[PackedFile]:
     for info in archive.infolist():
         name, mode = _zip_name(info), info.external_attr >> 16
         parts = _parts(name)
@@ -94,7 +95,9 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
         if stat.S_ISLNK(mode):
             with archive.open(info) as text:
                 link = text.read(4096).decode(errors="replace")
-        yield Member(parts, info.file_size, bool(mode & 0o100), partial(archive.open, info), link)
+        yield PackedFile(
+            parts, info.file_size, bool(mode & 0o100), partial(archive.open, info), link
+        )
 
 
 class _SmallReads:
@@ -110,7 +113,7 @@ class _SmallReads:
         return self._stream.read(size)
 
 
-def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
+def _tar_members(archive: tarfile.TarFile) -> Iterator[PackedFile]:
     for number, info in enumerate(archive):
         parts = _parts(info.name)
         # Going on to the next header means unpacking this member, so the check comes first.
@@ -120,11 +123,11 @@ def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
             raise _RefusalError(_TOO_LARGE)
         opener = partial(archive.extractfile, info)
         if info.isfile():
-            yield Member(parts, info.size, bool(info.mode & 0o100), opener)
+            yield PackedFile(parts, info.size, bool(info.mode & 0o100), opener)
         elif info.issym():
-            yield Member(parts, 0, False, opener, info.linkname)
+            yield PackedFile(parts, 0, False, opener, info.linkname)
         elif info.islnk():
-            yield Member(parts, 0, False, opener, "../" * (len(parts) - 1) + info.linkname)
+            yield PackedFile(parts, 0, False, opener, "../" * (len(parts) - 1) + info.linkname)
 
 
 def _is_tar_header(block: bytes) -> bool:
@@ -136,7 +139,7 @@ def _is_tar_header(block: bytes) -> bool:
 
 
 @contextlib.contextmanager
-def _opened_tar(stream: IO[bytes]) -> Iterator[list[Member]]:
+def _opened_tar(stream: IO[bytes]) -> Iterator[list[PackedFile]]:
     guarded: Any = _SmallReads(stream)
     with stream, tarfile.open(fileobj=guarded, mode="r:") as tar:
         members = list(_tar_members(tar))
@@ -148,7 +151,7 @@ def _opened_tar(stream: IO[bytes]) -> Iterator[list[Member]]:
 
 
 @contextlib.contextmanager
-def _opened_zip(path: Path, is_script: bool) -> Iterator[list[Member]]:
+def _opened_zip(path: Path, is_script: bool) -> Iterator[list[PackedFile]]:
     """Open a zip that fills the file, or that follows a script's first line.
 
     zipfile searches from the end. In a damaged archive it would find a member that is itself a
@@ -161,7 +164,7 @@ def _opened_zip(path: Path, is_script: bool) -> Iterator[list[Member]]:
         yield list(_zip_members(archive))
 
 
-def _members(path: Path) -> contextlib.AbstractContextManager[list[Member]]:
+def _members(path: Path) -> contextlib.AbstractContextManager[list[PackedFile]]:
     """Open an archive as what its first bytes show it to be, whatever its name says."""
     with path.open("rb") as file:
         start = file.read(tarfile.BLOCKSIZE)
@@ -188,7 +191,7 @@ def file_names(path: Path) -> list[str] | None:
         return None
 
 
-def _wanted(members: list[Member]) -> list[Member]:
+def _wanted(members: list[PackedFile]) -> list[PackedFile]:
     """Return the members that a lean survey would keep. Of several with one name, the last wins."""
     environments = {
         member.parts[:depth]
@@ -211,7 +214,7 @@ def _wanted(members: list[Member]) -> list[Member]:
     return list({member.parts: member for member in members if is_wanted(member.parts)}.values())
 
 
-def _link_target(member: Member) -> Parts:
+def _link_target(member: PackedFile) -> Parts:
     parts = list(member.parts[:-1])
     text = (member.link or "").replace("\\", "/")
     for part in text.split("/"):
@@ -225,7 +228,7 @@ def _link_target(member: Member) -> Parts:
     return tuple(parts)
 
 
-def _oversized(members: list[Member], depth: int) -> set[Parts]:
+def _oversized(members: list[PackedFile], depth: int) -> set[Parts]:
     """Return the folders and files at this depth that hold more than one submission may."""
     counts = Counter(member.parts[:depth] for member in members)
     sizes: Counter[Parts] = Counter()
@@ -235,15 +238,14 @@ def _oversized(members: list[Member], depth: int) -> set[Parts]:
     return {top for top in counts if counts[top] > files.MOST_FILES or sizes[top] > most}
 
 
-def _write(member: Member, path: Path) -> None:
+def _write(member: PackedFile, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     content = member.open()
     assert content is not None
     with content, path.open("wb") as out:
         start = content.read(4)
         out.write(start)
-        while chunk := content.read(_CHUNK):
-            out.write(chunk)
+        shutil.copyfileobj(content, out, _CHUNK)
     # A zip from Windows has no run bits.
     path.chmod(0o700 if member.executable or start.startswith((b"#!", b"\x7fELF")) else 0o600)
 

@@ -36,6 +36,8 @@ class Submission:
     """This is true if a config gives its command, in place of a bot.yaml."""
     sender: int | None = None
     """An upload to a ladder belongs to the person at this place on the roster."""
+    precedence: int = 0
+    """An upload's precedence grows each time that its sender sends it or goes back to it."""
     download_names: dict[str, str] = field(default_factory=dict)
     """This has the name under which a course system delivered an entry file, without `.py`."""
 

@@ -44,7 +44,7 @@ class Plugin:
         self._class = (classes or {}).get(source.fingerprint)
         path = source.path
         is_folder = source.kind == "python" and path is not None and path.is_dir()
-        self._file = source.entry_file
+        self._file = path / source.entry if path and path.is_dir() else path
         self.namespace = Namespace(path if is_folder else None, self._file)
         try:
             with self.namespace:

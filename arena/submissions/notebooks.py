@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
-from typing import NamedTuple
 
 import msgspec
 
@@ -34,27 +33,21 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-class CodeCell(NamedTuple):
-    number: int
-    """Among all cells, from 1."""
-    code: str
-
-
-def code_cells(path: Path) -> list[CodeCell]:
+def code_cells(path: Path) -> dict[int, str]:
+    """Return the Python code of a notebook by cell number. All cells count, from 1."""
     try:
         notebook = msgspec.json.decode(read_text(path, MOST_MEGABYTES), type=_Notebook)
     except (InputError, ValueError, RecursionError):
         raise LoadError(
             f"{path.name}: is not a Jupyter notebook of up to {MOST_MEGABYTES} MB. Save it again"
         ) from None
-    cells = []
+    cells = {}
     for number, cell in enumerate(notebook.cells, 1):
         code = "".join(cell.source).replace("\r\n", "\n")
-        is_other_language = code.lstrip().startswith("%%") and not _PYTHON_MAGIC.match(
-            code.lstrip()
-        )
+        start = code.lstrip()
+        is_other_language = start.startswith("%%") and not _PYTHON_MAGIC.match(start)
         if cell.cell_type == "code" and not is_other_language:
-            cells.append(CodeCell(number, code))
+            cells[number] = code
     return cells
 
 
@@ -118,7 +111,7 @@ def _analyse(node: ast.stmt, file: str) -> _Statement:
 
 
 def _statements(path: Path) -> Iterator[_Statement]:
-    for number, code in code_cells(path):
+    for number, code in code_cells(path).items():
         file = f"{path}[cell {number}]"
         linecache.cache[file] = len(code), None, code.splitlines(keepends=True), file
         try:

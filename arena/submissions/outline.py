@@ -38,7 +38,7 @@ class Outline(NamedTuple):
 def _text(path: Path) -> str:
     with contextlib.suppress(OSError, LoadError):
         if path.suffix.lower() == ".ipynb":
-            return "\n".join(cell.code for cell in notebooks.code_cells(path))
+            return "\n".join(notebooks.code_cells(path).values())
         with path.open("rb") as file:
             return decode(file.read(_MOST_BYTES)) or ""
     return ""

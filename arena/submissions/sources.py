@@ -28,10 +28,6 @@ class Source(msgspec.Struct, frozen=True):
     """A lone file imports these modules from the folder that it was taken out of."""
 
     @property
-    def entry_file(self) -> Path | None:
-        return self.path / self.entry if self.path and self.path.is_dir() else self.path
-
-    @property
     def start_in(self) -> Path | None:
         """A command's current folder is that of its bot.yaml."""
         return (self.path / self.entry).parent if self.command and self.path else None

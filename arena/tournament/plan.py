@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec.structs import asdict
@@ -13,24 +13,36 @@ from arena.config.schema import Anchor, Setting, TournamentConfig
 from arena.config.settings import tournament_settings
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
-from arena.entries.field import Field, FieldBuilder
+from arena.entries.field import Field, FieldBuilder, entry_of
 from arena.entries.found import FoundBot
-from arena.entries.roster import Person, read_roster
+from arena.entries.roster import read_roster
 from arena.errors import suggestion
 from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
+from arena.store.people import Person
 from arena.store.records import Entrant, Seal, Tournament
 from arena.submissions.snapshots import Version
 from arena.text import count
-from arena.tournament.open_field import Arrivals
 from arena.tournament.schedule import Schedule
 
 MOST_GAMES_IN_RUN = 100_000_000
 MOST_BOTS_IN_FIELD = 2000
 GAMES_FOR_PRECISION = 100_000
 """The default of `games`, where that is only a cap."""
+
+
+class Arrivals(Protocol):
+    """Arrivals are the bots that have joined an open field, besides those that its config lists.
+
+    An open field is one that bots may join, or be replaced in, while its games are played and
+    watched. It may have too few bots for a table, and its config may name bots that are yet to
+    come. Each set of versions gets different dice, since the replays of earlier ones show theirs.
+    """
+
+    def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
+        """Add the bots to the catalog, which has this roster."""
 
 
 class TournamentPlan(NamedTuple):
@@ -120,10 +132,7 @@ def make_plan(
     for (own, node), setting in zip(file.tournaments(), settings):
         builder = FieldBuilder(file, catalog, find_game(setting.game))
         field = builder.build(own.bots, node.at("bots"))
-        planned = _plan_tournament(own, setting, field, catalog, config.seed, node)
-        if uploaded:
-            planned = planned._replace(precedences=uploaded.precedences_in(field.found))
-        tournaments.append(planned)
+        tournaments.append(_plan_tournament(own, setting, field, catalog, config.seed, node))
         if (total := sum(one.games for one in tournaments)) > MOST_GAMES_IN_RUN:
             raise node.error(
                 f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. Lower games, "
@@ -135,7 +144,7 @@ def make_plan(
         config.seed,
         msgspec.to_builtins(msgspec.structs.replace(config, seed=None)),
         tuple(tournaments),
-        tuple({(bot.source.name, bot.problem): bot for bot in catalog.found if bot.fault}.values()),
+        tuple({(bot.source.name, bot.problem): bot for bot in catalog.bots if bot.fault}.values()),
         tuple(catalog.warnings),
         catalog.entrants,
         past.entrants,
@@ -175,7 +184,8 @@ def _plan_tournament(
     seed: int | None,
     node: Node,
 ) -> TournamentPlan:
-    playing, failed = field.found[: len(field.bots)], field.found[len(field.bots) :]
+    playing = [bot for bot, spec in field if spec]
+    failed = [bot for bot, spec in field if not spec]
     names = [bot.seed_name for bot in playing]
     players, has_open_field = setting.players, catalog.has_open_field
     if len(names) < players and not has_open_field:
@@ -204,11 +214,10 @@ def _plan_tournament(
     runners = [
         member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet) if is_due(name)
     ]
-    gauntlet = {bot.seed_name for bot in runners}
+    gauntlet = tuple(sorted({bot.seed_name for bot in runners}))
     anchors: list[Anchor] = []
-    for i, anchor in enumerate(
-        [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()
-    ):
+    given_anchors = [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()
+    for i, anchor in enumerate(given_anchors):
         at = node.at("anchor", i)
         if not is_due(anchor.bot):
             continue
@@ -232,11 +241,17 @@ def _plan_tournament(
         setting.rules,
         most_games(own, node.get("games") is not None, schedule.tables),
         schedule.tables,
-        field.entries,
+        tuple(entry_of(bot, spec) for bot, spec in field),
         {anchor.bot: anchor.elo for anchor in anchors},
         precision=own.precision,
         luck=own.luck,
         has_open_field=has_open_field,
     )
-    versions = {bot.version.fingerprint: bot.version for bot in field.found if bot.version}
-    return TournamentPlan(tournament, field.bots, schedule, versions, tuple(sorted(gauntlet)))
+    specs = tuple(spec for _, spec in field if spec)
+    versions = {bot.version.fingerprint: bot.version for bot, _ in field if bot.version}
+    precedences = {
+        bot.seed_name: bot.submission.precedence
+        for bot in playing
+        if bot.submission and bot.is_uploaded
+    }
+    return TournamentPlan(tournament, specs, schedule, versions, gauntlet, precedences)

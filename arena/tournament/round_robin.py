@@ -19,7 +19,7 @@ from arena.submissions.game_package import package_fingerprint
 from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
-from arena.tournament.withdrawals import Span, Strike, Withdrawal, Withdrawals, are_too_many
+from arena.tournament.withdrawals import Strike, TableSlice, Withdrawal, Withdrawals, are_too_many
 
 Retry = Literal["all", "changed", "none"]
 """Which games with faults are played again. "changed" means those of bots whose limits have
@@ -68,7 +68,7 @@ class RoundRobin(Scheduler):
         self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._unread = self._spans()
-        self._open: dict[tuple[tuple[int, ...], int], tuple[Table, Span]] = {}
+        self._open: dict[tuple[tuple[int, ...], int], tuple[Table, TableSlice]] = {}
         """The spans that were read and lack games, by their bots and their index at the table."""
         self._games: Counter[int] = Counter()
         self._strikes: Counter[int] = Counter()
@@ -123,12 +123,12 @@ class RoundRobin(Scheduler):
         """Yield the ids of each table's bots, in the order of the schedule."""
         return (tuple(self._ids[index] for index in table) for table in self._schedule)
 
-    def _spans(self) -> Iterator[tuple[int, Span]]:
+    def _spans(self) -> Iterator[tuple[int, TableSlice]]:
         games, ids = self.tournament.games, self._stored.bot_ids
         for position, bots in enumerate(self._scheduled_bots()):
             for start in range(0, games, self._span_size):
                 numbers = range(start, min(games, start + self._span_size))
-                span = Span(bots, numbers)
+                span = TableSlice(bots, numbers)
                 if not self._stored.is_new:
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
                     for number in stored:
@@ -195,7 +195,7 @@ class RoundRobin(Scheduler):
         self._withdraw(self._withdrawals)
 
     def _store_games(
-        self, table: Table, span: Span, result: BatchResult, indices: list[int]
+        self, table: Table, span: TableSlice, result: BatchResult, indices: list[int]
     ) -> None:
         """Store the records that have these indices in the result, and tick them off."""
         records, names = [result.records[index] for index in indices], self._named(table.bots)

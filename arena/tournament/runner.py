@@ -41,17 +41,6 @@ class _LogFile(logging.FileHandler):
         """On a full disk the store's message is the one to show."""
 
 
-@contextlib.contextmanager
-def _logging_to(log: logging.Logger, handler: logging.Handler) -> Iterator[None]:
-    log.addHandler(handler)
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
-        with contextlib.suppress(OSError):
-            handler.close()
-
-
 class Output(logging.Handler):
     """Output gathers what entrants' bots print, for their feedback."""
 
@@ -81,12 +70,20 @@ class Output(logging.Handler):
 
 @contextlib.contextmanager
 def logged(folder: Path, log: logging.Logger) -> Iterator[Output]:
-    output = Output()
-    with _logging_to(log, _LogFile(folder / "arena.log")), _logging_to(log, output):
+    """Write the log to the run's folder for the length of the block, and gather bots' output."""
+    file, output = _LogFile(folder / "arena.log"), Output()
+    log.addHandler(file)
+    log.addHandler(output)
+    try:
         yield output
+    finally:
+        log.removeHandler(output)
+        log.removeHandler(file)
+        with contextlib.suppress(OSError):
+            file.close()
 
 
-class Rounds:
+class RunInProgress:
     """Rounds holds the present round of each tournament of a plan, as a scheduler.
 
     Making one takes stock of the store, and describes the plan in it.
@@ -160,8 +157,8 @@ class Rounds:
 
     def describe(self) -> None:
         plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
-        run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments)
-        self._store.describe(replace(run, entrants=plan.entrants))
+        run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments, plan.entrants)
+        self._store.describe(run)
 
 
 def to_play(plan: Plan, retry_faults: bool) -> list[int]:
@@ -171,7 +168,7 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     if not is_run(plan.folder):
         return [one.games for one in plan.tournaments]
     with rehearsing(plan.folder) as store, store.transaction():
-        round_robins = Rounds(plan, store, private_logger(), retry_faults).round_robins
+        round_robins = RunInProgress(plan, store, private_logger(), retry_faults).round_robins
     return [
         one.to_play + (0 if so_far.stop else planned.games - so_far.games * so_far.tables)
         for planned, one in zip(plan.tournaments, round_robins)
@@ -198,7 +195,7 @@ def run(
             raise InputError(f"{plan.folder}: another run has just played there. Try again.")
         with store.transaction():
             keep_files(plan, store)
-            this = Rounds(plan, store, log, retry_faults)
+            this = RunInProgress(plan, store, log, retry_faults)
 
         def tick() -> None:
             output.store_in(store)

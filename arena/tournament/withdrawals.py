@@ -30,8 +30,11 @@ class Withdrawal(NamedTuple):
 
 
 @dataclass(slots=True)
-class Span:
-    """A Span is consecutive games of one table. Thousands may be open, so each game is one bit."""
+class TableSlice:
+    """A TableSlice is a stretch of consecutive games at one table.
+
+    Thousands may be open at once, so each game takes one bit.
+    """
 
     bots: tuple[int, ...]
     numbers: range
@@ -67,7 +70,7 @@ def are_too_many(faults: int, games: int) -> bool:
 class Withdrawals:
     def __init__(self) -> None:
         self.withdrawn: dict[int, Withdrawal] = {}
-        self._open: deque[Span] = deque()
+        self._open: deque[TableSlice] = deque()
         self._games: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
         self._first: dict[int, Fault] = {}
@@ -76,7 +79,7 @@ class Withdrawals:
     def is_waiting(self) -> bool:
         return bool(self._open)
 
-    def append(self, span: Span) -> None:
+    def append(self, span: TableSlice) -> None:
         self._open.append(span)
         self.advance()
 
@@ -97,10 +100,10 @@ class Withdrawals:
                     return
             self._open.popleft()
 
-    def _counts(self, span: Span) -> bool:
+    def _counts(self, span: TableSlice) -> bool:
         return self.withdrawn.keys().isdisjoint(span.bots)
 
-    def _count_games(self, span: Span, until: int) -> None:
+    def _count_games(self, span: TableSlice, until: int) -> None:
         for bot in span.bots:
             self._games[bot] += until - span.numbers.start - span.counted
         span.counted = until - span.numbers.start

@@ -1,0 +1,23 @@
+"""A person is read from a roster, and a ladder stores them as they were read."""
+
+import msgspec
+
+
+class Person(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Person is one row of a roster."""
+
+    name: str
+    id: str | None
+    """Moodle's worksheet has the participant's number here, which holds for one assignment."""
+    alias: str | None
+    """The alias is empty for an empty cell, and None if the roster has no such column."""
+    other_ids: tuple[str, ...] = ()
+    """A file may be named after one of these ids, such as a login."""
+    late: bool = False
+    system: str = ""
+    """This is the course system that wrote the roster: "canvas", "moodle" or none."""
+    id_number: str = ""
+    """Moodle's worksheet may have an id number and an address, which hold for all assignments."""
+    email: str = ""
+    group: str = ""
+    """Moodle's worksheet may name the group that handed in together."""
