@@ -16,12 +16,12 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     exception: str = ""
     """This is the name of the exception's class."""
     seconds: float = 0.0
-    """For a timeout, this is the time that the bot had used when it was stopped."""
+    """A timeout records the time that the bot had used when it was stopped."""
     traceback: str = ""
-    """For a crash, this holds the bot's last output instead of a traceback."""
+    """A crash has the bot's last output here, instead of a traceback."""
     legal_moves: str = ""
     machine: str = ""
-    """For a timeout, this describes the machine that the game was played on."""
+    """A timeout records the machine that the game was played on."""
 
     @property
     def message(self) -> str:

@@ -1,4 +1,4 @@
-"""What every command and function that plays is a call on."""
+"""Every command and function that plays games does so through a Session."""
 
 import contextlib
 import os
@@ -40,12 +40,14 @@ BotReference = type[Bot] | str | os.PathLike[str]
 
 
 class Session:
-    """Owns the sandbox, the catalog and the executor. While it is open, workers stay up and keep
-    their bots loaded from one play to the next.
+    """A Session owns the sandbox, the catalog and the executor.
 
-    `out` is the run's folder. `targets` are the bots named beside the config, which must not read
-    each other, nor anything in `hide`. Games are played `here`, in this process; or on the Dask
-    `cluster` at an address; or else on so many `workers`.
+    While it is open, workers stay up and keep their bots loaded from one play to the next.
+
+    `out` is the run's folder. `targets` are the bots that are named on the command line, which must
+    not read each other, nor anything in `hide`. Games are played on the Dask `cluster` at an
+    address if one is given, in this process if `here` is true, and otherwise by `workers`
+    processes.
     """
 
     def __init__(
@@ -113,7 +115,7 @@ class Session:
         if config.sandbox == "required" and config.isolation == "none":
             raise at.error("sandbox: required needs isolation: process.")
         if config.sandbox == "required" and shortfall:
-            raise at.error(f"the sandbox is required, but cannot be had. {shortfall}")
+            raise at.error(f"the sandbox is required, but this system lacks it. {shortfall}")
         on = config.sandbox != "off" and config.isolation == "process"
         if on and shortfall:
             self.warnings.append(shortfall)
@@ -170,7 +172,7 @@ class Session:
         return self.catalog.named(game, name, NOWHERE)
 
     def names(self, path: Path) -> bool:
-        """Return whether the config's plugins have this very path, or a collection with it."""
+        """Return whether the config's `plugins` list this path, or the folder that holds it."""
         return not {path.resolve(), path.resolve().parent}.isdisjoint(self.file.present_plugins())
 
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
@@ -189,14 +191,14 @@ class Session:
         path, name = target
         if path.name == text and path.is_dir() and not shapes.is_conventional(path):
             with contextlib.suppress(NoSandboxError):
-                self.read_plugins()  # a folder that happens to have a bot's name does not hide it
+                self.read_plugins()  # A folder that happens to have a bot's name must not hide it.
             working = [bot for bot in self.catalog.of_game(game) if not bot.fault]
             if named := self.catalog.called(text, working):
                 return named
         return choose(self.catalog.inspect(self.catalog.discovery.one(path)), game, text, name)
 
     def enter(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
-        """The bot, ready to play outside a run."""
+        """Return the bot ready to play outside a run."""
         config = self.file.config
         isolate = config.isolation == "process" and not bot.source.bundled
         return enter(bot, name, read_params(bot, params, NOWHERE), config.limits, isolate)
@@ -214,7 +216,7 @@ class Session:
             catalog = self.new_catalog(past, retry_faults)
             plan = make_plan(self.file, self.folder, catalog, past, classes, arrivals)
         self._unread, self._rosters = [], []
-        self.players.close()  # all is imported, and the workers have their own
+        self.players.close()  # The workers load the bots for themselves.
         return plan
 
     def run(

@@ -1,1 +1,1 @@
-"""A class: its entrants' grades, history and feedback, and likely copies."""
+"""This package gives a class's entrants grades and feedback, and looks for likely copies."""

@@ -1,4 +1,4 @@
-"""Likely copies, for the organiser to look into. They change no result."""
+"""This module finds likely copies for the organiser to look into. They change no result."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,7 +48,7 @@ def _bundled_bots(stored: StoredTournament) -> dict[str, Player]:
 
 
 def _equal_decisions(player: Player, name: str, games: Iterable[StoredGame]) -> int:
-    """Return how many decisions of the bot `name` were looked at, or 0 if `player` differs."""
+    """Return how often `player` decides as the bot `name` did, or 0 if it ever differs."""
     decisions = 0
     for stored in games:
         game, seat = start_again(stored), stored.players.index(name)
@@ -64,7 +64,7 @@ def _equal_decisions(player: Player, name: str, games: Iterable[StoredGame]) -> 
     return decisions
 
 
-def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
+def _notes_on_copied_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
     tournament = stored.tournament
     bundled = _bundled_bots(stored) if suspects else {}
     tables: dict[int, list[StoredTable]] = {at: [] for at in suspects}
@@ -85,7 +85,7 @@ def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterat
 
 
 def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
-    """`starters` is code that entrants were given."""
+    """Yield a note for each likely copy. `starters` is the code that entrants were given."""
     given = set(map(likeness.of_text, starters))
     authors: dict[str, dict[int, str]] = {}
     for stored in run.tournaments:
@@ -97,7 +97,7 @@ def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
                 suspects[at] = run.run.entrants[entry.entrant].name
                 if code:
                     authors.setdefault(code, {})[entry.entrant] = suspects[at]
-        yield from _borrowed_play(stored, suspects)
+        yield from _notes_on_copied_play(stored, suspects)
     groups = ("; ".join(sorted(group.values())) for group in authors.values() if len(group) > 1)
     for names in dict.fromkeys(groups):
         yield f"These have the same code, apart from names, comments and layout: {names}"

@@ -1,4 +1,4 @@
-"""What each entrant gets: their own results, faults and output, and nobody else's."""
+"""Feedback shows each entrant their results, faults and output, and nobody else's."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
@@ -40,7 +40,7 @@ class BotFeedback(NamedTuple):
 
 def _incident(shown: StoredTournament, entry: int, cause: Cause) -> Incident:
     game, name = shown.game(cause.game), shown.tournament.entries[entry].name
-    with contextlib.suppress(InputError):  # the game is not installed, or not with these rules
+    with contextlib.suppress(InputError):  # The game or its rules may not be installed.
         if game:
             return Incident(
                 cause, game, frames.position(game, cause.step, game.players.index(name))
@@ -78,11 +78,12 @@ def output_of(private: RunSummary, bots: list[BotFeedback]) -> str:
 
 def _page(private: RunSummary, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
     bots, replays = list(bots_of_entrant(private, entrant)), Replays()
-    wishes = [(one.game, one.cause.step) for row in bots for one in row.incidents if one.game]
-    wishes += [(game, one.step) for row in bots if row.study for one, game in row.study.worst]
-    for game, step in wishes:
+    moments = [(game, cause.step) for row in bots for cause, game, _ in row.incidents if game]
+    studies = [row.study for row in bots if row.study]
+    moments += [(game, decision.step) for study in studies for decision, game in study.worst]
+    for game, step in moments:
         if game.permanent_id not in replays.games:
-            replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(wishes)))
+            replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(moments)))
     return one_file(
         "feedback.html",
         run=private.run,

@@ -1,4 +1,4 @@
-"""A row for each entrant and tournament, for the organiser."""
+"""Grades give the organiser a row for each entrant and tournament."""
 
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, Literal
@@ -16,7 +16,7 @@ from arena.store.records import Entrant
 
 Answer = Literal["yes", "no", "unclear"]
 SURE = 0.975
-"""Both tails together leave 5%."""
+"""A bot beats another if it is stronger with this chance. Both tails together leave 5%."""
 
 
 class Grade(msgspec.Struct):
@@ -34,15 +34,17 @@ class Grade(msgspec.Struct):
 
 
 def graded_entrants(run: Reader) -> list[int]:
-    """Return, sorted by name, those on the roster or, without one, all who ever had a row."""
+    """Return the entrants to grade, sorted by name.
+
+    They are those on the roster or, without a roster, all who were ever in the standings.
+    """
     entrants = run.run.entrants
-    if on_roster := [at for at, one in enumerate(entrants) if one.on_roster]:
+    if on_roster := [at for at, entrant in enumerate(entrants) if entrant.on_roster]:
         return sorted(on_roster, key=lambda at: name_words(entrants[at].name))
-    known = {version.entrant for version in run.versions.by_id().values()}
-    known |= {
-        e.entrant for played in run.run.tournaments for e in played.entries if e.entrant is not None
-    }
-    return sorted(known, key=lambda at: (name_words(entrants[at].name), at))
+    numbers = {version.entrant for version in run.versions.by_id().values()}
+    for played in run.run.tournaments:
+        numbers |= {entry.entrant for entry in played.entries if entry.entrant is not None}
+    return sorted(numbers, key=lambda at: (name_words(entrants[at].name), at))
 
 
 class _Grader:

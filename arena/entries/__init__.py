@@ -1,1 +1,1 @@
-"""Who plays: the catalog of bots, and a tournament's field."""
+"""This package works out who plays: the roster, the catalog of bots, and a tournament's field."""

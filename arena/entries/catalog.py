@@ -60,7 +60,8 @@ class Catalog:
         self._matcher = Matcher(())
         self._works: list[Work] = []
         self._places: dict[Hashable, int] = {}
-        """This holds the index in `_works` of all that could be added twice."""
+        """This holds the index in `_works` of each submission and command, so none is added twice.
+        """
         self._discovered: dict[Path, Discovered] = {}
         self._inspected: dict[tuple[Hashable, Limits], Work] = {}
         if unchanged_since:
@@ -78,7 +79,9 @@ class Catalog:
         return Discovery(workspace.scratch, workspace.private)
 
     def inspect(self, submission: Submission, limits: Limits | None = None) -> list[FoundBot]:
-        """Return a submission's bots under the names that they give themselves, and add none."""
+        """Return a submission's bots under the names that they give themselves, without adding
+        them.
+        """
         return self._inspector.bots_of(submission, limits or self._limits_for(submission))
 
     def inspect_checked(
@@ -147,13 +150,17 @@ class Catalog:
     def under(self, path: Path) -> list[FoundBot]:
         """Add the submissions under a path, and return their bots."""
         self.add(path)
-        places = [self._places[_key(one)] for one in self._discovered[path].submissions]
+        submissions = self._discovered[path].submissions
+        places = [self._places[_key(submission)] for submission in submissions]
         return [bot for at in places for bot in self._named.works[at]]
 
     def command(
         self, name: str, game: Game, folder: Path | None, command: Sequence[str]
     ) -> FoundBot:
-        """Return a program that a config lists, or raise LoadError. Each name is an entrant."""
+        """Return a program that a config lists, or raise LoadError.
+
+        Programs of one name are one entrant, in however many tournaments they play.
+        """
         bot = self._inspector.command(name, game.name, folder, command)
         if name not in self._places:
             self._places[name] = len(self._works)
@@ -162,7 +169,9 @@ class Catalog:
 
     @property
     def bots(self) -> list[FoundBot]:
-        """Uploads are not among these bots, so that none can change what a config's names mean."""
+        """These are all bots but uploads, which must not change what a config's names mean, and the
+        commands that a tournament lists.
+        """
         bots = (bot for work in self._named.works for bot in work)
         return [bot for bot in bots if not (bot.is_uploaded or bot.is_config_command)]
 
@@ -183,16 +192,16 @@ class Catalog:
         return bot.entrant is not None and self.entrants[bot.entrant].on_roster
 
     def may_upload(self, name: str) -> bool:
-        """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
+        """Return whether a name in the config may mean a bot that a ladder is yet to be sent."""
         if not self.has_open_field:
             return False
         bot = self.called(name, self.bots)
-        names = {own.casefold() for one in self._roster for own in (one.name, one.alias) if own}
+        names = {text.casefold() for row in self._roster for text in (row.name, row.alias) if text}
         return name.casefold() in names or bool(bot and self.is_on_roster(bot))
 
     @property
     def warnings(self) -> list[str]:
-        strays = (name for found in self._discovered.values() for name in found.strays)
+        strays = (name for content in self._discovered.values() for name in content.strays)
         return [*notes_on_strays(strays), *self._named.warnings]
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:

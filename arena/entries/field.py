@@ -1,4 +1,4 @@
-"""Who plays in a tournament: its `bots`, looked up and checked."""
+"""A tournament's field is made from its `bots` in the config, each looked up and checked."""
 
 import hashlib
 import json
@@ -25,6 +25,7 @@ from arena.submissions.errors import LoadError
 from arena.text import shorten
 
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
+_WRONG_PARAMS = "its __init__ does not take the params that the config gives it."
 
 
 Field = list[tuple[FoundBot, BotSpec | None]]
@@ -66,10 +67,10 @@ def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
 
 
 def read_param(bot: FoundBot, key: str, item: Node) -> Any:
-    known = bot.offer.params
-    if known is not None and key not in known:
-        raise item.error(f'"{bot.name}" has no param "{key}".{suggestion(key, known)}')
-    kind = Any if item.is_null else _TYPES.get((known or {}).get(key, ""), Any)
+    types = bot.offer.params
+    if types is not None and key not in types:
+        raise item.error(f'"{bot.name}" has no param "{key}".{suggestion(key, types)}')
+    kind = Any if item.is_null else _TYPES.get((types or {}).get(key, ""), Any)
     return yaml_types.read(item, kind, key)
 
 
@@ -86,7 +87,7 @@ def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]
 def enter(
     bot: FoundBot, name: str, params: dict[str, Any], limits: Limits, isolate: bool
 ) -> BotSpec:
-    """Return the bot ready to play. A command always has its own process, and a class never."""
+    """Return the bot ready to play. A command is always isolated, and a class never is."""
     isolated = bot.source.kind == "command" or (isolate and bot.source.kind != "class")
     return BotSpec(name, bot.source, bot.index, params, limits, isolated)
 
@@ -160,7 +161,7 @@ class FieldBuilder:
             try:
                 params = read_params(bot, at.get("params") if listed.params else None, NOWHERE)
             except InputError:
-                params, bot = {}, bot.failing(bot.fault or "its params are not the config's.")
+                params, bot = {}, bot.failing(bot.fault or _WRONG_PARAMS)
             if bot.fault:
                 self._rows[name] = bot, None
             else:

@@ -1,4 +1,4 @@
-"""A bot that was found, before it is entered anywhere."""
+"""A bot is a FoundBot from when its code is inspected until it is entered in a field."""
 
 from collections.abc import Callable
 from itertools import chain, count
@@ -14,7 +14,7 @@ from arena.text import shorten
 
 
 class FoundBot(msgspec.Struct, frozen=True):
-    """A FoundBot is a bot or, with a `fault`, what should have been one.
+    """A FoundBot is a bot or, if it has a `fault`, a submission that failed to provide one.
 
     Inspecting gives it the name that it calls itself. Naming replaces that, and adds its entrant.
     """

@@ -1,4 +1,4 @@
-"""Telling by names, ids and other marks whether two entrants are one person."""
+"""This module tells by names, ids and other marks whether two entrants are one person."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _THOUSANDS = re.compile(r"\d{1,3}(?:[,.' ]\d{3})+")
 _MOST_COMPARISONS = 10_000
-"""A mark that so many entrants share tells nothing, and comparing them all would take long."""
+"""A mark that needs more comparisons than this is too common to tell anything."""
 
 
 def name_words(name: str) -> list[str]:
@@ -65,29 +65,29 @@ def _every_id(entrant: Entrant) -> set[str]:
     return {id_key(id) for id in ids if id}
 
 
-def are_different(one: Entrant, other: Entrant) -> bool:
+def are_different(first: Entrant, second: Entrant) -> bool:
     """Return whether their ids show two entrants to be two people.
 
     The surest kind of id that both have decides. A gradebook lists several ids for a person, so a
     class can go from a list with one of these to the gradebook, or back.
     """
-    if "id" in one.marks and "id" in other.marks:
+    if "id" in first.marks and "id" in second.marks:
         return not (
-            id_key(one.marks["id"]) in _every_id(other)
-            or id_key(other.marks["id"]) in _every_id(one)
+            id_key(first.marks["id"]) in _every_id(second)
+            or id_key(second.marks["id"]) in _every_id(first)
         )
     for mark in ("id number", "email", "canvas"):
-        if mark in one.marks and mark in other.marks:
-            return id_key(one.marks[mark]) != id_key(other.marks[mark])
+        if mark in first.marks and mark in second.marks:
+            return id_key(first.marks[mark]) != id_key(second.marks[mark])
     return False
 
 
-def marks_after(known: Entrant, applicant: Entrant) -> dict[str, str]:
-    """Return the marks of a known entrant who has applied again. A missing id is remembered."""
-    marks = known.marks | applicant.marks
+def marks_after(earlier: Entrant, applicant: Entrant) -> dict[str, str]:
+    """Return the marks of an entrant who is seen again. Marks that the applicant lacks are kept."""
+    marks = earlier.marks | applicant.marks
     is_participant = applicant.on_roster and applicant.id and "id" not in applicant.marks
     if is_participant and marks.get("id") == applicant.id:
-        del marks["id"]  # what was taken for an id is Moodle's participant number
+        del marks["id"]  # What was taken for an id is Moodle's participant number.
     return marks
 
 
@@ -97,7 +97,7 @@ def was_on_roster(entrant: Entrant) -> bool:
 
 
 _Clue = Callable[[Entrant], Hashable]
-"""A function whose value is equal for entrants who may be one person, or None if it is unknown."""
+"""A _Clue returns a value that is equal for entrants who may be one person, or else None."""
 
 
 def _mark(name: str) -> _Clue:
@@ -117,7 +117,10 @@ def _name_and_id_on_roster(entrant: Entrant) -> Hashable:
 
 
 def _files_of_unknown_author(entrant: Entrant) -> Hashable:
-    """Equal files show that a submission was renamed, but two people may hand in the same."""
+    """Return the fingerprint of work whose author is unknown, and None for any other.
+
+    Equal files show that such a submission was renamed. Two people may hand in the same files.
+    """
     return None if entrant.id or was_on_roster(entrant) else entrant.marks.get("fingerprint")
 
 
@@ -128,10 +131,13 @@ _PERSONAL_CLUES = (
 _CLUES_FROM_WORK = (*map(_mark, ("program", "place", "submission")), _files_of_unknown_author)
 
 
-def _differ_or_are_namesakes(one: Entrant, other: Entrant) -> bool:
-    """Work is named after its author, so it cannot tell namesakes apart."""
-    are_namesakes = was_on_roster(one) and one.marks["person"] == other.marks.get("person")
-    return are_namesakes or are_different(one, other)
+def _differ_or_are_namesakes(first: Entrant, second: Entrant) -> bool:
+    """Return whether two entrants must not be paired by their work.
+
+    Work is named after its author, so it cannot tell namesakes apart.
+    """
+    are_namesakes = was_on_roster(first) and first.marks["person"] == second.marks.get("person")
+    return are_namesakes or are_different(first, second)
 
 
 def pair_up(now: Sequence[Entrant], then: Sequence[Entrant]) -> dict[int, int]:
@@ -149,12 +155,12 @@ def pair_up(now: Sequence[Entrant], then: Sequence[Entrant]) -> dict[int, int]:
                 continue
             fitting = {}
             for at in new[value]:
-                found = [was for was in old[value] if not rules_out(now[at], then[was])]
-                fitting[at] = [was for was in found if then[was].on_roster] or found
-            claims = Counter(was for found in fitting.values() for was in found)
-            for at, found in fitting.items():
-                if len(found) == 1 and claims[found[0]] == 1:
-                    pairs[at] = found[0]
+                candidates = [was for was in old[value] if not rules_out(now[at], then[was])]
+                fitting[at] = [was for was in candidates if then[was].on_roster] or candidates
+            claims = Counter(was for candidates in fitting.values() for was in candidates)
+            for at, candidates in fitting.items():
+                if len(candidates) == 1 and claims[candidates[0]] == 1:
+                    pairs[at] = candidates[0]
     return pairs
 
 
@@ -173,7 +179,7 @@ def namesake_notes(entrants: Sequence[Entrant], present: set[int]) -> Iterator[s
     by_name: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for number, entrant in enumerate(entrants):
         id = entrant.id or entrant.marks.get("id")
-        if id and (was_on_roster(entrant) or id.isdecimal()):  # a quiz's file has no true id
+        if id and (was_on_roster(entrant) or id.isdecimal()):  # A quiz's file has no true id.
             name = entrant.marks.get("person") or name_key(entrant.name)
             if id not in by_name[name] or number in present:
                 by_name[name][id] = number

@@ -16,7 +16,7 @@ from arena.version import __version__
 
 
 class ImportOutcome(msgspec.Struct):
-    """An import gives the bots that a source offers, or else a fault."""
+    """An ImportOutcome holds the bots that a source offers, or why it cannot be imported."""
 
     offers: list[Offer] = []
     fault: Fault | None = None
@@ -33,5 +33,5 @@ def _surroundings() -> list[object]:
 def import_key(source: Source, limits: Limits, is_sandboxed: bool) -> str:
     """Return a hash of all that the outcome of an import depends on."""
     place = source.path and source.path.name, source.name, source.entry, source.beside
-    terms = limits.in_play(), is_sandboxed, _surroundings()
-    return hashlib.sha256(to_json([source.fingerprint, place, terms]).encode()).hexdigest()
+    conditions = limits.in_play(), is_sandboxed, _surroundings()
+    return hashlib.sha256(to_json([source.fingerprint, place, conditions]).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Inspecting: copying a submission, building or importing the copy, and listing its bots."""
+"""Inspecting a submission copies it, builds or imports the copy, and lists its bots."""
 
 import functools
 import secrets
@@ -34,7 +34,7 @@ MOST_BOTS_IN_SUBMISSION = 200
 
 
 def _failures(base: FoundBot, fault: Fault | str, games: frozenset[str]) -> list[FoundBot]:
-    """Return a failure for each game that was meant. One with no game stands in every table."""
+    """Return a failure for each of the games. With none, the failure is listed under every game."""
     return [replace(base, game=game).failing(fault) for game in sorted(games) or [""]]
 
 
@@ -79,19 +79,20 @@ class Inspector:
         if not entries:
             return [base.failing(_holds_no_bot(version))]
         rivals = competing(entries)
-        found: list[FoundBot] = []
+        bots: list[FoundBot] = []
         for entry in entries:
-            has = {bot.game for bot in found if not bot.fault}
-            if entry not in rivals and not (entry.games and entry.games <= has):
-                found += (bot for bot in self._of_entry(base, entry, limits) if bot.game not in has)
+            covered = {bot.game for bot in bots if not bot.fault}
+            if entry not in rivals and not (entry.games and entry.games <= covered):
+                offered = self._of_entry(base, entry, limits)
+                bots += (bot for bot in offered if bot.game not in covered)
         if rivals:
             names = shorten(", ".join(entry.name for entry in rivals), 300)
             problem = (
                 f"{version.path.name}: these files compete to be the bot: {names}. "
                 "Keep the hook in one of them, or name that one bot.py."
             )
-            found += _failures(base, problem, frozenset().union(*(one.games for one in rivals)))
-        return found
+            bots += _failures(base, problem, frozenset().union(*(entry.games for entry in rivals)))
+        return bots
 
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
         assert base.submission is not None
@@ -106,7 +107,7 @@ class Inspector:
             return _failures(base, error.fault, entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
-        """Return the bots of a bundled or installed source, which plays from where it is."""
+        """Return the bots of a class, or of a bundled or installed source. These are not copied."""
         base = FoundBot(source.name, "", source)
         try:
             sealed = source if source.fingerprint else source.sealed()
@@ -115,7 +116,10 @@ class Inspector:
             return [base.failing(error.fault)]
 
     def bots_of_class(self, bot: type[Bot]) -> list[FoundBot]:
-        """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
+        """Return the bot of a class that is handed over from Python.
+
+        A class can depend on anything in its notebook, so each use gets a new fingerprint.
+        """
         fingerprint = secrets.token_hex(16)
         self.classes[fingerprint] = bot
         name = getattr(bot, "__name__", type(bot).__name__)
@@ -134,8 +138,8 @@ class Inspector:
     def _imported(self, source: Source, limits: Limits) -> list[Offer]:
         """Return the bots that a source offers. Raise LoadError if it cannot be imported."""
         key = import_key(source, limits, self.cache.sandbox.on)
-        known = self.imports.get(key) or self.past.import_outcome(key)
-        outcome = from_json(known, ImportOutcome) if known else None
+        kept = self.imports.get(key) or self.past.import_outcome(key)
+        outcome = from_json(kept, ImportOutcome) if kept else None
         if outcome is None or (outcome.fault and self.retries_failures):
             try:
                 outcome = ImportOutcome(self.cache.offers(source, limits))

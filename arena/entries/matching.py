@@ -1,4 +1,7 @@
-"""Finding whose a submission is: by id, or else by name. A doubtful one is nobody's."""
+"""This module matches submissions to the roster, by id or else by name.
+
+A submission whose author is in doubt is nobody's.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -31,11 +34,10 @@ def _spells(text: str, words: Sequence[str]) -> bool:
     return (text, ()) in ways
 
 
-def _is_same_name(one: list[str], other: list[str]) -> bool:
-    """The words may be in any order, and one name may run them together, as Canvas does."""
-    return (
-        sorted(one) == sorted(other) or _spells("".join(one), other) or _spells("".join(other), one)
-    )
+def _is_same_name(first: list[str], second: list[str]) -> bool:
+    """Return whether two names have the same words, in any order or run together as in Canvas."""
+    is_run_together = _spells("".join(first), second) or _spells("".join(second), first)
+    return sorted(first) == sorted(second) or is_run_together
 
 
 def _download_of(submission: Submission) -> Path:
@@ -72,9 +74,9 @@ class _Index:
                 self._by_other_id[id_key(id)].add(at)
 
     def with_id(self, id: str) -> set[int]:
-        """Leading zeros count only where the roster has the id both with and without them."""
-        found = self._by_id.get(id_key(id), set())
-        return {at for at in found if self._people[at].id == id} or found
+        """Return the places with this id. Leading zeros count only if they tell two rows apart."""
+        places = self._by_id.get(id_key(id), set())
+        return {at for at in places if self._people[at].id == id} or places
 
     def with_other_id(self, id: str) -> set[int]:
         return self._by_other_id.get(id_key(id), set())
@@ -89,19 +91,19 @@ class Matcher:
     """A Matcher finds the person on a roster who handed in a submission.
 
     A roster need not say whose ids it has. So `submissions`, which is all that was handed in, shows
-    whether they are the numbers in the files' names. `known` are the entrants of the run so far.
+    whether they are the numbers in the files' names. `past_entrants` are those of the run so far.
     """
 
     def __init__(
         self,
         people: Sequence[Person],
         submissions: Iterable[Submission] = (),
-        known: Sequence[Entrant] = (),
+        past_entrants: Sequence[Entrant] = (),
     ) -> None:
         self._people, self._index = people, _Index(people)
         self._groups = {tuple(name_words(person.group)) for person in people if person.group}
         self._authors: defaultdict[tuple[str, str], list[Entrant]] = defaultdict(list)
-        for entrant in filter(was_on_roster, known):
+        for entrant in filter(was_on_roster, past_entrants):
             for mark in entrant.marks.keys() & {"id", "canvas", "handed in"}:
                 self._authors[mark, id_key(entrant.marks[mark])].append(entrant)
 
@@ -124,14 +126,15 @@ class Matcher:
             (self._fitting_numbers if by_id & by_name else self._other_numbers)[download] += 1
 
     def _with_number(self, owner: CourseName) -> set[int]:
-        """One course system's numbers mean nothing on the list of another."""
-        found = self._index.with_id(owner.id)
-        return {at for at in found if self._people[at].system in ("", owner.system)}
+        """Return the places with a file's number. One system's numbers mean nothing in another."""
+        places = self._index.with_id(owner.id)
+        return {at for at in places if self._people[at].system in ("", owner.system)}
 
     def _names(self, places: Iterable[int]) -> str:
         people = [self._people[at] for at in sorted(places)[:5]]
         is_shared = len({person.name for person in people}) < len(people)
-        return " or ".join(f'"{one.name}"' + f" (id {one.id})" * is_shared for one in people)
+        names = (f'"{person.name}"' + f" (id {person.id})" * is_shared for person in people)
+        return " or ".join(names)
 
     def _namesakes(self, owner: CourseName, by_name: set[int]) -> _Match:
         ids = " and ".join(filter(None, (self._people[at].id for at in sorted(by_name)[:5])))
@@ -168,14 +171,17 @@ class Matcher:
         if not person.id or person.system == "moodle":
             return True
         earlier = self._authors.get(("id", id_key(person.id)), ())
-        if self._has_canvas_ids or any(one.marks.get("canvas", id) != id for one in earlier):
+        had_another = any(entrant.marks.get("canvas", id) != id for entrant in earlier)
+        if self._has_canvas_ids or had_another:
             return False
         # One file cannot show that the roster has another kind of id, unless that looks different.
         looks_alike = person.id.isdecimal() and len(person.id) == len(id)
         return len(self._canvas_ids_by_name) > 1 or not looks_alike
 
     def _by_moodle_name(self, owner: CourseName, download: Path) -> _Match:
-        """The number may be a group's or another assignment's, so it never decides alone."""
+        """Match a Moodle folder. Its number never decides alone, since that may be a group's or
+        come from another assignment.
+        """
         by_number, by_name = self._with_number(owner), self._index.with_name(owner.person)
         if by_number & by_name:
             return _Match(by_number & by_name)
@@ -193,7 +199,7 @@ class Matcher:
         """Return whether a Moodle folder with a person's number and another name is theirs."""
         person = self._people[at]
         if re.fullmatch(PARTICIPANT, name, re.IGNORECASE):
-            return person.system == "moodle"  # blind marking
+            return person.system == "moodle"  # Blind marking hides the names.
         # Before Moodle 4.1, each member of a group had a folder named "Group-Full Name".
         endings = (name[dash.end() :] for dash in re.finditer("-", name))
         if any(at in self._index.with_name(ending) for ending in endings):
@@ -223,27 +229,28 @@ class Matcher:
         person, keys = as_entrant(self._people[at]), [("handed in", id_key(fingerprint))]
         if submission.owner and submission.owner.system == "canvas":
             keys += [(mark, id_key(submission.owner.id)) for mark in ("id", "canvas")]
-        authors = [one for key in keys for one in self._authors.get(key, ())]
-        namesakes = [one for one in authors if one.marks["person"] == person.marks["person"]]
-        is_anothers = namesakes and all(are_different(one, person) for one in namesakes)
+        authors = [author for key in keys for author in self._authors.get(key, ())]
+        name = person.marks["person"]
+        namesakes = [author for author in authors if author.marks["person"] == name]
+        is_anothers = namesakes and all(are_different(author, person) for author in namesakes)
         return namesakes[0] if is_anothers else None
 
     def owner_of(self, submission: Submission, fingerprint: str = "") -> Owner:
         """Return whose a submission is. `fingerprint` is that of its files."""
-        found, is_by_name, remark = self._match(submission)
+        places, is_by_name, remark = self._match(submission)
         what = submission.origin.name + (f":{submission.name}" if submission.is_packed else "")
-        if len(found) == 1:
-            (at,) = found
+        if len(places) == 1:
+            (at,) = places
             author = self._earlier_author(submission, fingerprint, at) if is_by_name else None
             if not author:
                 return Owner(at, remark and f"{what} {remark}")
             remark = (
-                f"was handed in by the {self._names(found)} with the id "
+                f"was handed in by the {self._names(places)} with the id "
                 f"{author.marks.get('id', author.id)}, and not by the one on the roster. If it is "
                 "theirs too, put their id in the file's name."
             )
-        elif found:
-            remark = f"is ambiguous: it could be by {self._names(found)}."
+        elif places:
+            remark = f"is ambiguous: it could be by {self._names(places)}."
         elif not remark:
             hint = did_you_mean(submission.name, (person.name for person in self._people))
             remark = f"matches nobody on the roster.{hint}"

@@ -1,4 +1,4 @@
-"""Naming: giving each bot its entrant, its name and its seed name.
+"""Naming gives each bot its entrant, its name and its seed name.
 
 The name is what is shown, and follows the roster. The seed name is the key under which games are
 stored and seeded. It is the name under which the bot first played, so a new alias costs no games.
@@ -41,10 +41,9 @@ def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> Na
     others = [at for at, work in enumerate(works) if work and not (at in owners or at in bundled)]
 
     register = Register(past.entrants)
-    numbers = register.admit(
-        [_applicant_on_roster(one, [works[at] for at in ats]) for one, ats in zip(roster, owned)]
-        + [_applicant_for(works[at]) for at in others]
-    )
+    handed_in = [[works[at] for at in indices] for indices in owned]
+    on_roster = map(_applicant_on_roster, roster, handed_in)
+    numbers = register.admit([*on_roster, *(_applicant_for(works[at]) for at in others)])
     if _uses_aliases(roster, past.entrants):
         register.give_missing_aliases()
 
@@ -52,9 +51,9 @@ def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> Na
     named: list[list[FoundBot]] = [[] for _ in works]
     for at in bundled:
         named[at] = [namer.take(bot, bot.name, bot.name) for bot in works[at]]
-    for number, ats in zip(numbers, owned):
-        place = {id(works[at][0].submission): at for at in ats}
-        for bot in namer.after_their_entrant([bot for at in ats for bot in works[at]], number):
+    for number, indices in zip(numbers, owned):
+        place = {id(works[at][0].submission): at for at in indices}
+        for bot in namer.after_their_entrant([bot for at in indices for bot in works[at]], number):
             named[place[id(bot.submission)]].append(bot)
     for at, number in zip(others, numbers[len(roster) :]):
         named[at] = [replace(namer.after_itself(bot, number), entrant=number) for bot in works[at]]
@@ -83,7 +82,7 @@ def _owners(
 
 
 def _applicant_for(work: Work) -> Entrant:
-    """Return a submission as an entrant of its own."""
+    """Return a submission that belongs to nobody on the roster as an entrant."""
     bot = work[0]
     if bot.is_config_command:
         return Entrant(bot.name, marks={"program": bot.name})
@@ -105,15 +104,18 @@ def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
     """Return a person as an entrant, who is also known by the work that they handed in."""
     entrant = as_entrant(person)
     handed_in = [_applicant_for(work) for work in works if not work[0].is_uploaded]
-    marks = {mark: value for one in handed_in for mark, value in one.marks.items()}
+    marks = {mark: value for applicant in handed_in for mark, value in applicant.marks.items()}
     if fingerprint := marks.pop("fingerprint", None):
         marks["handed in"] = fingerprint
-    late = entrant.late or any(one.late for one in handed_in)
+    late = entrant.late or any(applicant.late for applicant in handed_in)
     return replace(entrant, late=late, marks=marks | entrant.marks)
 
 
 def _with_their_files(past: Past) -> list[Entrant]:
-    """Return the run's entrants. Those without a mark for their files get that of their bot."""
+    """Return the run's entrants, each with a mark for the files that they handed in.
+
+    An entrant who has no such mark gets the fingerprint of the version that they played with.
+    """
     played = {
         entry.entrant: {"handed in": entry.version}
         for tournament in past.tournaments
@@ -126,10 +128,13 @@ def _with_their_files(past: Past) -> list[Entrant]:
     ]
 
 
-def _uses_aliases(roster: Sequence[Person], known: Sequence[Entrant]) -> bool:
-    """Names stay hidden when the last person who filled in the column leaves the roster."""
+def _uses_aliases(roster: Sequence[Person], past: Sequence[Entrant]) -> bool:
+    """Return whether people play under aliases.
+
+    They go on doing so when the last person who filled in the column leaves the roster.
+    """
     has_column = any(person.alias is not None for person in roster)
-    return has_column and any(one.alias for people in (roster, known) for one in people)
+    return has_column and any(anybody.alias for anybody in (*roster, *past))
 
 
 def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
@@ -170,8 +175,8 @@ class _Namer:
         for is_uploaded in (False, True):
             # An upload takes the place, and the name, of what was handed in otherwise.
             self._names -= {(bot.game, bot.name) for bot in named}
-            some = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
-            for bot in sorted(some, key=lambda bot: bool(bot.fault)):
+            chosen = one_for_each_game([bot for bot in bots if bot.is_uploaded == is_uploaded])
+            for bot in sorted(chosen, key=lambda bot: bool(bot.fault)):
                 named.append(self._after_its_entrant(replace(bot, entrant=number), number))
         self._names |= {(bot.game, bot.name) for bot in named}
         return named
@@ -185,7 +190,7 @@ class _Namer:
             holder = register.holder(game, name)
             if holder is not None and holder != number and holder in self._roster:
                 other = register.entrants[holder]
-                if wanted == (other.alias or other.name):  # a namesake who played under it first
+                if wanted == (other.alias or other.name):  # A namesake had the name first.
                     return True
             return (game, name) in self._names
 
@@ -200,7 +205,7 @@ class _Namer:
             entrant.seed_names.get(game)
             or given.get(_chosen_name(bot))
             or next(iter(given.values()), None)
-            or free_name(first_name, "", lambda one: self._is_in_use(game, one, number))
+            or free_name(first_name, "", lambda option: self._is_in_use(game, option, number))
         )
         register.fix_seed_name(number, game, seed_name)
         return self.take(bot, name, seed_name)
@@ -212,7 +217,7 @@ class _Namer:
     def after_itself(self, bot: FoundBot, number: int) -> FoundBot:
         """Return a bot that is nobody's on the roster, under the name it gives itself if free."""
         if bot.is_config_command:
-            return bot  # its name holds only in the tournament that lists it
+            return bot  # Its name holds only in the tournament that lists it.
         game = bot.game
 
         def is_taken(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""A run's entrants: knowing them again, and the names that they have been given."""
+"""The register recognises a run's entrants, and keeps the names that their bots were given."""
 
 from collections.abc import Sequence
 
@@ -11,33 +11,33 @@ from arena.store.records import Entrant
 
 
 class Register:
-    """A Register lists a run's entrants. Those who are `known` keep their numbers."""
+    """A Register lists a run's entrants. Those from `earlier` plans keep their numbers."""
 
-    def __init__(self, known: Sequence[Entrant]) -> None:
-        self._known = known
-        self.entrants = [replace(one, on_roster=False, late=False) for one in known]
+    def __init__(self, earlier: Sequence[Entrant]) -> None:
+        self._earlier = earlier
+        self.entrants = [replace(entrant, on_roster=False, late=False) for entrant in earlier]
         self._present: set[int] = set()
         self._holders: dict[tuple[str, str], int] = {}
-        for number, entrant in enumerate(known):
+        for number, entrant in enumerate(earlier):
             for game, names in entrant.names.items():
                 self._holders |= {(game, name): number for name in names.values()}
             self._holders |= dict.fromkeys(entrant.seed_names.items(), number)
 
     def admit(self, applicants: Sequence[Entrant]) -> list[int]:
-        """Return the applicants' numbers. Whoever is not known gets a new one."""
-        pairs = pair_up(applicants, self._known)
+        """Take in all who take part, and return their numbers. A newcomer gets a new number."""
+        pairs = pair_up(applicants, self._earlier)
         numbers = []
         for at, applicant in enumerate(applicants):
             if at in pairs:
                 number = pairs[at]
-                known = self.entrants[number]
+                earlier = self.entrants[number]
                 self.entrants[number] = replace(
                     applicant,
-                    id=applicant.id if applicant.on_roster else applicant.id or known.id,
-                    alias=applicant.alias if applicant.on_roster else known.alias,
-                    marks=marks_after(known, applicant),
-                    names=known.names,
-                    seed_names=known.seed_names,
+                    id=applicant.id if applicant.on_roster else applicant.id or earlier.id,
+                    alias=applicant.alias if applicant.on_roster else earlier.alias,
+                    marks=marks_after(earlier, applicant),
+                    names=earlier.names,
+                    seed_names=earlier.seed_names,
                 )
             else:
                 number = len(self.entrants)
@@ -48,7 +48,8 @@ class Register:
 
     def give_missing_aliases(self) -> None:
         """Give everybody on the roster who has no alias a neutral one, such as "entrant 7"."""
-        taken = {one.alias.casefold() for one in self.entrants if one.alias and one.on_roster}
+        on_roster = (entrant for entrant in self.entrants if entrant.on_roster)
+        taken = {entrant.alias.casefold() for entrant in on_roster if entrant.alias}
         for number, entrant in enumerate(self.entrants):
             if entrant.on_roster and not entrant.alias:
                 alias = free_name(neutral_name(number), "", taken.__contains__)
@@ -58,11 +59,11 @@ class Register:
         """Return notes on names that go with several ids, and on ids that have a new name."""
         leavers = {
             number
-            for number, one in enumerate(self.entrants)
-            if was_on_roster(one) and not one.on_roster
+            for number, entrant in enumerate(self.entrants)
+            if was_on_roster(entrant) and not entrant.on_roster
         }
         notes = list(namesake_notes(self.entrants, self._present - leavers))
-        for was, now in zip(self._known, self.entrants):
+        for was, now in zip(self._earlier, self.entrants):
             is_renamed = set(name_words(was.name)).isdisjoint(name_words(now.name))
             if is_renamed and was.on_roster and now.on_roster and now.id and was.id == now.id:
                 notes.append(

@@ -1,4 +1,4 @@
-"""The organiser's list of entrants: a plain one, Canvas's gradebook or Moodle's worksheet."""
+"""This module reads a roster: a plain list, Canvas's gradebook or Moodle's worksheet."""
 
 import re
 from functools import cache, partial
@@ -26,13 +26,13 @@ PARTICIPANT = r"(?:Participante?|Teilnehmer(?:/?in)?)"
 _PARTICIPANT_NUMBER = re.compile(rf"{PARTICIPANT} ?(\d+)", re.IGNORECASE)
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _CANVAS_ROWS = ("", "points possible", "student, test", "test student")
-"""In a gradebook, rows with these names are nobody's."""
+"""The rows of Canvas's gradebook that have these names are not students."""
 
 
 def _without_decimals(id: str) -> str:
-    """A spreadsheet may write 5005 as 5005.0. It also writes 5000 as 5,000, which stays."""
-    found = re.fullmatch(r"(\d+)[.,](0+)", id)
-    return found[1] if found and (len(found[2]) != 3 or len(found[1]) > 3) else id
+    """Return 5005 for an id that a spreadsheet wrote as 5005.0. Leave 5,000 as it is."""
+    number = re.fullmatch(r"(\d+)[.,](0+)", id)
+    return number[1] if number and (len(number[2]) != 3 or len(number[1]) > 3) else id
 
 
 def _name_columns(sheet: Sheet) -> list[int | None]:
@@ -66,11 +66,11 @@ def _people(sheet: Sheet) -> dict[int, Person]:
         if is_nobody or not (name or id or alias):
             continue
         if not name:
-            raise sheet.error(row.line, "the name is missing.")
+            raise sheet.error(row.line, "the name is missing. Fill it in, or remove the line.")
         if not re.search(r"[^\W_]", name):
             raise sheet.error(row.line, f'"{name}" is not a name. Remove this line.')
         if len(people) == MOST_ENTRANTS:
-            raise sheet.error(row.line, f"a roster may have {MOST_ENTRANTS:,} entrants.")
+            raise sheet.error(row.line, f"a roster may have at most {MOST_ENTRANTS:,} entrants.")
         if _ROUNDED_NUMBER.fullmatch(id):
             raise sheet.error(
                 row.line,

@@ -12,7 +12,11 @@ class NoSandboxError(InputError):
 
 
 class SandboxRule:
-    """Collections, rosters and ladders are other people's code. A bot named by itself is not."""
+    """A SandboxRule refuses other people's code on a system that has no sandbox.
+
+    Collections, rosters and ladders count as other people's code. A bot that is named by itself
+    does not.
+    """
 
     def __init__(self, file: ConfigFile) -> None:
         self._file, config = file, file.config
@@ -27,7 +31,7 @@ class SandboxRule:
         self._admit(f"{path}: is a collection of submissions")
 
     def admit_class(self) -> None:
-        """Admit the config's roster, or the ladder that goes with it."""
+        """Raise NoSandboxError if the config's roster, or its ladder, may not be run here."""
         at = self._file.root.at("entrants")
         place = at.error("a roster or a ladder brings other people's code")
         self._admit(str(place))

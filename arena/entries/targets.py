@@ -1,4 +1,4 @@
-"""A bot as it is named on the command line."""
+"""A target is a bot as it is named on the command line: PATH, or PATH:BOT."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The terms on which a config lets a submission's bots play."""
+"""This module finds the limits and the entry of `bots` that a config has for a submission."""
 
 from collections.abc import Iterator, Sequence
 
@@ -41,7 +41,10 @@ def _likely_names(submission: Submission) -> Iterator[str]:
 
 
 def loading_limits(file: ConfigFile, submission: Submission, owner: Sequence[str]) -> Limits:
-    """Return the widest limits that any of a submission's bots may get, judging by their code."""
+    """Return the widest limits that any of a submission's bots may get.
+
+    The limits are needed to import the submission, so its bots' names are guessed from its text.
+    """
     if not any(listed.limits for listed, _ in file.bot_entries()):
         return file.config.limits
     names = {name.casefold() for name in (*owner, *_likely_names(submission)) if name}

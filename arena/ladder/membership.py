@@ -1,4 +1,4 @@
-"""The people of a ladder, and the secret links with which they and the organiser reach it."""
+"""This module keeps a ladder's people, and the secret links of entrants and the organiser."""
 
 import hmac
 import threading
@@ -12,8 +12,8 @@ from arena.store.uploads import Member, Uploads, new_token
 from arena.system import atomic
 
 
-def _is(token: str, known: str) -> bool:
-    return hmac.compare_digest(token.encode(errors="replace"), known.encode())
+def _is_same_token(token: str, expected: str) -> bool:
+    return hmac.compare_digest(token.encode(errors="replace"), expected.encode())
 
 
 class Membership:
@@ -30,8 +30,9 @@ class Membership:
     def admit(self, roster: list[Person]) -> None:
         """Give each new person a link. The link of a person who has left stops working."""
         with self._lock:
-            returning = members_on(roster, list(self.by_number.values()))
-            members = {number: one._replace(place=None) for number, one in self.by_number.items()}
+            before = list(self.by_number.values())
+            returning = members_on(roster, before)
+            members = {member.number: member._replace(place=None) for member in before}
             for place, person in enumerate(roster):
                 entrant = as_entrant(person)
                 if member := returning.get(place):
@@ -49,7 +50,7 @@ class Membership:
 
     @property
     def present(self) -> list[Member]:
-        """The members who are on the roster, in its order."""
+        """These are the members who are on the roster, in its order."""
         return in_roster_order(self.by_number.values())
 
     def link(self, member: Member) -> str:
@@ -63,19 +64,22 @@ class Membership:
         """Write links.csv, which has each entrant's link for the organiser to hand out."""
         with self._lock:
             present = self.present
-            rows = [{"name": one.person.name, "link": self.link(one)} for one in present]
-            if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
-                rows = [row | {"id": one.person.id or ""} for row, one in zip(rows, present)]
+            rows = [{"name": member.person.name, "link": self.link(member)} for member in present]
+            if len({name_key(row["name"]) for row in rows}) < len(
+                rows
+            ):  # Namesakes need their ids.
+                rows = [row | {"id": member.person.id or ""} for row, member in zip(rows, present)]
             with atomic.replacing(self._folder / "links.csv") as draft:
                 draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 
     def member_with(self, token: str) -> Member | None:
         """Return the member whose link has this token. All are compared, in constant time."""
-        found = [one for one in self.by_number.values() if _is(token, one.token)]
-        return found[0] if found and found[0].place is not None else None
+        members = self.by_number.values()
+        matches = [member for member in members if _is_same_token(token, member.token)]
+        return matches[0] if matches and matches[0].place is not None else None
 
     def is_organiser(self, token: str) -> bool:
-        return _is(token, self._organiser)
+        return _is_same_token(token, self._organiser)
 
     def replace_link(self, member: Member) -> None:
         with self._lock:

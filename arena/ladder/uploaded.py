@@ -1,4 +1,4 @@
-"""A ladder's members and uploads, as entrants and bots."""
+"""This module presents a ladder's members as entrants, and its uploads as bots."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -24,45 +24,48 @@ def entrant_of(member: Member) -> Entrant:
 
 
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
-    """Return the members by their place on a roster. They are known again as in a run."""
+    """Return the members who are on a roster, by their place. They are recognised as in a run."""
     pairs = pair_up(list(map(as_entrant, roster)), list(map(entrant_of, members)))
     return {place: members[at] for place, at in pairs.items()}
 
 
 def in_roster_order(members: Iterable[Member]) -> list[Member]:
     """Return those of the members who are on the roster, in its order."""
-    return sorted((one for one in members if one.place is not None), key=lambda one: one.place or 0)
+    on_roster = (member for member in members if member.place is not None)
+    return sorted(on_roster, key=lambda member: member.place or 0)
 
 
 def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int) -> Submission:
-    """Whatever its name or its content suggests, it is one submission, and the sender's."""
+    """Return an upload as one submission of the sender, whatever its name or content suggests."""
     path = workspace.scratch() / "upload" / upload.name
     path.parent.mkdir()
     path.write_bytes(uploads.content(upload.digest))
-    found = Discovery(workspace.scratch, ()).one(path, as_named=True)
-    return dataclasses.replace(found, owner=None, sender=sender)
+    submission = Discovery(workspace.scratch, ()).one(path, as_named=True)
+    return dataclasses.replace(submission, owner=None, sender=sender)
 
 
 class UploadedBots:
-    """The uploads that play. Each is unpacked once for as long as it does."""
+    """UploadedBots holds the uploads that play. Each is unpacked once for as long as it plays."""
 
     def __init__(self, uploads: Uploads, workspace: Workspace) -> None:
         self.uploads, self._workspace = uploads, workspace
         self._works: dict[tuple[int, int], list[FoundBot]] = {}
-        """By an upload's id and precedence, so that going back to it loads it anew."""
+        """The key is an upload's id and precedence, so that going back to an upload loads it anew.
+        """
         self.seconds_a_game: dict[tuple[str, str], float] = {}
-        """By version and game, as the check found."""
+        """This has the seconds that a game took in the check, by version and game."""
 
     def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
         """Add the uploads that play to the catalog, which has this roster."""
-        places = {one.number: at for at, one in members_on(roster, self.uploads.members()).items()}
+        members = members_on(roster, self.uploads.members())
+        places = {member.number: place for place, member in members.items()}
         works: dict[tuple[int, int], list[FoundBot]] = {}
         for (member, game), upload in in_play(self.uploads.every()).items():
             if member not in places:
                 continue
             key, sender = (upload.id, upload.precedence), places[member]
             work = works.get(key) or self._works.get(key)
-            # It passed its check, so a failure to load it may have had a passing cause.
+            # It passed its check, so a failure to load it may have been temporary.
             if work is None or (key not in works and any(bot.fault for bot in work)):
                 work = self._inspect(catalog, upload, sender, is_new=work is None)
             works[key] = work
@@ -76,13 +79,13 @@ class UploadedBots:
 
     @property
     def bots(self) -> list[FoundBot]:
-        """The bots of the uploads that were added last."""
+        """These are the bots of the uploads that were added last."""
         return [bot for work in self._works.values() for bot in work]
 
     def _inspect(
         self, catalog: Catalog, upload: Upload, sender: int, is_new: bool
     ) -> list[FoundBot]:
-        """Return the upload's bots. One that `is_new` is not held to an earlier failed import."""
+        """Return the upload's bots. If it `is_new`, an import that failed before is tried again."""
         verdict = self.uploads.verdict(upload)
         builds = {source: built for source in verdict.builds if (built := self._build(source))}
         for game, seconds in verdict.seconds_a_game.items():
@@ -98,4 +101,4 @@ class UploadedBots:
             is_kept = self.uploads.restore_build(fingerprint, folder)
             return version_at(folder, files.survey(folder)) if is_kept else None
         except LoadError:
-            return None  # so it is built again
+            return None  # The source is then built again.

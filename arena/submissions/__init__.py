@@ -1,1 +1,1 @@
-"""From what an entrant handed in to bots that can be asked for moves."""
+"""This package turns what an entrant handed in into bots that can be asked for moves."""

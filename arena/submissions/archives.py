@@ -1,4 +1,4 @@
-"""Unpacking zip and tar files that strangers made. All is checked before anything is written."""
+"""This module unpacks strangers' zip and tar files. It checks all before it writes anything."""
 
 import bz2
 import contextlib
@@ -48,6 +48,8 @@ class _RefusalError(Exception):
 
 
 class PackedFile(NamedTuple):
+    """A PackedFile is a file in an archive or, if it has a `link`, a link."""
+
     parts: Parts
     size: int
     executable: bool
@@ -73,7 +75,7 @@ def _parts(name: str) -> Parts:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so."""
+    """Return a member's name. macOS writes names in UTF-8 without setting the flag for that."""
     with contextlib.suppress(UnicodeError):
         if not info.flag_bits & 0x800:
             return info.filename.encode("cp437").decode()
@@ -101,7 +103,7 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[PackedFile]:
 
 
 class _SmallReads:
-    """tarfile reads a header into memory whole, however long it claims to be."""
+    """_SmallReads refuses large reads, because tarfile reads a header of any length whole."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -192,7 +194,10 @@ def file_names(path: Path) -> list[str] | None:
 
 
 def _wanted(members: list[PackedFile]) -> list[PackedFile]:
-    """Return the members that a lean survey would keep. Of several with one name, the last wins."""
+    """Return the members without caches, virtual environments and editors' temporary files.
+
+    Of several members with one name, the last counts.
+    """
     environments = {
         member.parts[:depth]
         for member in members
@@ -251,10 +256,11 @@ def _write(member: PackedFile, path: Path) -> None:
 
 
 def unpack(path: Path, target: Path, holds_many: Callable[[set[str]], bool]) -> list[Path]:
-    """Unpack into the new folder `target`, or raise LoadError.
+    """Unpack an archive into the new folder `target`, or raise LoadError.
 
-    If the names at its top say that it `holds_many` submissions, each has the limits to itself.
-    Those past them are returned, and are left empty.
+    `holds_many` tells from the names at the archive's top whether it holds several submissions.
+    Then the limits on size apply to each. Return the paths of those that are too large, which are
+    left empty.
     """
     try:
         with _members(path) as listed:

@@ -1,4 +1,4 @@
-"""Telling an author what went wrong in their code, in words that are the same on any machine."""
+"""This module describes an error in an author's code, in the same words on any machine."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""A program's command: its words, the files that they name, and why it may not start."""
+"""This module reads a program's command, and explains why one does not start."""
 
 import errno
 import os
@@ -20,7 +20,7 @@ _CRLF = "has Windows line ends (CRLF). Save it with LF line ends"
 
 def split(command: str | list[str], node: Node) -> tuple[str, ...]:
     if isinstance(command, str) and "'" not in command:
-        command = re.sub(r"(?<!\\)\\(?=[\w.])", r"\\\\", command)  # as in .\bot.exe
+        command = re.sub(r"(?<!\\)\\(?=[\w.])", r"\\\\", command)  # This keeps .\bot.exe whole.
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
@@ -112,7 +112,7 @@ def obstacle(command: Sequence[str], start: Path, search_path: str, error_number
     if "/" in word and (cause := _about_script(path, search_path)):
         return f"{name} {cause}"
     if error_number == errno.ENOEXEC:
-        return "it is no program for this machine. A script needs a #! line; else add a build step"
+        return "this machine cannot run it. A script needs a #! line, and code a build step"
     if error_number == errno.EACCES and os.path.isabs(word) and os.access(path, os.X_OK):
         return "the sandbox hides it. Put it in the bot's folder, or on the PATH"
     if error_number == errno.EACCES and os.path.isfile(path):

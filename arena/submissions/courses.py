@@ -1,4 +1,4 @@
-"""The names that Canvas and Moodle give to what was handed in."""
+"""This module reads the names that Canvas and Moodle give to what was handed in."""
 
 import re
 from typing import Literal, NamedTuple
@@ -13,10 +13,12 @@ _SENT_AGAIN = re.compile(r"(?:-\d{1,3})+(?=\.[^.]+$|\.tar\.\w+$|$)")
 class CourseName(NamedTuple):
     system: Literal["canvas", "canvas quiz", "canvas anonymous", "moodle"]
     person: str
-    """Canvas runs the family name and the given names together."""
+    """This is the author's name. Canvas runs the family name and the given names together."""
     id: str
-    """Only an ordinary Canvas download has a person's id here. Moodle has the number of a
-    participant in one assignment, or of a group. The other downloads have the start of the name.
+    """This is a person's id only in an ordinary Canvas download.
+
+    In Moodle it is the number of a group, or of a participant in one assignment. In a quiz or an
+    anonymous download it is the start of the file's name.
     """
     late: bool
     upload: int
@@ -24,7 +26,7 @@ class CourseName(NamedTuple):
     file: str
     """This is the rest of the name, after the system's prefix. A Moodle folder has none."""
     is_files: bool = True
-    """Moodle also makes folders for comments and for text that was typed in."""
+    """This is false for the folders that Moodle makes for comments and for typed-in text."""
 
     @property
     def author(self) -> tuple[str, ...]:
@@ -39,17 +41,17 @@ class CourseName(NamedTuple):
 
 def parse(name: str) -> CourseName | None:
     """Return what the name of a file or folder says, or None if no course system made it."""
-    if found := _MOODLE.fullmatch(name):
+    if match := _MOODLE.fullmatch(name):
         return CourseName(
-            "moodle", found[1], found[2], False, 0, found[4] or "", found[3] == "file"
+            "moodle", match[1], match[2], False, 0, match[4] or "", match[3] == "file"
         )
-    if found := _CANVAS_ANONYMOUS.fullmatch(name):
-        late, id, upload, file = found.groups()
+    if match := _CANVAS_ANONYMOUS.fullmatch(name):
+        late, id, upload, file = match.groups()
         return CourseName("canvas anonymous", id, id, bool(late), int(upload), file)
     # An ordinary upload may itself be named like a file of a quiz.
-    if (found := _CANVAS_QUIZ.fullmatch(name)) and not _CANVAS.fullmatch(f"{found[1]}_question"):
-        id, person, upload, file = found.groups()
+    if (match := _CANVAS_QUIZ.fullmatch(name)) and not _CANVAS.fullmatch(f"{match[1]}_question"):
+        id, person, upload, file = match.groups()
         return CourseName("canvas quiz", person.strip("_") or "quiz", id, False, int(upload), file)
-    if (found := _CANVAS.fullmatch(name)) and len(found[4]) < 30:
-        return CourseName("canvas", found[1], found[3], bool(found[2]), int(found[4]), found[5])
+    if (match := _CANVAS.fullmatch(name)) and len(match[4]) < 30:
+        return CourseName("canvas", match[1], match[3], bool(match[2]), int(match[4]), match[5])
     return None

@@ -1,4 +1,4 @@
-"""Discovering: finding the submissions under a path. Files are read and unpacked, but not run."""
+"""Discovering finds the submissions under a path. Files are read and unpacked, but not run."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -77,7 +77,8 @@ def notes_on_strays(strays: Iterable[str]) -> list[str]:
 def is_collection(path: Path, submissions: Sequence[Submission]) -> bool:
     """Return whether these submissions were found in a collection, and not named by the path."""
     path = path.resolve()
-    return any(one.is_packed or (path.is_dir() and one.origin != path) for one in submissions)
+    lies_inside = path.is_dir() and any(submission.origin != path for submission in submissions)
+    return lies_inside or any(submission.is_packed for submission in submissions)
 
 
 def _download_names(downloaded: dict[str, Path], root: Path) -> dict[str, str]:
@@ -116,19 +117,22 @@ class Discovery:
                 folder = self._layout.unpack(path, lambda names: len(names) > 1)
             except LoadError as error:
                 return Discovered([replace(self._named(path), problem=str(error))], [])
-            found = self._packed_collection(path, folder, 1)
+            content = self._packed_collection(path, folder, 1)
             entries = [
                 entry._replace(name=submission.name)
-                for submission in found.submissions
+                for submission in content.submissions
                 for entry in self._files_with_hook(submission)[:1]
             ]
             is_many = competing(entries) and not shapes.is_one_project(folder)
-            if is_many or any(submission.owner for submission in found.submissions):
-                return found
+            if is_many or any(submission.owner for submission in content.submissions):
+                return content
         return Discovered([self.one(path, as_named)], [])
 
     def one(self, path: Path, as_named: bool = False) -> Submission:
-        """Return the path as a single submission. A file that needs its folder stands for that."""
+        """Return the path as a single submission.
+
+        A file that needs the files beside it gives a submission of its whole folder.
+        """
         path = path.resolve()
         if path.is_file() and path.name.lower() in files.MANIFESTS:
             return self._whole(path.parent)
@@ -150,11 +154,11 @@ class Discovery:
         return Submission(name, path, path, owner)
 
     def _whole(self, path: Path) -> Submission:
-        found = self._named(path)
+        submission = self._named(path)
         try:
-            return replace(found, root=self._layout.laid_out(path, found.name))
+            return replace(submission, root=self._layout.laid_out(path, submission.name))
         except LoadError as error:
-            return replace(found, problem=str(error))
+            return replace(submission, problem=str(error))
 
     def _files_with_hook(self, submission: Submission) -> list[EntryFile]:
         entries = submission.entry_files(self._private)
@@ -162,8 +166,9 @@ class Discovery:
         return [entry for entry in entries if entry.has_hook and not is_for_tests]
 
     def _packed_collection(self, archive: Path, folder: Path, depth: int) -> Discovered:
-        found, strays = self._collection(folder, depth)
-        return Discovered([replace(one, origin=archive, is_packed=True) for one in found], strays)
+        submissions, strays = self._collection(folder, depth)
+        packed = [replace(submission, origin=archive, is_packed=True) for submission in submissions]
+        return Discovered(packed, strays)
 
     def _groups(self, paths: Sequence[Path]) -> dict[tuple[str, ...], list[Path]]:
         groups: dict[tuple[str, ...], list[Path]] = {}
@@ -179,11 +184,11 @@ class Discovery:
     def _collection(self, folder: Path, depth: int = 0) -> Discovered:
         inside = [path for path in files.children(folder) if path not in self._private]
         groups = self._groups(inside)
-        found: list[Submission] = []
+        submissions: list[Submission] = []
         strays: list[str] = []
 
         def include(part: Discovered) -> None:
-            found.extend(part.submissions)
+            submissions.extend(part.submissions)
             strays.extend(part.strays)
 
         for path in inside:
@@ -194,7 +199,7 @@ class Discovery:
                 if group := groups.pop(owner.author, None):
                     include(self._joined(group))
             elif path.is_dir() and shapes.is_conventional(path):
-                found.append(self._listed(path))
+                submissions.append(self._listed(path))
             elif path.is_dir() and (files.is_environment(path) or path.name == "node_modules"):
                 strays.append(f"{path.name}/")
             elif path.is_dir() and self._holds_runs(path):
@@ -202,13 +207,13 @@ class Discovery:
             elif download := self._download(path, depth):
                 include(download)
             elif path.is_dir() or shapes.is_work(path) or shapes.why_unusable(path):
-                found.append(self._listed(path))
+                submissions.append(self._listed(path))
             else:
                 strays.append(path.name)
-        return Discovered(found, strays)
+        return Discovered(submissions, strays)
 
     def _listed(self, path: Path) -> Submission:
-        """A collection may link to a submission, which then has the link's name."""
+        """Return a submission of a collection. One that is linked to has the link's name."""
         return replace(self._whole(path.resolve()), name=self._named(path).name)
 
     def _download(self, path: Path, depth: int) -> Discovered | None:
@@ -245,20 +250,20 @@ class Discovery:
                 latest[owner.file if owner.file in mentioned else owner.original_name] = path
         paths = list(latest.values())
         main = max(paths or group, key=lambda path: (shapes.is_work(path), owners[path].upload))
-        owner = owners[main]._replace(late=any(one.late for one in owners.values()))
-        found = replace(self._named(main), owner=owner)
+        owner = owners[main]._replace(late=any(part.late for part in owners.values()))
+        submission = replace(self._named(main), owner=owner)
         try:
             if not paths:
-                handed_in = ", ".join(one.file or "text typed in" for one in owners.values())
-                raise LoadError(shorten(f"{found.name}: holds no bot, only {handed_in}", 400))
-            root = self._together(latest, found.name)
+                handed_in = ", ".join(part.file or "text typed in" for part in owners.values())
+                raise LoadError(shorten(f"{submission.name}: holds no bot, only {handed_in}", 400))
+            root = self._together(latest, submission.name)
             entries = [name for name, path in latest.items() if path == chosen and len(paths) > 1]
             names = _download_names(latest, root)
             entry = entries[0] if entries else ""
-            found = replace(found, root=root, entry=entry, download_names=names)
+            submission = replace(submission, root=root, entry=entry, download_names=names)
         except LoadError as error:
-            found = replace(found, problem=str(error))
-        return Discovered([found], [path.name for path in group if path not in paths])
+            submission = replace(submission, problem=str(error))
+        return Discovered([submission], [path.name for path in group if path not in paths])
 
     def _together(self, parts: dict[str, Path], name: str) -> Path:
         """Return the root of a submission with these files under these names."""

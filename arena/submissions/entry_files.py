@@ -1,4 +1,4 @@
-"""Which of a submission's files are the ways in to its bots."""
+"""An entry file offers a submission's bots: it has the hook, or it is a bot.yaml."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class EntryFile(NamedTuple):
     name: str
     """The name is relative to the submission, and has slashes."""
     games: frozenset[str]
-    """These are the games that its code names, which is read and not run."""
+    """These are the games that the file's text names."""
     names: frozenset[str]
     has_hook: bool
 
@@ -58,9 +58,10 @@ def _by_convention(name: PurePosixPath) -> tuple[bool, int]:
 
 
 def find_entries(root: Path, paths: Sequence[Path], chosen: str = "") -> list[EntryFile]:
-    """Return the files with the hook, but for those that yield to a rival. They may compete.
+    """Return a submission's entry files. Several of them may compete for one game.
 
-    Where there is no hook, it is the file that should have had it, so that its author is told.
+    A file is left out if another is clearly meant instead, such as a bot.py. If no file has the
+    hook, return the one that should have had it, so that its author is told.
     """
     if not root.is_dir():
         name = PurePosixPath(".")
@@ -90,7 +91,7 @@ def find_entries(root: Path, paths: Sequence[Path], chosen: str = "") -> list[En
 
     entries = {name: _entry(name, outlines) for name in hooked[:200]}
 
-    def yields(name: PurePosixPath, rival: PurePosixPath) -> bool:
+    def gives_way(name: PurePosixPath, rival: PurePosixPath) -> bool:
         entry, other = entries[name], entries[rival]
         if _by_convention(rival) != _by_convention(name):
             is_distinct = entry.games and other.games and entry.games.isdisjoint(other.games)
@@ -102,5 +103,5 @@ def find_entries(root: Path, paths: Sequence[Path], chosen: str = "") -> list[En
         )
         return is_helper and (entry.competes_with(other) or not entry.games)
 
-    kept = [name for name in entries if not any(yields(name, rival) for rival in entries)]
+    kept = [name for name in entries if not any(gives_way(name, rival) for rival in entries)]
     return [entries[name] for name in kept or entries]

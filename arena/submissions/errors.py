@@ -1,4 +1,4 @@
-"""Why a submission cannot play."""
+"""A LoadError says why a submission cannot play."""
 
 from arena.faults import Fault
 

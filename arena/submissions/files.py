@@ -1,4 +1,4 @@
-"""Which files make up a submission, their fingerprint, and copies of them."""
+"""This module lists, fingerprints and copies the files that make up a submission."""
 
 import hashlib
 import os
@@ -52,7 +52,7 @@ def children(folder: Path) -> list[Path]:
 
 
 def _is_tooling(path: Path, root: Path, is_program: bool) -> bool:
-    if path.name == "node_modules":  # which a program needs, and a Python bot does not
+    if path.name == "node_modules":  # A program needs it, and a Python bot does not.
         above = (folder for folder in path.parents if folder.is_relative_to(root))
         return not (is_program or any(file_named(folder, *MANIFESTS) for folder in above))
     return is_litter(path.name) or is_environment(path)
@@ -64,9 +64,10 @@ def survey(
     """Return a submission's files, links and empty folders, in a fixed order.
 
     Caches, runs and the `private` paths are left out. With `lean`, so are virtual environments,
-    editors' litter and, unless it `is_program` or has a bot.yaml, node_modules.
+    editors' temporary files and, unless the submission `is_program` or has a bot.yaml,
+    node_modules.
     """
-    found: list[Path] = []
+    paths: list[Path] = []
     files = size = 0
     todo = [root]
     try:
@@ -81,18 +82,18 @@ def survey(
                     "submission. Put a copy in its place."
                 )
             if path.is_file():
-                found.append(path)
+                paths.append(path)
                 files, size = files + 1, size + path.stat().st_size
             elif path.is_dir():
                 inside = [] if path.is_symlink() else children(path)
                 todo += reversed(inside)
                 if not inside and path != root:
-                    found.append(path)
-            if files > MOST_FILES or len(found) > 10 * MOST_FILES or size > MOST_MEGABYTES << 20:
+                    paths.append(path)
+            if files > MOST_FILES or len(paths) > 10 * MOST_FILES or size > MOST_MEGABYTES << 20:
                 raise LoadError(f"{root.name}: {TOO_LARGE}")
     except OSError as error:
         raise LoadError(f"{root.name}: cannot be read: {error.strerror}") from None
-    return found
+    return paths
 
 
 def _link_text(path: Path) -> str:
@@ -125,19 +126,19 @@ def copy(root: Path, paths: Iterable[Path], target: Path) -> list[Path]:
     """Copy what a survey found, and return the copies. What has vanished since is left out."""
     copies, links = [], []
     for path in paths:
-        twin = target / path.relative_to(root)
-        twin.parent.mkdir(parents=True, exist_ok=True)
+        copied = target / path.relative_to(root)
+        copied.parent.mkdir(parents=True, exist_ok=True)
         try:
             if path.is_symlink():
-                links.append((twin, _link_text(path)))
+                links.append((copied, _link_text(path)))
             elif path.is_dir():
-                twin.mkdir()
+                copied.mkdir()
             else:
-                shutil.copyfile(path, twin)
-                twin.chmod(0o700 if path.stat().st_mode & 0o100 else 0o600)
+                shutil.copyfile(path, copied)
+                copied.chmod(0o700 if path.stat().st_mode & 0o100 else 0o600)
         except FileNotFoundError:
             continue
-        copies.append(twin)
-    for twin, text in links:
-        make_link(twin, text)
+        copies.append(copied)
+    for copied, text in links:
+        make_link(copied, text)
     return copies

@@ -1,4 +1,4 @@
-"""Recognising the package that a game comes from."""
+"""A fingerprint of the package that a game comes from shows when its rules may have changed."""
 
 from arena.plugins.installed import find_game, is_bundled, package_path
 from arena.submissions import files

@@ -1,4 +1,4 @@
-"""Getting a submission out of its archives, as a Python file or a plain folder."""
+"""This module gets a submission out of its archives, as a Python file or a plain folder."""
 
 import shutil
 from collections.abc import Callable, Collection
@@ -44,7 +44,7 @@ class Layout:
         )
 
     def laid_out(self, path: Path, name: str, depth: int = 1) -> Path:
-        """A Python file, or a folder in which no archive stands between us and the bot."""
+        """Return a submission as a Python file or as a folder, with its bot unpacked."""
         if any(huge.is_relative_to(path) for huge in self._oversized):
             raise LoadError(f"{name}: {files.TOO_LARGE}")
         if path.is_dir():
@@ -54,14 +54,17 @@ class Layout:
         if path.suffix.lower() == ".ipynb":
             return self.gathered({path.name: path}, name)
         if archives.stem(path.name) is None:
-            cause = shapes.why_unusable(path) or "is no .py file, notebook, folder or archive"
+            cause = shapes.why_unusable(path) or "is not a .py file, notebook, folder or archive"
             raise LoadError(f"{path.name}: {cause}")
         if depth > DEEPEST_ARCHIVE:
-            raise LoadError(f"{path.name}: archives may be nested {DEEPEST_ARCHIVE} deep")
+            raise LoadError(f"{path.name}: archives may be nested at most {DEEPEST_ARCHIVE} deep")
         return self.laid_out(self.unpack(path, shapes.has_course_names), name, depth + 1)
 
     def opened(self, folder: Path, name: str, depth: int = 1) -> Path:
-        """Beside a bot, an archive is data. Without one, it is where the bot must be."""
+        """Return the folder or, if its bot is in an archive, a folder with that unpacked.
+
+        An archive that lies beside a bot is data, and stays packed.
+        """
         if shapes.is_conventional(folder):
             return folder
         paths = files.survey(folder, self._private, lean=True)
@@ -69,7 +72,7 @@ class Layout:
         if not packed or any(entry.has_hook for entry in find_entries(folder, paths)):
             return folder
         if len(packed) > MOST_INNER_ARCHIVES // depth:
-            raise LoadError(f"{name}: holds {len(packed)} archives and no bot. Hand in one")
+            raise LoadError(f"{name}: holds {len(packed)} archives and no bot. Hand in only one")
         if len(packed) == 1 and all(path in packed or shapes.is_document(path) for path in paths):
             return self.laid_out(packed[0], name, depth)
         parts = {path.relative_to(folder).as_posix(): path for path in paths if path not in packed}

@@ -1,4 +1,7 @@
-"""Code, without what copying it would change: names, comments, layout and the order of parts."""
+"""This module hashes code so that copies get equal hashes.
+
+The hash ignores what copying would change: names, comments, layout and the order of the parts.
+"""
 
 import ast
 import hashlib
@@ -16,7 +19,7 @@ _PROGRAMS = (".js", ".mjs", ".ts", ".java", ".kt", ".c", ".h", ".cpp", ".rs", ".
 _TOKEN = re.compile(r"""//[^\n]*|/\*(?:.*?\*/|.*)|"(?:\\.|[^"\\\n])*"|[A-Za-z_$][\w$]*|\S""", re.S)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _GIVEN = {"move", "prepare", "game", "rng", "rules", "__init__"}
-"""Names that Arena fixes."""
+"""Arena fixes these names, so a copy cannot change them."""
 
 
 def _hash(text: str) -> str:
@@ -24,7 +27,7 @@ def _hash(text: str) -> str:
 
 
 def _is_idle(node: ast.AST) -> bool:
-    """A docstring, or a bot's name."""
+    """Return whether a node is a docstring or sets a bot's name. Neither affects play."""
     if isinstance(node, ast.Assign | ast.AnnAssign):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
         is_name = isinstance(target, ast.Name) and target.id == "name"
@@ -33,7 +36,7 @@ def _is_idle(node: ast.AST) -> bool:
 
 
 class _Anonymous(ast.NodeTransformer):
-    """Numbers the author's `defined` names in the order of their first use in one statement."""
+    """_Anonymous numbers the author's `defined` names in a statement, in the order of use."""
 
     def __init__(self, defined: set[str], imported: Mapping[str, str], modules: set[str]) -> None:
         self._defined, self._imported, self._modules = defined, imported, modules
@@ -52,7 +55,7 @@ class _Anonymous(ast.NodeTransformer):
             node = ast.Assign([node.target], node.value)
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             base = node.value.id
-            if base in self._modules:  # so that `import x` equals `from x import y`
+            if base in self._modules:  # This makes `import x` equal `from x import y`.
                 node = ast.Name(node.attr, node.ctx)
             elif base in ("self", "cls"):
                 node.attr = self._name(f".{node.attr}").lstrip(".")
@@ -76,9 +79,9 @@ def _python_parts(statements: list[ast.stmt]) -> Iterator[str]:
     modules: set[str] = set()
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Import):
-            modules.update(one.asname or one.name for one in node.names)
+            modules.update(alias.asname or alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            imported |= {one.asname: one.name for one in node.names if one.asname}
+            imported |= {alias.asname: alias.name for alias in node.names if alias.asname}
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             defined.add(node.id)
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
@@ -115,7 +118,7 @@ def of_text(code: str) -> str | None:
 
 
 def _files_used(root: Path, entry: Path) -> list[Path]:
-    """A program's code, or a Python bot's entry file and the modules that it leads to."""
+    """Return a program's source files, or a Python bot's entry file and all that it imports."""
     paths = [
         path
         for path in sorted(root.rglob("*"))
@@ -134,7 +137,7 @@ def _files_used(root: Path, entry: Path) -> list[Path]:
 
 
 def of_bot(root: Path, entry: Path) -> str | None:
-    """Equal for equal code. None if there is none to read."""
+    """Return a hash that is equal for copies of a bot's code, or None if it cannot be read."""
     statements: list[ast.stmt] = []
     programs = []
     try:

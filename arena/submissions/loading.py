@@ -1,4 +1,4 @@
-"""Importing a plugin and asking it for its bots. This runs the plugin's code."""
+"""This module imports a plugin and asks it for its bots, which runs the plugin's code."""
 
 import importlib.util
 import inspect
@@ -31,7 +31,7 @@ class Offer(msgspec.Struct, frozen=True):
     game: str
     summary: str = ""
     params: dict[str, str] | None = None
-    """This has each param's type, where that is simple. It is None if any params are taken."""
+    """This has each param's type, where that is simple. It is None if the bot takes `**kwargs`."""
     required: tuple[str, ...] = ()
     place: str = ""
 
@@ -77,7 +77,7 @@ class Plugin:
         file = portable(str(self._file), self.source.path) if self._file else self.source.name
         return file, line
 
-    def _slip(self, advice: str, about: Any = None) -> LoadError:
+    def _mistake(self, advice: str, about: Any = None) -> LoadError:
         file, line = self._place(about)
         return LoadError(Fault("start", f"{file}:{line}: {shorten(advice, 400)}", file, line))
 
@@ -110,26 +110,26 @@ class Plugin:
         if answers is None and self.source.kind == "installed":
             return []
         if answers is None and hook is not None:
-            raise self._slip("offers no bot. Put @arena.hookimpl above arena_bots.", hook)
+            raise self._mistake("offers no bot. Put @arena.hookimpl above arena_bots.", hook)
         if answers is None:
             classes = [c for c in vars(module).values() if _is_bot(c) and c is not Bot]
-            raise self._slip(
+            raise self._mistake(
                 "offers no bot, as it has no arena_bots hook. Add at the end: @arena.hookimpl "
                 f"def arena_bots(): return [{classes[-1].__name__ if classes else 'MyBot'}]",
                 classes[-1] if classes else None,
             )
         if answers and (isinstance(answers[0], type | str) or not isinstance(answers[0], Iterable)):
-            raise self._slip("arena_bots must return a list of classes, as in [MyBot].", hook)
+            raise self._mistake("arena_bots must return a list of classes, as in [MyBot].", hook)
         bots = list(dict.fromkeys(bot for answer in answers for bot in answer))
         if not bots:
-            raise self._slip("offers no bot. End arena_bots with: return [MyBot]", hook)
+            raise self._mistake("offers no bot. End arena_bots with: return [MyBot]", hook)
         return self._classes(bots, hook)
 
     def _classes(self, bots: list[Any], hook: object) -> list[Any]:
         for bot in bots:
             if isinstance(bot, Bot):
                 name = type(bot).__name__
-                raise self._slip(
+                raise self._mistake(
                     f"an instance is given where a class belongs. Write [{name}], not [{name}()].",
                     hook,
                 )
@@ -138,16 +138,16 @@ class Plugin:
     def _describe(self, bot: Any) -> Offer:
         label = getattr(bot, "__name__", type(bot).__name__)
         if not _is_bot(bot):
-            raise self._slip(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
+            raise self._mistake(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
         if bot.move is Bot.move:
             methods = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
             near = nearest("move", methods)
             advice = f'Rename "{near}" to move.' if near else "Add: def move(self, view):"
-            raise self._slip(f"{label} has no move method. {advice}", bot)
+            raise self._mistake(f"{label} has no move method. {advice}", bot)
         if not isinstance(bot.game, str) or not bot.game:
-            raise self._slip(f'{label} names no game. Add game = "..." to the class.', bot)
+            raise self._mistake(f'{label} names no game. Add game = "..." to the class.', bot)
         if not isinstance(bot.name, str) or len(bot.name) > 100:
-            raise self._slip(f"{label}.name must be text of up to 100 characters.", bot)
+            raise self._mistake(f"{label}.name must be text of up to 100 characters.", bot)
         taken = list(_signature(bot.__init__).parameters.values())[1:]
         named = [p for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         takes_any = bot.__init__ is not object.__init__ and any(
@@ -168,7 +168,7 @@ def _is_bot(value: object) -> bool:
 
 
 def _signature(function: Any) -> inspect.Signature:
-    if sys.version_info >= (3, 14):  # where an annotation is evaluated only now, and may fail
+    if sys.version_info >= (3, 14):  # An annotation is evaluated here, and may fail.
         from annotationlib import Format
 
         return inspect.signature(function, annotation_format=Format.FORWARDREF)

@@ -1,4 +1,4 @@
-"""Keeping submissions' helper modules apart while they share a process."""
+"""This module keeps submissions' modules apart while they share a process."""
 
 import os
 import sys
@@ -10,24 +10,25 @@ from arena.text import decode
 
 
 class SourceLoader(machinery.SourceFileLoader):
-    """Ignores cached bytecode, which is outside the fingerprint and can miss a quick edit."""
+    """A SourceLoader ignores cached bytecode, which is not fingerprinted and can be stale."""
 
     def get_code(self, fullname: str) -> CodeType:
         data = self.get_data(self.path)
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as Windows PowerShell saves it
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # Windows PowerShell saves UTF-16.
         return compile((is_wide and decode(data)) or data, self.path, "exec", dont_inherit=True)
 
 
 class Namespace:
-    """While entered, the modules of one folder can be imported; afterwards they are unknown."""
+    """A Namespace makes the modules of one folder importable only inside a `with` block."""
 
     def __init__(self, folder: Path | None, entry: Path | None) -> None:
         self._folder = folder
         above = entry.parents if entry and folder else ()
         self._roots = [str(path) for path in above if self._holds(path)]
-        """The entry file's folder and those above it, so `helper` and `src.helper` both work."""
+        """These are the entry file's folder and those above it, so that `x` and `src.x` both work.
+        """
         self._modules: dict[str, ModuleType] = {}
-        self._known = 0
+        self._modules_on_entry = 0
         self._finders: dict[str, machinery.FileFinder] = {}
 
     def _finder(self, folder: str) -> machinery.FileFinder:
@@ -46,12 +47,12 @@ class Namespace:
             sys.path_hooks.insert(0, self._finder)
             sys.path_importer_cache.update(self._finders)
             sys.modules.update(self._modules)
-            self._known = len(sys.modules)
+            self._modules_on_entry = len(sys.modules)
 
     def __exit__(self, *error: object) -> None:
         if not self._folder:
             return
-        if len(sys.modules) != self._known:
+        if len(sys.modules) != self._modules_on_entry:
             self._modules = {n: m for n, m in list(sys.modules.items()) if self._owns(m)}
         for name in self._modules:
             sys.modules.pop(name, None)

@@ -1,4 +1,6 @@
-"""A notebook as a module: what its bot needs counts, and magics and trial runs do not."""
+"""This module runs a notebook as a module, leaving out magics, trial runs and all that its bot does
+not need.
+"""
 
 import __future__
 
@@ -53,14 +55,14 @@ def code_cells(path: Path) -> dict[int, str]:
 
 @dataclass
 class _Statement:
-    """One at the top of a cell, with the global names that it has to do with."""
+    """A _Statement is a top-level statement of a cell, with the global names that it involves."""
 
     node: ast.stmt
     file: str
     uses: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)
-    """Those whose object it may alter. For a definition: when it is called."""
+    """The statement may alter the objects with these names. A definition does so when called."""
     plays: bool = False
 
     @property
@@ -121,72 +123,80 @@ def _statements(path: Path) -> Iterator[_Statement]:
                 tree = ast.parse(_MAGIC_LINE.sub(r"\1pass", code), file)
             yield from [_analyse(node, file) for node in tree.body]
         except SyntaxError:
-            if re.search(r"^(def|class) ", code, re.M):  # any other cell was only a failed try
+            if re.search(r"^(def|class) ", code, re.M):  # Any other cell was only a failed try.
                 raise
 
 
 def _without_trials(statements: list[_Statement]) -> list[_Statement]:
-    """A trial plays games, or uses what a trial made. Also settles what each statement changes."""
+    """Return the statements that neither play games nor use the results of one that does.
+
+    This also completes each statement's `changes` with those of the functions that it calls.
+    """
     kept: list[_Statement] = []
     tainted: set[str] = set()
     functions: dict[str, _Statement] = {}
     variables: set[str] = set()
-    for one in statements:
-        called = [functions[name] for name in one.uses & functions.keys()]
-        if not isinstance(one.node, ast.ClassDef):
-            one.plays |= any(function.plays for function in called)
-            for function in called:  # which may alter globals, or what it is given
-                given = {f"{name}." for name in one.uses} if function.changes else set()
-                one.changes |= function.changes | given
-        if isinstance(one.node, ast.FunctionDef):
-            functions[one.node.name] = one
-        if not one.is_definition:
-            if one.plays or one.uses & tainted:
-                tainted |= one.binds - variables
+    for statement in statements:
+        called = [functions[name] for name in statement.uses & functions.keys()]
+        if not isinstance(statement.node, ast.ClassDef):
+            statement.plays |= any(function.plays for function in called)
+            for function in called:  # It may alter globals, or its arguments.
+                given = {f"{name}." for name in statement.uses} if function.changes else set()
+                statement.changes |= function.changes | given
+        if isinstance(statement.node, ast.FunctionDef):
+            functions[statement.node.name] = statement
+        if not statement.is_definition:
+            if statement.plays or statement.uses & tainted:
+                tainted |= statement.binds - variables
                 continue
             # Calling a method alters a variable, but `time.sleep(9)` does not alter `time`.
-            one.changes |= {name for name in variables if f"{name}." in one.changes}
-        tainted -= one.binds
-        if not (one.is_definition or one.is_import):
-            variables |= one.binds
-        kept.append(one)
+            statement.changes |= {name for name in variables if f"{name}." in statement.changes}
+        tainted -= statement.binds
+        if not (statement.is_definition or statement.is_import):
+            variables |= statement.binds
+        kept.append(statement)
     return kept
 
 
-def _is_needed(one: _Statement, needed: set[str], defined: set[str]) -> bool:
-    node = one.node
-    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+def _is_needed(statement: _Statement, needed: set[str], defined: set[str]) -> bool:
+    node = statement.node
+    if statement.is_future or (isinstance(node, ast.ImportFrom) and node.names[0].name == "*"):
         return True
-    if isinstance(node, _DEFINITIONS):  # a decorator of the notebook's may register it
+    if isinstance(node, _DEFINITIONS):  # A decorator in the notebook may register it.
         marks = (mark.func if isinstance(mark, ast.Call) else mark for mark in node.decorator_list)
         return node.name in needed or any(_root_name(mark) in defined for mark in marks)
-    return bool((one.binds | one.changes) & needed)
+    return bool((statement.binds | statement.changes) & needed)
 
 
 def _needed(path: Path) -> list[_Statement]:
-    """In order, the statements on which the hook depends or, if it is missing, the classes do."""
+    """Return, in order, the statements that the hook needs or, without a hook, that the classes
+    need.
+    """
     statements = _without_trials(list(_statements(path)))
-    defined = {name for one in statements if one.is_definition for name in one.binds}
+    definitions = [statement for statement in statements if statement.is_definition]
+    defined = {name for definition in definitions for name in definition.binds}
     needed = {"arena_bots"}
     if "arena_bots" not in defined:
-        needed |= {one.node.name for one in statements if isinstance(one.node, ast.ClassDef)}
-    known = 0
-    while len(needed) > known:
-        known = len(needed)
-        for one in statements:
-            if _is_needed(one, needed, defined):
-                needed |= one.uses
-    return [one for one in statements if one.is_future or _is_needed(one, needed, defined)]
+        nodes = (definition.node for definition in definitions)
+        needed |= {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    needed_before = 0
+    while len(needed) > needed_before:
+        needed_before = len(needed)
+        for statement in statements:
+            if _is_needed(statement, needed, defined):
+                needed |= statement.uses
+    return [statement for statement in statements if _is_needed(statement, needed, defined)]
 
 
 def needed_statements(path: Path) -> list[ast.stmt]:
-    return [one.node for one in _needed(path)]
+    return [statement.node for statement in _needed(path)]
 
 
 def compiled(path: Path) -> Iterator[CodeType]:
     flags = 0
-    for one in _needed(path):
-        if one.is_future:
+    for statement in _needed(path):
+        if statement.is_future:
             flags = __future__.annotations.compiler_flag
         else:
-            yield compile(ast.Module([one.node], []), one.file, "exec", flags, dont_inherit=True)
+            module = ast.Module([statement.node], [])
+            yield compile(module, statement.file, "exec", flags, dont_inherit=True)

@@ -1,4 +1,4 @@
-"""What a file of code is about, learnt by reading it. It need not even be valid Python."""
+"""An outline is what a file's text shows without being run. It need not be valid Python."""
 
 import contextlib
 import re
@@ -32,7 +32,7 @@ class Outline(NamedTuple):
     """These are the games of Arena that the file names as its bots'."""
     names: frozenset[str] = frozenset()
     imports: frozenset[str] = frozenset()
-    """These are the top-level modules, but for the standard library's and Arena's."""
+    """These are the top-level modules that it imports, except the standard library and Arena."""
 
 
 def _text(path: Path) -> str:
@@ -45,13 +45,13 @@ def _text(path: Path) -> str:
 
 
 def _imports(code: str) -> frozenset[str]:
-    found: set[str] = set()
+    modules: set[str] = set()
     for module, names in _IMPORT.findall(code):
         if module.strip("."):
-            found.add(module.lstrip(".").partition(".")[0])
+            modules.add(module.lstrip(".").partition(".")[0])
         else:
-            found.update(re.findall(r"(?:^|[,(])\s*(\w+)", names))
-    return frozenset(found - sys.stdlib_module_names - {"arena"})
+            modules.update(re.findall(r"(?:^|[,(])\s*(\w+)", names))
+    return frozenset(modules - sys.stdlib_module_names - {"arena"})
 
 
 def outline(path: Path) -> Outline:

@@ -1,4 +1,4 @@
-"""Telling by names and imports what a file or folder is."""
+"""This module tells by names and imports what a file or folder is."""
 
 from collections.abc import Collection
 from itertools import islice
@@ -13,7 +13,7 @@ _UNUSABLE = {
     (".7z", ".rar", ".gz", ".sit", ".zipx", ".tar.zst", ".tzst", ".tar.lz", ".tar.lzma"): (
         "this kind of archive cannot be opened. Hand in a zip"
     ),
-    (".py.txt", ".ipynb.txt", ".ipynb.json"): "its name has an ending too many. Take the last off",
+    (".py.txt", ".ipynb.txt", ".ipynb.json"): "rename it so that its name ends in .py or .ipynb",
     (".js", ".ts", ".java", ".jar", ".c", ".cpp", ".rs", ".go", ".cs", ".exe"): (
         "a program needs a folder or a zip, with a bot.yaml that says how to start it"
     ),
@@ -87,10 +87,10 @@ def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
 
 
 def is_one_project(folder: Path) -> bool:
-    """Return whether a folder's files import one another.
+    """Return whether a folder is one submission, because its files import one another.
 
-    If among them a bot stands alone and has a rival, or a folder or archive holds another, it is
-    a collection with somebody's helper loose in it.
+    It is a collection all the same if it holds a bot that imports none of them and has a rival, or
+    a folder or archive with another bot. Then somebody's module merely lies in the collection.
     """
     inside = visible(folder)
     if has_course_names([path.name for path in inside]):

@@ -1,4 +1,4 @@
-"""Copies of submissions, which are what is imported and played. An edit cannot reach them."""
+"""Submissions are imported and played from copies, which a later edit cannot reach."""
 
 import contextlib
 import os
@@ -35,7 +35,7 @@ def version_at(root: Path, paths: list[Path]) -> Version:
 
 
 def _remove(folder: Path, owner: int, done: Callable[[], None]) -> None:
-    if os.getpid() == owner:  # and not a fork, which only borrows the folder
+    if os.getpid() == owner:  # A forked child must leave the folder to its parent.
         folders.remove_folder(folder)
         done()
 
@@ -70,9 +70,8 @@ class Workspace:
 
     def forget(self, fingerprint: str) -> None:
         """Have the next snapshot of these files make a new copy."""
-        self._versions = {
-            key: one for key, one in self._versions.items() if one.fingerprint != fingerprint
-        }
+        versions = self._versions.items()
+        self._versions = {key: copy for key, copy in versions if copy.fingerprint != fingerprint}
 
     def is_private(self, path: Path) -> bool:
         return any(map(path.resolve().is_relative_to, self.private))

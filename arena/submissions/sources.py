@@ -1,4 +1,4 @@
-"""Where a bot's code is, in the form that travels to the process that runs it."""
+"""A source says where a bot's code is, in a form that can be sent to the process that runs it."""
 
 from pathlib import Path
 from typing import Literal
@@ -20,7 +20,7 @@ class Source(msgspec.Struct, frozen=True):
     path: Path | None
     fingerprint: str = ""
     entry: str = "bot.py"
-    """In a folder, this is the file with the hook, or the bot.yaml."""
+    """If `path` is a folder, this names its file with the hook, or its bot.yaml."""
     command: tuple[str, ...] = ()
     entry_point: str = ""
     bundled: bool = False
@@ -29,11 +29,11 @@ class Source(msgspec.Struct, frozen=True):
 
     @property
     def start_in(self) -> Path | None:
-        """A command's current folder is that of its bot.yaml."""
+        """This is the folder in which a command starts, which is that of its bot.yaml."""
         return (self.path / self.entry).parent if self.command and self.path else None
 
     def _tables(self) -> list[Path]:
-        """A bundled bot lists the game's tables that it plays by, since they are not its own."""
+        """Return the game's data files that a bundled bot lists, since its play depends on them."""
         listing = self.path / "tables.txt" if self.bundled and self.path else None
         names = listing.read_text().split() if listing and listing.is_file() else []
         return [PACKAGE / name for name in names]
@@ -41,11 +41,11 @@ class Source(msgspec.Struct, frozen=True):
     def sealed(self) -> "Source":
         """Return the source with the fingerprint of its files as they are on disk."""
         try:
-            found = files.describe(self.path, files.survey(self.path)) if self.path else ()
-            found += files.describe(PACKAGE, self._tables())
+            described = files.describe(self.path, files.survey(self.path)) if self.path else ()
+            described += files.describe(PACKAGE, self._tables())
         except OSError as error:
             raise LoadError(f"{self.name}: cannot be read: {error.strerror}") from None
-        return msgspec.structs.replace(self, fingerprint=files.fingerprint(found, self.command))
+        return msgspec.structs.replace(self, fingerprint=files.fingerprint(described, self.command))
 
 
 def installed_sources() -> list[Source]:

@@ -1,1 +1,1 @@
-"""From a config to games: config, schedule, batches, executor."""
+"""This package decides which games a config asks for, and has those played that a run lacks."""

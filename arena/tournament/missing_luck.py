@@ -1,4 +1,4 @@
-"""Working out the luck of games that are stored without it. No bot is started."""
+"""This module works out the luck of games that are stored without it. No bot is started."""
 
 from collections.abc import Callable, Iterable, Iterator
 

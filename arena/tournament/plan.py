@@ -1,4 +1,4 @@
-"""A config, checked through and ready to play. Making one writes nothing, and it never changes."""
+"""A plan is a config that is checked and ready to play. Making one writes nothing."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ from arena.tournament.schedule import Schedule
 MOST_GAMES_IN_RUN = 100_000_000
 MOST_BOTS_IN_FIELD = 2000
 GAMES_FOR_PRECISION = 100_000
-"""The default of `games`, where that is only a cap."""
+"""This is the default of `games` in a tournament with a precision, where that is only a cap."""
 
 
 class Arrivals(Protocol):
@@ -46,17 +46,17 @@ class Arrivals(Protocol):
 
 
 class TournamentPlan(NamedTuple):
-    """One tournament. The schedule numbers the bots in the order of `bots` and of the entries."""
+    """A TournamentPlan is one tournament. Its schedule numbers the bots in the order of `bots`."""
 
     tournament: Tournament
     bots: tuple[BotSpec, ...]
     schedule: Schedule
     versions: dict[str, Version]
-    """The versions of its entries, by fingerprint."""
+    """These are the versions of its entries, by fingerprint."""
     gauntlet: tuple[str, ...] = ()
-    """The seed names of the gauntlet's bots."""
+    """These are the seed names of the gauntlet's bots."""
     precedences: Mapping[str, int] = {}
-    """By an uploaded bot's seed name, a number that grows whenever its entrant sends a version."""
+    """This has the precedence of each uploaded bot, by its seed name."""
 
     @property
     def seal(self) -> Seal:
@@ -83,19 +83,19 @@ class Plan(NamedTuple):
     failed: tuple[FoundBot, ...]
     warnings: tuple[str, ...]
     entrants: tuple[Entrant, ...]
-    known: tuple[Entrant, ...]
-    """The entrants that the run had when this plan was made."""
+    past_entrants: tuple[Entrant, ...]
+    """These are the entrants that the run had when this plan was made."""
     builds: dict[str, Version]
-    """By a source's fingerprint."""
+    """These are the folders that were built, by the fingerprints of their sources."""
     imports: dict[str, str]
     is_sealed: bool = False
-    """Whether the run keeps what it begins with, and plays no stored game again."""
+    """A sealed run keeps the field and the settings that it began with, and retries no game."""
     is_finished: bool = False
-    """Whether it is sealed and has all its games. Its tournaments are then as they are stored."""
+    """A finished run is sealed and has all its games. Its tournaments are as they are stored."""
 
     @property
     def games(self) -> int:
-        return sum(one.games for one in self.tournaments)
+        return sum(planned.games for planned in self.tournaments)
 
 
 def default_folder(name: str) -> Path:
@@ -111,7 +111,10 @@ def make_plan(
     uploaded: Arrivals | None = None,
     roster: Sequence[Person] | None = None,
 ) -> Plan:
-    """With `uploaded`, its field is open. A `roster` takes the place of the config's."""
+    """Return the plan of a config's run. Raise InputError if the config cannot be played.
+
+    With `uploaded`, the fields are open. A `roster` takes the place of the config's.
+    """
     config = file.config
     # What needs no bot is checked first, since finding bots runs their code and takes time.
     settings = tournament_settings(file)
@@ -129,11 +132,11 @@ def make_plan(
         catalog.has_open_field = True
 
     tournaments: list[TournamentPlan] = []
-    for (own, node), setting in zip(file.tournaments(), settings):
+    for (listed, node), setting in zip(file.tournaments(), settings):
         builder = FieldBuilder(file, catalog, find_game(setting.game))
-        field = builder.build(own.bots, node.at("bots"))
-        tournaments.append(_plan_tournament(own, setting, field, catalog, config.seed, node))
-        if (total := sum(one.games for one in tournaments)) > MOST_GAMES_IN_RUN:
+        field = builder.build(listed.bots, node.at("bots"))
+        tournaments.append(_plan_tournament(listed, setting, field, catalog, config.seed, node))
+        if (total := sum(planned.games for planned in tournaments)) > MOST_GAMES_IN_RUN:
             raise node.error(
                 f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. Lower games, "
                 "sample the tables with max_tables, or keep to some bots' with gauntlet."
@@ -155,8 +158,8 @@ def make_plan(
 
 def _check_names(file: ConfigFile, settings: list[Setting]) -> None:
     seen = set()
-    for (own, node), setting in zip(file.tournaments(), settings):
-        name = own.name or setting.game
+    for (listed, node), setting in zip(file.tournaments(), settings):
+        name = listed.name or setting.game
         if name in seen:
             raise node.error(f'a second tournament is named "{name}". Give each its own "name".')
         seen.add(name)
@@ -177,7 +180,7 @@ def most_games(listed: TournamentConfig, gives_games: bool, tables: int) -> int:
 
 
 def _plan_tournament(
-    own: TournamentConfig,
+    listed: TournamentConfig,
     setting: Setting,
     field: Field,
     catalog: Catalog,
@@ -207,27 +210,26 @@ def _plan_tournament(
         hint = suggestion(name, (bot.name for bot in playing))
         raise at.error(f'no bot of this tournament is named "{name}".{hint}')
 
-    def is_due(name: str) -> bool:
-        """On a ladder, an entrant's bot may come later."""
+    def must_exist(name: str) -> bool:
+        """Return False for the name of a bot that a ladder may yet be sent."""
         return bool(catalog.called(name, playing)) or not catalog.may_upload(name)
 
-    runners = [
-        member(name, node.at("gauntlet", i)) for i, name in enumerate(own.gauntlet) if is_due(name)
-    ]
-    gauntlet = tuple(sorted({bot.seed_name for bot in runners}))
+    required = [(i, name) for i, name in enumerate(listed.gauntlet) if must_exist(name)]
+    runners = {member(name, node.at("gauntlet", i)).seed_name for i, name in required}
+    gauntlet = tuple(sorted(runners))
     anchors: list[Anchor] = []
-    given_anchors = [own.anchor] if isinstance(own.anchor, Anchor) else own.anchor or ()
+    given_anchors = [listed.anchor] if isinstance(listed.anchor, Anchor) else listed.anchor or ()
     for i, anchor in enumerate(given_anchors):
         at = node.at("anchor", i)
-        if not is_due(anchor.bot):
+        if not must_exist(anchor.bot):
             continue
         anchors.append(Anchor(member(anchor.bot, at).name, anchor.elo))
         if anchors[-1].bot in (earlier.bot for earlier in anchors[:-1]):
             raise at.error(f'"{anchor.bot}" is an anchor twice. Keep one.')
-    name = own.name or setting.game
+    name = listed.name or setting.game
     sample = schedule_seed(seed, name)
-    schedule = Schedule(names, players, gauntlet, own.max_tables, sample)
-    if has_open_field and 0 < schedule.tables < schedule.fewest_tables:  # its field grows unasked
+    schedule = Schedule(names, players, gauntlet, listed.max_tables, sample)
+    if has_open_field and 0 < schedule.tables < schedule.fewest_tables:  # Uploads enlarge it.
         schedule = Schedule(names, players, gauntlet, schedule.fewest_tables, sample)
     if schedule.tables < schedule.fewest_tables and not has_open_field:
         raise node.at("max_tables").error(
@@ -239,12 +241,12 @@ def _plan_tournament(
         setting.game,
         players,
         setting.rules,
-        most_games(own, node.get("games") is not None, schedule.tables),
+        most_games(listed, node.get("games") is not None, schedule.tables),
         schedule.tables,
         tuple(entry_of(bot, spec) for bot, spec in field),
         {anchor.bot: anchor.elo for anchor in anchors},
-        precision=own.precision,
-        luck=own.luck,
+        precision=listed.precision,
+        luck=listed.luck,
         has_open_field=has_open_field,
     )
     specs = tuple(spec for _, spec in field if spec)

@@ -1,7 +1,7 @@
-"""Growing rounds, until the ratings are as precise as a tournament asks.
+"""A tournament plays growing rounds, until its ratings are as precise as it asks.
 
-Each round's size follows from the games of those before it. So a seed stops at the same point,
-with any workers and whatever else is stored.
+Each round's size follows from the games of those before it. So a seed stops at the same point, with
+any workers and whatever else is stored.
 """
 
 from math import ceil
@@ -52,7 +52,7 @@ def _may_rest_on_repeats(stored: StoredTournament, precision: float) -> bool:
 
 
 def next_round(stored: StoredTournament, most_games: int) -> int | None:
-    """Return the next round's games for each table, which may be as many as now.
+    """Return how many games each table should have after the next round, at most `most_games`.
 
     Return None if the ratings are precise enough, apart from those of bots that only repeat.
     """

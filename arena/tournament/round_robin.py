@@ -1,4 +1,4 @@
-"""One tournament of a run: what the store still lacks, and storing what comes back."""
+"""A round robin asks for the games of a tournament that the store lacks, and stores them."""
 
 import logging
 from collections import Counter
@@ -22,13 +22,18 @@ from arena.tournament.plan import TournamentPlan
 from arena.tournament.withdrawals import Strike, TableSlice, Withdrawal, Withdrawals, are_too_many
 
 Retry = Literal["all", "changed", "none"]
-"""Which games with faults are played again. "changed" means those of bots whose limits have
-changed, and those of withdrawn bots that were sent to an open field again.
+"""Retry says which games with faults are played again.
+
+"changed" means those of bots whose limits have changed, and those of withdrawn bots that were sent
+to an open field again.
 """
 
 
 def conditions(bot: BotSpec) -> str:
-    """What can cause faults and is no part of a fingerprint. If it changes, they are retried."""
+    """Describe what can cause a bot's faults and is not in its fingerprint.
+
+    When this text changes, the games in which the bot had faults are played again.
+    """
     start = bot.source.start_in
     is_stuck = start and commands.lacks_run_bit(bot.source.command, start)
     return bot.limits.in_play() + (" without its run bit" if is_stuck else "")
@@ -65,21 +70,25 @@ class RoundRobin(Scheduler):
         self.tournament = self._stored.tournament
         self._versions = {key: version.path.name for key, version in plan.versions.items()}
         self._precedences = plan.precedences
-        self._span_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
+        self._slice_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
         self._withdrawals = Withdrawals()
-        self._unread = self._spans()
+        self._unread = self._slices()
         self._open: dict[tuple[tuple[int, ...], int], tuple[Table, TableSlice]] = {}
-        """The spans that were read and lack games, by their bots and their index at the table."""
+        """These slices were read and lack games. The key is their bots and their index at the
+        table.
+        """
         self._games: Counter[int] = Counter()
         self._strikes: Counter[int] = Counter()
-        """Both are counted as results arrive, which is not the order that decides a withdrawal."""
+        """Games and strikes are counted here as results arrive. `Withdrawals` counts them in the
+        order of the schedule, which alone decides.
+        """
         self.played = 0
         self.to_play = plan.games
         self.expected: float = self.to_play
         """This is `to_play`, less an estimate for the bots that have been withdrawn since."""
 
     def resume(self, retry: Retry) -> None:
-        """Take stock of the stored games, after setting aside those that are to be retried."""
+        """Count the games that are left to play, after setting aside those to be retried."""
         if self.tournament.has_open_field and retry != "none":
             self._retry_bots_sent_again()
         self._stored.enter(self.tournament.entries, self._versions)
@@ -90,12 +99,12 @@ class RoundRobin(Scheduler):
             self._stored.reopen_faults(every=retry == "all")
         withdrawals = Withdrawals()
         self.to_play = 0
-        for _, span in self._spans():
+        for _, part in self._slices():
             if not withdrawals.is_waiting:
-                withdrawals.append(span)
+                withdrawals.append(part)
                 self._withdraw(withdrawals)
-            if self.dropped.isdisjoint(span.bots):
-                self.to_play += len(span.missing())
+            if self.dropped.isdisjoint(part.bots):
+                self.to_play += len(part.missing())
         self.expected = self.to_play
 
     def _retry_bots_sent_again(self) -> None:
@@ -123,31 +132,31 @@ class RoundRobin(Scheduler):
         """Yield the ids of each table's bots, in the order of the schedule."""
         return (tuple(self._ids[index] for index in table) for table in self._schedule)
 
-    def _spans(self) -> Iterator[tuple[int, TableSlice]]:
+    def _slices(self) -> Iterator[tuple[int, TableSlice]]:
         games, ids = self.tournament.games, self._stored.bot_ids
         for position, bots in enumerate(self._scheduled_bots()):
-            for start in range(0, games, self._span_size):
-                numbers = range(start, min(games, start + self._span_size))
-                span = TableSlice(bots, numbers)
+            for start in range(0, games, self._slice_size):
+                numbers = range(start, min(games, start + self._slice_size))
+                part = TableSlice(bots, numbers)
                 if not self._stored.is_new:
                     stored, fatal = self._stored.stored(self._named(bots), numbers)
                     for number in stored:
-                        span.tick_off(number)
-                    span.fatal = [Strike(number, ids[name], fault) for number, name, fault in fatal]
-                yield position, span
+                        part.tick_off(number)
+                    part.fatal = [Strike(number, ids[name], fault) for number, name, fault in fatal]
+                yield position, part
 
     def wanted(self) -> Iterator[Wanted]:
         """Yield the games that are lacking at this moment, however often it is called."""
-        for table, span in list(self._open.values()):
-            if self.dropped.isdisjoint(span.bots):
-                yield Wanted(table, span.missing())
-        for position, span in self._unread if self.to_play else ():
-            self._withdrawals.append(span)
+        for table, part in list(self._open.values()):
+            if self.dropped.isdisjoint(part.bots):
+                yield Wanted(table, part.missing())
+        for position, part in self._unread if self.to_play else ():
+            self._withdrawals.append(part)
             self._withdraw(self._withdrawals)
-            if not span.is_complete and self.dropped.isdisjoint(span.bots):
-                table = self._table(position, span.bots)
-                self._open[span.bots, span.numbers.start // self._span_size] = table, span
-                yield Wanted(table, span.missing())
+            if not part.is_complete and self.dropped.isdisjoint(part.bots):
+                table = self._table(position, part.bots)
+                self._open[part.bots, part.numbers.start // self._slice_size] = table, part
+                yield Wanted(table, part.missing())
 
     @property
     def is_complete(self) -> bool:
@@ -170,23 +179,23 @@ class RoundRobin(Scheduler):
     def take(self, batch: Batch, result: BatchResult) -> None:
         """Store the games that are lacking. A batch of an earlier plan may have others too."""
 
-        def span_key(index: int) -> tuple[tuple[int, ...], int]:
+        def slice_key(index: int) -> tuple[tuple[int, ...], int]:
             table, number = batch.slots[index]
-            return table.bots, number // self._span_size
+            return table.bots, number // self._slice_size
 
         with self._store.transaction():
-            for key, indices in groupby(sorted(result.records), span_key):
+            for key, indices in groupby(sorted(result.records), slice_key):
                 if key in self._open:
-                    table, span = self._open[key]
-                    lacking = [i for i in indices if span.lacks(batch.slots[i].number)]
-                    self._store_games(table, span, result, lacking)
-                    if span.is_complete:
+                    table, part = self._open[key]
+                    lacking = [i for i in indices if part.lacks(batch.slots[i].number)]
+                    self._store_games(table, part, result, lacking)
+                    if part.is_complete:
                         del self._open[key]
             for bot, effort in result.efforts.items():
                 if entry := self.entries_by_id.get(bot):
                     times = effort.moves, effort.charged, effort.slowest
                     self._stored.add_time(entry.seed_name, *times, effort.draws)
-        self.troubled.clear()  # other schedulers may share this set
+        self.troubled.clear()  # Other schedulers may share this set.
         self.troubled.update(b for b, n in self._strikes.items() if are_too_many(n, self._games[b]))
         for bot in self.entries_by_id.keys() & result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
@@ -195,7 +204,7 @@ class RoundRobin(Scheduler):
         self._withdraw(self._withdrawals)
 
     def _store_games(
-        self, table: Table, span: TableSlice, result: BatchResult, indices: list[int]
+        self, table: Table, part: TableSlice, result: BatchResult, indices: list[int]
     ) -> None:
         """Store the records that have these indices in the result, and tick them off."""
         records, names = [result.records[index] for index in indices], self._named(table.bots)
@@ -208,11 +217,11 @@ class RoundRobin(Scheduler):
         self.played += len(records)
         self._games.update(dict.fromkeys(table.bots, len(records)))
         for record in records:
-            span.tick_off(record.number)
+            part.tick_off(record.number)
             for seat, _, fault in record.faults:
                 if fault.is_fatal:
                     bot = table.bots[record.member_in(seat)]
-                    span.fatal.append(Strike(record.number, bot, fault))
+                    part.fatal.append(Strike(record.number, bot, fault))
                     self._strikes[bot] += 1
 
     def _withdraw(self, withdrawals: Withdrawals) -> None:

@@ -1,4 +1,4 @@
-"""A run from its plan to a full store."""
+"""This module plays a plan, round by round, until the run's store has all its games."""
 
 import contextlib
 import logging
@@ -38,7 +38,7 @@ class _LogFile(logging.FileHandler):
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """On a full disk the store's message is the one to show."""
+        """Ignore a failed write. On a full disk, the store's error is the one to show."""
 
 
 class Output(logging.Handler):
@@ -52,8 +52,8 @@ class Output(logging.Handler):
     def follow(self, plan: Plan) -> None:
         self._versions |= {
             (bot.name, bot.source.fingerprint): (entry.entrant, entry.version)
-            for one in plan.tournaments
-            for bot, entry in zip(one.bots, one.tournament.entries)
+            for planned in plan.tournaments
+            for bot, entry in zip(planned.bots, planned.tournament.entries)
             if entry.entrant is not None
         }
 
@@ -84,9 +84,9 @@ def logged(folder: Path, log: logging.Logger) -> Iterator[Output]:
 
 
 class RunInProgress:
-    """Rounds holds the present round of each tournament of a plan, as a scheduler.
+    """A RunInProgress holds the present round of each tournament of a plan, as a scheduler.
 
-    Making one takes stock of the store, and describes the plan in it.
+    Making one counts the games that the store lacks, and writes the plan's description to it.
     """
 
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
@@ -94,31 +94,33 @@ class RunInProgress:
         self._seed = store.drawn_seed() if plan.seed is None else plan.seed
         self._retry: Retry = "none" if plan.is_sealed else "changed"
         self.played_before = 0
-        """The games played in the rounds that are over."""
+        """This counts the games that were played in the rounds that are over."""
+        self.round_robins: list[RoundRobin] = []
+        for planned in plan.tournaments:
+            whole = planned.tournament
+            games = whole.games if plan.is_finished else precision.first_round(whole)
+            self.round_robins.append(self._round(planned, games))
         if plan.is_finished:
-            self.round_robins = [self._round(one, one.tournament.games) for one in plan.tournaments]
-            for one in self.round_robins:
-                one.want_nothing()
-            store.change_rating([one.tournament for one in plan.tournaments])
+            for current in self.round_robins:
+                current.want_nothing()
+            store.change_rating([planned.tournament for planned in plan.tournaments])
             return
-        self.round_robins = [
-            self._round(one, precision.first_round(one.tournament)) for one in plan.tournaments
-        ]
         if plan.is_sealed:
             self._seal()
-        for one in self.round_robins:
-            one.resume("all" if retry_faults else self._retry)
+        for current in self.round_robins:
+            current.resume("all" if retry_faults else self._retry)
         self.advance()
 
     def _seal(self) -> None:
         """Store what the run begins with. Raise InputError if a game's package has other rules."""
         plan = self._plan
-        self._store.seal({one.tournament.name: one.seal for one in plan.tournaments})
-        for planned, one in zip(plan.tournaments, self.round_robins):
-            if planned.tournament.probe and planned.tournament.revision != one.tournament.revision:
+        self._store.seal({planned.tournament.name: planned.seal for planned in plan.tournaments})
+        for planned, current in zip(plan.tournaments, self.round_robins):
+            began = planned.tournament
+            if began.probe and began.revision != current.tournament.revision:
                 raise InputError(
                     f"{plan.folder}: this final cannot go on, because the rules of "
-                    f"{one.tournament.game} have changed since it began. Install the earlier "
+                    f"{current.tournament.game} have changed since it began. Install the earlier "
                     "package again, or play a new final."
                 )
 
@@ -141,8 +143,8 @@ class RunInProgress:
         """Return the indices of the tournaments whose round is over, and that may have another."""
         return [
             at
-            for at, one in enumerate(self.round_robins)
-            if one.tournament.precision and not one.tournament.stop and one.is_complete
+            for at, current in enumerate(self.round_robins)
+            if current.tournament.precision and not current.tournament.stop and current.is_complete
         ]
 
     def advance(self) -> None:
@@ -153,10 +155,10 @@ class RunInProgress:
 
     @property
     def played(self) -> int:
-        return self.played_before + sum(one.played for one in self.round_robins)
+        return self.played_before + sum(current.played for current in self.round_robins)
 
     def describe(self) -> None:
-        plan, tournaments = self._plan, tuple(one.tournament for one in self.round_robins)
+        plan, tournaments = self._plan, tuple(current.tournament for current in self.round_robins)
         run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments, plan.entrants)
         self._store.describe(run)
 
@@ -166,19 +168,19 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
     if plan.is_finished:
         return [0] * len(plan.tournaments)
     if not is_run(plan.folder):
-        return [one.games for one in plan.tournaments]
+        return [planned.games for planned in plan.tournaments]
     with rehearsing(plan.folder) as store, store.transaction():
         round_robins = RunInProgress(plan, store, private_logger(), retry_faults).round_robins
     return [
-        one.to_play + (0 if so_far.stop else planned.games - so_far.games * so_far.tables)
-        for planned, one in zip(plan.tournaments, round_robins)
-        for so_far in [one.tournament]
+        current.to_play + (0 if so_far.stop else planned.games - so_far.games * so_far.tables)
+        for planned, current in zip(plan.tournaments, round_robins)
+        for so_far in [current.tournament]
     ]
 
 
 def keep_files(plan: Plan, store: Writer) -> None:
-    for one in plan.tournaments:
-        for version in one.versions.values():
+    for planned in plan.tournaments:
+        for version in planned.versions.values():
             store.snapshots.keep(*version)
     store.snapshots.keep_imports(plan.imports)
     for fingerprint, built in plan.builds.items():
@@ -191,32 +193,34 @@ def run(
     """Play what the run's folder still lacks."""
     with writing(plan.folder) as store, logged(plan.folder, log) as output:
         output.follow(plan)
-        if store.entrants() not in (plan.known, plan.entrants):
+        if store.entrants() not in (plan.past_entrants, plan.entrants):
             raise InputError(f"{plan.folder}: another run has just played there. Try again.")
         with store.transaction():
             keep_files(plan, store)
-            this = RunInProgress(plan, store, log, retry_faults)
+            progress = RunInProgress(plan, store, log, retry_faults)
+
+        round_robins = progress.round_robins
 
         def tick() -> None:
             output.store_in(store)
-            expected = this.played_before + sum(one.expected for one in this.round_robins)
-            watcher.update(this.played, max(this.played, round(expected)))
+            expected = progress.played_before + sum(current.expected for current in round_robins)
+            watcher.update(progress.played, max(progress.played, round(expected)))
 
-        games = sum(one.to_play for one in this.round_robins)
+        games = sum(current.to_play for current in round_robins)
         log.info("Arena %s: %d games to play.", __version__, games)
         for bot in plan.failed:
             detail = bot.fault.traceback if bot.fault else ""
             BotLog(log, bot.name).note(f"failed to load: {bot.problem}", detail)
-        watcher.begin(
-            games, sum(r.tournament.games * r.tournament.tables for r in this.round_robins)
-        )
-        while unfinished := [one for one in this.round_robins if not one.finished]:
+        tournaments = [current.tournament for current in round_robins]
+        watcher.begin(games, sum(played.games * played.tables for played in tournaments))
+        while unfinished := [current for current in round_robins if not current.finished]:
             dispatcher.play(unfinished, tick)
             with store.transaction():
-                this.advance()
-        if missing := [one.missing_luck() for one in this.round_robins if one.tournament.luck]:
+                progress.advance()
+        missing = [current.missing_luck() for current in round_robins if current.tournament.luck]
+        if missing:
             words = "Working out the luck of stored games: {:,}"
             dispatcher.play(
-                missing, lambda: watcher.status(words.format(sum(one.done for one in missing)))
+                missing, lambda: watcher.status(words.format(sum(luck.done for luck in missing)))
             )
-        log.info("Played %d games.", this.played)
+        log.info("Played %d games.", progress.played)

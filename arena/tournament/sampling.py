@@ -1,4 +1,4 @@
-"""A balanced, connected sample of tables.
+"""This module draws a balanced, connected sample of tables.
 
 Candidates come in an order that depends only on the seed and their own bots' names, and each is
 taken unless one of its bots or pairs already has its share. So a new bot changes few of them. The
@@ -15,11 +15,11 @@ import numpy as np
 from arena.rating.deals import Array
 
 Members = tuple[int, ...]
-"""A table's bots, by ascending number."""
+"""Members are the numbers of a table's bots, in ascending order."""
 Groups = Sequence[tuple[Sequence[int], int]]
-"""Each table takes so many bots from each group."""
+"""Groups lists groups of bots, each with the number of seats that it gets at every table."""
 _LOTS_AT_ONCE = 15_000
-"""So that they stay in the processor's cache."""
+"""This many random lots are drawn at once, so that they stay in the processor's cache."""
 
 
 def sample(names: Sequence[str], groups: Groups, size: int, seed: str) -> list[Members]:
@@ -36,7 +36,7 @@ def sample(names: Sequence[str], groups: Groups, size: int, seed: str) -> list[M
 
 
 def _scramble(x: Array) -> Array:
-    """In place."""
+    """Hash each number of the array in place, and return the array."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         x ^= x >> np.uint64(shift)
         x *= np.uint64(factor)
@@ -49,7 +49,7 @@ def count_tables(groups: Groups) -> int:
 
 
 def every_table(groups: Groups) -> Iterator[Members]:
-    """Every table, lazily, those of each group's first bots first."""
+    """Yield every table, beginning with those of each group's first bots."""
     (bots, seats), *rest = groups
     for these in combinations(bots, seats):
         for those in every_table(rest) if rest else [()]:
@@ -73,7 +73,7 @@ def _candidates(keys: Array, groups: Groups, size: int) -> Iterator[Members]:
 
 
 def _lowest(lots: Array, count: int) -> Array:
-    """Where each row has its lowest lots, which are used up."""
+    """Return the columns of each row's `count` lowest lots. Those lots are overwritten."""
     rows, places = np.arange(len(lots)), []
     for _ in range(count):
         places.append(lots.argmin(axis=1))
@@ -155,11 +155,11 @@ class _Design:
                 met[a, b] += 1
 
     def _crowding(self, table: Members, out: int, into: int) -> int:
-        """Half the growth in the sum of squared meetings, were `into` to take `out`'s seat."""
+        """Return half of what the sum of squared meetings grows by if `into` takes `out`'s seat."""
         return sum(self._met[into][b] - self._met[out][b] + 1 for b in table if b != out)
 
     def _openings(self, out: int, into: int) -> Iterator[Members]:
-        """The tables, latest first, at which `into` could take `out`'s seat."""
+        """Yield the tables at which `into` could take `out`'s seat, the latest first."""
         for table in reversed(self._at[out]):
             if into not in table and _swapped(table, out, into) not in self.tables:
                 yield table
@@ -182,7 +182,7 @@ class _Design:
         new = [_swapped(table, out, into), _swapped(other, into, out)]
         if self._group[out] != self._group[into] or into in table or out in other:
             return None
-        if any(one in self.tables for one in new):
+        if any(traded in self.tables for traded in new):
             return None
         self._change([table, other], new)
         return new
@@ -211,7 +211,10 @@ class _Design:
         return False
 
     def connect(self) -> None:
-        """Trade a seat that lies on a cycle for one in another part, which joins the two."""
+        """Trade seats between unconnected parts of the field, until all bots are connected.
+
+        One of the two seats lies on a cycle, so its part does not fall apart without it.
+        """
         while True:
             part, spare = self._parts()
             if not spare or len({part[bot] for bot in self._group}) == 1:
@@ -222,7 +225,7 @@ class _Design:
                 return
 
     def _parts(self) -> tuple[list[int], list[tuple[Members, int]]]:
-        """For each bot its connected part, and the seats that the parts would hold without."""
+        """Return each bot's connected part, and the seats that no part needs to stay connected."""
         parent = list(range(len(self._at)))
 
         def root(bot: int) -> int:

@@ -1,4 +1,4 @@
-"""Which tables a tournament plays, in which order."""
+"""A schedule says which tables a tournament plays, and in which order."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -18,7 +18,7 @@ class Schedule:
     ) -> None:
         self._names, self._seed = names, seed
         if len(names) - len(gauntlet) < players:
-            gauntlet = ()  # every table has one of its bots anyway
+            gauntlet = ()  # Every table has one of its bots anyway.
         runners = [bot for bot, name in enumerate(names) if name in gauntlet]
         others = [bot for bot, name in enumerate(names) if name not in gauntlet]
         # Tables with one of the gauntlet's bots come first, then those with two, and so on.
@@ -29,17 +29,18 @@ class Schedule:
         possible = sum(map(count_tables, self._kinds))
         self.tables = min(possible, max_tables or possible)
         self.fewest_tables = max(len(runners), -(-(len(names) - 1) // (players - 1)))
-        """With fewer tables than this, the bots cannot all be connected."""
+        """It takes at least this many tables to connect all the bots."""
         self._sample: list[Members] = []
 
     def tables_without(self, bots: Collection[int]) -> int:
-        left, found = self.tables, 0
+        left, without = self.tables, 0
         for groups in self._kinds:
             if left < count_tables(groups):
-                return found + sum(map(set(bots).isdisjoint, self._sampled(groups, left)))
-            found += count_tables([([b for b in group if b not in bots], n) for group, n in groups])
+                return without + sum(map(set(bots).isdisjoint, self._sampled(groups, left)))
+            remaining = [([bot for bot in group if bot not in bots], n) for group, n in groups]
+            without += count_tables(remaining)
             left -= count_tables(groups)
-        return found
+        return without
 
     def _sampled(self, groups: Groups, size: int) -> list[Members]:
         if size and not self._sample:

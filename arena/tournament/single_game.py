@@ -1,4 +1,4 @@
-"""One game, with the bots seated in the order given."""
+"""This module plays one game, with the bots seated in the order given."""
 
 from collections.abc import Sequence
 
@@ -30,12 +30,12 @@ class SingleGame(Scheduler):
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         if result.changed:
-            raise InputError("A bot's files changed during the game.")
+            raise InputError("A bot's files changed during the game. Play it again.")
         for record in result.records.values():
             self._record = record
 
     def begin(self, state: State) -> GameInProgress:
-        """For playing it without an executor."""
+        """Return the game at its start, for a caller that plays it without an executor."""
         bot_seeds = seeds.bot_seeds(self._deal, len(self.bots), 0, by_seat=False)
         return GameInProgress(state, self._deal, bot_seeds, self._seating)
 

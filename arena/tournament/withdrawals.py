@@ -1,7 +1,7 @@
-"""Deciding which bots are withdrawn.
+"""This module decides which bots are withdrawn.
 
-Games are counted in schedule order, whatever order they finish in. So the decision is the same
-with any workers, and after any interruption.
+Games are counted in schedule order, whatever order they finish in. So the decision is the same with
+any workers, and after any interruption.
 """
 
 from collections import Counter, deque
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from arena.faults import Fault
 
 FAULTS, SHARE = 10, 0.01
-"""So many fatal faults withdraw a bot, once they are also over this share of its games."""
+"""A bot is withdrawn once its fatal faults reach FAULTS and exceed SHARE of its games."""
 
 
 class Strike(NamedTuple):
@@ -40,7 +40,7 @@ class TableSlice:
     numbers: range
     fatal: list[Strike] = field(default_factory=list)
     counted: int = 0
-    """So many of its games, from the first on, have been counted toward withdrawals."""
+    """This many of the slice's games, from the first on, have been counted toward withdrawals."""
     _played: int = 0
 
     def tick_off(self, number: int) -> None:
@@ -79,34 +79,34 @@ class Withdrawals:
     def is_waiting(self) -> bool:
         return bool(self._open)
 
-    def append(self, span: TableSlice) -> None:
-        self._open.append(span)
+    def append(self, part: TableSlice) -> None:
+        self._open.append(part)
         self.advance()
 
     def advance(self) -> None:
         """Count every game up to the first that is still to be played."""
         while self._open:
-            span = self._open[0]
-            known = span.first_missing
-            span.fatal.sort(key=lambda strike: (strike.number, strike.bot))
-            while span.fatal and span.fatal[0].number < known and self._counts(span):
-                number = span.fatal[0].number
-                self._count_games(span, number + 1)
-                while span.fatal and span.fatal[0].number == number:
-                    self._count_fault(span.fatal.pop(0))
-            if self._counts(span):
-                self._count_games(span, known)
-                if not span.is_complete:
+            part = self._open[0]
+            played_until = part.first_missing
+            part.fatal.sort(key=lambda strike: (strike.number, strike.bot))
+            while part.fatal and part.fatal[0].number < played_until and self._counts(part):
+                number = part.fatal[0].number
+                self._count_games(part, number + 1)
+                while part.fatal and part.fatal[0].number == number:
+                    self._count_fault(part.fatal.pop(0))
+            if self._counts(part):
+                self._count_games(part, played_until)
+                if not part.is_complete:
                     return
             self._open.popleft()
 
-    def _counts(self, span: TableSlice) -> bool:
-        return self.withdrawn.keys().isdisjoint(span.bots)
+    def _counts(self, part: TableSlice) -> bool:
+        return self.withdrawn.keys().isdisjoint(part.bots)
 
-    def _count_games(self, span: TableSlice, until: int) -> None:
-        for bot in span.bots:
-            self._games[bot] += until - span.numbers.start - span.counted
-        span.counted = until - span.numbers.start
+    def _count_games(self, part: TableSlice, until: int) -> None:
+        for bot in part.bots:
+            self._games[bot] += until - part.numbers.start - part.counted
+        part.counted = until - part.numbers.start
 
     def _count_fault(self, strike: Strike) -> None:
         _, bot, fault = strike
