@@ -237,6 +237,7 @@ class Catalog:
             lambda bot: f"{bot.source.name}/{bot.offer.name}",
             lambda bot: bot.offer.name or bot.source.name,
             lambda bot: self.entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
+            lambda bot: "" if self.is_on_roster(bot) else bot.seed_name,
         ]
         for fold in (str, str.casefold):
             for way in ways:

@@ -1,11 +1,12 @@
 """Naming gives each bot its entrant, its name and its seed name.
 
 The name is what is shown, and follows the roster. The seed name is the key under which games are
-stored and seeded. It is the name under which the bot first played, so a new alias costs no games.
+stored and seeded. It is the first name that the bot was given, so a new alias costs no games.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -57,6 +58,7 @@ def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> Na
             named[place[id(bot.submission)]].append(bot)
     for at, number in zip(others, numbers[len(roster) :]):
         named[at] = [replace(namer.after_itself(bot, number), entrant=number) for bot in works[at]]
+    named = [list(map(namer.without_download_name, work)) for work in named]
     return NamedBots(named, tuple(register.entrants), warnings + register.notes() + namer.warnings)
 
 
@@ -134,7 +136,8 @@ def _uses_aliases(roster: Sequence[Person], past: Sequence[Entrant]) -> bool:
     They go on doing so when the last person who filled in the column leaves the roster.
     """
     has_column = any(person.alias is not None for person in roster)
-    return has_column and any(anybody.alias for anybody in (*roster, *past))
+    had_alias = any(entrant.alias for entrant in past)
+    return has_column and (had_alias or any(person.alias for person in roster))
 
 
 def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
@@ -218,26 +221,45 @@ class _Namer:
         """Return a bot that is nobody's on the roster, under the name it gives itself if free."""
         if bot.is_config_command:
             return bot  # Its name holds only in the tournament that lists it.
-        game = bot.game
-
-        def is_taken(name: str) -> bool:
-            return (game, name) in self._names or self._is_in_use(game, name, number)
-
+        game, is_taken = bot.game, partial(self._is_taken, bot.game, number)
         given = self._register.entrants[number].names.get(game, {}).get(_chosen_name(bot))
-        # A course system may write a person's name differently in each download.
+        # Canvas puts a new number into the name of every upload.
         is_downloaded = bool(bot.submission and bot.submission.owner)
         if given and is_downloaded and not is_taken(given):
             name = given
         else:
             name = free_name(bot.name, bot.source.name, is_taken)
-            if name != bot.name and not bot.fault:
-                self.warnings.append(
-                    f'The name "{bot.name}" is taken, so that bot of {bot.source.name} '
-                    f'plays as "{name}".'
-                )
+        if not is_downloaded:
+            self._warn_if_renamed(bot, bot.name, name)
         if not bot.fault:
             self._register.give(number, game, _chosen_name(bot), name)
         return self.take(bot, name, name)
+
+    def without_download_name(self, bot: FoundBot) -> FoundBot:
+        """Return a bot with its author's name in place of a course system's name for its file.
+
+        That name holds the author's id, which must not be published. It stays in the seed name.
+        """
+        if not (bot.submission and bot.submission.owner) or bot.entrant is None:
+            return bot
+        game, number, author = bot.game, bot.entrant, bot.submission.name
+        wanted = _chosen_name(bot) or author
+        bot = replace(bot, source=replace(bot.source, name=author))
+        if number in self._roster or bot.name == wanted:
+            return bot
+        self._names.discard((game, bot.name))
+        name = free_name(wanted, author, partial(self._is_taken, game, number))
+        self._warn_if_renamed(bot, wanted, name)
+        return self.take(bot, name, bot.seed_name)
+
+    def _is_taken(self, game: str, number: int, name: str) -> bool:
+        return (game, name) in self._names or self._is_in_use(game, name, number)
+
+    def _warn_if_renamed(self, bot: FoundBot, wanted: str, name: str) -> None:
+        if name != wanted and not bot.fault:
+            self.warnings.append(
+                f'The name "{wanted}" is taken, so that bot of {bot.source.name} plays as "{name}".'
+            )
 
 
 def _chosen_name(bot: FoundBot) -> str:

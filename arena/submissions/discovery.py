@@ -42,7 +42,7 @@ class Submission:
     """This has the name under which a course system delivered an entry file, without `.py`."""
 
     def default_bot_name(self, entry_file: str) -> str:
-        """Return the name of a bot in this entry file that gives itself none.
+        """Return the first name given to a bot in this entry file that gives itself none.
 
         Seeds hash this name, so a change to the rule would change games.
         """
