@@ -248,6 +248,7 @@ class _Namer:
         if number in self._roster or bot.name == wanted:
             return bot
         self._names.discard((game, bot.name))
+        self._seed_names.discard((game, bot.seed_name))
         name = free_name(wanted, author, partial(self._is_taken, game, number))
         self._warn_if_renamed(bot, wanted, name)
         return self.take(bot, name, bot.seed_name)
