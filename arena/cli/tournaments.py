@@ -131,7 +131,7 @@ def bots(
         session.read_plugins()
         for path in paths:
             session.catalog.add(path.resolve())
-    found = session.catalog.of_game(find_game(game)) if game else session.catalog.found
+    found = session.catalog.of_game(find_game(game)) if game else session.catalog.bots
     rows = [[b.name, b.game, b.origin, b.offer.summary] for b in found if not b.problem]
     rows.sort(key=lambda row: (row[1], row[0]))
     if form == "json":

@@ -7,11 +7,11 @@ from arena.authoring import findings
 from arena.authoring.check import Examination, Finding
 from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
-from arena.entries.roster import Person
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.uploaded import unpacked
 from arena.session import Session
 from arena.store.past import Past
+from arena.store.people import Person
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
 from arena.text import shorten

@@ -9,7 +9,6 @@ from arena.errors import ArenaError, MachineError
 from arena.ladder.checker import Checker
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.state import LadderState
-from arena.ladder.uploaded import person_of
 from arena.store.uploads import Upload, Verdict
 from arena.system.child import Child
 from arena.system.children import Children
@@ -66,7 +65,7 @@ class Checks:
         """Return the verdict. Raise ArenaError to have it tried again."""
         file, folder = self._state.file, self._state.folder
         check_disk_space(folder, upload.size)
-        started, sender = time.monotonic(), person_of(self._state.members.by_number[upload.member])
+        started, sender = time.monotonic(), self._state.members.by_number[upload.member].person
         start = partial(Child, partial(Checker, file, folder))
         with self._checkers.lend(start, file.config) as checker:
             try:

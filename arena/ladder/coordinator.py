@@ -13,7 +13,7 @@ from arena.entries.found import FoundBot
 from arena.execution.dispatcher import Dispatcher
 from arena.ladder import final_plan, finals
 from arena.ladder.playing import LadderGames
-from arena.ladder.uploaded import UploadedBots, in_roster_order, person_of
+from arena.ladder.uploaded import UploadedBots, in_roster_order
 from arena.report import html
 from arena.session import Session
 from arena.standings.tally import Tallies
@@ -158,7 +158,7 @@ class Coordinator:
             if self._options.final:  # so that everybody keeps their number, and their neutral name
                 with past_of(self._options.ladder) as ladder:
                     past.entrants = ladder.entrants
-            roster = list(map(person_of, in_roster_order(self._uploaded.uploads.members())))
+            roster = [member.person for member in in_roster_order(self._uploaded.uploads.members())]
             catalog = session.new_catalog(past, unchanged_since=unchanged_since)
             plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
         return plan._replace(is_sealed=bool(self._options.final))

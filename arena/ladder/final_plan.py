@@ -66,7 +66,7 @@ def plan_of(
         failed=(),
         warnings=tuple(warnings),
         entrants=run.entrants,
-        known=run.entrants,
+        past_entrants=run.entrants,
         builds={},
         imports={},
         is_sealed=True,
@@ -156,7 +156,7 @@ class _KeptCode:
         if entry.kind == "command":
             sources = self._programs(entry, listed, limits, copy)
         else:
-            sources = (bot.source for bot in self._catalog.found if not bot.fault)
+            sources = (bot.source for bot in self._catalog.bots if not bot.fault)
         for bot in map(as_bot, sources):
             if bot_fingerprint(bot) == entry.fingerprint:
                 return bot

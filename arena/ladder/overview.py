@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from arena.entries.roster import Person
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.history import RatedVersion
+from arena.store.people import Person
 from arena.store.uploads import Upload, Uploads, Verdict, in_play
 
 WITHDRAWN = "The organiser has withdrawn these files, so they do not play."

@@ -19,7 +19,7 @@ from arena.ladder.priorities import by_priority
 from arena.store.writer import Writer
 from arena.tournament.plan import Plan
 from arena.tournament.round_robin import RoundRobin
-from arena.tournament.runner import Output, Rounds, keep_files
+from arena.tournament.runner import Output, RunInProgress, keep_files
 
 SLOW_GAME = 0.5
 """A bot that needs more seconds for a game is slow, until it needs less than half of that."""
@@ -59,7 +59,7 @@ class LadderGames:
     `quick` and `slow` may be one dispatcher, as for a cluster. Then slow bots get half of it.
     """
 
-    _rounds: Rounds
+    _rounds: RunInProgress
 
     def __init__(
         self,
@@ -83,7 +83,7 @@ class LadderGames:
         """Play this plan from here on. `seconds_a_game` has known paces, by version and game."""
         with self._store.transaction():
             keep_files(plan, self._store)
-            self._rounds = Rounds(plan, self._store, self._log, retry_faults=False)
+            self._rounds = RunInProgress(plan, self._store, self._log, retry_faults=False)
         self._output.follow(plan)
         for whole in self._rounds.round_robins:
             game = whole.setting.game

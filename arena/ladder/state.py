@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from arena.config.deadline import in_words
 from arena.config.file import ConfigFile, load_config
-from arena.entries.roster import Person, read_roster
+from arena.entries.roster import read_roster
 from arena.entries.sandbox_rule import SandboxRule
 from arena.ladder import finals, limits
 from arena.ladder.disk_space import check_disk_space
@@ -14,6 +14,7 @@ from arena.ladder.limits import RefusalError
 from arena.ladder.membership import Membership
 from arena.ladder.preconditions import check_can_be_a_ladder, fit_to_serve
 from arena.ladder.troubles import Troubles
+from arena.store.people import Person
 from arena.store.uploads import Member, Upload, Uploads
 from arena.system.stamps import stamps_of
 from arena.text import file_name

@@ -19,6 +19,7 @@ import msgspec
 
 from arena.errors import MachineError
 from arena.store import UPLOADS_FILE, database
+from arena.store.people import Person
 from arena.store.records import from_json, to_json
 from arena.store.snapshots import Snapshots
 from arena.system import private_files
@@ -58,8 +59,9 @@ class Member(NamedTuple):
     token: str
     place: int | None
     """On today's roster."""
-    person: list[Any]
-    """The roster's details, as the ladder writes and reads them."""
+    person: Person
+    marks: dict[str, str]
+    """A member is recognised by these marks, which include those from earlier rosters."""
 
 
 class Upload(NamedTuple):
@@ -153,12 +155,15 @@ class Uploads:
 
     def members(self) -> list[Member]:
         rows = self._rows("SELECT * FROM members ORDER BY number")
-        return [Member(row[0], row[1], row[2], json.loads(row[3])) for row in rows]
+        return [
+            Member(row[0], row[1], row[2], from_json(row[3], Person), json.loads(row[4]))
+            for row in rows
+        ]
 
     def keep_members(self, members: Sequence[Member]) -> None:
         with self._change() as db:
-            rows = [(*one[:3], json.dumps(one.person)) for one in members]
-            db.executemany("REPLACE INTO members VALUES (?, ?, ?, ?)", rows)
+            rows = [(*one[:3], to_json(one.person), to_json(one.marks)) for one in members]
+            db.executemany("REPLACE INTO members VALUES (?, ?, ?, ?, ?)", rows)
 
     def _where(self, condition: str, *values: object) -> list[Upload]:
         rows = self._rows(f"SELECT {_COLUMNS} FROM uploads WHERE {condition} ORDER BY id", *values)

@@ -5,12 +5,15 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from arena.entries.identity import as_entrant
 from arena.entries.matching import Matcher
 from arena.entries.register import Register
 from arena.entries.roster import read_roster
-from arena.ladder.uploaded import members_on, person_of, stored_person
+from arena.ladder.membership import Membership
+from arena.ladder.uploaded import members_on
+from arena.store.people import Person
 from arena.store.records import Entrant
-from arena.store.uploads import Member
+from arena.store.uploads import Member, Uploads
 from arena.submissions import courses
 from arena.submissions.discovery import Discovery, Submission
 from tests.entries.planning import TRUSTED
@@ -67,21 +70,19 @@ ROSTERS_IN_TURN = {
 
 
 @pytest.mark.parametrize("case", ROSTERS_IN_TURN)
-def test_a_run_and_a_ladder_know_the_same_people_again(roster, case):
+def test_a_run_and_a_ladder_know_the_same_people_again(roster, case, tmp_path):
     texts, expected = ROSTERS_IN_TURN[case]
-    entrants, members = [], []
+    entrants, uploads = [], Uploads(tmp_path)
+    uploads.create()
     for text in (*texts, texts[-1]):  # the same roster once more changes nothing
         people, register = roster(text), Register(entrants)
-        numbers = register.admit([person.as_entrant() for person in people])
+        numbers = register.admit([as_entrant(person) for person in people])
         entrants = register.entrants
 
-        known = members_on(people, members)
-        members = [member._replace(place=None) for member in members]
-        for place, (person, number) in enumerate(zip(people, numbers)):
-            assert (known[place].number if place in known else len(members)) == number
-            stored = stored_person(person, known.get(place))
-            members[number : number + 1] = [Member(number, "", place, stored)]
-            assert person_of(members[number]) == person
+        Membership(uploads, tmp_path, "").admit(people)
+        stored = Membership(uploads, tmp_path, "").present
+        assert [member.number - 1 for member in stored] == numbers
+        assert [member.person for member in stored] == people
     assert numbers == expected
 
 
@@ -99,8 +100,8 @@ def test_stored_people_whose_kind_of_id_is_unknown_are_known_again(roster, text,
         Entrant(name, id, on_roster=True, marks={"id": id, "person": name.lower()})
         for name, id in rows
     ]
-    assert Register(stored).admit([person.as_entrant() for person in people]) == numbers
-    members = [Member(at, "", at, [*row, None, [], False]) for at, row in enumerate(rows)]
+    assert Register(stored).admit([as_entrant(person) for person in people]) == numbers
+    members = [Member(at, "", at, Person(*row, None), {}) for at, row in enumerate(rows)]
     found = {place: member.number for place, member in members_on(people, members).items()}
     assert found == {place: number for place, number in enumerate(numbers) if number < 2}
 
@@ -123,14 +124,14 @@ def test_equal_files_do_not_make_two_named_people_one():
     ],
 )
 def test_a_note_tells_of_shared_names_and_reused_ids(roster, before, after, words):
-    register = Register([person.as_entrant() for person in roster(before)])
-    register.admit([person.as_entrant() for person in roster(after)])
+    register = Register([as_entrant(person) for person in roster(before)])
+    register.admit([as_entrant(person) for person in roster(after)])
     assert [words in note for note in register.notes()] == [True] * bool(words)
 
 
 def test_the_file_of_a_quiz_is_no_namesake(roster):
     register, (ann,) = Register([]), roster(PLAIN + "Ann,5001")
-    register.admit([ann.as_entrant(), Entrant("ann", "ann5001")])
+    register.admit([as_entrant(ann), Entrant("ann", "ann5001")])
     assert register.notes() == []
 
 

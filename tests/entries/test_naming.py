@@ -2,13 +2,25 @@ from pathlib import Path
 
 from arena.entries.found import FoundBot
 from arena.entries.naming import name_bots
-from arena.entries.roster import Person
 from arena.store.past import Past
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.submissions import courses
 from arena.submissions.discovery import Submission
 from arena.submissions.loading import Offer
 from arena.submissions.sources import Source
+from tests.entries.planning import entries_of, plan_of
+from tests.kit import zipped
+
+NAMELESS = """import arena
+class Nameless(arena.Bot):
+    game = "{}"
+    def move(self, view):
+        return view.moves[0]
+@arena.hookimpl
+def arena_bots():
+    return [Nameless]
+"""
 
 
 def work(file, *names, game="heckmeck"):
@@ -66,12 +78,38 @@ def test_swapped_aliases_and_namesakes_keep_their_seed_names():
     assert named(("101", "b"), ("102", "a")) == {"101": ("b", "Sam"), "102": ("a", "Sam-2")}
 
 
-def test_a_bot_from_a_download_keeps_the_name_that_the_run_gave_it():
+def test_a_bot_from_a_download_keeps_the_seed_name_that_the_run_gave_it():
     given = "ann_101_9001_bot"
     known = Entrant("ann", "101", marks={"canvas": "101"}, names={"heckmeck": {"": given}})
     works = [work("ann_101_9002_bot-1.py")]
-    assert RunOverDays((known,)).name(works) == {"ann": (given, given)}
+    assert RunOverDays((known,)).name(works) == {"ann": ("ann", given)}
     assert RunOverDays().name(works) == {"ann": ("ann", "ann")}
+
+
+def test_nameless_bots_of_a_download_are_seeded_by_their_files_and_shown_by_their_authors(desk):
+    nameless = NAMELESS.format
+    download = {
+        "anna_101_9001_bot.py": nameless("heckmeck"),
+        "cem_103_9004_dice.py": nameless("heckmeck"),
+        "cem_103_9005_cards.py": nameless("grabby"),
+        "dan_104_9006_bot.py": "import extra\n" + nameless("heckmeck"),
+        "dan_104_9007_extra.py": "",
+        "Gil_201_assignsubmission_file/bot.py": nameless("heckmeck"),
+        "Hal_202_assignsubmission_file/mine.py": nameless("heckmeck"),
+        "Hal_203_assignsubmission_file/mine.py": nameless("heckmeck"),
+    }
+    (desk.folder / "download.zip").write_bytes(zipped(download))
+    (desk.folder / "cup.yaml").write_text(
+        "isolation: none\ntournaments: [{game: heckmeck, players: 2, bots: [{from: download.zip}]}]"
+    )
+    assert {name: entry.seed_name for name, entry in entries_of(plan_of(desk)).items()} == {
+        "anna": "anna_101_9001_bot",
+        "cem": "cem_103_9004_dice",
+        "dan": "dan",
+        "Gil": "Gil_201_assignsubmission_file",
+        "Hal": "Hal",
+        "Hal/Hal": "Hal/Hal",
+    }
 
 
 def test_neutral_aliases_are_unique_and_stay_with_their_entrants():

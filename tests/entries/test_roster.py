@@ -4,7 +4,8 @@ import pytest
 
 from arena import InputError
 from arena.entries.matching import Matcher
-from arena.entries.roster import Person, read_roster
+from arena.entries.roster import read_roster
+from arena.store.people import Person
 from arena.submissions import courses
 from arena.submissions.discovery import Submission
 

@@ -210,7 +210,7 @@ def test_uploads_of_every_released_format_open_whole(tmp_path, released):
     shutil.copy(released / UPLOADS_FILE, tmp_path)
     uploads = Uploads(tmp_path)
     links = csv.DictReader((LADDER / "links.csv").read_text().splitlines())
-    people = [(one.person[0], f"/entrant/{one.token}") for one in uploads.members()]
+    people = [(one.person.name, f"/entrant/{one.token}") for one in uploads.members()]
     assert people == [(row["name"], row["link"]) for row in links]
     every = uploads.every()
     assert [(one.member, one.may_play) for one in every] == [

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from arena.faults import Fault
-from arena.tournament.withdrawals import Span, Strike, Withdrawals
+from arena.tournament.withdrawals import Strike, TableSlice, Withdrawals
 
 
 def withdrawn(fatal, shuffle):
-    spans = [Span((0, 1), r) for r in (range(n, n + 250) for n in range(0, 2000, 250))]
+    spans = [TableSlice((0, 1), r) for r in (range(n, n + 250) for n in range(0, 2000, 250))]
     withdrawals = Withdrawals()
     for span in spans:
         withdrawals.append(span)

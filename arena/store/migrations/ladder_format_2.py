@@ -1,4 +1,4 @@
-"""Format 2 of a ladder's uploads keeps files as a run does, and has one form for a person."""
+"""Format 2 of a ladder's uploads keeps files as a run does, and names the fields of a person."""
 
 import hashlib
 import io
@@ -16,16 +16,16 @@ CREATE TABLE contents (digest TEXT, part INTEGER, data BLOB, PRIMARY KEY (digest
 CREATE TABLE builds (
     fingerprint TEXT, platform TEXT, files TEXT, PRIMARY KEY (fingerprint, platform)
 );
--- A person gains a course system, an id number, an address, a group and their earlier marks.
-UPDATE members SET person = json_insert(
-    person, '$[5]', '', '$[6]', '', '$[7]', '', '$[8]', '', '$[9]', json('{}')
-);
+ALTER TABLE members ADD COLUMN marks TEXT NOT NULL DEFAULT '{}';
 UPDATE meta SET value = '1' WHERE key = 'final' AND value = 'begun';
 """
 _PART = 4 << 20
 
 
 def fill(db: sqlite3.Connection, path: Path) -> None:
+    for number, text in db.execute("SELECT number, person FROM members").fetchall():
+        person = dict(zip(("name", "id", "alias", "other_ids", "late"), json.loads(text)))
+        db.execute("UPDATE members SET person = ? WHERE number = ?", (json.dumps(person), number))
     for upload, text in db.execute("SELECT upload, verdict FROM verdicts").fetchall():
         verdict = json.loads(text)
         for fingerprint, digest in verdict["builds"].items():

@@ -16,7 +16,6 @@ from arena.ladder import limits
 from arena.ladder.limits import RefusalError
 from arena.ladder.overview import WITHDRAWN, Overview, state_of
 from arena.ladder.state import LadderState
-from arena.ladder.uploaded import person_of
 from arena.store.uploads import Member, NoRoomError, Upload
 from arena.text import count
 from arena.web.ladder.final import FinalPages
@@ -123,14 +122,14 @@ class Routes:
     def _overview(self, member: Member, sent: list[Upload]) -> Overview:
         private = self._site.live.snapshot.private
         assert private
-        return Overview(private, self._state.uploads, person_of(member), sent)
+        return Overview(private, self._state.uploads, member.person, sent)
 
     def entrant(self, visit: Visit) -> str:
         site, state, snapshot = self._site, self._state, self._site.live.snapshot
         assert snapshot.private
         overview = self._overview(visit.member, state.uploads.of(visit.member.number))
         most = None if "all" in flask.request.args else UPLOADS_ON_A_PAGE
-        bots = list(feedback.own_bots(snapshot.private, overview.entrant, site.studies.of))
+        bots = list(feedback.bots_of_entrant(snapshot.private, overview.entrant, site.studies.of))
         return site.render(
             "entrant.html",
             visit=visit,
