@@ -1,12 +1,7 @@
 """A bot's failure is kept as data, so that no code needs to parse its message."""
 
-from typing import Final
-
 import msgspec
 
-SURVIVABLE: Final = ("exception", "illegal")
-"""After these kinds of fault, a bot's process can go on with its other games."""
-LEGAL_MOVES_FOLLOW: Final = "; the legal moves were: "
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -21,23 +16,23 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     exception: str = ""
     """This is the name of the exception's class."""
     seconds: float = 0.0
-    """For a timeout, this is the time that the bot had used when it was stopped."""
+    """A timeout records the time that the bot had used when it was stopped."""
     traceback: str = ""
-    """For a crash, this holds the bot's last output instead of a traceback."""
+    """A crash has the bot's last output here, instead of a traceback."""
     legal_moves: str = ""
     machine: str = ""
-    """For a timeout, this describes the machine that the game was played on."""
+    """A timeout records the machine that the game was played on."""
 
     @property
     def message(self) -> str:
         if not self.legal_moves:
             return self.summary
-        return f"{self.summary}{LEGAL_MOVES_FOLLOW}{self.legal_moves}"[:1000]
+        return f"{self.summary}; the legal moves were: {self.legal_moves}"[:1000]
 
     @property
     def is_fatal(self) -> bool:
         """Return whether the fault cost the bot its process."""
-        return self.kind not in SURVIVABLE
+        return self.kind not in ("exception", "illegal")
 
     @property
     def cause(self) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Likely copies, for the organiser to look into. They change no result."""
+"""This module finds likely copies for the organiser to look into. They change no result."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,7 +47,7 @@ def _bundled_bots(stored: StoredTournament) -> dict[str, Player]:
 
 
 def _equal_decisions(player: Player, name: str, games: Iterable[StoredGame]) -> int:
-    """Return how many decisions of the bot `name` were looked at, or 0 if `player` differs."""
+    """Return how often `player` decides as the bot `name` did, or 0 if it ever differs."""
     decisions = 0
     for stored in games:
         game, seat = start_again(stored), stored.players.index(name)
@@ -63,7 +63,7 @@ def _equal_decisions(player: Player, name: str, games: Iterable[StoredGame]) -> 
     return decisions
 
 
-def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
+def _notes_on_copied_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterator[str]:
     tournament = stored.tournament
     bundled = _bundled_bots(stored) if suspects else {}
     tables: dict[int, list[StoredTable]] = {at: [] for at in suspects}
@@ -73,12 +73,9 @@ def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterat
                 tables[member].append(table)
     for at, who in suspects.items():
         for name, bot in bundled.items():
-            games = (
-                g for table in tables[at] for g in stored.games_at(table, range(tournament.games))
-            )
-            decisions = _equal_decisions(
-                bot, tournament.entries[at].name, islice(games, _MOST_GAMES)
-            )
+            numbers, suspect = range(tournament.games), tournament.entries[at].name
+            games = (game for table in tables[at] for game in stored.games_at(table, numbers))
+            decisions = _equal_decisions(bot, suspect, islice(games, _MOST_GAMES))
             if decisions >= FEWEST_DECISIONS:
                 yield (
                     f"In {tournament.name}, {who} plays just like the bundled bot {name}, "
@@ -87,21 +84,19 @@ def _borrowed_play(stored: StoredTournament, suspects: dict[int, str]) -> Iterat
 
 
 def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
-    """`starters` is code that entrants were given."""
+    """Yield a note for each likely copy. `starters` is the code that entrants were given."""
     given = set(map(likeness.of_text, starters))
     authors: dict[str, dict[int, str]] = {}
     for stored in run.tournaments:
         suspects = {}
         for at, entry in enumerate(stored.tournament.entries):
-            if (
-                entry.entrant is not None
-                and entry.kind
-                and (code := _code(run, entry)) not in given
-            ):
+            if entry.entrant is None or not entry.kind:
+                continue
+            if (code := _code(run, entry)) not in given:
                 suspects[at] = run.run.entrants[entry.entrant].name
                 if code:
                     authors.setdefault(code, {})[entry.entrant] = suspects[at]
-        yield from _borrowed_play(stored, suspects)
+        yield from _notes_on_copied_play(stored, suspects)
     groups = ("; ".join(sorted(group.values())) for group in authors.values() if len(group) > 1)
     for names in dict.fromkeys(groups):
         yield f"These have the same code, apart from names, comments and layout: {names}"

@@ -14,12 +14,12 @@ from arena.entries.found import FoundBot
 from arena.entries.inspection import Inspector
 from arena.entries.matching import Matcher
 from arena.entries.naming import NamedBots, Work, name_bots
-from arena.entries.roster import Person
 from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
 from arena.games import Game
 from arena.plugins.bot import Bot
+from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.submissions.discovery import (
     Discovered,
@@ -34,7 +34,8 @@ from arena.submissions.sources import bundled_sources, installed_sources
 
 def _key(submission: Submission) -> Hashable:
     """Return a value that is equal for a submission that is found twice."""
-    return submission.origin, submission.name if submission.is_packed else "", submission.entry
+    in_archive = submission.owner.author if submission.owner else submission.name
+    return submission.origin, in_archive if submission.is_packed else "", submission.entry
 
 
 class Catalog:
@@ -59,7 +60,8 @@ class Catalog:
         self._matcher = Matcher(())
         self._works: list[Work] = []
         self._places: dict[Hashable, int] = {}
-        """This holds the index in `_works` of all that could be added twice."""
+        """This holds the index in `_works` of each submission and command, so none is added twice.
+        """
         self._discovered: dict[Path, Discovered] = {}
         self._inspected: dict[tuple[Hashable, Limits], Work] = {}
         if unchanged_since:
@@ -77,7 +79,9 @@ class Catalog:
         return Discovery(workspace.scratch, workspace.private)
 
     def inspect(self, submission: Submission, limits: Limits | None = None) -> list[FoundBot]:
-        """Return a submission's bots under the names that they give themselves, and add none."""
+        """Return a submission's bots under the names that they give themselves, without adding
+        them.
+        """
         return self._inspector.bots_of(submission, limits or self._limits_for(submission))
 
     def inspect_checked(
@@ -113,9 +117,7 @@ class Catalog:
 
     def names_of_owner(self, submission: Submission) -> list[str]:
         """Return the name and the alias that the roster has for whoever handed it in."""
-        found = self._matcher.people_for(submission)
-        people = [self._roster[at] for at in found] if len(found) == 1 else []
-        return [name for person in people for name in (person.name, person.alias) if name]
+        return self._matcher.names_of_owner(submission)
 
     @cached_property
     def _named(self) -> NamedBots:
@@ -148,13 +150,17 @@ class Catalog:
     def under(self, path: Path) -> list[FoundBot]:
         """Add the submissions under a path, and return their bots."""
         self.add(path)
-        places = [self._places[_key(one)] for one in self._discovered[path].submissions]
+        submissions = self._discovered[path].submissions
+        places = [self._places[_key(submission)] for submission in submissions]
         return [bot for at in places for bot in self._named.works[at]]
 
     def command(
         self, name: str, game: Game, folder: Path | None, command: Sequence[str]
     ) -> FoundBot:
-        """Return a program that a config lists, or raise LoadError. Each name is an entrant."""
+        """Return a program that a config lists, or raise LoadError.
+
+        Programs of one name are one entrant, in however many tournaments they play.
+        """
         bot = self._inspector.command(name, game.name, folder, command)
         if name not in self._places:
             self._places[name] = len(self._works)
@@ -162,8 +168,10 @@ class Catalog:
         return replace(bot, entrant=self._named.works[self._places[name]][0].entrant)
 
     @property
-    def found(self) -> list[FoundBot]:
-        """Uploads are not among these bots, so that none can change what a config's names mean."""
+    def bots(self) -> list[FoundBot]:
+        """These are all bots but uploads, which must not change what a config's names mean, and the
+        commands that a tournament lists.
+        """
         bots = (bot for work in self._named.works for bot in work)
         return [bot for bot in bots if not (bot.is_uploaded or bot.is_config_command)]
 
@@ -184,22 +192,22 @@ class Catalog:
         return bot.entrant is not None and self.entrants[bot.entrant].on_roster
 
     def may_upload(self, name: str) -> bool:
-        """Whether a config's name is that of a ladder's entrant, or of a bot of theirs."""
+        """Return whether a name in the config may mean a bot that a ladder is yet to be sent."""
         if not self.has_open_field:
             return False
-        bot = self.called(name, self.found)
-        names = {own.casefold() for one in self._roster for own in (one.name, one.alias) if own}
+        bot = self.called(name, self.bots)
+        names = {text.casefold() for row in self._roster for text in (row.name, row.alias) if text}
         return name.casefold() in names or bool(bot and self.is_on_roster(bot))
 
     @property
     def warnings(self) -> list[str]:
-        strays = (name for found in self._discovered.values() for name in found.strays)
+        strays = (name for content in self._discovered.values() for name in content.strays)
         return [*notes_on_strays(strays), *self._named.warnings]
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """Return the game's bots, and the failures that may have been meant for it."""
         return [
-            bot for bot in (self.found if among is None else among) if bot.game in (game.name, "")
+            bot for bot in (self.bots if among is None else among) if bot.game in (game.name, "")
         ]
 
     def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
@@ -214,7 +222,7 @@ class Catalog:
         if len(alike := [bot.name for bot in working if bot.offer.name == name]) > 1:
             raise node.error(f'several bots call themselves "{name}".{suggestion("", alike)}')
         hint = suggestion(name, (bot.name for bot in working))
-        others = [bot.game for bot in self.found if bot.name == name and bot.game]
+        others = [bot.game for bot in self.bots if bot.name == name and bot.game]
         if others:
             hint += f" That is a bot for {others[0]}."
         hint += "".join(f" Failed to load: {bot.problem}" for bot in broken[:3])
@@ -229,6 +237,7 @@ class Catalog:
             lambda bot: f"{bot.source.name}/{bot.offer.name}",
             lambda bot: bot.offer.name or bot.source.name,
             lambda bot: self.entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
+            lambda bot: "" if self.is_on_roster(bot) else bot.seed_name,
         ]
         for fold in (str, str.casefold):
             for way in ways:

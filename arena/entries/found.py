@@ -1,4 +1,4 @@
-"""A bot that was found, before it is entered anywhere."""
+"""A bot is a FoundBot from when its code is inspected until it is entered in a field."""
 
 from collections.abc import Callable
 from itertools import chain, count
@@ -14,7 +14,7 @@ from arena.text import shorten
 
 
 class FoundBot(msgspec.Struct, frozen=True):
-    """A FoundBot is a bot or, with a `fault`, what should have been one.
+    """A FoundBot is a bot or, if it has a `fault`, a submission that failed to provide one.
 
     Inspecting gives it the name that it calls itself. Naming replaces that, and adds its entrant.
     """
@@ -29,8 +29,6 @@ class FoundBot(msgspec.Struct, frozen=True):
     fault: Fault | None = None
     submission: Submission | None = None
     version: Version | None = None
-    is_config_command: bool = False
-    """This is true for a program that a tournament's `bots` lists with its command."""
     entrant: int | None = None
     seed_name: str = ""
     """The bot's games are stored under this key, which their seeds hash. It outlasts `name`."""
@@ -42,6 +40,11 @@ class FoundBot(msgspec.Struct, frozen=True):
     @property
     def is_uploaded(self) -> bool:
         return bool(self.submission and self.submission.sender is not None)
+
+    @property
+    def is_config_command(self) -> bool:
+        """This is true for a program that a tournament's `bots` lists with its command."""
+        return self.source.kind == "command" and (not self.submission or self.submission.is_program)
 
     @property
     def problem(self) -> str | None:

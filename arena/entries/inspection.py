@@ -1,4 +1,4 @@
-"""Inspecting: copying a submission, building or importing the copy, and listing its bots."""
+"""Inspecting a submission copies it, builds or imports the copy, and lists its bots."""
 
 import functools
 import secrets
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from arena.config import yaml_tree, yaml_types
 from arena.config.schema import BotFile, Limits
 from arena.entries.found import FoundBot
-from arena.entries.imports import ImportOutcome, import_key, try_import
+from arena.entries.imports import ImportOutcome, import_key
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.players.cache import PlayerCache
@@ -34,7 +34,7 @@ MOST_BOTS_IN_SUBMISSION = 200
 
 
 def _failures(base: FoundBot, fault: Fault | str, games: frozenset[str]) -> list[FoundBot]:
-    """Return a failure for each game that was meant. One with no game stands in every table."""
+    """Return a failure for each of the games. With none, the failure is listed under every game."""
     return [replace(base, game=game).failing(fault) for game in sorted(games) or [""]]
 
 
@@ -78,29 +78,27 @@ class Inspector:
         entries = find_entries(version.path, version.paths(), submission.entry)
         if not entries:
             return [base.failing(_holds_no_bot(version))]
-        return self._of_entries(base, version, entries, limits)
-
-    def _of_entries(
-        self, base: FoundBot, version: Version, entries: list[EntryFile], limits: Limits
-    ) -> list[FoundBot]:
         rivals = competing(entries)
-        found: list[FoundBot] = []
+        bots: list[FoundBot] = []
         for entry in entries:
-            has = {bot.game for bot in found if not bot.fault}
-            if entry not in rivals and not (entry.games and entry.games <= has):
-                found += (bot for bot in self._of_entry(base, entry, limits) if bot.game not in has)
+            covered = {bot.game for bot in bots if not bot.fault}
+            if entry not in rivals and not (entry.games and entry.games <= covered):
+                offered = self._of_entry(base, entry, limits)
+                bots += (bot for bot in offered if bot.game not in covered)
         if rivals:
             names = shorten(", ".join(entry.name for entry in rivals), 300)
             problem = (
                 f"{version.path.name}: these files compete to be the bot: {names}. "
                 "Keep the hook in one of them, or name that one bot.py."
             )
-            found += _failures(base, problem, frozenset().union(*(one.games for one in rivals)))
-        return found
+            bots += _failures(base, problem, frozenset().union(*(entry.games for entry in rivals)))
+        return bots
 
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
-        if entry.name != ".":
-            base = replace(base, source=replace(base.source, entry=entry.name))
+        assert base.submission is not None
+        name = base.submission.default_bot_name(entry.name)
+        file = base.source.entry if entry.name == "." else entry.name
+        base = replace(base, name=name, source=replace(base.source, name=name, entry=file))
         try:
             if entry.is_manifest:
                 return [self._program(base, limits)]
@@ -109,23 +107,23 @@ class Inspector:
             return _failures(base, error.fault, entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
-        """Return the bots of a bundled or installed source, which plays from where it is."""
+        """Return the bots of a class, or of a bundled or installed source. These are not copied."""
         base = FoundBot(source.name, "", source)
         try:
-            return self._offered(replace(base, source=source.sealed()), limits)
+            sealed = source if source.fingerprint else source.sealed()
+            return self._offered(replace(base, source=sealed), limits)
         except LoadError as error:
             return [base.failing(error.fault)]
 
     def bots_of_class(self, bot: type[Bot]) -> list[FoundBot]:
-        """A class can depend on anything in its notebook, so each use is fingerprinted as new."""
+        """Return the bot of a class that is handed over from Python.
+
+        A class can depend on anything in its notebook, so each use gets a new fingerprint.
+        """
         fingerprint = secrets.token_hex(16)
         self.classes[fingerprint] = bot
         name = getattr(bot, "__name__", type(bot).__name__)
-        base = FoundBot(name, "", Source("class", name, None, fingerprint))
-        try:
-            return self._offered(base, Limits())
-        except LoadError as error:
-            return [base.failing(error.fault)]
+        return self.bots_in(Source("class", name, None, fingerprint), Limits())
 
     def _offered(self, base: FoundBot, limits: Limits) -> list[FoundBot]:
         source = base.source
@@ -140,10 +138,13 @@ class Inspector:
     def _imported(self, source: Source, limits: Limits) -> list[Offer]:
         """Return the bots that a source offers. Raise LoadError if it cannot be imported."""
         key = import_key(source, limits, self.cache.sandbox.on)
-        known = self.imports.get(key) or self.past.import_outcome(key)
-        outcome = from_json(known, ImportOutcome) if known else None
+        kept = self.imports.get(key) or self.past.import_outcome(key)
+        outcome = from_json(kept, ImportOutcome) if kept else None
         if outcome is None or (outcome.fault and self.retries_failures):
-            outcome = try_import(self.cache, source, limits)
+            try:
+                outcome = ImportOutcome(self.cache.offers(source, limits))
+            except LoadError as error:
+                outcome = ImportOutcome(fault=error.fault)
         self.imports[key] = to_json(outcome)
         if outcome.fault:
             raise LoadError(outcome.fault)
@@ -196,7 +197,7 @@ class Inspector:
     ) -> FoundBot:
         """Return a program that a config lists. Raise LoadError if its folder cannot be copied."""
         source = Source("command", name, None, files.fingerprint((), command), command=(*command,))
-        bot = FoundBot(name, game, source, Offer(name, game), is_config_command=True)
+        bot = FoundBot(name, game, source, Offer(name, game))
         if folder is not None:
             submission = Submission(folder.name, folder, folder, is_program=True)
             version = self.workspace.snapshot(submission)

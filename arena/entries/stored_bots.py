@@ -81,10 +81,10 @@ class StoredBots:
         """Yield the Python bot that is at present where the run found the entry's."""
         catalog, bots = self._catalog, []
         if entry.kind == "installed":
-            bots = [bot for bot in catalog.found if bot.source.entry_point == entry.place]
+            bots = [bot for bot in catalog.bots if bot.source.entry_point == entry.place]
         elif entry.submission == "bundled":
             name = PureWindowsPath(entry.place).stem  # This reads the paths of every system.
-            bots = [bot for bot in catalog.found if bot.source.bundled and bot.source.name == name]
+            bots = [bot for bot in catalog.bots if bot.source.bundled and bot.source.name == name]
         elif entry.kind == "python" and Path(entry.place).exists():
             submissions = catalog.discovery.under(Path(entry.place), as_named=True).submissions
             for submission in submissions:

@@ -80,7 +80,7 @@ def plan_of(
         failed=(),
         warnings=tuple(warnings),
         entrants=run.entrants,
-        known=run.entrants,
+        past_entrants=run.entrants,
         builds={},
         imports={},
         is_sealed=True,

@@ -1,19 +1,19 @@
-"""The people of a ladder, and the secret links with which they and the organiser reach it."""
+"""This module keeps a ladder's people, and the secret links of entrants and the organiser."""
 
 import hmac
 import threading
 from pathlib import Path
 
-from arena.entries.identity import name_key
-from arena.entries.roster import Person
-from arena.ladder.uploaded import in_roster_order, members_on, person_of, stored_person
+from arena.entries.identity import as_entrant, marks_after, name_key
+from arena.ladder.uploaded import entrant_of, in_roster_order, members_on
 from arena.standings.formats import csv
+from arena.store.people import Person
 from arena.store.uploads import Member, Uploads, new_token
 from arena.system import atomic
 
 
-def _is(token: str, known: str) -> bool:
-    return hmac.compare_digest(token.encode(errors="replace"), known.encode())
+def _is_same_token(token: str, expected: str) -> bool:
+    return hmac.compare_digest(token.encode(errors="replace"), expected.encode())
 
 
 class Membership:
@@ -30,12 +30,17 @@ class Membership:
     def admit(self, roster: list[Person]) -> None:
         """Give each new person a link. The link of a person who has left stops working."""
         with self._lock:
-            known = members_on(roster, list(self.by_number.values()))
-            members = {number: one._replace(place=None) for number, one in self.by_number.items()}
+            before = list(self.by_number.values())
+            returning = members_on(roster, before)
+            members = {member.number: member._replace(place=None) for member in before}
             for place, person in enumerate(roster):
-                member = known.get(place)
-                number, token = member[:2] if member else (len(members) + 1, new_token())
-                members[number] = Member(number, token, place, stored_person(person, member))
+                entrant = as_entrant(person)
+                if member := returning.get(place):
+                    marks = marks_after(entrant_of(member), entrant)
+                    member = member._replace(place=place, person=person, marks=marks)
+                else:
+                    member = Member(len(members) + 1, new_token(), place, person, entrant.marks)
+                members[member.number] = member
             self._keep(members)
 
     def _keep(self, members: dict[int, Member]) -> None:
@@ -45,7 +50,7 @@ class Membership:
 
     @property
     def present(self) -> list[Member]:
-        """The members who are on the roster, in its order."""
+        """These are the members who are on the roster, in its order."""
         return in_roster_order(self.by_number.values())
 
     def link(self, member: Member) -> str:
@@ -59,19 +64,22 @@ class Membership:
         """Write links.csv, which has each entrant's link for the organiser to hand out."""
         with self._lock:
             present = self.present
-            rows = [{"name": person_of(one).name, "link": self.link(one)} for one in present]
-            if len({name_key(row["name"]) for row in rows}) < len(rows):  # so tell namesakes apart
-                rows = [row | {"id": person_of(one).id or ""} for row, one in zip(rows, present)]
+            rows = [{"name": member.person.name, "link": self.link(member)} for member in present]
+            if len({name_key(row["name"]) for row in rows}) < len(
+                rows
+            ):  # Namesakes need their ids.
+                rows = [row | {"id": member.person.id or ""} for row, member in zip(rows, present)]
             with atomic.replacing(self._folder / "links.csv") as draft:
                 draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 
     def member_with(self, token: str) -> Member | None:
         """Return the member whose link has this token. All are compared, in constant time."""
-        found = [one for one in self.by_number.values() if _is(token, one.token)]
-        return found[0] if found and found[0].place is not None else None
+        members = self.by_number.values()
+        matches = [member for member in members if _is_same_token(token, member.token)]
+        return matches[0] if matches and matches[0].place is not None else None
 
     def is_organiser(self, token: str) -> bool:
-        return _is(token, self._organiser)
+        return _is_same_token(token, self._organiser)
 
     def replace_link(self, member: Member) -> None:
         with self._lock:
