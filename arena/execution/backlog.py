@@ -16,13 +16,13 @@ class TableGames:
         self.lines: dict[int, list[Sequence[int]]] = {}
         """Each line is a list of parts, with the earliest part last."""
 
-    def add(self, numbers: Sequence[int], first: bool) -> None:
+    def add(self, numbers: Collection[int], first: bool) -> None:
         players = len(self.table.bots)
         for rotation in range(players):
             if isinstance(numbers, range):
                 part: Sequence[int] = numbers[(rotation - numbers.start) % players :: players]
             else:
-                part = [number for number in numbers if number % players == rotation]
+                part = sorted(number for number in numbers if number % players == rotation)
             if part:
                 line = self.lines.setdefault(rotation, [])
                 line.insert(len(line) if first else 0, part)
@@ -63,15 +63,12 @@ def circle(tables: Iterable[TableGames], size: int, loaded: Collection[int]) -> 
     lacking = list(map(len, seats))
     # A table counts ten times as much for each bot less that it lacks.
     promise: Counter[int] = Counter()
-    next_ones = deque(seats[0])
-    while len(chosen) < size:
-        if not next_ones and not promise:
-            break
-        if not next_ones:
-            next_ones.append(
-                max(promise, key=lambda bot: promise[bot] * (2 if bot in loaded else 1))
-            )
-        bot = next_ones.popleft()
+    first_bots = deque(seats[0])
+    while len(chosen) < size and (first_bots or promise):
+        if first_bots:
+            bot = first_bots.popleft()
+        else:
+            bot = max(promise, key=lambda bot: promise[bot] * (2 if bot in loaded else 1))
         chosen.add(bot)
         promise.pop(bot, None)
         for at in tables_of[bot]:

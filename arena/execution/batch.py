@@ -29,11 +29,6 @@ class Slot(NamedTuple):
     number: int
     """A game's number at its table is the deal's index times the players, plus the rotation."""
 
-    @property
-    def place(self) -> tuple[int, int]:
-        """The game's place in the schedule."""
-        return self.table.position, self.number
-
 
 class BatchOptions(msgspec.Struct, frozen=True):
     luck: bool = False
@@ -53,10 +48,6 @@ class Batch(msgspec.Struct):
     options: BatchOptions
     begun: dict[int, GameSoFar] = {}
     """The moves so far of games that were begun earlier, by their index in `slots`."""
-
-    def bot_in(self, index: int, record: Record, seat: int) -> BotSpec:
-        """Return the bot that had a seat in the game of slot `index`."""
-        return self.bots[self.slots[index].table.bots[record.member_in(seat)]]
 
 
 class Effort(msgspec.Struct):

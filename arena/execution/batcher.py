@@ -6,7 +6,7 @@ worker can hold, until those have played all that they can.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby, islice
 
 from arena.execution.backlog import TableGames, circle
@@ -46,9 +46,9 @@ class Batcher:
         self._ventured: set[int] = set()
         """The positions of troubled bots' tables that were begun ahead of an unfinished one."""
 
-    def _add(self, table: Table, numbers: Iterable[int], first: bool = False) -> None:
+    def _add(self, table: Table, numbers: Collection[int], first: bool = False) -> None:
         games = self._backlog.setdefault(table, TableGames(table))
-        games.add(numbers if isinstance(numbers, range) else sorted(numbers), first)
+        games.add(numbers, first)
         if first and self._circle.issuperset(table.bots):
             self._stage[table] = games
 
@@ -169,14 +169,11 @@ class Batcher:
         tables = self._flying[batch_id] = {slot.table for slot in slots}
         bots = {bot: scheduler.bots_by_id[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
-        if self._begun or scheduler.recall:
-            known = enumerate(map(self._course_of, slots))
-            batch.begun = {index: begun for index, begun in known if begun}
+        recall = scheduler.recall
+        for index, slot in enumerate(slots if self._begun or recall else ()):
+            if so_far := self._begun.pop(slot, None) or (recall and recall(slot)):
+                batch.begun[index] = so_far
         return batch
-
-    def _course_of(self, slot: Slot) -> GameSoFar | None:
-        recall = self.scheduler.recall
-        return self._begun.pop(slot, None) or (recall(slot) if recall else None)
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace, and line up again what was not finished."""

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.execution.batch import Batch, BatchResult
+from arena.execution.batch import Batch, BatchResult, Slot
 from arena.execution.batcher import Batcher
 from arena.execution.executor import Executor
 from arena.execution.scheduler import Scheduler
@@ -31,7 +31,7 @@ class Dispatcher:
         self._ids = count()
         self._batchers: dict[Scheduler, Batcher] = {}
         self._flying: dict[int, Flight] = {}
-        self._deaths: Counter[tuple[Batcher, tuple[int, int]]] = Counter()
+        self._deaths: Counter[tuple[Batcher, Slot]] = Counter()
 
     @property
     def capacity(self) -> int:
@@ -106,7 +106,7 @@ class Dispatcher:
     def _count_death(self, batcher: Batcher, batch: Batch) -> None:
         names = ", ".join(bot.name for bot in batch.bots.values())
         self._log.warning("A worker died while playing %s.", printable(names))
-        key = batcher, batch.slots[0].place
+        key = batcher, batch.slots[0]
         self._deaths[key] += 1
         if self._deaths[key] >= MOST_DEATHS:
             trusted = any(not bot.isolated for bot in batch.bots.values())

@@ -41,15 +41,6 @@ class _BatchGame(GameInProgress):
         self.bots = [table.bots[member] for member in self.seating]
 
 
-class _Process:
-    """A bot's player, and the games that it has been shown."""
-
-    def __init__(self, player: Player, is_fresh: bool) -> None:
-        self.player = player
-        self.shown: set[_BatchGame] | None = None if is_fresh else set()
-        """Kept only once there are games that began without this player."""
-
-
 class Referee:
     """Plays a batch's games, with a fresh process for each isolated bot.
 
@@ -64,7 +55,9 @@ class Referee:
         self._rules = msgspec.convert(batch.setting.rules, self._kind.Rules)
         self.result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
         self._queues: dict[int, list[_BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
-        self._processes: dict[int, _Process] = {}
+        self._players: dict[int, Player] = {}
+        self._shown: dict[int, set[_BatchGame]] = {}
+        """A player that was started after some games began has here the games that it knows."""
         self._parked: list[_BatchGame] = []
         self._at_once = len(batch.slots)
         """How many of the parked games go on next. At 0, they go back unfinished."""
@@ -84,7 +77,7 @@ class Referee:
             while self._parked and self._at_once:
                 self._play_some()
         finally:
-            for bot in list(self._processes):
+            for bot in list(self._players):
                 self._dismiss(bot)
         self.result.begun = {
             game.index: GameSoFar(tuple(game.choices), game.faults) for game in self._parked
@@ -143,10 +136,12 @@ class Referee:
     def _answers(self, bot: int, games: list[_BatchGame]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
             return [game.stand_in_choice() for game in games]
-        if bot not in self._processes:
-            self._processes[bot] = _Process(self._start(bot), is_fresh=not self._has_resumed)
-        if (shown := self._processes[bot].shown) is not None:
-            self._catch_up(bot, games, shown)
+        if bot not in self._players:
+            self._players[bot] = self._start(bot)
+            if self._has_resumed:
+                self._shown[bot] = set()
+        if bot in self._shown:
+            self._catch_up(bot, games, self._shown[bot])
         return self._ask(bot, games, [game.state for game in games])
 
     def _catch_up(self, bot: int, games: list[_BatchGame], shown: set[_BatchGame]) -> None:
@@ -168,7 +163,7 @@ class Referee:
         return (state for state in states if state.seat == game.state.seat)
 
     def _ask(self, bot: int, games: list[_BatchGame], states: list[State]) -> Sequence[int | Fault]:
-        player, effort = self._processes[bot].player, self.result.efforts[bot]
+        player, effort = self._players[bot], self.result.efforts[bot]
         bot_seeds = [game.bot_seeds[game.state.seat] for game in games]
         started = perf_counter()
         try:
@@ -208,17 +203,17 @@ class Referee:
         self._pass_on(game)
 
     def _dismiss(self, bot: int) -> None:
-        if process := self._processes.pop(bot, None):
-            self.result.efforts[bot].draws |= process.player.draws
-            self.result.efforts[bot].spots += tuple(process.player.spots)
-            process.player.close()
+        self._shown.pop(bot, None)
+        if player := self._players.pop(bot, None):
+            self.result.efforts[bot].draws |= player.draws
+            self.result.efforts[bot].spots += tuple(player.spots)
+            player.close()
 
     def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:
-        if error.fault.kind == "memory" and (process := self._processes.get(bot)):
-            shown = self._batch.slots if process.shown is None else process.shown
-            if len(shown) > 1:  # several games share that memory
-                self._too_big.add(bot)
-                return False
+        shares_memory = bot in self._players and len(self._shown.get(bot, self._batch.slots)) > 1
+        if error.fault.kind == "memory" and shares_memory:
+            self._too_big.add(bot)
+            return False
         excused = self._excused.setdefault(game, set())
         if error.from_outside and game.steps not in excused and len(excused) < MOST_EXCUSES:
             excused.add(game.steps)  # only a second time there is its own

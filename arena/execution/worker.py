@@ -37,23 +37,22 @@ class Worker:
             if is_second_try:
                 time.sleep(SECONDS_FOR_TROUBLE_TO_PASS)
             try:
-                return self._play_on_one_core(batch)
+                with self._on_one_core(batch):
+                    return self._play(batch)
             except MachineError as error:
                 trouble = str(error)
             except ConnectionError:
                 raise
             except OSError as error:
                 trouble = f"A worker could not go on, and no bot is blamed for that: {error}"
-            self._cache.close()  # the loaded bots may have been prepared amid the trouble
+            self._cache.close()  # The loaded bots may have been prepared amid the trouble.
         return BatchResult(batch.id, error=MachineError(trouble))
 
-    def _play_on_one_core(self, batch: Batch) -> BatchResult:
-        # Now and then a batch roams, so that the kernel can move us off a crowded core.
+    def _on_one_core(self, batch: Batch) -> contextlib.AbstractContextManager[None]:
+        # Now and then a batch is not pinned, so that the kernel can move us off a crowded core.
         self._batches += 1
-        roams = self._batches % 32 == 0
-        stays = not roams and any(bot.isolated for bot in batch.bots.values())
-        with self._system.one_core() if stays else contextlib.nullcontext():
-            return self._play(batch)
+        is_pinned = self._batches % 32 and any(bot.isolated for bot in batch.bots.values())
+        return self._system.one_core() if is_pinned else contextlib.nullcontext()
 
     def _play(self, batch: Batch) -> BatchResult:
         self._cache.make_room_for(batch.bots.values(), batch.setting)
@@ -104,6 +103,6 @@ class Worker:
     def _log_faults(self, batch: Batch, result: BatchResult) -> None:
         for index, record in result.records.items():
             for seat, _, fault in record.faults:
-                bot = batch.bot_in(index, record, seat)
+                bot = batch.bots[batch.slots[index].table.bots[record.member_in(seat)]]
                 log = self._cache.log(bot.name, bot.source)
                 log.note(f"fault ({fault.kind}): {fault.message}", fault.traceback)

@@ -3,10 +3,9 @@
 import logging
 import time
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,9 +16,11 @@ from arena.players.output import BotLog
 from arena.players.player import BotSpec, BreakdownError, Player, Sandbox
 from arena.players.process.build import LEAST_MEMORY_MB, build
 from arena.players.process.command import CommandPlayer
+from arena.players.process.connection import IsolatedPlayer
 from arena.players.process.hosted import HostedPlayer
-from arena.players.process.launcher import Launcher, Template
+from arena.players.process.launcher import Launcher
 from arena.players.process.running_bots import RunningBots
+from arena.players.process.wire import Job
 from arena.submissions import commands, files
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
@@ -32,31 +33,13 @@ MOST_MEMORY = 2 << 30
 MOST_DESCRIPTORS = 1024
 _DESCRIPTORS_FOR_A_BOT, _OTHER_DESCRIPTORS = 4, 64
 _MOST_WITHOUT_FORK = 16
-
-
-@dataclass
-class _Kept:
-    bot: Template | LocalPlayer
-    player: Player | None = None
-    """The latest."""
-    memory: int = 0
-    """The most that it was seen to need."""
-
-    def measured(self) -> int:
-        self.memory = max(self.memory, self.player.memory if self.player else 0)
-        return self.memory
+_Isolated = TypeVar("_Isolated", bound=IsolatedPlayer)
 
 
 def key_of(spec: BotSpec, setting: Setting) -> Hashable:
-    return (
-        spec.name,
-        spec.source,
-        spec.offer,
-        spec.limits,
-        spec.isolated,
-        spec.profiled,
-        repr((spec.params, setting)),
-    )
+    """Return a key that is equal for two bots only if one loaded bot can play for both."""
+    how = spec.limits, spec.isolated, spec.profiled
+    return spec.name, spec.source, spec.offer, *how, repr((spec.params, setting))
 
 
 class PlayerCache:
@@ -81,37 +64,48 @@ class PlayerCache:
         )
         self._launcher: Launcher | None = None
         self._logs: dict[tuple[str, str], BotLog] = {}
-        self._kept: dict[Hashable, _Kept] = {}
-        """The least recently used first."""
+        self._players: dict[Hashable, Player] = {}
+        """This has each loaded bot's latest player, the least recently used first."""
         self._seen: dict[Source, tuple[object, float]] = {}
         self._copies: dict[Source, list[Path]] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
     def close(self) -> None:
-        while self._kept:
-            self._kept.popitem()[1].bot.close()
+        for key in list(self._players):
+            self._unload(key)
         if self._launcher:
             self._launcher.close()
             self._launcher = None
 
     def player(self, spec: BotSpec, setting: Setting) -> Player:
         """Return a player of the bot. Close it before asking for the same bot again."""
-        log = self.log(spec.name, spec.source)
         if spec.source.command:
             self._outside_is_unchanged(spec.source)
-        kept = self._keep(spec, setting)
-        kept.measured()
-        if isinstance(kept.bot, LocalPlayer):
-            kept.player = kept.bot
-        else:
+        key = key_of(spec, setting)
+        player = self._players.pop(key, None)
+        if isinstance(player, IsolatedPlayer):
+            memory = player.memory
+            player = self._isolated(type(player), player.job)
+            player.memory = memory
+        elif spec.isolated:
             kind = CommandPlayer if spec.source.command else HostedPlayer
-            kept.player = kind(kept.bot, log, self._running_bots, self._machine_check(spec))
-        return kept.player
+            player = self._isolated(kind, self._launch().job(spec, setting))
+        elif player is None:
+            log = self.log(spec.name, spec.source) if self._capture else None
+            surroundings = self._running_bots, self._machine_check(spec), self._inherited
+            player = LocalPlayer(spec, setting, self._classes, log, *surroundings)
+        self._players[key] = player
+        return player
+
+    def _isolated(self, kind: type[_Isolated], job: Job) -> _Isolated:
+        log = self.log(job.spec.name, job.spec.source)
+        return kind(self._launch(), job, log, self._running_bots, self._machine_check(job.spec))
+
+    def _unload(self, key: Hashable) -> None:
+        player = self._players.pop(key)
+        if isinstance(player, IsolatedPlayer):
+            self._launch().discard(player.job)
+        else:
+            player.close()
 
     @property
     def most_at_once(self) -> int:
@@ -127,21 +121,20 @@ class PlayerCache:
 
     def room(self) -> int:
         """How many bots like those that are loaded can be at once."""
-        sizes = [kept.measured() for kept in self._kept.values()]
+        sizes = [player.memory for player in self._players.values()]
         return max(1, min(self.most_at_once, self._budget * len(sizes) // (sum(sizes) + 1)))
 
     def make_room_for(self, specs: Collection[BotSpec], setting: Setting) -> None:
         """Drop the bots that were used longest ago, until these fit as well."""
         wanted = {key_of(spec, setting) for spec in specs}
-        surplus = len(wanted | self._kept.keys()) - self.room()
-        for key in [key for key in self._kept if key not in wanted][: max(0, surplus)]:
-            self._kept.pop(key).bot.close()
+        surplus = len(wanted | self._players.keys()) - self.room()
+        for key in [key for key in self._players if key not in wanted][: max(0, surplus)]:
+            self._unload(key)
 
     def offers(self, source: Source, limits: Limits, tries: int = 2) -> list[Offer]:
         """Import a source in a process of its own to learn its bots, or raise LoadError."""
         spec = BotSpec(source.name, source, limits=limits)
-        template, log = self._template(spec, None), self.log(source.name, source)
-        player = HostedPlayer(template, log, self._running_bots, self._machine_check(spec))
+        player = self._isolated(HostedPlayer, self._launch().job(spec, None))
         try:
             player.start()
             player.check()
@@ -157,20 +150,17 @@ class PlayerCache:
             raise LoadError(fault) from None
         finally:
             player.close()
-            template.close()
+            self._launch().discard(player.job)
         return player.offers
 
     def build(self, source: Source, limits: Limits, place: str) -> None:
         """Run the source's command as a build of its folder, or raise LoadError."""
         limits = replace(limits, memory_mb=max(limits.memory_mb, LEAST_MEMORY_MB))
         spec = BotSpec(source.name, source, limits=limits)
-        template = self._template(spec, None, builds=True)
+        launcher = self._launch()
         # A build may delete its own files, so only their folder has to remain.
-        build(template, place, MachineCheck(spec, self._folder, copied_files(source)[:1]))
-
-    @property
-    def _folder(self) -> Path:
-        return self._launcher.folder if self._launcher else disks.temporary_folder()
+        machine = MachineCheck(spec, launcher.folder, copied_files(source)[:1])
+        build(launcher, launcher.job(spec, None, builds=True), place, machine)
 
     def require_room(self) -> None:
         """Raise MachineError if isolated bots have nowhere to write."""
@@ -180,8 +170,9 @@ class PlayerCache:
         if spec.source not in self._copies:
             self._copies[spec.source] = copied_files(spec.source)
         copies = self._copies[spec.source]
+        folder = self._launcher.folder if self._launcher else disks.temporary_folder()
         # Outside the sandbox, a bot may have deleted a file of its own.
-        return MachineCheck(spec, self._folder, copies if self.sandbox.on else copies[:1])
+        return MachineCheck(spec, folder, copies if self.sandbox.on else copies[:1])
 
     def unchanged(self, source: Source) -> bool:
         """Whether the files are still those that were fingerprinted.
@@ -214,28 +205,11 @@ class PlayerCache:
         now = [stamp.written for stamp in stamps_of(paths)]
         return self._seen.setdefault(source, (now, 0.0))[0] == now
 
-    def _keep(self, spec: BotSpec, setting: Setting) -> _Kept:
-        """The bot, now last in line to be dropped."""
-        key = key_of(spec, setting)
-        kept = self._kept.pop(key, None)
-        if kept is None and spec.isolated:
-            kept = _Kept(self._template(spec, setting))
-        elif kept is None:
-            log = self.log(spec.name, spec.source) if self._capture else None
-            surroundings = self._running_bots, self._machine_check(spec), self._inherited
-            kept = _Kept(LocalPlayer(spec, setting, self._classes, log, *surroundings))
-        self._kept[key] = kept
-        return kept
-
     def log(self, name: str, source: Source) -> BotLog:
         key = name, source.fingerprint
         if key not in self._logs:
             self._logs[key] = BotLog(self._logger, *key)
         return self._logs[key]
-
-    def _template(self, spec: BotSpec, setting: Setting | None, builds: bool = False) -> Template:
-        launcher = self._launch()
-        return launcher.template(launcher.job(spec, setting, builds))
 
     def _launch(self) -> Launcher:
         if self._launcher is None:

@@ -27,7 +27,7 @@ class _Capture:
     """While a _Capture is entered, what is printed goes to a bot's log, and stdin is empty."""
 
     def __init__(self, log: output.BotLog) -> None:
-        stream = output.stream(log.write, lambda: log.room)
+        stream = output.BotStdout(log.write, lambda: log.room)
         self._of_bot = io.StringIO(), stream, stream
 
     def __enter__(self) -> None:

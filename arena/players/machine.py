@@ -45,7 +45,8 @@ class MachineCheck:
                 raise disks.trouble(self._copies[0].parent, f"{path.name} is gone or unreadable")
         if _OUT_OF_ROOM.search(f"{fault.summary}\n{fault.traceback}"):
             self._require_promised_room()
-        if fault.kind == "start" and self._runs_its_own_program():
+        command = self._spec.source.command
+        if fault.kind == "start" and self._copies and command and command[0].startswith("."):
             self._require_programs_to_run()
 
     def _require_promised_room(self) -> None:
@@ -60,10 +61,6 @@ class MachineCheck:
                 f'its disk was full for the bot "{self._spec.name}". It has {free_mb} MB free, '
                 f"and a bot may write {promised_mb} MB (scratch_mb)",
             )
-
-    def _runs_its_own_program(self) -> bool:
-        command = self._spec.source.command
-        return bool(command and self._copies) and command[0].startswith(".")
 
     def _require_programs_to_run(self) -> None:
         copy = self._copies[0]

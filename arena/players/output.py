@@ -75,15 +75,15 @@ class _Sink(io.RawIOBase):
         """Stays open, since the bot's other games share it."""
 
 
-class _Stream(io.TextIOWrapper):
+class BotStdout(io.TextIOWrapper):
+    """A BotStdout stands in for sys.stdout, and passes what is printed to `take`.
+
+    Once `wanted` returns something false, printing costs next to nothing.
+    """
+
     def __init__(self, take: Callable[[bytes], object], wanted: Callable[[], object]) -> None:
         super().__init__(_Sink(take), "utf-8", "backslashreplace", write_through=True)  # type: ignore[arg-type]
         self._wanted = wanted
 
     def write(self, text: str) -> int:
         return super().write(text) if self._wanted() else len(text)
-
-
-def stream(take: Callable[[bytes], object], wanted: Callable[[], object]) -> io.TextIOWrapper:
-    """A stand-in for sys.stdout, on which printing costs next to nothing once unwanted."""
-    return _Stream(take, wanted)

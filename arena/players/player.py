@@ -75,18 +75,16 @@ class ViewsOfStates:
 class Player(Protocol):
     """A Player is one bot, ready to answer for any number of games until it is closed."""
 
-    charged: float
-    """The seconds that its latest request took, without the wait for a core."""
-    slowest: float
-    """The most seconds that it was seen to spend on one move. Quick moves go unseen."""
-    draws: bool
-    """Whether it was seen to draw from a generator that its seed does not fix."""
-    spots: Sequence[Spot]
-    """Where its time went, if it is profiled."""
-
-    @property
-    def memory(self) -> int:
-        """About the most bytes that it has added to the machine's load."""
+    charged: float = 0.0
+    """The latest request took this many seconds, not counting the wait for a core."""
+    slowest: float = 0.0
+    """The longest move that was seen took this many seconds. Quick moves go unseen."""
+    draws: bool = False
+    """This says whether the bot was seen to draw from a generator that its seed does not fix."""
+    spots: Sequence[Spot] = ()
+    """If the bot is profiled, these are the lines in which it spent its time."""
+    memory: int = 0
+    """The bot has added at most about this many bytes to the machine's load."""
 
     def start(self) -> None:
         """Get ready, or raise BreakdownError."""

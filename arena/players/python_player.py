@@ -10,8 +10,7 @@ import msgspec
 
 from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, BreakdownError, Views, illegal
-from arena.players.profile import Spot
+from arena.players.player import BotSpec, BreakdownError, Player, Views, illegal
 from arena.plugins.installed import find_game
 from arena.submissions.blame import explain, portable
 from arena.submissions.errors import LoadError
@@ -21,15 +20,12 @@ _BRIEF = reprlib.Repr()
 _BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed
 
 
-class PythonPlayer:
+class PythonPlayer(Player):
     """A PythonPlayer runs a Python bot in this process, with an instance for each game.
 
     The bot has no limits and is not measured. It prints where this process does, and can use a
     debugger. It stays loaded after `close`, so starting it again costs nothing.
     """
-
-    charged, slowest, draws, memory = 0.0, 0.0, False, 0
-    spots: Sequence[Spot] = ()
 
     def __init__(self, spec: BotSpec, setting: Setting, classes: Classes | None = None) -> None:
         self._spec, self._setting, self._classes = spec, setting, classes

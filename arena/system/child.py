@@ -48,21 +48,12 @@ class GoneError(ArenaError):
     """A child ended before it answered."""
 
 
-class _Call(NamedTuple):
-    method: Callable[..., object]
-    arguments: tuple[object, ...]
-
-
 class _Note(NamedTuple):
     value: object
 
 
 class Answer(NamedTuple):
     value: Any
-
-
-class _Failure(NamedTuple):
-    error: ArenaError
 
 
 class Child(Generic[T]):
@@ -112,7 +103,7 @@ class Child(Generic[T]):
     def send(self, method: Callable[[T, *Args], object], *arguments: *Args) -> None:
         """Have a method of the object called, without waiting. Calls are answered in order."""
         self.calls += 1
-        self._write(pickle.dumps(_Call(method, arguments)))
+        self._write(pickle.dumps((method, arguments)))
 
     def receive(self) -> Answer | None:
         """Wait for one message, and return it if it is the answer to the oldest open call.
@@ -125,11 +116,11 @@ class Child(Generic[T]):
                     # A process that the child has forked may keep the connection open.
                     if self._ends_within(0) and not self._connection.poll():
                         raise EOFError
-                message: _Note | Answer | _Failure = self._connection.recv()
+                message: _Note | Answer | ArenaError = self._connection.recv()
         except (OSError, EOFError):
             raise GoneError("One of Arena's processes has ended.") from None
-        if isinstance(message, _Failure):
-            raise message.error
+        if isinstance(message, ArenaError):
+            raise message
         if isinstance(message, _Note):
             self.on_note(message.value)
             return None
@@ -266,7 +257,7 @@ def _serve(connection: Connection, make: Callable[[], Any]) -> None:
                 method, arguments = pickle.loads(call)
                 reply = pickle.dumps(Answer(method(subject, *arguments)))
             except Exception as error:
-                reply = pickle.dumps(_Failure(_as_arena_error(error)))
+                reply = pickle.dumps(_as_arena_error(error))
             parent.finished_calls += 1
             parent.write(reply)
     with contextlib.suppress(KeyboardInterrupt):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class FolderItem(NamedTuple):
     """A file, link or folder. Functions of `os` take it as `name` with `dir_fd=inside`."""
 
     name: str
@@ -51,7 +51,7 @@ def _enter(name: str, inside: int | None) -> tuple[int, _Level]:
         raise
 
 
-def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
+def _walk_by_descriptors(folder: Path) -> Iterator[FolderItem]:
     """Only one folder is open at a time, so that depth costs no descriptors."""
     here, top = _enter(str(folder), None)
     levels = [top]
@@ -63,7 +63,7 @@ def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
                 here = above
                 if not os.path.samestat(os.fstat(here), levels[-1].status):
                     return  # the folder was moved meanwhile, so the way up leads elsewhere
-                yield Entry(left.name, here, left.status)
+                yield FolderItem(left.name, here, left.status)
                 continue
             name = levels[-1].pending.pop()
             try:
@@ -76,20 +76,20 @@ def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
                     continue
             except OSError:  # it has gone since the folder was listed
                 continue
-            yield Entry(name, here, status)
+            yield FolderItem(name, here, status)
     finally:
         os.close(here)
 
 
-def _walk_by_paths(folder: Path) -> Iterator[Entry]:
+def _walk_by_paths(folder: Path) -> Iterator[FolderItem]:
     """Walk on Windows, which cannot open a folder."""
     for parent, folders, files in os.walk(folder, topdown=False):
         for path in (os.path.join(parent, name) for name in (*files, *folders)):
             with contextlib.suppress(OSError):
-                yield Entry(path, None, os.lstat(path))
+                yield FolderItem(path, None, os.lstat(path))
 
 
-def walk(folder: Path) -> Iterator[Entry]:
+def walk(folder: Path) -> Iterator[FolderItem]:
     """Yield all that lies below a folder, and each folder after what it holds."""
     has_descriptors = os.open in os.supports_dir_fd
     with contextlib.suppress(OSError):

@@ -101,11 +101,16 @@ class LinuxSystem(PosixSystem):
         return seccomp.compiled(tuple(rules), seccomp.fail(errno.ENOSYS))
 
     def prepare_filters(self) -> None:
+        """Assemble the filters now, so that the processes forked from this one need not."""
         if self._may_supervise:
             self._filter_for_supervisor()
             self._filter(is_supervised=True)
 
     def call_for_supervisor(self) -> int | None:
+        """Hand this process's calls that need judging to a supervisor, if the system can do that.
+
+        Return the listener for a `CallSupervisor`, which this process must pass on and then close.
+        """
         if self._may_supervise:
             with contextlib.suppress(OSError):  # WSL may hold a process's only listener.
                 listener = seccomp.install_with_listener(self._filter_for_supervisor())
@@ -114,21 +119,20 @@ class LinuxSystem(PosixSystem):
         return None
 
     def filter_calls(self) -> None:
+        """Restrict this process for good to the system calls that a bot may make."""
         if self.can_filter:
             libc.drop_privileges()
             seccomp.install(self._filter(self._is_supervised))
 
-    def is_paused(self, pid: int) -> bool:
-        return proc.is_stopped(pid) if self.can_read_proc else super().is_paused(pid)
-
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-        if self.can_confine:
-            landlock.confine(self._landlock, read, write, hidden)
+        """Confine this process to these paths for good, apart from the `hidden` paths in them."""
+        landlock.confine(self._landlock, read, write, hidden)
 
     def die_with_parent(self) -> None:
         libc.call("prctl", libc.SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
     def adopt_orphans(self) -> None:
+        """Keep every descendant below this process, however it detaches itself."""
         libc.call("prctl", libc.SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
     def children(self, pid: int) -> list[int]:

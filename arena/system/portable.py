@@ -37,9 +37,7 @@ class System:
     """A System starts, measures and ends processes. Subclasses add what theirs can do."""
 
     can_fork = False
-    can_confine = False
     can_filter = False
-    can_pin = False
     can_read_proc = False
 
     def cores(self) -> int:
@@ -75,31 +73,12 @@ class System:
         """Return a sentence on what the sandbox cannot keep bots from, or else None."""
         return "This system has no Landlock or seccomp: bots can reach your files and the network."
 
-    def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
-        """Confine this process to these paths for good, apart from the `hidden` paths in them."""
-
-    def prepare_filters(self) -> None:
-        """Assemble the filters now, so that the processes forked from this one need not."""
-
-    def call_for_supervisor(self) -> int | None:
-        """Hand this process's calls that need judging to a supervisor, if the system can do that.
-
-        Return the listener for a `CallSupervisor`, which this process must pass on and then close.
-        """
-        return None
-
-    def filter_calls(self) -> None:
-        """Restrict this process for good to the system calls that a bot may make."""
-
     def quote(self, words: Sequence[str]) -> str:
         """Return a command as it would be typed into this system's shell."""
         return " ".join(w if re.fullmatch(r"[\w./\\:=+-]+", w) else f'"{w}"' for w in words)
 
     def die_with_parent(self) -> None:
         """Have this process killed when the one that started it ends."""
-
-    def adopt_orphans(self) -> None:
-        """Keep every descendant below this process, however it detaches itself."""
 
     def remove_if_killed(self, folder: Path) -> Callable[[], None]:
         """Have a folder removed if this process ends before it calls the returned function."""
@@ -164,13 +143,6 @@ class System:
         for pid in pids:
             with contextlib.suppress(psutil.Error):
                 getattr(psutil.Process(pid), action)()
-
-    def is_paused(self, pid: int) -> bool:
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            return psutil.Process(pid).status() == psutil.STATUS_STOPPED
-        return False
 
     def kill(self, pid: int) -> None:
         with contextlib.suppress(OSError):

@@ -14,9 +14,10 @@ from msgspec.structs import replace
 from arena.faults import Fault
 from arena.players.machine import MachineCheck
 from arena.players.player import BreakdownError
-from arena.players.process.footprint import Footprint, measure
-from arena.players.process.launcher import Process, Template, cannot_start, obstacle
+from arena.players.process.footprint import measure
+from arena.players.process.launcher import Launcher, Process, cannot_start, obstacle
 from arena.players.process.meter import TICK, Meter
+from arena.players.process.wire import Job
 from arena.submissions.blame import portable
 from arena.submissions.errors import LoadError
 from arena.system import folders
@@ -28,8 +29,8 @@ _MOST_OUTPUT = 1 << 20
 
 
 class _Build:
-    def __init__(self, template: Template) -> None:
-        self._template, self._job = template, template.job
+    def __init__(self, job: Job) -> None:
+        self._job = job
         self._output = b""
 
     def _read(self, process: Process) -> bytes | None:
@@ -58,12 +59,12 @@ class _Build:
                     words = f"took more than {limits.build_seconds:g} s (build_seconds)"
                     raise BreakdownError(Fault("timeout", words, seconds=spent))
 
-    def run(self) -> None:
-        job, system = self._job, self._template.system
+    def run(self, launcher: Launcher) -> None:
+        job = self._job
         job.scratch.create()
-        footprint = Footprint(system, job.writable, before=measure(job.writable))
-        process = self._template.launch(0)
-        meter = Meter(system, process, job.spec.limits, footprint)
+        files_before = measure(job.writable)
+        process = launcher.launch(job, log_room=0)
+        meter = Meter(launcher.system, process, job, files_before)
         try:
             process.requests.close()
             code = self._wait(process, meter)
@@ -101,19 +102,19 @@ def _make_outputs_usable(folder: Path) -> None:
                         os.chmod(name, mode | stat.S_IXUSR, dir_fd=inside)
 
 
-def build(template: Template, place: str, machine: MachineCheck) -> None:
+def build(launcher: Launcher, job: Job, place: str, machine: MachineCheck) -> None:
     """Run a build. Raise LoadError, with all that it printed, if it fails.
 
     `place` names the line of its bot.yaml.
     """
-    attempt = _Build(template)
+    attempt = _Build(job)
     try:
-        attempt.run()
+        attempt.run(launcher)
     except BreakdownError as error:
         failure = attempt.failure(error.fault, place)
         machine.rule_out(replace(error.fault, traceback=failure.traceback))
         raise LoadError(failure) from None
     finally:
-        template.close()
-    if folder := template.job.spec.source.path:
+        launcher.discard(job)
+    if folder := job.spec.source.path:
         _make_outputs_usable(folder)

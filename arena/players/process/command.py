@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -15,6 +15,7 @@ from arena.submissions.blame import portable
 
 PROTOCOL = 1
 LONGEST_ANSWER = 64 << 10
+_DOES_IT_GREET = 'Does it answer the first line with {"ready": true}, and flush its output?'
 _INFINITIES = {math.inf: msgspec.Raw(b"1e999"), -math.inf: msgspec.Raw(b"-1e999")}
 _encode_lines = msgspec.json.Encoder(enc_hook=str).encode_lines
 
@@ -26,22 +27,17 @@ class CommandPlayer(IsolatedPlayer):
     def greet(self) -> None:
         assert self.job.setting is not None
         hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
+        hello["params"] = _finite(self.job.spec.params)
         try:
-            answer = next(
-                self._answers(_encode_lines([hello | {"params": _finite(self.job.spec.params)}]))
-            )
+            answer = next(self._answers([hello]))
         except BreakdownError as error:
-            raise self._explained(error) from None
+            if error.fault.kind != "timeout":
+                raise
+            fault = replace(error.fault, summary=f"{error.fault.summary}. {_DOES_IT_GREET}")
+            raise BreakdownError(fault) from None
         if answer.get("ready") is not True:
-            raise self._junk(
-                f'answered the first line with {_shown(answer)}, not {{"ready": true}}'
-            )
-
-    def _explained(self, error: BreakdownError) -> BreakdownError:
-        if error.fault.kind != "timeout":
-            return error
-        advice = '. Does it answer the first line with {"ready": true}, and flush its output?'
-        return BreakdownError(replace(error.fault, summary=error.fault.summary + advice))
+            words = f'answered the first line with {_shown(answer)}, not {{"ready": true}}'
+            raise self._protocol_error(words)
 
     def due(self) -> int:
         return self._answered
@@ -55,65 +51,53 @@ class CommandPlayer(IsolatedPlayer):
         ]
         chosen: list[int | Fault] = []
         try:
-            self._collect(chosen, requests, first)
+            for request, answer in zip(requests, self._answers(requests)):
+                self._check_id(answer.get("id"), first)
+                chosen.append(_choice(answer, request["view"].moves))
+                self._answered = len(chosen)
+            if self._unread.strip():
+                raise self._twice()
         except BreakdownError as error:
             error.answers = chosen[: error.request]
             raise
         return chosen
 
-    def _collect(
-        self, chosen: list[int | Fault], requests: list[dict[str, Any]], first: int
-    ) -> None:
-        for request, answer in zip(requests, self._answers(_encode_lines(requests))):
-            self._check_id(answer.get("id"), first)
-            move, moves = answer.get("move"), request["view"].moves
-            try:
-                chosen.append(moves.index(move.strip() if isinstance(move, str) else None))
-            except ValueError:
-                words = f"answered {_shown(move)}, which is not legal"
-                chosen.append(illegal(words if "move" in answer else 'sent no "move"', moves))
-            self._answered = len(chosen)
-        if self._unread.strip():
-            self._answered -= 1
-            raise self._twice()
-
     def _check_id(self, given: object, first: int) -> None:
         due = first + self._answered
         if type(given) not in (int, float) or given != due:
             if given == due - 1 >= 0:
-                self._answered = max(0, self._answered - 1)
                 raise self._twice()
-            raise self._junk('answered with the wrong "id". Copy it from the request.')
+            raise self._protocol_error('answered with the wrong "id". Copy it from the request.')
 
     def _twice(self) -> BreakdownError:
-        return self._junk("answered twice. Write one line per request, and notes to stderr.")
+        self._answered = max(0, self._answered - 1)
+        return self._protocol_error(
+            "answered twice. Write one line per request, and notes to stderr."
+        )
 
-    def _answers(self, requests: bytes) -> Iterator[dict[str, Any]]:
-        incoming = self.exchange(requests)
+    def _answers(self, requests: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        incoming = self.exchange(_encode_lines(requests))
         while True:
             self._unread += next(incoming)
             while (end := self._unread.find(b"\n", 0, LONGEST_ANSWER + 2)) >= 0:
                 line, self._unread = self._unread[:end], self._unread[end + 1 :]
                 yield self._parse(line)
             if len(self._unread) > LONGEST_ANSWER + 1:
-                raise self._junk(f"sent an answer of more than {LONGEST_ANSWER >> 10} KB")
+                raise self._protocol_error(f"sent an answer of more than {LONGEST_ANSWER >> 10} KB")
 
     def _parse(self, line: bytes) -> dict[str, Any]:
         try:
             text = line.decode().lstrip("\ufeff")
             answer = msgspec.json.decode(text)
         except UnicodeDecodeError:
-            raise self._junk("sent bytes that are not UTF-8") from None
+            raise self._protocol_error("sent bytes that are not UTF-8") from None
         except (ValueError, RecursionError):
             answer = None
         if not isinstance(answer, dict):
-            raise self._junk(
+            raise self._protocol_error(
                 f"sent {_shown(text.strip())}, which is not a JSON object. Write notes to stderr."
             )
         return answer
-
-    def _junk(self, message: str) -> BreakdownError:
-        return BreakdownError(Fault("protocol", message), self._answered)
 
     def close(self) -> None:
         if self.running:
@@ -121,6 +105,15 @@ class CommandPlayer(IsolatedPlayer):
             self.process.requests.close()
             self.process.exit_code(0.1)  # a moment to see the end of input and say its last words
         super().close()
+
+
+def _choice(answer: dict[str, Any], moves: Sequence[str]) -> int | Fault:
+    move = answer.get("move")
+    try:
+        return moves.index(move.strip() if isinstance(move, str) else None)
+    except ValueError:
+        words = f"answered {_shown(move)}, which is not legal"
+        return illegal(words if "move" in answer else 'sent no "move"', moves)
 
 
 def _finite(value: Any) -> Any:

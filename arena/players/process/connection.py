@@ -10,13 +10,12 @@ from collections.abc import Iterator, Sequence
 from arena.faults import Fault
 from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
-from arena.players.player import BreakdownError, Views
-from arena.players.process.footprint import Footprint
-from arena.players.process.launcher import Process, Template, cannot_start, obstacle
+from arena.players.player import BreakdownError, Player, Views
+from arena.players.process.launcher import Launcher, Process, cannot_start, obstacle
 from arena.players.process.meter import CALM, TICK, Meter
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
-from arena.players.profile import Spot
+from arena.players.process.wire import Job
 from arena.submissions.blame import portable
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
@@ -25,26 +24,22 @@ _KILLED = (-9, -15)
 """The exit codes after SIGKILL and SIGTERM."""
 
 
-class IsolatedPlayer:
+class IsolatedPlayer(Player):
     """What both protocols share. A subclass says what to send and which request is due."""
 
     process: Process
+    memory = _LEAST_MEMORY
 
     def __init__(
-        self, template: Template, log: BotLog, running_bots: RunningBots, machine: MachineCheck
+        self, launcher: Launcher, job: Job, log: BotLog, running: RunningBots, machine: MachineCheck
     ) -> None:
-        self._machine = machine
-        self.job = template.job
-        self.limits = template.job.spec.limits
-        self._template = template
-        self._log, self._running_bots = log, running_bots
+        self._launcher, self._system, self._machine = launcher, launcher.system, machine
+        self.job, self._limits = job, job.spec.limits
+        self._log, self._running_bots = log, running
         self.running = self._ready = False
         self._last_words = b""
         self._exchanges = 0
-        self._stopwatch = Stopwatch(template.system, ())
-        self._next_look = 0.0
-        self.charged, self.slowest, self.draws = 0.0, 0.0, False
-        self.spots: Sequence[Spot] = ()
+        self._stopwatch = Stopwatch(self._system, ())
 
     def greet(self) -> None:
         """Hold the opening exchange."""
@@ -65,18 +60,16 @@ class IsolatedPlayer:
         except BreakdownError as error:
             self._confirm(error.fault, error.request)
             raise
-        system, pid = self._template.system, self.process.pid
+        system, pid = self._system, self.process.pid
         below = system.descendants(pid) if system.can_read_proc else []
         self._stopwatch = Stopwatch(system, below if self.process.is_template else [pid, *below])
         self._ready = True
 
     def _launch(self) -> None:
-        system = self._template.system
         self.job.scratch.create()
-        self.process = self._template.launch(self._log.room)
+        self.process = self._launcher.launch(self.job, self._log.room)
         self.running = True
-        footprint = Footprint(system, self.job.writable, before=(0, 0))
-        self._meter = Meter(system, self.process, self.limits, footprint)
+        self._meter = Meter(self._system, self.process, self.job)
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
@@ -91,7 +84,7 @@ class IsolatedPlayer:
             self._confirm(error.fault, error.request)
             raise
         # The limit is checked only every tick, and what it lets pass is not shown as more.
-        self.charged = min(self._stopwatch.seconds(), len(views) * self.limits.move_seconds)
+        self.charged = min(self._stopwatch.seconds(), len(views) * self._limits.move_seconds)
         if not isinstance(answers, bytes):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._confirm(fault, answers.index(fault))
@@ -180,12 +173,12 @@ class IsolatedPlayer:
     def _look(self, now: float, waited: float) -> None:
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
-        limit = self.limits.move_seconds if self._ready else self.limits.start_seconds
+        limit = self._limits.move_seconds if self._ready else self._limits.start_seconds
         if self._ready:
             self.slowest = max(self.slowest, spent)
         if spent > limit:
             task = "for a move (move_seconds)" if self._ready else "to start (start_seconds)"
-            words, machine = f"took more than {limit:g} s {task}", self._template.system.describe()
+            words, machine = f"took more than {limit:g} s {task}", self._system.describe()
             fault = Fault("timeout", words, seconds=spent, machine=machine)
             raise BreakdownError(fault, request)
 
@@ -215,12 +208,8 @@ class IsolatedPlayer:
         fault = Fault("crash", cause, traceback=self.last_words())
         return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
 
-    @property
-    def memory(self) -> int:
-        """A fork shares most of an empty interpreter with the others."""
-        resident = self._meter.most_resident if self._ready else 0
-        is_forked = self._template.system.can_fork and not self.job.spec.source.command
-        return max(_LEAST_MEMORY, resident - (_SHARED_BY_FORKS if is_forked else 0))
+    def _protocol_error(self, message: str) -> BreakdownError:
+        return BreakdownError(Fault("protocol", message), self.due())
 
     def check(self, seconds: float = math.inf) -> None:
         self._meter.check_memory_after(seconds)
@@ -228,6 +217,10 @@ class IsolatedPlayer:
     def close(self) -> None:
         if self.running:
             self.running = False
+            if self._ready:  # A fork shares most of an empty interpreter with the other forks.
+                is_forked = self._system.can_fork and not self.job.spec.source.command
+                added = self._meter.most_resident - (_SHARED_BY_FORKS if is_forked else 0)
+                self.memory = max(self.memory, added)
             self._running_bots.remove(self.process.pid)
             self.process.end(keep_template=self._ready)
             self._drain_log()

@@ -19,7 +19,8 @@ from pathlib import Path
 
 from arena.players.process import sandbox, template, wire
 from arena.submissions.sources import installed_sources
-from arena.system import folders, this_system
+from arena.system import folders, proc, this_system
+from arena.system.linux import LinuxSystem
 from arena.system.supervisor import CallSupervisor
 
 WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
@@ -28,8 +29,9 @@ WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
 
 class ForkServer:
     def __init__(self, worker: socket.socket) -> None:
-        self._system = this_system()
-        self._worker = worker
+        system = this_system()
+        assert isinstance(system, LinuxSystem)
+        self._system, self._worker = system, worker
         self._channels: dict[int, int] = {}
         """By a template's process id, the socket on which the worker hears of its end."""
         self._held: list[int] = []
@@ -93,14 +95,13 @@ class ForkServer:
 
     def _follow_worker(self) -> None:
         """Bots are in sessions of their own, which Ctrl-Z does not reach."""
-        system = self._system
-        if not system.is_paused(os.getppid()):
+        if not proc.is_stopped(os.getppid()):
             while self._held:
-                system.resume(self._held.pop())
+                self._system.resume(self._held.pop())
         elif not self._held:
-            self._held = [pid for pid in self._channels if not system.is_paused(pid)]
+            self._held = [pid for pid in self._channels if not proc.is_stopped(pid)]
             for pid in self._held:
-                system.pause(pid)
+                self._system.pause(pid)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
@@ -109,9 +110,8 @@ class ForkServer:
                 if not pid:
                     break
                 if channel := self._channels.pop(pid, None):
-                    notice = wire.ExitNotice(True, os.waitstatus_to_exitcode(status))
                     with contextlib.suppress(OSError):
-                        os.write(channel, notice.pack())
+                        os.write(channel, wire.EXIT.pack(True, os.waitstatus_to_exitcode(status)))
                     os.close(channel)
         self._system.kill_descendants(os.getpid(), spare=frozenset(self._channels))
 

@@ -7,6 +7,8 @@ import pickle
 import select
 import socket
 import subprocess
+from pathlib import Path
+from typing import NamedTuple
 
 from arena.players.player import Sandbox
 from arena.players.process import wire
@@ -14,17 +16,33 @@ from arena.players.process.launcher import Launcher
 from arena.system import System, folders, python
 
 
-def _pipe(ours: str) -> tuple[io.FileIO, int]:
+def _pipe(mode: str) -> tuple[io.FileIO, int]:
     """A pipe of which we read ("r") or write ("w") one end, without blocking."""
     reading, writing = os.pipe()
-    own, other = (reading, writing) if ours == "r" else (writing, reading)
-    os.set_blocking(own, False)
-    return io.FileIO(own, ours), other
+    our_end, their_end = (reading, writing) if mode == "r" else (writing, reading)
+    os.set_blocking(our_end, False)
+    return io.FileIO(our_end, mode), their_end
+
+
+class _RunningTemplate(NamedTuple):
+    """A _RunningTemplate is the process that has imported a job's bot, and forks it on demand."""
+
+    pid: int
+    control: socket.socket
+    """This socket carries the orders to fork, and brings back a `wire.EXIT` for each fork."""
+    log: io.FileIO
+
+    def has_ended(self) -> bool:
+        poll = select.poll()
+        poll.register(self.control, select.POLLIN)
+        return bool(poll.poll(0))
 
 
 class ForkingLauncher(Launcher):
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         super().__init__(system, sandbox)
+        self.templates: dict[Path, _RunningTemplate] = {}
+        """The templates are kept by their job's folder."""
         self._server, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
@@ -37,23 +55,41 @@ class ForkingLauncher(Launcher):
                 start_new_session=True,
             )
 
-    def template(self, job: wire.Job) -> "_Template":
-        return _Template(self, job)
+    def launch(self, job: wire.Job, log_room: int) -> "_ForkedProcess":
+        if job.folder in self.templates and self.templates[job.folder].has_ended():
+            self.kill_template(job)  # It ended while idle, so the bot is not at fault.
+            self.check()
+        if job.folder not in self.templates:
+            self.templates[job.folder] = self._fork_template(job)
+        self.system.bring_along(self.templates[job.folder].pid)
+        return _ForkedProcess(self, job, log_room)
 
-    def fork(self, job: wire.Job, handles: list[int]) -> int:
+    def _fork_template(self, job: wire.Job) -> _RunningTemplate:
+        control, channel = socket.socketpair()
+        our_log, log = _pipe("r")
         data = pickle.dumps(job)
-        socket.send_fds(self._server, [wire.LENGTH.pack(len(data))], handles)
-        self._server.sendall(data)
-        pid = self._server.recv(wire.LENGTH.size, socket.MSG_WAITALL)
+        with channel, open(log, "wb"):
+            socket.send_fds(self._server, [wire.LENGTH.pack(len(data))], [channel.fileno(), log])
+            self._server.sendall(data)
+            pid = self._server.recv(wire.LENGTH.size, socket.MSG_WAITALL)
         if not pid:
             raise ConnectionError("the process that starts bots has ended")
-        return int(wire.LENGTH.unpack(pid)[0])
+        return _RunningTemplate(wire.LENGTH.unpack(pid)[0], control, our_log)
 
-    def kill(self, template: int) -> None:
-        # The id of a template that has ended may be another process's by now.
-        if template in self.system.children(self._process.pid):
-            self.system.kill_descendants(template)
-            self.system.kill(template)
+    def kill_template(self, job: wire.Job) -> None:
+        """End the job's template, if it has one, and all below it. Its log stays readable."""
+        if template := self.templates.pop(job.folder, None):
+            # The id of a template that has ended may belong to another process.
+            if template.pid in self.system.children(self._process.pid):
+                self.system.kill_descendants(template.pid)
+                self.system.kill(template.pid)
+            template.control.close()
+
+    def discard(self, job: wire.Job) -> None:
+        if template := self.templates.get(job.folder):
+            self.kill_template(job)
+            template.log.close()
+        super().discard(job)
 
     def check(self) -> None:
         """Templates die with the fork server, which is no bot's fault."""
@@ -68,55 +104,17 @@ class ForkingLauncher(Launcher):
         folders.remove_folder(self.folder)
 
 
-class _Template:
-    def __init__(self, launcher: ForkingLauncher, job: wire.Job) -> None:
-        self.job = job
-        self.system = launcher.system
-        self.launcher = launcher
-        self.alive = False
-
-    def launch(self, log_room: int) -> "_Process":
-        if self.alive and self._has_ended():  # while idle, so by no fault of the bot's
-            self.kill()
-            self.launcher.check()
-        if not self.alive:
-            self.control, channel = socket.socketpair()
-            self.log, log = _pipe("r")
-            with channel, open(log, "wb"):
-                self.pid = self.launcher.fork(self.job, [channel.fileno(), log])
-            self.alive = True
-        self.system.bring_along(self.pid)
-        return _Process(self, log_room)
-
-    def _has_ended(self) -> bool:
-        poll = select.poll()
-        poll.register(self.control, select.POLLIN)
-        return bool(poll.poll(0))
-
-    def kill(self) -> None:
-        if self.alive:
-            self.alive = False
-            self.launcher.kill(self.pid)
-            self.control.close()
-
-    def close(self) -> None:
-        if self.alive:
-            self.kill()
-            self.log.close()
-        folders.remove_folder(self.job.folder)
-
-
-class _Process:
+class _ForkedProcess:
     is_template = True
 
-    def __init__(self, template: _Template, log_room: int) -> None:
-        self._template = template
+    def __init__(self, launcher: ForkingLauncher, job: wire.Job, log_room: int) -> None:
+        self._launcher, self._job = launcher, job
         self._code: int | None = None
-        self.pid, self.log, self.exit_notice = template.pid, template.log, template.control
+        self.pid, self.exit_notice, self.log = launcher.templates[job.folder]
         self.requests, requests = _pipe("w")
         self.answers, answers = _pipe("r")
         with contextlib.suppress(ConnectionError):  # then the exit code tells why
-            socket.send_fds(template.control, [wire.LENGTH.pack(log_room)], [requests, answers])
+            socket.send_fds(self.exit_notice, [wire.LENGTH.pack(log_room)], [requests, answers])
         os.close(requests)
         os.close(answers)
 
@@ -129,19 +127,19 @@ class _Process:
                 return None
             except ConnectionError:
                 data = b""
-            notice = wire.ExitNotice.unpack(data)
-            self._code = notice.code
-            if notice.of_template:
-                self._template.kill()  # in case it only claims to have ended
-                self._template.launcher.check()
+            is_whole = len(data) == wire.EXIT.size
+            template_has_ended, self._code = wire.EXIT.unpack(data) if is_whole else (True, 1)
+            if template_has_ended:
+                self._launcher.kill_template(self._job)  # It may only claim to have ended.
+                self._launcher.check()
         return self._code
 
     def end(self, keep_template: bool) -> None:
         keep_template &= self.is_template
-        if self._template.alive and keep_template:
-            self._template.system.kill_descendants(self.pid)
+        if keep_template and self._job.folder in self._launcher.templates:
+            self._launcher.system.kill_descendants(self.pid)
             keep_template = self.exit_code(2) is not None
         if not keep_template:
-            self._template.kill()
+            self._launcher.kill_template(self._job)
         self.requests.close()
         self.answers.close()

@@ -30,7 +30,7 @@ class Host:
         self._working_on = job.progress.writer()
 
     def load(self) -> None:
-        sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
+        sys.stdout = sys.stderr = output.BotStdout(self._print, lambda: self.room > 0)
         sys.argv[:] = [self._job.spec.source.name]
         hello = self.hello
         try:
@@ -61,7 +61,7 @@ class Host:
             answers.write(wire.message(reply))
             answers.flush()
 
-    def _answers(self, bot: PythonPlayer, request: wire.Request, views: Views) -> wire.Answers:
+    def _answers(self, bot: PythonPlayer, request: wire.MoveRequest, views: Views) -> wire.Answers:
         chosen = bot.decide(request.seeds, views, self._working_on)
         if self._generators.is_look_due():
             self._generators.look()
@@ -77,7 +77,7 @@ class Host:
 
 
 def _profiled_answers(
-    bot: PythonPlayer, request: wire.Request, views: Views, sampler: Sampler
+    bot: PythonPlayer, request: wire.MoveRequest, views: Views, sampler: Sampler
 ) -> wire.Answers:
     """Answer while sampling the bot. Once the profile is complete, any move will do."""
     chosen: list[int | Fault] = [0] * len(views)
@@ -87,7 +87,7 @@ def _profiled_answers(
     return wire.Answers(request.number, chosen, spots=sampler.spots())
 
 
-def move_in(job: wire.Job) -> None:
+def enter_scratch(job: wire.Job) -> None:
     """Make the scratch folder this process's home."""
     os.chdir(job.scratch.path)
     os.environ.update(job.home)
@@ -101,7 +101,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         job = pickle.loads(wire.read_frame(requests))
-        move_in(job)
+        enter_scratch(job)
         host = Host(job)
         host.load()
         host.serve(requests, answers)

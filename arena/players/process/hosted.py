@@ -16,6 +16,7 @@ from arena.submissions.loading import Offer
 from arena.text import shorten
 
 T = TypeVar("T")
+_STRAY_WRITE = "wrote to the pipe that carries its moves. A bot only returns its move."
 
 
 def _bounded(fault: Fault, kind: str) -> Fault:
@@ -59,13 +60,15 @@ class HostedPlayer(IsolatedPlayer):
         self._asked += 1
         self._pending = len(views)
         if isinstance(views, ViewsOfStates):
-            request = wire.Request(self._asked, seeds, self._game.pack(views.states))
+            request = wire.MoveRequest(self._asked, seeds, self._game.pack(views.states))
         else:
-            request = wire.Request(self._asked, seeds, pickle.dumps(list(views)), is_pickled=True)
+            request = wire.MoveRequest(
+                self._asked, seeds, pickle.dumps(list(views)), is_pickled=True
+            )
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
         if answers.number != self._asked or len(choices) != len(views):
-            raise self._junk()
+            raise self._protocol_error(_STRAY_WRITE)
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))
 
     def _converse(self, request: bytes, decoder: msgspec.msgpack.Decoder[T]) -> T:
@@ -75,14 +78,10 @@ class HostedPlayer(IsolatedPlayer):
             if len(received) >= wire.LENGTH.size:
                 (length,) = wire.LENGTH.unpack_from(received)
                 if length > wire.LONGEST:
-                    raise self._junk()
+                    raise self._protocol_error(_STRAY_WRITE)
                 if len(received) >= wire.LENGTH.size + length:
                     break
         try:
             return decoder.decode(received[wire.LENGTH.size :])
         except (ValueError, RecursionError):
-            raise self._junk() from None
-
-    def _junk(self) -> BreakdownError:
-        message = "wrote to the pipe that carries its moves. A bot only returns its move."
-        return BreakdownError(Fault("protocol", message), self.due())
+            raise self._protocol_error(_STRAY_WRITE) from None

@@ -11,7 +11,7 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.submissions import commands
-from arena.system import System, disks, python
+from arena.system import System, disks, folders, python
 
 
 def obstacle(job: Job, error_number: int = 0) -> str:
@@ -46,18 +46,9 @@ class Process(Protocol):
         """End the bot and all that it started. The log stays readable."""
 
 
-class Template(Protocol):
-    """What a worker keeps of a bot between batches."""
-
-    job: Job
-    system: System
-
-    def launch(self, log_room: int) -> Process: ...
-
-    def close(self) -> None: ...
-
-
 class Launcher(ABC):
+    """A Launcher starts the processes of one worker's bots, whose files lie below `folder`."""
+
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         self.system = system
         self._sandbox = sandbox
@@ -71,7 +62,12 @@ class Launcher(ABC):
         return job
 
     @abstractmethod
-    def template(self, job: Job) -> Template: ...
+    def launch(self, job: Job, log_room: int) -> Process:
+        """Start a process for the job. `log_room` is how many more bytes it may print."""
+
+    def discard(self, job: Job) -> None:
+        """Free all that is kept of a job between its processes."""
+        folders.remove_folder(job.folder)
 
     @abstractmethod
     def close(self) -> None:

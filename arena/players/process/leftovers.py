@@ -15,7 +15,7 @@ MOST_FILES, MOST_BYTES = 500, 16 << 20
 _DESCRIPTORS_LOOKED_AT = 128
 
 
-class _Kept(NamedTuple):
+class _SavedFile(NamedTuple):
     path: Path
     mode: int
     content: bytes
@@ -23,14 +23,12 @@ class _Kept(NamedTuple):
 
 def _open_files() -> set[int]:
     """But for devices, which have no position that forks would share."""
-    found = set()
+    descriptors = set()
     for descriptor in range(3, _DESCRIPTORS_LOOKED_AT):
-        try:
+        with contextlib.suppress(OSError):
             if not stat.S_ISCHR(os.fstat(descriptor).st_mode):
-                found.add(descriptor)
-        except OSError:
-            pass
-    return found
+                descriptors.add(descriptor)
+    return descriptors
 
 
 def _has_threads() -> bool:
@@ -52,7 +50,7 @@ class Leftovers:
 
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._open_before = scratch, _open_files()
-        self._kept: list[_Kept] = []
+        self._saved: list[_SavedFile] = []
         self._folder = ""
         """The current folder in which the bot was left."""
 
@@ -61,34 +59,31 @@ class Leftovers:
         if _has_threads() or _has_children() or has_timer or _open_files() - self._open_before:
             return False
         try:
-            return self._keep_files()
+            return self._save_files()
         except (OSError, RecursionError):
-            self._kept.clear()
             return False
 
-    def _keep_files(self) -> bool:
-        size = 0
+    def _save_files(self) -> bool:
+        size, saved = 0, list[_SavedFile]()
         for path in self._scratch.rglob("*"):
             status = path.lstat()
             size += status.st_size
             is_file = stat.S_ISREG(status.st_mode)
             is_plain = is_file or stat.S_ISDIR(status.st_mode)
-            if not is_plain or size > MOST_BYTES or len(self._kept) == MOST_FILES:
-                self._kept.clear()
+            if not is_plain or size > MOST_BYTES or len(saved) == MOST_FILES:
                 return False
-            self._kept.append(_Kept(path, status.st_mode, path.read_bytes() if is_file else b""))
-        self._folder = os.getcwd()
+            saved.append(_SavedFile(path, status.st_mode, path.read_bytes() if is_file else b""))
+        self._saved, self._folder = saved, os.getcwd()
         return True
 
     def put_back(self) -> None:
         """Put the files into a fork's scratch folder, which is new unless the fork is the first."""
-        for path, mode, content in self._kept:
+        for path, mode, content in self._saved:
             if stat.S_ISDIR(mode):
                 path.mkdir(parents=True, exist_ok=True)
             elif not path.exists():
-                with open(
-                    os.open(path, os.O_WRONLY | os.O_CREAT, stat.S_IMODE(mode)), "wb"
-                ) as file:
+                handle = os.open(path, os.O_WRONLY | os.O_CREAT, stat.S_IMODE(mode))
+                with open(handle, "wb") as file:
                     file.write(content)
         if self._folder:
             os.chdir(self._folder)

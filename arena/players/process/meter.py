@@ -1,13 +1,12 @@
 """Holding a bot's processes to its limits."""
 
 import math
-from typing import NoReturn
 
-from arena.config.schema import Limits
 from arena.faults import Fault
 from arena.players.player import BreakdownError
 from arena.players.process.footprint import MOST_FILES, Footprint
 from arena.players.process.launcher import Process
+from arena.players.process.wire import Job
 from arena.system import System
 from arena.system.portable import Usage
 
@@ -18,20 +17,18 @@ FASTEST_GROWTH, FASTEST_WRITING = 20 << 30, 10 << 30
 """No process fills more bytes of fresh memory, or of files, in a second."""
 
 
-def _memory_fault(summary: str) -> NoReturn:
-    raise BreakdownError(Fault("memory", summary))
+def _over_limit(summary: str) -> BreakdownError:
+    return BreakdownError(Fault("memory", summary))
 
 
 class Meter:
     """A bot is charged for the time in which it computes or sleeps, not for waiting on a core."""
 
     def __init__(
-        self, system: System, process: Process, limits: Limits, footprint: Footprint
+        self, system: System, process: Process, job: Job, files_before: tuple[int, int] = (0, 0)
     ) -> None:
-        self._system = system
-        self._process = process
-        self._limits = limits
-        self._footprint = footprint
+        self._system, self._process, self._limits = system, process, job.spec.limits
+        self._footprint = Footprint(system, job.writable, files_before)
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
         self._safe_seconds = 0.0
@@ -42,7 +39,7 @@ class Meter:
         root = self._process.pid
         below = self._system.descendants(root)
         if len(below) > MOST_PROCESSES:
-            _memory_fault(f"started more than {MOST_PROCESSES} processes")
+            raise _over_limit(f"started more than {MOST_PROCESSES} processes")
         self._footprint.update([root, *below], thoroughly)
         top = self._system.usage(root)
         others = list(filter(None, map(self._system.usage, below)))
@@ -64,15 +61,15 @@ class Meter:
         self.most_resident = max(self.most_resident, together)
         left = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
         if left < 0:
-            _memory_fault(f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
+            raise _over_limit(f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
         return left
 
     def _disk_left(self) -> int:
         left = (self._limits.scratch_mb << 20) - self._footprint.on_disk
         if left < 0:
-            _memory_fault(f"wrote more than {self._limits.scratch_mb} MB of files (scratch_mb)")
+            raise _over_limit(f"wrote more than {self._limits.scratch_mb} MB of files (scratch_mb)")
         if self._footprint.entries > MOST_FILES:
-            _memory_fault(f"made more than {MOST_FILES:,} files and folders")
+            raise _over_limit(f"made more than {MOST_FILES:,} files and folders")
         return left
 
     def check_memory_after(self, seconds: float) -> None:

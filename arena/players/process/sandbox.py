@@ -14,7 +14,7 @@ from arena.config.schema import Limits
 from arena.players.process.wire import Job
 from arena.plugins.installed import package_path
 from arena.submissions.sources import installed_sources
-from arena.system import System
+from arena.system.linux import LinuxSystem
 from arena.system.python import PACKAGE
 
 _SYSTEM = (
@@ -67,7 +67,7 @@ def _limit_file_size(limits: Limits) -> None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
 
 
-def confine(system: System, job: Job) -> None:
+def confine(system: LinuxSystem, job: Job) -> None:
     """Shut this process in, as far as the system allows."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if not job.sandbox.on:

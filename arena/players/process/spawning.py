@@ -63,8 +63,8 @@ class SpawningLauncher(Launcher):
             start_new_session=True,
         )
 
-    def template(self, job: wire.Job) -> "_Template":
-        return _Template(self, job)
+    def launch(self, job: wire.Job, log_room: int) -> "_SpawnedProcess":
+        return _SpawnedProcess(self, job)
 
     def note(self, pid: int) -> None:
         """Tell the janitor of a new bot or, with the negated id, of one that has ended."""
@@ -75,20 +75,7 @@ class SpawningLauncher(Launcher):
         self._janitor.communicate()
 
 
-class _Template:
-    def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:
-        self.job = job
-        self.system = launcher.system
-        self._launcher = launcher
-
-    def launch(self, log_room: int) -> "_Process":
-        return _Process(self._launcher, self.job)
-
-    def close(self) -> None:
-        folders.remove_folder(self.job.folder)
-
-
-class _Process:
+class _SpawnedProcess:
     is_template = False
 
     def __init__(self, launcher: SpawningLauncher, job: wire.Job) -> None:

@@ -11,10 +11,10 @@ from functools import partial
 from arena.players.process import host, sandbox, wire
 from arena.players.process.leftovers import Leftovers
 from arena.submissions import commands
-from arena.system import System
+from arena.system.linux import LinuxSystem
 
 
-def fork(system: System, work: Callable[[], object]) -> int:
+def fork(system: LinuxSystem, work: Callable[[], object]) -> int:
     if pid := os.fork():
         return pid
     try:
@@ -27,7 +27,7 @@ def fork(system: System, work: Callable[[], object]) -> int:
         os._exit(1)
 
 
-def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> None:
+def _run_command(system: LinuxSystem, job: wire.Job, requests: int, answers: int) -> None:
     source = job.spec.source
     os.dup2(requests, 0)
     os.dup2(2 if job.builds else answers, 1)
@@ -52,7 +52,7 @@ def _run_python(
     bot.serve(open(requests, "rb"), open(answers, "wb"))  # noqa: SIM115
 
 
-def _leave_the_server(system: System, channel: int, log: int) -> socket.socket:
+def _leave_the_server(system: LinuxSystem, channel: int, log: int) -> socket.socket:
     """Drop all that was inherited, but for the worker's two connections."""
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -76,17 +76,19 @@ def _wait_for(child: int) -> int:
             return os.waitstatus_to_exitcode(status)
 
 
-def _call_for_supervisor(system: System, job: wire.Job, server: socket.socket) -> None:
+def _call_for_supervisor(system: LinuxSystem, job: wire.Job, server: socket.socket) -> None:
     """Give the fork server the listener for this template's calls, if there can be one."""
     listener = system.call_for_supervisor() if job.sandbox.on else None
     socket.send_fds(server, [b"."], [] if listener is None else [listener])
 
 
-def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.socket) -> None:
+def serve(
+    system: LinuxSystem, job: wire.Job, channel: int, log: int, server: socket.socket
+) -> None:
     _call_for_supervisor(system, job, server)
     server.close()
     control = _leave_the_server(system, channel, log)
-    host.move_in(job)
+    host.enter_scratch(job)
     bot = None
     if not job.spec.source.command:
         bot = host.Host(job)
@@ -112,4 +114,4 @@ def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.
             child = fork(system, partial(_run_command, system, job, *pipes))
         for pipe in pipes:
             os.close(pipe)
-        control.sendall(wire.ExitNotice(False, _wait_for(child)).pack())
+        control.sendall(wire.EXIT.pack(False, _wait_for(child)))

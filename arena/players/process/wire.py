@@ -6,7 +6,7 @@ comes back is decoded as typed data.
 
 from pathlib import Path
 from struct import Struct
-from typing import IO, Annotated, NamedTuple
+from typing import IO, Annotated
 
 import msgspec
 
@@ -21,21 +21,9 @@ from arena.submissions.loading import Offer
 LENGTH = Struct("<I")
 LONGEST = 4 << 20
 EXIT = Struct("<?i")
-
-
-class ExitNotice(NamedTuple):
-    """What a template's socket tells the worker."""
-
-    of_template: bool
-    """Whether the template itself has ended, and not only the process that it forked."""
-    code: int
-
-    def pack(self) -> bytes:
-        return EXIT.pack(*self)
-
-    @classmethod
-    def unpack(cls, data: bytes) -> "ExitNotice":
-        return cls(*EXIT.unpack(data)) if len(data) == EXIT.size else cls(True, 1)
+"""A template's socket reports each exit in this form: whether the template itself has ended,
+and not only the process that it forked, and then the exit code.
+"""
 
 
 class Job(msgspec.Struct):
@@ -79,7 +67,7 @@ class Hello(msgspec.Struct):
     """The template itself plays, and so serves for one batch only."""
 
 
-class Request(msgspec.Struct, array_like=True):
+class MoveRequest(msgspec.Struct, array_like=True):
     number: int
     seeds: list[int]
     views: bytes
@@ -97,7 +85,7 @@ class Answers(msgspec.Struct, array_like=True):
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
-REQUEST = msgspec.msgpack.Decoder(Request)
+REQUEST = msgspec.msgpack.Decoder(MoveRequest)
 ANSWERS = msgspec.msgpack.Decoder(Answers)
 _encode = msgspec.msgpack.Encoder().encode
 
