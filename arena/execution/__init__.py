@@ -1,1 +1,1 @@
-"""Getting games played: matches, the referee, batches, workers and executors."""
+"""This package gets games played. It has the referee, batches, workers and executors."""

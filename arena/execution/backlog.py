@@ -1,4 +1,4 @@
-"""The games that are wanted and not yet given out, by table."""
+"""This module holds, by table, the games that are wanted and have not been given out."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
@@ -7,16 +7,20 @@ from arena.execution.batch import Slot, Table
 
 
 class TableGames:
-    """TableGames has a table's games in a line for each rotation, so a line has no deal twice."""
+    """TableGames holds one table's waiting games, in a queue for each rotation.
 
-    __slots__ = ("lines", "table")
+    The games of one queue all have different deals, so they may share a batch.
+    """
+
+    __slots__ = ("queues", "table")
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.lines: dict[int, list[Sequence[int]]] = {}
-        """Each line is a list of parts, with the earliest part last."""
+        self.queues: dict[int, list[Sequence[int]]] = {}
+        """Each queue is a list of parts, the earliest last. A part is some game numbers."""
 
     def add(self, numbers: Collection[int], first: bool) -> None:
+        """Queue these games, ahead of the others if they are to go `first`."""
         players = len(self.table.bots)
         for rotation in range(players):
             if isinstance(numbers, range):
@@ -24,33 +28,38 @@ class TableGames:
             else:
                 part = sorted(number for number in numbers if number % players == rotation)
             if part:
-                line = self.lines.setdefault(rotation, [])
-                line.insert(len(line) if first else 0, part)
+                queue = self.queues.setdefault(rotation, [])
+                queue.insert(len(queue) if first else 0, part)
+
+    def count(self) -> int:
+        return sum(len(part) for queue in self.queues.values() for part in queue)
 
     def _earliest(self) -> int:
-        return min(self.lines, key=lambda rotation: self.lines[rotation][-1][0])
+        return min(self.queues, key=lambda rotation: self.queues[rotation][-1][0])
 
-    def in_next_line(self) -> int:
-        return len(self.lines[self._earliest()][-1])
+    def next_part_size(self) -> int:
+        """Return the size of the part that `take` would begin with."""
+        return len(self.queues[self._earliest()][-1])
 
     def take(self, most: int) -> list[Slot]:
-        """Take at most so many games from the line that is furthest behind."""
+        """Remove and return at most so many games from the queue that is furthest behind."""
         rotation = self._earliest()
-        line, numbers = self.lines[rotation], list[int]()
-        while line and len(numbers) < most:
-            part, wanted = line.pop(), most - len(numbers)
+        queue, numbers = self.queues[rotation], list[int]()
+        while queue and len(numbers) < most:
+            part, wanted = queue.pop(), most - len(numbers)
             numbers += part[:wanted]
             if part[wanted:]:
-                line.append(part[wanted:])
-        if not line:
-            del self.lines[rotation]
+                queue.append(part[wanted:])
+        if not queue:
+            del self.queues[rotation]
         return [Slot(self.table, number) for number in numbers]
 
 
-def circle(tables: Iterable[TableGames], size: int, loaded: Collection[int]) -> set[int]:
-    """Return at most `size` bots who fill many of these tables, the earliest included.
+def choose_group(tables: Iterable[TableGames], size: int, loaded: Collection[int]) -> set[int]:
+    """Return at most `size` bots that fill many of these tables, including the first table.
 
-    Each next bot is the one that completes most tables. That counts double if it is `loaded`.
+    Bots are added one by one, each time the one that comes closest to completing the most tables. A
+    bot that is `loaded` already counts double.
     """
     seats = [games.table.bots for games in tables]
     tables_of: defaultdict[int, list[int]] = defaultdict(list)
@@ -61,19 +70,19 @@ def circle(tables: Iterable[TableGames], size: int, loaded: Collection[int]) -> 
         return set(tables_of)
     chosen: set[int] = set()
     lacking = list(map(len, seats))
-    # A table counts ten times as much for each bot less that it lacks.
-    promise: Counter[int] = Counter()
+    # A table adds to the gain of the bots it lacks, ten times as much for each bot that it has.
+    gain: Counter[int] = Counter()
     first_bots = deque(seats[0])
-    while len(chosen) < size and (first_bots or promise):
+    while len(chosen) < size and (first_bots or gain):
         if first_bots:
             bot = first_bots.popleft()
         else:
-            bot = max(promise, key=lambda bot: promise[bot] * (2 if bot in loaded else 1))
+            bot = max(gain, key=lambda bot: gain[bot] * (2 if bot in loaded else 1))
         chosen.add(bot)
-        promise.pop(bot, None)
+        gain.pop(bot, None)
         for at in tables_of[bot]:
             lacking[at] -= 1
             for other in seats[at]:
                 if other not in chosen:
-                    promise[other] += 10 ** (len(seats[at]) - lacking[at])
+                    gain[other] += 10 ** (len(seats[at]) - lacking[at])
     return chosen

@@ -1,4 +1,4 @@
-"""What goes to a worker, and what comes back."""
+"""This module defines what is sent to a worker, and what the worker sends back."""
 
 import math
 from typing import NamedTuple
@@ -16,9 +16,11 @@ MOST_GAMES_FOR_A_BOT = 128
 
 
 class Table(NamedTuple):
+    """A Table is a set of bots that play each other, with its position in the schedule."""
+
     position: int
     bots: tuple[int, ...]
-    """The ids that the scheduler has for the table's bots."""
+    """These are the ids that the scheduler has for the table's bots."""
     seed: bytes
 
 
@@ -32,22 +34,26 @@ class Slot(NamedTuple):
 
 class BatchOptions(msgspec.Struct, frozen=True):
     luck: bool = False
-    """Work out each game's luck."""
+    """If this is set, the worker also works out each game's luck."""
     seeds_by_seat: bool = False
-    """A seat's bot seed is the same in every rotation, so that equal bots play equally."""
+    """If this is set, a seat has the same bot seed in every rotation, so equal bots play equally.
+    """
     time_each_move: bool = False
+    """If this is set, each request holds one view, so that each move is timed alone."""
     slow_game: float = math.inf
     """A batch goes back unfinished once a bot needs more seconds than this for each game."""
 
 
 class Batch(msgspec.Struct):
+    """A Batch is the games that a worker is given at once."""
+
     id: int
     setting: Setting
     bots: dict[int, BotSpec]
     slots: list[Slot]
     options: BatchOptions
     begun: dict[int, GameSoFar] = {}
-    """The moves so far of games that were begun earlier, by their index in `slots`."""
+    """Games that were begun earlier have their moves here, by their index in `slots`."""
 
 
 class Effort(msgspec.Struct):
@@ -57,27 +63,27 @@ class Effort(msgspec.Struct):
     seconds: float = 0.0
     """The worker spent this long on the bot's requests, which sets the size of later batches."""
     charged: float = 0.0
-    """The bot's moves took this long by the clock of its limit, which is what users are shown."""
+    """The bot's moves took this long, not counting its wait for a core. Users are shown this."""
     slowest: float = 0.0
     draws: bool = False
-    """Whether it drew from a generator that its seed does not fix."""
+    """This says whether the bot drew from a generator that its seed does not fix."""
     spots: tuple[Spot, ...] = ()
 
 
 class BatchResult(msgspec.Struct):
-    """Slots without a record are still to be played."""
+    """A BatchResult is what became of a batch. Slots without a record are still to be played."""
 
     id: int
     records: dict[int, Record] = {}
-    """The finished games, by their index in the batch's slots."""
+    """The finished games are kept by their index in the batch's slots."""
     begun: dict[int, GameSoFar] = {}
     luck: dict[int, list[float]] = {}
     efforts: dict[int, Effort] = {}
     changed: list[int] = []
-    """Bots whose files are no longer the ones that were entered."""
+    """The files of these bots have changed since they were entered."""
     room: int = 0
-    """How many bots like those so far the worker can keep loaded."""
+    """The worker can keep this many bots loaded, judging by those that it has."""
     error: ArenaError | None = None
-    """What kept the worker from playing. It is a MachineError if no bot may be blamed."""
+    """This error kept the worker from playing. It is a MachineError if no bot may be blamed."""
     lost: bool = False
-    """The worker died with this batch."""
+    """This says whether the worker died while it played the batch."""

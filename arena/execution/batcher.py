@@ -1,33 +1,36 @@
-"""Grouping the games that a scheduler wants into batches.
+"""This module groups the games that a scheduler wants into batches.
 
-Starting a bot's process costs as much as several games, and importing it can cost thousands. So
-a batch gives each of its bots many games, and batches keep to a circle of as many bots as a
-worker can hold, until those have played all that they can.
+Starting a bot's process costs as much as several games, and importing it can cost thousands. So a
+batch gives each of its bots many games. Batches also keep to one group of bots, as large as a
+worker can hold, until that group has played all its tables.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import groupby, islice
 
-from arena.execution.backlog import TableGames, circle
+from arena.execution.backlog import TableGames, choose_group
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Slot, Table
 from arena.execution.scheduler import Scheduler
 from arena.store.records import GameSoFar
 
 BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
-"""How long a batch should take, and how much longer for each of its bots."""
+"""A batch should take the first of these times, plus the second for each of its bots."""
 FIRST_GAMES = 2
 """A bot whose pace is still unknown gets this many games."""
 FIRST_BOTS = 16
 """A batch has at most this many bots, until a worker has said how many it can hold."""
-WELL_USED = 116
-"""Once its bots have so many games on average, a batch gains nothing by growing."""
-QUICK = 0.02
-"""Below this many seconds a game, a bot's first pace is mostly that of its round trips."""
+ENOUGH_GAMES = 116
+"""A batch stops growing once its bots have this many games on average."""
+QUICK_PACE = 0.02
+"""A first pace of fewer seconds a game than this is mostly the time of the round trips."""
 
 
 class Batcher:
-    """Batches are sized by their bots' pace, and never hold a deal twice."""
+    """A Batcher makes one scheduler's batches. None of them holds a deal twice.
+
+    Their size follows from the bots' pace, which is the seconds that a bot needs for a game.
+    """
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.scheduler = scheduler
@@ -37,98 +40,97 @@ class Batcher:
         self._pace: dict[int, float] = {}
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
-        self._circle: set[int] = set()
-        self._stage: dict[Table, TableGames] = {}
-        """The tables within the circle."""
-        self._stage_games, self._is_calm = 0, True
-        self._flying: dict[int, set[Table]] = {}
-        """The tables of each batch in flight, by its id."""
-        self._ventured: set[int] = set()
-        """The positions of troubled bots' tables that were begun ahead of an unfinished one."""
+        self._group: set[int] = set()
+        self._group_tables: dict[Table, TableGames] = {}
+        """These are the waiting tables whose bots are all in the group."""
+        self._group_games, self._skips_troubled = 0, True
+        self._in_flight: dict[int, set[Table]] = {}
+        """This has the tables of each batch in flight, by the id of the batch."""
+        self._gone_ahead: set[int] = set()
+        """Troubled bots' tables at these positions were begun ahead of an unfinished one."""
 
     def _add(self, table: Table, numbers: Collection[int], first: bool = False) -> None:
         games = self._backlog.setdefault(table, TableGames(table))
         games.add(numbers, first)
-        if first and self._circle.issuperset(table.bots):
-            self._stage[table] = games
+        if first and self._group.issuperset(table.bots):
+            self._group_tables[table] = games
 
     def _forget_dropped(self) -> None:
         for table in [t for t in self._backlog if not self.scheduler.dropped.isdisjoint(t.bots)]:
             del self._backlog[table]
 
-    def _may_venture(self, table: Table, workers: int) -> bool:
-        """A troubled bot's earliest games decide whether it stays, and may be in a slow batch.
+    def _may_go_ahead(self, table: Table, workers: int) -> bool:
+        """Return whether a troubled bot's table may be begun while earlier ones are in flight.
 
-        Only as many tables go ahead of them as give each worker a rotation.
+        Such a bot's earliest games decide whether it stays, and they may be in a slow batch. Only
+        as many tables go ahead of them as give each worker a rotation.
         """
         scheduler = self.scheduler
         deciding = (
-            flying.position
-            for tables in self._flying.values()
-            for flying in tables
-            if not scheduler.troubled.isdisjoint(flying.bots)
-            and scheduler.dropped.isdisjoint(flying.bots)
+            other.position
+            for tables in self._in_flight.values()
+            for other in tables
+            if not scheduler.troubled.isdisjoint(other.bots)
+            and scheduler.dropped.isdisjoint(other.bots)
         )
         earliest = min(deciding, default=table.position)
         if table.position <= earliest:
             return True
-        ahead = {position for position in self._ventured if position > earliest} | {table.position}
+        ahead = {position for position in self._gone_ahead if position > earliest}
+        ahead.add(table.position)
         if len(ahead) > max(1, workers // scheduler.setting.players):
             return False
-        self._ventured = ahead
+        self._gone_ahead = ahead
         return True
 
-    def _next_stage(self, workers: int) -> bool:
-        """Choose the tables to play next, and return whether there was anything left to play.
+    def _next_group(self, workers: int) -> bool:
+        """Choose the next group of bots, and return whether there was anything left to play.
 
-        A troubled bot's tables wait until no others do, and then go in the schedule's order.
-        So few of them are played before it is known whether that bot stays.
+        A troubled bot's tables wait until no others are left, and then go in the schedule's order.
+        That way few of them are played before it is known whether the bot stays.
         """
         scheduler = self.scheduler
         self._forget_dropped()
         more = list(islice(self._wanted, max(0, scheduler.look_ahead - len(self._backlog))))
         for table, numbers in more:
             self._add(table, numbers)
-        self._forget_dropped()  # reading what is wanted can drop a bot too
+        self._forget_dropped()  # Reading what is wanted can drop a bot too.
         waiting = sorted(self._backlog.values(), key=lambda games: games.table.position)
-        calm = [games for games in waiting if scheduler.troubled.isdisjoint(games.table.bots)]
-        waiting = calm or [
-            games for games in waiting[:1] if self._may_venture(games.table, workers)
+        untroubled = [games for games in waiting if scheduler.troubled.isdisjoint(games.table.bots)]
+        waiting = untroubled or [
+            games for games in waiting[:1] if self._may_go_ahead(games.table, workers)
         ]
-        self._circle = circle(waiting, max(self._room, scheduler.setting.players), self._circle)
-        self._stage = {g.table: g for g in waiting if self._circle.issuperset(g.table.bots)}
-        self._stage_games = sum(
-            len(part) for g in self._stage.values() for line in g.lines.values() for part in line
-        )
-        self._is_calm = bool(calm)
+        self._group = choose_group(waiting, max(self._room, scheduler.setting.players), self._group)
+        self._group_tables = {g.table: g for g in waiting if self._group.issuperset(g.table.bots)}
+        self._group_games = sum(games.count() for games in self._group_tables.values())
+        self._skips_troubled = bool(untroubled)
         return bool(waiting or more)
 
     def _playable(self) -> Iterator[TableGames]:
-        scheduler, is_calm = self.scheduler, self._is_calm
-        for table, games in self._stage.items():
-            if scheduler.dropped.isdisjoint(table.bots) and (
-                not is_calm or scheduler.troubled.isdisjoint(table.bots)
-            ):
+        left_out = self.scheduler.troubled if self._skips_troubled else set()
+        for table, games in self._group_tables.items():
+            if self.scheduler.dropped.isdisjoint(table.bots) and left_out.isdisjoint(table.bots):
                 yield games
 
     def _first_games(self) -> list[Slot]:
         """Take a few games for some bots that have had none, to learn their pace."""
         slots: list[Slot] = []
         bots: set[int] = set()
-        is_new = self._circle - self._tried
-        for least in range(self.scheduler.setting.players, 0, -1) if is_new else ():
+        untried = self._group - self._tried
+        for least in range(self.scheduler.setting.players, 0, -1) if untried else ():
             for games in self._playable():
                 seated = games.table.bots
-                if len(is_new.intersection(seated)) >= least and games.lines:
+                if len(untried.intersection(seated)) >= least and games.queues:
                     if bots and len(bots.union(seated)) > FIRST_BOTS:
                         break
                     slots += games.take(FIRST_GAMES)
                     bots.update(seated)
-                    is_new.difference_update(seated)
-        self._tried |= bots if slots else self._circle
+                    untried.difference_update(seated)
+        self._tried |= bots if slots else self._group
         return slots
 
     def _many_games(self, most: int) -> list[Slot]:
+        """Take about `most` games of bots whose pace is known, or as many as fit the time."""
         slots: list[Slot] = []
         load: Counter[int] = Counter()
         seconds, pace, players = 0.0, self._pace, self.scheduler.setting.players
@@ -137,36 +139,37 @@ class Batcher:
             if not all(bot in pace for bot in bots):
                 continue
             room = MOST_GAMES_FOR_A_BOT - max(load[bot] for bot in bots)
-            if room < min(games.in_next_line(), MOST_GAMES_FOR_A_BOT):
-                continue  # a line in two parts would need two processes
+            if room < min(games.next_part_size(), MOST_GAMES_FOR_A_BOT):
+                continue  # Splitting these games would cost a second process.
             cost = max(1e-9, sum(pace[bot] for bot in bots))
             left = BATCH_SECONDS + SECONDS_FOR_A_BOT * len(load) - seconds
             taken = games.take(min(room, max(1, int(left / cost))))
             slots += taken
             seconds += cost * len(taken)
             load.update(dict.fromkeys(bots, len(taken)))
-            is_full = len(slots) >= most or len(slots) * players >= WELL_USED * len(load)
+            is_full = len(slots) >= most or len(slots) * players >= ENOUGH_GAMES * len(load)
             if is_full or left < cost * (len(taken) + 1):
                 break
         return slots
 
     def _slots(self, workers: int) -> list[Slot]:
-        fair_share = max(MOST_GAMES_FOR_A_BOT, self._stage_games // workers)
+        fair_share = max(MOST_GAMES_FOR_A_BOT, self._group_games // workers)
         slots = self._first_games() or self._many_games(fair_share)
-        if not slots and (games := next(self._playable(), None)):  # the first games are still out
+        # If no pace is known because the first games are still in flight, a few more go out.
+        if not slots and (games := next(self._playable(), None)):
             slots = games.take(FIRST_GAMES)
         for table in {slot.table for slot in slots}:
-            if not self._stage[table].lines:
-                del self._stage[table], self._backlog[table]
+            if not self._group_tables[table].queues:
+                del self._group_tables[table], self._backlog[table]
         return slots
 
     def next_batch(self, batch_id: int, workers: int = 1) -> Batch | None:
         """Return the next batch, if there is one. `workers` is how many can be in flight."""
         scheduler = self.scheduler
         while not (slots := self._slots(workers)):
-            if not self._next_stage(workers):
+            if not self._next_group(workers):
                 return None
-        tables = self._flying[batch_id] = {slot.table for slot in slots}
+        tables = self._in_flight[batch_id] = {slot.table for slot in slots}
         bots = {bot: scheduler.bots_by_id[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
         recall = scheduler.recall
@@ -176,15 +179,15 @@ class Batcher:
         return batch
 
     def settle(self, batch: Batch, result: BatchResult) -> None:
-        """Learn the bots' pace, and line up again what was not finished."""
-        del self._flying[batch.id]
+        """Learn the bots' pace from a result, and queue again the games that were not finished."""
+        del self._in_flight[batch.id]
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i].table for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))
         for bot, games in played.items():
             # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
             seconds, before = result.efforts[bot].seconds / games, self._pace.get(bot, 0)
-            self._pace[bot] = max(seconds, before / 2 if before > QUICK else 0)
+            self._pace[bot] = max(seconds, before / 2 if before > QUICK_PACE else 0)
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:
                 self._begun[batch.slots[index]] = begun
@@ -192,7 +195,7 @@ class Batcher:
         for table, slots in groupby(unfinished, lambda slot: slot.table):
             self._add(table, [slot.number for slot in slots], first=True)
         if result.room and not self._room <= result.room < 1.25 * self._room:
-            is_cramped = len(self._circle) >= self._room or len(self._circle) > result.room
+            must_regroup = len(self._group) >= self._room or len(self._group) > result.room
             self._room = result.room if result.room > self._room else result.room * 9 // 10
-            if is_cramped:
-                self._stage = {}
+            if must_regroup:
+                self._group_tables = {}

@@ -1,4 +1,4 @@
-"""Keeping an executor busy with what some schedulers want."""
+"""This module keeps an executor busy with the games that some schedulers want."""
 
 import logging
 from collections import Counter
@@ -14,6 +14,7 @@ from arena.execution.scheduler import Scheduler
 from arena.text import printable
 
 MOST_DEATHS = 3
+"""A run stops once the same batch has killed this many workers."""
 
 
 class Flight(NamedTuple):
@@ -30,7 +31,7 @@ class Dispatcher:
         self._executor, self._log = executor, log
         self._ids = count()
         self._batchers: dict[Scheduler, Batcher] = {}
-        self._flying: dict[int, Flight] = {}
+        self._in_flight: dict[int, Flight] = {}
         self._deaths: Counter[tuple[Batcher, Slot]] = Counter()
 
     @property
@@ -39,7 +40,7 @@ class Dispatcher:
 
     @property
     def flights(self) -> Iterable[Flight]:
-        return self._flying.values()
+        return self._in_flight.values()
 
     def follow(self, schedulers: Sequence[Scheduler]) -> None:
         """Take these schedulers in the place of the present ones, and ask what they want.
@@ -47,7 +48,7 @@ class Dispatcher:
         A batch in flight still comes back to its scheduler, unless that is finished. Its games
         that were not played are not handed out again.
         """
-        self._executor.provide({bot.source for one in schedulers for bot in one.bots})
+        self._executor.provide({bot.source for scheduler in schedulers for bot in scheduler.bots})
         self._batchers = {scheduler: Batcher(scheduler) for scheduler in schedulers}
         self._deaths.clear()
 
@@ -60,7 +61,7 @@ class Dispatcher:
         if not self._fill(in_turn):
             return False
         for result in self._executor.results(timeout):
-            self._land(result)
+            self._take_result(result)
         return True
 
     def play(
@@ -72,15 +73,16 @@ class Dispatcher:
             while self.step(0.2, lambda: schedulers):
                 tick()
         finally:
-            for scheduler in schedulers:  # so a later `play` drops what is still in flight
+            # A later `play` must drop the results that are still in flight.
+            for scheduler in schedulers:
                 scheduler.finished = True
 
     def _fill(self, in_turn: Callable[[], Iterable[Scheduler]]) -> bool:
         """Submit as many batches as the executor takes, and return whether more is to come."""
-        while unfinished := [one for one in in_turn() if not one.finished]:
-            if len(self._flying) >= self.capacity:
+        while unfinished := [scheduler for scheduler in in_turn() if not scheduler.finished]:
+            if len(self._in_flight) >= self.capacity:
                 return True
-            if not any(self._submit(self._batchers[one]) for one in unfinished):
+            if not any(self._submit(self._batchers[scheduler]) for scheduler in unfinished):
                 break
         return any(not flight.batcher.scheduler.finished for flight in self.flights)
 
@@ -88,12 +90,12 @@ class Dispatcher:
         """Submit the batcher's next batch, and return whether it had one."""
         batch = batcher.next_batch(next(self._ids), self.capacity)
         if batch:
-            self._flying[batch.id] = Flight(batcher, batch)
+            self._in_flight[batch.id] = Flight(batcher, batch)
             self._executor.submit(batch)
         return batch is not None
 
-    def _land(self, result: BatchResult) -> None:
-        batcher, batch = self._flying.pop(result.id)
+    def _take_result(self, result: BatchResult) -> None:
+        batcher, batch = self._in_flight.pop(result.id)
         if batcher.scheduler.finished:
             return
         if result.error:
@@ -117,5 +119,5 @@ class Dispatcher:
             )
 
     def close(self) -> None:
-        self._executor.close(abandon=bool(self._flying))
-        self._flying.clear()
+        self._executor.close(abandon=bool(self._in_flight))
+        self._in_flight.clear()

@@ -1,4 +1,4 @@
-"""Where batches are played."""
+"""This module defines what an executor does, and the one that plays in this process."""
 
 import logging
 from collections import deque
@@ -14,9 +14,11 @@ from arena.submissions.sources import Source
 
 
 class Executor(Protocol):
+    """An Executor has batches played by its workers."""
+
     @property
     def capacity(self) -> int:
-        """How many batches may be in flight."""
+        """Return how many batches may be in flight at once."""
 
     def provide(self, sources: Collection[Source]) -> None:
         """Make these available to the workers, before batches that need them are submitted."""
@@ -24,14 +26,14 @@ class Executor(Protocol):
     def submit(self, batch: Batch) -> None: ...
 
     def results(self, timeout: float) -> list[BatchResult]:
-        """Return the results that have arrived. Each batch comes back once, if only empty."""
+        """Return the results that have arrived. Each batch gets exactly one, which may be empty."""
 
     def close(self, abandon: bool) -> None:
         """Stop the workers. With `abandon`, batches in flight are not waited for."""
 
 
 class Inline:
-    """Inline plays in this process. Unless `capture`, bots print where this process does."""
+    """Inline plays batches in this process. With `capture`, what bots print goes to the log."""
 
     capacity = 1
 

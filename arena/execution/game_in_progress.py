@@ -1,4 +1,4 @@
-"""One game in progress. Whatever plays a game takes its steps through a GameInProgress."""
+"""Whatever plays a game takes its steps through a GameInProgress."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,15 +12,15 @@ from arena.store.games import StoredGame
 from arena.store.records import Outcome, Record, SeatFault, pack_choices, pack_outcome
 
 Ending = Literal["rules", "cap", "faults"]
-"""By the rules, at the cap on its length, or for want of two players without a fault."""
+"""A game ends by its rules, at the cap on its length, or when too few seats have no fault."""
 
 
-_quickly = tuple.__new__
-"""Makes a named tuple in a third of the time of calling its class."""
+_new_tuple = tuple.__new__
+"""This makes a named tuple in a third of the time of calling its class."""
 
 
 class NoSuchChoiceError(Exception):
-    """What was given is not the index of a legal move. The game is unchanged."""
+    """A choice was not the index of a legal move. The game is unchanged."""
 
 
 class GameInProgress:
@@ -30,7 +30,7 @@ class GameInProgress:
     seat's bot. A choice is an index into `state.moves`.
 
     After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
-    than two seats are sound.
+    than two seats have no fault.
     """
 
     __slots__ = (
@@ -58,24 +58,24 @@ class GameInProgress:
 
     @property
     def steps(self) -> int:
-        """The number of moves and chance steps so far."""
+        """Return the number of moves and chance steps so far."""
         return len(self.choices) + self._chances
 
     @property
     def ending(self) -> Ending | None:
         if self.state.seat == OVER:
             return "cap" if self.state.stopped_at_cap() else "rules"
-        is_deserted = len(self.seating) - len(self.faults) < 2 and not self._plays_on
-        return "faults" if is_deserted else None
+        has_too_few = len(self.seating) - len(self.faults) < 2 and not self._plays_on
+        return "faults" if has_too_few else None
 
     def step(self, choice: int | None = None) -> Step:
         """Make one move or, without a choice, take the chance step that is due."""
         state = self.state
         if choice is None:
             self._chances += 1
-            return _quickly(Step, (CHANCE, None, state.chance(self._luck)))
+            return _new_tuple(Step, (CHANCE, None, state.chance(self._luck)))
         move = state.moves[choice]
-        step = _quickly(Step, (state.seat, move, ()))
+        step = _new_tuple(Step, (state.seat, move, ()))
         state.apply(move)
         self.choices.append(choice)
         return step
@@ -131,7 +131,7 @@ class GameInProgress:
         return self.by_stand_in(self.state.seat, self.steps)
 
     def by_stand_in(self, seat: int, step: int) -> bool:
-        """Whether the seat's move after `step` steps is a stand-in's."""
+        """Return whether a stand-in makes this seat's move after `step` steps."""
         return any(fault.seat == seat and fault.step <= step for fault in self.faults)
 
     def stand_in_choice(self) -> int:
@@ -145,7 +145,8 @@ class GameInProgress:
             if self.steps in fault_at:
                 self.fault(fault_at.pop(self.steps))
             if self.stand_in_is_due:
-                self.stand_in_choice()  # so that its generator goes on where it was
+                # The stand-in's generator must go on from where it was.
+                self.stand_in_choice()
             else:
                 yield self.state
             self.play(choice)

@@ -1,7 +1,8 @@
-"""How a worker's log travels: as lines on the connection that carries its results.
+"""A worker's log travels as lines on the connection that carries its results.
 
 That holds for a worker that was forked, spawned or started by Dask. No logger here is registered
-with `logging`, so the caller's set-up is left alone and two runs in one process cannot meet.
+with `logging`, so the caller's set-up is left alone, and the logs of two runs in one process stay
+apart.
 """
 
 import logging
@@ -43,7 +44,10 @@ class _Sender(logging.Handler):
 
 
 class WorkerLog:
-    """The log of a worker process, whose start method it may therefore set."""
+    """A WorkerLog passes each line that a worker logs to `send`.
+
+    It sets the start method of `multiprocessing`, so it must be made only in a worker's process.
+    """
 
     def __init__(self, system: System, send: Callable[[LogLine], object]) -> None:
         self._sender = _Sender(send)
@@ -61,4 +65,4 @@ class WorkerLog:
         """Wait until the lines so far are sent, so that none arrives after its batch's result."""
         self._sender.caught_up.clear()
         self._handler.emit(logging.makeLogRecord({"levelno": logging.NOTSET}))
-        self._sender.caught_up.wait(10)  # a killed child may have left the queue locked
+        self._sender.caught_up.wait(10)  # A killed child may have left the queue locked.

@@ -1,4 +1,4 @@
-"""Worker processes on this machine."""
+"""This module plays batches in worker processes on this machine."""
 
 import logging
 import time
@@ -13,7 +13,7 @@ from arena.players.player import Sandbox
 from arena.submissions.loading import Classes
 from arena.submissions.sources import Source
 from arena.system import System
-from arena.system.child import Child, ForkedChild, GoneError, with_news
+from arena.system.child import Child, ForkedChild, GoneError, ready_children
 from arena.system.children import Children
 
 
@@ -32,7 +32,7 @@ class Pool:
         self._inherited: set[str] = set()
         self._children = Children[WorkerProcess]()
         self._batches: dict[Child[WorkerProcess], deque[int]] = {}
-        """The ids of the batches that each worker has been given, the one being played first."""
+        """Each worker has the ids of its batches here, beginning with the one that it plays."""
         self._unplayed: list[BatchResult] = []
 
     def provide(self, sources: Collection[Source]) -> None:
@@ -62,7 +62,7 @@ class Pool:
         results, self._unplayed = self._unplayed, []
         deadline = time.monotonic() + timeout
         while not results and (left := deadline - time.monotonic()) > 0:
-            for worker in with_news(self._batches, left):
+            for worker in ready_children(self._batches, left):
                 results += self._receive(worker)
         return results
 

@@ -1,4 +1,4 @@
-"""Playing many games in step, so that each bot is asked for many moves at once."""
+"""The referee plays many games in step, so that each bot is asked for many moves at once."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -18,9 +18,11 @@ from arena.store.records import GameSoFar
 
 STAND_IN: Final = -1
 MOST_BREAKDOWNS, PATIENCE = 5, 2.0
-"""After so many, or so many seconds, a troubled batch goes back: its bot may be due to go."""
+"""A batch in which bots break down goes back unfinished after this many breakdowns or seconds,
+because the scheduler may want to withdraw those bots.
+"""
 MOST_EXCUSES = 3
-"""In one game, for a process that was killed from outside."""
+"""In one game, a process may be killed from outside this often without its bot being blamed."""
 
 
 class _BatchGame(GameInProgress):
@@ -28,7 +30,7 @@ class _BatchGame(GameInProgress):
 
     __slots__ = ("bots", "index", "queue_for")
     queue_for: "list[Callable[[_BatchGame], None]]"
-    """By seat, what puts this game in line for whoever moves there."""
+    """Each seat has a function here that puts the game in the queue of whoever moves for it."""
 
     def __init__(self, batch: Batch, index: int, state: State) -> None:
         table, number = batch.slots[index]
@@ -42,11 +44,11 @@ class _BatchGame(GameInProgress):
 
 
 class Referee:
-    """Plays a batch's games, with a fresh process for each isolated bot.
+    """A Referee plays a batch's games, with a fresh process for each isolated bot.
 
-    A move once made stands. When a bot breaks down, the game that it was working on goes on with
-    a fault. Its other games go on, fewer at a time, with a new process that is first shown the
-    bot's earlier views.
+    A move once made stands. When a bot breaks down, the game that it was working on goes on with a
+    fault. Its other games go on, fewer at a time, with a new process that is first shown the bot's
+    earlier views.
     """
 
     def __init__(self, batch: Batch, start: Callable[[int], Player]) -> None:
@@ -57,14 +59,15 @@ class Referee:
         self._queues: dict[int, list[_BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
         self._players: dict[int, Player] = {}
         self._shown: dict[int, set[_BatchGame]] = {}
-        """A player that was started after some games began has here the games that it knows."""
-        self._parked: list[_BatchGame] = []
+        """A player that was started after some games had begun has here the games it was shown."""
+        self._waiting: list[_BatchGame] = []
+        """These games are unfinished, and wait outside the queues."""
         self._at_once = len(batch.slots)
-        """How many of the parked games go on next. At 0, they go back unfinished."""
+        """This many of the waiting games go on next. At 0, they all go back unfinished."""
         self._is_alone = False
         self._has_resumed = bool(batch.begun)
         self._too_big: set[int] = set()
-        """Bots that get a new process for each group of games, for their memory's sake."""
+        """These bots get a new process for each group of games, to stay within their memory."""
         self._excused: dict[_BatchGame, set[int]] = {}
         self._breakdowns, self._began = 0, perf_counter()
 
@@ -72,15 +75,15 @@ class Referee:
         return self._kind.start(self._batch.setting.players, self._rules)
 
     def play(self) -> BatchResult:
-        self._parked = list(map(self._begin, range(len(self._batch.slots))))
+        self._waiting = list(map(self._begin, range(len(self._batch.slots))))
         try:
-            while self._parked and self._at_once:
+            while self._waiting and self._at_once:
                 self._play_some()
         finally:
             for bot in list(self._players):
                 self._dismiss(bot)
         self.result.begun = {
-            game.index: GameSoFar(tuple(game.choices), game.faults) for game in self._parked
+            game.index: GameSoFar(tuple(game.choices), game.faults) for game in self._waiting
         }
         return self.result
 
@@ -96,17 +99,17 @@ class Referee:
 
     def _play_some(self) -> None:
         at_once = self._at_once
-        some, self._parked = self._parked[:at_once], self._parked[at_once:]
+        some, self._waiting = self._waiting[:at_once], self._waiting[at_once:]
         self._is_alone = len(some) == 1
         for game in some:
             self._pass_on(game)
-        lines = list(self._queues.values())
-        owner = {id(line): bot for bot, line in self._queues.items()}
+        queues = list(self._queues.values())
+        bot_of = {id(queue): bot for bot, queue in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
         may_be_cut = self._batch.options.slow_game < math.inf
-        for line in _in_turn(lines):
-            bot, games = owner[id(line)], line[:in_one_request]
-            del line[:in_one_request]
+        for queue in _in_turn(queues):
+            bot, games = bot_of[id(queue)], queue[:in_one_request]
+            del queue[:in_one_request]
             try:
                 answers = self._answers(bot, games)
             except BreakdownError as error:
@@ -114,7 +117,7 @@ class Referee:
             else:
                 self._apply(games, answers)
             if may_be_cut and self._is_too_slow(bot):
-                self._park_all()
+                self._stop_all()
         for bot in self._too_big:
             self._dismiss(bot)
         if self._at_once == at_once:
@@ -127,10 +130,10 @@ class Referee:
         games = sum(bot in slot.table.bots for slot in self._batch.slots)
         return seconds > games * self._batch.options.slow_game
 
-    def _park_all(self) -> None:
-        for line in self._queues.values():
-            self._parked += line
-            line.clear()
+    def _stop_all(self) -> None:
+        for queue in self._queues.values():
+            self._waiting += queue
+            queue.clear()
         self._at_once = 0
 
     def _answers(self, bot: int, games: list[_BatchGame]) -> Sequence[int | Fault]:
@@ -178,7 +181,7 @@ class Referee:
         return answers
 
     def _apply(self, games: list[_BatchGame], answers: Sequence[int | Fault]) -> None:
-        """The hot loop: every move of every game passes through here."""
+        """Make the moves. This must be fast, because every move of every game passes through it."""
         for game, choice in zip(games, answers):
             try:
                 seat = game.play(choice)  # type: ignore[arg-type]
@@ -210,13 +213,15 @@ class Referee:
             player.close()
 
     def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:
+        # A process that holds several games may have run out of memory only for that reason.
         shares_memory = bot in self._players and len(self._shown.get(bot, self._batch.slots)) > 1
         if error.fault.kind == "memory" and shares_memory:
             self._too_big.add(bot)
             return False
         excused = self._excused.setdefault(game, set())
         if error.from_outside and game.steps not in excused and len(excused) < MOST_EXCUSES:
-            excused.add(game.steps)  # only a second time there is its own
+            # The bot is blamed only if it is killed again at the same step.
+            excused.add(game.steps)
             return False
         return True
 
@@ -227,9 +232,9 @@ class Referee:
         self._has_resumed = True
         self._apply(asked, error.answers)
         others = [game for game in asked[len(error.answers) :] if game is not culprit]
-        for line in self._queues.values():
-            others += (game for game in line if _has_sound_seat(game, bot))
-            line[:] = [game for game in line if not _has_sound_seat(game, bot)]
+        for queue in self._queues.values():
+            others += (game for game in queue if _still_plays(game, bot))
+            queue[:] = [game for game in queue if not _still_plays(game, bot)]
         self._at_once = self._at_once and max(1, min(self._at_once, len(others) + 1) // 4)
         if is_to_blame:
             self._fault(culprit, error.fault)
@@ -238,19 +243,20 @@ class Referee:
                 self._at_once = 0
         else:
             self._pass_on(culprit)
-        self._parked[:0] = sorted(others, key=lambda game: game.index)
+        self._waiting[:0] = sorted(others, key=lambda game: game.index)
 
 
-def _in_turn(lines: list[list[_BatchGame]]) -> Iterator[list[_BatchGame]]:
-    """The longest line, and again until it has shrunk to a third.
+def _in_turn(queues: list[list[_BatchGame]]) -> Iterator[list[_BatchGame]]:
+    """Yield the longest queue until it has shrunk to a third, and then choose anew.
 
-    Its bot and its games are in the processor's cache by then, where a whole field never fits.
+    Staying with one bot keeps it and its games in the processor's cache, which is too small for all
+    the bots.
     """
-    while line := max(lines, key=len):
-        little = len(line) // 3
-        while len(line) > little:
-            yield line
+    while queue := max(queues, key=len):
+        little = len(queue) // 3
+        while len(queue) > little:
+            yield queue
 
 
-def _has_sound_seat(game: _BatchGame, bot: int) -> bool:
+def _still_plays(game: _BatchGame, bot: int) -> bool:
     return bot in game.bots and all(game.bots[fault.seat] != bot for fault in game.faults)

@@ -1,6 +1,4 @@
-"""What says which games are wanted. How they are grouped and where they are played is not its
-concern.
-"""
+"""A scheduler says which games are wanted, but not how they are batched or where they run."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -30,7 +28,7 @@ class Scheduler(ABC):
     look_ahead = 20_000
     """Games of up to this many tables are read from `wanted`, and then played in any order."""
     recall: Callable[[Slot], GameSoFar | None] | None = None
-    """Returns how a game went before, so that a worker can go through it without its bots."""
+    """This returns a game's stored moves, so that a worker can go through it without its bots."""
 
     def __init__(
         self, setting: Setting, bots: Sequence[BotSpec], ids: Collection[int] = ()
@@ -42,7 +40,7 @@ class Scheduler(ABC):
         self.troubled: set[int] = set()
         """These bots may be dropped once their earliest games are known."""
         self.finished = False
-        """It is set once nothing more is wanted, not even what is in flight."""
+        """This is set once nothing more is wanted, not even what is in flight."""
 
     @abstractmethod
     def wanted(self) -> Iterable[Wanted]:
@@ -50,4 +48,4 @@ class Scheduler(ABC):
 
     @abstractmethod
     def take(self, batch: Batch, result: BatchResult) -> None:
-        """Take a result. They come in any order, and a game without a record is played again."""
+        """Take a result. Results come in any order, and a game without a record is played again."""

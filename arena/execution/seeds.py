@@ -1,4 +1,7 @@
-"""From the run's seed to each deal, seating and bot. Test vectors pin what these return."""
+"""This module derives each deal, seating and bot seed from the run's seed.
+
+Test vectors pin the results, because a seed must mean the same games in every release.
+"""
 
 import json
 from base64 import b32encode
@@ -11,7 +14,7 @@ def _table_text(tournament: str, names: Sequence[str]) -> bytes:
 
 
 def table_label(tournament: str, names: Sequence[str]) -> str:
-    """The start of the table's deal and game ids. It tells nothing about the seed."""
+    """Return the start of the table's deal and game ids. It tells nothing about the seed."""
     return b32encode(blake2b(_table_text(tournament, names)).digest()[:10]).decode()[:12].lower()
 
 
@@ -21,7 +24,10 @@ def table_seed(run_seed: int, tournament: str, names: Sequence[str]) -> bytes:
 
 
 def ladder_seed(table: bytes, fingerprints: Sequence[str]) -> bytes:
-    """Replays show a table's dice, so on a ladder each set of versions has dice of its own."""
+    """Return a table's seed on a ladder, which differs for each set of versions.
+
+    Replays show a table's dice, so a new version must not meet the same ones.
+    """
     text = json.dumps(list(fingerprints)).encode()
     return blake2b(text, key=table, digest_size=32, person=b"ladder").digest()
 
@@ -31,7 +37,7 @@ def deal_seed(table: bytes, index: int) -> bytes:
 
 
 def seating(deal: bytes, players: int, rotation: int) -> list[int]:
-    """For each seat, which of the table's bots takes it."""
+    """Return for each seat the index of the table's bot that takes it."""
     lots = int.from_bytes(blake2b(deal, person=b"order").digest(), "little")
     waiting, order = list(range(players)), []
     while waiting:
@@ -41,7 +47,7 @@ def seating(deal: bytes, players: int, rotation: int) -> list[int]:
 
 
 def bot_seed(deal: bytes, rotation: int, seat: int, purpose: bytes = b"bot") -> int:
-    """53 bits, which every language's numbers can hold."""
+    """Return a seed of 53 bits, which the numbers of every language can hold."""
     digest = blake2b(deal + bytes((rotation, seat)), digest_size=8, person=purpose).digest()
     return int.from_bytes(digest, "little") >> 11
 

@@ -1,4 +1,4 @@
-"""Playing batches: starting bots, and luck."""
+"""A worker plays batches: it starts the bots, calls the referee and works out the luck."""
 
 import contextlib
 import time
@@ -18,9 +18,11 @@ from arena.store.records import unpack_choices
 from arena.system import this_system
 
 START_TRIES = 3
-"""A bot that fails to start so often in a row is not started again."""
+"""A bot that fails to start this many times in a row is not started again."""
 SECONDS_FOR_TROUBLE_TO_PASS = 1.0
-"""A disk that another worker's bot has filled is free again once that bot is stopped."""
+"""A worker waits this long before its second try, since a disk that another worker's bot has filled
+is free again once that bot is stopped.
+"""
 
 
 class Worker:
@@ -59,9 +61,10 @@ class Worker:
         referee = Referee(self._within_reach(batch), lambda bot: self._start(batch, bot))
         result = referee.play()
         if any(bot.isolated for bot in batch.bots.values()):
-            self._cache.require_room()  # a bot may have swallowed the error, and played worse
+            # A bot may have caught the error of a full disk, and played worse for it.
+            self._cache.require_room()
         result.room = self._cache.room()
-        result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
+        result.changed = [b for b in batch.bots if not self._cache.unchanged(batch.bots[b].source)]
         if result.changed:
             result.records, result.begun = {}, {}
         game, players = find_game(batch.setting.game), batch.setting.players
@@ -74,7 +77,7 @@ class Worker:
         return result
 
     def _within_reach(self, batch: Batch) -> Batch:
-        """A worker that may open fewer files than the others plays only the batch's first games."""
+        """Return the batch, cut short if this worker cannot run all its bots at once."""
         most, bots = self._cache.most_at_once, set[int]()
         for index, slot in enumerate(batch.slots if len(batch.bots) > most else ()):
             bots.update(slot.table.bots)

@@ -1,4 +1,4 @@
-"""A worker as a child process, on this machine or below a Dask worker."""
+"""This module runs a worker as a child process, on this machine or below a Dask worker."""
 
 import gc
 import os
@@ -20,7 +20,7 @@ class WorkerProcess:
     """A WorkerProcess is the object in a `Child` that plays batches. Its notes are `LogLine`s."""
 
     def __init__(self, sandbox: Sandbox, classes: Classes) -> None:
-        # A trusted bot could catch an interruption and play on, so a stop in a batch is fatal.
+        # A trusted bot could catch an interruption and play on, so SIGTERM ends the process.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         self._log = WorkerLog(this_system(), send_note)
         inherited = generators.find() if classes else []
@@ -32,7 +32,7 @@ class WorkerProcess:
     def play(self, batch: Batch) -> BatchResult:
         try:
             return self._worker.play(batch)
-        except ConnectionError:  # the fork server is gone, so this worker is replaced
+        except ConnectionError:  # The fork server is gone, so this worker must be replaced.
             os._exit(1)
         finally:
             self._log.flush()

@@ -1,1 +1,1 @@
-"""Asking a bot for moves: in this process, or in its own behind a protocol."""
+"""This package asks a bot for moves, in this process or in a process of its own."""

@@ -1,4 +1,4 @@
-"""The bots that one worker keeps ready."""
+"""This module keeps the bots of one worker loaded between batches."""
 
 import logging
 import time
@@ -29,7 +29,7 @@ from arena.system import disks, this_system
 from arena.system.stamps import stamps_of
 
 MOST_MEMORY = 2 << 30
-"""For the bots that one worker keeps loaded, or less on a machine with little for each core."""
+"""One worker's loaded bots may take this many bytes, or fewer on a small machine."""
 MOST_DESCRIPTORS = 1024
 _DESCRIPTORS_FOR_A_BOT, _OTHER_DESCRIPTORS = 4, 64
 _MOST_WITHOUT_FORK = 16
@@ -43,8 +43,11 @@ def key_of(spec: BotSpec, setting: Setting) -> Hashable:
 
 
 class PlayerCache:
-    """Unless `capture`, bots in this process print where it does. A worker gives the generators
-    that it has `inherited`; in any other process, generators are the caller's and are left alone.
+    """A PlayerCache gives out players, and keeps their bots loaded for the next time.
+
+    With `capture`, what bots in this process print goes to the log. A worker passes the random
+    generators that it has `inherited` from its parent. Without that list, all generators are taken
+    to be the caller's, and are left alone.
     """
 
     def __init__(
@@ -109,7 +112,7 @@ class PlayerCache:
 
     @property
     def most_at_once(self) -> int:
-        """Bots, as far as open files go."""
+        """Return how many bots can run at once within the limit on open files."""
         if not self._system.can_fork:
             return _MOST_WITHOUT_FORK
         descriptors = min(MOST_DESCRIPTORS, self._system.most_open_files())
@@ -120,12 +123,12 @@ class PlayerCache:
         return min(MOST_MEMORY, self._system.memory() // 2 // self._system.cores())
 
     def room(self) -> int:
-        """How many bots like those that are loaded can be at once."""
+        """Return how many bots can be loaded at once, judging by those that are."""
         sizes = [player.memory for player in self._players.values()]
         return max(1, min(self.most_at_once, self._budget * len(sizes) // (sum(sizes) + 1)))
 
     def make_room_for(self, specs: Collection[BotSpec], setting: Setting) -> None:
-        """Drop the bots that were used longest ago, until these fit as well."""
+        """Unload the bots that were used longest ago, until these fit as well."""
         wanted = {key_of(spec, setting) for spec in specs}
         surplus = len(wanted | self._players.keys()) - self.room()
         for key in [key for key in self._players if key not in wanted][: max(0, surplus)]:
@@ -145,7 +148,7 @@ class PlayerCache:
             if fault.kind != "start":
                 file = source.path.name if source.path else source.name
                 fault = replace(fault, summary=f"{file}: on import, it {fault.summary}", file=file)
-            if fault.kind != "crash" and (printed := player.last_words()):
+            if fault.kind != "crash" and (printed := player.last_output()):
                 fault = replace(fault, traceback=f"{printed}\n{fault.traceback}")
             raise LoadError(fault) from None
         finally:
@@ -175,10 +178,10 @@ class PlayerCache:
         return MachineCheck(spec, folder, copies if self.sandbox.on else copies[:1])
 
     def unchanged(self, source: Source) -> bool:
-        """Whether the files are still those that were fingerprinted.
+        """Return whether a source's files are still those that were fingerprinted.
 
-        Only an installed package's and those outside a command's folder can change, since all
-        others are played from a copy.
+        Only the files of an installed package, and those that a command names outside its folder,
+        can change. All others are played from a copy.
         """
         if source.command:
             return self._outside_is_unchanged(source)
@@ -200,7 +203,11 @@ class PlayerCache:
         return True
 
     def _outside_is_unchanged(self, source: Source) -> bool:
-        """Since this worker first started the command. Another machine may have other files."""
+        """Return whether the files that a command names outside its folder are unchanged.
+
+        They are compared with what this worker first saw, since other machines may have other
+        files.
+        """
         paths = commands.outside_files(source.command)
         now = [stamp.written for stamp in stamps_of(paths)]
         return self._seen.setdefault(source, (now, 0.0))[0] == now

@@ -1,4 +1,7 @@
-"""Random generators that a bot made before its games, and which would start each batch alike."""
+"""This module finds and reseeds the random generators that a bot has made before its games.
+
+Otherwise every fork of the bot would draw the same numbers from them.
+"""
 
 import contextlib
 import gc
@@ -10,26 +13,26 @@ from typing import Any
 
 
 def _loaded(module: str, name: str) -> tuple[type, ...]:
-    """The class, if the bot has imported its module."""
-    found = getattr(sys.modules.get(module), name, None)
-    return (found,) if isinstance(found, type) else ()
+    """Return a tuple with the class if its module has been imported, and else an empty one."""
+    kind = getattr(sys.modules.get(module), name, None)
+    return (kind,) if isinstance(kind, type) else ()
 
 
 def find() -> list[Any]:
-    """Those of `random`, NumPy and PyTorch that were made since `gc.freeze`."""
+    """Return the generators of `random`, NumPy and PyTorch that were made since `gc.freeze`."""
     numpy = (*_loaded("numpy.random", "BitGenerator"), *_loaded("numpy.random", "RandomState"))
     kinds, torch = (random.Random, *numpy), _loaded("torch", "Generator")
     objects = gc.get_objects()
-    if torch:  # whose generators the collector does not list, nor a dict that holds only those
+    if torch:  # The collector lists neither its generators nor a dict that holds only those.
         held = gc.get_referents(*objects)
-        objects += held + gc.get_referents(*(one for one in held if type(one) is dict))
-    # Not isinstance, which would run the code of proxies.
+        objects += held + gc.get_referents(*(item for item in held if type(item) is dict))
+    # `isinstance` is avoided, because it would run the code of proxy objects.
     wanted = {kind for kind in set(map(type, objects)) if issubclass(kind, kinds + torch)}
     wanted -= {kind for kind in wanted if issubclass(kind, random.SystemRandom)}
-    return list({id(one): one for one in objects if type(one) in wanted}.values())
+    return list({id(item): item for item in objects if type(item) in wanted}.values())
 
 
-def _global_ones() -> Iterator[Any]:
+def _global_generators() -> Iterator[Any]:
     yield random.random.__self__  # type: ignore[attr-defined]
     if numpy := sys.modules.get("numpy.random"):
         yield from (numpy.random.__self__, numpy.get_bit_generator())
@@ -47,19 +50,19 @@ def _state(generator: Any) -> object:
 
 
 class Generators:
-    """These, and the libraries' global ones."""
+    """Generators watches a bot's generators and the libraries' global ones for draws."""
 
-    def __init__(self, own: Iterable[Any]) -> None:
-        self._all = list({id(one): one for one in (*own, *_global_ones())}.values())
+    def __init__(self, of_bot: Iterable[Any]) -> None:
+        self._all = list({id(item): item for item in (*of_bot, *_global_generators())}.values())
         self._requests = 0
         self.drawn = False
 
     def reseed(self) -> None:
         for generator in self._all:
-            with contextlib.suppress(Exception):  # a subclass may be of any make
+            with contextlib.suppress(Exception):  # A subclass may behave in any way.
                 if hasattr(generator, "seed"):
                     generator.seed()
-                else:  # a bit generator, whose seed sequence must change too
+                else:  # This is a bit generator, whose seed sequence must change too.
                     generator.__init__()
         self._requests = 0
         self.remember()
@@ -67,11 +70,15 @@ class Generators:
     def remember(self) -> None:
         self._states = list(map(_state, self._all))
 
-    def is_look_due(self) -> bool:
-        """Once for each request. Looks cost more than a quick bot's moves, so they thin out."""
+    def is_check_due(self) -> bool:
+        """Count a request, and return whether to check for draws after it.
+
+        A check costs more than a quick bot's moves, so checks become rarer.
+        """
         self._requests += 1
         is_power_of_two = self._requests & (self._requests - 1) == 0
         return not self.drawn and (is_power_of_two or self._requests % 32 == 0)
 
-    def look(self) -> None:
+    def check(self) -> None:
+        """Set `drawn` to whether any generator has moved since `remember`."""
         self.drawn = self._states != list(map(_state, self._all))

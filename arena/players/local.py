@@ -1,4 +1,4 @@
-"""A trusted Python bot, in this process."""
+"""This module runs a trusted Python bot in this process."""
 
 import contextlib
 import io
@@ -62,7 +62,7 @@ class LocalPlayer(PythonPlayer):
         self._captured = _Capture(log) if log else contextlib.nullcontext()
 
     def _load(self) -> None:
-        others = {id(one): one for one in generators.find()} if self._inherited is not None else {}
+        earlier = [] if self._inherited is None else generators.find()
         resident_before = _resident()
         try:
             with self._captured:
@@ -72,7 +72,8 @@ class LocalPlayer(PythonPlayer):
             raise
         self.memory = max(0, _resident() - resident_before)
         if self._inherited is not None:
-            made = [one for one in generators.find() if id(one) not in others]
+            earlier_ids = set(map(id, earlier))
+            made = [item for item in generators.find() if id(item) not in earlier_ids]
             is_class = self._spec.source.kind == "class"
             self._generators = generators.Generators(made + self._inherited if is_class else made)
 
@@ -83,8 +84,8 @@ class LocalPlayer(PythonPlayer):
 
     def ask(self, seeds: list[int], views: Views) -> list[int | Fault]:
         self._running_bots.pause_all()
-        watched = self._generators if self._generators and self._generators.is_look_due() else None
-        if watched:  # the global ones may have served another bot since
+        watched = self._generators if self._generators and self._generators.is_check_due() else None
+        if watched:  # Another bot may have drawn from the global generators meanwhile.
             watched.remember()
         started, cpu_before = time.perf_counter(), time.thread_time()
         with self._captured, self.namespace:
@@ -94,12 +95,12 @@ class LocalPlayer(PythonPlayer):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._machine.rule_out(fault)
         if watched:
-            watched.look()
+            watched.check()
             self.draws = watched.drawn
         return answers
 
     def _without_waiting(self, seconds: float, cpu_before: float) -> float:
-        """Take the wait for a core out of a request's time. Only a long one is worth the look."""
+        """Return a request's time without the wait for a core, which matters only in a long one."""
         if seconds < LONG_WAIT:
             return seconds
         before, self._waited = self._waited, self._system.seconds_waited_for_a_core()

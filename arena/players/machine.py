@@ -1,4 +1,4 @@
-"""Making sure that a fault is the bot's own, and not the machine's trouble."""
+"""This module makes sure that the machine is not the cause of a bot's fault."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ _OUT_OF_ROOM = re.compile(
 
 
 def copied_files(source: Source) -> list[Path]:
-    """Return what Arena's copy of a submission holds now."""
+    """Return the path of Arena's copy of a submission, and then those of the files in it."""
     if source.path is None or source.bundled or source.kind == "installed":
         return []
     with contextlib.suppress(LoadError):
@@ -27,7 +27,7 @@ def copied_files(source: Source) -> list[Path]:
 
 
 class MachineCheck:
-    """Looks at the machine at the moment of a bot's fault, before anything is cleared away.
+    """A MachineCheck examines the machine at a bot's fault, before anything is cleared away.
 
     The bot writes below `folder`, and needs the `copies` of its files that Arena has made.
     """
@@ -37,7 +37,7 @@ class MachineCheck:
 
     def rule_out(self, fault: Fault) -> None:
         """Raise MachineError if the machine may have caused this fault."""
-        if fault.kind == "memory":  # which Arena has measured itself
+        if fault.kind == "memory":  # Arena has measured that itself.
             return
         disks.require_room(self._folder)
         for path in self._copies:

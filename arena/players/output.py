@@ -1,4 +1,4 @@
-"""What bots print: into the log under their name, up to a cap."""
+"""This module writes what bots print into the log, under their names and up to a cap."""
 
 import io
 import logging
@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 from arena.text import printable
 
 CAP = 64 << 10
-"""Bytes of output that one worker logs for one bot."""
+"""One worker logs at most this many bytes of output for one bot."""
 
 
 class Printed(NamedTuple):
-    """A line of a bot's own. Its log record has this as `printed`."""
+    """A Printed is a line that a bot printed. Its log record has it as the attribute `printed`."""
 
     bot: str
     fingerprint: str
-    """Its source's."""
+    """This is the fingerprint of the bot's source."""
     text: str
 
 
 class BotLog:
+    """A BotLog logs one bot's output line by line, until `room` has no bytes left."""
+
     def __init__(self, logger: logging.Logger, name: str, fingerprint: str = "") -> None:
         self._key = name, fingerprint
         self._logger = logger
@@ -30,7 +32,7 @@ class BotLog:
         self.room = CAP
 
     def note(self, message: str, detail: str) -> None:
-        """Log something about the bot: once, and no more than twenty such things."""
+        """Log a warning about the bot, unless it has been logged before or twenty others have."""
         if message not in self._noted and len(self._noted) < 20:
             self._noted.add(message)
             for line in (message, *detail.splitlines()):
@@ -72,7 +74,7 @@ class _Sink(io.RawIOBase):
         return 1
 
     def close(self) -> None:
-        """Stays open, since the bot's other games share it."""
+        """Stay open, since the bot's other games print here too."""
 
 
 class BotStdout(io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""The one interface through which a bot is asked for moves, wherever the bot runs."""
+"""This module defines how a bot is asked for moves, wherever the bot runs."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,12 @@ from arena.submissions.sources import Source
 
 
 class BotSpec(msgspec.Struct, frozen=True):
-    """A bot as it is entered in a tournament."""
+    """A BotSpec is a bot as it is entered in a tournament."""
 
     name: str
     source: Source
     offer: int = 0
-    """Which of the source's bots."""
+    """This is the bot's index among those that the source offers."""
     params: dict[str, Any] = {}
     limits: Limits = Limits()
     isolated: bool = True
@@ -28,22 +28,25 @@ class BotSpec(msgspec.Struct, frozen=True):
 
 
 class Sandbox(msgspec.Struct, frozen=True):
-    """Whether to confine bots, and what to hide even if it lies among the system's files."""
+    """A Sandbox says whether bots are confined, and what they must not read.
+
+    The `hidden` paths stay unreadable even if they lie among the system's files.
+    """
 
     on: bool = True
     hidden: tuple[Path, ...] = ()
 
 
 class BreakdownError(Exception):
-    """A bot's process is of no more use. `request` is the one that it was working on."""
+    """A bot's process cannot go on. `request` is the index of the view that it was working on."""
 
     def __init__(self, fault: Fault, request: int = 0, from_outside: bool = False) -> None:
         super().__init__(fault.message)
         self.fault, self.request = fault, request
         self.from_outside = from_outside
-        """Whether it was killed in a way that may have been the system's doing."""
+        """This says whether the process was killed in a way that the system may have caused."""
         self.answers: Sequence[int | Fault] = ()
-        """To the requests before that one, as far as they had arrived."""
+        """These are the answers to the earlier views, as far as they had arrived."""
 
 
 class Views(Protocol):
@@ -55,7 +58,7 @@ class Views(Protocol):
 
 
 class ViewsOfStates:
-    """These are the views of some states, which are built only when they are read.
+    """ViewsOfStates stands for the views of some states, and builds them only when they are read.
 
     For a Python bot in another process none is built, since `Game.pack` reads the states.
     """
@@ -102,7 +105,8 @@ class Player(Protocol):
     def check(self, seconds: float = math.inf) -> None:
         """Raise BreakdownError if the bot has outgrown its memory.
 
-        It is looked at only if the `seconds` that it has just had could have brought it there.
+        The bot is measured only if it could have reached its limit in the `seconds` that it has
+        just run.
         """
 
     def close(self) -> None: ...

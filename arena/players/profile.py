@@ -1,4 +1,4 @@
-"""Where a Python bot's time goes, sampled in its own process."""
+"""This module samples where a Python bot spends its time, in the bot's own process."""
 
 import _thread
 import contextlib
@@ -16,7 +16,7 @@ from typing import Annotated
 import msgspec
 
 SECONDS = 3.0
-"""Of thinking. Then the profile is complete, also in the middle of a move."""
+"""A profile is complete after this many seconds of thinking, even in the middle of a move."""
 MOST_SPOTS = 200
 _PAUSE = 0.0005
 
@@ -24,7 +24,7 @@ _Text = Annotated[str, msgspec.Meta(max_length=200)]
 
 
 class Spot(msgspec.Struct, frozen=True):
-    """A line of the bot's own, with the time spent in it and in the libraries that it calls."""
+    """A Spot is a line of a bot's code, with the time spent in it and in the libraries it calls."""
 
     file: _Text
     line: int
@@ -34,12 +34,14 @@ class Spot(msgspec.Struct, frozen=True):
 
 
 class _EnoughError(BaseException):
-    pass
+    """This interrupts a bot's move once the profile is complete."""
 
 
 class Sampler:
+    """A Sampler notes which line below `root` is running, while `thinking` is entered."""
+
     def __init__(self, root: Path) -> None:
-        self._root, self._own = root, str(root)
+        self._root, self._prefix = root, str(root)
         self._seconds: defaultdict[tuple[str, int, str], float] = defaultdict(float)
         self._spent, self._is_thinking = 0.0, False
         sys.setswitchinterval(_PAUSE)
@@ -60,7 +62,7 @@ class Sampler:
         while not self.is_complete:
             time.sleep(_PAUSE)
             frame, now = sys._current_frames().get(thread), time.perf_counter()
-            while frame and not frame.f_code.co_filename.startswith(self._own):
+            while frame and not frame.f_code.co_filename.startswith(self._prefix):
                 frame = frame.f_back
             if frame and self._is_thinking:
                 code = frame.f_code
@@ -79,10 +81,10 @@ class Sampler:
             self._is_thinking = False
 
     def _spot(self, file: str, line: int, function: str, seconds: float) -> Spot:
-        name = file.removeprefix(self._own).lstrip("/\\") or self._root.name
+        name = file.removeprefix(self._prefix).lstrip("/\\") or self._root.name
         source = linecache.getline(file, line).strip()
         return Spot(name[-200:], line, function[:200], source[:200], seconds)
 
     def spots(self) -> list[Spot]:
-        found = sorted(self._seconds.copy().items(), key=lambda item: -item[1])
-        return [self._spot(*place, seconds) for place, seconds in found[:MOST_SPOTS]]
+        slowest_first = sorted(self._seconds.copy().items(), key=lambda item: -item[1])
+        return [self._spot(*place, seconds) for place, seconds in slowest_first[:MOST_SPOTS]]

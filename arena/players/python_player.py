@@ -1,4 +1,4 @@
-"""Running a Python bot's code, in a worker, in a bot's own process or in the caller's."""
+"""This module runs a Python bot's code, in whichever process holds the bot."""
 
 import copy
 import random
@@ -17,7 +17,8 @@ from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Plugin, is_interrupt
 
 _BRIEF = reprlib.Repr()
-_BRIEF.maxother = 4000  # an address that was cut in two could not be recognised and removed
+# This is long, since a memory address that was cut in two could not be found and removed.
+_BRIEF.maxother = 4000
 
 
 class PythonPlayer(Player):
@@ -35,7 +36,7 @@ class PythonPlayer(Player):
         self._explained: set[str] = set()
         self._is_loaded = False
         self._is_shared = spec.source.kind in ("class", "installed")
-        """Such a class is one object, whoever else has loaded it."""
+        """A shared class is one object for all its users, who may prepare it for other settings."""
 
     def start(self) -> None:
         if not self._is_loaded:
@@ -116,7 +117,7 @@ class PythonPlayer(Player):
 
     def _raised(self, error: BaseException) -> Fault:
         fault = explain(error, self._root)
-        if fault.summary in self._explained:  # its traceback need not travel again
+        if fault.summary in self._explained:  # Its traceback has been sent already.
             return msgspec.structs.replace(fault, traceback="")
         self._explained.add(fault.summary)
         return fault

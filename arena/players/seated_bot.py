@@ -1,4 +1,4 @@
-"""Asking a bot for the moves of one game, where no referee plays a whole batch."""
+"""This module asks a bot for the moves of one game, where no referee plays a whole batch."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""This module writes a file whole or not at all."""
 
 import contextlib
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def replacing(path: Path, private: bool = True) -> Iterator[Path]:
     """
     draft = path.with_suffix(".part")
     try:
-        draft.unlink(missing_ok=True)  # a process that was killed leaves its draft
+        draft.unlink(missing_ok=True)  # A process that was killed leaves its draft.
         draft.touch(private_files.FILE_MODE if private else 0o666, exist_ok=False)
         yield draft
         draft.replace(path)

@@ -1,10 +1,10 @@
-"""An object in a process of its own, and the protocol in which it is called.
+"""This module keeps an object in a process of its own, and calls its methods from outside.
 
 Every process that runs Arena's own code is such a child: a worker, a ladder's checker or
-coordinator, and a person's game. The parent sends a `_Call`. The child sends any number of `_Note`s
-and then an `Answer` or a `_Failure`. An empty message, or the end of the connection, stops the
-child. Messages are pickled, so strangers' code is never at either end: it runs below
-`players/process`.
+coordinator, and a person's game. The parent sends a method with its arguments. The child sends any
+number of `_Note`s and then an `Answer` or an ArenaError. An empty message, or the end of the
+connection, stops the child. Messages are pickled, so strangers' code is never at either end: it
+runs below `players/process`.
 """
 
 import contextlib
@@ -39,9 +39,9 @@ R = TypeVar("R")
 Args = TypeVarTuple("Args")
 
 GRACE_SECONDS = 8
-"""Seconds that a child gets to tidy up before it kills its descendants and exits."""
+"""A child gets this many seconds to tidy up. Then it kills its descendants and exits."""
 KILL_SECONDS = GRACE_SECONDS + 2
-"""Seconds after which a parent kills a child that has not even done that."""
+"""A parent kills a child that has not ended this many seconds after it was told to stop."""
 
 
 class GoneError(ArenaError):
@@ -72,7 +72,7 @@ class Child(Generic[T]):
         register_after_fork(self._connection, Connection.close)
         self.is_stopping = False
         self.calls = 0
-        """How many calls it has been sent, including that of `wait_until_made`."""
+        """The child has been sent this many calls, including that of `wait_until_made`."""
         self._start(make, theirs)
 
     def _start(self, make: Callable[[], T], theirs: Connection) -> None:
@@ -97,7 +97,7 @@ class Child(Generic[T]):
         return self._process.returncode is not None
 
     def _write(self, data: bytes) -> None:
-        with self._writing, contextlib.suppress(OSError):  # `receive` finds out that it has ended
+        with self._writing, contextlib.suppress(OSError):  # `receive` notices a dead child.
             self._connection.send_bytes(data)
 
     def send(self, method: Callable[[T, *Args], object], *arguments: *Args) -> None:
@@ -187,7 +187,7 @@ class ForkedChild(Child[T]):
         return not self._process.is_alive()
 
 
-def with_news(children: Collection[Child[T]], timeout: float) -> list[Child[T]]:
+def ready_children(children: Collection[Child[T]], timeout: float) -> list[Child[T]]:
     """Return the children that have sent a message or have ended. Wait up to `timeout` for one."""
     if ready := wait([child._connection for child in children], timeout):
         return [child for child in children if child._connection in ready]
@@ -203,7 +203,7 @@ class _Parent:
         self.finished_calls = 0
 
     def write(self, data: bytes) -> None:
-        with self._writing, contextlib.suppress(OSError):  # `listen` finds out that it has ended
+        with self._writing, contextlib.suppress(OSError):  # `listen` notices a dead parent.
             self._connection.send_bytes(data)
 
     def listen(self) -> None:
@@ -214,7 +214,7 @@ class _Parent:
                 received_calls += 1
                 self.calls.put(call)
         if received_calls > self.finished_calls:
-            os.kill(os.getpid(), signal.SIGTERM)  # which on Windows ends this process at once
+            os.kill(os.getpid(), signal.SIGTERM)  # On Windows, this ends the process at once.
         self.calls.put(b"")
         time.sleep(GRACE_SECONDS)
         this_system().kill_descendants(os.getpid())
@@ -242,11 +242,13 @@ def _serve(connection: Connection, make: Callable[[], Any]) -> None:
     global _parent
     _parent = parent = _Parent(connection)
     register_after_fork(connection, Connection.close)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C, the parent stops its children
+    # After Ctrl-C, the parent stops its children.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)  # stdout is for results, whatever a trusted bot's C code prints
+    # Stdout is for results, so a trusted bot's C code must not print there.
+    os.dup2(nowhere, 1)
     subject = None
     with contextlib.suppress(KeyboardInterrupt):
         threading.Thread(target=parent.listen, daemon=True).start()
@@ -270,7 +272,7 @@ def _serve(connection: Connection, make: Callable[[], Any]) -> None:
 def main(handle: str) -> None:
     set_inheritable(int(handle), False)
     connection = Connection(int(handle))
-    with contextlib.suppress(EOFError, OSError):  # the parent is gone already
+    with contextlib.suppress(EOFError, OSError):  # The parent may be gone already.
         make = connection.recv_bytes()
         _serve(connection, lambda: pickle.loads(make)())
-    gc.freeze()  # so that the exit does not look for garbage
+    gc.freeze()  # This spares the exit a search for garbage.

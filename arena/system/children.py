@@ -1,4 +1,4 @@
-"""Supervising children: reusing them, replacing them and stopping them."""
+"""This module supervises child processes: it reuses, replaces and stops them."""
 
 import contextlib
 import threading
@@ -17,10 +17,10 @@ class Children(Generic[T]):
         self._most_idle, self._lock = most_idle, threading.Lock()
         self._all: list[Child[T]] = []
         self._idle: list[tuple[Child[T], object]] = []
-        """The children that can be lent again, each with the purpose that it was started for."""
+        """These children can be lent again. Each has the purpose that it was started for."""
 
     def add(self, child: Child[T]) -> Child[T]:
-        """Return the child, which `close` will stop unless it has been closed before."""
+        """Take a child under supervision, so that `close` stops it, and return it."""
         with self._lock:
             self._all = [*(other for other in self._all if not other.is_closed), child]
         return child
@@ -46,7 +46,10 @@ class Children(Generic[T]):
             self._idle.append((child, purpose))
 
     def _take_idle(self, purpose: object) -> Child[T] | None:
-        """Return a fitting child. Others are closed first, as they may hold what it needs."""
+        """Return an idle child for this purpose, or None.
+
+        Idle children of other purposes are closed on the way, since they may hold what it needs.
+        """
         while True:
             try:
                 child, its_purpose = self._idle.pop()

@@ -1,4 +1,4 @@
-"""Walking and removing folders that bots have filled.
+"""This module walks and removes folders that bots have filled.
 
 A bot may nest folders deeper than a path can name, take permissions away, and swap a folder for a
 link while it is being walked. So the walk goes by descriptors, and never follows a link.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 
 class FolderItem(NamedTuple):
-    """A file, link or folder. Functions of `os` take it as `name` with `dir_fd=inside`."""
+    """A FolderItem is a file, link or folder. Pass it to `os` as `name`, with `dir_fd=inside`."""
 
     name: str
     inside: int | None
@@ -21,7 +21,7 @@ class FolderItem(NamedTuple):
 
 
 class _Level(NamedTuple):
-    """A folder that the walk has entered, with the names in it that are still to be visited."""
+    """A _Level is a folder that the walk has entered, with the names still to be visited in it."""
 
     name: str
     status: os.stat_result
@@ -33,7 +33,7 @@ def _open_folder(name: str, inside: int | None) -> int:
     try:
         return os.open(name, flags, dir_fd=inside)
     except PermissionError:
-        with contextlib.suppress(NotImplementedError, ValueError):  # it has become a link
+        with contextlib.suppress(NotImplementedError, ValueError):  # It may have become a link.
             os.chmod(name, stat.S_IRWXU, dir_fd=inside, follow_symlinks=False)
         return os.open(name, flags, dir_fd=inside)
 
@@ -52,7 +52,7 @@ def _enter(name: str, inside: int | None) -> tuple[int, _Level]:
 
 
 def _walk_by_descriptors(folder: Path) -> Iterator[FolderItem]:
-    """Only one folder is open at a time, so that depth costs no descriptors."""
+    """Walk with one folder open at a time, so that depth costs no descriptors."""
     here, top = _enter(str(folder), None)
     levels = [top]
     try:
@@ -62,7 +62,7 @@ def _walk_by_descriptors(folder: Path) -> Iterator[FolderItem]:
                 os.close(here)
                 here = above
                 if not os.path.samestat(os.fstat(here), levels[-1].status):
-                    return  # the folder was moved meanwhile, so the way up leads elsewhere
+                    return  # The folder was moved meanwhile, so the way up leads elsewhere.
                 yield FolderItem(left.name, here, left.status)
                 continue
             name = levels[-1].pending.pop()
@@ -74,7 +74,7 @@ def _walk_by_descriptors(folder: Path) -> Iterator[FolderItem]:
                     here = below
                     levels.append(level)
                     continue
-            except OSError:  # it has gone since the folder was listed
+            except OSError:  # It has gone since the folder was listed.
                 continue
             yield FolderItem(name, here, status)
     finally:

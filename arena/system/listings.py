@@ -1,4 +1,4 @@
-"""Lists of files that name each file's content by its digest, and writing such a list out."""
+"""A listing names files and the digests of their content. This module writes such files out."""
 
 import os
 import shutil
@@ -23,7 +23,7 @@ class File(NamedTuple):
 def make_link(path: Path, text: str) -> None:
     try:
         path.symlink_to(text)
-    except OSError:  # Windows lets few users make links
+    except OSError:  # Windows lets few users make links.
         if (path.parent / text).is_file():
             shutil.copy(path.parent / text, path)
 
@@ -35,10 +35,11 @@ def restore(files: Sequence[File], target: Path, content: Callable[[str], Iterab
     """
     if not files:
         private_files.make_folder(target)
-    for file in sorted(files, key=lambda file: bool(file.link)):  # nothing is written through one
+    # Links come last, so that nothing is written through one.
+    for file in sorted(files, key=lambda file: bool(file.link)):
         path = target.joinpath(*PurePosixPath(file.name).parts)
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(target)):
-            raise InputError(f"{file.name}: lies outside its submission")
+            raise InputError(f"{file.name}: this path leads out of its submission's folder.")
         private_files.make_folder(path.parent)
         if file.link:
             make_link(path, file.link)

@@ -1,4 +1,4 @@
-"""Files that hold secrets, which only their owner may read.
+"""This module makes files that hold secrets, which only their owner may read.
 
 On Windows these modes mean nothing, and a file has the rights of the folder that it is in.
 """

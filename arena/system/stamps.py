@@ -1,4 +1,4 @@
-"""Noticing that files have changed, without reading them."""
+"""This module notices that files have changed, without reading them."""
 
 import contextlib
 import os
@@ -14,7 +14,9 @@ class Stamp(NamedTuple):
     """This is the path, the size and the time of the last write, which most edits change."""
     inode: int
     changed: int
-    """This time also shows an edit that has kept `written`, but a new owner or link moves it."""
+    """This is the inode's change time. It shows an edit that has left `written` as it was, but it
+    also moves when the file gets a new owner or link.
+    """
 
 
 def stamps_of(paths: Iterable[Path | str]) -> list[Stamp]:

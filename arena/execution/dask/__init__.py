@@ -1,1 +1,1 @@
-"""Playing batches on a Dask cluster. Needs the `dask` extra."""
+"""This package plays batches on a Dask cluster. It needs the `dask` extra."""

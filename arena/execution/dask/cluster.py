@@ -1,4 +1,4 @@
-"""The coordinator's side of a Dask cluster."""
+"""This module sends batches to a Dask cluster, and watches over the cluster."""
 
 import contextlib
 import importlib.metadata
@@ -21,11 +21,13 @@ from arena.submissions.sources import Source
 from arena.version import __version__
 
 
-def _patience(seconds: float) -> float:
+def _seconds_to_wait(seconds: float) -> float:
     return float(os.environ.get("ARENA_CLUSTER_SECONDS", seconds))
 
 
 class Cluster:
+    """A Cluster is the executor that has batches played by the Dask scheduler at an address."""
+
     def __init__(self, address: str, sandbox: bool, required: bool, log: logging.Logger) -> None:
         self._log = log
         self._shipped: set[str] = set()
@@ -39,11 +41,11 @@ class Cluster:
         self._threads = 0
         self._dask_log = logging.getLogger("distributed")
         self._dask_level = self._dask_log.level
-        self._dask_log.setLevel(logging.CRITICAL)  # its failures are told in our own words
+        self._dask_log.setLevel(logging.CRITICAL)  # Arena reports the failures itself.
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
-                    address, timeout=_patience(10), set_as_default=False
+                    address, timeout=_seconds_to_wait(10), set_as_default=False
                 )
         except (OSError, ValueError, RuntimeError) as error:
             self._dask_log.setLevel(self._dask_level)
@@ -54,8 +56,9 @@ class Cluster:
         try:
             self._await_workers()
             self._check_versions()
-            with contextlib.suppress(ImportError):  # a scheduler need not have Arena
-                self._client.register_plugin(worker_plugin.Farewell(self._name, self._client.id))
+            remover = worker_plugin.PluginRemover(self._name, self._client.id)
+            with contextlib.suppress(ImportError):  # A scheduler need not have Arena.
+                self._client.register_plugin(remover)
             self._register(worker_plugin.ArenaPlugin(sandbox, required), self._name)
         except BaseException:
             self.close(abandon=True)
@@ -63,17 +66,18 @@ class Cluster:
 
     def provide(self, sources: Collection[Source]) -> None:
         """Ship the files that the workers lack. Another copy of the same files is not shipped."""
-        if new := [one for one in sources if worker_plugin.key_of(one) not in self._shipped]:
+        new = [source for source in sources if worker_plugin.key_of(source) not in self._shipped]
+        if new:
             self._shipped.update(map(worker_plugin.key_of, new))
-            addition = worker_plugin.Addition(self._name, worker_plugin.pack(new))
-            self._register(addition, f"{self._name}-{len(self._plugins)}")
+            plugin = worker_plugin.ShipmentPlugin(self._name, worker_plugin.pack(new))
+            self._register(plugin, f"{self._name}-{len(self._plugins)}")
 
     def _register(self, plugin: distributed.WorkerPlugin, name: str) -> None:
         self._plugins.append(name)
         self._client.register_plugin(plugin, name=name)
 
     def _await_workers(self) -> None:
-        deadline = time.monotonic() + _patience(20)
+        deadline = time.monotonic() + _seconds_to_wait(20)
         while not self._count_threads():
             if time.monotonic() > deadline:
                 raise InputError(
@@ -88,8 +92,8 @@ class Cluster:
         return self._threads
 
     def _check_versions(self) -> None:
-        found = self._client.run(importlib.metadata.version, "tabletop-arena", on_error="return")
-        for worker, version in found.items():
+        versions = self._client.run(importlib.metadata.version, "tabletop-arena", on_error="return")
+        for worker, version in versions.items():
             if version != __version__ and not isinstance(version, OSError):
                 has = f"Arena {version}" if isinstance(version, str) else "no Arena"
                 raise InputError(worker_plugin.mismatch(worker, has, __version__))
@@ -105,8 +109,8 @@ class Cluster:
 
     def submit(self, batch: Batch) -> None:
         key = f"{self._name}-{batch.id}"
-        parcel = worker_plugin.seal(batch)
-        future = self._client.submit(worker_plugin.play, self._name, __version__, parcel, key=key)
+        sealed = worker_plugin.seal(batch)
+        future = self._client.submit(worker_plugin.play, self._name, __version__, sealed, key=key)
         self._futures[future] = batch.id
         future.add_done_callback(self._done.put)
 
@@ -124,13 +128,17 @@ class Cluster:
         try:
             reply: worker_plugin.Reply = future.result(timeout=10)
         except distributed.KilledWorker:
-            raise ArenaError("The same batch has killed three Dask workers or more.") from None
+            raise ArenaError(
+                "The same batch has killed three Dask workers or more. Their logs may say why. "
+                "Stored games are safe."
+            ) from None
         except ImportError:
             raise InputError(
                 worker_plugin.mismatch("that joined", "no Arena", __version__)
             ) from None
         except (OSError, distributed.CancelledError):
-            return BatchResult(batch)  # its worker or the scheduler is gone, which `_watch` judges
+            # Its worker or the scheduler is gone. `_watch` decides whether the run can go on.
+            return BatchResult(batch)
         finally:
             future.release()
         if reply.refusal:
@@ -149,7 +157,7 @@ class Cluster:
         with contextlib.suppress(OSError, AttributeError):
             if self._client.status == "running" and self._count_threads():
                 self._last_seen = now
-        if self._client.status != "running" or now > self._last_seen + _patience(120):
+        if self._client.status != "running" or now > self._last_seen + _seconds_to_wait(120):
             raise ArenaError(
                 f"The cluster at {self._address} has lost its scheduler or all its workers. "
                 "Stored games are safe: run the same command again once it is back."

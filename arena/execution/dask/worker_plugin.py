@@ -1,4 +1,4 @@
-"""A Dask worker's side of a run: unpacked submissions, and an Arena worker for each thread."""
+"""This module runs on a Dask worker. It unpacks submissions and starts Arena's workers there."""
 
 import asyncio
 import pickle
@@ -24,14 +24,14 @@ from arena.system.children import Children
 from arena.system.listings import File, restore
 from arena.version import __version__
 
-_WAYS_OUT = "Run the workers on Linux or, if you trust all the bots, say `sandbox: off`."
+_SANDBOX_ADVICE = "Run the workers on Linux or, if you trust all the bots, say `sandbox: off`."
 
 
 class Shipment(NamedTuple):
     listings: dict[str, tuple[File, ...]]
-    """By `key_of`, each submission's files."""
+    """Each submission has its list of files here, under the key that `key_of` gives it."""
     contents: dict[str, bytes]
-    """By digest."""
+    """The content of each file is kept by its digest."""
 
 
 class Reply(NamedTuple):
@@ -42,7 +42,7 @@ class Reply(NamedTuple):
 
 
 def mismatch(worker: str, has: str, needed: str) -> str:
-    return f"The Dask worker {worker} has {has}, but this is Arena {needed}. Install that there."
+    return f"The Dask worker {worker} has {has}. Install Arena {needed} there, as on this machine."
 
 
 def key_of(source: Source) -> str:
@@ -62,9 +62,9 @@ def pack(sources: Iterable[Source]) -> Shipment:
 
 
 def seal(batch: Batch) -> bytes:
-    """Opaque to Dask, and unread by a worker until it has compared versions.
+    """Return a batch as bytes, which a worker reads only after it has compared Arena's versions.
 
-    It holds no path, since one system cannot unpickle another's.
+    The bytes hold no path, since one operating system cannot unpickle the paths of another.
     """
     keys = {bot: key_of(spec.source) for bot, spec in batch.bots.items() if spec.source.path}
     bots = {
@@ -74,8 +74,8 @@ def seal(batch: Batch) -> bytes:
     return pickle.dumps((replace(batch, bots=bots), keys))
 
 
-class Farewell(distributed.SchedulerPlugin):
-    """Takes a run's plugin from the workers once its coordinator is gone, however it went."""
+class PluginRemover(distributed.SchedulerPlugin):
+    """A PluginRemover takes a run's plugins from the workers once the run's client is gone."""
 
     def __init__(self, name: str, client: str) -> None:
         self.name, self._client = name, client
@@ -91,7 +91,7 @@ class Farewell(distributed.SchedulerPlugin):
 
 
 class ArenaPlugin(distributed.WorkerPlugin):
-    """Dask hands this to every worker once, also to those that join later."""
+    """An ArenaPlugin plays one run's batches. Dask gives it to every worker, even a late one."""
 
     def __init__(self, sandbox: bool, required: bool) -> None:
         self._confine, self._required = sandbox, required
@@ -111,7 +111,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
         self._children.kill()
         folders.remove_folder(self._folder)
 
-    def _here(self, source: Source, key: str | None) -> Source | None:
+    def _local_source(self, source: Source, key: str | None) -> Source | None:
         if source.kind != "installed":
             return replace(source, path=self._folder / key if key else None)
         installed = (s.sealed() for s in installed_sources() if s.entry_point == source.entry_point)
@@ -122,12 +122,12 @@ class ArenaPlugin(distributed.WorkerPlugin):
         warning = shortfall and f"On a Dask worker: {shortfall}"
         if warning and self._required:
             return Reply(
-                refusal=f"The sandbox is required, but cannot be had. {warning} {_WAYS_OUT}"
+                refusal=f"The sandbox is required, but not available. {warning} {_SANDBOX_ADVICE}"
             )
         for bot, spec in batch.bots.items():
-            if (source := self._here(spec.source, keys.get(bot))) is None:
-                package = f'the package of the bot "{spec.name}"'
-                return Reply(refusal=f"The Dask worker {address} lacks this version of {package}.")
+            if (source := self._local_source(spec.source, keys.get(bot))) is None:
+                lack = f'lacks this version of the package of the bot "{spec.name}"'
+                return Reply(refusal=f"The Dask worker {address} {lack}. Install it there.")
             batch.bots[bot] = replace(spec, source=source)
         # Dask's threads share an interpreter, so each gets a process to play in.
         make = partial(WorkerProcess, Sandbox(self._confine, (self._folder,)), {})
@@ -141,8 +141,8 @@ class ArenaPlugin(distributed.WorkerPlugin):
         return Reply(result, tuple(lines), warning)
 
 
-class Addition(distributed.WorkerPlugin):
-    """An Addition brings files to the plugin named `to`. Dask sets up plugins in their order."""
+class ShipmentPlugin(distributed.WorkerPlugin):
+    """A ShipmentPlugin brings files to the plugin named `to`, which Dask sets up before it."""
 
     def __init__(self, to: str, shipment: Shipment) -> None:
         self._to, self._shipment = to, shipment
@@ -152,12 +152,12 @@ class Addition(distributed.WorkerPlugin):
         self._shipment = Shipment({}, {})
 
 
-def play(name: str, version: str, parcel: bytes) -> Reply:
+def play(name: str, version: str, sealed: bytes) -> Reply:
     worker = distributed.get_worker()
     if version != __version__:
         return Reply(refusal=mismatch(worker.address, f"Arena {__version__}", version))
     plugin = worker.plugins.get(name)
     if not isinstance(plugin, ArenaPlugin):
         return Reply()
-    batch, keys = pickle.loads(parcel)
+    batch, keys = pickle.loads(sealed)
     return plugin.play(batch, keys, worker.address)

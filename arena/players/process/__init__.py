@@ -1,1 +1,1 @@
-"""Bots in processes of their own: starting, confining, talking to and limiting them."""
+"""This package starts, confines, talks to and limits bots that run in processes of their own."""

@@ -1,4 +1,4 @@
-"""Running a submission's `build` command, confined as its bot will be."""
+"""This module runs a submission's `build` command, confined as its bot will be."""
 
 import contextlib
 import os
@@ -23,7 +23,7 @@ from arena.submissions.errors import LoadError
 from arena.system import folders
 
 LEAST_MEMORY_MB = 2048
-"""Compilers need more than most bots are given."""
+"""A build gets at least this much memory, since compilers need more than most bots."""
 _PROGRAMS_BEGIN_WITH = (b"\x7fELF", b"#!")
 _MOST_OUTPUT = 1 << 20
 

@@ -1,4 +1,4 @@
-"""The public protocol: lines of JSON with a program in any language."""
+"""This module speaks the public protocol, lines of JSON, with a program in any language."""
 
 import json
 import math
@@ -103,7 +103,8 @@ class CommandPlayer(IsolatedPlayer):
         if self.running:
             self._running_bots.resume(self.process.pid)
             self.process.requests.close()
-            self.process.exit_code(0.1)  # a moment to see the end of input and say its last words
+            # The program gets a moment to see the end of its input and to print.
+            self.process.exit_code(0.1)
         super().close()
 
 
@@ -117,7 +118,7 @@ def _choice(answer: dict[str, Any], moves: Sequence[str]) -> int | Fault:
 
 
 def _finite(value: Any) -> Any:
-    """JSON has no infinity, but most languages read 1e999 as that."""
+    """Return the value with each infinity as 1e999, which JSON allows and most languages read."""
     if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list):

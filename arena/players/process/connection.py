@@ -1,4 +1,4 @@
-"""Talking to a bot in its own process, without ever blocking on it."""
+"""This module talks to a bot in its own process, without ever blocking on it."""
 
 import contextlib
 import math
@@ -12,7 +12,7 @@ from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError, Player, Views
 from arena.players.process.launcher import Launcher, Process, cannot_start, obstacle
-from arena.players.process.meter import CALM, TICK, Meter
+from arena.players.process.meter import LONG_TICK, TICK, Meter
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
 from arena.players.process.wire import Job
@@ -21,11 +21,14 @@ from arena.submissions.blame import portable
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
 _KILLED = (-9, -15)
-"""The exit codes after SIGKILL and SIGTERM."""
+"""A process has these exit codes after SIGKILL and SIGTERM."""
 
 
 class IsolatedPlayer(Player):
-    """What both protocols share. A subclass says what to send and which request is due."""
+    """An IsolatedPlayer is a bot in a process of its own, which is held to its limits.
+
+    Each protocol is a subclass, which says what to send and which view the bot is working on.
+    """
 
     process: Process
     memory = _LEAST_MEMORY
@@ -37,16 +40,16 @@ class IsolatedPlayer(Player):
         self.job, self._limits = job, job.spec.limits
         self._log, self._running_bots = log, running
         self.running = self._ready = False
-        self._last_words = b""
+        self._last_output = b""
         self._exchanges = 0
         self._stopwatch = Stopwatch(self._system, ())
 
     def greet(self) -> None:
-        """Hold the opening exchange."""
+        """Wait until the bot says that it is ready, or raise BreakdownError."""
         raise NotImplementedError
 
     def due(self) -> int:
-        """The index of the request that the bot is working on."""
+        """Return the index of the view that the bot is working on."""
         raise NotImplementedError
 
     def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
@@ -73,7 +76,7 @@ class IsolatedPlayer(Player):
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
-        self._next_look = time.monotonic() + self._calm
+        self._next_check = time.monotonic() + self._check_interval
 
     def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
         self._stopwatch.start()
@@ -83,7 +86,7 @@ class IsolatedPlayer(Player):
             self.charged = self._stopwatch.seconds()
             self._confirm(error.fault, error.request)
             raise
-        # The limit is checked only every tick, and what it lets pass is not shown as more.
+        # The limit is checked only every tick. A request that passed is never shown as above it.
         self.charged = min(self._stopwatch.seconds(), len(views) * self._limits.move_seconds)
         if not isinstance(answers, bytes):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
@@ -94,10 +97,10 @@ class IsolatedPlayer(Player):
         """Do nothing, since neither protocol tells a bot that a game is over."""
 
     def _confirm(self, fault: Fault, request: int) -> None:
-        """Raise the deeper cause of a fault, if there is one.
+        """Raise the error that lies behind a fault, if there is one.
 
-        A bot that writes too much may fail before it is looked at, and then has a memory fault.
-        Any other bot that meets a full disk has no fault at all.
+        A bot that writes too much may fail before it is measured, and then has a memory fault. Any
+        other bot that meets a full disk has no fault at all.
         """
         if self.running and fault.kind != "memory":
             try:
@@ -107,9 +110,12 @@ class IsolatedPlayer(Player):
         self._machine.rule_out(fault)
 
     @property
-    def _calm(self) -> float:
-        """The more bots share the core, the less each can have done between two looks."""
-        return CALM * min(max(1, self._running_bots.count / 2), 20)
+    def _check_interval(self) -> float:
+        """Return the seconds between two checks of a bot that answers at once.
+
+        The more bots share the core, the less each can have done in that time.
+        """
+        return LONG_TICK * min(max(1, self._running_bots.count / 2), 20)
 
     def exchange(self, data: bytes) -> Iterator[bytes]:
         """Send `data` and yield what the bot sends, until the caller has enough."""
@@ -119,9 +125,13 @@ class IsolatedPlayer(Player):
         started = time.monotonic()
         unsent = self._send(data)
         # On a shared core, a quick bot has usually answered by the time the write returns.
-        if not unsent and started < self._next_look and (received := process.answers.read(1 << 16)):
+        if (
+            not unsent
+            and started < self._next_check
+            and (received := process.answers.read(1 << 16))
+        ):
             yield received
-        look_at = min(self._next_look, started + TICK)
+        check_at = min(self._next_check, started + TICK)
         waited, patience = 0.0, LONG_WAIT
         while True:
             if unsent:
@@ -139,9 +149,9 @@ class IsolatedPlayer(Player):
                 unsent = self._send(unsent)
             if process.log in ready:
                 self._read_log()
-            if now >= look_at:
-                look_at, self._next_look = now + TICK, now + self._calm
-                self._look(now, waited)
+            if now >= check_at:
+                check_at, self._next_check = now + TICK, now + self._check_interval
+                self._check_limits(now, waited)
                 waited = 0.0
             if process.answers in ready or process.exit_notice in ready:
                 if received := process.answers.read(1 << 16):
@@ -152,14 +162,14 @@ class IsolatedPlayer(Player):
     def _send(self, data: bytes) -> bytes:
         try:
             return data[self.process.requests.write(data) or 0 :] if data else data
-        except OSError:  # its silence or its exit code will tell why
+        except OSError:  # The bot's timeout or exit code will tell why.
             return b""
 
     def _read_log(self) -> bool:
         data = self.process.log.read(1 << 16)
         if data:
             self._log.write(data)
-            self._last_words = (self._last_words + data[-2000:])[-2000:]
+            self._last_output = (self._last_output + data[-2000:])[-2000:]
         elif data is not None:
             with contextlib.suppress(KeyError, ValueError):
                 self._selector.unregister(self.process.log)
@@ -170,7 +180,7 @@ class IsolatedPlayer(Player):
             if not self._read_log():
                 return
 
-    def _look(self, now: float, waited: float) -> None:
+    def _check_limits(self, now: float, waited: float) -> None:
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
         limit = self._limits.move_seconds if self._ready else self._limits.start_seconds
@@ -182,8 +192,8 @@ class IsolatedPlayer(Player):
             fault = Fault("timeout", words, seconds=spent, machine=machine)
             raise BreakdownError(fault, request)
 
-    def last_words(self) -> str:
-        words = self._last_words.decode(errors="replace").strip()
+    def last_output(self) -> str:
+        words = self._last_output.decode(errors="replace").strip()
         return portable(words, self.job.spec.source.path, 2000)
 
     def _death(self) -> BreakdownError:
@@ -205,7 +215,7 @@ class IsolatedPlayer(Player):
             cause += " while starting"
             if source.command and (reason := obstacle(self.job)):
                 cause += f": {reason}"
-        fault = Fault("crash", cause, traceback=self.last_words())
+        fault = Fault("crash", cause, traceback=self.last_output())
         return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
 
     def _protocol_error(self, message: str) -> BreakdownError:

@@ -1,4 +1,4 @@
-"""How much room a bot's files take, on the disk and in memory."""
+"""This module measures how much room a bot's files take, on the disk and in memory."""
 
 import stat
 import time
@@ -9,10 +9,10 @@ from arena.system import System, folders
 from arena.system.portable import NamelessFile
 
 MOST_FILES = 50_000
-"""A bot may have this many files and folders. Each takes time to measure."""
+"""A bot may have only this many files and folders, because each takes time to measure."""
 _BLOCK = 4096
 _REST_FOR_EACH_SECOND = 4
-"""After a walk, the next one waits this many times as long as the walk took."""
+"""The pause after a walk through the folders is this many times as long as the walk took."""
 
 
 def measure(places: Sequence[Path]) -> tuple[int, int]:
@@ -32,7 +32,7 @@ def measure(places: Sequence[Path]) -> tuple[int, int]:
 
 
 class Footprint:
-    """Follows what a bot adds to the folders that it may write to, and its files without a name.
+    """A Footprint is what a bot has added to its writable folders, plus its files without a name.
 
     `before` is the measure of what the folders held already.
     """
@@ -63,10 +63,10 @@ class Footprint:
             self._next_walk = now + _REST_FOR_EACH_SECOND * (now - started)
 
     def _find_nameless_files(self, pids: Sequence[int]) -> None:
-        found = {file.identity: file for pid in pids for file in self._system.nameless_files(pid)}
-        if closed := self._nameless.keys() - found.keys():
+        held = {file.identity: file for pid in pids for file in self._system.nameless_files(pid)}
+        if closed := self._nameless.keys() - held.keys():
             # A file that was closed still takes its room while any part of it is mapped.
             for pid in pids:
                 for identity in closed & self._system.mapped_files(pid):
-                    found[identity] = self._nameless[identity]
-        self._nameless = found
+                    held[identity] = self._nameless[identity]
+        self._nameless = held

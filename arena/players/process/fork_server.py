@@ -1,8 +1,8 @@
-"""The process from which a worker's bots are forked.
+"""The fork server is the process from which a worker's bots are forked.
 
-It is a new interpreter, so it has never held the run's seed. For each bot it forks a template,
-and supervises that template's system calls. When the worker is gone, for whatever reason, it ends
-all that descends from it.
+It is a new interpreter, so it has never held the run's seed. For each bot it forks a template, and
+supervises that template's system calls. When the worker is gone, for whatever reason, it ends all
+that descends from it.
 """
 
 import contextlib
@@ -24,7 +24,7 @@ from arena.system.linux import LinuxSystem
 from arena.system.supervisor import CallSupervisor
 
 WHILE_RUNNING, WHILE_HELD = 0.05, 0.005
-"""Seconds between looks at whether the worker is stopped."""
+"""The server checks at these intervals whether the worker is stopped, or has gone on again."""
 
 
 class ForkServer:
@@ -33,11 +33,12 @@ class ForkServer:
         assert isinstance(system, LinuxSystem)
         self._system, self._worker = system, worker
         self._channels: dict[int, int] = {}
-        """By a template's process id, the socket on which the worker hears of its end."""
+        """Each template's process id has here the socket on which the worker hears of its end."""
         self._held: list[int] = []
-        """The templates that stand still because the worker does."""
+        """These templates are paused because the worker is stopped."""
         self._supervisors: dict[int, CallSupervisor] = {}
-        """Each confined template has one, which is kept by the descriptor of its listener."""
+        """Each confined template has a supervisor, which is kept by the descriptor of its listener.
+        """
         self._poll = select.poll()
         self._system.prepare_filters()
 
@@ -88,13 +89,13 @@ class ForkServer:
     def _supervise(self, listener: int, event: int) -> None:
         if event & select.POLLIN:
             self._supervisors[listener].answer()
-        elif event & select.POLLHUP:  # the template and all that it started have ended
+        elif event & select.POLLHUP:  # The template and all that it started have ended.
             self._poll.unregister(listener)
             del self._supervisors[listener]
             os.close(listener)
 
     def _follow_worker(self) -> None:
-        """Bots are in sessions of their own, which Ctrl-Z does not reach."""
+        """Pause and resume the bots with the worker, since Ctrl-Z does not reach their sessions."""
         if not proc.is_stopped(os.getppid()):
             while self._held:
                 self._system.resume(self._held.pop())
@@ -126,13 +127,14 @@ def _warm_up() -> None:
     """Do once what each template would do again."""
     installed_sources()
     sandbox.readable_by_all()
-    inspect.signature(object.__init__)  # which compiles the tokenizer's patterns
+    inspect.signature(object.__init__)  # This compiles the tokenizer's patterns.
 
 
 def main(handle: str, folder: str) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: None)  # it leaves after the worker, to clean up
+    # The server must outlive the worker, in order to clean up.
+    signal.signal(signal.SIGTERM, lambda *_: None)
     _warm_up()
-    gc.freeze()  # so that a template finds its bot's generators quickly
+    gc.freeze()  # This lets a template find its bot's generators quickly.
     server = ForkServer(socket.socket(fileno=int(handle)))
     try:
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):

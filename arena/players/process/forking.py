@@ -1,4 +1,4 @@
-"""Bots forked from templates: the worker's side of the fork server."""
+"""This module starts bots by having them forked. It is the worker's side of the fork server."""
 
 import contextlib
 import io
@@ -17,7 +17,7 @@ from arena.system import System, folders, python
 
 
 def _pipe(mode: str) -> tuple[io.FileIO, int]:
-    """A pipe of which we read ("r") or write ("w") one end, without blocking."""
+    """Return our end of a new pipe, which has this mode and never blocks, and the other end."""
     reading, writing = os.pipe()
     our_end, their_end = (reading, writing) if mode == "r" else (writing, reading)
     os.set_blocking(our_end, False)
@@ -92,7 +92,7 @@ class ForkingLauncher(Launcher):
         super().discard(job)
 
     def check(self) -> None:
-        """Templates die with the fork server, which is no bot's fault."""
+        """Raise ConnectionError if the fork server has ended, so that no bot is blamed for that."""
         if self._process.poll() is not None or not self.system.usage(self._process.pid):
             raise ConnectionError("the process that starts bots has ended")
 
@@ -113,7 +113,7 @@ class _ForkedProcess:
         self.pid, self.exit_notice, self.log = launcher.templates[job.folder]
         self.requests, requests = _pipe("w")
         self.answers, answers = _pipe("r")
-        with contextlib.suppress(ConnectionError):  # then the exit code tells why
+        with contextlib.suppress(ConnectionError):  # Then the exit code tells why.
             socket.send_fds(self.exit_notice, [wire.LENGTH.pack(log_room)], [requests, answers])
         os.close(requests)
         os.close(answers)

@@ -1,4 +1,4 @@
-"""The bot's side of the private protocol."""
+"""This module is the bot's side of the private protocol."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ from arena.submissions.loading import Plugin
 
 
 class Host:
-    """Made before the sandbox closes, and loaded after."""
+    """A Host answers for one Python bot. It is made before the sandbox closes, and loaded after."""
 
     def __init__(self, job: wire.Job) -> None:
         self._job = job
@@ -63,11 +63,11 @@ class Host:
 
     def _answers(self, bot: PythonPlayer, request: wire.MoveRequest, views: Views) -> wire.Answers:
         chosen = bot.decide(request.seeds, views, self._working_on)
-        if self._generators.is_look_due():
-            self._generators.look()
+        if self._generators.is_check_due():
+            self._generators.check()
         try:
             return wire.Answers(request.number, bytes(chosen), self._generators.drawn)  # type: ignore[arg-type]
-        except (TypeError, ValueError):  # a fault, or a choice past the first 256
+        except (TypeError, ValueError):  # A fault, or a choice past 255, does not fit in a byte.
             return wire.Answers(request.number, chosen, self._generators.drawn)
 
     def _print(self, data: bytes) -> None:
@@ -79,7 +79,7 @@ class Host:
 def _profiled_answers(
     bot: PythonPlayer, request: wire.MoveRequest, views: Views, sampler: Sampler
 ) -> wire.Answers:
-    """Answer while sampling the bot. Once the profile is complete, any move will do."""
+    """Answer while sampling the bot. Once the profile is complete, the bot is not asked any more."""
     chosen: list[int | Fault] = [0] * len(views)
     if not sampler.is_complete:
         with sampler.thinking():

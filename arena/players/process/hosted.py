@@ -1,4 +1,4 @@
-"""The worker's side of the private protocol."""
+"""This module is the worker's side of the private protocol."""
 
 import pickle
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _STRAY_WRITE = "wrote to the pipe that carries its moves. A bot only returns its
 
 
 def _bounded(fault: Fault, kind: str) -> Fault:
-    """The host runs a stranger's code, so not even the form of its complaints is trusted."""
+    """Return a host's fault with each field cut to size, since a stranger's code has sent it."""
     return Fault(
         kind,
         shorten(fault.summary, 1100),

@@ -1,4 +1,4 @@
-"""Starting bots' processes, on any system."""
+"""This module defines how bots' processes are started, on any system."""
 
 import os
 import tempfile
@@ -15,6 +15,7 @@ from arena.system import System, disks, folders, python
 
 
 def obstacle(job: Job, error_number: int = 0) -> str:
+    """Return what keeps the job's command from running, or "" if nothing is known to."""
     search_path = python.bare_environment()["PATH"]
     return commands.obstacle(job.spec.source.command, job.start_in, search_path, error_number)
 
@@ -27,20 +28,23 @@ def cannot_start(job: Job, error_number: int) -> BreakdownError:
 
 
 class Process(Protocol):
-    """A bot's process for one batch. Its streams are raw and never block."""
+    """A Process runs a bot for one batch. Its streams are raw and never block."""
 
     requests: Any
     answers: Any
     log: Any
     exit_notice: Any
-    """Becomes readable when the process has ended."""
+    """This stream becomes readable when the process has ended."""
     pid: int
-    """The bot's processes are this one and its descendants."""
+    """The bot consists of the process with this id and its descendants."""
     is_template: bool
-    """Whether `pid` only forked the bot, and so shares its memory."""
+    """This says whether `pid` has only forked the bot, and so shares its memory."""
 
     def exit_code(self, patience: float) -> int | None:
-        """Negative for a signal; None if it still runs after `patience` seconds."""
+        """Return the exit code, which is negative after a signal.
+
+        Return None if the process still runs after `patience` seconds.
+        """
 
     def end(self, keep_template: bool) -> None:
         """End the bot and all that it started. The log stays readable."""

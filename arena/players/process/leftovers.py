@@ -1,4 +1,4 @@
-"""What a bot's import and `prepare` leave in its template, beyond memory.
+"""This module finds what a bot's import and `prepare` leave in its template, apart from memory.
 
 Small files can be put back for each fork. Threads, children, timers and open files cannot.
 """
@@ -22,7 +22,7 @@ class _SavedFile(NamedTuple):
 
 
 def _open_files() -> set[int]:
-    """But for devices, which have no position that forks would share."""
+    """Return the open descriptors, except those of devices, which have no position to share."""
     descriptors = set()
     for descriptor in range(3, _DESCRIPTORS_LOOKED_AT):
         with contextlib.suppress(OSError):
@@ -32,7 +32,7 @@ def _open_files() -> set[int]:
 
 
 def _has_threads() -> bool:
-    with contextlib.suppress(OSError):  # a count that can be had inside the sandbox
+    with contextlib.suppress(OSError):  # This way of counting also works inside the sandbox.
         return os.stat("/proc/self/task").st_nlink > 3
     return len(sys._current_frames()) > 1
 
@@ -46,15 +46,16 @@ def _has_children() -> bool:
 
 
 class Leftovers:
-    """Made before the bot is loaded."""
+    """Leftovers are what loading a bot has left behind. Make this object before the loading."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._open_before = scratch, _open_files()
         self._saved: list[_SavedFile] = []
         self._folder = ""
-        """The current folder in which the bot was left."""
+        """This was the current folder when the bot had been loaded."""
 
     def allow_a_fork(self) -> bool:
+        """Save the bot's files, and return whether a fork can have all that the loading left."""
         has_timer = signal.getitimer(signal.ITIMER_REAL)[0] > 0
         if _has_threads() or _has_children() or has_timer or _open_files() - self._open_before:
             return False

@@ -1,4 +1,4 @@
-"""Holding a bot's processes to its limits."""
+"""This module holds a bot's processes to its limits."""
 
 import math
 
@@ -10,8 +10,8 @@ from arena.players.process.wire import Job
 from arena.system import System
 from arena.system.portable import Usage
 
-TICK, CALM = 0.02, 0.1
-"""Seconds between looks at a bot that keeps us waiting, and at one that answers at once."""
+TICK, LONG_TICK = 0.02, 0.1
+"""A bot is checked every TICK seconds while it thinks, and every LONG_TICK if it is quick."""
 MOST_PROCESSES = 64
 FASTEST_GROWTH, FASTEST_WRITING = 20 << 30, 10 << 30
 """No process fills more bytes of fresh memory, or of files, in a second."""
@@ -22,7 +22,10 @@ def _over_limit(summary: str) -> BreakdownError:
 
 
 class Meter:
-    """A bot is charged for the time in which it computes or sleeps, not for waiting on a core."""
+    """A Meter measures the time, memory and files of one bot's processes.
+
+    A bot is charged for the time in which it computes or sleeps, not for waiting on a core.
+    """
 
     def __init__(
         self, system: System, process: Process, job: Job, files_before: tuple[int, int] = (0, 0)
@@ -55,11 +58,14 @@ class Meter:
         self._disk_left()
 
     def _memory_left(self, playing: list[Usage], used: list[Usage]) -> int:
-        """The processes that are `playing` count together. An idle template counts on its own."""
-        not_mapped = max(0, self._footprint.in_memory - sum(one.shared for one in playing))
-        together = sum(one.resident for one in playing) + not_mapped
+        """Return the bytes that the bot has left, or raise BreakdownError if it has used more.
+
+        The processes that are `playing` count together. An idle template counts alone.
+        """
+        not_mapped = max(0, self._footprint.in_memory - sum(usage.shared for usage in playing))
+        together = sum(usage.resident for usage in playing) + not_mapped
         self.most_resident = max(self.most_resident, together)
-        left = (self._limits.memory_mb << 20) - max([together, *(one.peak for one in used)])
+        left = (self._limits.memory_mb << 20) - max([together, *(usage.peak for usage in used)])
         if left < 0:
             raise _over_limit(f"used more than {self._limits.memory_mb} MB of memory (memory_mb)")
         return left
@@ -73,19 +79,20 @@ class Meter:
         return left
 
     def check_memory_after(self, seconds: float) -> None:
+        """Check the memory, unless the bot cannot have reached a limit in `seconds` more."""
         self._safe_seconds -= seconds
         if self._safe_seconds < 0:
             self.check_memory(thoroughly=seconds == math.inf)
 
     def seconds_on(self, task: object, now: float, waited: float) -> float:
-        """The time charged to `task`, given how long we `waited` for it since the last look."""
+        """Return the seconds charged to `task`. The worker has `waited` since the last call."""
         used = self.check_memory()
-        cpu = sum(one.cpu_seconds for one in used)
+        cpu = sum(usage.cpu_seconds for usage in used)
         if task != self._task:
             self._task, self._since, self._charged = task, now, 0.0
         else:
-            asleep = 0.0 if any(one.runnable for one in used) else waited
-            # A long gap between looks means that the machine stood still, not that the bot ran.
+            asleep = 0.0 if any(usage.runnable for usage in used) else waited
+            # A long gap between checks means that the machine stood still, not that the bot ran.
             self._charged += min(max(0.0, cpu - self._cpu) + asleep, 5 * TICK)
         self._cpu = cpu
         return min(self._charged, now - self._since)

@@ -1,4 +1,4 @@
-"""One byte in a file, which tells the worker what a bot's process was at when it went silent."""
+"""One byte in a file tells the worker what a bot's process was doing when it fell silent."""
 
 import mmap
 from collections.abc import Callable
@@ -7,8 +7,10 @@ from pathlib import Path
 
 
 class ProgressFile:
-    """A Python bot's host keeps it at the index of the request that it is working on. For a
-    command, it holds the error number if the program could not be run.
+    """A ProgressFile holds one byte, which a bot's process writes and the worker reads.
+
+    For a Python bot, it is the index of the view that the bot is working on. For a command, it is
+    the error number if the program could not be run.
     """
 
     def __init__(self, path: Path) -> None:
@@ -16,7 +18,8 @@ class ProgressFile:
 
     def clear(self) -> None:
         self._path.touch()
-        with self._path.open("r+b", buffering=0) as file:  # never shortened, since it is mapped
+        # The file is never truncated, because it may be mapped.
+        with self._path.open("r+b", buffering=0) as file:
             file.write(b"\0")
 
     def read(self) -> int:
@@ -24,6 +27,9 @@ class ProgressFile:
             return max(file.read(1), default=0)
 
     def writer(self) -> Callable[[int], object]:
-        """Works in the sandbox too, and without a system call, since it is called every move."""
+        """Return a function that sets the byte, even from inside the sandbox.
+
+        The function makes no system call, since it is called for every move.
+        """
         with self._path.open("r+b") as file:
             return partial(mmap.mmap(file.fileno(), 1).__setitem__, 0)

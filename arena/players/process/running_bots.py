@@ -1,11 +1,13 @@
-"""Only the bot that is asked may compute."""
+"""This module lets only the bot that is being asked compute."""
 
 from collections.abc import Sequence
 
 from arena.system import System
 
 LONG_WAIT = 0.002
-"""Seconds. Pausing costs more than a quick bot's moves, so it waits until a request is slow."""
+"""The other bots are paused once a request has taken this many seconds. Pausing them at once would
+cost more than a quick bot's moves.
+"""
 
 
 class RunningBots:
@@ -32,7 +34,8 @@ class RunningBots:
     def pause_all(self, but: int | None = None) -> None:
         for pid in self._running - {but}:
             self._running.remove(pid)
-            is_quick = self._system.can_read_proc  # elsewhere, finding them takes milliseconds
+            # Without /proc, finding the descendants takes milliseconds.
+            is_quick = self._system.can_read_proc
             others = self._system.descendants(pid) if is_quick and not self._filtered else []
             self._system.pause(pid, others)
             self._paused[pid] = others

@@ -1,4 +1,4 @@
-"""What a confined bot may read and write."""
+"""This module decides what a confined bot may read and write."""
 
 import glob
 import os
@@ -51,8 +51,8 @@ def _readable(job: Job) -> list[Path]:
     if source.command:
         paths.append(Path("/proc/self"))
         # A submission chooses its command, so only a program on the user's PATH widens the view.
-        if os.sep not in source.command[0] and (found := shutil.which(source.command[0])):
-            program = Path(found).resolve()
+        if os.sep not in source.command[0] and (on_path := shutil.which(source.command[0])):
+            program = Path(on_path).resolve()
             paths.append(program)
             if program.parent.name == "bin":
                 paths += _installations(program.parent.parent)
@@ -68,7 +68,7 @@ def _limit_file_size(limits: Limits) -> None:
 
 
 def confine(system: LinuxSystem, job: Job) -> None:
-    """Shut this process in, as far as the system allows."""
+    """Confine this process for good, as far as the system allows."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if not job.sandbox.on:
         return

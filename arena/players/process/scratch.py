@@ -1,4 +1,4 @@
-"""A bot's scratch folder, which is made anew for each batch."""
+"""Each bot has a scratch folder, which is made anew for each batch."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from arena.system import disks, folders
 
 
 class Scratch:
-    """The folder lies alone inside a `holder`.
+    """A Scratch is a bot's scratch folder, which lies alone inside a `holder` folder.
 
     The sandbox is closed once for many batches, and Landlock's rules stick to a folder, not to its
     name. So the rule is for the holder, whose mode keeps the bot from writing into it directly.

@@ -1,4 +1,4 @@
-"""Bots started afresh for every batch, on systems without fork. There is no sandbox here."""
+"""This module starts bots afresh for every batch, on systems without fork. It has no sandbox."""
 
 import contextlib
 import pickle
@@ -20,8 +20,11 @@ from arena.submissions import commands
 from arena.system import System, folders, python, this_system
 
 
-def _bridge(work: Callable[[socket.socket], object]) -> Any:
-    """One end of a socket pair whose other end a thread serves: Windows cannot poll pipes."""
+def _served_socket(work: Callable[[socket.socket], object]) -> Any:
+    """Return one end of a socket pair, and have a thread do `work` on the other end.
+
+    Windows cannot poll pipes, so their data is copied to and from such sockets.
+    """
     ours, theirs = socket.socketpair()
 
     def serve() -> None:
@@ -40,7 +43,7 @@ def _reading(pipe: Any) -> Any:
             while data := pipe.read(1 << 16):
                 target.sendall(data)
 
-    return _bridge(copy)
+    return _served_socket(copy)
 
 
 def _writing(pipe: Any, first: bytes) -> Any:
@@ -50,13 +53,13 @@ def _writing(pipe: Any, first: bytes) -> Any:
             while data:
                 data = data[pipe.write(data) :] or origin.recv(1 << 16)
 
-    return _bridge(copy)
+    return _served_socket(copy)
 
 
 class SpawningLauncher(Launcher):
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         super().__init__(system, sandbox)
-        self._janitor = subprocess.Popen(
+        self._cleaner = subprocess.Popen(
             python.command(__name__, self.folder),
             stdin=subprocess.PIPE,
             bufsize=0,
@@ -67,12 +70,12 @@ class SpawningLauncher(Launcher):
         return _SpawnedProcess(self, job)
 
     def note(self, pid: int) -> None:
-        """Tell the janitor of a new bot or, with the negated id, of one that has ended."""
-        assert self._janitor.stdin is not None
-        self._janitor.stdin.write(b"%d\n" % pid)
+        """Tell the process that runs `main` of a new bot. A negated id means that it has ended."""
+        assert self._cleaner.stdin is not None
+        self._cleaner.stdin.write(b"%d\n" % pid)
 
     def close(self) -> None:
-        self._janitor.communicate()
+        self._cleaner.communicate()
 
 
 class _SpawnedProcess:
@@ -105,10 +108,10 @@ class _SpawnedProcess:
         self.requests = _writing(child.stdin, first)
         self.answers = _reading(child.stdout)
         self.log = self.answers if job.builds else _reading(child.stderr)
-        self.exit_notice = _bridge(lambda _: self._linger())
+        self.exit_notice = _served_socket(lambda _: self._wait_for_exit())
 
-    def _linger(self) -> None:
-        """Wait for the exit, and then a moment for its last words to cross the bridges."""
+    def _wait_for_exit(self) -> None:
+        """Wait for the exit, and then a moment for the last output to reach the sockets."""
         self._child.wait()
         time.sleep(0.05)
 
@@ -127,7 +130,7 @@ class _SpawnedProcess:
 
 
 def main(folder: str) -> None:
-    """The janitor: once its worker is gone, it ends the bots that were left."""
+    """Wait until the worker is gone, then end the bots that it has left and remove its folder."""
     running: dict[int, psutil.Process] = {}
     for pid in map(int, sys.stdin):
         with contextlib.suppress(psutil.Error, KeyError):

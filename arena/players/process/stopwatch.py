@@ -1,4 +1,4 @@
-"""Timing a bot's requests by the clock of its limit, but finely enough for quick moves."""
+"""This module times a bot's requests as its limit does, but finely enough for quick moves."""
 
 import time
 from collections.abc import Sequence
@@ -8,7 +8,10 @@ from arena.system import System
 
 
 class Stopwatch:
-    """Counts the time in which these processes compute or sleep, and not their wait for a core."""
+    """A Stopwatch counts the time in which processes compute or sleep.
+
+    Their wait for a core is not counted.
+    """
 
     def __init__(self, system: System, pids: Sequence[int]) -> None:
         self._system = system
@@ -23,7 +26,11 @@ class Stopwatch:
         self._slept, self._is_asleep = 0.0, False
 
     def note_wait(self, seconds: float, is_over: bool) -> None:
-        """Take note that the worker has waited. Once the wait `is_over`, any bot is asleep."""
+        """Count the worker's wait as sleep if the bot's processes were asleep.
+
+        A bot that has answered is always asleep. So a wait that `is_over` is judged as the one
+        before it was.
+        """
         if not is_over:
             usages = filter(None, map(self._system.usage, self._pids))
             self._is_asleep = not any(usage.runnable for usage in usages)
@@ -31,7 +38,7 @@ class Stopwatch:
             self._slept += seconds
 
     def seconds(self) -> float:
-        """Return the time since the start. A very short request has had no turn to wait for."""
+        """Return the time since the start. A very short request has not waited for a core."""
         passed = time.perf_counter() - self._started
         if passed < LONG_WAIT or not self._pids:
             return passed

@@ -1,4 +1,4 @@
-"""A template: the process that imports a bot once, and forks a fresh one for every batch."""
+"""A template is the process that imports a bot once, and forks a fresh copy for every batch."""
 
 import gc
 import os
@@ -15,6 +15,7 @@ from arena.system.linux import LinuxSystem
 
 
 def fork(system: LinuxSystem, work: Callable[[], object]) -> int:
+    """Do the work in a child that dies with this process, and return its id."""
     if pid := os.fork():
         return pid
     try:
@@ -48,12 +49,12 @@ def _run_python(
 ) -> None:
     control.close()
     leftovers.put_back()
-    # Left open until the exit, so that nothing can be missed between their end and the exit code.
+    # The pipes stay open until the exit, so that the worker has an exit code when they end.
     bot.serve(open(requests, "rb"), open(answers, "wb"))  # noqa: SIM115
 
 
 def _leave_the_server(system: LinuxSystem, channel: int, log: int) -> socket.socket:
-    """Drop all that was inherited, but for the worker's two connections."""
+    """Drop all that came from the fork server, except the two connections to the worker."""
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -69,7 +70,7 @@ def _leave_the_server(system: LinuxSystem, channel: int, log: int) -> socket.soc
 
 
 def _wait_for(child: int) -> int:
-    """The child's exit code. Orphans that end meanwhile are reaped."""
+    """Return the child's exit code. Orphans that end meanwhile are reaped."""
     while True:
         pid, status = os.wait()
         if pid == child:
@@ -96,8 +97,8 @@ def serve(
         leftovers = Leftovers(job.scratch.path)
         bot.load()
         bot.hello.is_unforked = not (job.setting and leftovers.allow_a_fork())
-    gc.freeze()  # or each collection would copy the template's pages
-    gc.set_threshold(20_000)  # more than the views of one request
+    gc.freeze()  # Otherwise each collection would copy the template's pages.
+    gc.set_threshold(20_000)  # The views of one request have fewer objects than this.
     while True:
         room, pipes, _, _ = socket.recv_fds(control, wire.LENGTH.size, 2)
         if not room:

@@ -1,4 +1,4 @@
-"""The private protocol between a worker and the process that hosts a Python bot.
+"""This module defines the private protocol between a worker and the host of a Python bot.
 
 Each message is a length and that many bytes. Only what goes to the bot is ever pickled: whatever
 comes back is decoded as typed data.
@@ -27,14 +27,14 @@ and not only the process that it forked, and then the exit code.
 
 
 class Job(msgspec.Struct):
-    """A bot to host. Without a setting it is only imported, to learn what it offers."""
+    """A Job is a bot to run. Without a setting it is only imported, to learn what it offers."""
 
     spec: BotSpec
     setting: Setting | None
     sandbox: Sandbox
     folder: Path
     builds: bool = False
-    """The command is a build, which may write to its folder."""
+    """This says whether the command is a build, which may write to its folder."""
 
     @property
     def scratch(self) -> Scratch:
@@ -42,7 +42,7 @@ class Job(msgspec.Struct):
 
     @property
     def writable(self) -> list[Path]:
-        """The bot may change what lies below these folders, and nothing else."""
+        """Return the folders below which the bot may write. It may change nothing else."""
         source = self.spec.source.path
         return [self.scratch.path, source] if self.builds and source else [self.scratch.path]
 
@@ -52,7 +52,7 @@ class Job(msgspec.Struct):
 
     @property
     def home(self) -> dict[str, str]:
-        """The environment variables that point a bot at its scratch folder."""
+        """Return the environment variables that point a bot at its scratch folder."""
         return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch.path))
 
     @property
@@ -64,7 +64,7 @@ class Hello(msgspec.Struct):
     offers: list[Offer] = []
     fault: Fault | None = None
     is_unforked: bool = False
-    """The template itself plays, and so serves for one batch only."""
+    """This says whether the template itself plays, and so serves for one batch only."""
 
 
 class MoveRequest(msgspec.Struct, array_like=True):
@@ -72,16 +72,16 @@ class MoveRequest(msgspec.Struct, array_like=True):
     seeds: list[int]
     views: bytes
     is_pickled: bool = False
-    """Whether the views are pickled. Otherwise `Game.pack` has made them from states."""
+    """This says whether the views are pickled. Otherwise `Game.pack` has made them from states."""
 
 
 class Answers(msgspec.Struct, array_like=True):
     number: int
-    """The request's."""
+    """This is the number of the request that is answered."""
     choices: bytes | list[Annotated[int, msgspec.Meta(ge=0)] | Fault]
     draws: bool = False
     spots: Annotated[list[Spot], msgspec.Meta(max_length=MOST_SPOTS)] = []
-    """So far, of a bot that is profiled."""
+    """If the bot is profiled, this is its profile so far."""
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
@@ -99,6 +99,6 @@ def message(content: object) -> bytes:
 
 
 def read_frame(stream: IO[bytes]) -> bytes:
-    """The next message, or nothing at the end of input."""
+    """Return the next message, or no bytes at the end of the input."""
     header = stream.read(LENGTH.size)
     return stream.read(*LENGTH.unpack(header)) if len(header) == LENGTH.size else b""
