@@ -125,11 +125,8 @@ class IsolatedPlayer(Player):
         started = time.monotonic()
         unsent = self._send(data)
         # On a shared core, a quick bot has usually answered by the time the write returns.
-        if (
-            not unsent
-            and started < self._next_check
-            and (received := process.answers.read(1 << 16))
-        ):
+        may_skip_wait = not unsent and started < self._next_check
+        if may_skip_wait and (received := process.answers.read(1 << 16)):
             yield received
         check_at = min(self._next_check, started + TICK)
         waited, patience = 0.0, LONG_WAIT

@@ -79,7 +79,7 @@ class Host:
 def _profiled_answers(
     bot: PythonPlayer, request: wire.MoveRequest, views: Views, sampler: Sampler
 ) -> wire.Answers:
-    """Answer while sampling the bot. Once the profile is complete, the bot is not asked any more."""
+    """Answer while sampling the bot. Once the profile is complete, play the first legal move."""
     chosen: list[int | Fault] = [0] * len(views)
     if not sampler.is_complete:
         with sampler.thinking():
