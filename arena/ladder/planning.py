@@ -1,6 +1,7 @@
 """What `arena run` plays in a folder, which may hold a ladder, a final or an ordinary run."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from arena.errors import InputError
 from arena.ladder import final_plan, finals
@@ -32,7 +33,7 @@ def plan_for(
                     f"Leave out --retry-faults, or {final_plan.PLAY_A_NEW_ONE}."
                 )
             catalog = session.new_catalog(past, retries_failures=True)
-            with session.players:  # the workers load the bots for themselves
+            with closing(session.players):  # the workers load the bots for themselves
                 return final_plan.plan_of(session.file, folder, catalog, workspace, past)
         if not past.tournaments and finals.is_reserved(folder):
             raise InputError(
