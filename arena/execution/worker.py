@@ -1,4 +1,4 @@
-"""Playing batches: starting bots, and luck."""
+"""A worker plays batches: it starts the bots, calls the referee and works out the luck."""
 
 import contextlib
 import time
@@ -18,9 +18,11 @@ from arena.store.records import unpack_choices
 from arena.system import this_system
 
 START_TRIES = 3
-"""A bot that fails to start so often in a row is not started again."""
+"""A bot that fails to start this many times in a row is not started again."""
 SECONDS_FOR_TROUBLE_TO_PASS = 1.0
-"""A disk that another worker's bot has filled is free again once that bot is stopped."""
+"""A worker waits this long before its second try, since a disk that another worker's bot has filled
+is free again once that bot is stopped.
+"""
 
 
 class Worker:
@@ -37,32 +39,32 @@ class Worker:
             if is_second_try:
                 time.sleep(SECONDS_FOR_TROUBLE_TO_PASS)
             try:
-                return self._play_on_one_core(batch)
+                with self._on_one_core(batch):
+                    return self._play(batch)
             except MachineError as error:
                 trouble = str(error)
             except ConnectionError:
                 raise
             except OSError as error:
                 trouble = f"A worker could not go on, and no bot is blamed for that: {error}"
-            self._cache.close()  # the loaded bots may have been prepared amid the trouble
+            self._cache.close()  # The loaded bots may have been prepared amid the trouble.
         return BatchResult(batch.id, error=MachineError(trouble))
 
-    def _play_on_one_core(self, batch: Batch) -> BatchResult:
-        # Now and then a batch roams, so that the kernel can move us off a crowded core.
+    def _on_one_core(self, batch: Batch) -> contextlib.AbstractContextManager[None]:
+        # Now and then a batch is not pinned, so that the kernel can move us off a crowded core.
         self._batches += 1
-        roams = self._batches % 32 == 0
-        stays = not roams and any(bot.isolated for bot in batch.bots.values())
-        with self._system.one_core() if stays else contextlib.nullcontext():
-            return self._play(batch)
+        is_pinned = self._batches % 32 and any(bot.isolated for bot in batch.bots.values())
+        return self._system.one_core() if is_pinned else contextlib.nullcontext()
 
     def _play(self, batch: Batch) -> BatchResult:
         self._cache.make_room_for(batch.bots.values(), batch.setting)
         referee = Referee(self._within_reach(batch), lambda bot: self._start(batch, bot))
         result = referee.play()
         if any(bot.isolated for bot in batch.bots.values()):
-            self._cache.require_room()  # a bot may have swallowed the error, and played worse
+            # A bot may have caught the error of a full disk, and played worse for it.
+            self._cache.require_room()
         result.room = self._cache.room()
-        result.changed = [b for b, e in batch.bots.items() if not self._cache.unchanged(e.source)]
+        result.changed = [b for b in batch.bots if not self._cache.unchanged(batch.bots[b].source)]
         if result.changed:
             result.records, result.begun = {}, {}
         game, players = find_game(batch.setting.game), batch.setting.players
@@ -75,7 +77,7 @@ class Worker:
         return result
 
     def _within_reach(self, batch: Batch) -> Batch:
-        """A worker that may open fewer files than the others plays only the batch's first games."""
+        """Return the batch, cut short if this worker cannot run all its bots at once."""
         most, bots = self._cache.most_at_once, set[int]()
         for index, slot in enumerate(batch.slots if len(batch.bots) > most else ()):
             bots.update(slot.table.bots)
@@ -104,6 +106,6 @@ class Worker:
     def _log_faults(self, batch: Batch, result: BatchResult) -> None:
         for index, record in result.records.items():
             for seat, _, fault in record.faults:
-                bot = batch.bot_in(index, record, seat)
+                bot = batch.bots[batch.slots[index].table.bots[record.member_in(seat)]]
                 log = self._cache.log(bot.name, bot.source)
                 log.note(f"fault ({fault.kind}): {fault.message}", fault.traceback)

@@ -1,4 +1,4 @@
-"""Walking and removing folders that bots have filled.
+"""This module walks and removes folders that bots have filled.
 
 A bot may nest folders deeper than a path can name, take permissions away, and swap a folder for a
 link while it is being walked. So the walk goes by descriptors, and never follows a link.
@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
-    """A file, link or folder. Functions of `os` take it as `name` with `dir_fd=inside`."""
+class FolderItem(NamedTuple):
+    """A FolderItem is a file, link or folder. Pass it to `os` as `name`, with `dir_fd=inside`."""
 
     name: str
     inside: int | None
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 
 class _Level(NamedTuple):
-    """A folder that the walk has entered, with the names in it that are still to be visited."""
+    """A _Level is a folder that the walk has entered, with the names still to be visited in it."""
 
     name: str
     status: os.stat_result
@@ -33,7 +33,7 @@ def _open_folder(name: str, inside: int | None) -> int:
     try:
         return os.open(name, flags, dir_fd=inside)
     except PermissionError:
-        with contextlib.suppress(NotImplementedError, ValueError):  # it has become a link
+        with contextlib.suppress(NotImplementedError, ValueError):  # It may have become a link.
             os.chmod(name, stat.S_IRWXU, dir_fd=inside, follow_symlinks=False)
         return os.open(name, flags, dir_fd=inside)
 
@@ -51,8 +51,8 @@ def _enter(name: str, inside: int | None) -> tuple[int, _Level]:
         raise
 
 
-def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
-    """Only one folder is open at a time, so that depth costs no descriptors."""
+def _walk_by_descriptors(folder: Path) -> Iterator[FolderItem]:
+    """Walk with one folder open at a time, so that depth costs no descriptors."""
     here, top = _enter(str(folder), None)
     levels = [top]
     try:
@@ -62,8 +62,8 @@ def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
                 os.close(here)
                 here = above
                 if not os.path.samestat(os.fstat(here), levels[-1].status):
-                    return  # the folder was moved meanwhile, so the way up leads elsewhere
-                yield Entry(left.name, here, left.status)
+                    return  # The folder was moved meanwhile, so the way up leads elsewhere.
+                yield FolderItem(left.name, here, left.status)
                 continue
             name = levels[-1].pending.pop()
             try:
@@ -74,22 +74,22 @@ def _walk_by_descriptors(folder: Path) -> Iterator[Entry]:
                     here = below
                     levels.append(level)
                     continue
-            except OSError:  # it has gone since the folder was listed
+            except OSError:  # It has gone since the folder was listed.
                 continue
-            yield Entry(name, here, status)
+            yield FolderItem(name, here, status)
     finally:
         os.close(here)
 
 
-def _walk_by_paths(folder: Path) -> Iterator[Entry]:
+def _walk_by_paths(folder: Path) -> Iterator[FolderItem]:
     """Walk on Windows, which cannot open a folder."""
     for parent, folders, files in os.walk(folder, topdown=False):
         for path in (os.path.join(parent, name) for name in (*files, *folders)):
             with contextlib.suppress(OSError):
-                yield Entry(path, None, os.lstat(path))
+                yield FolderItem(path, None, os.lstat(path))
 
 
-def walk(folder: Path) -> Iterator[Entry]:
+def walk(folder: Path) -> Iterator[FolderItem]:
     """Yield all that lies below a folder, and each folder after what it holds."""
     has_descriptors = os.open in os.supports_dir_fd
     with contextlib.suppress(OSError):

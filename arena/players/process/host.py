@@ -1,4 +1,4 @@
-"""The bot's side of the private protocol."""
+"""This module is the bot's side of the private protocol."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ from arena.submissions.loading import Plugin
 
 
 class Host:
-    """Made before the sandbox closes, and loaded after."""
+    """A Host answers for one Python bot. It is made before the sandbox closes, and loaded after."""
 
     def __init__(self, job: wire.Job) -> None:
         self._job = job
@@ -30,7 +30,7 @@ class Host:
         self._working_on = job.progress.writer()
 
     def load(self) -> None:
-        sys.stdout = sys.stderr = output.stream(self._print, lambda: self.room > 0)
+        sys.stdout = sys.stderr = output.BotStdout(self._print, lambda: self.room > 0)
         sys.argv[:] = [self._job.spec.source.name]
         hello = self.hello
         try:
@@ -61,13 +61,13 @@ class Host:
             answers.write(wire.message(reply))
             answers.flush()
 
-    def _answers(self, bot: PythonPlayer, request: wire.Request, views: Views) -> wire.Answers:
+    def _answers(self, bot: PythonPlayer, request: wire.MoveRequest, views: Views) -> wire.Answers:
         chosen = bot.decide(request.seeds, views, self._working_on)
-        if self._generators.is_look_due():
-            self._generators.look()
+        if self._generators.is_check_due():
+            self._generators.check()
         try:
             return wire.Answers(request.number, bytes(chosen), self._generators.drawn)  # type: ignore[arg-type]
-        except (TypeError, ValueError):  # a fault, or a choice past the first 256
+        except (TypeError, ValueError):  # A fault, or a choice past 255, does not fit in a byte.
             return wire.Answers(request.number, chosen, self._generators.drawn)
 
     def _print(self, data: bytes) -> None:
@@ -77,9 +77,9 @@ class Host:
 
 
 def _profiled_answers(
-    bot: PythonPlayer, request: wire.Request, views: Views, sampler: Sampler
+    bot: PythonPlayer, request: wire.MoveRequest, views: Views, sampler: Sampler
 ) -> wire.Answers:
-    """Answer while sampling the bot. Once the profile is complete, any move will do."""
+    """Answer while sampling the bot. Once the profile is complete, play the first legal move."""
     chosen: list[int | Fault] = [0] * len(views)
     if not sampler.is_complete:
         with sampler.thinking():
@@ -87,7 +87,7 @@ def _profiled_answers(
     return wire.Answers(request.number, chosen, spots=sampler.spots())
 
 
-def move_in(job: wire.Job) -> None:
+def enter_scratch(job: wire.Job) -> None:
     """Make the scratch folder this process's home."""
     os.chdir(job.scratch.path)
     os.environ.update(job.home)
@@ -101,7 +101,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         job = pickle.loads(wire.read_frame(requests))
-        move_in(job)
+        enter_scratch(job)
         host = Host(job)
         host.load()
         host.serve(requests, answers)

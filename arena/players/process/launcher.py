@@ -1,4 +1,4 @@
-"""Starting bots' processes, on any system."""
+"""This module defines how bots' processes are started, on any system."""
 
 import os
 import tempfile
@@ -11,10 +11,11 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.submissions import commands
-from arena.system import System, disks, python
+from arena.system import System, disks, folders, python
 
 
 def obstacle(job: Job, error_number: int = 0) -> str:
+    """Return what keeps the job's command from running, or "" if nothing is known to."""
     search_path = python.bare_environment()["PATH"]
     return commands.obstacle(job.spec.source.command, job.start_in, search_path, error_number)
 
@@ -27,37 +28,31 @@ def cannot_start(job: Job, error_number: int) -> BreakdownError:
 
 
 class Process(Protocol):
-    """A bot's process for one batch. Its streams are raw and never block."""
+    """A Process runs a bot for one batch. Its streams are raw and never block."""
 
     requests: Any
     answers: Any
     log: Any
     exit_notice: Any
-    """Becomes readable when the process has ended."""
+    """This stream becomes readable when the process has ended."""
     pid: int
-    """The bot's processes are this one and its descendants."""
+    """The bot consists of the process with this id and its descendants."""
     is_template: bool
-    """Whether `pid` only forked the bot, and so shares its memory."""
+    """This says whether `pid` has only forked the bot, and so shares its memory."""
 
     def exit_code(self, patience: float) -> int | None:
-        """Negative for a signal; None if it still runs after `patience` seconds."""
+        """Return the exit code, which is negative after a signal.
+
+        Return None if the process still runs after `patience` seconds.
+        """
 
     def end(self, keep_template: bool) -> None:
         """End the bot and all that it started. The log stays readable."""
 
 
-class Template(Protocol):
-    """What a worker keeps of a bot between batches."""
-
-    job: Job
-    system: System
-
-    def launch(self, log_room: int) -> Process: ...
-
-    def close(self) -> None: ...
-
-
 class Launcher(ABC):
+    """A Launcher starts the processes of one worker's bots, whose files lie below `folder`."""
+
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         self.system = system
         self._sandbox = sandbox
@@ -71,7 +66,12 @@ class Launcher(ABC):
         return job
 
     @abstractmethod
-    def template(self, job: Job) -> Template: ...
+    def launch(self, job: Job, log_room: int) -> Process:
+        """Start a process for the job. `log_room` is how many more bytes it may print."""
+
+    def discard(self, job: Job) -> None:
+        """Free all that is kept of a job between its processes."""
+        folders.remove_folder(job.folder)
 
     @abstractmethod
     def close(self) -> None:

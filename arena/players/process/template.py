@@ -1,4 +1,4 @@
-"""A template: the process that imports a bot once, and forks a fresh one for every batch."""
+"""A template is the process that imports a bot once, and forks a fresh copy for every batch."""
 
 import gc
 import os
@@ -11,10 +11,11 @@ from functools import partial
 from arena.players.process import host, sandbox, wire
 from arena.players.process.leftovers import Leftovers
 from arena.submissions import commands
-from arena.system import System
+from arena.system.linux import LinuxSystem
 
 
-def fork(system: System, work: Callable[[], object]) -> int:
+def fork(system: LinuxSystem, work: Callable[[], object]) -> int:
+    """Do the work in a child that dies with this process, and return its id."""
     if pid := os.fork():
         return pid
     try:
@@ -27,7 +28,7 @@ def fork(system: System, work: Callable[[], object]) -> int:
         os._exit(1)
 
 
-def _run_command(system: System, job: wire.Job, requests: int, answers: int) -> None:
+def _run_command(system: LinuxSystem, job: wire.Job, requests: int, answers: int) -> None:
     source = job.spec.source
     os.dup2(requests, 0)
     os.dup2(2 if job.builds else answers, 1)
@@ -48,12 +49,12 @@ def _run_python(
 ) -> None:
     control.close()
     leftovers.put_back()
-    # Left open until the exit, so that nothing can be missed between their end and the exit code.
+    # The pipes stay open until the exit, so that the worker has an exit code when they end.
     bot.serve(open(requests, "rb"), open(answers, "wb"))  # noqa: SIM115
 
 
-def _leave_the_server(system: System, channel: int, log: int) -> socket.socket:
-    """Drop all that was inherited, but for the worker's two connections."""
+def _leave_the_server(system: LinuxSystem, channel: int, log: int) -> socket.socket:
+    """Drop all that came from the fork server, except the two connections to the worker."""
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -69,24 +70,26 @@ def _leave_the_server(system: System, channel: int, log: int) -> socket.socket:
 
 
 def _wait_for(child: int) -> int:
-    """The child's exit code. Orphans that end meanwhile are reaped."""
+    """Return the child's exit code. Orphans that end meanwhile are reaped."""
     while True:
         pid, status = os.wait()
         if pid == child:
             return os.waitstatus_to_exitcode(status)
 
 
-def _call_for_supervisor(system: System, job: wire.Job, server: socket.socket) -> None:
+def _call_for_supervisor(system: LinuxSystem, job: wire.Job, server: socket.socket) -> None:
     """Give the fork server the listener for this template's calls, if there can be one."""
     listener = system.call_for_supervisor() if job.sandbox.on else None
     socket.send_fds(server, [b"."], [] if listener is None else [listener])
 
 
-def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.socket) -> None:
+def serve(
+    system: LinuxSystem, job: wire.Job, channel: int, log: int, server: socket.socket
+) -> None:
     _call_for_supervisor(system, job, server)
     server.close()
     control = _leave_the_server(system, channel, log)
-    host.move_in(job)
+    host.enter_scratch(job)
     bot = None
     if not job.spec.source.command:
         bot = host.Host(job)
@@ -94,8 +97,8 @@ def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.
         leftovers = Leftovers(job.scratch.path)
         bot.load()
         bot.hello.is_unforked = not (job.setting and leftovers.allow_a_fork())
-    gc.freeze()  # or each collection would copy the template's pages
-    gc.set_threshold(20_000)  # more than the views of one request
+    gc.freeze()  # Otherwise each collection would copy the template's pages.
+    gc.set_threshold(20_000)  # The views of one request have fewer objects than this.
     while True:
         room, pipes, _, _ = socket.recv_fds(control, wire.LENGTH.size, 2)
         if not room:
@@ -112,4 +115,4 @@ def serve(system: System, job: wire.Job, channel: int, log: int, server: socket.
             child = fork(system, partial(_run_command, system, job, *pipes))
         for pipe in pipes:
             os.close(pipe)
-        control.sendall(wire.ExitNotice(False, _wait_for(child)).pack())
+        control.sendall(wire.EXIT.pack(False, _wait_for(child)))
