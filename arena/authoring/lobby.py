@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.authoring.table import Opponent
+from arena.authoring.browser_game import Opponent
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins.installed import find_game

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena.authoring.table import SECONDS_AT_A_TIME, Table, Wish
+from arena.authoring.browser_game import SECONDS_AT_A_TIME, Table, Wish
 from arena.system.child import Child
 from arena.system.children import Children
 
