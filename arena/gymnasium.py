@@ -1,4 +1,4 @@
-"""Arena's games as Gymnasium environments. Needs the `gymnasium` extra."""
+"""This module offers Arena's games as Gymnasium environments. It needs the `gymnasium` extra."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -29,19 +29,20 @@ def _is_bot_with_params(given: Any) -> bool:
 
 
 def _seated(opponents: Any, players: int | None) -> list[Any]:
+    """Return a list with an opponent for each seat but the learner's."""
     is_one = isinstance(opponents, str | os.PathLike | Mapping) or callable(opponents)
-    own = [opponents] if is_one or _is_bot_with_params(opponents) else list(opponents)
-    if players is not None and len(own) not in (1, players - 1):
-        raise InputError(f"{players} players need one opponent or {players - 1}, not {len(own)}.")
-    return own * (players - 1) if players is not None and len(own) == 1 else own
+    bots = [opponents] if is_one or _is_bot_with_params(opponents) else list(opponents)
+    if players is not None and len(bots) not in (1, players - 1):
+        raise InputError(f"{players} players need one opponent or {players - 1}, not {len(bots)}.")
+    return bots * (players - 1) if players is not None and len(bots) == 1 else bots
 
 
 def _default_opponent(game: str) -> str:
     kind = find_game(game)
     with Session() as session:
         names = {bot.name for bot in session.catalog.of_game(kind)}
-    if found := [name for name in kind.baselines if name in names]:
-        return found[-1]
+    if baselines := [name for name in kind.baselines if name in names]:
+        return baselines[-1]
     raise InputError(f"{kind.name} has no baseline bot to play against. Pass `opponents`.")
 
 
@@ -54,8 +55,9 @@ def env(
     render_mode: str | None = None,
     **rules: Any,
 ) -> Any:
-    """One learner, who moves on a seat with each game, against these bots: by default `greedy` or,
-    in a game without it, `random`.
+    """Return an environment for one learner, whose seat changes with each game.
+
+    By default, the opponent is the strongest of the game's baseline bots.
 
     With `players`, a single opponent takes all other seats. The only reward comes at the end: from
     1 for finishing ahead of everyone to -1 for behind. An illegal action ends the game with -1.
@@ -65,11 +67,8 @@ def env(
     task = Task(game, len(seated) + 1, rules, full_observation)
     made = SingleEnv(task, seated, render_mode)
     arguments = {"game": game, "opponents": seated, "full_observation": full_observation, **rules}
-    made.spec = EnvSpec(
-        f"arena/{task.game.name}-v0",
-        f"{__name__}:env",
-        kwargs=arguments | {"render_mode": render_mode},
-    )
+    arguments["render_mode"] = render_mode
+    made.spec = EnvSpec(f"arena/{task.game.name}-v0", f"{__name__}:env", kwargs=arguments)
     return made
 
 
@@ -83,7 +82,9 @@ def vector_env(
     render_mode: str | None = None,
     **rules: Any,
 ) -> Any:
-    """As `env`, for many games at once. One that ends starts anew within the same step.
+    """Return an environment like that of `env`, which plays `num_envs` games at once.
+
+    A game that ends starts anew within the same step.
 
     An opponent is "random", a function from observations and masks to actions, or, more slowly,
     any bot.

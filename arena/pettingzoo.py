@@ -1,4 +1,4 @@
-"""Arena's games as PettingZoo AEC environments. Needs the `pettingzoo` extra."""
+"""This module offers Arena's games as PettingZoo environments. It needs the `pettingzoo` extra."""
 
 import random
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from arena.environments.episode import Episode
-from arena.environments.opponents import Opponent, Reference
+from arena.environments.opponents import OpponentBot, Reference
 from arena.environments.task import RENDER_MODES, Task
 from arena.errors import InputError
 
@@ -31,7 +31,7 @@ def env(
     render_mode: str | None = None,
     **rules: Any,
 ) -> Any:
-    """Agents are `player_<seat>`, for each seat that `opponents` does not give to a bot.
+    """Return an AEC environment, with an agent `player_<seat>` in each seat without an opponent.
 
     The only reward comes at the end: from 1 for finishing ahead of everyone to -1 for behind. An
     agent that is not to move observes zeros. A truncated agent observes the position, and gets no
@@ -47,7 +47,7 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
         self._task, players = task, task.players
         if not set(opponents) < set(range(players)):
             raise InputError(f"opponents must take some of the seats 0 to {players - 1}, not all.")
-        self._bots = {int(seat): Opponent(bot, task.setting) for seat, bot in opponents.items()}
+        self._bots = {int(seat): OpponentBot(bot, task.setting) for seat, bot in opponents.items()}
         self._rng = random.Random()
         self.render_mode = render_mode
         self.metadata = {
@@ -101,8 +101,8 @@ class _Env(AECEnv):  # type: ignore[misc,type-arg,unused-ignore]
             self.agent_selection = f"player_{episode.state.seat}"
             return
         for agent, seat in self._seat_of.items():
-            outcome = episode.outcome(seat)
-            self.rewards[agent], self.terminations[agent], self.truncations[agent] = outcome
+            result = episode.result(seat)
+            self.rewards[agent], self.terminations[agent], self.truncations[agent] = result
         self._accumulate_rewards()
 
     def render(self) -> str | None:

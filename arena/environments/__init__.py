@@ -1,1 +1,1 @@
-"""What the environments for reinforcement learning share."""
+"""This package holds the environments for reinforcement learning."""

@@ -1,9 +1,9 @@
-"""One game between learners and opponents."""
+"""An episode is one game between learners and their opponents."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from arena.environments.opponents import Opponent
+from arena.environments.opponents import OpponentBot
 from arena.environments.task import Task
 from arena.execution.game_in_progress import GameInProgress
 from arena.games import IllegalMoveError, State
@@ -12,7 +12,7 @@ from arena.games.replay import deal_luck
 from arena.games.truncation import resumed
 
 
-class Outcome(NamedTuple):
+class EpisodeResult(NamedTuple):
     reward: float
     terminated: bool
     truncated: bool
@@ -25,7 +25,7 @@ class Episode:
     """
 
     def __init__(
-        self, task: Task, deal: bytes, opponents: Mapping[int, Opponent], seeds: Sequence[int]
+        self, task: Task, deal: bytes, opponents: Mapping[int, OpponentBot], seeds: Sequence[int]
     ) -> None:
         self.__setstate__((task, deal, opponents, seeds, ()))
         self._let_opponents_move()
@@ -70,17 +70,17 @@ class Episode:
         """Return what a seat sees: zeros, unless it is to move or its episode is truncated."""
         return self._task.observe(self.state if self.state.seat == seat else self._resumed(seat))
 
-    def outcome(self, seat: int) -> Outcome:
+    def result(self, seat: int) -> EpisodeResult:
         """Return how the game stands for a seat.
 
         A truncated episode has no reward, since a learner adds the value of its last observation.
         """
         if not self.is_over:
-            return Outcome(0.0, terminated=False, truncated=False)
+            return EpisodeResult(0.0, terminated=False, truncated=False)
         if self._resumed(seat) is not None:
-            return Outcome(0.0, terminated=False, truncated=True)
+            return EpisodeResult(0.0, terminated=False, truncated=True)
         reward = 2 * share_ahead(self._game.ranks(), seat) - 1
-        return Outcome(reward, terminated=True, truncated=False)
+        return EpisodeResult(reward, terminated=True, truncated=False)
 
     def leave(self) -> None:
         for seat, opponent in self._opponents.items():

@@ -1,4 +1,4 @@
-"""Bots as a learner's opponents. Python bots run in this process, and commands in their own."""
+"""A learner's opponents are bots. Python bots run in this process, and commands in their own."""
 
 import os
 import weakref
@@ -25,7 +25,7 @@ from arena.submissions import commands
 from arena.submissions.errors import LoadError
 
 Reference = BotReference | Mapping[str, Any] | tuple[BotReference, Mapping[str, Any]]
-"""A bot; one with its params; or a mapping as in a config's `bots`."""
+"""An opponent is given as a bot, as (bot, params), or as a mapping as in a config's `bots`."""
 
 
 @dataclass(eq=False)
@@ -53,10 +53,9 @@ class _Program:
                 taken = {process.slot for process in self._processes}
                 slot = min(set(range(len(taken) + 1)) - taken)
                 spec = replace(self._spec, name=f"{self._spec.name} {slot}")
-                self._processes.append(
-                    _CommandProcess(slot, self._cache.player(spec, self._setting))
-                )
-                self._processes[-1].player.start()
+                player = self._cache.player(spec, self._setting)
+                self._processes.append(_CommandProcess(slot, player))
+                player.start()
             process = self._process_of[seed] = self._processes[-1]
             process.begun += 1
             process.open.add(seed)
@@ -92,17 +91,17 @@ def _spec(session: Session, reference: Reference, setting: Setting) -> BotSpec:
     if listed.command:
         folder = Path(listed.dir).resolve() if listed.dir else None
         words = commands.split(listed.command, node)
-        found = session.catalog.command(listed.name or "command", game, folder, words)
+        loaded = session.catalog.command(listed.name or "command", game, folder, words)
     elif bot := bot or listed.name:
-        found = session.find(game, bot)
+        loaded = session.find(game, bot)
     else:
         raise NOWHERE.error('an opponent needs "bot" or "command".')
-    spec = session.enter(found, found.name, node.get("params"))
+    spec = session.enter(loaded, loaded.name, node.get("params"))
     return replace(spec, limits=limits_of(session.file, listed, node))
 
 
-class Opponent:
-    """An Opponent is a bot in any number of games. A seed stands for its seat in one of them.
+class OpponentBot:
+    """An OpponentBot plays in any number of games at once. Each game is known by the bot's seed.
 
     It can be pickled: the copy's bot is shown the earlier views of the games in progress.
     """
@@ -113,7 +112,7 @@ class Opponent:
         self._load()
 
     def _load(self) -> None:
-        session = self._session = Session()  # which keeps the bot's files
+        session = Session()  # It keeps the bot's files until the finalizer closes it.
         self._finalizer = weakref.finalize(self, _close, session, os.getpid())
         self._player: Player | _Program
         try:
@@ -130,7 +129,7 @@ class Opponent:
 
     def choose(self, seeds: list[int], views: Sequence[Any]) -> list[int]:
         """Return for each view the index of the bot's move. Raise ArenaError at a fault."""
-        if not self._finalizer.alive:  # an environment may be used again after `close`
+        if not self._finalizer.alive:  # An environment may be used again after `close`.
             self._load()
         for seed, view in zip(seeds, views):
             self._shown.setdefault(seed, []).append(view)
@@ -163,5 +162,5 @@ class Opponent:
 
 
 def _close(session: Session, owner: int) -> None:
-    if os.getpid() == owner:  # and not a fork, which only borrows it
+    if os.getpid() == owner:  # A forked process must leave its parent's session open.
         session.close()

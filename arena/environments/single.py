@@ -1,4 +1,4 @@
-"""One learner against bots, as a Gymnasium environment."""
+"""In this Gymnasium environment, one learner plays one game at a time against bots."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,16 +6,13 @@ from typing import Any
 import gymnasium
 
 from arena.environments.episode import Episode
-from arena.environments.opponents import Opponent, Reference
+from arena.environments.opponents import OpponentBot, Reference
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
 from arena.errors import InputError
 from arena.games import IllegalMoveError
 
 MOST_EMPTY_GAMES = 1000
-
-
-def no_move_comes() -> InputError:
-    return InputError("With these rules, the games end before the learner has moved.")
+NO_MOVE_COMES = "With these rules, the games end before the learner has moved. Allow longer games."
 
 
 class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
@@ -23,7 +20,7 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
 
     def __init__(self, task: Task, opponents: Sequence[Reference], render_mode: str | None) -> None:
         self._task, self.render_mode = task, checked_render_mode(render_mode)
-        self._opponents = [Opponent(reference, task.setting) for reference in opponents]
+        self._opponents = [OpponentBot(reference, task.setting) for reference in opponents]
         self.action_space, self.observation_space = task.action_space(), task.observation_space()
         self._episode: Episode | None = None
         self._seat, self._has_forfeited = -1, False
@@ -45,7 +42,7 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
             if self._episode.state.seat == self._seat:
                 self._has_forfeited = False
                 return self._seen(), {"seat": self._seat}
-        raise no_move_comes()
+        raise InputError(NO_MOVE_COMES)
 
     def _seen(self) -> dict[str, Any]:
         if self.render_mode == "human":
@@ -62,14 +59,14 @@ class SingleEnv(gymnasium.Env[dict[str, Any], Any]):
         if episode is None:
             raise gymnasium.error.ResetNeeded("Call reset before step.")
         if self._has_forfeited or episode.is_over:
-            truncated = episode.outcome(self._seat).truncated
+            truncated = episode.result(self._seat).truncated
             return self._observe(), 0.0, not truncated, truncated, info
         try:
             episode.play(action)
         except IllegalMoveError:
             self._has_forfeited = True
             return self._observe(), -1.0, True, False, info | {"illegal": True}
-        return self._seen(), *episode.outcome(self._seat), info
+        return self._seen(), *episode.result(self._seat), info
 
     def action_masks(self) -> Any:
         return self._observe()["action_mask"].astype(bool)

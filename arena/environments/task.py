@@ -1,4 +1,4 @@
-"""A game as a learner meets it: numbers in, an action out, and a reward at the end."""
+"""A task presents a game to a learner: it turns positions into numbers and moves into actions."""
 
 import operator
 from collections.abc import Mapping
@@ -25,9 +25,8 @@ class Task:
         self.game, self.players, self.full = find_game(game), operator.index(players), full
         self.setting = setting_for(NO_CONFIG, self.game, self.players, mapping_node(rules))
         self.rules = msgspec.convert(self.setting.rules, self.game.Rules)
-        encoding = (self.game.full_encoding if full else self.game.encoding)(
-            self.players, self.rules
-        )
+        make_encoding = self.game.full_encoding if full else self.game.encoding
+        encoding = make_encoding(self.players, self.rules)
         if encoding is None:
             raise InputError(f"{self.game.name} has no encoding for reinforcement learning.")
         self.encoding = encoding
@@ -36,7 +35,7 @@ class Task:
     def __reduce__(self) -> tuple[type["Task"], tuple[Any, ...]]:
         return Task, self._arguments
 
-    def action_space(self) -> "spaces.Discrete[Any]":  # Gymnasium 1.1 cannot subscript it
+    def action_space(self) -> "spaces.Discrete[Any]":  # Gymnasium 1.1 cannot subscript it.
         return spaces.Discrete(len(self.action_of))
 
     def observation_space(self) -> spaces.Dict:
@@ -46,7 +45,7 @@ class Task:
         )
 
     def observe(self, state: State | None) -> dict[str, Any]:
-        """For the seat that is to move. Without a state, zeros."""
+        """Return what the seat that is to move observes, or zeros if there is no state."""
         observation = np.zeros(self.encoding.size, np.float32)
         mask = np.zeros(len(self.action_of), np.int8)
         if state is not None:

@@ -1,4 +1,4 @@
-"""One learner in each of many games, as a Gymnasium vector environment on the array engine."""
+"""In this Gymnasium vector environment, a learner plays many games at once on the array engine."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from arena.environments.opponents import Opponent, Reference
-from arena.environments.single import MOST_EMPTY_GAMES, no_move_comes
+from arena.environments.opponents import OpponentBot, Reference
+from arena.environments.single import MOST_EMPTY_GAMES, NO_MOVE_COMES
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
 from arena.errors import InputError
 from arena.games import OVER, State
@@ -20,13 +20,13 @@ from arena.games.truncation import resumed
 MOST_ENVS = 1 << 20
 
 
-def _opponent(reference: Reference | Policy, task: Task) -> Opponent | Policy | None:
-    """None plays at random."""
+def _opponent(reference: Reference | Policy, task: Task) -> OpponentBot | Policy | None:
+    """Return the opponent as a bot or a policy, or None if it plays at random."""
     if isinstance(reference, str) and reference == "random":
         return None
     if callable(reference) and not isinstance(reference, type):
         return reference
-    return Opponent(reference, task.setting)
+    return OpponentBot(reference, task.setting)
 
 
 class ArrayEnv(VectorEnv[Any, Any, Any]):
@@ -43,7 +43,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         opponents: Sequence[Reference | Policy],
         render_mode: str | None,
     ) -> None:
-        self._bots: dict[int, Opponent] = {}  # Gymnasium 1.1 closes even a half-made environment.
+        self._bots: dict[int, OpponentBot] = {}  # Gymnasium 1.1 calls `close` even if this raises.
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MOST_ENVS):
             raise InputError(f"num_envs must be an int from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
         games = task.game.arrays(int(num_envs), task.players, task.rules)
@@ -52,10 +52,12 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         self._task, self._games, self.num_envs = task, games, int(num_envs)
         self.render_mode = checked_render_mode(render_mode)
         self._opponents = [_opponent(reference, task) for reference in opponents]
-        self._bots = {n: bot for n, bot in enumerate(self._opponents) if isinstance(bot, Opponent)}
+        self._bots = {
+            n: bot for n, bot in enumerate(self._opponents) if isinstance(bot, OpponentBot)
+        }
         self._seeds = np.zeros((self.num_envs, len(opponents)), np.int64)
         self._learner = np.full(self.num_envs, -1)
-        """Its seat in each game. The opponents follow it in their order."""
+        """This is the learner's seat in each game. The opponents sit after it, in their order."""
         self.single_action_space = task.action_space()
         self.single_observation_space = task.observation_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -65,7 +67,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         opponent, engine = self._opponents[number], self._games
         if opponent is None:
             return engine.random_actions(games, self.np_random)
-        if not isinstance(opponent, Opponent):
+        if not isinstance(opponent, OpponentBot):
             return engine.by_policy(games, opponent, self._task.full)
         views = [engine.state(game).view() for game in games.tolist()]
         choices = opponent.choose(self._seeds[games, number].tolist(), views)
@@ -101,7 +103,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
             engine.start(games, dice_from(rng))
             self._let_opponents_move(games)
             games = games[engine.seat[games] == OVER]
-        raise no_move_comes()
+        raise InputError(NO_MOVE_COMES)
 
     def _seen(self) -> dict[str, Array]:
         if self.render_mode == "human":
@@ -115,7 +117,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], dict[str, Any]]:
-        if isinstance(seed, Sequence):  # all games draw from one generator
+        if isinstance(seed, Sequence):  # All games draw from one generator.
             seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
         super().reset(seed=None if seed is None else int(seed))
         games = self._games.all[(options or {}).get("reset_mask", slice(None))]
@@ -139,9 +141,9 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         ranks, positions = engine.ranks(done), self._truncated_positions()
         truncated = np.zeros(self.num_envs, bool)
         truncated[list(positions)] = True
-        own = ranks[np.arange(len(done)), self._learner[done]]
+        learner_ranks = ranks[np.arange(len(done)), self._learner[done]]
         rewards = np.zeros(self.num_envs)
-        rewards[done] = np.sign(ranks - own[:, None]).sum(axis=1) / (engine.players - 1)
+        rewards[done] = np.sign(ranks - learner_ranks[:, None]).sum(1) / (engine.players - 1)
         rewards[truncated], rewards[~is_legal] = 0, -1
         final = self._final(is_done, ~is_legal, positions) if len(done) else {}
         self._begin(done)
