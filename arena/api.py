@@ -1,4 +1,4 @@
-"""Arena from Python or a notebook."""
+"""These functions do from Python or a notebook what the `arena` command does."""
 
 import os
 import tempfile
@@ -11,8 +11,10 @@ import msgspec
 
 from arena.authoring.single_games import Params, SingleGamesLender
 from arena.coach import duel, subjects, tuning, verdict
+from arena.coach.duel import DuelSetup, Side
 from arena.config.arguments import mapping_node
 from arena.config.file import config_from, load_config
+from arena.config.yaml_tree import Node
 from arena.errors import InputError
 from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
@@ -39,7 +41,7 @@ def play_game(
 
     The bots sit in the order given. Each is a class, a bot's name or a submission's path.
     Classes run in this process, so their `print` and `breakpoint()` work.
-    `params` has each seat's; or a bot is given as a pair with its own.
+    To set params, give `params` a mapping or None for each bot, or give a bot as (bot, params).
     """
     if params is not None and (isinstance(params, Mapping) or len(params) != len(bots)):
         raise InputError("params needs a mapping or None for each bot, as in [{'n': 1}, None].")
@@ -59,7 +61,7 @@ def ask(
     rules: Params | None = None,
     seed: int = 0,
 ) -> Any:
-    """The move that a bot makes at this view, as its first of a game. A fault raises ArenaError."""
+    """Return the move that a new instance of the bot makes. Raise ArenaError if it has a fault."""
     game = next((game for game in all_games() if isinstance(view, game.View)), None)
     if game is None:
         raise InputError(f"A {type(view).__name__} is no game's view. `make_view` builds one.")
@@ -89,7 +91,7 @@ def run_config(
 
 
 def load_standings(run: Location) -> list[dict[str, Any]]:
-    """A row for each bot of each tournament, best first. `pandas.DataFrame` takes the list."""
+    """Return a row for each bot of each tournament, best first, as `pandas.DataFrame` takes it."""
     with reading(Path(run)) as reader:
         return flat_rows(tally.Tallies(reader).standings())
 
@@ -97,7 +99,7 @@ def load_standings(run: Location) -> list[dict[str, Any]]:
 def load_games(
     run: Location, *, tournament: str | None = None, steps: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """The games that count, one at a time, as `arena export` gives them."""
+    """Yield the games that count, one at a time, as `arena export` gives them."""
     with reading(Path(run), at_leisure=True) as reader:
         for stored in reader.only(tournament):
             for game in stored.games():
@@ -107,16 +109,16 @@ def load_games(
 def load_decisions(
     run: Location, bot: str | None = None, *, tournament: str | None = None
 ) -> Iterator[dict[str, Any]]:
-    """Each move of this bot, or of all, in the games that count: with its view, cost and result."""
+    """Yield each move of this bot, or of all bots, with its view, its cost and the game's result.
+
+    Only the games that count are used.
+    """
     with reading(Path(run), at_leisure=True) as reader:
         yield from subjects.decision_rows(reader, bot, tournament)
 
 
-def _setup(
-    game: str, players: int, config: Location | None, rules: Params | None, workers: int | None
-) -> duel.DuelSetup:
-    file = load_config(None if config is None else Path(config))
-    return duel.DuelSetup(find_game(game), players, file, mapping_node(rules or {}), workers)
+def _node(values: Params | None) -> Node:
+    return mapping_node(values or {})
 
 
 def _name_of(bot: BotReference) -> str:
@@ -142,14 +144,10 @@ def compare(
     workers: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena compare` does, and return its JSON."""
-    setup = _setup(game, players, config, rules, workers)
-    comparison = duel.compare(
-        setup,
-        duel.Side(new, mapping_node(new_params or {})),
-        duel.Side(old, mapping_node(old_params or {})),
-        setup.terms(seed, games, max_games, luck, margin),
-        None if out is None else Path(out),
-    )
+    setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
+    sides = Side(new, _node(new_params)), Side(old, _node(old_params))
+    plan = setup.plan(games, max_games, margin)
+    comparison = duel.compare(setup, *sides, plan, None if out is None else Path(out))
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     return verdict.as_data(comparison, (_name_of(new), _name_of(old)))
@@ -173,17 +171,17 @@ def analyse(
 ) -> dict[str, Any]:
     """Do what `arena analyse` does, and return its JSON. New games are kept only with `out`."""
     run = Path(target) if isinstance(target, str | os.PathLike) else None
-    for_new_games = {"against": against, "players": players, "param": params, "out": out}
-    for_new_games |= {"config": config, "rule": rules, "seed": seed}
+    for_new_games = {"against": against, "players": players, "params": params, "out": out}
+    for_new_games |= {"config": config, "rules": rules, "seed": seed}
     with tempfile.TemporaryDirectory() as scratch:
-        if subjects.must_play(run, bot or tournament, game, for_new_games) or run is None:
-            run = Path(out or scratch)
-            setup = _setup(game or "", players or 2, config, rules, workers)
-            side = duel.Side(target, mapping_node(params or {}))
-            games = subjects.play_for_analysis(setup, side, against, games, seed, run).games
-        analysed, _ = subjects.analyse_run(run, bot, game, tournament, games)
-    result: dict[str, Any] = msgspec.to_builtins(analysed)
-    return result
+        to_play = subjects.game_to_play(run, bot, tournament, game, for_new_games)
+        folder = run if run and not to_play else Path(out or scratch)
+        if to_play:
+            setup = DuelSetup(to_play, players or 2, config, _node(rules), workers, seed)
+            side = Side(target, _node(params))
+            games = subjects.play_new_games(setup, side, against, games, folder).games
+        analysed, _ = subjects.analyse_run(folder, bot, game, tournament, games)
+    return dict(msgspec.to_builtins(analysed))
 
 
 def tune(
@@ -200,12 +198,10 @@ def tune(
     seed: int | None = None,
     workers: int | None = None,
 ) -> dict[str, Any]:
-    """Do what `arena tune` does, and return its JSON; after an interrupt, the best so far.
+    """Do what `arena tune` does, and return its JSON. After Ctrl-C, it has the best values so far.
 
     A param's values are a tuple of two ends, a `range`, a list, or text as for the command.
     """
-    setup = _setup(game, players, config, rules, workers)
+    setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
     opponents = [against] if isinstance(against, str | os.PathLike | type) else against
-    terms = setup.terms(seed, max_games, luck=luck)
-    result: dict[str, Any] = msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, terms))
-    return result
+    return dict(msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, max_games)))

@@ -1,1 +1,1 @@
-"""Tools for one author and one bot: scaffolds, checks, play by hand, replays."""
+"""This package lets an author write a first bot, check it, play against it and replay games."""

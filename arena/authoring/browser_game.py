@@ -1,7 +1,6 @@
-"""A person's game in progress, with confined processes for its bots."""
+"""This module plays one person's game for the browser. Each bot is confined in a process."""
 
 import contextlib
-import secrets
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from arena.authoring.human_game import HumanGame, Made
+from arena.authoring.human_game import HumanGame, TakenStep
 from arena.authoring.played_code import PlayedCode
-from arena.coach.analysis import Analysis, analyse
+from arena.coach.analysis import analyse
 from arena.coach.decisions import judge_of
 from arena.config.arguments import NOWHERE
 from arena.config.schema import Setting
@@ -28,137 +27,118 @@ from arena.submissions.errors import LoadError
 from arena.text import printable
 
 SECONDS_AT_A_TIME = 1.0
-"""That a request lets the bots play on. The page then asks again."""
+"""The bots play for about this long in one request. The page then sends another."""
 
 
-class Opponent(NamedTuple):
+class OpponentChoice(NamedTuple):
+    """An OpponentChoice is a bot that a visitor can play, with the name that is shown for it."""
+
     name: str
-    """As it is shown."""
     entry: tuple[str, str | None] | None = None
-    """Its seed name and fingerprint in the tournament. Without, it is the bundled bot so named."""
+    """This is its seed name and fingerprint in the tournament, or None for a bundled bot."""
 
 
-class Wish(NamedTuple):
+class GameRequest(NamedTuple):
+    """A GameRequest says what a visitor wants to play, against whom, and in which seat."""
+
     tournament: str
     setting: Setting
-    opponents: Sequence[Opponent]
+    opponents: Sequence[OpponentChoice]
     seat: int
 
 
-class Table:
-    def __init__(self, folder: Path, wish: Wish) -> None:
-        self._folder, self._wish = folder, wish
-        self._exits, self._replays = contextlib.ExitStack(), Replays()
-        self._frames: list[list[Any]] = []
+class BrowserGame:
+    """A BrowserGame plays a HumanGame, and returns the data that the page draws."""
 
-    def _specs(self, session: Session) -> list[BotSpec]:
-        wish, game = self._wish, find_game(self._wish.setting.game)
-        found: dict[Opponent, BotSpec] = {}
-        for one in dict.fromkeys(wish.opponents):
-            if one.entry is None:
-                found[one] = session.enter(session.catalog.named(game, one.name, NOWHERE), one.name)
-                continue
-            with reading(self._folder) as run:
-                own = run.only(wish.tournament)[0].tournament
-                entry = next(
-                    (e for e in own.entries if (e.seed_name, e.fingerprint) == one.entry), None
-                )
-                if entry is None:
-                    raise InputError("It has changed.")
-                found[one] = PlayedCode(run, session, False, len).confined(entry, own)
-        return [
-            replace(
-                found[one],
-                name=f"{one.name} {n}" if wish.opponents.count(one) > 1 else one.name,
-                isolated=True,
-            )
-            for n, one in enumerate(wish.opponents, 1)
-        ]
+    def __init__(self, folder: Path, request: GameRequest) -> None:
+        self._folder, self._request = folder, request
+        self._exits, self._replays = contextlib.ExitStack(), Replays()
+
+    def _spec(self, session: Session, opponent: OpponentChoice) -> BotSpec:
+        if opponent.entry is None:
+            game = find_game(self._request.setting.game)
+            return session.enter(session.catalog.named(game, opponent.name, NOWHERE), opponent.name)
+        with reading(self._folder) as run:
+            tournament = run.only(self._request.tournament)[0].tournament
+            for entry in tournament.entries:
+                if (entry.seed_name, entry.fingerprint) == opponent.entry:
+                    spec = PlayedCode(run, session, False, len).confined(entry, tournament)
+                    return replace(spec, name=opponent.name)
+        raise InputError("The bot has changed since the page was loaded.")
 
     def open(self) -> None:
-        setting = self._wish.setting
+        _, setting, opponents, seat = self._request
         session = self._exits.enter_context(Session(hide=[self._folder.resolve()]))
         try:
-            bots = self._specs(session)
-        except (ArenaError, LoadError):  # whose words may have a path or a real name
-            raise InputError("That bot cannot play here at the moment.") from None
-        game = find_game(setting.game)
-        best = [b for b in session.catalog.of_game(game) if b.name == game.champion]
-        adviser = replace(session.enter(best[0], "the adviser"), isolated=True) if best else None
-        seed = secrets.randbits(128)
-        self._sitting = own = HumanGame(
-            session.players, setting, bots, adviser, self._wish.seat, seed
-        )
-        self._exits.callback(own.close)
-        self._names = [*own.names[: own.seat], "Your seat", *own.names[own.seat + 1 :]]
-        self._frames.append(
-            self._replays.frame(None, "Start", frames.opening(own.game, own.state, own.seat), False)
-        )
+            specs = {choice: self._spec(session, choice) for choice in dict.fromkeys(opponents)}
+        except (ArenaError, LoadError):  # Their messages may hold a path or a real name.
+            raise InputError("That bot cannot play here at the moment. Choose another.") from None
+        bots = [specs[choice] for choice in opponents]
+        self._human = HumanGame(session, setting, bots, seat, isolated=True)
+        self._exits.callback(self._human.close)
+        self._frames = [self._position("Start")]
 
-    def _note(self, made: Made) -> None:
-        own, (before, step, _) = self._sitting, made
-        seat, caption = own.game.narrate(before, step, own.seat)
-        by_stand_in = seat is not None and own.in_progress.by_stand_in(
-            seat, own.in_progress.steps - 1
-        )
-        scene = own.game.scene(before, step, own.state, own.seat)
+    def _position(self, caption: str) -> list[Any]:
+        """Return a frame that shows the game as it stands."""
+        scene = frames.opening(self._human.game, self._human.state, self._human.seat)
+        return self._replays.frame(None, caption, scene, False)
+
+    def _add_frame(self, taken: TakenStep) -> None:
+        human = self._human
+        seat, caption, by_stand_in = human.narrate(taken)
+        scene = human.game.scene(taken.before, taken.step, human.state, human.seat)
         self._frames.append(self._replays.frame(seat, caption, scene, by_stand_in))
         del self._frames[:-MOST_FRAMES]
 
     def play(self, move: str | None, step: int | None) -> dict[str, Any]:
-        """Make the move if it is due after so many steps, and let the others go on."""
-        own, until = self._sitting, time.monotonic() + SECONDS_AT_A_TIME
+        """Make the person's move, if any, and then let the bots play for a while.
+
+        `step` is the number of steps that the page has seen, so a move is never made twice.
+        """
+        human, until = self._human, time.monotonic() + SECONDS_AT_A_TIME
+        game = human.in_progress
         if move is not None:
-            if not (own.is_mine and step == own.in_progress.steps and move in own.state.moves):
-                raise InputError("That move is not open now. Load the page again.")
-            self._note(own.play(move))
-        while not (own.in_progress.ending or own.is_mine) and time.monotonic() < until:
-            self._note(own.go_on())
-        return self._reviewed() if own.in_progress.ending else self._so_far()
+            if not (human.is_mine and step == game.steps and move in human.state.moves):
+                raise InputError("You cannot make that move now. Load the page again.")
+            self._add_frame(human.play(move))
+        while not (game.ending or human.is_mine) and time.monotonic() < until:
+            self._add_frame(human.go_on())
+        return self._reviewed() if game.ending else self._so_far()
 
     def hint(self) -> dict[str, Any]:
-        return {"hint": self._sitting.hint() if self._sitting.is_mine else None}
+        return {"hint": self._human.hint() if self._human.is_mine else None}
 
     def _so_far(self) -> dict[str, Any]:
-        """Only what the person's seat may know."""
-        own, replays = self._sitting, self._replays
-        moves = own.state.moves if own.is_mine else ()
-        view = own.state.view() if moves else None
+        """Return the unfinished game, with only what the person's seat may know."""
+        human, steps = self._human, self._human.in_progress.steps
+        moves = human.state.moves if human.is_mine else ()
+        view = human.state.view() if moves else None
+        faults = human.in_progress.faults
         game = {
-            "players": list(map(printable, self._names)),
-            "faults": [
-                (s, at, public_fault(fault, True).message)
-                for s, at, fault in own.in_progress.faults
-            ],
-            "steps": own.in_progress.steps,
-            "first": own.in_progress.steps + 1 - len(self._frames),
+            "players": list(map(printable, human.speakers)),
+            "faults": [(seat, at, public_fault(fault, True).message) for seat, at, fault in faults],
+            "steps": steps,
+            "first": steps + 1 - len(self._frames),
             "frames": list(self._frames),
             "chances": [],
             "mistakes": {},
         }
-        now = replays.frame(None, "", frames.opening(own.game, own.state, own.seat), False)[-1]
-        return {
-            "parts": replays.data()["parts"],
-            "game": game,
-            "now": now,
-            "moves": [(str(move), own.game.label(view, move)) for move in moves],
-        }
+        now = self._position("")[-1]
+        labelled = [(str(move), human.game.label(view, move)) for move in moves]
+        return {"parts": self._replays.data()["parts"], "game": game, "now": now, "moves": labelled}
 
     def _reviewed(self) -> dict[str, Any]:
-        own, replays = self._sitting, Replays()
+        """Return the finished game with nothing hidden, and an analysis of the person's moves."""
+        human, replays = self._human, Replays()
         self._exits.close()
-        record = own.in_progress.record()
-        faults = tuple(one._replace(fault=public_fault(one.fault, True)) for one in record.faults)
-        game = StoredGame.unstored(
-            self._wish.setting, "", self._names, record._replace(faults=faults)
-        )
-        replays.add(game, own.in_progress.steps)
-        found: Analysis | None = analyse("", [(game, own.seat)]) if judge_of(game) else None
-        return {
-            "parts": replays.data()["parts"],
-            "game": replays.games[""],
-            "review": {"analysis": found, "rank": game.ranks[own.seat], "ranks": game.ranks},
-        }
+        record = human.in_progress.record()
+        faults = tuple(f._replace(fault=public_fault(f.fault, True)) for f in record.faults)
+        record = record._replace(faults=faults)
+        game = StoredGame.unstored(self._request.setting, "", human.speakers, record)
+        replays.add(game, human.in_progress.steps)
+        analysis = analyse("", [(game, human.seat)]) if judge_of(game) else None
+        review = {"analysis": analysis, "rank": game.ranks[human.seat], "ranks": game.ranks}
+        return {"parts": replays.data()["parts"], "game": replays.games[""], "review": review}
 
     def close(self) -> None:
         self._exits.close()

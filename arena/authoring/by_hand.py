@@ -1,16 +1,20 @@
-"""A person at the terminal against bots."""
+"""`arena play` lets a person play against bots at the terminal."""
 
+import contextlib
 from collections.abc import Sequence
 
 from arena.authoring.human_game import HumanGame
 from arena.coach.decisions import MISTAKE, price
+from arena.config.schema import Setting
+from arena.entries.found import FoundBot
 from arena.games.interface import AIMS
 from arena.report import frames
+from arena.session import Session
 from arena.text import printable
 
 
 def match_move(typed: str, moves: Sequence[str]) -> str | None:
-    """The one move that the words could mean. Numbers are exact, and words may be cut short."""
+    """Return the only move that the text can mean, or None. Words may be cut short."""
 
     def fits(move: str) -> bool:
         parts = move.casefold().split()
@@ -19,9 +23,9 @@ def match_move(typed: str, moves: Sequence[str]) -> str | None:
             for word in typed.casefold().split()
         )
 
-    found = [move for move in moves if move.casefold() == typed.casefold()]
-    found = found or [move for move in moves if typed and fits(move)]
-    return found[0] if len(found) == 1 else None
+    fitting = [move for move in moves if move.casefold() == typed.casefold()]
+    fitting = fitting or [move for move in moves if typed and fits(move)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _ask(human_game: HumanGame) -> str:
@@ -41,11 +45,21 @@ def _ask(human_game: HumanGame) -> str:
             print(printable(f'That is not one move. Type one, such as "{moves[0]}", hint or quit.'))
 
 
-def play(human_game: HumanGame) -> None:
+def play(
+    session: Session, setting: Setting, bots: Sequence[FoundBot], seat: int, seed: int | None
+) -> None:
+    specs = [session.enter(bot, bot.name) for bot in bots]
+    with contextlib.closing(HumanGame(session, setting, specs, seat, seed)) as human_game:
+        try:
+            _play_to_the_end(human_game)
+        except EOFError:
+            print("\nYou leave the table.")
+
+
+def _play_to_the_end(human_game: HumanGame) -> None:
     game, state, seat, names = human_game.game, human_game.state, human_game.seat, human_game.names
     judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
-    speakers = [*names[:seat], "Your seat", *names[seat + 1 :]]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
     print("Type a move (words may be cut short), hint or quit.")
     while not human_game.in_progress.ending:
@@ -55,25 +69,17 @@ def play(human_game: HumanGame) -> None:
             (values,) = judge.values([state]) if judge else [None]
             if values:
                 print(f"Your chance {aim}: {max(values):.0%}")
-        try:
-            before, step, fault = (
-                human_game.play(_ask(human_game)) if human_game.is_mine else human_game.go_on()
-            )
-        except EOFError:
-            print("\nYou leave the table.")
-            return
+        taken = human_game.play(_ask(human_game)) if human_game.is_mine else human_game.go_on()
+        before, step, fault = taken
         if fault:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
             print(printable(words))
-        who, words = game.narrate(before, step, seat)
-        by_stand_in = who is not None and human_game.in_progress.by_stand_in(
-            who, human_game.in_progress.steps
-        )
-        print(frames.told(who, words, speakers, by_stand_in))
-        if own := price(judge, before, values, step.move):
-            given_away += own.cost
-            if own.cost >= MISTAKE:
-                print(printable(f"Mistake: {own.words()}"))
+        who, caption, by_stand_in = human_game.narrate(taken)
+        print(frames.told(who, caption, human_game.speakers, by_stand_in))
+        if priced := price(judge, before, values, step.move):
+            given_away += priced.cost
+            if priced.cost >= MISTAKE:
+                print(printable(f"Mistake: {priced.words()}"))
     print(f"\n{frames.drawn(game.draw(state, None), names)}")
     print(f"Result: {frames.result(names, state.ranks(), state.scores())}")
     if judge:

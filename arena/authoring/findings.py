@@ -1,4 +1,4 @@
-"""What `arena check` tells an author."""
+"""This module puts the results of `arena check` into words."""
 
 from collections.abc import Iterator
 from textwrap import indent
@@ -24,21 +24,21 @@ def _blocks(finding: Finding) -> Iterator[str]:
         ]
         yield "\n".join(filter(None, lines))
     if finding.games:
-        repeats = " Its games repeat exactly." if finding.repeatable else ""
+        repeats = " The same seed gave the same moves." if finding.repeatable else ""
         yield (
-            f"Played {count(finding.games, 'game')} with {', '.join(map(str, finding.players))} "
-            f"players.{repeats}\nSlowest move: {duration(finding.slowest_move * 1000)}, "
-            f"of {finding.move_seconds:g} s allowed."
+            f"It played {count(finding.games, 'game')} with {', '.join(map(str, finding.players))} "
+            f"players.{repeats}\nIts slowest move took {duration(finding.slowest_move * 1000)}, "
+            f"and the limit is {finding.move_seconds:g} s."
         )
     if finding.profile:
         rows = [
-            [f"{own.share:.0%}", f"{own.file}:{own.line}", own.function, shorten(own.source, 70)]
-            for own in finding.profile
+            [f"{hot.share:.0%}", f"{hot.file}:{hot.line}", hot.function, shorten(hot.source, 70)]
+            for hot in finding.profile
         ]
-        title = "Where its time goes, with all that a line calls outside the submission:"
+        title = "These lines take the most time, including the library code that they call:"
         yield grid_as_text(Grid(title, ["Time", "Line", "In", "Source"], rows, 4))
     elif finding.profile is not None:
-        yield "There is no profile: that needs a Python bot which thinks long enough to be seen."
+        yield "There is no profile, because the bot is too fast to measure or is not in Python."
     if finding.scores:
         rows = [
             [s.opponent, f"{s.share:.0%}", f"{s.low:.0%} to {s.high:.0%}", str(s.games)]

@@ -1,11 +1,11 @@
-"""A stored game move by move, and asking its bots again."""
+"""`arena replay` prints a stored game move by move, and can ask its bots again."""
 
 import bdb
 from typing import Any
 
 from arena.authoring.played_code import PlayedCode
 from arena.coach.decisions import MISTAKE, chances, decisions, goal_of
-from arena.errors import InputError
+from arena.errors import InputError, suggestion
 from arena.execution.game_in_progress import start_again
 from arena.games.interface import AIMS
 from arena.players.seated_bot import SeatedBot
@@ -22,23 +22,26 @@ class SecondOpinion:
         player = code.started_here(stored.entries[seat], stored.tournament)
         self._bot = SeatedBot(player, start_again(stored).bot_seeds[seat])
         self._explanations: dict[str, str] = {}
-        """The words for each fault so far, since a player gives a traceback only once."""
+        """This keeps the words for each fault, since a player gives a traceback only once."""
 
     def ask(self, view: Any) -> str:
         """Return in words what the bot does at this view."""
         answer = self._bot.choose(view)
         if isinstance(answer, int):
             return printable(f"{self._name} now answers {view.moves[answer]!r}")
-        if answer.exception == bdb.BdbQuit.__name__:  # the author has left the debugger
+        if answer.exception == bdb.BdbQuit.__name__:  # The author has left the debugger.
             raise SystemExit
         words = self._explanations.setdefault(answer.summary, answer.traceback or answer.message)
         return printable_lines(f"{self._name} now fails:\n{words}")
 
 
 def _to_ask(stored: StoredGame, name: str | None, code: PlayedCode) -> dict[int, SecondOpinion]:
-    """Return by seat the bot named, or else those at fault, or else those not bundled, or all."""
+    """Return the bots to ask again, by seat.
+
+    Without a name, they are those that had a fault, or else those that are not bundled, or all.
+    """
     if name is not None and name not in stored.players:
-        raise InputError(f'"{name}" is not in this game. Its bots: {", ".join(stored.players)}.')
+        raise InputError(f'--bot: "{name}" is not in this game.{suggestion(name, stored.players)}')
     python = [s for s, entry in enumerate(stored.entries) if entry.kind != "command"]
     seats = (
         [seat for seat, bot in enumerate(stored.players) if bot == name]
@@ -54,7 +57,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
     names = stored.players
     last = sum(1 for _ in stored.steps(stored.start()))
     if step is not None and step > last:
-        raise InputError(f"--step: this game has {last} steps.")
+        raise InputError(f"--step: this game has {last} steps. Choose one from 0 to {last}.")
     asked = _to_ask(stored, bot, code) if code else {}
     print(printable(f"Game {stored.id} of {stored.tournament.name}: {', '.join(names)}"))
     print(f"Permanent id: {stored.permanent_id}")

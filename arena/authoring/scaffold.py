@@ -1,4 +1,4 @@
-"""The files that `arena init` and `arena new` write."""
+"""This module writes the files of `arena init` and `arena new`."""
 
 import json
 import keyword
@@ -28,7 +28,7 @@ def _fill(template: str, **values: object) -> str:
 
 
 def _public_module(kind: type) -> str:
-    """The shortest import path of a class."""
+    """Return the module with the shortest name from which the class can be imported."""
     parts = kind.__module__.split(".")
     paths = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
     return next(path for path in paths if getattr(sys.modules[path], kind.__name__, None) is kind)
@@ -48,7 +48,7 @@ def _bot(name: str, game: Game) -> dict[str, object]:
 def _write(files: dict[Path, str]) -> list[Path]:
     for path in files:
         if path.exists():
-            raise InputError(f"{path}: exists already, so nothing was written.")
+            raise InputError(f"{path} exists already, so nothing was written. Choose another name.")
     for path, text in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -81,37 +81,31 @@ def new_bot(name: str, game: Game, folder: Path, package: bool) -> list[Path]:
 
 
 def _rules() -> str:
-    """The manual's page on the games, a level down."""
+    """Return the manual's page on the games, with each heading one level lower."""
     page = (bundled("docs") / "games.md").read_text(encoding="utf-8")
     return re.sub("^#", "##", page, flags=re.MULTILINE)
 
 
 def starters() -> list[str]:
-    """The code that `arena new` writes, for each game."""
+    """Return the code that `arena new` writes, for each game."""
     return [_fill("bot.py", **_bot("starter", game)) for game in all_games()]
 
 
 def new_contest(folder: Path) -> list[Path]:
     games = [game() for game in GAMES]
     name = printable(folder.resolve().name).strip()[:200] or "contest"
-    bots = {
-        folder / "submissions" / f"{game.name}-starter.py": _fill(
-            "bot.py", **_bot(f"{game.name}-starter", game)
-        )
-        for game in games
+    quoted_name, ignore = json.dumps(name, ensure_ascii=False), folder / ".gitignore"
+    files = {
+        folder / "arena.yaml": _fill("arena.yaml", name=quoted_name, games=games),
+        folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games, rules=_rules()),
     }
-    ignore = folder / ".gitignore"
-    written = _write(
-        {
-            folder / "arena.yaml": _fill(
-                "arena.yaml", name=json.dumps(name, ensure_ascii=False), games=games
-            ),
-            folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games, rules=_rules()),
-            **({} if ignore.exists() else {ignore: _fill("gitignore")}),
-            **bots,
-        }
-    )
+    if not ignore.exists():
+        files[ignore] = _fill("gitignore")
+    for game in games:
+        starter = f"{game.name}-starter"
+        files[folder / "submissions" / f"{starter}.py"] = _fill("bot.py", **_bot(starter, game))
+    written = _write(files)
     if not re.search(r"^/?results/?$", ignore.read_text(errors="replace"), re.MULTILINE):
-        with ignore.open("a") as file:  # the user's own, which is added to
+        with ignore.open("a") as file:  # The user already had a .gitignore.
             file.write(f"\n{_fill('gitignore')}")
     return written

@@ -1,18 +1,17 @@
-"""Single games, one after another, with the bots kept ready in between."""
+"""This module plays the games of `arena.play_game` and answers `arena.ask`."""
 
 import contextlib
 import os
 import secrets
 import threading
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from arena.config.arguments import mapping_node
 from arena.config.schema import Setting
-from arena.entries.found import FoundBot
 from arena.entries.targets import split_target
 from arena.errors import ArenaError
 from arena.execution.game_in_progress import GameInProgress
@@ -31,17 +30,16 @@ from arena.tournament.single_game import SingleGame
 
 Params = Mapping[str, Any]
 MOST_KEPT = 64
+"""Beyond this many bots, settings and players, the session is closed and all are loaded anew.
+
+Dropping only the oldest would free little, since the session holds their files and classes.
+"""
 IDLE_SECONDS = 1.0
-"""After so long without a game, bots' processes end and their copies go."""
-
-
-class _Ready(NamedTuple):
-    found: FoundBot
-    spec: BotSpec
+"""After this long without a game, the bots' processes end and their copied files are deleted."""
 
 
 def _identity(bot: BotReference) -> Hashable:
-    """Changes when the bot may have."""
+    """Return a value that changes whenever the bot's code may have changed."""
     if not isinstance(bot, str | os.PathLike):
         parts: list[Any] = [repr(getattr(bot, name, None)) for name in ("name", "game")]
         parts += bot, getattr(bot, "prepare", None)
@@ -65,23 +63,21 @@ class SingleGames:
     def __init__(self) -> None:
         self.session = Session(here=True)
         self._settings: dict[Hashable, tuple[Setting, Any]] = {}
-        self._bots: dict[Hashable, _Ready] = {}
+        self._bots: dict[Hashable, BotSpec] = {}
+        self.has_submissions = False
+        """This says whether a bot has a process or copied files, which must not linger."""
         self._players: dict[Hashable, PythonPlayer] = {}
 
     @property
     def is_full(self) -> bool:
         return len(self._bots) + len(self._settings) + len(self._players) > MOST_KEPT
 
-    @property
-    def has_submissions(self) -> bool:
-        return any(bot.found.version or bot.spec.isolated for bot in self._bots.values())
-
-    def _ready(self, game: Game, bot: BotReference, params: Params | None) -> _Ready:
+    def _spec(self, game: Game, bot: BotReference, params: Params | None) -> BotSpec:
         key = game.name, _identity(bot), repr(params) if params else ""
         if key not in self._bots:
-            found = self.session.find(game, bot)
-            spec = self.session.enter(found, found.name, mapping_node(params or {}))
-            self._bots[key] = _Ready(found, spec)
+            loaded = self.session.find(game, bot)
+            self._bots[key] = self.session.enter(loaded, loaded.name, mapping_node(params or {}))
+            self.has_submissions |= bool(loaded.version) or self._bots[key].isolated
         return self._bots[key]
 
     def _setting(self, game: Game, players: int, rules: Params) -> tuple[Setting, Any]:
@@ -110,7 +106,7 @@ class SingleGames:
     ) -> Any:
         """Return the move of a new instance of the bot. Raise ArenaError if it has a fault."""
         setting, _ = self._setting(game, game.players_in(view), rules)
-        spec = self._ready(game, bot, params).spec
+        spec = self._spec(game, bot, params)
         with contextlib.closing(SeatedBot(self._player(spec, setting), seed)) as seated:
             answer = seated.choose(view)
         if isinstance(answer, Fault):
@@ -127,17 +123,16 @@ class SingleGames:
     ) -> dict[str, Any]:
         """Play one game, and return it as `arena export` would."""
         setting, options = self._setting(game, len(bots), rules)
-        ready = [self._ready(game, *bot) for bot in bots]
-        names = [bot.found.name for bot in ready]
-        specs = [replace(bot.spec, name=f"{bot.spec.name} {at}") for at, bot in enumerate(ready)]
-        single = SingleGame(setting, specs, secrets.randbits(128) if seed is None else seed)
-        if any(spec.isolated for spec in specs):  # the referee knows when a process is to blame
+        specs = [self._spec(game, *bot) for bot in bots]
+        names = [spec.name for spec in specs]
+        numbered = [replace(spec, name=f"{spec.name} {seat}") for seat, spec in enumerate(specs)]
+        single = SingleGame(setting, numbered, secrets.randbits(128) if seed is None else seed)
+        if any(spec.isolated for spec in specs):  # Only the referee supervises bots' processes.
             self.session.play([single])
             return single.played(names).exported()
         # The referee's work for a batch would cost more than this one game does.
         in_progress = single.begin(game.start(setting.players, options))
-        players = [self._player(bot.spec, setting) for bot in ready]
-        steps = _play_out(in_progress, players)
+        steps = _play_out(in_progress, [self._player(spec, setting) for spec in specs])
         return single.played(names, in_progress.record()).exported(steps)
 
 
@@ -166,7 +161,7 @@ class SingleGamesLender:
 
     @contextlib.contextmanager
     def lend(self) -> Iterator[SingleGames]:
-        if os.getpid() != self._owner:  # in a fork, what is kept belongs to the parent
+        if os.getpid() != self._owner:  # After a fork, the kept bots belong to the parent.
             self.__init__()  # type: ignore[misc]
         if not self._lock.acquire(blocking=False):
             with (spare := SingleGames()).session:

@@ -1,4 +1,4 @@
-"""The `arena` command. Each subcommand imports what it needs only when it runs."""
+"""This package is the `arena` command. A subcommand imports what it needs only when it runs."""
 
 import atexit
 import contextlib
@@ -17,16 +17,8 @@ from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
 from arena.version import __version__
 
-_COMMANDS_THAT_RUN_BOTS = {
-    "run",
-    "compare",
-    "analyse",
-    "analyze",
-    "tune",
-    "check",
-    "play",
-    "replay",
-}
+_RUN_BOTS = ("run", "check", "play", "replay", "compare", "analyse", "analyze", "tune")
+"""These commands may run a bot in Arena's own process."""
 
 
 def _exit_with(message: str, code: int) -> NoReturn:
@@ -43,10 +35,10 @@ class _Arena(click.Group):
         except KeyboardInterrupt:
             message = "\nInterrupted."
             if ctx.invoked_subcommand == "run":
-                message += " Finished games are stored; the same command goes on from there."
+                message += " Finished games are stored. Run the same command to go on."
             _exit_with(message, 130)
         except BrokenPipeError:
-            raise  # click ends quietly, as `arena export | head` expects
+            raise  # Click then exits quietly, as `arena export | head` expects.
         except OSError as error:
             _exit_with(f"{error.filename or 'arena'}: {error.strerror or error}.", 1)
 
@@ -64,8 +56,9 @@ def arena() -> None:
 
 
 for _module in (tournaments, results, classes, authors, coaching, web):
-    for _command in _module.COMMANDS:
-        arena.add_command(_command)
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            arena.add_command(_command)
 
 
 def _fix_the_order_of_sets() -> None:
@@ -76,11 +69,8 @@ def _fix_the_order_of_sets() -> None:
     """
     is_fixed = os.environ.get("PYTHONHASHSEED") == "0"
     os.environ["PYTHONHASHSEED"] = "0"  # Workers that are spawned inherit this.
-    if (
-        not is_fixed
-        and _COMMANDS_THAT_RUN_BOTS.intersection(sys.argv[1:2])
-        and sys.platform != "win32"
-    ):
+    runs_bots = len(sys.argv) > 1 and sys.argv[1] in _RUN_BOTS
+    if runs_bots and not is_fixed and sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 

@@ -1,15 +1,24 @@
 """These commands are for authors of bots: init, new, check, play and replay."""
 
 import sys
-from contextlib import closing
-from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.games import Game
+from arena.standings.formats.json import as_json
 from arena.system import this_system
+
+if TYPE_CHECKING:
+    from arena.config.yaml_tree import Node
+
+
+def _show_files(written: list[Path], *next_command: object) -> None:
+    click.echo("\n".join(map(str, written)))
+    options.say([f"Next: {this_system().quote(list(map(str, next_command)))}"])
 
 
 @click.command()
@@ -24,22 +33,15 @@ def init(folder: Path) -> None:
     from arena.authoring.scaffold import new_contest
 
     written = new_contest(folder)
-    click.echo("\n".join(map(str, written)))
-    options.say([f"Next: arena run {this_system().quote([str(written[0])])}"])
+    _show_files(written, "arena", "run", written[0])
 
 
 @click.command()
 @click.argument("name")
 @options.game
-@click.option(
-    "--out",
-    type=options.PATH,
-    default=".",
-    metavar="DIR",
-    help="Write it into this folder. Default: the current one.",
-)
-@click.option("--package", is_flag=True, help="Make it installable, with a test.")
-def new(name: str, game: str, out: Path, package: bool) -> None:
+@options.out(default=".", metavar="DIR", help="Write into this folder. Default: the current one.")
+@options.flag("--package", help="Make it installable, with a test.")
+def new(name: str, game: Game, out: Path, package: bool) -> None:
     """Write a bot that already plays.
 
     \b
@@ -47,22 +49,17 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
       arena new ada --game heckmeck
     """
     from arena.authoring.scaffold import new_bot
-    from arena.plugins.installed import find_game
 
-    written = new_bot(name, find_game(game), out, package)
-    click.echo("\n".join(map(str, written)))
-    then = (
-        ["pip", "install", "-e", f"{written[0].parent}/"]
-        if package
-        else ["arena", "check", *written]
-    )
-    options.say([f"Next: {this_system().quote(list(map(str, then)))}"])
+    written = new_bot(name, game, out, package)
+    if package:
+        _show_files(written, "pip", "install", "-e", f"{written[0].parent}/")
+    else:
+        _show_files(written, "arena", "check", *written)
 
 
 @click.command()
 @click.argument("target", metavar="FILE")
 @options.config
-@options.sandbox
 @click.option(
     "--games",
     type=click.IntRange(1, 100_000),
@@ -70,10 +67,8 @@ def new(name: str, game: str, out: Path, package: bool) -> None:
     help="Play this many games against each bundled bot. Default: 40.",
 )
 @click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
-@click.option(
-    "--debug", is_flag=True, help="With --only, run the bot in this process, with no sandbox."
-)
-@click.option("--profile", is_flag=True, help="Show where the bot's time goes.")
+@options.flag("--debug", help="With --only, run the bot in this process, with no sandbox.")
+@options.flag("--profile", help="Show where the bot's time goes.")
 @options.workers
 @options.text_or_json
 def check(
@@ -100,28 +95,27 @@ def check(
     from arena.cli.progress import Progress
     from arena.config.file import load_config
     from arena.session import Session
-    from arena.standings.formats.json import as_json
 
     if debug and not only:
-        raise InputError("--debug needs --only, as in the command that a fault shows.")
+        raise InputError('--debug needs --only. Add --debug to the command after "Reproduce it:".')
     file = load_config(config, sandbox).isolating()
-    found = []
+    results = []
     with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
-        for bot in examinations(session, target, games, lambda line: options.say([line])):
+        for examination in examinations(session, target, games, options.say):
             if only:
-                bot.keep_only(only, debug)
+                examination.keep_only(only, debug)
             with Progress() as progress:
-                session.play(bot.trials, partial(bot.tell_progress, progress.status))
+                examination.play(progress.status)
             if profile:
-                bot.profile()
-            found.append(bot.conclude())
+                examination.profile()
+            results.append(examination.conclude())
             if form == "text":
-                click.echo(findings.as_text(found[-1]))
-    passed = all(finding.passed for finding in found)
+                click.echo(findings.as_text(results[-1]))
+    passed = all(finding.passed for finding in results)
     if form == "json":
-        click.echo(as_json({"passed": passed, "bots": found}))
-    elif len(found) > 1:
-        click.echo(findings.summary(found))
+        click.echo(as_json({"passed": passed, "bots": results}))
+    elif len(results) > 1:
+        click.echo(findings.summary(results))
     sys.exit(0 if passed else 2)
 
 
@@ -135,16 +129,15 @@ def check(
     help="Take this seat. Default: 0, which moves first.",
 )
 @options.config
-@options.sandbox
-@options.rule
+@options.rules
 @options.seed
 def play(
     bots: tuple[str, ...],
-    game: str,
+    game: Game,
     seat: int,
     config: Path | None,
     sandbox: str | None,
-    rules: tuple[str, ...],
+    rules: "Node | None",
     seed: int | None,
 ) -> None:
     """Play against bots at the terminal.
@@ -153,45 +146,27 @@ def play(
     Example:
       arena play --game heckmeck champion greedy
     """
-    import secrets
-
     from arena.authoring import by_hand
-    from arena.authoring.human_game import HumanGame
-    from arena.config.arguments import assignments
     from arena.config.file import load_config
-    from arena.plugins.installed import find_game
     from arena.session import Session
 
-    kind = find_game(game)
     if seat > len(bots):
         raise InputError(f"--seat: the seats are 0 to {len(bots)}.")
     with Session(load_config(config, sandbox), targets=bots) as session:
-        setting = session.setting(kind, len(bots) + 1, assignments(rules))
-        found = [session.find(kind, bot) for bot in bots]
-        names = [bot.name for bot in found]
-        opponents = [
-            session.enter(bot, f"{bot.name} {n}" if names.count(bot.name) > 1 else bot.name)
-            for n, bot in enumerate(found, 1)
-        ]
-        best = [bot for bot in session.catalog.of_game(kind) if bot.offer.name == kind.champion]
-        adviser = session.enter(best[0], "the adviser") if best else None
+        setting = session.setting(game, len(bots) + 1, rules)
         options.say(session.warnings)
-        seed = secrets.randbits(53) if seed is None else seed
-        with closing(
-            HumanGame(session.players, setting, opponents, adviser, seat, seed)
-        ) as human_game:
-            by_hand.play(human_game)
+        by_hand.play(session, setting, [session.find(game, bot) for bot in bots], seat, seed)
 
 
 @click.command()
 @options.run_folder
 @click.argument("game_id", metavar="ID")
 @click.option("--step", type=click.IntRange(0), help="Show only the position after this step.")
-@click.option("--debug", is_flag=True, help="Ask the bot again in this process, with no sandbox.")
+@options.flag("--debug", help="Ask the bot again in this process, with no sandbox.")
 @click.option(
     "--bot", metavar="NAME", help="With --debug, ask this bot. Default: the bot that faulted."
 )
-@click.option("--current", is_flag=True, help="With --debug, use the bot's files as they are now.")
+@options.flag("--current", help="With --debug, use the bot's files as they are now.")
 def replay(
     run: Path, game_id: str, step: int | None, debug: bool, bot: str | None, current: bool
 ) -> None:
@@ -211,6 +186,3 @@ def replay(
     with reading(run, at_leisure=debug) as stored, Session() as session:
         code = PlayedCode(stored, session, current, options.say) if debug else None
         review(stored.game(game_id), step, code, bot)
-
-
-COMMANDS = (init, new, check, play, replay)

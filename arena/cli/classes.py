@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import click
+import msgspec
 
 from arena.cli import options
+from arena.standings import formats
+from arena.standings.formats.json import as_json
 from arena.text import count, printable
 
 
@@ -23,7 +26,7 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
       arena history results/cup ada --save versions
     """
     from arena.entries.lookup import find_entrant
-    from arena.standings import formats, history
+    from arena.standings import history
     from arena.standings.formats.text import grid_as_text
     from arena.store.reader import reading
 
@@ -44,7 +47,7 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 @options.run_folder
 @click.option("--beat", multiple=True, metavar="BOT", help="Say who is stronger than this bot.")
 @click.option("--feedback", type=options.PATH, metavar="DIR", help="Write each entrant's page.")
-@click.option("--ladder", is_flag=True, help="Grade a ladder's own games, and not its final.")
+@options.flag("--ladder", help="Grade a ladder's own games, and not its final.")
 @options.min_games
 @options.form
 def grades(
@@ -65,14 +68,10 @@ def grades(
     Example:
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
     """
-    import msgspec
-
     from arena.authoring.scaffold import starters
     from arena.classroom import copies, grades
     from arena.classroom.feedback import write_feedback
     from arena.ladder.graded_run import failed_checks, graded_run
-    from arena.standings import formats
-    from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
     from arena.standings.tally import Tallies
     from arena.store.reader import reading
@@ -86,9 +85,8 @@ def grades(
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
         if form == "text":
-            click.echo(
-                "\n".join([grid_as_text(grades.as_grid(rows, beat)), *map(printable, notes)])
-            )
+            table = grid_as_text(grades.as_grid(rows, beat))
+            click.echo("\n".join([table, *map(printable, notes)]))
         elif form == "json":
             source = {"source": graded.source} if graded.source else {}
             click.echo(as_json([msgspec.structs.asdict(row) | source for row in rows]))
@@ -100,9 +98,4 @@ def grades(
             others = write_feedback(tallies, by_entrant, failed, feedback)
             options.say([f"Feedback: {count(len(by_entrant), 'page')} in {feedback}"])
             if others:
-                options.say(
-                    [f"These older pages are also there, and were not updated: {', '.join(others)}"]
-                )
-
-
-COMMANDS = (history, grades)
+                options.say([f"These older pages there were not updated: {', '.join(others)}"])

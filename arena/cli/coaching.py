@@ -2,17 +2,18 @@
 
 import contextlib
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.cli import options
-from arena.errors import InputError
+from arena.standings.formats.json import as_json
 
 if TYPE_CHECKING:
     from arena.coach.duel import DuelSetup
+    from arena.config.yaml_tree import Node
 
 _luck = click.option(
     "--luck",
@@ -22,24 +23,19 @@ _luck = click.option(
 )
 
 
+def _setup_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that it passes on to `_setup` as they are."""
+    return options.config(options.rules(options.seed(options.workers(command))))
+
+
 @contextlib.contextmanager
-def _setup(
-    game: str,
-    players: int,
-    config: Path | None,
-    sandbox: str | None,
-    rules: tuple[str, ...],
-    workers: int | None,
-) -> Iterator["DuelSetup"]:
+def _setup(**fields: Any) -> Iterator["DuelSetup"]:
+    """Yield a DuelSetup that shows its progress. Its fields are named like the options."""
     from arena.cli.progress import Progress
     from arena.coach.duel import DuelSetup
-    from arena.config.arguments import assignments
-    from arena.config.file import load_config
-    from arena.plugins.installed import find_game
 
-    kind, file, changes = find_game(game), load_config(config, sandbox), assignments(rules)
     with Progress() as progress:
-        yield DuelSetup(kind, players, file, changes, workers, options.say, progress.status)
+        yield DuelSetup(**fields, say=options.say, status=progress.status)
 
 
 @click.command()
@@ -47,67 +43,49 @@ def _setup(
 @click.argument("old")
 @options.game
 @click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
-@click.option(
-    "--new-param", "new_params", multiple=True, metavar="KEY=VALUE", help="Set a param of NEW."
-)
-@click.option(
-    "--old-param", "old_params", multiple=True, metavar="KEY=VALUE", help="Set a param of OLD."
-)
-@options.config
-@options.sandbox
-@options.rule
+@options.pairs("--new-param", "new_params", help="Set a param of NEW.")
+@options.pairs("--old-param", "old_params", help="Set a param of OLD.")
 @click.option(
     "--margin",
     type=click.FloatRange(0, 1000),
     default=10.0,
     help="Bots that differ by less than this many Elo count as the same. Default: 10.",
 )
-@click.option(
-    "--max-games", type=click.IntRange(1), help="Stop after this many games. Default: 100,000."
+@options.number("--max-games", help="Stop after this many games at the latest. Default: 100,000.")
+@options.number(
+    "--games", help="Play this many games, rounded up to whole deals, and do not stop early."
 )
-@click.option(
-    "--games", type=click.IntRange(1), help="Play exactly this many games, and do not stop early."
-)
-@click.option("--out", type=options.PATH, metavar="RUN", help="Keep the games as a run.")
+@options.out(help="Keep the games as a run in this folder.")
 @_luck
-@options.seed
-@options.workers
+@_setup_options
 @options.form
 def compare(
     new: str,
     old: str,
-    game: str,
-    players: int,
-    new_params: tuple[str, ...],
-    old_params: tuple[str, ...],
-    config: Path | None,
-    sandbox: str | None,
-    rules: tuple[str, ...],
+    new_params: "Node | None",
+    old_params: "Node | None",
     margin: float,
     max_games: int | None,
     games: int | None,
     out: Path | None,
-    luck: bool | None,
-    seed: int | None,
-    workers: int | None,
     form: str,
+    **setup_options: Any,
 ) -> None:
     """Play until it is clear whether NEW is stronger than OLD.
 
     Each of them is a bot's name, a submission, or SUBMISSION:BOT. The verdict is better, worse,
-    same or undecided. Ctrl-C prints the interval so far.
+    same or undecided. Ctrl-C prints the result so far. A deal is one game for each player, with
+    NEW in a different seat each time.
 
     \b
     Example:
       arena compare ada.py ada-before.py --game heckmeck
     """
     from arena.coach import duel, verdict
-    from arena.config.arguments import assignments
 
-    sides = duel.Side(new, assignments(new_params)), duel.Side(old, assignments(old_params))
-    with _setup(game, players, config, sandbox, rules, workers) as setup:
-        terms = setup.terms(seed, games, max_games, luck, margin)
-        comparison = duel.compare(setup, *sides, terms, out)
+    sides = duel.Side(new, new_params), duel.Side(old, old_params)
+    with _setup(**setup_options) as setup:
+        comparison = duel.compare(setup, *sides, setup.plan(games, max_games, margin), out)
     click.echo(verdict.render(comparison, (new, old), form))
     if form not in ("text", "json"):
         options.say(verdict.notes(comparison, (new, old)))
@@ -126,30 +104,13 @@ def compare(
 @click.argument("target", metavar="RUN|BOT")
 @click.option("--bot", metavar="NAME", help="In a run, analyse this bot's moves.")
 @click.option("--tournament", metavar="NAME", help="In a run, use only this tournament's games.")
-@click.option(
-    "--game", metavar="GAME", help="Let the bot play this game. In a run, use only this game."
-)
-@click.option(
-    "--games",
-    type=click.IntRange(1),
-    help="Analyse this many games. Default: 300 new games, or 2,000 from a run.",
-)
-@click.option("--against", metavar="BOT", help="Who takes the other seats. Default: champion.")
+@click.option("--game", metavar="GAME", help="Play this game. In a run, use only this game.")
+@options.number("--games", help="Analyse this many games. Default: 300 new, or 2,000 from a run.")
+@click.option("--against", metavar="BOT", help="This bot takes the other seats. Default: champion.")
 @click.option("--players", type=int, help="Seat this many players. Default: 2.")
-@click.option(
-    "--param", "params", multiple=True, metavar="KEY=VALUE", help="Set a param of the bot."
-)
-@click.option(
-    "--out",
-    type=options.PATH,
-    metavar="RUN",
-    help="Keep the new games in this folder. Default: results/analyse-<bot>.",
-)
-@options.config
-@options.sandbox
-@options.rule
-@options.seed
-@options.workers
+@options.pairs("--param", "params", help="Set a param of the bot.")
+@options.out(help="Keep the new games in this folder. Default: results/analyse-<bot>.")
+@_setup_options
 @options.text_or_json
 def analyse(
     target: str,
@@ -159,16 +120,12 @@ def analyse(
     games: int | None,
     against: str | None,
     players: int | None,
-    params: tuple[str, ...],
+    params: "Node | None",
     out: Path | None,
-    config: Path | None,
-    sandbox: str | None,
-    rules: tuple[str, ...],
-    seed: int | None,
-    workers: int | None,
     form: str,
+    **setup_options: Any,
 ) -> None:
-    """Which moves cost a bot its chance to win?
+    """Show which moves cost a bot its chance to win.
 
     Give a run and --bot to analyse stored games. Or give a submission or a bot's name and --game,
     and Arena first plays the games.
@@ -180,23 +137,19 @@ def analyse(
     from arena.authoring import advice
     from arena.cli.progress import Progress
     from arena.coach import duel, subjects
-    from arena.config.arguments import assignments
-    from arena.standings.formats.json import as_json
     from arena.tournament.plan import default_folder
 
     run = Path(target)
-    for_new_games = {"against": against, "players": players, "param": params or None, "out": out}
-    for_new_games |= {"config": config, "rule": rules or None, "seed": seed}
-    if subjects.must_play(run, bot or tournament, game, for_new_games):
+    for_new_games = {"against": against, "players": players, "params": params, "out": out}
+    if to_play := subjects.game_to_play(run, bot, tournament, game, for_new_games | setup_options):
         run = out or default_folder(f"analyse-{run.stem}")
-        side = duel.Side(target, assignments(params))
-        with _setup(game or "", players or 2, config, sandbox, rules, workers) as setup:
-            played = subjects.play_for_analysis(setup, side, against, games, seed, run)
+        with _setup(game=to_play, players=players or 2, **setup_options) as setup:
+            played = subjects.play_new_games(setup, duel.Side(target, params), against, games, run)
         games = played.games
-        options.say([f"The games are in {run}. Seed {played.terms.seed}."])
+        options.say([f"The games are in {run}. Seed {played.plan.seed}."])
     with Progress() as progress:
-        found, analysed = subjects.analyse_run(run, bot, game, tournament, games, progress.status)
-    click.echo(as_json(found) if form == "json" else advice.as_text(found, analysed, run))
+        analysis, seated = subjects.analyse_run(run, bot, game, tournament, games, progress.status)
+    click.echo(as_json(analysis) if form == "json" else advice.as_text(analysis, seated, run))
 
 
 analyze = copy.copy(analyse)
@@ -215,59 +168,33 @@ analyze.help = (analyse.help or "").replace("analyse", "analyze")
     metavar="KEY=VALUES",
     help="Try these values, given as LOW:HIGH, as LOW:HIGH:STEP, or with commas between them.",
 )
-@click.option("--against", multiple=True, metavar="BOT", help="Default: champion.")
+@click.option("--against", multiple=True, metavar="BOT", help="Play this bot. Default: champion.")
 @click.option("--players", default=2, help="Seat this many players. Default: 2.")
-@click.option(
-    "--max-games",
-    type=click.IntRange(1),
-    help="Play at most this many games in all. Default: 20,000.",
-)
-@options.config
-@options.sandbox
-@options.rule
+@options.number("--max-games", help="Play at most this many games in all. Default: 20,000.")
 @_luck
-@options.seed
-@options.workers
+@_setup_options
 @options.text_or_json
 def tune(
     bot: str,
-    game: str,
     params: tuple[str, ...],
     against: tuple[str, ...],
-    players: int,
     max_games: int | None,
-    config: Path | None,
-    sandbox: str | None,
-    rules: tuple[str, ...],
-    luck: bool | None,
-    seed: int | None,
-    workers: int | None,
     form: str,
+    **setup_options: Any,
 ) -> None:
     """Search for a bot's best params, and measure the gain.
 
-    Ctrl-C prints the best so far.
+    Ctrl-C prints the best values so far.
 
     \b
     Example:
       arena tune threshold --game heckmeck --param stop_at=21:36 --against greedy
     """
     from arena.authoring import advice
-    from arena.coach import tuning
-    from arena.standings.formats.json import as_json
+    from arena.coach import space, tuning
 
-    given: dict[str, str] = {}
-    for pair in params:
-        name, equals, values = (part.strip() for part in pair.partition("="))
-        if not equals or name in given:
-            raise InputError(f'--param {pair}: name each param once, as in "{name}=1:10".')
-        given[name] = values
-    with _setup(game, players, config, sandbox, rules, workers) as setup:
-        terms = setup.terms(seed, max_games or tuning.GAMES, luck=luck)
-        found = tuning.tune(setup, bot, given, against, terms)
-    click.echo(as_json(found) if form == "json" else advice.tuning_as_text(found))
-    if found.interrupted:
+    with _setup(**setup_options) as setup:
+        result = tuning.tune(setup, bot, space.by_param(params), against, max_games or tuning.GAMES)
+    click.echo(as_json(result) if form == "json" else advice.tuning_as_text(result))
+    if result.interrupted:
         raise KeyboardInterrupt
-
-
-COMMANDS = (compare, analyse, analyze, tune)

@@ -1,26 +1,54 @@
 """This module defines the options that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.standings import formats
 from arena.text import printable
 
+if TYPE_CHECKING:
+    from arena.config.yaml_tree import Node
+    from arena.games import Game
+
 PATH = click.Path(path_type=Path)
+
+
+def _find_game(context: click.Context, option: click.Parameter, name: str) -> "Game":
+    from arena.plugins.installed import find_game
+
+    return find_game(name)
+
+
+def _read_pairs(context: click.Context, option: click.Parameter, pairs: Any) -> "Node | None":
+    from arena.config.arguments import assignments
+
+    return assignments(pairs) if pairs else None
+
+
+# Each of these is a kind of option. A command calls it with a name or a help text.
+pairs = partial(click.option, multiple=True, metavar="KEY=VALUE", callback=_read_pairs)
+number = partial(click.option, type=click.IntRange(1))
+flag = partial(click.option, is_flag=True)
+out = partial(click.option, "--out", type=PATH, metavar="RUN")
 
 run_folder = click.argument("run", type=PATH)
 game = click.option(
-    "--game", required=True, metavar="GAME", help="Name the game. `arena bots` lists them."
+    "--game",
+    required=True,
+    metavar="GAME",
+    callback=_find_game,
+    help="Name the game. `arena bots` lists them.",
 )
-config = click.option("--config", type=PATH, help="Use this contest's rules, limits and bots.")
 sandbox = click.option(
     "--sandbox",
     type=click.Choice(["auto", "required", "off"], case_sensitive=False),
     help="With off, bots run unconfined. Default: what the config says, or else auto.",
 )
-rule = click.option("--rule", "rules", multiple=True, metavar="KEY=VALUE", help="Change a rule.")
+rules = pairs("--rule", "rules", help="Change a rule.")
 seed = click.option(
     "--seed",
     type=click.IntRange(0),
@@ -31,18 +59,23 @@ workers = click.option(
     type=click.IntRange(1, 1024),
     help="Play in this many processes. Default: one for each core.",
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+private = flag("--private", help="Show real names, ids, tracebacks and output.")
 min_games = click.option(
     "--min-games",
     type=click.IntRange(0),
     help="A rating from fewer games is provisional. "
     "Default: 5 to 10, depending on how many games the others have played.",
 )
-form = click.option(
-    "--format", "form", type=click.Choice(formats.NAMES, case_sensitive=False), default="text"
-)
-text_or_json = click.option(
-    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
-)
+_format = partial(click.option, "--format", "form", default="text")
+form = _format(type=click.Choice(formats.NAMES, case_sensitive=False))
+text_or_json = _format(type=click.Choice(["text", "json"], case_sensitive=False))
+
+
+def config(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command --config, and --sandbox, which overrides the config's key of that name."""
+    option = click.option("--config", type=PATH, help="Use this contest's rules, limits and bots.")
+    return option(sandbox(command))
 
 
 def say(lines: Iterable[str]) -> None:

@@ -5,6 +5,9 @@ import time
 from datetime import timedelta
 from typing import Self
 
+from rich.console import Console
+from rich.live import Live
+
 from arena.cli.options import say
 from arena.text import count
 from arena.tournament.runner import Watcher
@@ -24,9 +27,6 @@ def games_not_to_play(to_play: int, total: int) -> list[str]:
 
 class Progress(Watcher):
     def __init__(self) -> None:
-        from rich.console import Console
-        from rich.live import Live
-
         # There is no refresh thread, because workers are forked while this is shown.
         self._live = Live(
             console=Console(stderr=True),
@@ -59,9 +59,8 @@ class Progress(Watcher):
             self._show(text, None)
 
     def _is_due(self) -> bool:
-        return time.monotonic() > self._shown + (
-            0.2 if self._on_terminal else SECONDS_BETWEEN_LINES
-        )
+        pause = 0.2 if self._on_terminal else SECONDS_BETWEEN_LINES
+        return time.monotonic() > self._shown + pause
 
     def _show(self, text: str, done: float | None) -> None:
         from rich.progress_bar import ProgressBar

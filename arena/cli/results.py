@@ -2,11 +2,17 @@
 
 import contextlib
 import sys
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
+import msgspec
 
 from arena.cli import options
+from arena.standings import formats
+
+_columns = partial(click.option, multiple=True, metavar="NAME")
 
 
 @click.command()
@@ -21,7 +27,7 @@ def standings(run: Path, against: Path | None, min_games: int | None, form: str)
     Example:
       arena standings results/cup --against results/last-week
     """
-    from arena.standings import formats, tally
+    from arena.standings import tally
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
@@ -31,13 +37,8 @@ def standings(run: Path, against: Path | None, min_games: int | None, form: str)
 @click.command()
 @options.run_folder
 @click.option("--tournament", metavar="NAME", help="Print only this tournament's games.")
-@click.option("--no-steps", is_flag=True, help="Leave out the moves and rolls.")
-@click.option(
-    "--all",
-    "every",
-    is_flag=True,
-    help="Include outdated games, and give each game a permanent id.",
-)
+@options.flag("--no-steps", help="Leave out the moves and rolls.")
+@options.flag("--all", "every", help="Include outdated games, and give each game a permanent id.")
 def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> None:
     """Print the games that count, as JSON Lines.
 
@@ -45,15 +46,11 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
     Example:
       arena export results/cup --no-steps > games.jsonl
     """
-    import msgspec
-
     from arena.store.reader import reading
 
     with reading(run, at_leisure=True) as stored:
-        for tournament_games in (
-            stored.every_setting(tournament) if every else stored.only(tournament)
-        ):
-            for game in tournament_games.games():
+        for selected in stored.every_setting(tournament) if every else stored.only(tournament):
+            for game in selected.games():
                 fields = game.exported(not no_steps)
                 if every:
                     fields["permanent_id"] = game.permanent_id
@@ -64,8 +61,8 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
 
 @click.command()
 @options.run_folder
-@click.option("--with-seed", is_flag=True, help="Show the seed, which gives the dice away.")
-@click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
+@options.flag("--with-seed", help="Show the seed, which gives the dice away.")
+@options.private
 @options.min_games
 def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> None:
     """Write RUN/report.html, one file that works offline.
@@ -77,37 +74,24 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
       arena report results/cup
     """
     from arena.report import html
-    from arena.standings import tally
+    from arena.standings.tally import Tallies
     from arena.store.reader import reading
 
     with reading(run) as stored:
-        click.echo(
-            html.write_report(tally.Tallies(stored, min_games=min_games), with_seed, private)
-        )
+        click.echo(html.write_report(Tallies(stored, min_games=min_games), with_seed, private))
 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
 @click.argument("file", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
-@click.option(
+@_columns(
     "--game-column",
-    multiple=True,
-    metavar="NAME",
+    "game",
     help="This column says which game a row belongs to. Repeat the option if it takes several.",
 )
-@click.option(
-    "--player-column",
-    multiple=True,
-    metavar="NAME",
-    help="This column holds players. Repeat the option for each seat.",
-)
-@click.option("--rank-column", metavar="NAME", help="This column holds places or winners.")
-@click.option(
-    "--score-column",
-    multiple=True,
-    metavar="NAME",
-    help="This column holds scores. Repeat the option for each seat.",
-)
-@click.option("--lowest-wins", is_flag=True, help="The lowest score wins a game.")
+@_columns("--player-column", "player", help="This column holds players. Repeat it for each seat.")
+@click.option("--rank-column", "rank", metavar="NAME", help="This column holds places or winners.")
+@_columns("--score-column", "score", help="This column holds scores. Repeat it for each seat.")
+@options.flag("--lowest-wins", help="The lowest score wins a game.")
 @click.option(
     "--anchor",
     "anchors",
@@ -118,15 +102,7 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
 @options.min_games
 @options.form
 def rate(
-    file: tuple[Path, ...],
-    game_column: tuple[str, ...],
-    player_column: tuple[str, ...],
-    rank_column: str | None,
-    score_column: tuple[str, ...],
-    lowest_wins: bool,
-    anchors: tuple[str, ...],
-    min_games: int | None,
-    form: str,
+    file: tuple[Path, ...], anchors: tuple[str, ...], min_games: int | None, form: str, **hints: Any
 ) -> None:
     """Rate results from CSV files, PGN or Arena's export.
 
@@ -139,15 +115,10 @@ def rate(
     """
     from arena.scoresheets import reading
     from arena.scoresheets.columns import Hints
-    from arena.standings import formats
     from arena.standings import sheet_standings as rating
 
-    hints = Hints(game_column, player_column, rank_column, score_column, lowest_wins)
     fixed_ratings = rating.read_anchors(anchors)
-    sheets = reading.read_all(file, hints, lambda line: options.say([line]))
+    sheets = reading.read_all(file, Hints(**hints), lambda line: options.say([line]))
     rated = rating.standings(sheets, fixed_ratings, min_games)
     click.echo(formats.named(form).standings(rated))
     options.say(note for table in rated.tournaments for note in table.notes if form == "csv")
-
-
-COMMANDS = (standings, export, report, rate)

@@ -5,22 +5,19 @@ from pathlib import Path
 import click
 
 from arena.cli import options
+from arena.standings import formats
+from arena.standings.formats.json import as_json
 from arena.text import count, printable
 
 
 @click.command()
 @click.argument("config", type=options.PATH)
-@click.option(
-    "--out",
-    type=options.PATH,
-    metavar="RUN",
-    help="Keep the results in this folder. Default: results/<name>.",
-)
+@options.out(help="Keep the results in this folder. Default: results/<name>.")
 @options.workers
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
-@click.option("--retry-faults", is_flag=True, help="Try faulty games and failed imports again.")
-@click.option("--dry-run", is_flag=True, help="Count the games to play, and play none.")
-@click.option("--no-report", is_flag=True, help="Print the standings, and write no report.html.")
+@options.scheduler
+@options.flag("--retry-faults", help="Try faulty games and failed imports again.")
+@options.flag("--dry-run", help="Count the games to play, and play none.")
+@options.flag("--no-report", help="Print the standings, and write no report.html.")
 @options.sandbox
 @options.min_games
 def run(
@@ -48,13 +45,13 @@ def run(
     from arena.ladder.planning import plan_for
     from arena.report import html
     from arena.session import Session
-    from arena.standings import formats, tally
+    from arena.standings import tally
     from arena.store.reader import reading
     from arena.submissions.sources import bundled
     from arena.tournament import runner
 
-    known = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
-    file = load_config(config if config.is_file() else known.get(config, config), sandbox)
+    bundled_configs = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
+    file = load_config(config if config.is_file() else bundled_configs.get(config, config), sandbox)
     with Session(file, out=out, workers=workers, cluster=scheduler) as session:
         with Progress() as progress:
             session.on_loading = progress.status
@@ -67,9 +64,10 @@ def run(
         options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
         if dry_run:
             games = runner.to_play(plan, retry_faults)
-            for one, own in zip(plan.tournaments, games):
-                size = f"{count(len(one.bots), 'bot')}, {count(one.tournament.tables, 'table')}"
-                click.echo(printable(f"{one.tournament.name}: {size}, {count(own, 'game')}"))
+            for planned, to_play in zip(plan.tournaments, games):
+                name, tables = planned.tournament.name, planned.tournament.tables
+                size = f"{count(len(planned.bots), 'bot')}, {count(tables, 'table')}"
+                click.echo(printable(f"{name}: {size}, {count(to_play, 'game')}"))
             click.echo(f"In all: {count(sum(games), 'game')}")
             options.say(games_not_to_play(sum(games), plan.games))
             return
@@ -109,7 +107,6 @@ def backup(run: Path, dest: Path) -> None:
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--game", metavar="GAME", help="List only this game's bots.")
 @options.config
-@options.sandbox
 @options.text_or_json
 def bots(
     paths: tuple[Path, ...], game: str | None, config: Path | None, sandbox: str | None, form: str
@@ -123,7 +120,6 @@ def bots(
     from arena.config.file import load_config
     from arena.plugins.installed import find_game
     from arena.session import Session
-    from arena.standings.formats.json import as_json
     from arena.standings.formats.text import grid_as_text
     from arena.standings.grids import Grid
 
@@ -131,16 +127,15 @@ def bots(
         session.read_plugins()
         for path in paths:
             session.catalog.add(path.resolve())
-    found = session.catalog.of_game(find_game(game)) if game else session.catalog.found
-    rows = [[b.name, b.game, b.origin, b.offer.summary] for b in found if not b.problem]
+    listed = session.catalog.of_game(find_game(game)) if game else session.catalog.found
+    rows = [[b.name, b.game, b.origin, b.offer.summary] for b in listed if not b.problem]
     rows.sort(key=lambda row: (row[1], row[0]))
     if form == "json":
         click.echo(as_json([dict(zip(("name", "game", "origin", "summary"), r)) for r in rows]))
     else:
         click.echo(grid_as_text(Grid("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
-    options.say(
-        [*session.catalog.warnings, *(f"Failed to load: {b.problem}" for b in found if b.problem)]
-    )
+    options.say(session.catalog.warnings)
+    options.say(f"Failed to load: {bot.problem}" for bot in listed if bot.problem)
 
 
 @click.command()
@@ -152,9 +147,5 @@ def schema() -> None:
       arena schema > arena.schema.json
     """
     from arena.config.schema import json_schema
-    from arena.standings.formats.json import as_json
 
     click.echo(as_json(json_schema()))
-
-
-COMMANDS = (run, backup, bots, schema)

@@ -7,6 +7,7 @@ import click
 
 from arena.cli import options
 from arena.errors import InputError
+from arena.standings.formats.json import as_json
 from arena.system import this_system
 from arena.text import printable_lines
 
@@ -30,15 +31,10 @@ _ONLY_BUNDLED_BOTS = (
     help="Listen on this port. Default: 8000.",
 )
 @click.option("--url", help="Give the address that visitors use, if a proxy stands in front.")
-@click.option("--private", is_flag=True, help="Show real names, ids, tracebacks and output.")
-@click.option(
-    "--out",
-    type=options.PATH,
-    metavar="RUN",
-    help="Keep the ladder in this folder. Default: results/<name>.",
-)
+@options.private
+@options.out(help="Keep the ladder in this folder. Default: results/<name>.")
 @options.workers
-@click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+@options.scheduler
 @click.option(
     "--sandbox",
     type=click.Choice(["auto", "off"], case_sensitive=False),
@@ -104,9 +100,7 @@ def serve(
             click.echo(f"{where.public}/\nThe organiser's link: {state.members.organiser_link}")
             options.say([f"The entrants' links are in {folder / 'links.csv'}."])
             if file.config.seed is not None and not where.is_loopback:
-                options.say(
-                    ["Whoever guesses the config's seed knows the dice. Remove `seed` from it."]
-                )
+                options.say([f"{target}: remove `seed`. Whoever guesses it knows the dice."])
 
         server.answer(site, greet)
 
@@ -126,7 +120,6 @@ def submit(file: Path, link: str, form: str) -> None:
     """
     from arena.cli.progress import Progress
     from arena.ladder import submit as ladder
-    from arena.standings.formats.json import as_json
 
     link = ladder.checked_link(link)
     name, data = ladder.parcel(file)
@@ -139,15 +132,6 @@ def submit(file: Path, link: str, form: str) -> None:
         click.echo(as_json({"passed": passed, "upload": receipt.number, "text": text}))
     else:
         click.echo(printable_lines(text))
-    options.say(
-        [
-            "",
-            "It joins the ladder."
-            if passed
-            else "It was not admitted. If an earlier version of yours is playing, it goes on.",
-        ]
-    )
+    refused = "It was not admitted. If an earlier version of yours is playing, that one plays on."
+    options.say(["", "It joins the ladder." if passed else refused])
     sys.exit(0 if passed else 2)
-
-
-COMMANDS = (serve, submit)

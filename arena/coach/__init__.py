@@ -1,1 +1,1 @@
-"""Making a bot better: comparing it, pricing its moves, and tuning its params."""
+"""This package helps to make a bot better: it compares it, prices its moves and tunes it."""

@@ -1,4 +1,4 @@
-"""What a bot's moves cost it, in all and by kind. The types are the JSON of `arena analyse`."""
+"""This module adds up what a bot's moves cost it. Its structs are the JSON of `arena analyse`."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -21,24 +21,28 @@ WORST = 5
 
 
 class Kind(msgspec.Struct):
+    """A Kind is one kind of mistake, with its mean `cost` for a game."""
+
     kind: str
     count: int
     cost: float
-    """A game. The kinds' costs add up to the whole."""
 
 
 class Blunder(msgspec.Struct):
+    """A Blunder is a costly move. `chance` is the chance to win after the `best` move."""
+
     game: str
     step: int
     played: str
     best: str
     cost: float
     chance: float
-    """To win after the best move."""
     kind: str
 
 
-class Tell(msgspec.Struct):
+class MeasuredTell(msgspec.Struct):
+    """A MeasuredTell is a game's `Tell`, with its rates in percent."""
+
     tell: str
     words: str
     rate: float
@@ -46,54 +50,48 @@ class Tell(msgspec.Struct):
 
 
 class Analysis(msgspec.Struct):
-    """Costs, chances and rates are in percentage points."""
+    """An Analysis says what a bot's moves cost it, in percentage points of its chance to win."""
 
     bot: str
     games: int
     decisions: int
     cost: float | None
-    """A game. It is null if no decision has a price."""
+    """This is the mean cost of a game. It is None if no decision has a price."""
     low: float | None
     high: float | None
     kinds: list[Kind]
     worst: list[Blunder]
-    tells: list[Tell]
+    tells: list[MeasuredTell]
     unpriced: int
-    """Decisions on which the game's judge has no opinion."""
+    """This counts the decisions on which the game's judge has no opinion."""
     faults: int
     goal: Goal
-    """What the chances are of."""
+    """This says whether the chances are those of winning or of finishing ahead."""
     left_out: int
-    """Games that an opponent's fault cut short, or in which the bot made no move."""
+    """This counts the games that an opponent's fault cut short, or where the bot made no move."""
     repeats: int
-    """Games that repeat another move for move. Neither kind is among the `games`."""
+    """This counts the games that repeat another. They and `left_out` are not among `games`."""
 
 
-def _reach(deals: Sequence[Sequence[float]]) -> float:
-    """Of the mean cost's 95% interval. The games of a deal share their dice."""
-    if len(deals) < 2:
-        return 100.0
-    games = sum(map(len, deals))
-    mean, free = sum(map(sum, deals)) / games, len(deals) - 1
-    squares = sum((sum(costs) - mean * len(costs)) ** 2 for costs in deals)
-    student = Z95 + 2.4 / free + 8.3 / free**3
-    return student * sqrt(squares * len(deals) / free) / games
+def _mean_cost(deals: Sequence[Sequence[float]]) -> tuple[float, float, float]:
+    """Return the mean cost of a game, and the ends of its 95% interval.
 
-
-def _cost(deals: Sequence[Sequence[float]]) -> tuple[float, float, float]:
-    """Return the mean cost of a game, with its interval."""
-    mean, reach = fmean(cost for deal in deals for cost in deal), _reach(deals)
+    The games of a deal share their dice, so the spread is measured between deals.
+    """
+    mean, free, reach = fmean(cost for costs in deals for cost in costs), len(deals) - 1, 100.0
+    if free:
+        squares = sum((sum(costs) - mean * len(costs)) ** 2 for costs in deals)
+        student = Z95 + 2.4 / free + 8.3 / free**3  # This approximates Student's t.
+        reach = student * sqrt(squares * len(deals) / free) / sum(map(len, deals))
     return round(mean, 3), round(max(0.0, mean - reach), 3), round(mean + reach, 3)
 
 
 def _without_repeats(games: Sequence[tuple[StoredGame, int]]) -> list[tuple[StoredGame, int]]:
-    """Return the games, but of a table whose deals repeat only the first in each seating."""
+    """Return the games. Where a table's deals repeat, keep only the first game of each seating."""
     tables: defaultdict[object, list[StoredGame]] = defaultdict(list)
     for game, _ in games:
         tables[game.tournament.name, frozenset(game.players)].append(game)
-    repeated: set[StoredGame] = set()
-    for table in tables.values():
-        repeated.update(repeated_games(table))
+    repeated = {game for table in tables.values() for game in repeated_games(table)}
     return [(game, seat) for game, seat in games if game not in repeated]
 
 
@@ -104,19 +102,19 @@ def _is_cut_short(game: StoredGame, seat: int) -> bool:
 
 def _histories(games: Sequence[tuple[StoredGame, int]]) -> Iterator[tuple[History, int]]:
     for game, seat in games:
-        end = min((own.step for own in game.record.faults if own.seat == seat), default=None)
+        end = min((fault.step for fault in game.record.faults if fault.seat == seat), default=None)
         yield islice(game.history(), end), seat
 
 
 def require_decisions(analysis: Analysis, games: Sequence[tuple[StoredGame, int]]) -> None:
     """Raise InputError, with the first fault, if faults left the bot no decision to price."""
-    faults = [(game, fault) for game, _ in games for fault in game.record.faults]
+    faults = [(g.players[f.seat], f.fault.message) for g, _ in games for f in g.record.faults]
     if faults and not analysis.games:
-        game, first = min(faults, key=lambda one: one[0].players[one[1].seat] != analysis.bot)
+        name, message = min(faults, key=lambda fault: fault[0] != analysis.bot)
         raise InputError(
             f"{analysis.bot} cannot be analysed: in each of its {count(len(games), 'game')}, "
             "it made no move or an opponent's fault cut the game short. "
-            f"The first fault by {game.players[first.seat]}: {first.fault.message}"
+            f"Fix this fault of {name} first: {message}"
         )
 
 
@@ -153,7 +151,7 @@ def analyse(
             deals[game.deal].append(lost)
         worst = heapq.nlargest(WORST, worst, key=lambda blunder: blunder.cost)
     judge, counted = judge_of(played[0][0]), sum(map(len, deals.values()))
-    mean, low, high = _cost([*deals.values()]) if seen > unpriced else (None, None, None)
+    mean, low, high = _mean_cost([*deals.values()]) if seen > unpriced else (None, None, None)
     return Analysis(
         bot,
         counted,
@@ -167,11 +165,11 @@ def analyse(
         ],
         worst,
         [
-            Tell(name, words, round(100 * rate, 1), round(100 * baseline, 1))
+            MeasuredTell(name, words, round(100 * rate, 1), round(100 * baseline, 1))
             for name, words, rate, baseline in (judge.tells(_histories(games)) if judge else ())
         ],
         unpriced,
-        sum(own.seat == seat for game, seat in played for own in game.record.faults),
+        sum(fault.seat == seat for game, seat in played for fault in game.record.faults),
         judge.goal if judge else "first",
         len(distinct) - counted,
         len(played) - len(distinct),

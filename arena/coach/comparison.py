@@ -1,4 +1,4 @@
-"""Is one bot stronger than another? Deals are played until the answer is known."""
+"""A comparison plays deal after deal, until it is clear which of two bots is stronger."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ NEW = 0
 
 
 def share_beaten(record: Record, member: int) -> tuple[int, float]:
-    """The member's seat, and the share of opponents it finished ahead of; level counts half."""
+    """Return a bot's seat, and the share of its opponents that it beat. A tie counts half."""
     seating, ranks, _ = unpack_outcome(record.outcome)
     seat = seating.index(member)
     return seat, share_ahead(ranks, seat)
@@ -35,12 +35,12 @@ def _by_new_seat(deal: list[Record]) -> dict[int, object]:
     return {seating.index(NEW): (moves, *result) for moves, seating, *result in outcomes}
 
 
-class Terms(NamedTuple):
-    """How a comparison is played."""
+class ComparisonPlan(NamedTuple):
+    """A ComparisonPlan says which games a comparison plays, and when it stops."""
 
     seed: int
     games: int
-    """At most or, if `is_fixed`, whatever they show."""
+    """This is an upper limit. If `is_fixed`, it is rounded up to whole deals and all are played."""
     is_fixed: bool = False
     luck: bool = False
     margin: float = 10.0
@@ -49,49 +49,54 @@ class Terms(NamedTuple):
 
 
 Played = tuple[Record, list[float] | None]
-"""A game, with each seat's luck if that is taken out."""
+"""Played is a game, with each seat's luck if that is taken out."""
 
 
 class Comparison(Scheduler):
-    """Results are counted in the order of the deals, so workers cannot change the verdict."""
+    """A Comparison plays a new bot against copies of an old one, and reaches a verdict.
 
-    def __init__(self, setting: Setting, bots: tuple[BotSpec, BotSpec], terms: Terms) -> None:
+    Results are counted in the order of the deals, so workers cannot change the verdict.
+    """
+
+    def __init__(
+        self, setting: Setting, bots: tuple[BotSpec, BotSpec], plan: ComparisonPlan
+    ) -> None:
         new, old = bots
         copies = [replace(old, name=f"{old.name} {n}") for n in range(2, setting.players)]
-        table_seed = seeds.table_seed(terms.seed, terms.label, [])
+        table_seed = seeds.table_seed(plan.seed, plan.label, [])
         self._table = Table(0, tuple(range(setting.players)), table_seed)
-        self._most_deals = terms.games // setting.players
-        if terms.is_fixed:
-            self._most_deals = -(-terms.games // setting.players)
+        self._most_deals = plan.games // setting.players
+        if plan.is_fixed:
+            self._most_deals = -(-plan.games // setting.players)
         if not self._most_deals:
-            raise InputError(f"--max-games must allow one deal, which is {setting.players} games.")
-        self.options = BatchOptions(luck=terms.luck, seeds_by_seat=True)
+            raise InputError(f"--max-games must be at least {setting.players}, which is one deal.")
+        self.options = BatchOptions(luck=plan.luck, seeds_by_seat=True)
         super().__init__(setting, [new, old, *copies])
-        self.terms = terms
+        self.plan = plan
         self.was_interrupted = False
         self.on_deals: Callable[[list[Played]], object] = lambda games: None
-        """Given the games of whole deals, in order, once they are counted."""
+        """This is called with the games of whole deals, in order, once they are counted."""
         self._waiting: dict[int, Played] = {}
-        self._every_deal = ShareSequence(self._most_deals if terms.is_fixed else None)
+        self._every_deal = ShareSequence(self._most_deals if plan.is_fixed else None)
         self.idle_deals = 0
-        """The number of deals in which no bot made a move. They are no evidence."""
+        """This counts the deals in which no bot made a move. They are no evidence."""
         self.games = 0
-        """The number of games that were played, in whole deals."""
+        """This counts the games of the deals that are finished."""
         self._first_deal: list[Record] = []
         self._first_share = 0.0
         self._equal_deals: int | None = 0
-        """The number of deals so far if all have been the same, and else None."""
+        """This counts the deals while all are the same, and is None once two differ."""
         self.verdict: Verdict = "undecided"
         self._games_with_faults = 0
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, str] = {}
-        """Both are by side, which is "new" or "old"."""
+        """The keys of `faults` and `first_fault` are the sides "new" and "old"."""
         self.drawing: set[str] = set()
-        """The sides that draw from a generator which the seed does not fix."""
+        """These sides draw random numbers from a generator that the seed does not fix."""
 
     @property
     def repeated_games(self) -> int:
-        """The number of games that are left out because every deal repeats the first.
+        """Return how many games are left out because every deal repeats the first.
 
         It is 0 for a bot that faults in every game, which would do no better against another.
         A comparison too short to be sure of repeats assumes them, rather than give a verdict.
@@ -102,7 +107,7 @@ class Comparison(Scheduler):
 
     @property
     def sequence(self) -> ShareSequence:
-        """The new bot's share in each deal that is evidence."""
+        """Return the new bot's share in each deal that is evidence."""
         if not self.repeated_games:
             return self._every_deal
         once = ShareSequence()
@@ -111,12 +116,12 @@ class Comparison(Scheduler):
 
     @property
     def has_only_faults(self) -> bool:
-        """Whether games were played, and each had a fault."""
+        """Return whether games were played, and each had a fault."""
         return 0 < self.games == self._games_with_faults
 
     @property
     def both_fail(self) -> bool:
-        """Whether each game had a fault and both sides share the blame. Then neither is better."""
+        """Return whether each game had a fault and both sides had some, so neither is better."""
         return self.has_only_faults and len(self.first_fault) == 2
 
     def lead(self) -> tuple[float, float, float] | None:
@@ -168,15 +173,15 @@ class Comparison(Scheduler):
             self._watch_for_repeats(records, share)
         else:
             self.idle_deals += 1
-        deals, may_stop = self.games // self.setting.players, not self.terms.is_fixed
+        deals, may_stop = self.games // self.setting.players, not self.plan.is_fixed
         self.finished = deals == self._most_deals or (may_stop and self.repeated_games > 0)
         if self.finished or (may_stop and deals >= FIRST_LOOK):
             if not self.both_fail:
-                self.verdict = self.sequence.verdict(self.terms.margin)
+                self.verdict = self.sequence.verdict(self.plan.margin)
             self.finished |= self.verdict != "undecided" or self.both_fail
 
     def _watch_for_repeats(self, deal: list[Record], share: float) -> None:
-        """Compare a deal with the first, which has every seating as the old bots are alike."""
+        """Compare a deal with the first one. The old bots are alike, so a deal has all seatings."""
         if self._equal_deals is None:
             return
         if not self._first_deal:

@@ -1,6 +1,10 @@
-"""Pricing moves: the chance to win after the best one, less that after the one made."""
+"""This module prices moves.
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+A move's cost is the chance to win after the best move, minus the chance after the move that was
+made. All costs are in percentage points.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -11,20 +15,23 @@ from arena.games.interface import Goal
 from arena.store.games import StoredGame
 
 NO_COST = 1e-4
-"""In percentage points, as every cost is. Less than this is rounding."""
+"""A smaller cost than this is a rounding error."""
 MISTAKE = 1.0
-"""From this cost on, a replay marks a move."""
+"""A replay marks each move that costs at least this much."""
 ALL_STEPS = range(1 << 62)
 _AT_ONCE = 2000
 
 
 class Price(NamedTuple):
+    """A Price compares a move with the `best` one, which leaves `chance` percent to win.
+
+    `kind` names the mistake, and is empty if the move has no cost.
+    """
+
     best: Any
     chance: float
-    """To win after the best move, in percent."""
     cost: float
     kind: str
-    """Empty if there is no cost."""
 
     def words(self) -> str:
         return (
@@ -34,12 +41,15 @@ class Price(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """A Decision is a move that a bot made after `step` steps, with the state before it.
+
+    Its price is None if the game's judge has no opinion.
+    """
+
     step: int
-    """How many steps came before it."""
     state: State
     move: Any
     price: Price | None
-    """None where the game's judge has no opinion."""
 
 
 def price(
@@ -51,13 +61,13 @@ def price(
     cost = 100 * (most - values[state.moves.index(move)])
     if cost < NO_COST:
         return Price(move, 100 * most, 0.0, "")
-    best = [own for own, value in zip(state.moves, values) if value == most][-1]
+    best = [other for other, value in zip(state.moves, values) if value == most][-1]
     return Price(best, 100 * most, cost, judge.mistake(state, values, move))
 
 
 def judge_of(stored: StoredGame) -> Judge | None:
-    own = stored.tournament
-    return stored.game.judge(own.players, msgspec.convert(own.rules, stored.game.Rules))
+    players, rules = stored.tournament.players, stored.tournament.rules
+    return stored.game.judge(players, msgspec.convert(rules, stored.game.Rules))
 
 
 def goal_of(stored: StoredGame) -> Goal:
@@ -65,19 +75,10 @@ def goal_of(stored: StoredGame) -> Goal:
     return judge.goal if judge else "first"
 
 
-def priced(judge: Judge | None, moves: Iterable[tuple[int, State, Any]]) -> Iterator[Decision]:
-    """Each move comes with its step, and the state before it."""
-    rest = iter(moves)
-    while some := list(islice(rest, _AT_ONCE)):
-        found = judge.values([state for _, state, _ in some]) if judge else [None] * len(some)
-        for (step, state, move), values in zip(some, found):
-            yield Decision(step, state, move, price(judge, state, values, move))
-
-
 def decisions(
     stored: StoredGame, seats: Collection[int] | None = None, steps: range = ALL_STEPS
 ) -> Iterator[Decision]:
-    """Of these seats, or of all. A stand-in's moves are nobody's."""
+    """Yield the priced moves of these seats, or of all seats. Leave out those of stand-ins."""
     moves = (
         (number, state, step.move)
         for number, (state, step) in islice(enumerate(stored.history()), steps.start, steps.stop)
@@ -85,11 +86,15 @@ def decisions(
         and (seats is None or step.seat in seats)
         and not stored.by_stand_in(step.seat, number)
     )
-    return priced(judge_of(stored), moves)
+    judge = judge_of(stored)
+    while some := list(islice(moves, _AT_ONCE)):
+        judged = judge.values([state for _, state, _ in some]) if judge else [None] * len(some)
+        for (number, state, move), values in zip(some, judged):
+            yield Decision(number, state, move, price(judge, state, values, move))
 
 
 def chances(stored: StoredGame, steps: range = ALL_STEPS) -> Iterator[Sequence[float] | None]:
-    """From the start, and after each step: every seat's chance to win, from 0 to 1."""
+    """Yield every seat's chance to win, from 0 to 1, at the start and after each step."""
     judge, state = judge_of(stored), stored.start()
     states = (
         state.copy() for _ in islice(chain([None], stored.steps(state)), steps.start, steps.stop)

@@ -1,4 +1,4 @@
-"""One bot against another, as `compare` and `analyse` ask for it."""
+"""This module plays one bot against another outside a run, for `compare`, `analyse` and `tune`."""
 
 import contextlib
 import os
@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.coach import verdict
-from arena.coach.comparison import Comparison, Terms
+from arena.coach.comparison import Comparison, ComparisonPlan
 from arena.coach.kept_comparison import keeping
-from arena.config.file import NO_CONFIG, ConfigFile
+from arena.config.file import load_config
 from arena.config.schema import Setting
 from arena.config.yaml_tree import Node
 from arena.errors import InputError
@@ -18,71 +18,73 @@ from arena.games import Game
 from arena.session import BotReference, Session
 
 MOST_GAMES = 100_000
-"""The default for a comparison that plays until it knows."""
+"""By default, a comparison gives up after this many games without a verdict."""
 
 
 class Side(NamedTuple):
+    """A Side is one of the two bots of a comparison, with its params."""
+
     bot: BotReference
     params: Node | None = None
 
 
 class DuelSetup(NamedTuple):
-    """A DuelSetup has the game, config and workers with which bots meet outside a run.
+    """A DuelSetup holds the options that `compare`, `analyse` and `tune` have in common.
 
-    Warnings are given to `say`, and a line on the progress to `status`.
+    Without a `seed`, one is drawn. With `luck=None`, luck is taken out if the game can do so.
+    Warnings are given to `say`, and lines about the progress to `status`.
     """
 
     game: Game
     players: int = 2
-    file: ConfigFile = NO_CONFIG
+    config: str | os.PathLike[str] | None = None
     rules: Node | None = None
     workers: int | None = None
+    seed: int | None = None
+    luck: bool | None = False
+    sandbox: str | None = None
     say: Callable[[Iterable[str]], object] = lambda lines: None
     status: Callable[[str], object] = lambda text: None
 
     @contextlib.contextmanager
     def opened(self, bots: Sequence[BotReference]) -> Iterator[tuple[Session, Setting]]:
+        """Yield a session in which these bots cannot read each other, and the setting to play."""
+        file = load_config(None if self.config is None else Path(self.config), self.sandbox)
         targets = [os.fspath(bot) for bot in bots if isinstance(bot, str | os.PathLike)]
-        with Session(self.file, targets=targets, workers=self.workers) as session:
+        with Session(file, targets=targets, workers=self.workers) as session:
             setting = session.setting(self.game, self.players, self.rules)
             self.say(session.warnings)
             yield session, setting
 
-    def terms(
-        self,
-        seed: int | None,
-        games: int | None,
-        max_games: int | None = None,
-        luck: bool | None = False,
-        margin: float = 10,
-    ) -> Terms:
-        """Return the terms that a user's options mean. Raise InputError if they cannot be met.
+    def plan(
+        self, games: int | None, max_games: int | None = None, margin: float = 10
+    ) -> ComparisonPlan:
+        """Return a plan for a fixed number of `games`, or for at most `max_games`.
 
-        Without a seed, one is drawn. With `luck=None`, luck is taken out if the game can do so.
+        Raise InputError if the options contradict each other or the game.
         """
-        if luck and not self.game.offers_luck:
-            raise InputError(f"{self.game.name} has no estimate of luck. Leave the option out.")
+        if self.luck and not self.game.offers_luck:
+            raise InputError(f"{self.game.name} has no estimate of luck. Leave out --luck.")
         if games is not None and max_games is not None:
             raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
         most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
         if most < 1 or margin < 0:
-            raise InputError("The games must be at least 1, and the margin at least 0.")
-        seed = secrets.randbits(53) if seed is None else int(seed)
-        takes_luck_out = self.game.offers_luck and luck is not False
-        return Terms(seed, int(most), games is not None, takes_luck_out, margin)
+            raise InputError("The number of games must be at least 1, and the margin at least 0.")
+        seed = secrets.randbits(53) if self.seed is None else int(self.seed)
+        takes_luck_out = self.game.offers_luck and self.luck is not False
+        return ComparisonPlan(seed, int(most), games is not None, takes_luck_out, margin)
 
 
-def compare(setup: DuelSetup, new: Side, old: Side, terms: Terms, out: Path | None) -> Comparison:
+def compare(
+    setup: DuelSetup, new: Side, old: Side, plan: ComparisonPlan, out: Path | None
+) -> Comparison:
     """Play a comparison and return it. After Ctrl-C it is unfinished and `was_interrupted`."""
     with setup.opened([new.bot, old.bot]) as (session, setting):
-        found = [session.find(setup.game, side.bot) for side in (new, old)]
-        sides = (
-            session.enter(found[0], "new", new.params),
-            session.enter(found[1], "old", old.params),
-        )
-        comparison = Comparison(setting, sides, terms)
+        bots = [session.find(setup.game, side.bot) for side in (new, old)]
+        specs = session.enter(bots[0], "new", new.params), session.enter(bots[1], "old", old.params)
+        comparison = Comparison(setting, specs, plan)
         entrants = session.catalog.entrants
-        with keeping(out, comparison, found, entrants) if out else contextlib.nullcontext():
+        with keeping(out, comparison, bots, entrants) if out else contextlib.nullcontext():
             try:
                 session.play([comparison], lambda: setup.status(verdict.so_far(comparison)))
             except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""A comparison's games as a run, for `analyse`, `replay` and the report."""
+"""This module stores a comparison's games as a run, for `analyse`, `replay` and the report."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -20,79 +20,79 @@ from arena.version import __version__
 
 
 def _entries(
-    comparison: Comparison, sides: Sequence[FoundBot], known: Sequence[Entrant], run: list[Entrant]
+    comparison: Comparison,
+    sides: Sequence[FoundBot],
+    catalog_entrants: Sequence[Entrant],
+    run_entrants: list[Entrant],
 ) -> Iterator[Entry]:
-    """Their seed names are "new" and "old". New entrants are added to the `run`'s."""
+    """Yield an entry for each bot. Append to `run_entrants` the entrants that it lacks."""
     new, old = sides
-    role = "old" if comparison.terms.label == "compare" else "opponent"
+    role = "old" if comparison.plan.label == "compare" else "opponent"
     name = f"{old.name} ({role})" if old.name == new.name else old.name
     names = [new.name, name, *(f"{name} {n}" for n in range(2, len(comparison.bots)))]
     for spec, name in zip(comparison.bots, names):
         bot, number = new if spec is comparison.bots[0] else old, None
         if not bot.source.bundled:
-            own = Entrant(bot.source.name, marks={"submission": bot.source.name})
-            own = own if bot.entrant is None else known[bot.entrant]
-            run += [own] * (own not in run)
-            number = run.index(own)
+            entrant = Entrant(bot.source.name, marks={"submission": bot.source.name})
+            entrant = entrant if bot.entrant is None else catalog_entrants[bot.entrant]
+            if entrant not in run_entrants:
+                run_entrants.append(entrant)
+            number = run_entrants.index(entrant)
         yield entry_of(replace(bot, name=name, seed_name=spec.name, entrant=number), spec)
 
 
-class _ComparisonWriter:
-    def __init__(
-        self,
-        store: Writer,
-        comparison: Comparison,
-        sides: Sequence[FoundBot],
-        known: Sequence[Entrant],
-    ) -> None:
-        self._store, self._comparison = store, comparison
-        setting, terms, entrants = comparison.setting, comparison.terms, list(store.entrants())
-        entries = tuple(_entries(comparison, sides, known, entrants))
-        own = Tournament(terms.label, setting.game, setting.players, setting.rules, 0, 1, entries)
-        own = replace(own, luck=terms.luck, is_comparison=True)
-        self._names = [entry.seed_name for entry in entries]
-        limits = {bot.name: conditions(bot) for bot in comparison.bots}
-        self._stored = stored = store.tournament(
-            own, str(terms.seed), limits, package_fingerprint(own.game)
-        )
-        versions = {bot.version.fingerprint: bot.version for bot in sides if bot.version}
-        for version in versions.values():
-            store.snapshots.keep(*version)
-        stored.enter(entries, {key: version.path.name for key, version in versions.items()})
-        stored.reschedule([self._names])
-        stored.reopen_faults(every=False)
-        title = f"{entries[0].name} against {entries[1].name}"
-        self._run = Run(title, str(terms.seed), __version__, {}, (), tuple(entrants))
-        self._describe()
-        comparison.on_deals = self._add
-        if not stored.is_new:
-            comparison.recall = lambda slot: stored.course(self._names, slot.number)
+def _attach(
+    store: Writer, comparison: Comparison, sides: Sequence[FoundBot], in_catalog: Sequence[Entrant]
+) -> None:
+    """Store the comparison as a tournament, and have it store each deal that it finishes."""
+    setting, plan, entrants = comparison.setting, comparison.plan, list(store.entrants())
+    entries = tuple(_entries(comparison, sides, in_catalog, entrants))
+    tournament = Tournament(plan.label, setting.game, setting.players, setting.rules, 0, 1, entries)
+    tournament = replace(tournament, luck=plan.luck, is_comparison=True)
+    names = [entry.seed_name for entry in entries]
+    limits = {bot.name: conditions(bot) for bot in comparison.bots}
+    stored = store.tournament(tournament, str(plan.seed), limits, package_fingerprint(setting.game))
+    versions = {bot.version.fingerprint: bot.version for bot in sides if bot.version}
+    for version in versions.values():
+        store.snapshots.keep(*version)
+    stored.enter(entries, {key: version.path.name for key, version in versions.items()})
+    stored.reschedule([names])
+    stored.reopen_faults(every=False)
+    title = f"{entries[0].name} against {entries[1].name}"
 
-    def _describe(self) -> None:
-        tournament = replace(self._stored.tournament, games=self._comparison.games)
-        self._store.describe(replace(self._run, tournaments=(tournament,)))
+    def describe() -> None:
+        so_far = replace(stored.tournament, games=comparison.games)
+        store.describe(Run(title, str(plan.seed), __version__, {}, (so_far,), tuple(entrants)))
 
-    def _add(self, games: list[Played]) -> None:
+    def add(games: list[Played]) -> None:
         if not games:
             return
-        stored, names = self._stored, self._names
-        known = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1))[0])
+        present = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1))[0])
         label = seeds.table_label(stored.tournament.name, names)
-        with self._store.transaction():
-            stored.add(names, label, 0, [game for game, _ in games if game.number not in known])
+        with store.transaction():
+            stored.add(names, label, 0, [game for game, _ in games if game.number not in present])
             stored.add_luck(names, {game.number: luck for game, luck in games if luck})
-            self._describe()
+            describe()
+
+    describe()
+    comparison.on_deals = add
+    if not stored.is_new:
+        comparison.recall = lambda slot: stored.course(names, slot.number)
 
 
 @contextlib.contextmanager
 def keeping(
-    folder: Path, comparison: Comparison, sides: Sequence[FoundBot], known: Sequence[Entrant]
+    folder: Path, comparison: Comparison, sides: Sequence[FoundBot], in_catalog: Sequence[Entrant]
 ) -> Iterator[None]:
-    """An earlier comparison's games stay in the folder, outdated. `known` is the catalog's."""
+    """Store the games that the comparison plays during this block as a run in `folder`.
+
+    The games of an earlier comparison stay there as outdated games. `in_catalog` has the entrants
+    that the sides refer to by number.
+    """
     with past_of(folder) as past:
-        if not all(own.is_comparison for own in past.tournaments):
-            raise InputError(f"{folder}: holds the run of a config. Use another --out.")
+        if not all(tournament.is_comparison for tournament in past.tournaments):
+            raise InputError(f"{folder}: this folder holds the run of a config. Use another --out.")
     with writing(folder) as store:
         with store.transaction():
-            _ComparisonWriter(store, comparison, sides, known)
+            _attach(store, comparison, sides, in_catalog)
         yield

@@ -1,4 +1,4 @@
-"""Finding the best params from noisy scores, within a number of deals.
+"""This module finds the best params from noisy scores, within a number of deals.
 
 CMA-ES for mixed variables proposes candidates, a generation at a time, and the worse half of each
 is dropped halfway. The best of all then race by successive halving. A small space is raced whole.
@@ -12,52 +12,49 @@ from typing import Any
 
 import numpy as np
 
-from arena.coach.space import Choices, Params, Span, is_fixed
+from arena.coach.space import Choices, NumberRange, Params
 
 Scores = Callable[[Sequence[Params], int], Sequence[float]]
-"""Plays so many new deals, the same for each of the candidates, and gives their mean results."""
+"""Scores plays all candidates on the same number of new deals, and returns their mean results."""
 
 FINALISTS = 8
 _EXPLORING = 0.6
-"""Of the deals."""
+"""The optimiser gets this share of the deals, and the final race gets the rest."""
 _FEWEST_DEALS = 8
-"""For a candidate at a time, where the budget allows it."""
+"""A candidate plays at least this many deals at a time, if the budget allows it."""
 
 
 class _Optimiser:
-    """Every span is searched from 0 to 1."""
+    """An _Optimiser translates between params and CMA-ES, to which each range goes from 0 to 1."""
 
     def __init__(self, space: Mapping[str, Choices], size: int, seed: int) -> None:
         from cmaes import CatCMAwM
 
         self._space = space
-        self._spans = {name: own for name, own in space.items() if isinstance(own, Span)}
-        self._lists = {
-            n: own for n, own in space.items() if not (n in self._spans or is_fixed(own))
-        }
+        self._ranges = {name: c for name, c in space.items() if isinstance(c, NumberRange)}
+        self._lists = {name: c for name, c in space.items() if isinstance(c, list) and len(c) > 1}
         self.cma = CatCMAwM(
-            x_space=[(0.0, 1.0)] * len(self._spans) or None,
+            x_space=[(0.0, 1.0)] * len(self._ranges) or None,
             c_space=list(map(len, self._lists.values())) or None,
             population_size=size,
-            cov=np.eye(len(self._spans)) if self._spans else None,
+            cov=np.eye(len(self._ranges)) if self._ranges else None,
             sigma=0.3,
             seed=seed % 2**32,
         )
 
     def params(self, parts: Any, categories: Any) -> Params:
-        found = {name: own[0] for name, own in self._space.items()}
-        for at, (name, span) in enumerate(self._spans.items()):
-            found[name] = span.at(float(parts[at]))
+        params = {name: choices[0] for name, choices in self._space.items()}
+        for at, (name, numbers) in enumerate(self._ranges.items()):
+            params[name] = numbers.at(float(parts[at]))
         for at, (name, values) in enumerate(self._lists.items()):
-            found[name] = values[int(categories[at].argmax())]
-        return found
+            params[name] = values[int(categories[at].argmax())]
+        return params
 
     def centre(self, solutions: Sequence[Any]) -> Params:
-        """The mean of many is less noisy than any one of them."""
-        parts = np.mean([one.x for one in solutions], axis=0) if self._spans else None
-        return self.params(
-            parts, np.sum([one.c for one in solutions], axis=0) if self._lists else None
-        )
+        """Return the mean of the solutions, which is less noisy than any one of them."""
+        parts = np.mean([solution.x for solution in solutions], axis=0) if self._ranges else None
+        votes = np.sum([solution.c for solution in solutions], axis=0) if self._lists else None
+        return self.params(parts, votes)
 
 
 class Search:
@@ -66,10 +63,8 @@ class Search:
         self._tried: dict[str, Params] = {}
         self._points: dict[str, float] = {}
         self._deals: Counter[str] = Counter()
-        self.best = {
-            name: own.at(0.5) if isinstance(own, Span) else own[0] for name, own in space.items()
-        }
-        """So far. Before any score, the middle."""
+        self.best = {n: c.at(0.5) if isinstance(c, NumberRange) else c[0] for n, c in space.items()}
+        """These are the best params so far. Until a score is known, they are a mere guess."""
 
     @property
     def candidates(self) -> int:
@@ -79,11 +74,11 @@ class Search:
         return self._points[repr(params)] / self._deals[repr(params)]
 
     def _assured(self, params: Params) -> float:
-        """A lucky few deals promise less than as good a score from many."""
+        """Return the mean score, less a penalty that shrinks as the params play more deals."""
         return self._mean(params) - 0.2 / math.sqrt(self._deals[repr(params)])
 
     def _ranked(self, candidates: Sequence[Params], deals: int) -> list[Params]:
-        """After so many more deals for each; best first, and each once."""
+        """Play `deals` more deals with each distinct candidate, and return them, best first."""
         distinct = {repr(params): params for params in candidates}
         scores = self._scores(list(distinct.values()), deals)
         self._left -= deals * len(distinct)
@@ -94,17 +89,21 @@ class Search:
         return sorted(distinct.values(), key=self._mean, reverse=True)
 
     def _whole_space(self) -> list[Params] | None:
-        sizes = [own.size if isinstance(own, Span) else len(own) for own in self._space.values()]
+        """Return every combination of values, or None if there are too many to play them all."""
+        sizes = [c.size if isinstance(c, NumberRange) else len(c) for c in self._space.values()]
         size = math.prod(sizes)
         if size > FINALISTS and size * math.log2(size) * 2 * _FEWEST_DEALS > self._left:
             return None
         values = [
-            [own.at((n + 0.5) / count) for n in range(int(count))] if isinstance(own, Span) else own
-            for own, count in zip(self._space.values(), sizes)
+            [c.at((n + 0.5) / count) for n in range(int(count))]
+            if isinstance(c, NumberRange)
+            else c
+            for c, count in zip(self._space.values(), sizes)
         ]
         return [dict(zip(self._space, row)) for row in product(*values)]
 
     def _explore(self) -> list[Params]:
+        """Run the optimiser, and return the candidates for the final race."""
         size = 8 + 2 * int(3 * math.log(len(self._space)))
         budget = int(self._left * _EXPLORING)
         generations = max(1, min(6 + 2 * len(self._space), budget // (2 * size * _FEWEST_DEALS)))
@@ -112,20 +111,20 @@ class Search:
         optimiser, elite = _Optimiser(self._space, size, self._seed), []
         for _ in range(generations):
             solutions = [optimiser.cma.ask() for _ in range(size)]
-            asked = [optimiser.params(one.x, one.c) for one in solutions]
+            asked = [optimiser.params(solution.x, solution.c) for solution in solutions]
             ranked = self._ranked(asked, deals)
             ranked[: size // 2] = self._ranked(ranked[: size // 2], deals)
             places = [ranked.index(params) for params in asked]
             optimiser.cma.tell(list(zip(solutions, map(float, places))))
             elite.append([solutions[at] for at in np.argsort(places, kind="stable")[: size // 3]])
             self.best = max(self._tried.values(), key=self._assured)
-        centres = [optimiser.centre([s for own in elite[-last:] for s in own]) for last in (1, 3)]
+        centres = [optimiser.centre([s for top in elite[-last:] for s in top]) for last in (1, 3)]
         best = sorted(self._tried.values(), key=self._assured, reverse=True)
         return [*centres, *best[: FINALISTS - len(centres)]]
 
     def run(self) -> Params:
         racing = self._whole_space() or self._explore()
-        self._points, self._deals = {}, Counter()  # the scores that chose them flatter them
+        self._points, self._deals = {}, Counter()  # Their scores so far are biased upward.
         racing = list({repr(params): params for params in racing}.values())
         while len(racing) > 1:
             deals = self._left // math.ceil(math.log2(len(racing))) // len(racing)

@@ -1,15 +1,16 @@
-"""`arena tune`: a search for the best params, and then an honest measure of what they gain."""
+"""`arena tune` searches for the best params, and then measures their gain on new deals."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 import msgspec
 
-from arena.coach import duel
-from arena.coach.comparison import Comparison, Terms
+from arena.coach.comparison import Comparison
+from arena.coach.duel import DuelSetup
 from arena.coach.search import Search
-from arena.coach.space import Choices, Params, Span, is_fixed, read_space
+from arena.coach.space import Choices, NumberRange, Params, is_fixed, read_space
 from arena.config.arguments import mapping_node
 from arena.config.schema import Setting
 from arena.entries.found import FoundBot
@@ -20,11 +21,11 @@ from arena.session import BotReference, Session
 GAMES = 20_000
 FEWEST_DEALS = 100
 _FOR_THE_GAIN, _FOR_THE_EFFECTS = 0.16, 0.09
-"""Of the games. The search has the rest."""
+"""These shares of the games measure the gain and the effects. The search gets the rest."""
 
 
 class Effect(msgspec.Struct):
-    """What the winner loses in Elo when one param alone is set to a far `value`."""
+    """An Effect is the Elo that the best params lose if only `param` gets a distant `value`."""
 
     param: str
     value: Any
@@ -34,7 +35,7 @@ class Effect(msgspec.Struct):
 
 
 class Tuning(msgspec.Struct, kw_only=True):
-    """The JSON of `arena tune`. What was not measured, as after Ctrl-C, is null."""
+    """A Tuning is the JSON of `arena tune`. What was not measured, as after Ctrl-C, is null."""
 
     params: Params
     elo: float | None = None
@@ -49,86 +50,85 @@ class Tuning(msgspec.Struct, kw_only=True):
     first_fault: str | None = None
     interrupted: bool = False
     ahead_of_defaults: bool = False
-    """Whether the `params` did better than the defaults, on deals that the search never saw."""
+    """This says whether `params` beat the defaults, on deals that the search did not use."""
     notes: list[str] = []
 
 
 def _far_from(value: Any, choices: Choices) -> list[Any]:
-    if isinstance(choices, Span):
+    if isinstance(choices, NumberRange):
         return [max(choices.at(0), choices.at(1), key=lambda end: abs(end - value))]
     return [other for other in choices if repr(other) != repr(value)][:3]
 
 
-def _require_sound_games(search: Sequence[Comparison], bot: str) -> None:
-    """Raise InputError if every game of the search had a fault, so that it chose by nothing."""
-    if search and all(one.has_only_faults for one in search):
-        side = max(("new", "old"), key=lambda side: sum(one.faults[side] for one in search))
-        first = next(one.first_fault[side] for one in search if one.faults[side])
-        raise InputError(
-            f"{bot} cannot be tuned, since every game of the search had a fault. "
-            f"The first by {bot if side == 'new' else 'its opponent'}: {first}"
-        )
-
-
 class _Tuner:
+    """A _Tuner plays the comparisons of one bot with different params."""
+
     def __init__(
-        self, setup: duel.DuelSetup, session: Session, setting: Setting, bot: FoundBot, terms: Terms
+        self, setup: DuelSetup, session: Session, setting: Setting, bot: FoundBot, games: int
     ) -> None:
         self._setup, self._session, self._setting = setup, session, setting
-        self._bot, self._terms = bot, terms
+        self._bot, self.plan = bot, setup.plan(games)
         self._stages = 0
         self.played: list[Comparison] = []
-        self.opponents: list[BotSpec] = []
         self.notes: list[str] = []
 
     @property
     def games(self) -> int:
-        return sum(one.games for one in self.played)
+        return sum(comparison.games for comparison in self.played)
 
     def enter(self, params: Params, name: str) -> BotSpec:
         return self._session.enter(self._bot, name, mapping_node(params))
 
     def stage(self, pairs: Sequence[tuple[BotSpec, BotSpec]], deals: int) -> list[Comparison]:
-        """All on the same deals, which no other stage has."""
+        """Return a comparison for each pair. All have the same deals, which no other stage has."""
         self._stages += 1
-        terms = self._terms._replace(
-            games=deals * self._setting.players, label=f"tune {self._stages}"
-        )
-        stage = [Comparison(self._setting, pair, terms) for pair in pairs]
+        plan = self.plan._replace(games=deals * self._setting.players, label=f"tune {self._stages}")
+        stage = [Comparison(self._setting, pair, plan) for pair in pairs]
         self.played += stage
         return stage
 
     def play(self, stage: list[Comparison]) -> list[Comparison]:
-        most = self._terms.games
+        most = self.plan.games
         self._session.play(stage, lambda: self._setup.status(f"{self.games:,} of {most:,} games"))
         return stage
 
-    def scores(self, candidates: Sequence[Params], deals: int) -> list[float]:
-        """The opponents share the deals between them."""
-        bots, count = [self.enter(params, "new") for params in candidates], len(self.opponents)
+    def scores(
+        self, opponents: Sequence[BotSpec], candidates: Sequence[Params], deals: int
+    ) -> list[float]:
+        """Return each candidate's mean result. The deals are divided among the opponents."""
+        bots = [self.enter(params, "new") for params in candidates]
         stages = [
             self.stage([(bot, opponent) for bot in bots], share)
-            for at, opponent in enumerate(self.opponents)
-            if (share := (deals + at) // count)
+            for at, opponent in enumerate(opponents)
+            if (share := (deals + at) // len(opponents))
         ]
-        self.play([one for stage in stages for one in stage])
-        return [fmean(one.sequence.mean for one in own) for own in zip(*stages)]
+        self.play([comparison for stage in stages for comparison in stage])
+        return [fmean(c.sequence.mean for c in of_candidate) for of_candidate in zip(*stages)]
+
+    def require_sound_games(self) -> None:
+        """Raise InputError if every game so far had a fault, since then no params are best."""
+        if self.played and all(comparison.has_only_faults for comparison in self.played):
+            side = max(("new", "old"), key=lambda side: sum(c.faults[side] for c in self.played))
+            first = next(c.first_fault[side] for c in self.played if c.faults[side])
+            raise InputError(
+                f"{self._bot.name} cannot be tuned, since every game of the search had a fault. "
+                f"Fix this fault of {'the bot' if side == 'new' else 'its opponent'} first: {first}"
+            )
 
     def effects(self, winner: Params, space: Mapping[str, Choices], deals: int) -> list[Effect]:
-        changes = [(n, far) for n, own in space.items() for far in _far_from(winner[n], own)]
+        """Change one param of the winner at a time, and return each param's largest effect."""
+        changes = [(name, far) for name in space for far in _far_from(winner[name], space[name])]
         if deals < len(changes):
             return []
         best = self.enter(winner, "new")
         pairs = [(best, self.enter(winner | {name: far}, "old")) for name, far in changes]
-        stage = self.play(self.stage(pairs, deals // len(changes)))
-        effects = [
-            Effect(*change, *lead) for change, one in zip(changes, stage) if (lead := one.lead())
-        ]
-        self.notes += (
-            f"With {name}={far!r}, every game had a fault. The first: {one.first_fault['old']}"
-            for (name, far), one in zip(changes, stage)
-            if one.has_only_faults and not one.both_fail and one.faults["old"]
-        )
+        stage, effects = self.play(self.stage(pairs, deals // len(changes))), []
+        for (name, far), comparison in zip(changes, stage):
+            if lead := comparison.lead():
+                effects.append(Effect(name, far, *lead))
+            elif comparison.has_only_faults and not comparison.faults["new"]:
+                first = comparison.first_fault["old"]
+                self.notes.append(f"With {name}={far!r}, every game had a fault, such as: {first}")
         effects.sort(key=lambda effect: -effect.elo)
         return [e for at, e in enumerate(effects) if all(e.param != o.param for o in effects[:at])]
 
@@ -139,7 +139,7 @@ def _add_gain(result: Tuning, gain: Comparison) -> None:
         who = {"new": "the best values", "old": "the defaults"}
         result.notes += (
             "No gain can be measured, since every game against the defaults had a fault. "
-            f"The first by {who[side]}: {message}"
+            f"The first by {who[side]} was: {message}"
             for side, message in gain.first_fault.items()
         )
         result.ahead_of_defaults = "new" not in gain.first_fault
@@ -153,57 +153,53 @@ def _add_gain(result: Tuning, gain: Comparison) -> None:
             )
 
 
+def _required_params(bot: FoundBot, space: Mapping[str, Choices]) -> Params:
+    """Return the values of the params that have no default. Raise InputError if one is unknown."""
+    for name in bot.offer.required:
+        if name not in space or not is_fixed(space[name]):
+            raise InputError(
+                f'{bot.offer.place}: give the param "{name}" a default in __init__, because the '
+                "best values are compared with the defaults."
+            )
+    return {name: choices[0] for name, choices in space.items() if name in bot.offer.required}
+
+
 def tune(
-    setup: duel.DuelSetup,
-    bot: BotReference,
+    setup: DuelSetup,
+    reference: BotReference,
     given: Mapping[str, Any],
     against: Sequence[BotReference],
-    terms: Terms,
+    games: int,
 ) -> Tuning:
-    """`terms` has the games for all of it. After Ctrl-C it returns the best so far."""
-    with setup.opened([bot, *against]) as (session, setting):
-        deals = terms.games // setting.players
+    """Tune a bot in at most this many games. After Ctrl-C, return the best values so far."""
+    with setup.opened([reference, *against]) as (session, setting):
+        deals = int(games) // setting.players
         if deals < FEWEST_DEALS:
             raise InputError(f"--max-games must be at least {FEWEST_DEALS * setting.players} here.")
-        found = session.find(setup.game, bot)
-        space = read_space(found, given)
-        needed = {
-            n: own[0] for n, own in space.items() if n in found.offer.required and is_fixed(own)
-        }
-        if lacking := [name for name in found.offer.required if name not in needed]:
-            raise InputError(
-                f'{found.offer.place}: give the param "{lacking[0]}" a default in __init__. '
-                "The gain is measured over the defaults."
-            )
-        tuner = _Tuner(setup, session, setting, found, terms._replace(is_fixed=True))
-        defaults = tuner.enter(needed, "old")
+        bot = session.find(setup.game, reference)
+        space, tuner = read_space(bot, given), _Tuner(setup, session, setting, bot, games)
+        defaults = tuner.enter(_required_params(bot, space), "old")
         champion = setup.game.champion
         if not against and any(b.name == champion for b in session.catalog.of_game(setup.game)):
             against = [champion]
-        opponents = [session.find(setup.game, one) for one in against]
-        tuner.opponents = [session.enter(opponent, "old") for opponent in opponents]
-        tuner.opponents = tuner.opponents or [defaults]
+        opponents = [session.enter(session.find(setup.game, name), "old") for name in against]
         for_gain, for_effects = int(deals * _FOR_THE_GAIN), int(deals * _FOR_THE_EFFECTS)
-        search = Search(space, tuner.scores, deals - for_gain - for_effects, terms.seed)
-        result, gain = Tuning(params={}, bot=found.name, seed=str(terms.seed)), None
+        scores = partial(tuner.scores, opponents or [defaults])
+        search = Search(space, scores, deals - for_gain - for_effects, tuner.plan.seed)
+        result, gain = Tuning(params={}, bot=bot.name, seed=str(tuner.plan.seed)), None
         try:
             winner = search.run()
-            _require_sound_games(tuner.played, found.name)
+            tuner.require_sound_games()
             (gain,) = tuner.stage([(tuner.enter(winner, "new"), defaults)], for_gain)
             tuner.play([gain])
             result.effects = tuner.effects(winner, space, for_effects)
         except KeyboardInterrupt:
             result.interrupted = True
-    result.params, result.candidates, result.games = (
-        search.best,
-        search.candidates,
-        tuner.games,
-    )
+    result.params, result.candidates, result.games = search.best, search.candidates, tuner.games
     if gain:
         _add_gain(result, gain)
     result.notes += tuner.notes
-    faulty = [one for one in tuner.played if one.faults["new"]]
-    result.faults = sum(one.faults["new"] for one in faulty)
-    if faulty:
+    if faulty := [comparison for comparison in tuner.played if comparison.faults["new"]]:
+        result.faults = sum(comparison.faults["new"] for comparison in faulty)
         result.first_fault = f"With {faulty[0].bots[0].params}: {faulty[0].first_fault['new']}"
     return result

@@ -1,4 +1,4 @@
-"""The answer of `arena compare`."""
+"""This module puts the result of `arena compare` into words and into the output formats."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ _WORDS = {
     "better": "{} is stronger than {}.",
     "worse": "{} is weaker than {}.",
     "same": "{} and {} are within {margin:g} Elo of each other.",
-    "undecided": "{end} came before {} and {} could be told apart.",
+    "undecided": "the games so far do not show whether {} or {} is stronger. {advice}",
 }
 
 
@@ -38,8 +38,8 @@ def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
         if number := comparison.faults[side]:
             meaning = "says nothing" if comparison.has_only_faults else "is not only"
             yield (
-                f"{name} ({side}) had {count(number, 'fault')}, each counted as a loss, so this "
-                f"{meaning} about strategy. The first: {comparison.first_fault[side]}"
+                f"{name} ({side}) had {count(number, 'fault')}. Each counts as a loss, so the "
+                f"result {meaning} about strategy. The first was: {comparison.first_fault[side]}"
             )
     if drawing := [name for name, side in zip(names, SIDES) if side in comparison.drawing]:
         yield unrepeatable(drawing)
@@ -53,8 +53,8 @@ def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:
         "low": low,
         "high": high,
         "games": comparison.games,
-        "seed": str(comparison.terms.seed),
-        "luck": comparison.terms.luck,
+        "seed": str(comparison.plan.seed),
+        "luck": comparison.plan.luck,
         "faults": {side: comparison.faults[side] for side in SIDES},
         "games_without_moves": comparison.idle_deals * comparison.setting.players,
         "first_fault": comparison.first_fault,
@@ -65,18 +65,18 @@ def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:
 
 def _in_words(comparison: Comparison, names: tuple[str, str]) -> str:
     if comparison.idle_deals and not comparison.sequence.deals:
-        return "no move was ever made, since neither {} nor {} gets that far.".format(*names)
+        return "{} and {} both fail before their first move. Run `arena check`.".format(*names)
     if comparison.both_fail:
         return "every game had a fault by {} or by {}.".format(*names)
     if comparison.repeated_games:
         return "{} and {} always play the same deal, and one is too few to judge by.".format(*names)
-    end = "The last game" if comparison.terms.is_fixed else "--max-games"
-    end = "Ctrl-C" if comparison.was_interrupted else end
-    return _WORDS[comparison.verdict].format(*names, margin=comparison.terms.margin, end=end)
+    option = "--games" if comparison.plan.is_fixed else "--max-games"
+    advice = "You pressed Ctrl-C." if comparison.was_interrupted else f"Try a larger {option}."
+    return _WORDS[comparison.verdict].format(*names, margin=comparison.plan.margin, advice=advice)
 
 
 def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
-    row, terms = as_data(comparison, names), comparison.terms
+    row, plan = as_data(comparison, names), comparison.plan
     if form == "json":
         return as_json(row)
     if form != "text":
@@ -84,12 +84,9 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
         flat = {name: value for name, value in row.items() if name not in nested}
         flat |= {f"{side}_faults": number for side, number in row["faults"].items()}
         return formats.named(form).rows([flat | {"repeats": row["repeats"]}])
-    figure = so_far(comparison) + (", with luck taken out" if terms.luck else "")
+    figure = so_far(comparison) + (", with luck taken out" if plan.luck else "")
     if not comparison.lead():
-        figure = f"No game of {comparison.games:,} was played without a fault, so there is no Elo"
+        figure = f"All {comparison.games:,} games had a fault, so there is no Elo"
         figure = figure if comparison.games else "No deal was finished, so there is no Elo"
-    lines = [
-        f"{comparison.verdict}: {_in_words(comparison, names)}",
-        f"{figure}. Seed {terms.seed}.",
-    ]
+    lines = f"{comparison.verdict}: {_in_words(comparison, names)}", f"{figure}. Seed {plan.seed}."
     return "\n".join(map(printable, [*lines, *row["notes"]]))

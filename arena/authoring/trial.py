@@ -1,0 +1,56 @@
+"""A trial is a few games of the bot that is being checked, against copies of one opponent."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from arena.config.schema import Setting
+from arena.execution import seeds
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.scheduler import Scheduler, Wanted
+from arena.players.player import BotSpec
+from arena.store.records import Record
+
+
+class Pairing(NamedTuple):
+    """A Pairing is a setting and an opponent. Its label decides the deals."""
+
+    setting: Setting
+    opponent: BotSpec
+    prefix: str = ""
+    """The prefix marks a setting that comes from one of the config's tournaments."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.prefix}{self.opponent.name}-{self.setting.players}"
+
+
+class Trial(Scheduler):
+    """A Trial plays the games with these `numbers`, and passes each result to `on_result`.
+
+    The bot that is being checked has the id 0.
+    """
+
+    def __init__(
+        self,
+        bot: BotSpec,
+        pairing: Pairing,
+        numbers: Collection[int],
+        on_result: Callable[[BatchResult], object],
+        time_each_move: bool = False,
+    ) -> None:
+        seats = tuple(range(pairing.setting.players))
+        copies = [replace(pairing.opponent, name=f"opponent {n}") for n in seats[1:]]
+        super().__init__(pairing.setting, [bot, *copies])
+        self.options = BatchOptions(time_each_move=time_each_move)
+        self._wanted = Wanted(Table(0, seats, seeds.table_seed(0, pairing.label, [])), numbers)
+        self.pairing, self._on_result = pairing, on_result
+        self.records: dict[int, Record] = {}
+
+    def wanted(self) -> list[Wanted]:
+        return [self._wanted]
+
+    def take(self, batch: Batch, result: BatchResult) -> None:
+        self.records |= {record.number: record for record in result.records.values()}
+        self._on_result(result)
