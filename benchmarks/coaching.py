@@ -8,7 +8,7 @@ from statistics import fmean, variance
 from typing import Any
 
 import arena
-from arena.coach.comparison import Comparison, Played, Terms, share_beaten
+from arena.coach.comparison import Comparison, ComparisonPlan, Played, share_beaten
 from arena.coach.duel import DuelSetup
 from arena.config.arguments import mapping_node
 from arena.plugins.installed import find_game
@@ -25,7 +25,9 @@ GAMES_FOR_A_POINT, SEARCHES, GAMES_TO_JUDGE = 800, 3, 6000
 """The games at one point of the grid leave a standard error of about 5 Elo."""
 
 
-def _played(new: str, old: str, each: list[dict[str, Any]], terms: list[Terms]) -> list[Comparison]:
+def _played(
+    new: str, old: str, each: list[dict[str, Any]], terms: list[ComparisonPlan]
+) -> list[Comparison]:
     venue = DuelSetup(find_game("heckmeck"))
     with venue.opened([new, old]) as (session, setting):
         one, other = (session.find(venue.game, bot) for bot in (new, old))
@@ -45,7 +47,9 @@ def _savings(new: str, old: str) -> None:
     venue, games = DuelSetup(find_game("heckmeck")), list[Played]()
     with venue.opened([]) as (session, setting):
         one, other = (session.enter(session.find(venue.game, bot), bot) for bot in (new, old))
-        comparison = Comparison(setting, (one, other), Terms(1, GAMES, is_fixed=True, luck=True))
+        comparison = Comparison(
+            setting, (one, other), ComparisonPlan(1, GAMES, is_fixed=True, luck=True)
+        )
         comparison.on_deals = games.extend
         session.play([comparison])
     seats, plain = zip(*(share_beaten(record, 0) for record, _ in games))
@@ -65,7 +69,7 @@ def _savings(new: str, old: str) -> None:
 def luck(folder: Path) -> None:
     for pair in PAIRS:
         _savings(*pair)
-    terms = [Terms(seed, 10_000, luck=True) for seed in range(VERDICTS)]
+    terms = [ComparisonPlan(seed, 10_000, luck=True) for seed in range(VERDICTS)]
     found = [_played(*PAIRS[0], [{}], [seeded])[0] for seeded in terms]
     better = sum(one.verdict == "better" for one in found)
     games = [one.games for one in found]
@@ -82,7 +86,9 @@ def tune(folder: Path) -> None:
     bot.write_text(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0])
     points = [dict(zip(GRID, values)) for values in product(*GRID.values())]
     started = time.perf_counter()
-    grid = _played(str(bot), "greedy", points, [Terms(0, GAMES_FOR_A_POINT, True, luck=True)])
+    grid = _played(
+        str(bot), "greedy", points, [ComparisonPlan(0, GAMES_FOR_A_POINT, True, luck=True)]
+    )
     best = max(grid, key=lambda one: one.sequence.mean).bots[0].params
     games = len(points) * GAMES_FOR_A_POINT
     print(

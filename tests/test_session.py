@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import arena
-from arena.coach.comparison import Comparison, Terms
+from arena.coach.comparison import Comparison, ComparisonPlan
 from arena.config.file import load_config
 from arena.plugins.installed import find_game
 from arena.session import Session
@@ -21,7 +21,7 @@ def test_an_open_session_plays_again_with_the_same_workers_and_the_files_as_they
         session.run(session.plan())
         first, family = desk.games(), psutil.Process().children()
         sides = tuple(session.enter(session.find(game, n), n) for n in ("greedy", "random"))
-        stops_early = Comparison(session.setting(game, 2), sides, Terms(1, 10_000))
+        stops_early = Comparison(session.setting(game, 2), sides, ComparisonPlan(1, 10_000))
         session.play([stops_early])
         desk.bot("mine.py", "return view.moves[-1]")
         session.run(session.plan())

@@ -7,9 +7,9 @@ from typing import TypeVar
 import flask
 from flask.typing import ResponseReturnValue
 
-from arena.authoring.lobby import Lobby, Room
-from arena.authoring.table import Wish
-from arena.authoring.tables import RemoteTable, Tables, TryLaterError
+from arena.authoring.browser_game import GameRequest
+from arena.authoring.browser_games import BrowserGames, RemoteBrowserGame, TryLaterError
+from arena.authoring.lobby import GameChoice, Lobby
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.system.child import GoneError
@@ -19,15 +19,15 @@ T = TypeVar("T")
 
 
 class Play:
-    def __init__(self, site: Site, tables: Tables, lobby: Lobby) -> None:
+    def __init__(self, site: Site, tables: BrowserGames, lobby: Lobby) -> None:
         self._site, self._tables, self._lobby = site, tables, lobby
         site.add_url_rule("/play", view_func=self.lobby)
         site.add_url_rule("/play", view_func=self.sit_down, methods=["POST"])
         site.add_url_rule("/play/<token>", view_func=self.table)
         site.add_url_rule("/play/<token>/<action>", view_func=self.act, methods=["POST"])
 
-    def _rooms(self) -> dict[int, Room]:
-        return dict(enumerate(self._lobby.rooms(self._site.live.snapshot.digest)))
+    def _rooms(self) -> dict[int, GameChoice]:
+        return dict(enumerate(self._lobby.game_choices(self._site.live.snapshot.digest)))
 
     def lobby(self) -> str:
         against = flask.request.args.get("against", "")
@@ -43,7 +43,9 @@ class Play:
         if not (set(values) <= set(room.opponents) and players in room.game.players):
             flask.abort(400, "Those opponents cannot play here. Load the page again.")
         setting = Setting(room.game.name, players, room.rules)
-        wish = Wish(room.name, setting, [room.opponents[one] for one in values], seat % players)
+        wish = GameRequest(
+            room.name, setting, [room.opponents[one] for one in values], seat % players
+        )
         place = f"{self._site.links.play()}/{self._guarded(lambda: self._tables.open(wish))}"
         return {"location": place} if wants_json() else flask.redirect(place, 303)
 
@@ -57,7 +59,7 @@ class Play:
         except GoneError:
             flask.abort(404, "This game has been broken off.")
 
-    def _table(self, token: str) -> RemoteTable:
+    def _table(self, token: str) -> RemoteBrowserGame:
         words = "This game is over, or was left alone for too long."
         return self._tables.get(token) or flask.abort(404, words)
 

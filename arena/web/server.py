@@ -10,8 +10,8 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from arena.authoring.browser_games import BrowserGames
 from arena.authoring.lobby import Lobby
-from arena.authoring.tables import Tables
 from arena.errors import InputError
 from arena.ladder.limits import LARGEST_REQUEST
 from arena.report.live import LiveRun
@@ -46,7 +46,7 @@ def site_of(
     """Make a run's site. If its code `is_trusted`, entrants' bots play even without a sandbox."""
     with (
         contextlib.closing(LiveRun(folder, private, has_entrants)) as live,
-        contextlib.closing(Tables(folder)) as tables,
+        contextlib.closing(BrowserGames(folder)) as tables,
     ):
         site = Site(live, address)
         Results(site)

@@ -9,7 +9,7 @@ import yaml
 
 import arena
 from arena.coach.search import Search
-from arena.coach.space import Span, read_space
+from arena.coach.space import NumberRange, read_space
 from arena.entries.found import FoundBot
 from arena.submissions.loading import Offer
 from tests.kit import ARENA
@@ -83,11 +83,11 @@ def space_of(**given):
 @pytest.mark.parametrize(
     ("name", "given", "choices"),
     [
-        ("whole", "21:36", Span(21, 36, 1)),
-        ("whole", " -4 : 10 : 2", Span(-4, 10, 2)),
-        ("real", "0:1", Span(0.0, 1.0, None)),
-        ("free", "1e-3:.5", Span(0.001, 0.5, None)),
-        ("free", (1, 5), Span(1, 5, 1)),
+        ("whole", "21:36", NumberRange(21, 36, 1)),
+        ("whole", " -4 : 10 : 2", NumberRange(-4, 10, 2)),
+        ("real", "0:1", NumberRange(0.0, 1.0, None)),
+        ("free", "1e-3:.5", NumberRange(0.001, 0.5, None)),
+        ("free", (1, 5), NumberRange(1, 5, 1)),
         ("text", "bold, shy,bold,", ["bold", "shy"]),
         ("text", "no,1:2", ["no", "1:2"]),
         ("flag", "true,false", [True, False]),
@@ -117,7 +117,7 @@ def test_values_that_cannot_be_searched_are_refused(given, words):
 
 @pytest.mark.parametrize("spans", [1, 2])
 def test_the_search_nears_a_noisy_peak_within_its_deals(spans):
-    space = {"a": Span(0.0, 10.0, None), "b": Span(21, 36, 1) if spans > 1 else [30]}
+    space = {"a": NumberRange(0.0, 10.0, None), "b": NumberRange(21, 36, 1) if spans > 1 else [30]}
     space["c"], losses = ["x", "y", "z"], []
 
     def loss(params):

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from arena.authoring import tables
+from arena.authoring import browser_games
 from arena.report import swings
 from arena.web import address, results, server
 from tests.kit import FIXTURES, PATIENT, ROOT, fetch, needs_landlock, until
@@ -201,13 +201,13 @@ def test_tables_are_capped_and_expire(desk, client, monkeypatch):
         top={"plugins": []},
     )
     desk.run()
-    monkeypatch.setattr(tables, "MOST_TABLES", 1)
-    monkeypatch.setattr(tables, "IDLE_SECONDS", 30)
+    monkeypatch.setattr(browser_games, "MOST_GAMES", 1)
+    monkeypatch.setattr(browser_games, "IDLE_SECONDS", 30)
     visitor = client()
     table = sit_down(visitor, "js").json["location"]
     while not (state := visitor.post(f"{table}/move").json)["moves"]:
         pass
     assert (state["game"]["faults"], state["game"]["players"]) == ([], ["js", "Your seat"])
     assert sit_down(visitor, "greedy").status_code == 429
-    monkeypatch.setattr(tables, "IDLE_SECONDS", 0.6)
+    monkeypatch.setattr(browser_games, "IDLE_SECONDS", 0.6)
     until(lambda: visitor.get(table).status_code == 404)
