@@ -10,7 +10,7 @@ from arena.ladder.checks import Checks
 from arena.ladder.coordinator import CoordinatorOptions
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.state import LadderState
-from arena.ladder.supervisor import FinalLoop, LadderLoop
+from arena.ladder.loops import FinalLoop, LadderLoop
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.system import this_system
 from arena.web.address import Address
