@@ -1,1 +1,1 @@
-"""A live ladder: uploads, their checks, the changing field, finals, and `arena submit`."""
+"""This package has a ladder's uploads, checks, games and finals, and `arena submit`."""

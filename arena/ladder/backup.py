@@ -1,4 +1,4 @@
-"""Copying a run, with its uploads and its finals, into a folder that is a run itself."""
+"""`arena backup` copies a run, with its uploads and finals, into a folder that is a run itself."""
 
 import contextlib
 import os
@@ -21,8 +21,8 @@ _MARK_TEXT = (
 _ELSEWHERE = "Nothing was changed. Give a new or empty folder."
 
 
-def _gains(path: Path) -> tuple[set[tuple[object, ...]], int]:
-    """Return the rows that a store only ever gains, and the number of its games.
+def _lasting_rows(path: Path) -> tuple[set[tuple[object, ...]], int]:
+    """Return the rows that a store never changes or deletes, and the number of its games.
 
     An earlier copy of the same store has no other rows, and no more games.
     """
@@ -39,8 +39,8 @@ def _gains(path: Path) -> tuple[set[tuple[object, ...]], int]:
 
 def _stores_in(folder: Path) -> list[Path]:
     """Return the stores' relative paths. The uploads come last, so their copy is the newest."""
-    runs = [*(finals.folder_of(Path(), n) for n in finals.numbers_with_a_store(folder)), Path()]
-    stores = [*(run / STORE_FILE for run in runs), Path(UPLOADS_FILE)]
+    stores = [Path(final.name, STORE_FILE) for final in finals.with_a_store(folder).values()]
+    stores += Path(STORE_FILE), Path(UPLOADS_FILE)
     return [store for store in stores if (folder / store).is_file()]
 
 
@@ -48,7 +48,7 @@ def _would_be_lost(old: Path, new: Path) -> bool:
     """Return whether the store `old` has something that `new` lacks."""
     if not new.is_file():
         return True
-    (new_rows, new_games), (old_rows, old_games) = _gains(new), _gains(old)
+    (new_rows, new_games), (old_rows, old_games) = _lasting_rows(new), _lasting_rows(old)
     return not old_rows <= new_rows or old_games > new_games
 
 
@@ -66,16 +66,13 @@ def _check_destination(run: Path, destination: Path) -> None:
 
 
 def _is_backup(folder: Path) -> bool:
-    mark = folder / MARK
-    if not mark.is_file():
-        return False
-    with mark.open("rb") as content:
-        return content.read(len(_MARK_TEXT) + 1) == _MARK_TEXT.encode()
+    mark, text = folder / MARK, _MARK_TEXT.encode()
+    return mark.is_file() and mark.stat().st_size == len(text) and mark.read_bytes() == text
 
 
 @contextlib.contextmanager
 def _claimed(destination: Path) -> Iterator[None]:
-    """Make the folder a backup's, for its owner alone. If a first backup fails, undo that."""
+    """Mark the folder as a backup and make it private. If its first backup fails, clear it."""
     is_new, is_first = not destination.exists(), not _is_backup(destination)
     destination.mkdir(0o700, parents=True, exist_ok=True)
     try:
@@ -91,24 +88,15 @@ def _claimed(destination: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(0o700, exist_ok=True)
-    with contextlib.ExitStack() as exits:
-        try:
-            exits.enter_context(only_writer(folder))
-        except BusyError:
-            raise BusyError(
-                f"{folder}: is being played, served or backed up into. Nothing was changed. "
-                "Wait for that to end, or give another folder."
-            ) from None
-        yield
-
-
-@contextlib.contextmanager
 def _writing_to(destination: Path) -> Iterator[None]:
-    """Raise MachineError, which names the backup and not the run, if the block cannot write."""
+    """Explain, in terms of the backup and not of the run, why the block could not write."""
     try:
         yield
+    except BusyError:
+        raise BusyError(
+            f"{destination}: is being played, served or backed up into. Nothing was changed. "
+            "Wait for that to end, or give another folder."
+        ) from None
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         raise MachineError(
@@ -120,7 +108,8 @@ def _writing_to(destination: Path) -> Iterator[None]:
 def _replace_stores(run: Path, destination: Path, stores: list[Path]) -> None:
     with contextlib.ExitStack() as exits:
         for final in {store.parent for store in stores} - {Path()}:
-            exits.enter_context(_locked(destination / final))
+            (destination / final).mkdir(0o700, exist_ok=True)
+            exits.enter_context(only_writer(destination / final))
         for store in stores:
             draft = exits.enter_context(atomic.replacing(destination / store))
             with database.opened(run / store, "read") as db, _writing_to(destination):
@@ -138,7 +127,7 @@ def back_up(run: Path, destination: Path) -> list[Path]:
     run = run if (run / UPLOADS_FILE).is_file() else store_in(run).parent
     _check_destination(run, destination)
     stores = _stores_in(run)
-    with _writing_to(destination), _claimed(destination), _locked(destination):
+    with _writing_to(destination), _claimed(destination), only_writer(destination):
         for store in _stores_in(destination):
             if _would_be_lost(destination / store, run / store):
                 raise InputError(

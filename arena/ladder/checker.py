@@ -1,4 +1,4 @@
-"""Checking uploads, one after another, in a process that is not the server's."""
+"""This module checks uploads. It runs in a child, so that the server never unpacks one."""
 
 import time
 from pathlib import Path
@@ -17,9 +17,9 @@ from arena.system import this_system
 from arena.text import shorten
 
 GAMES = 40
-"""Against each bundled bot, as in `arena check`."""
+"""An upload plays this many games against each bundled bot, as in `arena check`."""
 ENOUGH_SECONDS, MOST_SECONDS = 45, 300
-"""After the first, a check ends as soon as it has a game to go by."""
+"""A check stops after ENOUGH_SECONDS if it has finished a game, and else after MOST_SECONDS."""
 
 
 def _first_flaw(finding: Finding) -> str:
@@ -48,15 +48,14 @@ class Checker:
             examination = Examination(bot, session, this_system().quote(words), GAMES)
             finding, notes = self._examine(examination)
             texts.append("\n".join([findings.as_text(finding), *notes]))
-            flaws += [_first_flaw(finding)] * (not finding.passed)
+            if not finding.passed:
+                flaws.append(_first_flaw(finding))
             verdict.seconds_a_game[bot.game] = examination.seconds_a_game
             verdict.fingerprint = bot.version.fingerprint if bot.version else ""
-        if flaws:
-            check_disk_space(session.folder)
-        verdict.passed = not flaws
         verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
         if flaws:
-            verdict.summary = shorten(self._without_folder(flaws[0]), 200)
+            check_disk_space(session.folder)
+            verdict.passed, verdict.summary = False, shorten(self._without_folder(flaws[0]), 200)
             return verdict
         verdict.imports = catalog.imports
         for fingerprint, built in catalog.builds.items():

@@ -1,4 +1,4 @@
-"""Getting each upload checked: the oldest first, and one of an entrant's at a time."""
+"""This module has uploads checked, the oldest first, and one at a time for each entrant."""
 
 import threading
 import time
@@ -15,55 +15,53 @@ from arena.system.child import Child
 from arena.system.children import Children
 
 QUICK_SECONDS = 5
-"""A check that takes longer makes room for another."""
+"""A check that takes longer than this is slow, and another may start beside it."""
 SLOW_AT_ONCE = 12
 CHECKS_FOR_A_PROCESS = 10
 TRIES, PAUSE_SECONDS = 3, 4
-"""How often an upload may break its check, and the wait before each further try."""
+"""A check that ends in an error is tried this many times, with this pause between the tries."""
 _GIVEN_UP = "The server could not check this upload. Send it again, or tell the organiser."
 
 
 class Checks:
+    """Checks gives each upload a verdict. It runs `at_once` quick checks, and some slow ones."""
+
     def __init__(self, state: LadderState, at_once: int) -> None:
         self._state, self._at_once = state, at_once
         self._running: dict[int, float] = {}
-        """When each running check began, by the number of its member."""
+        """This maps the number of each member who is being checked to when the check began."""
         self._checkers = Children[Checker](most_idle=at_once)
         self._tries: Counter[int] = Counter()
-        self._closing = state.closing
-        threading.Thread(target=self._hand_out, daemon=True).start()
+        state.troubles.repeat("queue", self._start_checks)
 
     def _has_room(self) -> bool:
         starts = list(self._running.values())
         quick = sum(time.monotonic() - start < QUICK_SECONDS for start in starts)
         return quick < self._at_once and len(starts) < self._at_once + SLOW_AT_ONCE
 
-    def _hand_out(self) -> None:
-        state = self._state
-        while not self._closing.is_set():
-            state.stirred.clear()
-            with state.troubles.noting("queue"):
-                busy = set(self._running)  # first, or one that ends now could be checked twice
-                for upload in state.uploads.unchecked():
-                    if upload.member not in busy and self._has_room():
-                        self._running[upload.member] = time.monotonic()
-                        threading.Thread(target=self._see_to, args=[upload], daemon=True).start()
-                    busy.add(upload.member)
-            state.stirred.wait(1)
+    def _start_checks(self) -> None:
+        self._state.may_have_new_checks.clear()
+        busy = set(self._running)  # Read this first, or a check that just ends could be repeated.
+        for upload in self._state.uploads.unchecked():
+            if upload.member not in busy and self._has_room():
+                self._running[upload.member] = time.monotonic()
+                threading.Thread(target=self._judge, args=[upload], daemon=True).start()
+            busy.add(upload.member)
+        self._state.may_have_new_checks.wait(1)
 
-    def _see_to(self, upload: Upload) -> None:
-        """An upload stays in the queue until its verdict is on the disk."""
+    def _judge(self, upload: Upload) -> None:
+        """Check an upload and store its verdict. After an error, it stays in the queue."""
         try:
             with self._state.troubles.noting(f"check {upload.id}"):
                 self._state.uploads.judge(upload, self._check(upload))
                 return
-            self._closing.wait(PAUSE_SECONDS)
+            self._state.closing.wait(PAUSE_SECONDS)
         finally:
             del self._running[upload.member]
-            self._state.stirred.set()
+            self._state.may_have_new_checks.set()
 
     def _check(self, upload: Upload) -> Verdict:
-        """Return the verdict. Raise ArenaError to have it tried again."""
+        """Return the verdict. Raise ArenaError if the check should be tried again."""
         file, folder = self._state.file, self._state.folder
         check_disk_space(folder, upload.size)
         started, sender = time.monotonic(), person_of(self._state.members.by_number[upload.member])
@@ -72,8 +70,8 @@ class Checks:
             try:
                 verdict = checker.call(Checker.check, upload, sender)
             except ArenaError as error:
-                check_disk_space(folder)  # before the process ends and frees what it has unpacked
-                if isinstance(error, MachineError) or self._closing.is_set():
+                check_disk_space(folder)  # The disk may be full only until the checker exits.
+                if isinstance(error, MachineError) or self._state.closing.is_set():
                     raise
                 self._tries[upload.id] += 1
                 if self._tries[upload.id] < TRIES:

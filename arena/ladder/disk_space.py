@@ -1,20 +1,20 @@
-"""Whether the machine has disk space for a ladder's work."""
+"""This module checks that the machine has disk space for a ladder's work."""
 
 import shutil
 import tempfile
 from pathlib import Path
 
-from arena.store.uploads import NoRoomError
+from arena.errors import MachineError
 from arena.system.disks import LEAST_FREE
 
 
 def check_disk_space(run: Path, size: int = 0) -> None:
-    """Raise NoRoomError unless the run's folder and the temporary one can take so many bytes."""
+    """Raise MachineError unless the run's folder and the temporary one can take `size` bytes."""
     for folder in (run, Path(tempfile.gettempdir())):
         try:
             free = shutil.disk_usage(folder).free
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            raise NoRoomError(f"{folder}: cannot be written: {error.strerror}.") from None
+            raise MachineError(f"{folder}: cannot be written: {error.strerror}.") from None
         if free < size + LEAST_FREE:
-            raise NoRoomError(f"{folder}: the disk is full.")
+            raise MachineError(f"{folder}: the disk is full.")

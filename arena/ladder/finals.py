@@ -1,6 +1,5 @@
-"""A ladder's finals. Each is a run of its own in the ladder's folder: final, final-2 and so on."""
+"""Each final of a ladder is a separate run in the ladder's folder: final, final-2 and so on."""
 
-import os
 import re
 from pathlib import Path
 
@@ -18,16 +17,14 @@ def folder_of(ladder: Path, number: int) -> Path:
 
 def number_in(name: str) -> int | None:
     """Return the number of the final whose folder has this name, or None for any other name."""
-    found = _NAME.fullmatch(name)
-    return int(found[1] or 1) if found else None
+    match = _NAME.fullmatch(name)
+    return int(match[1] or 1) if match else None
 
 
-def numbers_with_a_store(ladder: Path) -> list[int]:
-    """Return the numbers of the finals' folders that hold a store, in ascending order."""
-    numbers = filter(None, map(number_in, os.listdir(ladder)))
-    return sorted(
-        number for number in numbers if (folder_of(ladder, number) / STORE_FILE).is_file()
-    )
+def with_a_store(ladder: Path) -> dict[int, Path]:
+    """Return the finals' folders that hold a store, by their numbers in ascending order."""
+    folders = (store.parent for store in ladder.glob(f"final*/{STORE_FILE}"))
+    return dict(sorted((number, path) for path in folders if (number := number_in(path.name))))
 
 
 def is_reserved(folder: Path) -> bool:

@@ -1,6 +1,6 @@
-"""Which run grades come from. On a ladder, that is the latest finished final.
+"""This module chooses the run to grade. For a ladder, that is its latest finished final.
 
-Sending the same bot with a changed comment draws new luck on the ladder, and in a final it cannot.
+On the ladder, an entrant can get new dice by changing a comment. In a final, nobody can.
 """
 
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ from arena.text import shorten
 
 
 class GradedRun(NamedTuple):
+    """A GradedRun is the run that grades come from, with notes on that choice for the user."""
+
     folder: Path
     source: str | None
     """This is "ladder", the name of a final's folder, or None for an ordinary run."""
@@ -35,15 +37,15 @@ def _about_the_roster(ladder: Path, final: Path) -> list[str]:
     pairs = pair_up(now, then)
     stayed = set(pairs.values())
     changes = {
-        "Joined the roster after the final began, and so without a row": [
-            one for at, one in enumerate(now) if at not in pairs
+        "These people joined the roster after the final began, so they do not get a row": [
+            entrant for index, entrant in enumerate(now) if index not in pairs
         ],
-        "Left the roster after the final began, and so still with a row": [
-            one for at, one in enumerate(then) if at not in stayed
+        "These people left the roster after the final began, so they still get a row": [
+            entrant for index, entrant in enumerate(then) if index not in stayed
         ],
     }
     return [
-        f"{change}: {shorten(', '.join(one.name_and_id for one in people), 4000)}"
+        f"{change}: {shorten(', '.join(person.name_and_id for person in people), 4000)}"
         for change, people in changes.items()
         if people
     ]
@@ -52,7 +54,7 @@ def _about_the_roster(ladder: Path, final: Path) -> list[str]:
 def failed_checks(folder: Path, entrants: Sequence[Entrant]) -> dict[int, str]:
     """Return the last verdict of each entrant whose uploads all failed their checks.
 
-    Such uploads never reach a run, so only the ladder's own file knows of them. `folder` holds
+    Such uploads never reach a run, so only ladder.sqlite knows of them. `folder` holds
     the run with these entrants, which may be a ladder, its final or neither.
     """
     ladder = folder.resolve().parent if finals.is_final(folder) else folder
@@ -77,8 +79,7 @@ def graded_run(run: Path, wants_the_ladder: bool = False) -> GradedRun:
     if wants_the_ladder:
         return GradedRun(folder, "ladder", ["Graded on the ladder, as --ladder asks."])
     unfinished: list[str] = []
-    for number in reversed(finals.numbers_with_a_store(folder)):
-        final = finals.folder_of(folder, number)
+    for final in reversed(finals.with_a_store(folder).values()):
         if finals.is_finished(final):
             notes = [f"Graded on the final in {final}.", *unfinished]
             return GradedRun(final, final.name, notes + _about_the_roster(folder, final))
@@ -86,6 +87,6 @@ def graded_run(run: Path, wants_the_ladder: bool = False) -> GradedRun:
             unfinished.append(f"The final in {final} is unfinished, so it was not used.")
     note = (
         "Graded on the ladder, since no final is finished. On the ladder, any change to a bot's "
-        "files draws new luck, so play the final before you give grades."
+        "files gives it new dice, so play the final before you give grades."
     )
     return GradedRun(folder, "ladder", [note, *unfinished])

@@ -1,4 +1,4 @@
-"""What a ladder takes from its entrants, and the refusals past that."""
+"""This module limits the size and the number of a ladder's uploads."""
 
 import math
 import time
@@ -11,7 +11,7 @@ from arena.text import count
 UPLOAD_MEGABYTES, STORED_MEGABYTES = 64, 1024
 LARGEST_REQUEST = (UPLOAD_MEGABYTES + 1) << 20
 UPLOADS_AN_HOUR = 60
-OWN_WAITING, ALL_WAITING = 3, 500
+WAITING_FOR_AN_ENTRANT, WAITING_IN_ALL = 3, 500
 TOO_LARGE = (
     f"An upload may have up to {UPLOAD_MEGABYTES} MB. Leave out what the bot does not need, such "
     "as a virtual environment, training data or a notebook's outputs."
@@ -19,10 +19,11 @@ TOO_LARGE = (
 
 
 class RefusalError(InputError):
+    """A RefusalError is a request that the ladder refuses, with the HTTP status to answer."""
+
     def __init__(self, status: int, words: str) -> None:
         super().__init__(words)
         self.status = status
-        """The HTTP status with which the request is refused."""
 
 
 def check_size(size: int) -> None:
@@ -33,17 +34,18 @@ def check_size(size: int) -> None:
 
 
 def check_waiting(member: int, unchecked: Sequence[Upload]) -> None:
-    if sum(one.member == member for one in unchecked) >= OWN_WAITING:
-        words = f"{OWN_WAITING} uploads of one entrant may wait for their check."
+    if sum(upload.member == member for upload in unchecked) >= WAITING_FOR_AN_ENTRANT:
+        words = f"An entrant may have only {WAITING_FOR_AN_ENTRANT} uploads waiting for a check."
         raise RefusalError(429, f"{words} Send this one after the next verdict.")
-    if len(unchecked) >= ALL_WAITING:
-        words = f"{ALL_WAITING} uploads are waiting for their check, which is the limit."
+    if len(unchecked) >= WAITING_IN_ALL:
+        words = f"{WAITING_IN_ALL} uploads are waiting for their check, which is the limit."
         raise RefusalError(503, f"{words} Try again in a few minutes.")
 
 
 def check_rate(sent: Sequence[Upload]) -> None:
     now = time.time()
-    recent = [one.received for one in sent if one.received > now - 3600 and not one.by_organiser]
+    times = (upload.received for upload in sent if not upload.by_organiser)
+    recent = [received for received in times if received > now - 3600]
     if len(recent) >= UPLOADS_AN_HOUR:
         wait = count(math.ceil((min(recent) + 3600 - now) / 60), "minute")
         raise RefusalError(429, f"The limit is {UPLOADS_AN_HOUR} uploads an hour. Wait {wait}.")

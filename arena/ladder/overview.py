@@ -1,27 +1,51 @@
-"""How an entrant stands: their uploads, together with what the run knows of those."""
+"""This module works out what a ladder's pages say about the queue and about each entrant."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from arena.entries.roster import Person
-from arena.report.summary import ListedBot, RunSummary, Section
+from arena.config.deadline import in_words
+from arena.ladder.state import LadderState
+from arena.ladder.uploaded import person_of
+from arena.report.summary import RunSummary
 from arena.standings.history import RatedVersion
-from arena.store.uploads import Upload, Uploads, Verdict, in_play
+from arena.store.uploads import Member, Upload, Uploads, Verdict, in_play
+from arena.text import count
 
 WITHDRAWN = "The organiser has withdrawn these files, so they do not play."
 
 
-class Line(NamedTuple):
+def news_of(state: LadderState, summary: RunSummary) -> str:
+    """Return a few sentences on the ladder's queue, troubles and deadline, for anybody to read."""
+    queued = {
+        "check": len(state.uploads.unchecked()),
+        "game": sum(section.games_left for section in summary.sections),
+    }
+    waiting = [count(number, noun) for noun, number in queued.items() if number]
+    sentences = [f"Queued: {' and '.join(waiting)}." if waiting else "Nothing is queued."]
+    if state.troubles.include_the_machine:
+        sentences.append("The server has a problem, and goes on once the organiser has mended it.")
+    elif "games" in state.troubles:
+        sentences.append("No games can be played at the moment. The organiser's page says why.")
+    if closed := state.why_closed():
+        sentences.append(closed)
+    elif deadline := state.file.deadline:
+        sentences.append(f"You can upload until {in_words(deadline)}.")
+    return " ".join(sentences)
+
+
+class ListedUpload(NamedTuple):
+    """A ListedUpload is an upload as the pages show it, with its ratings and its verdict."""
+
     upload: Upload
     state: str
-    """One of: being checked, failed, withdrawn, playing, passed."""
     when: datetime
     appearances: list[RatedVersion]
     verdict: Verdict | None
 
 
 def state_of(upload: Upload, sent: Sequence[Upload]) -> str:
+    """Return the word that the pages show for an upload. `sent` has all its sender's uploads."""
     if not upload.passed:
         return "being checked" if upload.passed is None else "failed"
     if upload.is_withdrawn:
@@ -30,37 +54,38 @@ def state_of(upload: Upload, sent: Sequence[Upload]) -> str:
 
 
 class Overview:
+    """An Overview joins the uploads that a member has `sent` with their bots in the run."""
+
     def __init__(
-        self, private: RunSummary, uploads: Uploads, person: Person, sent: list[Upload]
+        self, private: RunSummary, uploads: Uploads, member: Member, sent: list[Upload]
     ) -> None:
-        self.person, self.sent, self._uploads, self._private = person, sent, uploads, private
-        found = (
+        self.member, self.person, self.sent = member, person_of(member), sent
+        self._uploads, self._private = uploads, private
+        numbers = (
             number
-            for number, one in enumerate(private.run.entrants)
-            if one.on_roster and (one.name, one.id) == (person.name, person.id)
+            for number, entrant in enumerate(private.run.entrants)
+            if entrant.on_roster
+            and (entrant.name, entrant.id) == (self.person.name, self.person.id)
         )
-        self.entrant = next(found, -1)
-        self.bots: list[tuple[Section, ListedBot]] = [
+        self.entrant = next(numbers, -1)
+        self.bots = [
             (section, bot)
             for section, bot in private.bots.values()
             if bot.entry.entrant == self.entrant
         ]
+        self._versions_to_play = {upload.fingerprint for upload in in_play(sent).values()}
 
-    def line(self, upload: Upload, with_verdict: bool = True) -> Line:
+    def listed(self, upload: Upload, with_verdict: bool = True) -> ListedUpload:
         appearances = [
-            one
+            rated
             for section in self._private.sections
-            for one in section.versions.get(self.entrant, ())
-            if upload.passed and one.version.fingerprint == upload.fingerprint
+            for rated in section.versions.get(self.entrant, ())
+            if upload.passed and rated.version.fingerprint == upload.fingerprint
         ]
         has_verdict = with_verdict and upload.passed is not None
-        return Line(
-            upload,
-            state_of(upload, self.sent),
-            datetime.fromtimestamp(upload.received, UTC),
-            appearances,
-            self._uploads.verdict(upload) if has_verdict else None,
-        )
+        verdict = self._uploads.verdict(upload) if has_verdict else None
+        when = datetime.fromtimestamp(upload.received, UTC)
+        return ListedUpload(upload, state_of(upload, self.sent), when, appearances, verdict)
 
     def has_too_many_faults(self, upload: Upload) -> bool:
         """Return whether a bot of this upload is withdrawn for its faults."""
@@ -69,16 +94,15 @@ class Overview:
 
     @property
     def is_waiting(self) -> bool:
-        """Whether an upload lacks its verdict, or a version that is to play its first rating."""
-        known = {b.entry.version for _, b in self.bots if b.line.games or b.entry.reason}
-        wanted = {one.fingerprint for one in in_play(self.sent).values()}
-        return any(one.passed is None for one in self.sent) or not wanted <= known
+        """This says whether an upload waits for its verdict, or a version for its first rating."""
+        tried = {bot.entry.version for _, bot in self.bots if bot.line.games or bot.entry.reason}
+        is_unchecked = any(upload.passed is None for upload in self.sent)
+        return is_unchecked or not self._versions_to_play <= tried
 
     @property
     def is_entering(self) -> bool:
-        """Whether the run has yet to take in a version that is to play."""
-        known = {bot.entry.version for _, bot in self.bots}
-        return not {one.fingerprint for one in in_play(self.sent).values()} <= known
+        """This says whether a version has passed its check and is not in the run yet."""
+        return not self._versions_to_play <= {bot.entry.version for _, bot in self.bots}
 
     @property
     def is_failing(self) -> bool:
@@ -94,6 +118,6 @@ class Overview:
         return any(not bot.entry.reason for _, bot in self.bots)
 
     @property
-    def urgency(self) -> int:
-        """The entrant with the lowest urgency needs the organiser most."""
+    def sort_key(self) -> int:
+        """This key puts failing entrants first, and then those who have submitted nothing."""
         return 0 if self.is_failing else 2 if self.has_submitted else 1

@@ -1,7 +1,7 @@
-"""Playing a run whose plan keeps changing.
+"""This module plays a run whose plan keeps changing.
 
-Batches in flight outlast a change, because their bots keep their ids. Slow bots play on workers of
-their own, so that nobody waits behind them.
+A batch in flight stays valid after a change, because its bots keep their ids. Slow bots play on
+separate workers, so that nobody waits behind them.
 """
 
 import logging
@@ -22,7 +22,7 @@ from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Output, Rounds, keep_files
 
 SLOW_GAME = 0.5
-"""A bot that needs more seconds for a game is slow, until it needs less than half of that."""
+"""A bot is slow once it needs more than this many seconds a game, until it needs under half."""
 
 _GameAndBot = tuple[str, int]
 """A bot has a pace in each game that it plays, so this is a game's name and a bot's id."""
@@ -41,7 +41,7 @@ class _Portion(Scheduler):
         super().__init__(whole.setting, whole.bots, whole.bots_by_id)
         self.dropped, self.troubled = whole.dropped, whole.troubled
         self.slow_bot, self._wanted, self._take = slow_bot, wanted, take
-        if slow_bot:  # its games go out one by one, and in their order
+        if slow_bot:  # Its games are handed out one by one, in their order.
             self.options, self.look_ahead = whole.options, 1
         else:
             self.options = replace(whole.options, slow_game=SLOW_GAME)
@@ -73,14 +73,14 @@ class LadderGames:
         self._quick, self._slow = quick, slow
         self._dispatchers = [quick] if slow is quick else [slow, quick]
         self._paces: dict[_GameAndBot, float] = {}
-        """A slow bot has the seconds that it needs for a game, and a quick one has 0."""
+        """This maps each slow bot to the seconds that it needs for a game, and quick ones to 0."""
         self._seconds_spent: defaultdict[_GameAndBot | None, float] = defaultdict(float)
         self._first_meetings: list[_Portion] = []
         self._portions: list[_Portion] = []
         self._must_divide = False
 
     def enter(self, plan: Plan, seconds_a_game: Mapping[tuple[str, str], float]) -> None:
-        """Play this plan from here on. `seconds_a_game` has known paces, by version and game."""
+        """Play this plan from here on. `seconds_a_game` has the paces that the checks found."""
         with self._store.transaction():
             keep_files(plan, self._store)
             self._rounds = Rounds(plan, self._store, self._log, retry_faults=False)
@@ -93,12 +93,16 @@ class LadderGames:
         self._seconds_spent.clear()
         self._divide()
 
-    def step(self, fills_in: bool = True) -> bool:
+    def step(self, checks_come_first: bool) -> bool:
         """Play for a moment, and return whether there was anything to play.
 
-        Unless it `fills_in`, quick bots play only their first meetings.
+        If `checks_come_first`, quick bots play only their first meetings.
         """
-        busy = [one.step(0.05, partial(self._in_turn, one, fills_in)) for one in self._dispatchers]
+        allowed = self._first_meetings if checks_come_first else self._portions
+        busy = [
+            dispatcher.step(0.05, partial(self._in_turn, dispatcher, allowed))
+            for dispatcher in self._dispatchers
+        ]
         self._output.store_in(self._store)
         if self._rounds.ended_rounds():
             with self._store.transaction():
@@ -119,12 +123,13 @@ class LadderGames:
         self._divide()
 
     def _batches_in_flight(self) -> list[Batch]:
-        return [flight.batch for one in self._dispatchers for flight in one.flights]
+        return [flight.batch for dispatcher in self._dispatchers for flight in dispatcher.flights]
 
     @property
     def copies_in_flight(self) -> set[Path | None]:
-        """The paths of the code that workers may be playing, which can be an earlier plan's."""
-        return {bot.source.path for one in self._batches_in_flight() for bot in one.bots.values()}
+        """These are the paths of the code that workers are playing, even for an earlier plan."""
+        batches = self._batches_in_flight()
+        return {bot.source.path for batch in batches for bot in batch.bots.values()}
 
     def _not_in_flight(self, wanted: Iterable[Wanted]) -> Iterator[Wanted]:
         flying: defaultdict[bytes, set[int]] = defaultdict(set)
@@ -138,7 +143,7 @@ class LadderGames:
                 yield Wanted(table, numbers)
 
     def _divide(self) -> None:
-        """Divide all that is lacking by priority, and have the dispatchers follow the portions."""
+        """Divide the missing games into portions by priority, and give those to the dispatchers."""
         self._first_meetings, others, self._must_divide = [], [], False
         for index, whole in enumerate(self._rounds.round_robins):
             game, take = whole.setting.game, partial(self._take, index)
@@ -151,11 +156,10 @@ class LadderGames:
         for dispatcher in self._dispatchers:
             dispatcher.follow(self._portions)
 
-    def _in_turn(self, dispatcher: Dispatcher, fills_in: bool) -> Iterator[_Portion]:
+    def _in_turn(self, dispatcher: Dispatcher, allowed: list[_Portion]) -> Iterator[_Portion]:
         if dispatcher is self._slow:
             yield from self._slow_in_turn()
         if dispatcher is self._quick:
-            allowed = self._portions if fills_in else self._first_meetings
             yield from (portion for portion in allowed if not portion.slow_bot)
 
     def _slow_in_turn(self) -> list[_Portion]:
@@ -163,18 +167,18 @@ class LadderGames:
         workers = max(1, self._slow.capacity // (4 if self._slow is self._quick else 2))
         playing = (flight.batcher.scheduler for flight in self._slow.flights)
         flights: Counter[_GameAndBot | None] = Counter(
-            one.slow_bot for one in playing if isinstance(one, _Portion) and one.slow_bot
+            part.slow_bot for part in playing if isinstance(part, _Portion) and part.slow_bot
         )
         if flights.total() >= workers:
             return []
         most = max(1, workers - 1)
-        free = [one for one in self._portions if one.slow_bot and flights[one.slow_bot] < most]
+        free = [part for part in self._portions if part.slow_bot and flights[part.slow_bot] < most]
         return sorted(
-            free, key=lambda one: (flights[one.slow_bot], self._seconds_spent[one.slow_bot])
+            free, key=lambda part: (flights[part.slow_bot], self._seconds_spent[part.slow_bot])
         )
 
     def _take(self, tournament: int, portion: _Portion, batch: Batch, result: BatchResult) -> None:
-        if portion not in self._portions:  # so nothing hands out its unfinished games
+        if portion not in self._portions:  # No present portion has its unplayed games.
             self._must_divide |= len(result.records) < len(batch.slots)
         games = Counter(bot for slot in batch.slots for bot in slot.table.bots)
         for bot, effort in result.efforts.items():

@@ -1,4 +1,4 @@
-"""What a config and a folder must be like before they are served as a ladder."""
+"""This module checks that a config and a folder can safely be served as a ladder."""
 
 from pathlib import Path
 
@@ -18,7 +18,10 @@ _WAYS_OUT = (
 
 
 def fit_to_serve(file: ConfigFile, is_loopback: bool) -> ConfigFile:
-    """Return the config as a ladder follows it. Raise InputError if it cannot be served safely."""
+    """Return the config, made to require the sandbox if other machines can reach the ladder.
+
+    Raise InputError if it cannot be served safely.
+    """
     config, root = file.config, file.root
     if not config.entrants:
         raise root.error(
@@ -47,7 +50,7 @@ def check_can_be_a_ladder(folder: Path) -> None:
         elif past.has_open_field and not is_ladder(folder):
             holds = "holds a final, or a ladder's games without its ladder.sqlite"
         elif finals.is_reserved(folder) and not is_ladder(folder):
-            holds = "is kept for a final of the ladder around it"
+            holds = "is reserved for a final of the ladder in its parent folder"
         else:
             return
     pages = this_system().quote(["arena", "serve", str(folder)])

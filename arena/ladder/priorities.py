@@ -1,4 +1,4 @@
-"""The order in which a ladder plays the games that a tournament lacks."""
+"""This module decides in which order a ladder plays the games that a tournament lacks."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,11 +11,11 @@ from arena.execution.scheduler import Wanted
 
 class Priorities(NamedTuple):
     first_meetings: list[Wanted]
-    """These give a deal to each two quick bots that have not met, for an early rating."""
+    """These give a deal to each pair of quick bots that have not met, for an early rating."""
     rest: list[Wanted]
     """These are the other games among quick bots."""
     slow: dict[int, Iterator[Wanted]]
-    """A slow bot has the games in which it is the slowest: a deal at each table, then the next."""
+    """This maps each slow bot to the games in which it is the slowest, one deal after another."""
 
 
 def _singly_by_deal(wanted: Sequence[Wanted], players: int) -> Iterator[Wanted]:
@@ -28,15 +28,15 @@ def by_priority(wanted: Iterable[Wanted], players: int, slow: Mapping[int, float
     """Divide the wanted games. `slow` has the seconds that each slow bot needs for a game."""
     quick: list[Wanted] = []
     slowed: dict[int, list[Wanted]] = {}
-    for one in wanted:
-        slowest = max(one.table.bots, key=lambda bot: slow.get(bot, 0))
-        (slowed.setdefault(slowest, []) if slowest in slow else quick).append(one)
+    for games in wanted:
+        slowest = max(games.table.bots, key=lambda bot: slow.get(bot, 0))
+        (slowed.setdefault(slowest, []) if slowest in slow else quick).append(games)
 
-    untried = {one.table for one in quick if next(iter(one.numbers)) < players}
-    tried = {one.table for one in quick} - untried
+    untried = {table for table, numbers in quick if next(iter(numbers)) < players}
+    tried = {table for table, _ in quick} - untried
     met = {pair for table in tried for pair in combinations(table.bots, 2)}
     chosen = set()
-    for table in sorted(untried, key=lambda table: table.seed):  # which spreads them evenly
+    for table in sorted(untried, key=lambda table: table.seed):  # Seeds shuffle the tables.
         if not met.issuperset(pairs := list(combinations(table.bots, 2))):
             met.update(pairs)
             chosen.add(table)

@@ -1,4 +1,4 @@
-"""A served ladder's config, uploads and finals, and the rules for changing them."""
+"""This module holds a served ladder's config, uploads and finals, and the rules for changes."""
 
 import threading
 from datetime import UTC, datetime
@@ -20,7 +20,7 @@ from arena.text import file_name
 
 
 def _safe_name(sent: str) -> str:
-    """Return a file name for an upload. A long one loses its start, since its end says more."""
+    """Return a file name for an upload. A long name is cut at the front, to keep its ending."""
     name = PureWindowsPath(sent).name.encode(errors="replace")[-150:].decode(errors="ignore")
     return file_name(name.lstrip("-"))
 
@@ -48,26 +48,23 @@ class LadderState:
         self.members = Membership(self.uploads, folder, url)
         self.members.admit(roster)
         self.final = self._latest_final()
-        """The number of the latest final that was asked for, or 0."""
+        """This is the number of the latest final that was asked for, or 0."""
         self.finished_final = 0
-        """The number of the latest final that this server has seen finished, or 0."""
-        self.stirred = threading.Event()
-        """It is set when there may be something new to check."""
+        """This is the number of the latest final that this server has seen finished, or 0."""
+        self.may_have_new_checks = threading.Event()
         self.closing = threading.Event()
         self.troubles = Troubles(self.closing)
-        self._seen: object = None
+        self._stamps: object = None
 
     def _latest_final(self) -> int:
         asked = int(self.uploads.note("final") or 0)
-        later = [number for number in finals.numbers_with_a_store(self.folder) if number > asked]
-        begun = [
-            number for number in later if finals.is_final(finals.folder_of(self.folder, number))
-        ]
+        stored = finals.with_a_store(self.folder).items()
+        begun = (number for number, folder in stored if number > asked and finals.is_final(folder))
         return max([asked, *begun])
 
     @property
     def trusts_entrants(self) -> bool:
-        """Whether the config lets the entrants' code run without a sandbox."""
+        """This says whether the config lets the entrants' code run without a sandbox."""
         return not SandboxRule(self.file).applies
 
     @property
@@ -75,16 +72,16 @@ class LadderState:
         return self.final > 0
 
     def follow_files(self) -> None:
-        """Take in a changed config or roster. While one is broken, the last sound one holds."""
+        """Take in a changed config or roster. While one has an error, keep what was read last."""
         with self._lock, self.troubles.noting("files"):
             paths = self.file.path, *self.file.present(self.file.config.entrants)
-            seen = stamps_of(paths)
-            if seen != self._seen or "files" in self.troubles:
+            stamps = stamps_of(paths)
+            if stamps != self._stamps or "files" in self.troubles:
                 file = fit_to_serve(load_config(self.file.path), self._is_loopback)
                 self.members.admit(_roster_in(file))
                 self.file = file
                 self.members.write_links()
-                self._seen = seen
+                self._stamps = stamps
 
     @property
     def is_past_deadline(self) -> bool:
@@ -92,11 +89,11 @@ class LadderState:
         return deadline is not None and datetime.now(UTC) >= deadline
 
     def why_closed(self, to_organiser: bool = False) -> str:
-        """Return why no more versions are taken, or an empty string while they are."""
+        """Return why no more versions are accepted, or an empty string while they are."""
         deadline = self.file.deadline
         if deadline and self.is_past_deadline and (self.is_final or not to_organiser):
-            return f"The deadline was {in_words(deadline)}, so no more versions are taken."
-        return "The final has begun, so no more versions are taken." if self.is_final else ""
+            return f"The deadline was {in_words(deadline)}, so no more versions are accepted."
+        return "The final has begun, so no more versions are accepted." if self.is_final else ""
 
     def _check_open(self, to_organiser: bool) -> None:
         self.follow_files()
@@ -114,7 +111,7 @@ class LadderState:
                 limits.check_storage(self.uploads.stored_bytes(member.number) + len(data))
             check_disk_space(self.folder, len(data))
             number = self.uploads.add(member.number, _safe_name(name), data, by_organiser)
-        self.stirred.set()
+        self.may_have_new_checks.set()
         return number
 
     def go_back_to(self, upload: Upload, by_organiser: bool) -> None:
@@ -128,24 +125,21 @@ class LadderState:
     def final_is_due(self) -> bool:
         return not self.is_final and (self.is_past_deadline or not self.file.deadline)
 
-    def begin_final(self, after: int | None = None) -> None:
+    def begin_final(self, after: int = 0) -> None:
         """Ask for a final. Earlier ones are kept.
 
-        A request that is sent twice must begin one final. So it names the final that it comes
-        `after`, or else it counts only if no final is under way.
+        A request that is sent twice must begin only one final. So it is ignored unless `after` is
+        the number of the latest final, or 0 if there is none.
         """
         with self._lock:
             self.follow_files()
             if not self.is_final and not self.final_is_due:
                 raise RefusalError(409, "The final can be played once the deadline has passed.")
-            if after is None and self.is_final:
-                if not finals.is_finished(finals.folder_of(self.folder, self.final)):
-                    return
-            elif (after or 0) != self.final:
+            if after != self.final:
                 return
             if trouble := self.troubles.get("files"):
                 words = "A final keeps the config and the roster that it begins with"
                 raise RefusalError(409, f"{words}, so mend this first: {trouble}")
-            number = max([self.final, *finals.numbers_with_a_store(self.folder)]) + 1
+            number = max([self.final, *finals.with_a_store(self.folder)]) + 1
             self.uploads.set_note("final", str(number))
             self.final = number

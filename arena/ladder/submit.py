@@ -1,4 +1,4 @@
-"""Sending a submission to a ladder, and waiting for its verdict. This needs no extra."""
+"""`arena submit` sends a submission to a ladder and waits for its verdict. It needs no extra."""
 
 import contextlib
 import io
@@ -27,19 +27,19 @@ from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 
 PATIENCE_SECONDS = 120.0
-"""How long nothing may move, and how long a server may be away while a verdict is awaited."""
+"""The client gives up after this long without any data moving, or without reaching the server."""
 MOST_REDIRECTS = 5
 _MOST_UNSENT_BYTES = 16 << 10
 _LINK = re.compile(r"https?://[!-~]+/(?:entrant/\w+|organiser/\w+/\d+)", re.ASCII | re.IGNORECASE)
 
 
 class _UnreachableError(ArenaError):
-    pass
+    """The server could not be reached or had an error, so a later request may succeed."""
 
 
 class Receipt(NamedTuple):
     link: str
-    """The link that took the upload, after any redirects."""
+    """This is the link that took the upload, after any redirects."""
     number: int
 
 
@@ -53,8 +53,8 @@ def _zipped(folder: Path) -> bytes:
     return data.getvalue()
 
 
-def _whole(path: Path) -> Path:
-    """A file that needs its folder stands for that, as in `arena check`."""
+def _with_its_folder(path: Path) -> Path:
+    """Return the path, or its folder if the file needs others there, as `arena check` does."""
     if path.is_dir() or not (path.suffix.lower() in CODE or path.name.lower() in files.MANIFESTS):
         return path
     workspace = Workspace(this_system(), ())
@@ -70,7 +70,7 @@ def parcel(path: Path) -> tuple[str, bytes]:
     if not os.path.exists(path):
         raise InputError(f"{path}: there is no such file or folder.")
     try:
-        if (whole := _whole(path)).is_dir():
+        if (whole := _with_its_folder(path)).is_dir():
             whole = whole.resolve()
             return f"{whole.name}.zip", _zipped(whole)
     except LoadError as error:
@@ -111,7 +111,7 @@ def _system_certificates() -> ssl.SSLContext:
 
 def _request(url: httpx.URL, upload: tuple[str, bytes] | None) -> httpx.Response:
     """Send one request, which is a POST if there is an upload."""
-    # Left to itself, httpx refuses to start where an unused ALL_PROXY names a SOCKS proxy.
+    # With trust_env, httpx refuses to start if ALL_PROXY names a SOCKS proxy, even an unused one.
     proxy = None if proxy_bypass(url.netloc.decode()) else getproxies().get(url.scheme)
     if proxy and "://" not in proxy:
         proxy = f"http://{proxy}"
@@ -152,7 +152,7 @@ def _follow(url: httpx.URL, upload: tuple[str, bytes] | None) -> httpx.Response:
 def _ask(url: str, upload: tuple[str, bytes] | None = None) -> tuple[httpx.URL, dict[str, Any]]:
     """Return the address that answered, and its JSON.
 
-    No message has the link, since messages end up in logs.
+    No error quotes the secret link, since messages end up in logs.
     """
     response = _follow(httpx.URL(url), upload)
     host = response.url.host
@@ -173,7 +173,7 @@ def _ask(url: str, upload: tuple[str, bytes] | None = None) -> tuple[httpx.URL, 
 
 
 def send(link: str, name: str, data: bytes) -> Receipt:
-    """Upload a file. This takes as long as it needs, provided that something moves."""
+    """Upload a file. There is no time limit as long as data keeps moving."""
     url, answer = _ask(link, (name.encode(errors="replace").decode(), data))
     if not isinstance(number := answer.get("upload"), int):
         raise InputError(f"{url.host} did not take the upload.")
@@ -195,5 +195,5 @@ def await_verdict(receipt: Receipt, tell: Callable[[str], object]) -> dict[str, 
         else:
             if answer.get("admitted") is not None:
                 return answer
-            tell(f"Being checked, with {answer.get('ahead', 0)} ahead of it")
+            tell(f"Waiting for the verdict. Uploads ahead of yours: {answer.get('ahead', 0)}")
         time.sleep(min(2, 0.2 + (time.monotonic() - started) / 20))

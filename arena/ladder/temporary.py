@@ -1,7 +1,7 @@
-"""A server's temporary folder, and removing those that dead servers left behind.
+"""This module gives a server one temporary folder, and removes those of dead servers.
 
-A process that is killed has its copies removed by a shell that it started. When a service manager
-kills that shell too, or the power fails, the next server removes them.
+When one of Arena's processes is killed, a shell that it started removes its temporary files. If a
+service manager kills that shell too, or the power fails, the files stay until the next server.
 """
 
 import contextlib
@@ -16,19 +16,12 @@ from arena.system import folders
 _PREFIX = "arena-ladder-"
 
 
-def _folders_of_this_user(pattern: str) -> Iterator[Path]:
-    for folder in Path(tempfile.gettempdir()).resolve().glob(pattern):
-        with contextlib.suppress(OSError):
-            is_ours = not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid()
-            if is_ours and folder.is_dir() and not folder.is_symlink():
-                yield folder
-
-
 def _remove_folders_of_dead_servers() -> None:
-    """A server locks its folder before it makes `files` there, and until it ends."""
-    for folder in _folders_of_this_user(f"{_PREFIX}*"):
-        if (folder / "files").is_dir():
-            with contextlib.suppress(BusyError, OSError):
+    """Remove this user's unlocked folders. A server locks its folder before it makes `files`."""
+    for folder in Path(tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
+        with contextlib.suppress(BusyError, OSError):
+            is_ours = not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid()
+            if is_ours and not folder.is_symlink() and (folder / "files").is_dir():
                 with only_writer(folder):
                     folders.remove_folder(folder / "files")
                 folders.remove_folder(folder)

@@ -1,4 +1,4 @@
-"""A run's digest, kept up to date while the run is played."""
+"""This module keeps a run's summary up to date while the run is played."""
 
 import contextlib
 import sqlite3
@@ -18,20 +18,19 @@ from arena.store.follower import Follower
 
 T = TypeVar("T")
 
-LOOK_EVERY, REST = 0.5, 4
-"""The pause between two looks at the store: in seconds, and as a multiple of a digest's time."""
-HISTORY_REST = 10
-"""The ratings of all versions read every game, so they pause for this multiple of their time."""
+LOOK_SECONDS, SUMMARY_PAUSES = 0.5, 4
+"""The next look at the store waits this many seconds, or this many times as long as the last."""
+HISTORY_PAUSES = 10
+"""Rating all versions reads every game, so it is repeated only after this many times its length."""
 MOST_KEPT = 2000
 
 
 class RunSnapshot:
     """A RunSnapshot is the run at one moment, with what has been worked out for its pages."""
 
-    def __init__(self, digest: RunSummary, private: RunSummary | None) -> None:
-        self.digest = digest
-        self.private = private
-        """The digest with real names and tracebacks, for entrants' own pages."""
+    def __init__(self, summary: RunSummary, for_entrants: RunSummary) -> None:
+        self.summary, self.for_entrants = summary, for_entrants
+        """On a ladder, `for_entrants` has real names and tracebacks, for the secret pages."""
         keep = cached(LRUCache(MOST_KEPT), lambda key, make: key, condition=threading.Condition())
         self._kept = keep(lambda key, make: make())
 
@@ -44,7 +43,7 @@ class LiveRun:
     """A LiveRun replaces its `snapshot` in the background whenever the store has changed."""
 
     def __init__(self, folder: Path, private: bool, has_entrants: bool = False) -> None:
-        self.folder, self._private, self._has_entrants = folder, private, has_entrants
+        self._private, self._has_entrants = private, has_entrants
         self._history: list[history.RatedVersion] = []
         self._history_is_due, self._has_old_history = 0.0, False
         self.follower = Follower(folder)
@@ -60,21 +59,23 @@ class LiveRun:
             self._has_old_history = started < self._history_is_due
             if not self._has_old_history:
                 self._history = history_of(run)
-                self._history_is_due = started + HISTORY_REST * (time.monotonic() - started)
-            digest = RunSummary(tallies, self._private, self._history)
+                self._history_is_due = started + HISTORY_PAUSES * (time.monotonic() - started)
+            summary = RunSummary(tallies, self._private, self._history)
             if self._private or not self._has_entrants:
-                return RunSnapshot(digest, digest if self._private else None)
-            return RunSnapshot(digest, RunSummary(tallies, True, self._history))
+                return RunSnapshot(summary, summary)
+            return RunSnapshot(summary, RunSummary(tallies, True, self._history))
 
     def _follow(self) -> None:
-        pause = LOOK_EVERY
+        pause = LOOK_SECONDS
         while not self._closing.wait(pause):
             stamp, started = self.follower.stamp(), time.thread_time()
             is_due = self._has_old_history and time.monotonic() >= self._history_is_due
             if stamp != self._stamp or is_due:
-                with contextlib.suppress(ArenaError, OSError, sqlite3.Error):  # so try again
+                with contextlib.suppress(
+                    ArenaError, OSError, sqlite3.Error
+                ):  # The next look retries.
                     self.snapshot, self._stamp = self._read(), stamp
-            pause = max(LOOK_EVERY, REST * (time.thread_time() - started))
+            pause = max(LOOK_SECONDS, SUMMARY_PAUSES * (time.thread_time() - started))
 
     def close(self) -> None:
         self._closing.set()

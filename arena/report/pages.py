@@ -71,8 +71,8 @@ def templates(*more: Path) -> jinja2.Environment:
 
 
 def one_file(template: str, **values: object) -> bytes:
-    digest = base64.b64encode(hashlib.sha256(script().encode()).digest()).decode()
-    values |= {"style": Markup(style()), "script": Markup(script()), "script_hash": digest}
+    hashed = base64.b64encode(hashlib.sha256(script().encode()).digest()).decode()
+    values |= {"style": Markup(style()), "script": Markup(script()), "script_hash": hashed}
     return templates().get_template(template).render(values).encode()
 
 

@@ -1,4 +1,4 @@
-"""The coach's studies of bots, made one at a time so that other pages get their turn."""
+"""This module studies bots for a server, one at a time, so that other pages are not held up."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -14,20 +14,25 @@ from arena.store.tournaments import StoredTournament
 MOST_KEPT = 2000
 
 
-class _Kept(NamedTuple):
+class _LatestStudy(NamedTuple):
+    """A _LatestStudy is a study of this many games that may be unfinished, and the one before."""
+
     games: int
     coming: Future[Study | None]
     earlier: Study | None
 
 
 class KeptStudies:
-    """A study takes most of a second, so it outlasts a snapshot while its bot is the same."""
+    """KeptStudies keeps each bot's study across snapshots, since one takes most of a second.
+
+    `let_go` is called after each study, to close the studying thread's connections to the store.
+    """
 
     def __init__(self, let_go: Callable[[], None]) -> None:
-        self._kept, self._lock = LRUCache[Hashable, _Kept](MOST_KEPT), threading.Lock()
+        self._kept, self._lock = LRUCache[Hashable, _LatestStudy](MOST_KEPT), threading.Lock()
         self._thread, self._let_go = ThreadPoolExecutor(1), let_go
         self.patience: float | None = None
-        """After so many seconds, a page does with an earlier study, or without."""
+        """A page waits this many seconds for a new study, and then shows any earlier one."""
 
     def _study(self, stored: StoredTournament, entry: int) -> Study | None:
         try:
@@ -44,7 +49,7 @@ class KeptStudies:
             if not kept or (kept.coming.done() and (games > kept.games or kept.coming.exception())):
                 earlier = kept.coming.result() if kept and not kept.coming.exception() else None
                 coming = self._thread.submit(self._study, stored, bot.number)
-                kept = self._kept[key] = _Kept(games, coming, earlier)
+                kept = self._kept[key] = _LatestStudy(games, coming, earlier)
         return kept.coming.result() if wait([kept.coming], self.patience).done else kept.earlier
 
     def close(self) -> None:

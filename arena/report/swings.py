@@ -1,4 +1,7 @@
-"""The biggest swings of a pairing. Each takes a game's replay, so they are sought by stretches."""
+"""This module finds a pairing's games with the biggest swings.
+
+Each game must be replayed to find its swing, so a request searches only a limited number.
+"""
 
 import heapq
 import threading
@@ -25,14 +28,14 @@ class SwingSearch:
         return self._section.load(self._games.where(slice(index, index + 1)))
 
     def among(self, wanted: int) -> tuple[int, list[tuple[StoredGame, Swing | None]]]:
-        """Search on, and return how many games have been searched and the best of them."""
+        """Extend the search toward `wanted` games. Return the number searched, and the best."""
         with self._lock:
             stop = min(wanted, self._seen + MOST_AT_ONCE, len(self._games.results))
-            found = self._best + [
+            swings = self._best + [
                 (index, swing(game, chances(game, range(MOST_FRAMES))))
                 for index in range(self._seen, stop)
                 for game in self._load(index)
             ]
-            best = heapq.nlargest(self._size, found, lambda row: row[1].chance if row[1] else 0)
+            best = heapq.nlargest(self._size, swings, lambda row: row[1].chance if row[1] else 0)
             self._best, self._seen = best, (seen := max(self._seen, stop))
         return seen, [(game, biggest) for index, biggest in best for game in self._load(index)]

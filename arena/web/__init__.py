@@ -1,1 +1,1 @@
-"""`arena serve`: a run's pages, games against its bots, and a ladder."""
+"""This package answers HTTP requests for a run's pages, games against its bots, and a ladder."""

@@ -1,4 +1,4 @@
-"""Where a server listens, and under which names it may be asked."""
+"""This module opens a server's socket, and works out the host names that the server accepts."""
 
 import ipaddress
 import socket
@@ -13,17 +13,17 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 class Address(NamedTuple):
     listener: socket.socket
     public: str
-    """The URL that visitors use, without a slash at its end."""
+    """This is the URL that visitors use, without a slash at its end."""
     names: frozenset[str]
     is_loopback: bool
-    """Whether only this machine is meant to reach it, and no proxy."""
+    """This says whether only this machine can reach the server, with no proxy in front of it."""
 
     @property
     def prefix(self) -> str:
         return urlsplit(self.public).path
 
     def answers_to(self, host: str) -> bool:
-        """Return whether a Host header is ours. Another could be a stranger's, pointed here."""
+        """Return whether a Host header names this server, as a guard against DNS rebinding."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self.names or (not self.is_loopback and bool(ipaddress.ip_address(name)))
@@ -45,10 +45,10 @@ def _checked(url: str) -> str:
 def listen(host: str, port: int, url: str | None) -> Address:
     public = _checked(url) if url else None
     try:
-        found = socket.getaddrinfo(
+        choices = socket.getaddrinfo(
             host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
         )
-        family, _, _, _, where = min(found, key=lambda one: one[0] != socket.AF_INET)
+        family, _, _, _, where = min(choices, key=lambda choice: choice[0] != socket.AF_INET)
         listener = socket.create_server(where, family=family, backlog=1024)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]

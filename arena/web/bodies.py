@@ -1,6 +1,6 @@
-"""Large bodies of requests, which waitress keeps in a temporary file before it asks a route.
+"""This module decides what becomes of a large request body, which waitress would put in a file.
 
-A body that is not kept is still read to its end, so that its sender hears the answer.
+A body that is not kept is still read to its end, so that its sender gets the answer.
 """
 
 import contextlib
@@ -10,12 +10,12 @@ from typing import NoReturn
 from waitress.buffers import OverflowableBuffer
 from waitress.parser import HTTPRequestParser
 
-from arena.store.uploads import NoRoomError
+from arena.errors import MachineError
 from arena.web.site import SMALL_BODY
 
 
 class _Dropped(OverflowableBuffer):
-    """A stranger's body is not kept, or strangers could fill the disk."""
+    """This buffer drops a body that has no secret link, so that strangers cannot fill the disk."""
 
     def append(self, s: bytes) -> None:
         pass
@@ -23,13 +23,13 @@ class _Dropped(OverflowableBuffer):
 
 class _Lost(io.BytesIO):
     def read(self, _: object = None) -> NoReturn:
-        raise NoRoomError
+        raise MachineError
 
     readinto = read
 
 
 class _KeptIfRoom(OverflowableBuffer):
-    """If the disk fills, the route that reads it is told."""
+    """This buffer keeps a body. If the disk fills, reading the body raises MachineError."""
 
     _size, _is_lost = 0, False
 
@@ -49,7 +49,7 @@ class _KeptIfRoom(OverflowableBuffer):
         return _Lost() if self._is_lost else super().getfile()
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):  # closing tries to write the rest
+        with contextlib.suppress(OSError):  # Closing tries to write the rest.
             super().close()
 
 

@@ -1,4 +1,4 @@
-"""Keeping room for new connections, however many others are idle or slow.
+"""This module keeps room for new connections, however many others are idle or slow.
 
 Waitress stops accepting connections at its limit, and keeps any that sends a byte now and then. So
 at the limit, Arena closes the one that has waited longest for its client. Addresses play no part,
@@ -16,19 +16,21 @@ from waitress.parser import HTTPRequestParser
 from arena.web.bodies import choose_buffer
 
 MOST_FOR_A_LINK = 32
-"""Each of these connections may hold a whole upload or download."""
+"""One link may have this many connections, each of which may hold an upload or a download."""
 GRACE_SECONDS = 0.25
 """A new connection has at least this long to send its request."""
 STEADY_BYTES_A_SECOND, MOST_SECONDS_AHEAD = 200, 10
-"""An upload at this rate does not count as waiting, and a faster one may pause for so long."""
+"""An upload at this rate does not count as waiting, and a faster one may pause for this long."""
 _SHORTEST_LINK, _DEEPEST_LINK = 20, 20
 
 
-class Request(HTTPRequestParser):
+class RequestParser(HTTPRequestParser):
+    """A RequestParser reads one request, and finds the secret link in its path."""
+
     headers: dict[str, str]
     is_link: Callable[[str], bool]
     link = ""
-    """The secret link in its path, if that is a valid one."""
+    """This is the valid secret link in the path, or else it is empty."""
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
@@ -50,21 +52,23 @@ class Request(HTTPRequestParser):
 
 
 class Connection(HTTPChannel):
-    request: Request | None
-    requests: list[Request]
+    """A Connection knows its secret link, and how long it has waited for its client."""
+
+    request: RequestParser | None
+    requests: list[RequestParser]
     _answered_link = ""
     _kept_up_until = 0.0
 
     @property
     def link(self) -> str:
-        """The link of the request that is being received or answered, if it has one."""
+        """This is the link of the request that is being received or answered, if it has one."""
         if self.requests or self.total_outbufs_len:
             return self._answered_link
         return self.request.link if self.request else ""
 
     @property
     def waiting_since(self) -> float:
-        """When it opened or last got part of an answer, or until when its upload was steady."""
+        """This is the last time at which the client was new, read an answer or sent steadily."""
         return max(self.creation_time, self._kept_up_until)
 
     def received(self, data: bytes) -> bool:
@@ -87,18 +91,18 @@ class Connection(HTTPChannel):
 
 def connection_class(is_link: Callable[[str], bool]) -> type[Connection]:
     """Return the class for the connections of a server that has these secret links."""
-    request = type("Request", (Request,), {"is_link": staticmethod(is_link)})
-    return type("Connection", (Connection,), {"parser_class": request})
+    parser = type("RequestParser", (RequestParser,), {"is_link": staticmethod(is_link)})
+    return type("Connection", (Connection,), {"parser_class": parser})
 
 
 def make_room(connections: Iterable[Connection], most: int) -> None:
-    """Close connections until at most `most` are left, as far as they wait for their clients."""
+    """Close connections that wait for their clients, until at most `most` are left in all."""
     by_link: defaultdict[str, list[Connection]] = defaultdict(list)
     excess = -most
     for connection in list(connections):
-        if connection.requests:  # a thread is to answer it
+        if connection.requests:  # It waits for the server, and not for its client.
             excess += 1
-        elif connection.will_close:  # waitress would wait until its client reads again
+        elif connection.will_close:  # Waitress would keep it until its client reads again.
             connection.handle_close()
         else:
             excess += 1

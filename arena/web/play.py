@@ -1,8 +1,7 @@
-"""The pages for playing against bots."""
+"""These are the pages on which a person plays against bots."""
 
 import secrets
-from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
 
 import flask
 from flask.typing import ResponseReturnValue
@@ -15,19 +14,24 @@ from arena.errors import InputError
 from arena.system.child import GoneError
 from arena.web.site import Site, wants_json
 
-T = TypeVar("T")
+_GONE = "This game has been broken off."
 
 
 class Play:
     def __init__(self, site: Site, tables: Tables, lobby: Lobby) -> None:
         self._site, self._tables, self._lobby = site, tables, lobby
-        site.add_url_rule("/play", view_func=self.lobby)
-        site.add_url_rule("/play", view_func=self.sit_down, methods=["POST"])
-        site.add_url_rule("/play/<token>", view_func=self.table)
-        site.add_url_rule("/play/<token>/<action>", view_func=self.act, methods=["POST"])
+        pages = flask.Blueprint("play", __name__)
+        pages.get("")(self.lobby)
+        pages.post("")(self.sit_down)
+        pages.get("/<token>")(self.table)
+        pages.post("/<token>/<any(hint, move, leave):action>")(self.act)
+        pages.register_error_handler(TryLaterError, partial(site.refuse, 429))
+        pages.register_error_handler(InputError, partial(site.refuse, 409))
+        pages.register_error_handler(GoneError, lambda error: site.refuse(404, _GONE))
+        site.register_blueprint(pages, url_prefix="/play")
 
     def _rooms(self) -> dict[int, Room]:
-        return dict(enumerate(self._lobby.rooms(self._site.live.snapshot.digest)))
+        return dict(enumerate(self._lobby.rooms(self._site.live.snapshot.summary)))
 
     def lobby(self) -> str:
         against = flask.request.args.get("against", "")
@@ -37,25 +41,15 @@ class Play:
     def sit_down(self) -> ResponseReturnValue:
         form, rooms = flask.request.form, self._rooms()
         room = rooms.get(form.get("room", -1, int)) or flask.abort(400, "There is no such game.")
-        values = list(filter(None, form.getlist("opponent")))
-        players = len(values) + 1
+        keys = list(filter(None, form.getlist("opponent")))
+        players = len(keys) + 1
         seat = form.get("seat", secrets.randbelow(players), int)
-        if not (set(values) <= set(room.opponents) and players in room.game.players):
+        if not (set(keys) <= set(room.opponents) and players in room.game.players):
             flask.abort(400, "Those opponents cannot play here. Load the page again.")
         setting = Setting(room.game.name, players, room.rules)
-        wish = Wish(room.name, setting, [room.opponents[one] for one in values], seat % players)
-        place = f"{self._site.links.play()}/{self._guarded(lambda: self._tables.open(wish))}"
+        wish = Wish(room.name, setting, [room.opponents[key] for key in keys], seat % players)
+        place = f"{self._site.links.play()}/{self._tables.open(wish)}"
         return {"location": place} if wants_json() else flask.redirect(place, 303)
-
-    def _guarded(self, action: Callable[[], T]) -> T:
-        try:
-            return action()
-        except TryLaterError as error:
-            flask.abort(429, str(error))
-        except InputError as error:
-            flask.abort(409, str(error))
-        except GoneError:
-            flask.abort(404, "This game has been broken off.")
 
     def _table(self, token: str) -> RemoteTable:
         words = "This game is over, or was left alone for too long."
@@ -71,8 +65,7 @@ class Play:
             self._tables.remove(token)
             return {"location": self._site.links.play()}
         move, step = form.get("move"), form.get("step", type=int)
-        actions = {"hint": table.hint, "move": lambda: table.play(move, step)}
-        answer = self._guarded(actions.get(action) or flask.abort(404))
+        answer = table.hint() if action == "hint" else table.play(move, step)
         if "review" in answer:
             return answer | {"review": self._site.render("review.html", **answer["review"])}
         return answer

@@ -1,4 +1,4 @@
-"""The pages of a run: standings, bots, pairings and games."""
+"""These are the pages of a run's standings, bots, pairings and games."""
 
 from functools import partial
 
@@ -18,17 +18,18 @@ from arena.web.site import Site
 GAMES_ON_A_PAGE = 48
 
 
-def _bot(digest: RunSummary, key: str) -> tuple[Section, ListedBot]:
-    return digest.bots.get(key) or flask.abort(404, "This run has no such bot any more.")
+def _bot(summary: RunSummary, key: str) -> tuple[Section, ListedBot]:
+    return summary.bots.get(key) or flask.abort(404, "This run has no such bot any more.")
 
 
-def _number(name: str, default: int | None) -> int | None:
+def _number(name: str) -> int | None:
+    """Return the whole number that the query gives for this name, or None."""
     text = flask.request.args.get(name, "")
-    return int(text) if text.isascii() and text.isdecimal() and len(text) < 12 else default
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 12 else None
 
 
-def _filtered(section: Section, one: ListedBot, other: ListedBot) -> dict[str, Games]:
-    games = section.pairings.of(one.number, other.number)
+def _filtered(section: Section, bot: ListedBot, other: ListedBot) -> dict[str, Games]:
+    games = section.pairings.of(bot.number, other.number)
     masks = {"wins": games.results > 0, "losses": games.results < 0, "faults": games.has_fault}
     return {"all": games} | {name: games.where(mask) for name, mask in masks.items()}
 
@@ -45,12 +46,12 @@ class Results:
 
     def standings(self) -> str:
         snapshot, news = self._site.live.snapshot, self._site.news()
-        make = partial(self._site.render, "home.html", digest=snapshot.digest, news=news)
-        return snapshot.kept(("home", *news, self._site.final_home()), make)
+        make = partial(self._site.render, "home.html", summary=snapshot.summary, news=news)
+        return snapshot.kept(("home", news, self._site.final_home()), make)
 
     def standings_json(self) -> flask.Response:
         def make() -> str:
-            data = msgspec.to_builtins(snapshot.digest.standings)
+            data = msgspec.to_builtins(snapshot.summary.standings)
             del data["seed"]
             return as_json(data)
 
@@ -58,53 +59,47 @@ class Results:
         return flask.Response(snapshot.kept("json", make), mimetype="application/json")
 
     def projector(self, number: int) -> str:
-        digest = self._site.live.snapshot.digest
-        if not 1 <= number <= len(digest.sections):
+        summary = self._site.live.snapshot.summary
+        if not 1 <= number <= len(summary.sections):
             flask.abort(404)
-        return self._site.render(
-            "projector.html", digest=digest, section=digest.sections[number - 1]
-        )
+        section = summary.sections[number - 1]
+        return self._site.render("projector.html", summary=summary, section=section)
 
     def bot(self, key: str) -> str:
-        def make() -> str:
-            found = {"highlights": list(section.highlights(bot)), "study": study}
-            return self._site.render(
-                "one_bot.html", digest=digest, section=section, bot=bot, **found
-            )
-
         snapshot = self._site.live.snapshot
-        digest = snapshot.digest
-        section, bot = _bot(digest, key)
+        section, bot = _bot(snapshot.summary, key)
         study = self._site.studies.of(section.stored, bot) if section.can_replay else None
+        values = {"summary": snapshot.summary, "section": section, "bot": bot, "study": study}
+        make = partial(self._site.render, "one_bot.html", **values)
         return snapshot.kept(("bot", key, study and study.games), make)
 
     def pairing(self, key: str, other_key: str) -> str:
         snapshot = self._site.live.snapshot
-        section, one = _bot(snapshot.digest, key)
-        others, other = _bot(snapshot.digest, other_key)
-        if others is not section or one is other:
+        section, bot = _bot(snapshot.summary, key)
+        other_section, other = _bot(snapshot.summary, other_key)
+        if other_section is not section or bot is other:
             flask.abort(404)
-        lists = _filtered(section, one, other)
+        lists = _filtered(section, bot, other)
         filters: dict[str, int | None] = {name: len(some.results) for name, some in lists.items()}
         first = section.load(lists["all"].where(slice(1)))
         if first and section.can_replay and judge_of(first[0]):
             filters["swings"], lists["swings"] = None, lists["all"]
         show = flask.request.args.get("show", "all")
         shown = lists.get(show) or flask.abort(404)
-        start, seen, total = _number("from", 0) or 0, 0, len(shown.results)
+        start, seen, total = _number("from") or 0, 0, len(shown.results)
         if show == "swings":
             make = partial(SwingSearch, section, shown, GAMES_ON_A_PAGE)
             search = snapshot.kept(("swings", key, other_key), make)
-            seen, rows = search.among(_number("among", None) or GAMES_ON_A_PAGE)
+            seen, rows = search.among(_number("among") or GAMES_ON_A_PAGE)
         else:
             games = section.load(shown.where(slice(start, start + GAMES_ON_A_PAGE)))
             rows = [(game, None) for game in games]
         results = lists["all"].results
         return self._site.render(
             "pairing.html",
-            digest=snapshot.digest,
+            summary=snapshot.summary,
             section=section,
-            one=one,
+            bot=bot,
             other=other,
             share=round(50 + 50 * results.mean()) if len(results) else 0,
             filters=filters,
@@ -118,19 +113,17 @@ class Results:
         )
 
     def game(self, id: str) -> ResponseReturnValue:
-        reader, replays = self._site.live.snapshot.digest.reader, Replays()
+        reader, replays = self._site.live.snapshot.summary.reader, Replays()
         try:
             game = reader.game(id)
-        except (InputError, KeyError):  # or of a bot that came after this snapshot
+        except (InputError, KeyError):  # A KeyError means a bot newer than the snapshot.
             flask.abort(404, "This run has no such game.")
         if reader.run.has_open_field and not reader.has_whole_deal(game):
             flask.abort(404, "This run has no such game.")
         if id != game.permanent_id:
             return flask.redirect(self._site.links.game(game.permanent_id))
         try:
-            replays.add(game, _number("around", None))
+            replays.add(game, _number("around"))
         except InputError:
-            flask.abort(
-                404, "This game is not installed here with the rules that it was played by."
-            )
+            flask.abort(404, "This game was played under rules that are not installed here.")
         return self._site.render("game.html", game=game, replays=replays)

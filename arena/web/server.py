@@ -1,4 +1,4 @@
-"""Putting the routes together, and answering requests until Ctrl-C."""
+"""This module assembles a run's site, and serves a site with waitress."""
 
 import contextlib
 import logging
@@ -24,7 +24,7 @@ from arena.web.site import SMALL_BODY, Site
 
 THREADS, MOST_CONNECTIONS, BACKLOG = 32, 500, 4096
 SILENT_SECONDS = 120
-"""A connection on which nothing moves for so long is closed."""
+"""A connection on which nothing moves for this long is closed."""
 
 
 def check_privacy(address: Address, private: bool) -> None:
@@ -40,10 +40,10 @@ def site_of(
     folder: Path,
     address: Address,
     private: bool,
-    has_entrants: bool = False,
     is_trusted: bool = False,
+    has_entrants: bool = False,
 ) -> Iterator[Site]:
-    """Make a run's site. If its code `is_trusted`, entrants' bots play even without a sandbox."""
+    """Yield a run's site. If its code `is_trusted`, entrants' bots play even without a sandbox."""
     with (
         contextlib.closing(LiveRun(folder, private, has_entrants)) as live,
         contextlib.closing(Tables(folder)) as tables,
@@ -56,7 +56,7 @@ def site_of(
 
 
 def _accept_waiting(server: Any, most: int) -> None:
-    """Fill the room that there is. Waitress accepts only one connection for each poll."""
+    """Accept waiting connections until there are `most`. Waitress accepts only one per poll."""
     while (before := len(server.active_channels)) < most:
         server.handle_accept()
         if len(server.active_channels) == before:
@@ -65,10 +65,10 @@ def _accept_waiting(server: Any, most: int) -> None:
 
 def answer(site: Site, on_ready: Callable[[], object]) -> None:
     """Answer requests until Ctrl-C."""
-    logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines have requests' paths
+    logging.getLogger("waitress").setLevel(logging.CRITICAL)  # It would log secret links.
     # A connection may need a temporary file too, and the stores and child processes need some.
     most = min(MOST_CONNECTIONS, this_system().most_open_files() // 3)
-    usual = most - most // 10  # the rest is kept free for newcomers
+    usual = most - most // 10  # The rest is kept free for new connections.
     sockets: dict[int, Any] = {}
     server: Any = create_server(
         site,
@@ -79,12 +79,12 @@ def answer(site: Site, on_ready: Callable[[], object]) -> None:
         backlog=BACKLOG,
         channel_timeout=SILENT_SECONDS,
         max_request_header_size=64 << 10,
-        max_request_body_size=LARGEST_REQUEST if site.takes_large_body else SMALL_BODY,
-        outbuf_high_watermark=sys.maxsize,  # or a thread would wait for a client that never reads
+        max_request_body_size=LARGEST_REQUEST if site.is_link else SMALL_BODY,
+        outbuf_high_watermark=sys.maxsize,  # No thread may wait for a client that never reads.
         ident="Arena",
     )
-    server.adj.connection_limit = len(sockets) + most  # it counts its own sockets too
-    server.channel_class = connection_class(site.takes_large_body or (lambda word: False))
+    server.adj.connection_limit = len(sockets) + most  # Waitress counts its listeners too.
+    server.channel_class = connection_class(site.is_link or (lambda word: False))
     on_ready()
     try:
         while True:

@@ -1,4 +1,4 @@
-"""What every route shares: the guards, the headers, links and rendering."""
+"""This module has what all routes share: guards, headers, links, rendering and error pages."""
 
 import hashlib
 import sys
@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 
 import flask
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.http import HTTP_STATUS_CODES
 
 from arena.report import pages
 from arena.report.links import Links
@@ -34,7 +35,7 @@ _HEADERS = {
 
 @cache
 def _assets() -> dict[str, tuple[str, str]]:
-    """By a name that changes with the content, so that browsers may keep them."""
+    """Return the style and the script by names that hash their text, so browsers may keep them."""
     script = pages.script() + "".join(
         (_FILES / n).read_text("utf-8") for n in ("served.js", "play.js")
     )
@@ -48,6 +49,8 @@ def _assets() -> dict[str, tuple[str, str]]:
 
 
 class ServedLinks(Links):
+    """ServedLinks makes the links of a site whose paths begin with `root`."""
+
     is_served = True
 
     def __init__(self, root: str) -> None:
@@ -75,28 +78,31 @@ def wants_json() -> bool:
 
 
 class Site(flask.Flask):
+    """A Site is the web application of one run. It refuses requests from other websites."""
+
     def __init__(self, live: LiveRun, address: Address) -> None:
         super().__init__(__name__, static_folder=None)
         self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
         self.studies = KeptStudies(live.follower.let_go)
-        self.takes_large_body: Callable[[str], bool] | None = None
-        """On a ladder, a function that tells whether a part of a path is a secret link."""
+        self.is_link: Callable[[str], bool] | None = None
+        """A ladder sets this function, which says whether a part of a path is a secret link."""
         self.final_home: Callable[[], str | None] = lambda: None
-        self.news: Callable[[], tuple[str, ...]] = tuple
-        """Sentences for the top of the standings."""
+        """This returns the path of the final that the pages link to, if there is one."""
+        self.news: Callable[[], str] = lambda: ""
+        """This returns a note for the top of the standings."""
         self.url_map.merge_slashes = False
         self.config["MAX_CONTENT_LENGTH"] = SMALL_BODY
         self.before_request(self._guard)
         self.after_request(self._add_headers)
         self.teardown_request(lambda error: live.follower.let_go())
-        self.register_error_handler(HTTPException, self._refusal)
+        self.register_error_handler(HTTPException, self._http_error)
         self.add_url_rule("/assets/<name>", view_func=self._asset)
 
     def render(self, template: str, **values: object) -> str:
         shared = {
             "links": self.links,
-            "digest": self.live.snapshot.digest,
-            "is_live": self.takes_large_body is not None,
+            "summary": self.live.snapshot.summary,
+            "is_live": self.is_link is not None,
             "final_home": self.final_home(),
         }
         return pages.templates(_FILES).get_template(template).render(shared | values)
@@ -105,14 +111,20 @@ class Site(flask.Flask):
         request = flask.request
         host = request.headers.get("Host", "")
         if not self.address.answers_to(host):
-            words = "This server does not answer to that host name. Its --url can add one.\n"
+            words = (
+                "This server does not answer to that host name. Start it with --url to add one.\n"
+            )
             return flask.Response(words, 400, mimetype="text/plain")
         if request.method not in ("GET", "HEAD") and not self._comes_from_this_site(host):
             flask.abort(403, "A request that changes something must come from this site.")
         return None
 
     def _comes_from_this_site(self, host: str) -> bool:
-        """A program sends neither header. A browser without a referrer may give no origin."""
+        """Return False if a browser says that another website sent the request.
+
+        A program sends neither header. A browser may send the origin "null" for this site too,
+        since they give no referrer.
+        """
         site, origin = map(flask.request.headers.get, ("Sec-Fetch-Site", "Origin"))
         if site not in (None, "same-origin"):
             return False
@@ -130,19 +142,20 @@ class Site(flask.Flask):
         headers = {"Cache-Control": "max-age=31536000, immutable"}
         return flask.Response(text, mimetype=kind, headers=headers)
 
-    def _refusal(self, error: HTTPException) -> ResponseReturnValue:
-        is_stock = error.description == type(error).description
-        words = "There is no such page." if is_stock and error.code == 404 else error.description
-        headers = [pair for pair in error.get_headers() if pair[0] != "Content-Type"]
+    def refuse(self, status: int, reason: object) -> flask.Response:
+        """Return an error with this status and reason, as JSON or as a page."""
         if wants_json():
-            return {"error": words}, error.code or 500, headers
-        return (
-            self.render("refusal.html", title=error.name, words=words),
-            error.code or 500,
-            headers,
-        )
+            return flask.make_response({"error": str(reason)}, status)
+        page = self.render("refusal.html", title=HTTP_STATUS_CODES[status], words=str(reason))
+        return flask.make_response(page, status)
+
+    def _http_error(self, error: HTTPException) -> ResponseReturnValue:
+        is_stock = error.description == NotFound.description
+        words = "There is no such page." if is_stock else error.description
+        headers = [pair for pair in error.get_headers() if pair[0] != "Content-Type"]
+        return self.refuse(error.code or 500, words), headers
 
     def log_exception(self, exc_info: object) -> None:
-        """Flask would log the path, which may be a secret link."""
+        """Print an error without the request's path, which may hold a secret link."""
         words = f"An error in {flask.request.endpoint}:\n{traceback.format_exc()}"
         print(printable_lines(words), file=sys.stderr)

@@ -26,12 +26,12 @@ function readOut(event) {
 
 function showPairing(page, link, games) {
   const results = embedded("results");
-  const [one, other] = link.get("pair").split("-");
-  const isPair = Object.hasOwn(results, one) && Object.hasOwn(results, other);
+  const [bot, other] = link.get("pair").split("-");
+  const isPair = Object.hasOwn(results, bot) && Object.hasOwn(results, other);
   const slot = (name) => page.querySelector(`[data-slot=${name}]`);
   const lead = (row) => {
     const [bots, { ranks }] = [row.dataset.bots.split(" "), games.get(row.dataset.id)];
-    return ranks[bots.indexOf(other)] - ranks[bots.indexOf(one)];
+    return ranks[bots.indexOf(other)] - ranks[bots.indexOf(bot)];
   };
   const swing = (row) => Number(row.querySelector("[data-swing]")?.dataset.swing ?? 0);
   const filters = {
@@ -44,21 +44,21 @@ function showPairing(page, link, games) {
   const show = Object.hasOwn(filters, link.get("show")) ? link.get("show") : "all";
   const list = page.querySelector(".games");
   list.rows ??= [...list.children];
-  const ofPair = list.rows.filter((row) => !isPair || [one, other].every((key) => row.dataset.bots.includes(key)));
+  const ofPair = list.rows.filter((row) => !isPair || [bot, other].every((key) => row.dataset.bots.includes(key)));
   const shown = ofPair.filter(filters[show]);
   list.replaceChildren(...(show === "swings" ? shown.sort((a, b) => swing(b) - swing(a)) : shown));
   byId("no-games").hidden = shown.length > 0;
   [byId("pairing").hidden, byId("every-game").hidden] = [!isPair, isPair];
   if (!isPair) return;
-  for (const [name, key] of Object.entries({ one, other })) {
+  for (const [name, key] of Object.entries({ bot, other })) {
     slot(name).replaceChildren(named(results[key][0]));
     slot(name).href = `#bot=${key}`;
   }
-  const [share, count] = results[one][1][other] ?? [];
+  const [share, count] = results[bot][1][other] ?? [];
   slot("summary").hidden = count === undefined;
   [slot("share").textContent, slot("games").textContent] = [share, count?.toLocaleString("en")];
   for (const chip of page.querySelectorAll("[data-show]")) {
-    chip.href = `#pair=${one}-${other}&show=${chip.dataset.show}`;
+    chip.href = `#pair=${bot}-${other}&show=${chip.dataset.show}`;
     chip.ariaCurrent = chip.dataset.show === show ? "page" : null;
     chip.querySelector("small")?.replaceChildren(ofPair.filter(filters[chip.dataset.show]).length);
   }

@@ -1,1 +1,1 @@
-"""A run that entrants submit to themselves."""
+"""This package has the pages that only a ladder serves: the secret ones, and those of finals."""

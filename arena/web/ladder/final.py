@@ -1,9 +1,8 @@
-"""The pages of each final, under the name of its folder, from the moment that its run exists."""
+"""This module serves each final's pages under the name of its folder, once its run exists."""
 
 import contextlib
 import threading
 from collections.abc import Iterable
-from functools import partial
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
@@ -16,6 +15,8 @@ from arena.web.site import Site
 
 
 class FinalPages:
+    """FinalPages passes requests for a final from the ladder's site to that final's site."""
+
     def __init__(self, ladder: Site, state: LadderState, private: bool) -> None:
         self._state, self._private = state, private
         self._address, self._ladder = ladder.address, ladder.wsgi_app
@@ -23,30 +24,27 @@ class FinalPages:
         self._sites: dict[int, Site] = {}
         ladder.wsgi_app = self._answer  # type: ignore[method-assign, assignment]
 
-    def _name(self, number: int) -> str:
-        return finals.folder_of(self._state.folder, number).name
-
     def home(self, number: int) -> str | None:
         """Return the path of this final's standings, or None if it has not begun."""
-        return f"{self._address.prefix}/{self._name(number)}/" if self._site(number) else None
+        site = self._site(number)
+        return site.links.home if site else None
 
-    def _news(self, number: int) -> tuple[str, ...]:
+    def _news(self, number: int) -> str:
         if number < self._state.final:
-            return ("This is an earlier final. The organiser has begun a new one since.",)
-        return ("This is the final, played on new dice.",)
+            return "This is an earlier final. The organiser has begun a new one since."
+        return "This is the final, played on new dice."
 
     def _site(self, number: int) -> Site | None:
         if not 0 < number <= self._state.final:
             return None
         folder = finals.folder_of(self._state.folder, number)
-        with self._lock, contextlib.suppress(ArenaError, OSError):  # the next request tries again
+        with self._lock, contextlib.suppress(ArenaError, OSError):  # The next request tries again.
             if number not in self._sites and finals.is_final(folder):
                 address = self._address._replace(public=f"{self._address.public}/{folder.name}")
-                site = self._exits.enter_context(
-                    site_of(folder, address, self._private, is_trusted=self._state.trusts_entrants)
-                )
-                site.news = partial(self._news, number)
-                site.final_home = partial(self._later_home, number)
+                opening = site_of(folder, address, self._private, self._state.trusts_entrants)
+                site = self._exits.enter_context(opening)
+                site.news = lambda: self._news(number)
+                site.final_home = lambda: self._later_home(number)
                 self._sites[number] = site
         return self._sites.get(number)
 

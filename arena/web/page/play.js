@@ -1,5 +1,6 @@
 
-// A person's game. The server says which moves are open, and sends only what their seat may see.
+// This file runs a person's game. The server lists the legal moves, and sends only what the
+// person's seat may see.
 function startTable() {
   const moves = byId("moves");
   const viewer = new Viewer({ onShow: offer });
@@ -14,10 +15,10 @@ function startTable() {
 
   async function hint() {
     const answer = await post(`${moves.dataset.table}/hint`).catch(() => ({}));
-    const own = [...moves.children].find((node) => node.dataset.move === answer.hint);
-    own?.classList.add("hinted");
-    own?.focus();
-    byId("verdict").replaceChildren(own ? `The champion would play: ${own.textContent}` : "There is no hint.");
+    const hinted = [...moves.children].find((node) => node.dataset.move === answer.hint);
+    hinted?.classList.add("hinted");
+    hinted?.focus();
+    byId("verdict").replaceChildren(hinted ? `The champion would play: ${hinted.textContent}` : "There is no hint.");
   }
 
   function offer() {
@@ -28,12 +29,12 @@ function startTable() {
       return ask();
     } else {
       byId("board").replaceChildren(...boardRows(latest.now, latest.parts, latest.game.players));
-      const own = latest.moves.map(([move, words]) => {
+      const buttons = latest.moves.map(([move, words]) => {
         const node = button(words, () => ask(move));
         node.dataset.move = move;
         return node;
       });
-      moves.replaceChildren(...own, Object.assign(button("Hint", hint), { id: "hint", className: "primary" }));
+      moves.replaceChildren(...buttons, Object.assign(button("Hint", hint), { id: "hint", className: "primary" }));
     }
     if (document.activeElement === document.body) moves.firstChild.focus({ preventScroll: true });
   }

@@ -1,5 +1,5 @@
 
-// What only a served page does: forms, keeping up with the run, and fetching more of a long game.
+// This file sends forms, keeps a served page up to date, and fetches more of a long game.
 async function post(url, body) {
   let response;
   try {
@@ -12,7 +12,7 @@ async function post(url, body) {
   return answer;
 }
 
-// By script, since without a referrer a plain form tells the server no origin.
+// The script sends each form, because a plain form without a referrer would not name its origin.
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
