@@ -116,7 +116,7 @@ class Unserved:
         self.state.follow_files()
         options = CoordinatorOptions(self.folder, 1, None, final)
         with contextlib.closing(Child(partial(Coordinator, self.state.file, options))) as child:
-            child.call(Coordinator.open)
+            child.wait_until_made()
             yield lambda: child.call(Coordinator.play, 0.05).is_complete
 
     def play(self, final=0):

@@ -37,8 +37,8 @@ class Lobby:
         names = sorted(offer.name for offer in self._bundled if offer.game == game)
         return {f"bundled-{name}": Opponent(name) for name in names}
 
-    def rooms(self, digest: RunSummary) -> Iterator[Room]:
-        for section in (section for section in digest.sections if section.can_replay):
+    def rooms(self, summary: RunSummary) -> Iterator[Room]:
+        for section in (section for section in summary.sections if section.can_replay):
             tournament = section.stored.tournament
             field = {
                 bot.key: Opponent(bot.name, (bot.entry.seed_name, bot.entry.fingerprint))
@@ -51,6 +51,6 @@ class Lobby:
             game = find_game(tournament.game)
             yield Room(tournament.name, game, tournament.players, tournament.rules, field)
         for kind in GAMES:
-            if all(tournament.game != kind.name for tournament in digest.run.tournaments):
+            if all(tournament.game != kind.name for tournament in summary.run.tournaments):
                 rules = msgspec.to_builtins(kind.Rules())
                 yield Room(kind.name, kind(), kind.players[0], rules, self._bundled_of(kind.name))

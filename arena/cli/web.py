@@ -65,12 +65,14 @@ def serve(
       arena serve results/cup
     """
     from arena.config.file import load_config
+    from arena.ladder.serving import running
+    from arena.ladder.state import LadderState
     from arena.store import STORE_FILE
     from arena.tournament.plan import default_folder
 
     try:
         from arena.web import address, server
-        from arena.web.ladder.serving import ladder_of
+        from arena.web.ladder.routes import ladder_site_of
     except ModuleNotFoundError as error:
         raise InputError(
             f"serve needs the web extra ({error.name} is missing). "
@@ -98,7 +100,8 @@ def serve(
 
     file = load_config(target)
     folder = out or default_folder(file.name)
-    with ladder_of(file, folder, where, private, workers, scheduler) as (site, state):
+    state = LadderState(file, folder, where.public, where.is_loopback)
+    with running(state, workers, scheduler), ladder_site_of(state, where, private) as site:
 
         def greet() -> None:
             click.echo(f"{where.public}/\nThe organiser's link: {state.members.organiser_link}")

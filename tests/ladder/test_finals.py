@@ -154,16 +154,16 @@ def test_grades_come_from_the_latest_finished_final(desk):
 def test_a_request_that_is_sent_twice_begins_one_final(desk):
     ladder = Unserved(desk)
     state, numbers = ladder.state, []
-    for after in None, None, 0, 1, 1, None:
+    for after in 0, 0, 2, 1, 1, 0:
         state.begin_final(after)
         numbers.append(state.final)
     assert numbers == [1, 1, 1, 2, 2, 2]
     ladder.play(final=2)
     desk.write("roster.csv", "nmae\n")
     with pytest.raises(InputError, match=r"mend this first: .*roster.csv:1"):
-        state.begin_final()
+        state.begin_final(2)
     desk.write("roster.csv", ROSTER)
-    state.begin_final()
+    state.begin_final(2)
     assert state_in(desk).final == 3
     state.uploads.set_note("final", "1")
     assert state_in(desk).final == 2

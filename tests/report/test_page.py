@@ -129,7 +129,7 @@ def test_the_viewer_tells_each_step_and_jumps(home, contest):
 
 def test_a_pairing_is_filtered_from_its_cell(home, contest):
     home.locator("#t1 .heat a").first.click()
-    one, other = (home.inner_text(f"[data-slot={name}]") for name in ("one", "other"))
+    one, other = (home.inner_text(f"[data-slot={name}]") for name in ("bot", "other"))
     for words, ranks in (("Wins", (1, 2)), ("Losses", (2, 1))):
         follow(home, words)
         home.locator("[aria-current=page]", has_text=words).wait_for()

@@ -7,8 +7,10 @@ import pytest
 from arena.config.file import load_config
 from arena.errors import InputError
 from arena.ladder import limits
+from arena.ladder.serving import running
+from arena.ladder.state import LadderState
 from arena.web import address
-from arena.web.ladder.serving import ladder_of
+from arena.web.ladder.routes import ladder_site_of
 from tests.kit import bot_source, needs_landlock
 from tests.ladders import ROSTER, eventually, state_in
 
@@ -36,8 +38,8 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
     desk.write("roster.csv", "name,id\nAnn Lee,\nBob Ray,90418\n")
     source = bot_source("print('murmur')\nreturn view.moves[0]  # hush")
     thief = bot_source(f"open({str(desk.folder / 'run/links.csv')!r})")
-    file = load_config(config)
-    with ladder_of(file, desk.folder / "run", where, workers=1) as (site, state):
+    state = LadderState(load_config(config), desk.folder / "run", where.public, where.is_loopback)
+    with running(state, workers=1), ladder_site_of(state, where) as site:
         site.testing, client = True, site.test_client()
         ann, bob = state.members.present
         state.receive(ann, "private_name.py", source.encode(), False)
@@ -118,9 +120,9 @@ def test_links_are_private_and_follow_the_roster(desk, state):
         ("UPLOAD_MEGABYTES", 1, 1 + (1 << 20), "An upload may have up to"),
         ("STORED_MEGABYTES", 1, 1 << 20, "may take up 1 MB in all"),
         ("UPLOADS_AN_HOUR", 1, 1, "1 uploads an hour. Wait 60 minutes"),
-        ("OWN_WAITING", 1, 1, "after the next verdict"),
-        ("ALL_WAITING", 1, 1, "Try again in a few minutes"),
-        ("ALL_WAITING", 9, 0, "is empty"),
+        ("WAITING_FOR_AN_ENTRANT", 1, 1, "after the next verdict"),
+        ("WAITING_IN_ALL", 1, 1, "Try again in a few minutes"),
+        ("WAITING_IN_ALL", 9, 0, "is empty"),
     ],
 )
 def test_past_a_limit_comes_a_refusal(state, monkeypatch, limit, value, size, words):
