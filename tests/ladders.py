@@ -75,7 +75,7 @@ class Unserved:
 
     def __init__(self, desk, bots=("greedy",), top=None, **tournament):
         self.desk, self.folder = desk, desk.folder / "run"
-        desk.write("roster.csv", ROSTER.replace("90418,", "90418,owl"))
+        desk.write("roster.csv", ROSTER.replace("90418,Bob Ray", "90418,owl"))
         self.configure(bots, top, **tournament)
         where = address.listen("127.0.0.1", 0, None)
         where.listener.close()

@@ -163,5 +163,5 @@ def test_an_interrupt_leaves_no_draft_of_a_page(tmp_path, monkeypatch):
 
     monkeypatch.setattr(type(tmp_path), "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        write_page(tmp_path / "report.html", b"")
+        write_page(tmp_path / "report.html", b"", private=False)
     assert list(tmp_path.iterdir()) == []
