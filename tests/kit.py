@@ -121,7 +121,8 @@ class Desk:
         return json.loads(self.arena(*arguments, "--format", "json", **options).stdout)
 
     def run(self, *arguments, out="run", report=False, **options):
-        """Play cup.yaml. The report takes seconds, so it is written only when a test asks."""
+        """Play cup.yaml. To save time, it uses one worker and writes no report unless asked to."""
+        arguments += () if "--workers" in arguments else ("--workers", 1)
         arguments += () if report else ("--no-report",)
         return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
 

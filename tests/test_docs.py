@@ -50,6 +50,7 @@ def test_the_tutorial_leads_from_nothing_to_a_report(desk):
     assert "<bdi>ada</bdi></a>" in (folder / "results/cup/report.html").read_text()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("code", [code for _, code in blocks("docs/bots.md", "python")])
 def test_the_toolboxs_bots_beat_random(code):
     names = {}

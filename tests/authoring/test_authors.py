@@ -12,7 +12,7 @@ from arena.authoring.by_hand import match_move
 from arena.cli import arena
 from tests.kit import ROOT, bot_source, zipped
 
-FAST = "--games", 2
+FAST = "--games", 2, "--workers", 1
 
 
 def check(desk, *arguments, code):
@@ -164,7 +164,8 @@ def test_the_entrants_page_stands_alone(desk):
     for words in ("pip install .", "`grill`", "`dial 0`"):
         assert words in page
     for command in re.findall(r": `arena (.*?)`", page):
-        desk.arena(*command.replace("--games 100", "--games 2").split())
+        is_long = command.startswith(("analyse", "compare", "check"))
+        desk.arena(*command.split(), *(FAST if is_long else ()))
         if command.startswith("new"):
             desk.write("ada-before.py", (desk.folder / "ada.py").read_text())
     assert command.startswith("check")

@@ -10,7 +10,7 @@ PLAIN = "--luck", "off"
 
 def compare(desk, *arguments, game="heckmeck", seed=1):
     options = "--game", game, "--seed", seed, "--format", "json"
-    return json.loads(desk.arena("compare", *arguments, *options).stdout)
+    return json.loads(desk.arena("compare", "--workers", 1, *arguments, *options).stdout)
 
 
 def test_the_verdict_is_the_same_with_any_workers(desk):

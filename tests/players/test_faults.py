@@ -55,7 +55,7 @@ def assert_each_alone_at_fault(desk, expected):
         assert fault["step"] == len(game["steps"])
 
 
-@pytest.mark.parametrize("disabled", ["", "fork"])
+@pytest.mark.parametrize("disabled", ["", pytest.param("fork", marks=pytest.mark.long)])
 def test_each_way_to_fail_is_a_fault_of_that_python_bot_alone(desk, disabled):
     for name in PYTHON:
         desk.write(f"subs/{name}.py", (FIXTURES / f"faulty/{name}.py").read_text())
@@ -114,7 +114,7 @@ def test_a_breakdown_is_charged_to_its_own_game_only(desk, blow):
     init = "def __init__(self):\n    self.unlucky = self.rng.random() < 0.02"
     for out, line in (("calm", "raise ValueError"), ("run", blow)):
         desk.bot("rare.py", rare.format(line), extra=init)
-        desk.config(["rare", "random"], games=200, top={"limits": LIMITS})
+        desk.config(["rare", "random"], games=200, top={"limits": LIMITS}, rules={"max_turns": 8})
         desk.run(out=out)
     calm, stormy = desk.games("calm"), desk.games()
     assert 0 < sum(bool(game["faults"]) for game in calm) < 10

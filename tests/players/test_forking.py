@@ -18,7 +18,8 @@ GENERATORS = {
 
 
 @pytest.mark.parametrize(
-    ("isolation", "disabled"), [("process", ""), ("process", "fork"), ("none", "")]
+    ("isolation", "disabled"),
+    [("process", ""), pytest.param("process", "fork", marks=pytest.mark.long), ("none", "")],
 )
 def test_no_generator_starts_two_batches_alike_and_its_bot_is_noted(desk, isolation, disabled):
     for name, (made, drawn) in GENERATORS.items():

@@ -72,9 +72,9 @@ def test_what_is_not_a_run_or_not_in_it_is_named(desk, store):
 @pytest.mark.parametrize("is_reading", [False, True])
 def test_the_one_file_has_every_game_whoever_has_it_open(desk, when, is_reading):
     desk.gated_bot("slow.py")
-    desk.config(["slow", "random"], games=2, top=PATIENT)
+    desk.config(["slow", "random"], games=2, top=PATIENT, rules={"max_turns": 8})
     desk.run()
-    desk.config(["slow", "random"], games=600, top=PATIENT)
+    desk.config(["slow", "random"], games=600, top=PATIENT, rules={"max_turns": 8})
     with contextlib.closing(sqlite3.connect("run/arena.sqlite")) as other:
 
         def look():

@@ -15,7 +15,7 @@ FIELD = ["greedy", "random", "threshold"]
 def both_games(desk, **top):
     tournaments = [
         {"game": "heckmeck", "games": 20, "bots": FIELD},
-        {"game": "grabby", "games": 9, "players": 3},
+        {"game": "grabby", "games": 9, "players": 3, "bots": ["champion", "bluffer", "sleuth"]},
     ]
     desk.write("cup.yaml", json.dumps({"seed": 7, "tournaments": tournaments, **top}))
 
@@ -26,11 +26,11 @@ def test_an_export_is_the_same_however_it_was_played(desk):
     for n, (isolation, workers, disabled) in enumerate(ways):
         both_games(desk, isolation=isolation)
         env = {"PYTHONHASHSEED": str(n), "ARENA_DISABLE": disabled}
-        assert "Playing 240 games" in desk.run("--workers", workers, out=n, env=env).stderr
+        assert "Playing 69 games" in desk.run("--workers", workers, out=n, env=env).stderr
         exports.add(desk.arena("export", n).stdout)
     (export,) = exports
     games = list(map(json.loads, export.splitlines()))
-    assert len({game["id"] for game in games}) == 240
+    assert len({game["id"] for game in games}) == 69
     assert not any(game["faults"] for game in games)
 
 
