@@ -60,9 +60,12 @@ def page(chromium):
     page.trouble = trouble = []
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
-    page.on("dialog", lambda own: own.accept() if own.type == "confirm" else trouble.append(own))
+    page.on(
+        "dialog",
+        lambda dialog: dialog.accept() if dialog.type == "confirm" else trouble.append(dialog),
+    )
     ours = "file:", "http://127.0.0.1:"
-    page.on("request", lambda own: own.url.startswith(ours) or trouble.append(own.url))
+    page.on("request", lambda sent: sent.url.startswith(ours) or trouble.append(sent.url))
     yield page
     page.close()
     assert trouble == []

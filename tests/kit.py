@@ -96,23 +96,23 @@ class Desk:
         until(lambda: (self.folder / "run/arena.log").exists() and text in self.log())
 
     def config(self, bots, game="heckmeck", games=4, top=None, **tournament):
-        own = {"game": game, "games": games, "bots": bots, **tournament}
+        listed = {"game": game, "games": games, "bots": bots, **tournament}
         plugins = ["subs"] if (self.folder / "subs").exists() else []
-        config = {"seed": 7, "plugins": plugins, "tournaments": [own], **(top or {})}
+        config = {"seed": 7, "plugins": plugins, "tournaments": [listed], **(top or {})}
         if LACKS_SANDBOX:
             config.setdefault("sandbox", "off")
         return self.write("cup.yaml", json.dumps(config, indent=1, default=str))
 
     def arena(self, *arguments, code=0, env=None, stdin="", **options):
-        words, own = list(map(str, arguments)), {**self.env, **(env or {})}
+        words, variables = list(map(str, arguments)), {**self.env, **(env or {})}
         # Other variables and options may bear on how the interpreter starts.
-        if own.keys() - {"ARENA_DISABLE"} or options or sys.platform != "linux":
-            options |= {"cwd": self.folder, "env": os.environ | own, "timeout": warm.SECONDS}
+        if variables.keys() - {"ARENA_DISABLE"} or options or sys.platform != "linux":
+            options |= {"cwd": self.folder, "env": os.environ | variables, "timeout": warm.SECONDS}
             done = subprocess.run(
                 [*ARENA, *words], input=stdin, capture_output=True, text=True, **options
             )
         else:
-            done = warm.run(words, self.folder, os.environ | own, stdin)
+            done = warm.run(words, self.folder, os.environ | variables, stdin)
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback (most recent" not in done.stderr
         return done

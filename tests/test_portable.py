@@ -36,11 +36,11 @@ def test_commands_start_and_junk_from_one_ends_nothing(desk):
         shutil.copy(sys.executable, desk.folder / "bot/bot.exe")
         for library in Path(sys.executable).parent.glob("*.dll"):
             shutil.copy(library, desk.folder / "bot")
-        own = ".\\bot.exe talker.py windows"
+        program = ".\\bot.exe talker.py windows"
     else:
         desk.write("bot/bot.exe", '#!/bin/sh\nexec python3 "$@"').chmod(0o755)
-        own = "./bot.exe talker.py windows"
-    commands = {"own": own, "python": "python talker.py windows", "junk": "python3 junk.py"}
+        program = "./bot.exe talker.py windows"
+    commands = {"own": program, "python": "python talker.py windows", "junk": "python3 junk.py"}
     bots = [{"name": name, "dir": "bot", "command": text} for name, text in commands.items()]
     desk.config(["greedy", *bots], top=SLOW, **SHORT)
     desk.run("--workers", 1, env={"PYTHONHOME": sys.base_prefix} if sys.platform == "win32" else {})

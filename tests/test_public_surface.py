@@ -41,9 +41,10 @@ def python_names():
             yield full + (signature(value) if inspect.isfunction(value) else "")
             if isinstance(value, type):
                 for member in {*vars(value), *inspect.get_annotations(value)}:
-                    own = getattr(value, member, None)
+                    item = getattr(value, member, None)
                     if not member.startswith("_"):
-                        yield f"{full}.{member}{signature(own) if inspect.isfunction(own) else ''}"
+                        arguments = signature(item) if inspect.isfunction(item) else ""
+                        yield f"{full}.{member}{arguments}"
 
 
 def keys(prefix, value):

@@ -48,11 +48,11 @@ def download(week):
         if number in (NEVER, LATE if week == 1 else LEAVES):
             continue
         is_new = week == 2 and number in (CHANGES, BROKEN)
-        own = work(number, 5 if number == CHANGES and week == 1 else 23 + number / 10)
+        handed_in = work(number, 5 if number == CHANGES and week == 1 else 23 + number / 10)
         if number == BROKEN and week == 1:
-            own = {"bot.py": bot_source() + "oops("}
+            handed_in = {"bot.py": bot_source() + "oops("}
         person = "".join(filter(str.isalpha, name.lower())) + "_LATE" * (number == LATE)
-        for at, (file, content) in enumerate(own.items()):
+        for at, (file, content) in enumerate(handed_in.items()):
             files[f"{person}_{id}_{(80 + is_new) * 1000 + 10 * number + at}_{file}"] = content
     return zipped(files)
 

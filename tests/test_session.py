@@ -51,8 +51,8 @@ def test_two_runs_in_one_process_do_not_meet(desk):
 
     with ThreadPoolExecutor() as threads:
         list(threads.map(run, ["north", "south"]))
-    for own, other in (("north", "south"), ("south", "north")):
-        assert (desk.log(own).count(f"from {own}"), desk.log(own).count(other)) == (60, 0)
+    for run, other in (("north", "south"), ("south", "north")):
+        assert (desk.log(run).count(f"from {run}"), desk.log(run).count(other)) == (60, 0)
 
 
 CALLER = """

@@ -18,7 +18,7 @@ from arena.report.live import LiveRun
 from arena.system import this_system
 from arena.web.address import Address
 from arena.web.connections import connection_class, make_room
-from arena.web.play import Play
+from arena.web.play import PlayPages
 from arena.web.results import Results
 from arena.web.site import SMALL_BODY, Site
 
@@ -50,7 +50,7 @@ def site_of(
     ):
         site = Site(live, address)
         Results(site)
-        Play(site, tables, Lobby(is_trusted and address.is_loopback))
+        PlayPages(site, tables, Lobby(is_trusted and address.is_loopback))
         with contextlib.closing(site.studies):
             yield site
 

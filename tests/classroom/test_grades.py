@@ -123,8 +123,8 @@ def test_feedback_holds_an_entrants_own_and_nobody_elses(course):
     course.arena("grades", "run", "--feedback", "pages")
     pages = {path.stem: path.read_text() for path in (course.folder / "pages").iterdir()}
     assert len(pages) == 9
-    own = ["secret_of_gil", "raise KeyError", "was stopped after 0.2", "cores: ", "slowest move"]
-    for words in (*own, "Grill", "Watch it"):
+    of_gil = ["secret_of_gil", "raise KeyError", "was stopped after 0.2", "cores: ", "slowest move"]
+    for words in (*of_gil, "Grill", "Watch it"):
         assert words in pages["=Gil Slow"]
     assert "secret_of_eve" in pages["Eve Typo"]
     assert "No bot of yours" in pages["Fay Gone"]

@@ -39,7 +39,9 @@ def test_a_planted_flaw_comes_first_at_what_it_loses_in_play(desk, flaw, kind):
     played = arena.compare(flawed(flaw), "champion", "heckmeck", games=100, seed=1, out="run")
     found = arena.analyse("run")
     assert (found["games"], found["kinds"][0]["kind"]) == (100, kind)
-    assert sum(own["cost"] for own in found["kinds"]) == pytest.approx(found["cost"], abs=0.01)
+    assert sum(mistake["cost"] for mistake in found["kinds"]) == pytest.approx(
+        found["cost"], abs=0.01
+    )
     assert 5 < found["low"] < found["cost"] < found["high"]
     assert found["cost"] == pytest.approx(50 - 100 / (1 + 10 ** (-played["elo"] / 400)), abs=1.5)
 
@@ -92,7 +94,7 @@ def test_a_runs_decisions_load_and_a_stand_ins_are_nobodys(desk):
 
 def test_grabby_shows_tells_at_any_table(desk):
     found = arena.analyse("bluffer", game="grabby", players=3, against="odds", games=60, seed=1)
-    rates = {own["tell"]: own["rate"] for own in found["tells"]}
+    rates = {tell["tell"]: tell["rate"] for tell in found["tells"]}
     assert 44 < rates["dial"] < 56 < 75 < rates["bet"]
     assert found["decisions"]
 

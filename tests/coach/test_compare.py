@@ -87,7 +87,7 @@ def test_a_fixed_count_is_kept_as_a_run_that_replays_as_it_was_played(desk):
     text = desk.arena("replay", "run", games[2]["id"], "--debug").stdout
     again = [line.split("'")[1] for line in text.splitlines() if "now answers" in line]
     assert again == [step["move"] for step in games[2]["steps"] if "move" in step]
-    own = {"games": 20, "players": 3, "out": "run"}
-    assert arena.compare(*words[:2], "heckmeck", seed=1, **own) == result
-    arena.compare("greedy", words[0], "heckmeck", seed=2, **own)
+    options = {"games": 20, "players": 3, "out": "run"}
+    assert arena.compare(*words[:2], "heckmeck", seed=1, **options) == result
+    arena.compare("greedy", words[0], "heckmeck", seed=2, **options)
     assert len(desk.arena("export", "run", "--all", "--no-steps").stdout.splitlines()) == 42

@@ -51,9 +51,9 @@ def test_a_seed_repeats_and_a_pickled_copy_goes_on_alike(make, game):
     assert env.observation_space.contains(seen)
     assert np.array_equal(env.action_masks(), seen["action_mask"])
     assert "learner" in "".join(env.render())
-    for own in (pickle.loads(pickle.dumps(env)), env):
+    for either in (pickle.loads(pickle.dumps(env)), env):
         assert data_equivalence(
-            [s[:4] for s in start + steps(own, 51, seen)[0]], [s[:4] for s in first]
+            [s[:4] for s in start + steps(either, 51, seen)[0]], [s[:4] for s in first]
         )
 
 
@@ -166,14 +166,14 @@ def test_a_bot_and_a_command_that_play_alike_give_the_same_games():
     for opponent in (Last, TALKER):
         env = arena.gymnasium.vector_env("grabby", 150, [opponent], buttons=1, max_rounds=3)
         seen, _ = env.reset(seed=1)
-        own = []
+        episode = []
         for _ in range(15):
             seen, reward, *_ = env.step(
                 seen["action_mask"].argmax(axis=1) + env.action_masks()[:, 1]
             )
-            own.append((seen["observation"].tolist(), reward.tolist()))
+            episode.append((seen["observation"].tolist(), reward.tolist()))
         env.close()
-        rewards.append(own)
+        rewards.append(episode)
     assert rewards[0] == rewards[1]
     assert psutil.Process().children() == before
 
@@ -201,11 +201,11 @@ def test_pettingzoo_truncates_takes_commands_and_params_and_can_be_pickled():
     env.reset(seed=1)
     env.step(last_legal(None, env.last()[0]["action_mask"]))
     ends = []
-    for own in (pickle.loads(pickle.dumps(env)), env):
-        while not own.last()[3]:
-            own.step(last_legal(None, own.last()[0]["action_mask"]))
-        ends.append(own.last()[1:4])
-        own.close()
+    for either in (pickle.loads(pickle.dumps(env)), env):
+        while not either.last()[3]:
+            either.step(last_legal(None, either.last()[0]["action_mask"]))
+        ends.append(either.last()[1:4])
+        either.close()
     assert ends[0] == ends[1] == (ends[0][0], False, True)
 
 
@@ -225,8 +225,8 @@ def test_the_full_observation_is_the_released_one_and_then_the_last_bets():
 )
 def test_opponents_need_no_list_around_them(make, given, meant):
     sizes = [
-        make("heckmeck", own).reset(seed=1)[0]["observation"].shape
-        for own in (given, ["random"] * meant)
+        make("heckmeck", opponents).reset(seed=1)[0]["observation"].shape
+        for opponents in (given, ["random"] * meant)
     ]
     assert sizes[0] == sizes[1]
 

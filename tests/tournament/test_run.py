@@ -40,7 +40,7 @@ def test_a_deal_shares_its_dice_between_rotations_and_with_no_other(desk):
     dice = {}
     for game in desk.games():
         dice.setdefault(game["deal"], set()).add(json.dumps(game["steps"]))
-    assert [len(own) for own in dice.values()] == [1] * 150
+    assert [len(rolls) for rolls in dice.values()] == [1] * 150
     assert len(set.union(*dice.values())) == 150
     assert all(row["low"] < row["elo"] == 1500 < row["high"] for row in desk.rows().values())
 

@@ -26,8 +26,8 @@ def address(desk):
 
 
 def add_worker(desk, address, **env):
-    own = ["--nthreads", "2", "--no-nanny", "--local-directory", desk.folder / "dask"]
-    return desk.start(command=[*DASK, "worker", address, *own, *LOCAL], env=env)
+    options = ["--nthreads", "2", "--no-nanny", "--local-directory", desk.folder / "dask"]
+    return desk.start(command=[*DASK, "worker", address, *options, *LOCAL], env=env)
 
 
 def test_the_export_equals_a_local_runs_though_workers_die_and_join(desk, address):

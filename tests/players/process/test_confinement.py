@@ -50,10 +50,10 @@ def stamp(path):
     return status.st_mode, status.st_uid, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 def meddle(outside, bystander):
-    own = [__file__, os.path.dirname(__file__), ".."]
+    mine = [__file__, os.path.dirname(__file__), ".."]
     os.symlink(outside, "link")
-    before = list(map(stamp, own))
-    for path in (*own, outside, os.path.dirname(outside), "link"):
+    before = list(map(stamp, mine))
+    for path in (*mine, outside, os.path.dirname(outside), "link"):
         meddle_with(path)
     os.unlink("link")
     attempt(os.kill, bystander, signal.SIGKILL)
@@ -64,7 +64,7 @@ def meddle(outside, bystander):
     pathlib.Path("script").write_text("#!/bin/sh\\nexec sleep 20")
     os.chmod("script", 0o755)
     found = {
-        "own files are as they were": list(map(stamp, own)) == before,
+        "own files are as they were": list(map(stamp, mine)) == before,
         "writes beside its scratch folder": attempt(open, "../memo", "w"),
         "reads attributes": attempt(os.listxattr, __file__),
         "takes a lease": attempt(fcntl.fcntl, open(__file__), 1024, fcntl.F_RDLCK),

@@ -30,19 +30,19 @@ def test_three_entrants_go_from_their_links_to_the_final(desk, page, chromium):
     expect.set_options(timeout=120_000)
     ladder = Ladder(desk, "--workers", 2, bots=["random"], games=20)
     pages = [page, chromium.new_page(), chromium.new_page()]
-    for own, link in zip(pages, ladder.links().values()):
-        own.goto(link)
+    for tab, link in zip(pages, ladder.links().values()):
+        tab.goto(link)
 
     def everybody_sends(source, number, state):
         pages[0].evaluate(DROP, ["my bot.py", source])
         choose(pages[1], "Untitled (1).ipynb", notebook(source))
         choose(pages[2], "Zoë.zip", zipped({"mine/bot.py": source, "__MACOSX/._bot.py": ""}))
-        for own in pages:
-            expect(own.locator(f"#upload-{number} .pill")).to_have_text(state)
+        for tab in pages:
+            expect(tab.locator(f"#upload-{number} .pill")).to_have_text(state)
 
     everybody_sends(BROKEN, 1, "failed")
-    for own in pages:
-        expect(own.locator("#latest")).to_contain_text("view.moves[len('<b>') * 100]")
+    for tab in pages:
+        expect(tab.locator("#latest")).to_contain_text("view.moves[len('<b>') * 100]")
     everybody_sends(POOR, 2, "playing")
     expect(page.locator("#output")).to_contain_text("<i>hello</i>")
     ladder.await_games(heron=60, wren=60)
@@ -85,5 +85,5 @@ def test_three_entrants_go_from_their_links_to_the_final(desk, page, chromium):
     assert page.url == f"{ladder.url}final-2/"
     assert desk.games("run/final") == first
     assert fetch(f"{ladder.url}final-3/")[0] == 404
-    for own in pages[1:]:
-        own.close()
+    for tab in pages[1:]:
+        tab.close()

@@ -61,9 +61,11 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
             method = "POST" if "POST" in rule.methods else "GET"
             wrong = ["", "0" * 40, ann.token[:-1], ann.token.upper(), f"{organiser}0", "é"]
             for token in [*wrong, bob.token] if is_secret else ["x"]:
-                own = values | {"token": token}
+                filled = values | {"token": token}
                 path = re.sub(
-                    r"<(?:.*?:)??(\w+)>", lambda m, own=own: str(own.get(m[1], "x")), rule.rule
+                    r"<(?:.*?:)??(\w+)>",
+                    lambda m, filled=filled: str(filled.get(m[1], "x")),
+                    rule.rule,
                 )
                 data = {"file": (io.BytesIO(b"x"), "x.py")} if method == "POST" else None
                 answer = client.open(path, method=method, data=data, follow_redirects=True)
@@ -89,7 +91,7 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
 
 def test_links_are_private_and_follow_the_roster(desk, state):
     path = desk.folder / "run/links.csv"
-    assert {stat.S_IMODE(own.stat().st_mode) for own in path.parent.iterdir()} == {0o600}
+    assert {stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()} == {0o600}
     ann, bob, zoe = (one.token for one in state.members.present)
     desk.write(
         "roster.csv", '\ufeffID;Name\r\n90419;Zoe Unal-Lee\r\n;=cmd()\r\n90417;"Secret, Ann"\r\n'
