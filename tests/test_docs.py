@@ -14,6 +14,7 @@ def blocks(page, language=r"\w+"):
     return re.findall(rf"```({language})\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+@pytest.mark.long
 def test_the_readmes_bot_plays_in_the_readmes_config(desk):
     desk.write("dicey.py", blocks("README.md", "python")[0][1])
     desk.write("cup.yaml", "seed: 1\n" + blocks("README.md", "yaml")[0][1])

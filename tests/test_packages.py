@@ -47,6 +47,7 @@ def test_the_wheel_holds_only_arena_and_works_from_an_empty_folder(tmp_path):
     assert "Replays" in (tmp_path / "empty/results/cup/report.html").read_text()
 
 
+@pytest.mark.long
 def test_a_third_game_runs_isolated_and_is_rated_and_reported(desk):
     run_its_tests(ROOT / "examples/pig")
     install(desk, ROOT / "examples/pig")

@@ -163,6 +163,7 @@ def test_heckmecks_champion_has_a_goal_and_the_coach_shares_the_default(desk):
     assert "chance to finish ahead" in desk.arena("analyse", "run", "--bot", "greedy").stdout
 
 
+@pytest.mark.long
 def test_the_coach_prices_grabby_at_a_larger_table(desk):
     others = [{"name": name, "bot": "champion"} for name in "ab"]
     desk.config(["champion", *others, "random"], "grabby", games=20, players=4)

@@ -70,6 +70,7 @@ def test_a_commands_answers_before_its_crash_stand_and_it_is_shown_its_views_aga
     assert desk.log().count("params:") > desk.log("calm").count("params:")
 
 
+@pytest.mark.long
 def test_kills_overruns_and_worker_deaths_change_no_sound_bots_result(desk):
     desk.bot("sound.py", f"time.sleep(1e-4)\nif True:{REMEMBERS}")
     init = "def __init__(self):\n    self.blow = self.rng.randrange(400)"

@@ -21,6 +21,7 @@ def run(desk):
     return shutil.copytree(FIXTURES / "stores/format-3", desk.folder / "run")
 
 
+@pytest.mark.long
 def test_a_ladder_is_backed_up_whole_while_it_plays_and_again_later(desk):
     ladder, copy = Unserved(desk), desk.folder / "backups/cup"
     ladder.admit(1, bot_source())

@@ -18,6 +18,7 @@ def lines(desk, *options, out="run"):
     return [json.loads(line) for line in text.splitlines()]
 
 
+@pytest.mark.long
 def test_versions_come_and_go_and_each_has_dice_of_its_own(desk):
     desk.bot("Ann Secret.py", name="old")
     ladder = Ladder(desk, bots=["greedy", "old", "Bob Ray"], anchor={"bot": "wren"})
@@ -102,6 +103,7 @@ def test_an_acknowledged_upload_outlasts_a_kill_and_a_full_disk(desk):
     assert "In all: 0 games" in desk.run("--dry-run", out="backup").stdout
 
 
+@pytest.mark.long
 def test_slow_bots_hold_up_neither_checks_nor_games(desk):
     desk.bot("snail.py", "time.sleep(0.3)\nreturn view.moves[-1]")
     ladder = Ladder(desk, bots=["snail", "greedy"], games=400, top=PATIENT)

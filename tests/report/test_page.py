@@ -168,7 +168,9 @@ def test_each_cause_has_its_replay_and_the_blame_lies_with_its_bot(home, contest
     assert "the sum is" in home.inner_text("#board")
 
 
-@pytest.mark.parametrize(("room", "opponent"), [(0, LEFTWARD), (1, "wobbly")])
+@pytest.mark.parametrize(
+    ("room", "opponent"), [pytest.param(0, LEFTWARD, marks=pytest.mark.long), (1, "wobbly")]
+)
 def test_a_whole_game_is_played_by_clicking(page, contest, room, opponent):
     page.goto(f"{contest.url}play")
     check_looks(page, every_way=False)

@@ -104,7 +104,7 @@ def test_200_isolated_bots_run_within_1024_open_files(desk):
 def long_run(desk):
     """Held up at the gate, with some games stored."""
     desk.gated_bot("slow.py")
-    desk.config(["slow", "random"], games=600, top=PATIENT)
+    desk.config(["slow", "random"], games=600, top=PATIENT, rules={"max_turns": 8})
     process = desk.start("--workers", 2)
     until(desk.stored)
     desk.await_log("at the gate")
@@ -117,7 +117,7 @@ def undisturbed(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("undisturbed"))
     desk.gated_bot("slow.py")
     desk.open_gate()
-    desk.config(["slow", "random"], games=600, top=PATIENT)
+    desk.config(["slow", "random"], games=600, top=PATIENT, rules={"max_turns": 8})
     desk.run()
     return desk.games()
 
@@ -172,6 +172,7 @@ def test_a_batch_that_kills_three_workers_ends_the_run(desk):
     assert "killed 3 workers" in desk.run("--workers", 1, code=1).stderr
 
 
+@pytest.mark.long
 def test_a_full_disk_loses_nothing(desk):
     desk.config(["greedy", "random"], games=3000, top={"isolation": "none"})
     small = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))  # noqa: E731

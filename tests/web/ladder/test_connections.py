@@ -58,6 +58,7 @@ def connect(ladder, exits, start):
     return client
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["idle", "headers", "body", "body with a link", "never reads"])
 def test_a_crowd_from_the_same_address_locks_nobody_out(ladder, kind):
     links, script = ladder.links(), re.search(r"/assets/\w+\.js", fetch(ladder.url)[1])[0]

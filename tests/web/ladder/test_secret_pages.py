@@ -1,3 +1,5 @@
+import pytest
+
 from arena.ladder.serving import running
 from arena.ladder.state import LadderState
 from arena.web import address
@@ -6,6 +8,7 @@ from tests.kit import bot_source, until
 from tests.ladders import Unserved
 
 
+@pytest.mark.long
 def test_the_organiser_follows_an_entrant_and_plays_two_finals(desk):
     ladder = Unserved(desk, games=2)
     ladder.admit(1, bot_source())
