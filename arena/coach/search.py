@@ -1,7 +1,8 @@
 """This module finds the best params from noisy scores, within a number of deals.
 
 CMA-ES for mixed variables proposes candidates, a generation at a time, and the worse half of each
-is dropped halfway. The best of all then race by successive halving. A small space is raced whole.
+is dropped halfway. The best of all then race by successive halving. If the params have only a few
+combinations, all of them enter that race at once.
 """
 
 import math

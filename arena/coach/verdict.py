@@ -36,7 +36,9 @@ def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
         )
     for name, side in zip(names, SIDES):
         if number := comparison.faults[side]:
-            meaning = "says nothing" if comparison.has_only_faults else "is not only"
+            meaning = (
+                "is about faults, and says nothing" if comparison.has_only_faults else "is not only"
+            )
             yield (
                 f"{name} ({side}) had {count(number, 'fault')}. Each counts as a loss, so the "
                 f"result {meaning} about strategy. The first was: {comparison.first_fault[side]}"

@@ -15,6 +15,7 @@ from arena.errors import InputError
 DEEPEST, MOST_VALUES = 32, 200_000
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SPACING = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
+_KEY_WITHOUT_SPACE = re.compile(r"[ -]*(\w\w+):([^\s:]+)\s*$")
 _SURROGATES = re.compile(r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
 _PLAIN_TAGS = [f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")]
 
@@ -78,6 +79,11 @@ def parse(text: str, file: str) -> Node:
             cause = "a tab is used to indent. YAML allows only spaces"
         elif lines[line].startswith("```"):
             cause = "the ``` is Markdown, not YAML. Remove such lines"
+        elif error.context_mark and (
+            joined_key := _KEY_WITHOUT_SPACE.match(lines[error.context_mark.line])
+        ):
+            line = error.context_mark.line
+            cause = f'YAML needs a space after the colon, as in "{joined_key[1]}: {joined_key[2]}"'
         elif "escape" in cause or "hexdecimal" in cause:
             cause += ". Write paths with / or in 'single quotes'"
         raise Node(file, line + 1, "").error(f"{cause}.") from None

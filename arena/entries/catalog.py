@@ -169,8 +169,10 @@ class Catalog:
 
     @property
     def bots(self) -> list[FoundBot]:
-        """These are all bots but uploads, which must not change what a config's names mean, and the
-        commands that a tournament lists.
+        """These are the bots that a config can name.
+
+        A command that a tournament lists belongs to that tournament alone, so it is left out.
+        So are a ladder's uploads, which must not change what a config's names mean.
         """
         bots = (bot for work in self._named.works for bot in work)
         return [bot for bot in bots if not (bot.is_uploaded or bot.is_config_command)]
@@ -227,7 +229,8 @@ class Catalog:
             hint += f" That is a bot for {others[0]}."
         hint += "".join(f" Failed to load: {bot.problem}" for bot in broken[:3])
         raise node.error(
-            f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all.'
+            f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all. '
+            "A config knows your own bot only if `plugins` names its file or folder."
         )
 
     def called(self, name: str, bots: Sequence[FoundBot]) -> FoundBot | None:

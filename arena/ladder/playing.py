@@ -22,7 +22,7 @@ from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Output, RunInProgress, keep_files
 
 SLOW_GAME = 0.5
-"""A bot is slow once it needs more than this many seconds a game, until it needs under half."""
+"""A bot is slow once it needs this many seconds for a game, until it needs only half as many."""
 
 _GameAndBot = tuple[str, int]
 """A bot has a pace in each game that it plays, so this is a game's name and a bot's id."""
@@ -33,18 +33,18 @@ class _Portion(Scheduler):
 
     def __init__(
         self,
-        whole: RoundRobin,
+        round_robin: RoundRobin,
         wanted: Iterable[Wanted],
         take: Callable[["_Portion", Batch, BatchResult], None],
         slow_bot: _GameAndBot | None = None,
     ) -> None:
-        super().__init__(whole.setting, whole.bots, whole.bots_by_id)
-        self.dropped, self.troubled = whole.dropped, whole.troubled
+        super().__init__(round_robin.setting, round_robin.bots, round_robin.bots_by_id)
+        self.dropped, self.troubled = round_robin.dropped, round_robin.troubled
         self.slow_bot, self._wanted, self._take = slow_bot, wanted, take
         if slow_bot:  # Its games are handed out one by one, in their order.
-            self.options, self.look_ahead = whole.options, 1
+            self.options, self.look_ahead = round_robin.options, 1
         else:
-            self.options = replace(whole.options, slow_game=SLOW_GAME)
+            self.options = replace(round_robin.options, slow_game=SLOW_GAME)
 
     def wanted(self) -> Iterable[Wanted]:
         return self._wanted
@@ -85,9 +85,9 @@ class LadderGames:
             keep_files(plan, self._store)
             self._rounds = RunInProgress(plan, self._store, self._log, retry_faults=False)
         self._output.follow(plan)
-        for whole in self._rounds.round_robins:
-            game = whole.setting.game
-            for bot, entry in whole.entries_by_id.items():
+        for round_robin in self._rounds.round_robins:
+            game = round_robin.setting.game
+            for bot, entry in round_robin.entries_by_id.items():
                 if (game, bot) not in self._paces:
                     self._note_pace((game, bot), seconds_a_game.get((entry.version, game), 0))
         self._seconds_spent.clear()
@@ -114,12 +114,18 @@ class LadderGames:
 
     @property
     def is_complete(self) -> bool:
-        return all(whole.is_complete for whole in self._rounds.round_robins)
+        return all(round_robin.is_complete for round_robin in self._rounds.round_robins)
 
     def add_missing_luck(self) -> None:
         """Work out the luck of the games that were stored before their tournament asked for it."""
-        wholes = self._rounds.round_robins
-        self._quick.play([whole.missing_luck() for whole in wholes if whole.tournament.luck])
+        round_robins = self._rounds.round_robins
+        self._quick.play(
+            [
+                round_robin.missing_luck()
+                for round_robin in round_robins
+                if round_robin.tournament.luck
+            ]
+        )
         self._divide()
 
     def _batches_in_flight(self) -> list[Batch]:
@@ -145,13 +151,19 @@ class LadderGames:
     def _divide(self) -> None:
         """Divide the missing games into portions by priority, and give those to the dispatchers."""
         self._first_meetings, others, self._must_divide = [], [], False
-        for index, whole in enumerate(self._rounds.round_robins):
-            game, take = whole.setting.game, partial(self._take, index)
-            paces = {bot: pace for bot in whole.bots_by_id if (pace := self._paces[game, bot])}
-            games = by_priority(self._not_in_flight(whole.wanted()), whole.setting.players, paces)
-            self._first_meetings.append(_Portion(whole, games.first_meetings, take))
-            others.append(_Portion(whole, games.rest, take))
-            others += (_Portion(whole, slow, take, (game, bot)) for bot, slow in games.slow.items())
+        for index, round_robin in enumerate(self._rounds.round_robins):
+            game, take = round_robin.setting.game, partial(self._take, index)
+            paces = {
+                bot: pace for bot in round_robin.bots_by_id if (pace := self._paces[game, bot])
+            }
+            games = by_priority(
+                self._not_in_flight(round_robin.wanted()), round_robin.setting.players, paces
+            )
+            self._first_meetings.append(_Portion(round_robin, games.first_meetings, take))
+            others.append(_Portion(round_robin, games.rest, take))
+            others += (
+                _Portion(round_robin, slow, take, (game, bot)) for bot, slow in games.slow.items()
+            )
         self._portions = self._first_meetings + others
         for dispatcher in self._dispatchers:
             dispatcher.follow(self._portions)

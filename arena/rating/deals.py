@@ -33,7 +33,10 @@ class Deals(NamedTuple):
     bots: Array
     """This holds the bot's number for each deal and member."""
     halves: Array
-    """This holds, for each deal and pair, the half points that the first took from the second."""
+    """For each deal and pair, this sums the first member's results against the second.
+
+    A game counts 2 if the first finished ahead, 1 if the two were level, and otherwise 0.
+    """
     games: int
     keys: Array | None = None
     """This holds a key for each deal, which is equal for deals that had the same luck."""

@@ -165,13 +165,17 @@ class Ranking:
                 f"That applies to {listed(left_out)}."
             )
         for bot in self._only_sound_bots():
-            yield f"That leaves {lines[bot].bot} at 1500, and intervals are of the distance to it."
+            yield (
+                f"So {lines[bot].bot} is set to 1500, and each other bot's interval says how far "
+                "above or below it that bot may be."
+            )
 
     def _about_anchors(self, anchors: Mapping[str, float]) -> Iterator[str]:
         held = {self._lines[bot].bot: elo for bot, elo in self._fit.anchors.items()}
         if held:
             pins = " and ".join(f"{name} is pinned at {elo:g}" for name, elo in held.items())
-            yield f"{pins}; intervals are of the distance to {'them' if len(held) > 1 else 'it'}."
+            anchor = "the pinned bots" if len(held) > 1 else "that bot"
+            yield f"{pins}. Each interval says how far above or below {anchor} a bot may be."
         for name in anchors:
             if name not in held:
                 instead = "" if held else ", so the mean is 1500 instead"

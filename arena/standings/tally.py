@@ -90,7 +90,7 @@ class Tally:
         self,
         shown: StoredTournament,
         entrants: Sequence[Entrant],
-        gains: dict[int, Estimate],
+        changes: dict[int, Estimate],
         notes: Sequence[str],
     ) -> TournamentStandings:
         """Return the standings. `shown` is this tournament, either whole or as it is published."""
@@ -105,8 +105,8 @@ class Tally:
         for cause in causes:
             if not by_name[cause.bot].reason:  # A withdrawn bot's entry counts its faults.
                 by_name[cause.bot].faults += cause.faults
-        for bot, gain in gains.items():
-            lines[bot].change = Rating(*standings.rounded(gain))
+        for bot, change in changes.items():
+            lines[bot].change = Rating(*standings.rounded(change))
 
         for bot, rating in self._without_luck().items() if self._lucks else ():
             lines[bot].luck = Rating(*standings.rounded(rating))
@@ -180,7 +180,7 @@ class Tally:
         return f"The limit of {games} came before the {goal}. {widest}"
 
     def changes(self, old: "Tally", earlier_number: dict[int, int]) -> dict[int, Estimate]:
-        """Return each bot's gain. `earlier_number` maps each entrant to their number in `old`."""
+        """Return each bot's change. `earlier_number` maps each entrant to their number in `old`."""
         now, then = self.stored.tournament.entries, old.stored.tournament.entries
         both = _same_bots(
             {at: entry for at, entry in enumerate(now) if self.games[at]},
@@ -227,8 +227,8 @@ class Tallies:
         shown = shown or self.run
         tables = []
         for tally, stored in zip(self.tournaments, shown.tournaments):
-            gains, notes = self._changes(tally, self._against) if self._against else ({}, [])
-            tables.append(tally.table(stored, shown.run.entrants, gains, notes))
+            changes, notes = self._changes(tally, self._against) if self._against else ({}, [])
+            tables.append(tally.table(stored, shown.run.entrants, changes, notes))
         return Standings(shown.run.seed, shown.run.version, tables)
 
     def _changes(self, tally: Tally, against: Reader) -> tuple[dict[int, Estimate], list[str]]:
@@ -236,16 +236,16 @@ class Tallies:
         if not earlier:
             return {}, ["The other run has no such tournament, so no change is shown."]
         pairs = pair_up(self.run.run.entrants, against.run.entrants)
-        gains = tally.changes(Tally(earlier, keep_keys=True), pairs)
-        if not gains:
+        changes = tally.changes(Tally(earlier, keep_keys=True), pairs)
+        if not changes:
             return {}, ["The runs share no unchanged bot to align on, so no change is shown."]
-        is_anchored = not gains.keys().isdisjoint(tally.fit.anchors)
+        is_anchored = not changes.keys().isdisjoint(tally.fit.anchors)
         peers = "anchors" if is_anchored else "unchanged bots that both runs share"
         notes = [f"Change is relative to the {peers}."]
         now, then = tally.stored.tournament, earlier.tournament
         if (now.rules, now.players, now.probe) != (then.rules, then.players, then.probe):
             notes.append("The other run has other rules or another number of players.")
-        return gains, notes
+        return changes, notes
 
 
 def _counterpart(stored: StoredTournament, other: Reader) -> StoredTournament | None:

@@ -114,8 +114,9 @@ class Plugin:
         if answers is None:
             classes = [c for c in vars(module).values() if _is_bot(c) and c is not Bot]
             raise self._mistake(
-                "offers no bot, as it has no arena_bots hook. Add at the end: @arena.hookimpl "
-                f"def arena_bots(): return [{classes[-1].__name__ if classes else 'MyBot'}]",
+                "offers no bot, as it has no arena_bots hook. End the file with three lines: "
+                "`@arena.hookimpl`, then `def arena_bots():`, and then, indented, "
+                f"`return [{classes[-1].__name__ if classes else 'MyBot'}]`.",
                 classes[-1] if classes else None,
             )
         if answers and (isinstance(answers[0], type | str) or not isinstance(answers[0], Iterable)):

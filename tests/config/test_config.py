@@ -42,6 +42,8 @@ def plan(desk, text):
         ("limits: {move_seconds: .nan}\n" + HEAD, 1, "a number"),
         ("plugins: [nowhere]\n" + HEAD, 1, '"nowhere" does not exist'),
         ("sandbox: required\nisolation: none\n" + HEAD, 1, "needs isolation: process"),
+        (HEAD + "    games:20\n    players: 2\n", 3, 'as in "games: 20"'),
+        (HEAD + "    games:20\n", 3, 'as in "games: 20"'),
         ("tournaments:\n\t- game: heckmeck\n", 2, "tab"),
         ("tournaments:\n  - game: hekmeck\n", 2, 'Did you mean "heckmeck"'),
         (HEAD + "    games: many\n", 3, 'whole number, but is "many"'),

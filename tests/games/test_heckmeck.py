@@ -63,7 +63,7 @@ def test_known_chances_of_reaching_a_total(total, chance):
 def test_known_gain_of_the_first_turn():
     assert best_play(lambda stack: worms(*stack)) == pytest.approx(1.6447296740, abs=1e-10)
     start = HeckmeckState(Rules(), ((), ()))
-    turn = heckmeck.solve_turn(start, lambda ending: worms(ending.tile) if ending.tile else 0)
+    turn = heckmeck.solve_turn(start, lambda ending: worms(ending.tile))
     assert turn.expected == pytest.approx(1.6447296740, abs=1e-10)
 
 

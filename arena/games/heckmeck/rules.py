@@ -11,7 +11,8 @@ from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
 Tiles = tuple[int, ...]
-_WORMS: Final = {tile: (tile - 17) // 4 for tile in TILES}
+_WORMS: Final = {0: 0} | {tile: (tile - 17) // 4 for tile in TILES}
+"""Tile 0 stands for no tile, as when a player with an empty stack busts."""
 
 
 def worms(*tiles: int) -> int:
