@@ -13,7 +13,7 @@ SLIPS = {
     "syntax": (GOOD.replace("def move(self, view):", "def move(self, view)"), ":6: SyntaxError"),
     "imports": ("\nimport nothing_here\n", ":2: ModuleNotFoundError"),
     "empty": ("", ":1: offers no bot"),
-    "no_hook": (GOOD.split("@arena")[0], "def arena_bots(): return [B]"),
+    "no_hook": (GOOD.split("@arena")[0], "`def arena_bots():`, and then, indented, `return [B]`"),
     "unmarked": (GOOD.replace("@arena.hookimpl\n", ""), "Put @arena.hookimpl above"),
     "instance": (GOOD.replace("[B]", "[B()]"), "Write [B], not [B()]"),
     "no_list": (GOOD.replace("[B]", "B"), "must return a list"),
