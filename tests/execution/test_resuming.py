@@ -30,7 +30,7 @@ def test_a_bot_cannot_cancel_games_by_breaking_down(desk, blow):
     body = f"""
         move = random.choice(view.moves)
         print("at", f"{{self.key}}|{{view.turn}}{{view.kept}}{{view.roll}}|{{move}}")
-        if view.turn > 3 and len(GAMES) > 1 and random.random() < 0.05:
+        if view.turn > 3 and len(GAMES) > 1 and random.random() < 0.2:
             {blow}
         return move
     """
