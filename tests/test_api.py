@@ -3,6 +3,7 @@ import psutil
 import pytest
 
 import arena
+from arena.authoring.single_games import SingleGamesLender
 from tests.kit import ROOT, until
 
 
@@ -43,7 +44,10 @@ def test_a_class_made_on_the_spot_enters_a_run_and_is_never_stale(desk, monkeypa
     assert pd.DataFrame(arena.load_games("run")).shape == (6, 9)
 
 
-def test_play_game_keeps_its_bots_ready_and_still_sees_a_change(desk):
+def test_play_game_keeps_its_bots_ready_and_still_sees_a_change(desk, monkeypatch):
+    # What earlier tests have left there would count toward the most that is kept.
+    monkeypatch.setattr("arena.api._LENDER", SingleGamesLender())
+
     class Counted(arena.Bot):
         game, prepared = "grabby", 0
 
@@ -59,7 +63,7 @@ def test_play_game_keeps_its_bots_ready_and_still_sees_a_change(desk):
         path = desk.bot("mine.py", body, game="grabby")
         played.append(arena.play_game("grabby", [path, "odds"], seed=1))
     assert played[0] == played[1] != played[2]
-    until(lambda: psutil.Process().children() == before)
+    until(lambda: set(psutil.Process().children()) <= set(before))
 
     games = [arena.play_game("grabby", [Counted, "odds", "random"], seed=n % 2) for n in range(4)]
     assert (Counted.prepared, games[:2]) == (1, games[2:])
