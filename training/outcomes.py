@@ -69,7 +69,10 @@ class Outcomes:
         self._table = table.reshape(-1, players)
         seats = np.arange(players)
         self._places = (seats - seats[:, None]) % players
-        """By token and player, this is the place in the next round's order, counting those out."""
+        """This holds each player's place in the next round's order, for each holder of the token.
+
+        Players who are out keep a place too.
+        """
         self._strides = _SIDE ** (players - 1 - self._places)
         self._players = players
 

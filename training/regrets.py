@@ -33,7 +33,10 @@ class Step(NamedTuple):
     bets: Array
     """These are the bets placed so far, by node and step."""
     holes: Array
-    """By move and node, these are the free holes and then passes, of which only one is legal."""
+    """This holds the hole that each move bets on, at each node.
+
+    The free holes come first. Passes fill the remaining moves, and only one of them is legal.
+    """
 
 
 def _steps(buttons: tuple[int, ...]) -> tuple[list[Step], Array]:

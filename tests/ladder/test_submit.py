@@ -112,7 +112,7 @@ def test_it_gives_up_when_nothing_moves(monkeypatch):
 
 @pytest.mark.long
 def test_a_steady_upload_may_take_longer_than_the_patience(serve, monkeypatch):
-    """Its pauses alone add up to twice the patience, and each is a hundredth of that."""
+    """The server reads with many short pauses, which add up to twice PATIENCE_SECONDS."""
     monkeypatch.setattr(submit, "PATIENCE_SECONDS", 2.5)
     link, seen = serve(pause=0.025)
     submit.send(link, "bot.zip", data := bytes(200 << 14))
