@@ -73,6 +73,8 @@ class Finding(msgspec.Struct, kw_only=True):
     submission: str
     passed: bool = False
     problems: list[str] = []
+    notes: list[str] = []
+    """The author should know these things, though they do not fail the check."""
     traceback: str = ""
     games: int = 0
     players: list[int] = []

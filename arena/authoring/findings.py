@@ -23,6 +23,7 @@ def _blocks(finding: Finding) -> Iterator[str]:
             printable(f"Reproduce it: {fault.reproduce}"),
         ]
         yield "\n".join(filter(None, lines))
+    yield from map(printable_lines, finding.notes)
     if finding.games:
         repeats = " The same seed gave the same moves." if finding.repeatable else ""
         yield (
