@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from arena.games.aids import ToolboxLevel
+
 Name = Annotated[str, Meta(min_length=1, max_length=210)]
 Location = Annotated[str, Meta(min_length=1, max_length=4096)]
 
@@ -76,6 +78,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     limits: Limits = Limits()
     entrants: Location | None = None
     deadline: Name | None = None
+    toolbox: ToolboxLevel = "all"
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -11,6 +11,8 @@ from arena.config.schema import Setting
 from arena.config.yaml_tree import Node, plain_key
 from arena.errors import InputError
 from arena.games import Game
+from arena.games.aids import Toolbox
+from arena.games.bundled import toolbox_at
 from arena.plugins.installed import find_game
 
 
@@ -44,6 +46,14 @@ def tournament_settings(file: ConfigFile) -> list[Setting]:
         rules = _read_rules(game, node.get("rules"))
         settings.append(Setting(game.name, tournament.players, rules))
     return settings
+
+
+def toolbox_of(file: ConfigFile) -> Toolbox:
+    """Return the toolbox that the config gives to entrants' bots."""
+    if file.config.toolbox == "all":
+        return Toolbox()
+    games = (_read_game(entry.game, node.at("game")) for entry, node in file.tournaments())
+    return toolbox_at(file.config.toolbox, *games)
 
 
 def setting_for(file: ConfigFile, game: Game, players: int, changes: Node | None = None) -> Setting:

@@ -1,5 +1,6 @@
 """Other people's code never runs unconfined, unless the user asks for that."""
 
+import warnings
 from pathlib import Path
 
 from arena.config.file import ConfigFile
@@ -26,6 +27,20 @@ class SandboxRule:
             self.applies and bool(config.entrants)
         )
         """If this is true, games may be played only on machines that have the whole sandbox."""
+        if config.toolbox != "all" and config.isolation == "none":
+            raise file.root.at("toolbox").error(
+                f"`toolbox: {config.toolbox}` binds only a bot that has a process of its own. "
+                "Remove `isolation: none`, or write `toolbox: all`."
+            )
+
+    def warn_of_unbound_class(self, name: str) -> None:
+        """Warn that the config's toolbox does not bind a class that is handed over from Python."""
+        if (level := self._file.config.toolbox) != "all":
+            warnings.warn(
+                f"The class {name} runs in Arena's own process, so `toolbox: {level}` does not "
+                "bind it. To apply that rule, name the bot's file or notebook instead.",
+                stacklevel=1,
+            )
 
     def admit_collection(self, path: Path) -> None:
         self._admit(f"{path}: is a collection of submissions")

@@ -1,5 +1,6 @@
 """This package defines what a game is to Arena, and has a folder for each bundled game."""
 
+from arena.games.aids import Aid
 from arena.games.interface import Encoding, Game, Judge, Piece, Row, Scene, Tell
 from arena.games.simulation import Simulation
 from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, Step, rank
@@ -7,6 +8,7 @@ from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, Step,
 __all__ = [
     "CHANCE",
     "OVER",
+    "Aid",
     "Encoding",
     "Game",
     "IllegalMoveError",

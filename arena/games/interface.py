@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 
+from arena.games.aids import Aid
 from arena.games.state import CHANCE, State, Step
 
 if TYPE_CHECKING:
@@ -146,6 +147,8 @@ class Game(ABC):
     """
     slow_bots: ClassVar[tuple[str, ...]] = ()
     """The bots of these names take too long to be opponents when a ladder checks an upload."""
+    aids: ClassVar[tuple[Aid, ...]] = ()
+    """The config's `toolbox` can withhold these parts of the game from entrants' bots."""
 
     @abstractmethod
     def start(self, players: int, rules: Any) -> State:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from arena.games.aids import Aid
 from arena.games.grabby.board import drawing
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.moves import OFFERS
@@ -26,6 +27,17 @@ class Grabby(Game):
     players = range(2, 7)
     champion = "champion"
     baselines = ("random",)
+    aids = (
+        Aid(
+            game=name,
+            title="the learnt engine",
+            level="all",
+            package="arena.games.grabby",
+            folder="engine",
+            names=("move_chances", "equilibrium", "likelihoods"),
+            bots=("champion", "sleuth"),
+        ),
+    )
     starter = """\
 if view.phase == "dial":
     return self.rng.choice(view.moves)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from arena.games.aids import Aid
 from arena.games.heckmeck.board import drawing
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
@@ -28,6 +29,26 @@ class Heckmeck(Game):
     champion = "champion"
     baselines = ("random", "greedy")
     slow_bots = ("monte-carlo",)
+    aids = (
+        Aid(
+            game=name,
+            title="the turn solver",
+            level="solver",
+            package="arena.games.heckmeck",
+            folder="solver",
+            names=("solve_turn", "Turn", "chance_to_reach"),
+            bots=("optimal-turn",),
+        ),
+        Aid(
+            game=name,
+            title="the learnt engine",
+            level="all",
+            package="arena.games.heckmeck",
+            folder="engine",
+            names=("move_chances", "win_chances", "solve_to_win"),
+            bots=("champion",),
+        ),
+    )
     starter = """\
 # Keep the highest face on offer. Face 6 is the worm, and counts 5.
 face = view.moves[-1].face

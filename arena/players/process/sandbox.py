@@ -12,8 +12,9 @@ from pathlib import Path
 
 from arena.config.schema import Limits
 from arena.players.process.wire import Job
+from arena.players.process.withheld_paths import withheld_paths
 from arena.plugins.installed import package_path
-from arena.submissions.sources import installed_sources
+from arena.submissions.sources import bundled, installed_sources
 from arena.system.linux import LinuxSystem
 from arena.system.python import PACKAGE
 
@@ -40,7 +41,7 @@ def _real(paths: Iterable[str | Path]) -> list[Path]:
 def readable_by_all() -> list[Path]:
     paths = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
     paths += [*site.getsitepackages(), site.getusersitepackages()]
-    return _real([*paths, PACKAGE, *_installations(sys.prefix, sys.base_prefix)])
+    return _real([*paths, PACKAGE, bundled("bots"), *_installations(sys.prefix, sys.base_prefix)])
 
 
 def _readable(job: Job) -> list[Path]:
@@ -75,5 +76,7 @@ def confine(system: LinuxSystem, job: Job) -> None:
     _limit_file_size(job.spec.limits)
     if system.can_confine:
         writable = [job.scratch.holder, *job.writable, Path(os.devnull)]
-        system.confine(_readable(job), writable, job.sandbox.hidden)
+        readable = _readable(job)
+        withheld = _real(withheld_paths(job.spec.source.toolbox, readable))
+        system.confine(readable, writable, [*job.sandbox.hidden, *withheld])
     system.filter_calls()
