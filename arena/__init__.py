@@ -1,5 +1,6 @@
 """Write a board-game bot and learn how good it is."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,9 @@ __all__ = [
     "run_config",
     "tune",
 ]
+
+if "ARENA_TOOLBOX" in os.environ:  # This process is a bot's program, or was started by a bot.
+    import_module("arena.submissions.toolbox_guard").enforce_inherited()
 
 if not TYPE_CHECKING:
 

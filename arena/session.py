@@ -9,7 +9,7 @@ from typing import Self
 from arena.config.arguments import NOWHERE
 from arena.config.file import NO_CONFIG, ConfigFile
 from arena.config.schema import Setting
-from arena.config.settings import setting_for
+from arena.config.settings import setting_for, toolbox_of
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
@@ -29,7 +29,7 @@ from arena.players.cache import PlayerCache
 from arena.players.player import BotSpec, Sandbox
 from arena.plugins.bot import Bot
 from arena.store.past import Past, past_of
-from arena.submissions import shapes
+from arena.submissions import shapes, toolbox_guard
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
@@ -87,7 +87,14 @@ class Session:
         self, past: Past, retries_failures: bool = False, unchanged_since: Catalog | None = None
     ) -> Catalog:
         """Replace the session's catalog by one that goes on from a run's past, and return it."""
-        inspector = Inspector(self.players, self.workspace, self.classes, past, retries_failures)
+        inspector = Inspector(
+            self.players,
+            self.workspace,
+            self.classes,
+            past,
+            retries_failures,
+            toolbox_of(self.file),
+        )
         self.catalog = Catalog(
             self.file, inspector, self.sandbox_rule, self.on_loading, unchanged_since
         )
@@ -164,6 +171,7 @@ class Session:
 
     def _named(self, game: Game, name: str) -> FoundBot:
         """Find a bot by name. If a collection may not be run, the other bots can still be found."""
+        toolbox_guard.refuse_bot(game.name, name)
         try:
             self.read_plugins()
         except NoSandboxError:

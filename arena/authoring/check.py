@@ -22,6 +22,7 @@ from arena.errors import InputError
 from arena.execution.batch import BatchResult, Effort
 from arena.games import Game
 from arena.players.player import BotSpec
+from arena.players.toolbox_notes import RefusalWatch, unbound_notes
 from arena.plugins.installed import find_game
 from arena.rating.shares import wilson
 from arena.report import frames
@@ -101,6 +102,7 @@ class Examination:
         self._again: list[Trial] = []
         """These trials play other trials' games again, to see whether they go the same way."""
         self._seconds, self._breakdowns = 0.0, 0
+        self._refusals = RefusalWatch(session.log, bot.source.toolbox, bot.source.fingerprint)
         self._settings = tournament_settings(session.file)
         if problem := bot.problem or self._enter(session):
             self.finding.problems.append(problem)
@@ -163,6 +165,7 @@ class Examination:
                 'Copy the whole command that follows "Reproduce it:".'
             )
         self.spec = replace(self.spec, isolated=not debug or bool(self._bot.source.command))
+        self.finding.notes += unbound_notes(self.spec)
         self.trials = [
             Trial(self.spec, pairings[0], [int(number)], self._note, time_each_move=True)
         ]
@@ -229,6 +232,7 @@ class Examination:
                 f"numbers from {source}, not from `random`, NumPy or the clock. Do not keep "
                 "anything from one game to the next."
             )
+        finding.notes += self._refusals.finish([fault.summary for fault in finding.faults])
         finding.passed = not (finding.problems or finding.faults)
         return finding
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from arena.config.schema import Setting
 from arena.entries.stored_bots import StoredBots
 from arena.errors import InputError
 from arena.players.player import BotSpec, BreakdownError, Player
 from arena.players.python_player import PythonPlayer
+from arena.players.toolbox_notes import unbound_notes
 from arena.session import Session
 from arena.store.reader import Reader
 from arena.store.records import Entry, Tournament
@@ -44,7 +47,9 @@ class PlayedCode:
             )
         setting = Setting(tournament.game, tournament.players, tournament.rules)
         try:
-            player = PythonPlayer(self.spec_of(entry, tournament), setting)
+            spec = replace(self.spec_of(entry, tournament), isolated=False)
+            self._say(unbound_notes(spec))
+            player = PythonPlayer(spec, setting)
             player.start()
         except (LoadError, BreakdownError) as error:
             raise InputError(str(error)) from None

@@ -10,7 +10,7 @@ import jinja2
 
 from arena.errors import InputError
 from arena.games import Game
-from arena.games.bundled import GAMES
+from arena.games.bundled import GAMES, toolbox_at
 from arena.plugins.installed import all_games
 from arena.submissions.sources import bundled
 from arena.text import printable
@@ -95,9 +95,12 @@ def new_contest(folder: Path) -> list[Path]:
     games = [game() for game in GAMES]
     name = printable(folder.resolve().name).strip()[:200] or "contest"
     quoted_name, ignore = json.dumps(name, ensure_ascii=False), folder / ".gitignore"
+    toolbox = toolbox_at("solver")
     files = {
-        folder / "arena.yaml": _fill("arena.yaml", name=quoted_name, games=games),
-        folder / "ENTRANTS.md": _fill("ENTRANTS.md", name=name, games=games, rules=_rules()),
+        folder / "arena.yaml": _fill("arena.yaml", name=quoted_name, games=games, toolbox=toolbox),
+        folder / "ENTRANTS.md": _fill(
+            "ENTRANTS.md", name=name, games=games, rules=_rules(), toolbox=toolbox
+        ),
     }
     if not ignore.exists():
         files[ignore] = _fill("gitignore")

@@ -12,9 +12,11 @@ from arena.coach.comparison import Comparison, ComparisonPlan
 from arena.coach.kept_comparison import keeping
 from arena.config.file import load_config
 from arena.config.schema import Setting
+from arena.config.settings import toolbox_of
 from arena.config.yaml_tree import Node
 from arena.errors import InputError
 from arena.games import Game
+from arena.players.toolbox_notes import RefusalWatch
 from arena.session import BotReference, Session
 
 MOST_GAMES = 100_000
@@ -54,7 +56,9 @@ class DuelSetup(NamedTuple):
         with Session(file, targets=targets, workers=self.workers) as session:
             setting = session.setting(self.game, self.players, self.rules)
             self.say(session.warnings)
+            refusals = RefusalWatch(session.log, toolbox_of(file))
             yield session, setting
+            self.say(refusals.finish())
 
     def plan(
         self, games: int | None, max_games: int | None = None, margin: float = 10

@@ -1,5 +1,6 @@
 """The catalog takes paths through the three steps of discovering, inspecting and naming."""
 
+import copy
 import dataclasses
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
@@ -18,6 +19,7 @@ from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
 from arena.games import Game
+from arena.games.aids import Toolbox
 from arena.plugins.bot import Bot
 from arena.store.people import Person
 from arena.store.records import Entrant
@@ -67,7 +69,9 @@ class Catalog:
         if unchanged_since:
             self._discovered |= unchanged_since._discovered
             self._inspected |= unchanged_since._inspected
-        for source in (*bundled_sources(), *installed_sources()):
+        # A bot that is bound by a toolbox may play only the bundled bots that it offers.
+        installed = [] if Toolbox.in_force().withheld else installed_sources()
+        for source in (*bundled_sources(), *installed):
             if source.bundled and source.path:
                 self._places[source.path, "", ""] = len(self._works)
             self.add_work(inspector.bots_in(source, file.config.limits))
@@ -77,6 +81,12 @@ class Catalog:
         """This is a new Discovery each time, so that it sees the files as they are."""
         workspace = self._inspector.workspace
         return Discovery(workspace.scratch, workspace.private)
+
+    def with_toolbox(self, toolbox: Toolbox) -> "Catalog":
+        """Return a view of the catalog that imports and builds submissions with this toolbox."""
+        view = copy.copy(self)
+        view._inspector = dataclasses.replace(self._inspector, toolbox=toolbox)
+        return view
 
     def inspect(self, submission: Submission, limits: Limits | None = None) -> list[FoundBot]:
         """Return a submission's bots under the names that they give themselves, without adding
@@ -100,6 +110,7 @@ class Catalog:
         return inspector.bots_of(submission, self._limits_for(submission))
 
     def inspect_class(self, bot: type[Bot]) -> list[FoundBot]:
+        self.sandbox_rule.warn_of_unbound_class(getattr(bot, "__name__", ""))
         return self._inspector.bots_of_class(bot)
 
     @property

@@ -33,7 +33,7 @@ Field = list[tuple[FoundBot, BotSpec | None]]
 
 
 def bot_fingerprint(spec: BotSpec) -> str:
-    identity = json.dumps([spec.source.fingerprint, spec.offer, spec.params], sort_keys=True)
+    identity = json.dumps([spec.source.identity, spec.offer, spec.params], sort_keys=True)
     return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
 
@@ -63,6 +63,7 @@ def entry_of(bot: FoundBot, spec: BotSpec | None) -> Entry:
         file=shorten(source.path.name, 400) if source.path and is_lone else source.entry,
         is_lone=is_lone,
         limits=msgspec.to_builtins(spec.limits),
+        toolbox=source.toolbox.level,
     )
 
 

@@ -34,4 +34,4 @@ def import_key(source: Source, limits: Limits, is_sandboxed: bool) -> str:
     """Return a hash of all that the outcome of an import depends on."""
     place = source.path and source.path.name, source.name, source.entry, source.beside
     conditions = limits.in_play(), is_sandboxed, _surroundings()
-    return hashlib.sha256(to_json([source.fingerprint, place, conditions]).encode()).hexdigest()
+    return hashlib.sha256(to_json([source.identity, place, conditions]).encode()).hexdigest()

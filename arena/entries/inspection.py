@@ -15,6 +15,7 @@ from arena.entries.found import FoundBot
 from arena.entries.imports import ImportOutcome, import_key
 from arena.errors import InputError
 from arena.faults import Fault
+from arena.games.aids import Toolbox
 from arena.players.cache import PlayerCache
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
@@ -56,6 +57,7 @@ class Inspector:
     past: Past
     retries_failures: bool = False
     """If this is true, a source whose import has failed before is imported again."""
+    toolbox: Toolbox = field(default_factory=Toolbox)
     imports: dict[str, str] = field(default_factory=dict)
     """This holds the outcome of each import as JSON, by its `import_key`."""
     builds: dict[str, Version] = field(default_factory=dict)
@@ -99,6 +101,7 @@ class Inspector:
         name = base.submission.default_bot_name(entry.name)
         file = base.source.entry if entry.name == "." else entry.name
         base = replace(base, name=name, source=replace(base.source, name=name, entry=file))
+        base = replace(base, source=base.source.bound_by(self.toolbox))
         try:
             if entry.is_manifest:
                 return [self._program(base, limits)]
@@ -111,7 +114,7 @@ class Inspector:
         base = FoundBot(source.name, "", source)
         try:
             sealed = source if source.fingerprint else source.sealed()
-            return self._offered(replace(base, source=sealed), limits)
+            return self._offered(replace(base, source=sealed.bound_by(self.toolbox)), limits)
         except LoadError as error:
             return [base.failing(error.fault)]
 
@@ -184,13 +187,13 @@ class Inspector:
         return _bot(replace(base, source=source), offer, 0)
 
     def _built(self, step: Source, version: Version, limits: Limits, place: str) -> Version:
-        if step.fingerprint not in self.builds:
+        if step.identity not in self.builds:
             target = self.workspace.scratch() / version.path.name
-            if not self.past.restore_build(step.fingerprint, target):
+            if not self.past.restore_build(step.identity, target):
                 files.copy(version.path, version.paths(), target)
                 self.cache.build(replace(step, path=target), limits, place)
-            self.builds[step.fingerprint] = version_at(target, files.survey(target))
-        return self.builds[step.fingerprint]
+            self.builds[step.identity] = version_at(target, files.survey(target))
+        return self.builds[step.identity]
 
     def command(
         self, name: str, game: str, folder: Path | None, command: Sequence[str]
@@ -209,6 +212,7 @@ class Inspector:
                 files.fingerprint(version.files, command),
                 command=commands.relocated(command, folder, folder),
             )
+        source = source.bound_by(self.toolbox)
         return replace(bot, source=_with_outside_files(source), seed_name=name)
 
 

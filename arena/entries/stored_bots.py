@@ -13,6 +13,8 @@ from arena.entries.catalog import Catalog
 from arena.entries.field import bot_fingerprint
 from arena.entries.found import FoundBot
 from arena.errors import InputError
+from arena.games.aids import Toolbox
+from arena.games.bundled import toolbox_at
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.store.reader import Reader
@@ -46,6 +48,7 @@ class StoredBots:
         """
 
         def spec_of(source: Source) -> BotSpec:
+            source = source.bound_by(_toolbox(entry, tournament))
             return BotSpec(entry.name, source, entry.offer, entry.params, Limits(**entry.limits))
 
         if entry.kind == "python" and not current and (copy := self._copy(entry)):
@@ -79,7 +82,7 @@ class StoredBots:
 
     def _present_bots(self, entry: Entry, tournament: Tournament) -> Iterator[FoundBot]:
         """Yield the Python bot that is at present where the run found the entry's."""
-        catalog, bots = self._catalog, []
+        catalog, bots = self._catalog.with_toolbox(_toolbox(entry, tournament)), []
         if entry.kind == "installed":
             bots = [bot for bot in catalog.bots if bot.source.entry_point == entry.place]
         elif entry.submission == "bundled":
@@ -99,7 +102,8 @@ class StoredBots:
         A command that names a file by a path relative to its folder means another file in the
         copy, so the folder that was handed in is tried as well.
         """
-        catalog, game = self._catalog, find_game(tournament.game)
+        catalog = self._catalog.with_toolbox(_toolbox(entry, tournament))
+        game = find_game(tournament.game)
         handed_in = [Path(entry.place)] if entry.place and Path(entry.place).is_dir() else []
         listed = self._listed_commands(entry, tournament)
         for folder in (self._copy(entry), *handed_in):
@@ -125,6 +129,10 @@ class StoredBots:
             for item in items
             if item.command and (item.name or entry.submission) == entry.name
         ]
+
+
+def _toolbox(entry: Entry, tournament: Tournament) -> Toolbox:
+    return toolbox_at(entry.toolbox, find_game(tournament.game))
 
 
 def _counterpart(entry: Entry, tournament: Tournament, bots: list[FoundBot]) -> FoundBot:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, NewType, TypeVar
 import msgspec
 
 from arena.faults import Fault
+from arena.games.aids import ToolboxLevel
 
 T = TypeVar("T")
 PackedOutcome = NewType("PackedOutcome", bytes)
@@ -133,6 +134,7 @@ class Entry(msgspec.Struct, frozen=True):
     """This is true if the bot consists of `file` alone."""
     limits: dict[str, Any] = {}
     """The bot plays under these limits, which have the keys that a config uses."""
+    toolbox: ToolboxLevel = "all"
 
     @property
     def seed_name(self) -> str:

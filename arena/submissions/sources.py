@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from arena.games.aids import Toolbox
 from arena.plugins.installed import entry_points
 from arena.submissions import files
 from arena.submissions.errors import LoadError
@@ -26,6 +27,20 @@ class Source(msgspec.Struct, frozen=True):
     bundled: bool = False
     beside: tuple[str, ...] = ()
     """A lone file imports these modules from the folder that it was taken out of."""
+    toolbox: Toolbox = Toolbox()
+
+    def bound_by(self, toolbox: Toolbox) -> "Source":
+        """Return the source with this toolbox, unless it is a class or comes with its game."""
+        package = self.entry_point.partition(":")[0].partition(".")[0]
+        has_aids = any(aid.package.partition(".")[0] == package for aid in toolbox.aids)
+        is_free = self.bundled or self.kind == "class" or has_aids
+        return self if is_free else msgspec.structs.replace(self, toolbox=toolbox)
+
+    @property
+    def identity(self) -> str:
+        """Imports, builds and games are kept under this key, since the toolbox bears on them."""
+        level = self.toolbox.level
+        return self.fingerprint if level == "all" else f"{self.fingerprint}-{level}"
 
     @property
     def start_in(self) -> Path | None:
@@ -62,8 +77,10 @@ def bundled(folder: str) -> Path:
 
 
 def bundled_sources() -> list[Source]:
+    withheld = [name for aid in Toolbox.in_force().withheld for name in aid.bot_sources]
     return [
         Source("python", path.stem, path, bundled=True)
         for path in files.children(bundled("bots").resolve())
         if not path.name.startswith((".", "__")) and (path.is_dir() or path.suffix == ".py")
+        if path.stem not in withheld
     ]

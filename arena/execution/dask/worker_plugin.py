@@ -128,7 +128,7 @@ class ArenaPlugin(distributed.WorkerPlugin):
             if (source := self._local_source(spec.source, keys.get(bot))) is None:
                 lack = f'lacks this version of the package of the bot "{spec.name}"'
                 return Reply(refusal=f"The Dask worker {address} {lack}. Install it there.")
-            batch.bots[bot] = replace(spec, source=source)
+            batch.bots[bot] = replace(spec, source=source.bound_by(spec.source.toolbox))
         # Dask's threads share an interpreter, so each gets a process to play in.
         make = partial(WorkerProcess, Sandbox(self._confine, (self._folder,)), {})
         lines: list[LogLine] = []

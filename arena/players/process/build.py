@@ -20,6 +20,7 @@ from arena.players.process.meter import TICK, Meter
 from arena.players.process.wire import Job
 from arena.submissions.blame import portable
 from arena.submissions.errors import LoadError
+from arena.submissions.toolbox_guard import with_refusal
 from arena.system import folders
 
 LEAST_MEMORY_MB = 2048
@@ -85,6 +86,7 @@ class _Build:
         summary = f"{place}: the build failed: {fault.summary}"
         if error := re.search(r"^.*\berror\b.*$", printed, re.IGNORECASE | re.MULTILINE):
             summary += f". {error[0][:300]}"
+        summary = with_refusal(summary, self._output, self._job.spec.source.toolbox)
         return Fault("build", summary, place, seconds=fault.seconds, traceback=printed)
 
 

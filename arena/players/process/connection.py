@@ -17,6 +17,7 @@ from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
 from arena.players.process.wire import Job
 from arena.submissions.blame import portable
+from arena.submissions.toolbox_guard import with_refusal
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
@@ -212,6 +213,7 @@ class IsolatedPlayer(Player):
             cause += " while starting"
             if source.command and (reason := obstacle(self.job)):
                 cause += f": {reason}"
+        cause = with_refusal(cause, self._last_output, source.toolbox)
         fault = Fault("crash", cause, traceback=self.last_output())
         return BreakdownError(fault, self.due(), from_outside=code in _KILLED)
 

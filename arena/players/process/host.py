@@ -14,6 +14,7 @@ from arena.players.process import wire
 from arena.players.profile import Sampler
 from arena.players.python_player import PythonPlayer
 from arena.plugins.installed import find_game
+from arena.submissions import toolbox_guard
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Plugin
 
@@ -93,6 +94,7 @@ def enter_scratch(job: wire.Job) -> None:
     os.environ.update(job.home)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.dont_write_bytecode = True
+    toolbox_guard.enforce(job.spec.source.toolbox)
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ class _SpawnedProcess:
         environment = python.bare_environment()
         command = python.command("arena.players.process.host")
         if source.command:
-            environment |= job.home
+            environment |= job.home | source.toolbox.environment
             program = commands.program(source.command, job.start_in, environment["PATH"])
             command = [program, *source.command[1:]]
         try:
