@@ -10,10 +10,10 @@ from typing import Any
 from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.players import generators, output
+from arena.players.in_process import InProcessPlayer
 from arena.players.machine import MachineCheck
 from arena.players.player import BotSpec, BreakdownError, Views
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
-from arena.players.python_player import PythonPlayer
 from arena.submissions.loading import Classes
 from arena.system import this_system
 
@@ -38,8 +38,8 @@ class _Capture:
         sys.stdin, sys.stdout, sys.stderr = self._of_process
 
 
-class LocalPlayer(PythonPlayer):
-    """A LocalPlayer is a PythonPlayer whose time, memory and random generators are watched.
+class LocalPlayer(InProcessPlayer):
+    """A LocalPlayer is an InProcessPlayer whose time, memory and generators are watched.
 
     What the bot prints goes to `log`, if there is one. Isolated bots are paused while it thinks.
     """

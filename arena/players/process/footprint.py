@@ -5,27 +5,31 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.submissions.working_copy import WorkingCopy, in_whole_blocks
 from arena.system import System, folders
 from arena.system.portable import NamelessFile
 
 MOST_FILES = 50_000
 """A bot may have only this many files and folders, because each takes time to measure."""
-_BLOCK = 4096
 _REST_FOR_EACH_SECOND = 4
 """The pause after a walk through the folders is this many times as long as the walk took."""
 
 
-def measure(places: Sequence[Path]) -> tuple[int, int]:
+def measure(places: Sequence[Path], working_copy: WorkingCopy | None = None) -> tuple[int, int]:
     """Return the number of entries below these folders, and their bytes in whole blocks.
 
-    The sizes are the same on any file system. Counting stops once there are far too many.
+    The sizes are the same on any file system. Counting stops once there are far too many. What
+    was handed in, and so lies in the `working_copy`, does not count.
     """
-    entries, sizes = 0, {}
+    entries, sizes = -working_copy.entries if working_copy else 0, {}
     for place in places:
-        for _, _, status in folders.walk(place):
+        for item in folders.walk(place):
             entries += 1
-            size = status.st_size if stat.S_ISREG(status.st_mode) else 0
-            sizes[status.st_dev, status.st_ino] = -(-size // _BLOCK) * _BLOCK
+            status = item.status
+            if stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in sizes:
+                handed_in = working_copy.bytes_handed_in(item) if working_copy else 0
+                written = max(0, in_whole_blocks(status.st_size) - handed_in)
+                sizes[status.st_dev, status.st_ino] = written
             if entries > 2 * MOST_FILES:
                 break
     return entries, sum(sizes.values())
@@ -37,7 +41,14 @@ class Footprint:
     `before` is the measure of what the folders held already.
     """
 
-    def __init__(self, system: System, places: Sequence[Path], before: tuple[int, int]) -> None:
+    def __init__(
+        self,
+        system: System,
+        places: Sequence[Path],
+        before: tuple[int, int],
+        working_copy: WorkingCopy | None,
+    ) -> None:
+        self._working_copy = working_copy
         self._system, self._places, self._before = system, places, before
         self._nameless: dict[tuple[int, int], NamelessFile] = {}
         self._next_walk = 0.0
@@ -57,7 +68,7 @@ class Footprint:
         self._find_nameless_files(pids)
         started = time.monotonic()
         if thoroughly or started >= self._next_walk:
-            entries, size = measure(self._places)
+            entries, size = measure(self._places, self._working_copy)
             self.entries, self._named_bytes = entries - self._before[0], size - self._before[1]
             now = time.monotonic()
             self._next_walk = now + _REST_FOR_EACH_SECOND * (now - started)

@@ -11,6 +11,7 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.submissions import commands
+from arena.submissions.working_copy import WorkingCopy, needs_working_copy
 from arena.system import System, disks, folders, python
 
 
@@ -56,6 +57,8 @@ class Launcher(ABC):
     def __init__(self, system: System, sandbox: Sandbox) -> None:
         self.system = system
         self._sandbox = sandbox
+        self._working_copies: dict[Path, WorkingCopy] = {}
+        """The working copies are kept by their job's folder."""
         with disks.working_in(temporary := disks.temporary_folder()):
             self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=temporary)).resolve()
 
@@ -63,7 +66,25 @@ class Launcher(ABC):
         with disks.working_in(self.folder):
             job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)), builds)
             job.progress.clear()
+            job.has_working_copy = not builds and needs_working_copy(spec.source)
+        if job.has_working_copy:
+            is_confined = self._sandbox.on and self.system.can_confine
+            copy = WorkingCopy(spec.source, job.copy_holder, is_confined)
+            self._working_copies[job.folder] = copy
         return job
+
+    def create_folders(self, job: Job) -> WorkingCopy | None:
+        """Make the folders for one batch. Return the bot's working copy, if it has one."""
+        job.scratch.create()
+        if copy := self._working_copies.get(job.folder):
+            copy.create()
+        return copy
+
+    def clear_folders(self, job: Job) -> None:
+        """Remove all that the bot has written in a batch."""
+        job.scratch.remove()
+        if copy := self._working_copies.get(job.folder):
+            copy.remove_if_changed()
 
     @abstractmethod
     def launch(self, job: Job, log_room: int) -> Process:
@@ -71,6 +92,7 @@ class Launcher(ABC):
 
     def discard(self, job: Job) -> None:
         """Free all that is kept of a job between its processes."""
+        self._working_copies.pop(job.folder, None)
         folders.remove_folder(job.folder)
 
     @abstractmethod

@@ -8,6 +8,7 @@ import os
 import signal
 import stat
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ class _SavedFile(NamedTuple):
     path: Path
     mode: int
     content: bytes
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _open_files() -> set[int]:
@@ -48,8 +53,10 @@ def _has_children() -> bool:
 class Leftovers:
     """Leftovers are what loading a bot has left behind. Make this object before the loading."""
 
-    def __init__(self, scratch: Path) -> None:
-        self._scratch, self._open_before = scratch, _open_files()
+    def __init__(self, places: Sequence[Path]) -> None:
+        self._places, self._open_before = places, _open_files()
+        self._files_before = self._files()
+        self._removed: list[Path] = []
         self._saved: list[_SavedFile] = []
         self._folder = ""
         """This was the current folder when the bot had been loaded."""
@@ -64,21 +71,35 @@ class Leftovers:
         except (OSError, RecursionError):
             return False
 
+    def _files(self) -> dict[Path, os.stat_result]:
+        return {path: path.lstat() for place in self._places for path in place.rglob("*")}
+
+    def _is_as_before(self, path: Path, status: os.stat_result) -> bool:
+        if (before := self._files_before.get(path)) is None or before.st_mode != status.st_mode:
+            return False
+        return stat.S_ISDIR(status.st_mode) or _stamp(before) == _stamp(status)
+
     def _save_files(self) -> bool:
-        size, saved = 0, list[_SavedFile]()
-        for path in self._scratch.rglob("*"):
-            status = path.lstat()
+        size, saved, files = 0, list[_SavedFile](), self._files()
+        kept = {path for path, status in files.items() if self._is_as_before(path, status)}
+        for path in sorted(files.keys() - kept):
+            status = files[path]
             size += status.st_size
             is_file = stat.S_ISREG(status.st_mode)
             is_plain = is_file or stat.S_ISDIR(status.st_mode)
             if not is_plain or size > MOST_BYTES or len(saved) == MOST_FILES:
                 return False
             saved.append(_SavedFile(path, status.st_mode, path.read_bytes() if is_file else b""))
+        self._removed = sorted(self._files_before.keys() - kept, reverse=True)
         self._saved, self._folder = saved, os.getcwd()
         return True
 
     def put_back(self) -> None:
-        """Put the files into a fork's scratch folder, which is new unless the fork is the first."""
+        """Repeat the loading's changes in a fork's folders, which only the first fork has seen."""
+        for path in self._removed:
+            remove = os.rmdir if stat.S_ISDIR(self._files_before[path].st_mode) else os.unlink
+            with contextlib.suppress(OSError):
+                remove(path)
         for path, mode, content in self._saved:
             if stat.S_ISDIR(mode):
                 path.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from arena.players.player import BreakdownError
 from arena.players.process.footprint import MOST_FILES, Footprint
 from arena.players.process.launcher import Process
 from arena.players.process.wire import Job
+from arena.submissions.working_copy import WorkingCopy
 from arena.system import System
 from arena.system.portable import Usage
 
@@ -28,10 +29,15 @@ class Meter:
     """
 
     def __init__(
-        self, system: System, process: Process, job: Job, files_before: tuple[int, int] = (0, 0)
+        self,
+        system: System,
+        process: Process,
+        job: Job,
+        files_before: tuple[int, int] = (0, 0),
+        working_copy: WorkingCopy | None = None,
     ) -> None:
         self._system, self._process, self._limits = system, process, job.spec.limits
-        self._footprint = Footprint(system, job.writable, files_before)
+        self._footprint = Footprint(system, job.writable, files_before, working_copy)
         self._task: object = None
         self._cpu = self._since = self._charged = 0.0
         self._safe_seconds = 0.0

@@ -94,7 +94,7 @@ def serve(
     if not job.spec.source.command:
         bot = host.Host(job)
         sandbox.confine(system, job)
-        leftovers = Leftovers(job.scratch.path)
+        leftovers = Leftovers(job.writable)
         bot.load()
         bot.hello.is_unforked = not (job.setting and leftovers.allow_a_fork())
     gc.freeze()  # Otherwise each collection would copy the template's pages.
