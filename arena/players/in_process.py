@@ -10,8 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.config.schema import Setting
-from arena.players.player import BotSpec
+from arena.players.player import BotSpec, BreakdownError
 from arena.players.python_player import PythonPlayer
+from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes
 from arena.submissions.working_copy import WorkingCopy, needs_working_copy
 from arena.system import disks, folders
@@ -74,13 +75,16 @@ class InProcessPlayer(PythonPlayer):
         with disks.working_in(source.path.parent):
             self._scratch = Path(tempfile.mkdtemp(prefix=".scratch-", dir=source.path.parent))
         self._remove_scratch = weakref.finalize(self, _remove, self._scratch, os.getpid())
-        if not needs_working_copy(source):
+        if not needs_working_copy(source, is_confined=False):
             return self._scratch
         copy = WorkingCopy(source, self._scratch, is_confined=False)
-        copy.create()
-        self._spec = replace(self._spec, source=replace(source, path=copy.path))
-        self._root = copy.path
-        return (copy.path / source.entry).parent
+        try:
+            copy.create()
+        except LoadError as error:
+            raise BreakdownError(error.fault) from None
+        _, copied, start_in = copy.places
+        self._spec, self._root = replace(self._spec, source=copied), copied.path
+        return start_in
 
     def _files(self) -> set[tuple[object, ...]]:
         items = folders.walk(self._scratch) if self._scratch else ()

@@ -132,3 +132,15 @@ def test_a_bot_in_this_process_leaves_the_callers_folder_and_threads_alone(desk,
     assert seen == [os.getcwd()] == [str(desk.folder)]
     assert not os.path.exists("made")
     assert not os.path.exists("subs/ada/made")
+
+
+def test_a_lone_file_outside_the_sandbox_keeps_nothing_beside_itself(desk):
+    top = """
+        def use_files():
+            open(os.path.join(os.path.dirname(__file__), "q"), "x").close()
+            assert os.path.exists("q")
+    """
+    desk.bot("ada.py", top=top, extra=ONCE_IN_A_BATCH)
+    desk.config(["ada", "random"], top={"isolation": "none"})
+    desk.run()
+    assert (desk.rows()["ada"]["games"], faults(desk)) == (4, {})

@@ -5,8 +5,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.submissions.working_copy import WorkingCopy, in_whole_blocks
+from arena.submissions.working_copy import WorkingCopy
 from arena.system import System, folders
+from arena.system.copied_files import in_whole_blocks
 from arena.system.portable import NamelessFile
 
 MOST_FILES = 50_000

@@ -11,6 +11,7 @@ from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Sandbox
 from arena.players.process.wire import Job
 from arena.submissions import commands
+from arena.submissions.errors import LoadError
 from arena.submissions.working_copy import WorkingCopy, needs_working_copy
 from arena.system import System, disks, folders, python
 
@@ -66,18 +67,20 @@ class Launcher(ABC):
         with disks.working_in(self.folder):
             job = Job(spec, setting, self._sandbox, Path(tempfile.mkdtemp(dir=self.folder)), builds)
             job.progress.clear()
-            job.has_working_copy = not builds and needs_working_copy(spec.source)
-        if job.has_working_copy:
-            is_confined = self._sandbox.on and self.system.can_confine
-            copy = WorkingCopy(spec.source, job.copy_holder, is_confined)
-            self._working_copies[job.folder] = copy
+            is_confined = self._sandbox.on and not self.system.sandbox_shortfall()
+            if not builds and needs_working_copy(spec.source, is_confined):
+                copy = WorkingCopy(spec.source, job.folder / "submission", is_confined)
+                self._working_copies[job.folder], job.working_copy = copy, copy.places
         return job
 
     def create_folders(self, job: Job) -> WorkingCopy | None:
         """Make the folders for one batch. Return the bot's working copy, if it has one."""
         job.scratch.create()
         if copy := self._working_copies.get(job.folder):
-            copy.create()
+            try:
+                copy.create()
+            except LoadError as error:
+                raise BreakdownError(error.fault) from None
         return copy
 
     def clear_folders(self, job: Job) -> None:
