@@ -5,8 +5,8 @@ from collections.abc import Callable
 from arena.config.schema import Setting
 from arena.entries.stored_bots import StoredBots
 from arena.errors import InputError
+from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, BreakdownError, Player
-from arena.players.python_player import PythonPlayer
 from arena.session import Session
 from arena.store.reader import Reader
 from arena.store.records import Entry, Tournament
@@ -44,7 +44,7 @@ class PlayedCode:
             )
         setting = Setting(tournament.game, tournament.players, tournament.rules)
         try:
-            player = PythonPlayer(self.spec_of(entry, tournament), setting)
+            player = InProcessPlayer(self.spec_of(entry, tournament), setting)
             player.start()
         except (LoadError, BreakdownError) as error:
             raise InputError(str(error)) from None

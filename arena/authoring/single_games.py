@@ -18,8 +18,8 @@ from arena.execution.game_in_progress import GameInProgress
 from arena.faults import Fault
 from arena.games import OVER, Game, Step
 from arena.players.cache import key_of
+from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, Player
-from arena.players.python_player import PythonPlayer
 from arena.players.seated_bot import SeatedBot
 from arena.session import BotReference, Session
 from arena.submissions import files, shapes
@@ -66,7 +66,7 @@ class SingleGames:
         self._bots: dict[Hashable, BotSpec] = {}
         self.has_submissions = False
         """This says whether a bot has a process or copied files, which must not linger."""
-        self._players: dict[Hashable, PythonPlayer] = {}
+        self._players: dict[Hashable, InProcessPlayer] = {}
 
     @property
     def is_full(self) -> bool:
@@ -92,7 +92,7 @@ class SingleGames:
             return self.session.players.player(spec, setting)
         key = key_of(spec, setting)
         if key not in self._players:
-            self._players[key] = PythonPlayer(spec, setting, self.session.classes)
+            self._players[key] = InProcessPlayer(spec, setting, self.session.classes)
         return self._players[key]
 
     def ask(

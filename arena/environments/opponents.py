@@ -17,8 +17,8 @@ from arena.entries.terms import limits_of
 from arena.errors import ArenaError, InputError
 from arena.execution.batch import MOST_GAMES_FOR_A_BOT
 from arena.faults import Fault
+from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, BreakdownError, Player, Views
-from arena.players.python_player import PythonPlayer
 from arena.plugins.installed import find_game
 from arena.session import BotReference, Session
 from arena.submissions import commands
@@ -121,7 +121,7 @@ class OpponentBot:
             if spec.source.command:
                 self._player = _Program(session, spec, self._setting)
             else:
-                self._player = PythonPlayer(spec, self._setting, session.classes)
+                self._player = InProcessPlayer(spec, self._setting, session.classes)
                 self._player.start()
         except (LoadError, BreakdownError) as error:
             raise InputError(str(error)) from None

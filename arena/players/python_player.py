@@ -4,6 +4,7 @@ import copy
 import random
 import reprlib
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
@@ -27,6 +28,8 @@ class PythonPlayer(Player):
     The bot has no limits and is not measured. It prints where this process does, and can use a
     debugger. It stays loaded after `close`, so starting it again costs nothing.
     """
+
+    namespace: AbstractContextManager[None]
 
     def __init__(self, spec: BotSpec, setting: Setting, classes: Classes | None = None) -> None:
         self._spec, self._setting, self._classes = spec, setting, classes

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.faults import Fault
+from arena.submissions.refused_writes import advice_on_writing
 from arena.system.python import PACKAGE
 from arena.text import shorten
 
@@ -73,7 +74,7 @@ def explain(error: BaseException, root: Path | None, kind: str = "exception") ->
         cause += " (a bot has no keyboard, so remove the input() call)"
     elif isinstance(error, RecursionError):
         cause = "RecursionError: calls are nested too deeply"
-    if advice := _shadowed(error, root, file, kind):
+    if advice := _shadowed(error, root, file, kind) or advice_on_writing(error, root):
         cause = f"{shorten(cause, 200)} ({advice})"
     lines = "".join(traceback.format_list(frames[-12:]))
     return Fault(

@@ -83,8 +83,8 @@ def test_a_copy_that_was_cleared_away_stops_the_run(desk):
     (temporary := desk.folder / "tmp").mkdir()
     run = desk.start("--workers", 1, env={"TMPDIR": str(temporary)})
     desk.await_log("at the gate")
-    (table,) = temporary.rglob("table")
-    table.unlink()
+    for table in list(temporary.rglob("table")):
+        table.unlink()
     desk.open_gate()
     assert run.wait(60) == 1
     assert "table is gone" in (desk.folder / "stderr0").read_text()

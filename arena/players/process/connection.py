@@ -69,10 +69,10 @@ class IsolatedPlayer(Player):
         self._ready = True
 
     def _launch(self) -> None:
-        self.job.scratch.create()
+        working_copy = self._launcher.create_folders(self.job)
         self.process = self._launcher.launch(self.job, self._log.room)
         self.running = True
-        self._meter = Meter(self._system, self.process, self.job)
+        self._meter = Meter(self._system, self.process, self.job, working_copy=working_copy)
         self._selector = _Selector()
         for stream in (self.process.answers, self.process.log, self.process.exit_notice):
             self._selector.register(stream, selectors.EVENT_READ)
@@ -191,7 +191,7 @@ class IsolatedPlayer(Player):
 
     def last_output(self) -> str:
         words = self._last_output.decode(errors="replace").strip()
-        return portable(words, self.job.spec.source.path, 2000)
+        return portable(words, self.job.source.path, 2000)
 
     def _death(self) -> BreakdownError:
         code = self.process.exit_code(0.5)
@@ -232,5 +232,5 @@ class IsolatedPlayer(Player):
             self.process.end(keep_template=self._ready)
             self._drain_log()
             self._log.flush()
-            self.job.scratch.remove()
+            self._launcher.clear_folders(self.job)
             self.job.progress.clear()

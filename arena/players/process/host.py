@@ -7,6 +7,8 @@ import signal
 import sys
 from typing import IO
 
+from msgspec.structs import replace
+
 from arena.faults import Fault
 from arena.players import generators, output
 from arena.players.player import BreakdownError, Views
@@ -22,7 +24,7 @@ class Host:
     """A Host answers for one Python bot. It is made before the sandbox closes, and loaded after."""
 
     def __init__(self, job: wire.Job) -> None:
-        self._job = job
+        self._job = replace(job, spec=replace(job.spec, source=job.source))
         self._game = job.setting and find_game(job.setting.game)
         self._bot: PythonPlayer | None = None
         self.hello = wire.Hello()
@@ -89,7 +91,7 @@ def _profiled_answers(
 
 def enter_scratch(job: wire.Job) -> None:
     """Make the scratch folder this process's home."""
-    os.chdir(job.scratch.path)
+    os.chdir(job.start_in)
     os.environ.update(job.home)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.dont_write_bytecode = True

@@ -17,6 +17,8 @@ from arena.players.process.progress import ProgressFile
 from arena.players.process.scratch import Scratch
 from arena.players.profile import MOST_SPOTS, Spot
 from arena.submissions.loading import Offer
+from arena.submissions.sources import Source
+from arena.submissions.working_copy import CopyPlaces
 
 LENGTH = Struct("<I")
 LONGEST = 4 << 20
@@ -35,6 +37,7 @@ class Job(msgspec.Struct):
     folder: Path
     builds: bool = False
     """This says whether the command is a build, which may write to its folder."""
+    working_copy: CopyPlaces | None = None
 
     @property
     def scratch(self) -> Scratch:
@@ -44,11 +47,18 @@ class Job(msgspec.Struct):
     def writable(self) -> list[Path]:
         """Return the folders below which the bot may write. It may change nothing else."""
         source = self.spec.source.path
+        if self.working_copy:
+            return [self.scratch.path, self.working_copy.holder]
         return [self.scratch.path, source] if self.builds and source else [self.scratch.path]
 
     @property
+    def source(self) -> Source:
+        """Return the source as the bot sees it, which is its working copy if it has one."""
+        return self.working_copy.source if self.working_copy else self.spec.source
+
+    @property
     def start_in(self) -> Path:
-        return self.spec.source.start_in or self.scratch.path
+        return (self.working_copy or self.spec.source).start_in or self.scratch.path
 
     @property
     def home(self) -> dict[str, str]:
