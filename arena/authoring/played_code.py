@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from arena.config.schema import Setting
 from arena.entries.stored_bots import StoredBots
 from arena.errors import InputError
+from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, BreakdownError, Player
-from arena.players.python_player import PythonPlayer
 from arena.players.toolbox_notes import unbound_notes
 from arena.session import Session
 from arena.store.reader import Reader
@@ -49,7 +49,7 @@ class PlayedCode:
         try:
             spec = replace(self.spec_of(entry, tournament), isolated=False)
             self._say(unbound_notes(spec))
-            player = PythonPlayer(spec, setting)
+            player = InProcessPlayer(spec, setting)
             player.start()
         except (LoadError, BreakdownError) as error:
             raise InputError(str(error)) from None
