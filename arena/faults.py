@@ -2,7 +2,15 @@
 
 import msgspec
 
+from arena.text import printable, printable_lines
+
+LONGEST_ADVICE = 3000
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def with_advice(message: str, advice: str) -> str:
+    """Return a message as one line, and any advice below it, with control characters spelt out."""
+    return f"{printable(message)}\n{printable_lines(advice)}".rstrip()
 
 
 class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -22,12 +30,22 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     legal_moves: str = ""
     machine: str = ""
     """A timeout records the machine that the game was played on."""
+    advice: str = ""
+    """This tells the author what to write instead, and is as private as the traceback.
+
+    Code in it can be pasted as it is, so it must never be indented or wrapped.
+    """
 
     @property
     def message(self) -> str:
         if not self.legal_moves:
             return self.summary
         return f"{self.summary}; the legal moves were: {self.legal_moves}"[:1000]
+
+    @property
+    def explanation(self) -> str:
+        """Return the message with the advice below it, in a form that is safe to print."""
+        return with_advice(self.message, self.advice)
 
     @property
     def is_fatal(self) -> bool:

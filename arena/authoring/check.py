@@ -1,4 +1,4 @@
-"""`arena check` plays a bot with every number of players, and finds what goes wrong."""
+"""`arena check` plays a bot as its contest would, and finds what goes wrong."""
 
 import math
 import os
@@ -53,6 +53,7 @@ class FaultShown(msgspec.Struct):
     reproduce: str
     summary: str
     """This is the message without the legal moves."""
+    advice: str
 
 
 class Score(msgspec.Struct):
@@ -75,6 +76,8 @@ class Finding(msgspec.Struct, kw_only=True):
     problems: list[str] = []
     notes: list[str] = []
     """The author should know these things, though they do not fail the check."""
+    advice: str = ""
+    """This says what to write instead, if the bot could not be loaded."""
     traceback: str = ""
     games: int = 0
     players: list[int] = []
@@ -104,7 +107,8 @@ class Examination:
         self._settings = tournament_settings(session.file)
         if problem := bot.problem or self._enter(session):
             self.finding.problems.append(problem)
-            self.finding.traceback = bot.fault.traceback if bot.fault else ""
+            if bot.fault:
+                self.finding.advice, self.finding.traceback = bot.fault.advice, bot.fault.traceback
         else:
             self.finding.move_seconds = self.spec.limits.move_seconds
             self._plan(find_game(bot.game), session, games)
@@ -134,15 +138,19 @@ class Examination:
         opponents = [session.enter(bot, bot.name) for bot in playable] or [self.spec]
         baseline = next((bot for bot in opponents if bot.name in game.baselines[:1]), opponents[0])
         usual = [session.setting(game, players) for players in game.players]
-        pairings = [Pairing(setting, baseline) for setting in usual]
-        for number, setting in enumerate(self._settings, 1):
-            if setting.game == game.name and setting not in usual:
-                pairings.append(Pairing(setting, baseline, f"t{number}-"))
+        pairings: list[Pairing] = []
+        for number, setting in enumerate(self._settings or usual, 1):
+            if setting.game == game.name and all(setting != other.setting for other in pairings):
+                prefix = "" if setting in usual else f"t{number}-"
+                pairings.append(Pairing(setting, baseline, prefix))
         self.trials = [self._trial(self.spec, pairing, GAMES_FOR_A_SETTING) for pairing in pairings]
         # Another name means another import, and these games are batched differently too.
         twin = replace(self.spec, name=f"{self.spec.name} again")
         self._again = [self._trial(twin, pairing, GAMES_FOR_A_SETTING) for pairing in pairings[:2]]
-        self._duels = [self._trial(self.spec, Pairing(usual[0], bot), games) for bot in opponents]
+        smallest = min(pairings, key=lambda pairing: pairing.setting.players)
+        self._duels = [
+            self._trial(self.spec, smallest._replace(opponent=bot), games) for bot in opponents
+        ]
         self.trials += self._again + self._duels
 
     def _trial(self, bot: BotSpec, pairing: Pairing, games: int) -> Trial:
@@ -212,6 +220,7 @@ class Examination:
         finding.games = len(played)
         finding.players = sorted({pairing.setting.players for pairing, _ in played.values()})
         finding.faults = self._faults(played.values())
+        finding.notes += self._notes_on_tables(list(played.values()))
         finding.scores = [_score(trial) for trial in self._duels if trial.records]
         finding.scores.sort(key=lambda score: -score.share)
         went_alike = [
@@ -231,6 +240,23 @@ class Examination:
             )
         finding.passed = not (finding.problems or finding.faults)
         return finding
+
+    def _notes_on_tables(self, played: list[tuple[Pairing, Record]]) -> list[str]:
+        """Return a note if no config was given, and only the larger tables had faults."""
+        failing = {
+            pairing.setting.players
+            for pairing, record in played
+            if any(record.member_in(fault.seat) == 0 for fault in record.faults)
+        }
+        fewest = min(failing, default=0)
+        sound = [str(players) for players in self.finding.players if players < fewest]
+        if self._settings or not sound:
+            return []
+        return [
+            f"It had faults only with {fewest} or more players, and none with {', '.join(sound)}. "
+            "To check it only at the tables of your contest, give the contest's config:\n"
+            f"{self._command} --config arena.yaml"
+        ]
 
     def _faults(self, played: Iterable[tuple[Pairing, Record]]) -> list[FaultShown]:
         """Return at most ten of the bot's faults. Those of one kind and line count as the same."""
@@ -264,6 +290,7 @@ class Examination:
             fault.traceback,
             f"{self._command} --only {this_system().quote([f'{pairing.label}-{record.number}'])}",
             fault.summary,
+            fault.advice,
         )
 
 

@@ -9,20 +9,30 @@ from arena.standings.grids import Grid, duration
 from arena.text import count, printable, printable_lines, shorten
 
 
-def _blocks(finding: Finding) -> Iterator[str]:
-    yield from map(printable, finding.problems)
-    if finding.traceback:
-        yield printable_lines(finding.traceback)
+def _indented(*lines: str) -> str:
+    return indent("\n".join(filter(None, lines)), "  ")
+
+
+def _failures(finding: Finding) -> Iterator[str]:
+    """Yield what went wrong. Advice is not indented, so that its code can be pasted as it is."""
+    yield from (_indented(printable(problem)) for problem in finding.problems)
+    yield _indented(printable_lines(finding.traceback))
+    yield printable_lines(finding.advice)
     for fault in finding.faults:
-        lines = [
+        yield _indented(
             printable(f"{count(fault.count, 'fault')} ({fault.kind}): {fault.summary}"),
+            printable_lines(fault.traceback),
+        )
+        yield printable_lines(fault.advice)
+        yield _indented(
             f"The position, with {fault.players} players and seat {fault.view['seat']} to move:",
             fault.position,
             printable(f"Legal moves: {', '.join(fault.legal_moves)}"),
-            printable_lines(fault.traceback),
             printable(f"Reproduce it: {fault.reproduce}"),
-        ]
-        yield "\n".join(filter(None, lines))
+        )
+
+
+def _details(finding: Finding) -> Iterator[str]:
     yield from map(printable_lines, finding.notes)
     if finding.games:
         repeats = " The same seed gave the same moves." if finding.repeatable else ""
@@ -48,13 +58,20 @@ def _blocks(finding: Finding) -> Iterator[str]:
         yield grid_as_text(Grid("", ["Against", "Score", "95% interval", "Games"], rows, 1))
 
 
+def _label(finding: Finding) -> str:
+    """Return the bot's name, with that of its submission unless the first tells the second."""
+    is_told = finding.submission in (finding.bot, finding.bot.partition("/")[0])
+    return finding.bot if is_told else f"{finding.bot} of {finding.submission}"
+
+
 def as_text(finding: Finding) -> str:
     game = f" ({finding.game})" if finding.game else ""
-    verdict = printable(f"{'PASS' if finding.passed else 'FAIL'}  {finding.bot}{game}")
-    return "\n".join([verdict, *(indent(block, "  ") + "\n" for block in _blocks(finding))])
+    verdict = printable(f"{'PASS' if finding.passed else 'FAIL'}  {_label(finding)}{game}")
+    blocks = [*_failures(finding), *map(_indented, _details(finding))]
+    return "\n".join([verdict, *(f"{block}\n" for block in blocks if block)])
 
 
 def summary(findings: list[Finding]) -> str:
-    failed = [finding.bot for finding in findings if not finding.passed]
+    failed = [_label(finding) for finding in findings if not finding.passed]
     names = printable(f" Failed: {', '.join(failed)}") if failed else ""
     return f"{len(findings) - len(failed)} of {len(findings)} bots pass.{names}"

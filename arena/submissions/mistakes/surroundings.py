@@ -1,0 +1,101 @@
+"""This module gives advice on code that needs its author's computer: its files, or its cores."""
+
+import ast
+import re
+import textwrap
+from itertools import islice
+from pathlib import PureWindowsPath
+
+from arena.errors import nearest
+from arena.submissions.mistakes.listing import Node, indentation, replacement
+from arena.submissions.mistakes.mishap import Mishap
+
+_HOME_PATH = re.compile(r"[A-Za-z]:[^ ]|\\\\|~[/\\]|/(Users|home|content|kaggle|Volumes|mnt)/")
+_TYPED_PATH = re.compile(r"""(["'])[A-Za-z]:\\[^"']*\1""")
+_HAND_IN = "Put the file beside your bot, hand both in, and open the file by its name alone."
+
+
+def _file_name(typed: str) -> str:
+    """Return the last part of a path as it was typed, in which a backslash may be doubled."""
+    return re.split(r"[/\\]+", typed.strip("\"'"))[-1]
+
+
+def typed_home_path(mishap: Mishap) -> ast.Constant | None:
+    """Return the text in the author's file that begins the missing path on their own computer."""
+    if not isinstance(mishap.error, OSError):
+        return None
+    path = str(mishap.error.filename or mishap.words)
+    texts = [node for node in mishap.listing.constants if isinstance(node.value, str)]
+    starts = [n for n in texts if _HOME_PATH.match(str(n.value)) and path.startswith(str(n.value))]
+    return min(starts, key=lambda node: abs(node.lineno - mishap.line), default=None)
+
+
+def home_path(mishap: Mishap) -> str:
+    node = typed_home_path(mishap)
+    if node is None:
+        return ""
+    typed = mishap.listing.text(node)
+    reason = f"The path {typed} exists only on your own computer."
+    if any("chdir" in ast.unparse(call.func) for call in mishap.nodes(ast.Call)):
+        return f"{reason} Remove the call of chdir. {_HAND_IN}"
+    if not re.fullmatch(r"""[rR]?(["']).*\.\w+\1""", typed):
+        return f"{reason} {_HAND_IN}"
+    edit = mishap.listing.edit({node: f'"{_file_name(typed)}"'})
+    return f"{reason} {_HAND_IN} {edit}"
+
+
+def unreadable_home_path(mishap: Mishap) -> str:
+    """Return advice on a Windows path whose backslashes make it a syntax error."""
+    line = "".join(mishap.listing.lines[mishap.line - 1 : mishap.line])
+    found = _TYPED_PATH.search(line)
+    if not found:
+        return "In text, a backslash begins a special character. Write two to get one."
+    mended = line.replace(found[0], f'"{_file_name(found[0])}"')
+    return (
+        f"Python cannot read the backslashes in {found[0]}, and that path exists only on your own "
+        f"computer. {_HAND_IN} {replacement(mishap.line, mishap.line, mended)}"
+    )
+
+
+def missing_file(mishap: Mishap) -> str:
+    path = str(getattr(mishap.error, "filename", None) or mishap.words.removesuffix(" not found."))
+    name, root = PureWindowsPath(path).name, mishap.root
+    paths = islice(root.rglob("*"), 500) if root and root.is_dir() else ()
+    files = {file.name: file for file in sorted(paths) if file.is_file() and file.suffix != ".py"}
+    near = nearest(name, files)
+    if not (near and root):
+        return (
+            f'No file "{name}" was handed in with the bot. Hand in a folder or a zip with both. '
+            "A file that the bot writes may be gone in its next game."
+        )
+    place = files[near].relative_to(root).as_posix()
+    typed = [node for node in mishap.listing.constants if node.value == path != place]
+    return (
+        f'The file that was handed in is "{place}". Capital letters count, and / stands between '
+        f"folders. {mishap.listing.edit(dict.fromkeys(typed[:1], repr(place)))}"
+    )
+
+
+def pool_of_processes(mishap: Mishap) -> str:
+    reason = (
+        "`multiprocessing` and ProcessPoolExecutor do not work in the sandbox. "
+        "Do the work in a plain loop, or with `map`."
+    )
+    listing = mishap.listing
+    block = listing.statement_at(mishap.line)
+    if not (isinstance(block, ast.With) and block.items[0].optional_vars):
+        return reason
+    pool = ast.unparse(block.items[0].optional_vars)
+    inside = [node for statement in block.body for node in ast.walk(statement)]
+    changes: dict[Node, str] = {
+        node: f"list(map({', '.join(map(listing.text, node.args))}))"
+        for node in inside
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == f"{pool}.map"
+    }
+    uses = sum(isinstance(node, ast.Name) and node.id == pool for node in inside)
+    if len(changes) != uses or len(block.items) > 1 or not listing.starts_line(block.body[0]):
+        return reason
+    last = block.end_lineno or block.lineno
+    body = textwrap.dedent(listing.rewritten(block.body[0].lineno, last, changes))
+    code = textwrap.indent(body, indentation(listing.lines[block.lineno - 1]))
+    return f"{reason} {replacement(block.lineno, last, code)}"
