@@ -58,20 +58,21 @@ def _details(finding: Finding) -> Iterator[str]:
         yield grid_as_text(Grid("", ["Against", "Score", "95% interval", "Games"], rows, 1))
 
 
-def _label(finding: Finding) -> str:
-    """Return the bot's name, with that of its submission unless the first tells the second."""
-    is_told = finding.submission in (finding.bot, finding.bot.partition("/")[0])
-    return finding.bot if is_told else f"{finding.bot} of {finding.submission}"
+def _origin(finding: Finding) -> str:
+    """Return the words that name the bot's submission, or "" if the bot's name does that."""
+    is_named = finding.submission.casefold() == finding.bot.partition("/")[0].casefold()
+    return "" if is_named else f" from {finding.submission}"
 
 
 def as_text(finding: Finding) -> str:
     game = f" ({finding.game})" if finding.game else ""
-    verdict = printable(f"{'PASS' if finding.passed else 'FAIL'}  {_label(finding)}{game}")
+    result = "PASS" if finding.passed else "FAIL"
+    verdict = printable(f"{result}  {finding.bot}{game}{_origin(finding)}")
     blocks = [*_failures(finding), *map(_indented, _details(finding))]
     return "\n".join([verdict, *(f"{block}\n" for block in blocks if block)])
 
 
 def summary(findings: list[Finding]) -> str:
-    failed = [_label(finding) for finding in findings if not finding.passed]
+    failed = [finding.bot + _origin(finding) for finding in findings if not finding.passed]
     names = printable(f" Failed: {', '.join(failed)}") if failed else ""
     return f"{len(findings) - len(failed)} of {len(findings)} bots pass.{names}"

@@ -162,6 +162,8 @@ def _cause(mishap: Mishap) -> str:
         return f"{name}: {words} (a bot has no keyboard, so remove the input() call)"
     if isinstance(error, RecursionError):
         return "RecursionError: calls are nested too deeply"
+    if isinstance(error, PermissionError) and "multiprocessing" in mishap.packages:
+        return f"{name}: `multiprocessing` pools do not work in the sandbox"
     if typed_home_path(mishap):  # The path may name a person, so only the advice shows it.
         return f"{name}: this path exists only on its author's own computer"
     return f"{name}: {words}" if words else name

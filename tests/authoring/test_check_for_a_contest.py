@@ -33,5 +33,9 @@ def test_each_line_about_a_failure_says_whose_it_is(desk):
     assert "Failed to load: northann: bot.py:2: SyntaxError" in failures
     assert "southbo: bot.py:3: no game" in failures
     printed = desk.arena("check", "subs", *FAST, code=2).stdout
-    assert "FAIL  MyBot of westcy" in printed
+    assert "FAIL  MyBot (heckmeck) from westcy" in printed
     assert all(name in printed.splitlines()[-1] for name in ("northann", "southbo", "westcy"))
+    desk.config(["greedy", {"from": "subs"}])
+    assert "MyBot is the bot of westcy." in desk.run(report=True).stdout
+    assert "MyBot is the bot of westcy." in desk.log()
+    assert "is the bot of" not in (desk.folder / "run/report.html").read_text()

@@ -77,10 +77,7 @@ def missing_file(mishap: Mishap) -> str:
 
 
 def pool_of_processes(mishap: Mishap) -> str:
-    reason = (
-        "`multiprocessing` and ProcessPoolExecutor do not work in the sandbox. "
-        "Do the work in a plain loop, or with `map`."
-    )
+    reason = "Do the work in a plain loop or with `map`, instead of in a pool of processes."
     listing = mishap.listing
     block = listing.statement_at(mishap.line)
     if not (isinstance(block, ast.With) and block.items[0].optional_vars):

@@ -86,7 +86,14 @@ _KNOWN = (
     KnownError(AttributeError, "has no attribute", names.unknown_attribute),
     KnownError(TypeError, "is not callable", views.called_field),
     KnownError(TypeError, r'concatenate (tuple|list) \(not "(list|tuple)', views.tuple_and_list),
-    KnownError(TypeError, r"\bMove\b", views.move_as_number),
+    KnownError(TypeError, r"\bMove\b", views.parts_of_a_move),
+    KnownError(ValueError, "values to unpack|invalid literal for int", views.unpacked_move),
+    KnownError(
+        TypeError,
+        "^tuple indices must be integers",
+        "Only a whole number can stand in the square brackets. To ask whether a move is legal, "
+        "write `move in view.moves`.",
+    ),
     KnownError(TypeError, r"^object.__init__\(\) takes", names.arguments_for_base),
     KnownError(TypeError, "positional argument", names.wrong_parameters),
     KnownError(

@@ -19,7 +19,7 @@ def _fields(value: object) -> list[str]:
 
 
 def _listed(value: object) -> str:
-    return f"A {type(value).__name__} has these fields: {', '.join(_fields(value))}."
+    return f"The fields of {type(value).__name__} are: {', '.join(_fields(value))}."
 
 
 def _changed_sequences(mishap: Mishap) -> list[ast.expr]:
@@ -123,7 +123,12 @@ def tuple_and_list(mishap: Mishap) -> str:
     return f"{reason} {mishap.listing.edit(changes)}"
 
 
-def move_as_number(mishap: Mishap) -> str:
+def unpacked_move(mishap: Mishap) -> str:
+    is_about_moves = any("move" in ast.unparse(node) for node in mishap.nodes(ast.expr))
+    return parts_of_a_move(mishap) if is_about_moves else ""
+
+
+def parts_of_a_move(mishap: Mishap) -> str:
     move = next(iter(getattr(mishap.view, "moves", ())), None)
     if not _fields(move):
         return ""
