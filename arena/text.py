@@ -61,7 +61,8 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+    """Return printable text that keeps its line ends and tabs, so that code in it still runs."""
+    return re.sub("[^\n\t]+", lambda found: printable(found[0]), text)
 
 
 def shorten(text: str, most: int) -> str:

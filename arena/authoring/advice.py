@@ -14,7 +14,7 @@ from arena.standings.formats.text import grid_as_text
 from arena.standings.grids import Grid
 from arena.store.games import StoredGame
 from arena.system import this_system
-from arena.text import count, printable
+from arena.text import count, printable, printable_lines
 
 DRAWN = 3
 """The position is drawn for this many of the worst moves."""
@@ -125,4 +125,4 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
 
 
 def tuning_as_text(tuning: Tuning) -> str:
-    return "\n".join(map(printable, _tuning_lines(tuning)))
+    return "\n".join(map(printable_lines, _tuning_lines(tuning)))

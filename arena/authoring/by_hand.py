@@ -7,6 +7,7 @@ from arena.authoring.human_game import HumanGame
 from arena.coach.decisions import MISTAKE, price
 from arena.config.schema import Setting
 from arena.entries.found import FoundBot
+from arena.faults import with_advice
 from arena.games.interface import AIMS
 from arena.report import frames
 from arena.session import Session
@@ -73,7 +74,7 @@ def _play_to_the_end(human_game: HumanGame) -> None:
         before, step, fault = taken
         if fault:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
-            print(printable(words))
+            print(with_advice(words, fault.advice))
         who, caption, by_stand_in = human_game.narrate(taken)
         print(frames.told(who, caption, human_game.speakers, by_stand_in))
         if priced := price(judge, before, values, step.move):

@@ -87,7 +87,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
         for seat, _, fault in frame.faults:
             asked.pop(seat, None)
             if is_shown:
-                print(printable(f"Fault of {names[seat]} ({fault.kind}): {fault.message}"))
+                print(printable(f"Fault of {names[seat]} ({fault.kind}):"), fault.explanation)
                 if fault.traceback:
                     print(printable_lines(fault.traceback))
         if frame.step == step:

@@ -110,7 +110,7 @@ class SingleGames:
         with contextlib.closing(SeatedBot(self._player(spec, setting), seed)) as seated:
             answer = seated.choose(view)
         if isinstance(answer, Fault):
-            words = f"{spec.name} has a fault: {answer.message}\n{answer.traceback}"
+            words = f"{spec.name} has a fault: {answer.explanation}\n{answer.traceback}"
             raise ArenaError(printable_lines(words.strip()))
         return view.moves[answer]
 

@@ -88,7 +88,7 @@ def compare(
         comparison = duel.compare(setup, *sides, setup.plan(games, max_games, margin), out)
     click.echo(verdict.render(comparison, (new, old), form))
     if form not in ("text", "json"):
-        options.say(verdict.notes(comparison, (new, old)))
+        options.say("\n".join(verdict.notes(comparison, (new, old))).splitlines())
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     if out:

@@ -61,7 +61,7 @@ def run(
             state = "is finished, and keeps" if plan.is_finished else "goes on with"
             words = "the field, the rules and the limits that it began with"
             options.say([f"{plan.folder}: this final {state} {words}."])
-        options.say(f"Failed to load: {bot.problem}" for bot in plan.failed)
+        options.say(bot.failure for bot in plan.failed)
         if dry_run:
             games = runner.to_play(plan, retry_faults)
             for planned, to_play in zip(plan.tournaments, games):
@@ -135,7 +135,7 @@ def bots(
     else:
         click.echo(grid_as_text(Grid("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
     options.say(session.catalog.warnings)
-    options.say(f"Failed to load: {bot.problem}" for bot in listed if bot.problem)
+    options.say(bot.failure for bot in listed if bot.problem)
 
 
 @click.command()

@@ -108,7 +108,7 @@ def _histories(games: Sequence[tuple[StoredGame, int]]) -> Iterator[tuple[Histor
 
 def require_decisions(analysis: Analysis, games: Sequence[tuple[StoredGame, int]]) -> None:
     """Raise InputError, with the first fault, if faults left the bot no decision to price."""
-    faults = [(g.players[f.seat], f.fault.message) for g, _ in games for f in g.record.faults]
+    faults = [(g.players[f.seat], f.fault.explanation) for g, _ in games for f in g.record.faults]
     if faults and not analysis.games:
         name, message = min(faults, key=lambda fault: fault[0] != analysis.bot)
         raise InputError(

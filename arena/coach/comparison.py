@@ -196,6 +196,6 @@ class Comparison(Scheduler):
         for at_fault, _, fault in record.faults:
             side = "new" if at_fault == seat else "old"
             self.faults[side] += 1
-            self.first_fault.setdefault(side, fault.message)
+            self.first_fault.setdefault(side, fault.explanation)
         self._games_with_faults += bool(record.faults)
         return share - (luck[seat] if luck else 0)

@@ -7,7 +7,7 @@ from arena.coach.comparison import Comparison
 from arena.standings import formats
 from arena.standings.formats.json import as_json
 from arena.standings.lines import unrepeatable
-from arena.text import count, printable
+from arena.text import count, printable, printable_lines
 
 SIDES = "new", "old"
 _WORDS = {
@@ -91,4 +91,4 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
         figure = f"All {comparison.games:,} games had a fault, so there is no Elo"
         figure = figure if comparison.games else "No deal was finished, so there is no Elo"
     lines = f"{comparison.verdict}: {_in_words(comparison, names)}", f"{figure}. Seed {plan.seed}."
-    return "\n".join(map(printable, [*lines, *row["notes"]]))
+    return "\n".join([*map(printable, lines), *map(printable_lines, row["notes"])])

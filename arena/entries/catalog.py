@@ -227,7 +227,7 @@ class Catalog:
         others = [bot.game for bot in self.bots if bot.name == name and bot.game]
         if others:
             hint += f" That is a bot for {others[0]}."
-        hint += "".join(f" Failed to load: {bot.problem}" for bot in broken[:3])
+        hint += "".join(f" {bot.failure}" for bot in broken[:3])
         raise node.error(
             f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all. '
             "A config knows your own bot only if `plugins` names its file or folder."

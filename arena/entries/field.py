@@ -96,8 +96,10 @@ def unmet_need(bot: FoundBot) -> str | None:
     """Return why a bot cannot play without params, or None if it can."""
     if bot.problem or not bot.offer.required:
         return bot.problem
+    name = bot.offer.required[0]
     return (
-        f'{bot.offer.place}: __init__ needs the param "{bot.offer.required[0]}". Give it a default.'
+        f'{bot.offer.place}: __init__ needs the param "{name}", but Arena makes the bot without '
+        f"arguments. Give it a default, as in {name}=1, or remove it."
     )
 
 

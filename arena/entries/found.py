@@ -5,7 +5,7 @@ from itertools import chain, count
 
 import msgspec
 
-from arena.faults import Fault
+from arena.faults import Fault, with_advice
 from arena.submissions.discovery import Submission
 from arena.submissions.loading import Offer
 from arena.submissions.snapshots import Version
@@ -49,6 +49,18 @@ class FoundBot(msgspec.Struct, frozen=True):
     @property
     def problem(self) -> str | None:
         return shorten(self.fault.message, 600) if self.fault else None
+
+    @property
+    def explanation(self) -> str:
+        """Return the problem with its advice, for the bot's author."""
+        return with_advice(self.problem or "", self.fault.advice if self.fault else "")
+
+    @property
+    def failure(self) -> str:
+        """Return the line that tells the organiser whose submission failed to load, and why."""
+        problem, names = self.problem or "", dict.fromkeys([self.name, self.source.name])
+        missing = [name for name in names if not problem.startswith((f"{name}/", f"{name}."))]
+        return ": ".join(filter(None, ["Failed to load", " from ".join(missing), problem]))
 
     def renamed(self, name: str) -> "FoundBot":
         """Return the bot under another name. A seed name that equals the name changes with it."""

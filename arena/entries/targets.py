@@ -20,9 +20,9 @@ def choose(offered: list[FoundBot], game: Game, text: str, name: str) -> FoundBo
     if len(bots) > 1:
         raise InputError(f"{text}: offers several bots. Choose one, as in {text}:{bots[0].name}")
     if not bots:
-        problem = next((bot.problem for bot in offered if bot.problem), None)
+        problem = next((bot.explanation for bot in offered if bot.problem), None)
         offers = ", ".join(f"{bot.name} for {bot.game}" for bot in offered)
         raise InputError(problem or f"{text}: has no such {game.name} bot, only {offers}.")
     if bots[0].problem:
-        raise InputError(f"{bots[0].name} cannot play: {bots[0].problem}")
+        raise InputError(f"{bots[0].name} cannot play: {bots[0].explanation}")
     return bots[0]

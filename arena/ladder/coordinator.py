@@ -142,7 +142,7 @@ class Coordinator:
         self._games.enter(plan, self._uploaded.seconds_a_game)
         self._is_complete = False
         self._copies_kept: set[Path | None] = set()
-        self._warnings += [*plan.warnings, *(f"Failed to load: {b.problem}" for b in plan.failed)]
+        self._warnings += [*plan.warnings, *(b.failure for b in plan.failed)]
         self._next_plan = time.monotonic() + max(REPLAN_SECONDS, time.monotonic() - started)
 
     def _make_plan(self, unchanged_since: Catalog | None) -> Plan:

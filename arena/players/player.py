@@ -112,8 +112,8 @@ class Player(Protocol):
     def close(self) -> None: ...
 
 
-def illegal(summary: str, moves: Sequence[str], file: str = "", line: int = 0) -> Fault:
-    return Fault("illegal", summary, file, line, legal_moves=", ".join(moves)[:1000])
+def illegal(summary: str, moves: Sequence[str]) -> Fault:
+    return Fault("illegal", summary, legal_moves=", ".join(moves)[:1000])
 
 
 def no_such_move(moves: Sequence[str]) -> Fault:

@@ -2,7 +2,6 @@
 
 import copy
 import random
-import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,15 +9,11 @@ import msgspec
 
 from arena.config.schema import Setting
 from arena.faults import Fault
-from arena.players.player import BotSpec, BreakdownError, Player, Views, illegal
+from arena.players.player import BotSpec, BreakdownError, Player, Views
 from arena.plugins.installed import find_game
-from arena.submissions.blame import explain, portable
+from arena.submissions.blame import explain, explain_answer
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Plugin, is_interrupt
-
-_BRIEF = reprlib.Repr()
-# This is long, since a memory address that was cut in two could not be found and removed.
-_BRIEF.maxother = 4000
 
 
 class PythonPlayer(Player):
@@ -55,7 +50,8 @@ class PythonPlayer(Player):
         except BaseException as error:
             if is_interrupt(error):
                 raise
-            raise BreakdownError(explain(error, self._root, "start")) from None
+            prepare = self._class.prepare if hasattr(self, "_class") else None
+            raise BreakdownError(explain(error, self._root, "start", prepare)) from None
 
     def _prepare(self) -> None:
         self._class.prepare(self._rules, self._setting.players)
@@ -96,12 +92,12 @@ class PythonPlayer(Player):
             except BaseException as error:
                 if is_interrupt(error):
                     raise
-                answers.append(self._raised(error))
+                answers.append(self._raised(error, view))
                 continue
             try:
                 answers.append(moves.index(move if isinstance(move, str) else None))
             except Exception:
-                answers.append(self._not_a_move(move, moves))
+                answers.append(explain_answer(move, moves, self._class.move, self._root))
         working_on(0)
         return answers
 
@@ -115,24 +111,9 @@ class PythonPlayer(Player):
         self._movers.clear()
         self._explained.clear()
 
-    def _raised(self, error: BaseException) -> Fault:
-        fault = explain(error, self._root)
+    def _raised(self, error: BaseException, view: object) -> Fault:
+        fault = explain(error, self._root, method=self._class.move, view=view)
         if fault.summary in self._explained:  # Its traceback has been sent already.
             return msgspec.structs.replace(fault, traceback="")
         self._explained.add(fault.summary)
         return fault
-
-    def _not_a_move(self, answer: object, moves: Sequence[str]) -> Fault:
-        code = getattr(self._class.move, "__code__", None)
-        file, line = (code.co_filename, code.co_firstlineno) if code else ("", 0)
-        if answer is None:
-            words = "move returned None. Is a `return` missing?"
-        else:
-            try:
-                shown = _BRIEF.repr(answer) if type(answer).__module__ == "builtins" else ""
-                shown = _BRIEF.repr(str(answer)) if isinstance(answer, str) else shown
-            except Exception:
-                shown = ""
-            words = f"move returned {shown or f'a {type(answer).__name__}'}, which is not legal"
-        summary = portable(f"{file}:{line}: {words}" if file else words, self._root)
-        return illegal(summary, moves, portable(file, self._root), line)

@@ -16,6 +16,7 @@ from arena.standings.lines import FaultGroup, Rating, Seat, Standings, Tournamen
 from arena.standings.pairings import DealRanks, Pairings
 from arena.standings.ranking import Ranking, listed
 from arena.store.evidence import Evidence
+from arena.store.origins import origins
 from arena.store.reader import Reader
 from arena.store.records import Entrant, Entry
 from arena.store.tournaments import DealArrays, StoredTournament
@@ -120,6 +121,8 @@ class Tally:
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
             for bot, timing in timings.items()
         }
+        failing = (e for e, line in zip(tournament.entries, lines) if line.faults or line.reason)
+        table.notes += origins(failing, entrants)
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
         if capped_games := int(self._capped.sum()) // tournament.players:

@@ -31,7 +31,6 @@ class GameSoFar(NamedTuple):
     faults: tuple[SeatFault, ...]
 
 
-FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)
 ATTEMPT = (
     "(SELECT count(*) FROM replaced_games AS earlier "
     "WHERE (earlier.table_id, earlier.number) = ({games}.table_id, {games}.number))"

@@ -17,11 +17,11 @@ import numpy as np
 
 from arena.faults import Fault
 from arena.rating.deals import Array
+from arena.store.fault_rows import FAULT_COLUMNS, fault_of_row
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
 from arena.store.records import (
     ATTEMPT,
-    FAULT_COLUMNS,
     HAS_FAULTS,
     PackedChoices,
     PackedOutcome,
@@ -247,7 +247,7 @@ class StoredTournament:
             (table, number),
         )
         return tuple(
-            SeatFault(seat, step, self._censor(self._entry[str(bot)], Fault(*fault)))
+            SeatFault(seat, step, self._censor(self._entry[str(bot)], fault_of_row(fault)))
             for seat, step, bot, *fault in rows
         )
 
@@ -285,7 +285,7 @@ class StoredTournament:
             {"p": players, "setting": self._setting, "games": self.tournament.games},
         )
         for label, permanent, bots, number, step, bot, attempt, rotations, *columns in rows:
-            entry, fault = self._entry[str(bot)], Fault(*columns)
+            entry, fault = self._entry[str(bot)], fault_of_row(columns)
             if until_withdrawal[entry]:
                 until_withdrawal[entry] -= fault.is_fatal
             elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):

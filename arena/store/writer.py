@@ -9,18 +9,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.faults import Fault
 from arena.store import STORE_FILE, UPLOADS_FILE, database, ids, settings
 from arena.store.database import first_value, read_meta, write_meta
+from arena.store.fault_rows import FAULT_COLUMNS, fault_of_row, row_of_fault
 from arena.store.lock import LOCK_FILE, only_writer
 from arena.store.past import Past
 from arena.store.reader import stored_run
 from arena.store.records import (
     ATTEMPT,
-    FAULT_COLUMNS,
     Entry,
     GameSoFar,
     Record,
@@ -259,7 +259,7 @@ class TournamentWriter:
             f"SELECT number, name, {FAULT_COLUMNS} FROM faults JOIN bots ON bots.id = bot {where}"
         )
         fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
-        return games, [(number, name, Fault(*fault)) for number, name, *fault in fatal]
+        return games, [(number, name, fault_of_row(fault)) for number, name, *fault in fatal]
 
     def _table(self, names: Sequence[str]) -> int | None:
         query = "SELECT id FROM tables WHERE setting = ? AND bots = ?"
@@ -270,7 +270,7 @@ class TournamentWriter:
         key, where = (self._table(names), number), "WHERE (table_id, number) = (?, ?)"
         row = self._db.execute(f"SELECT choices FROM games {where}", key).fetchone()
         rows = self._db.execute(f"SELECT seat, step, {FAULT_COLUMNS} FROM faults {where}", key)
-        faults = tuple(SeatFault(seat, step, Fault(*fault)) for seat, step, *fault in rows)
+        faults = tuple(SeatFault(seat, step, fault_of_row(fault)) for seat, step, *fault in rows)
         return row and GameSoFar(tuple(unpack_choices(row[0])), faults)
 
     def without_luck(self, names: Sequence[str], numbers: range) -> list[int]:
@@ -308,7 +308,7 @@ class TournamentWriter:
                 values = (
                     *(table, game.number, seat, step),
                     *(fault.is_fatal, self.bot_ids[name], self._limits[name]),
-                    *astuple(fault),
+                    *row_of_fault(fault),
                 )
                 self._db.execute(
                     "INSERT INTO faults (table_id, number, seat, step, fatal, bot, limits, "

@@ -188,7 +188,7 @@ def _plan_tournament(
     names = [bot.seed_name for bot in playing]
     players, has_open_field = setting.players, catalog.has_open_field
     if len(names) < players and not has_open_field:
-        failures = "".join(f" Failed to load: {bot.problem}" for bot in failed[:3])
+        failures = "".join(f" {bot.failure}" for bot in failed[:3])
         raise node.at("bots").error(
             f"a table of {players} needs {players} bots, but there are only "
             f"{count(len(names), 'bot')}. Add bots or lower players.{failures}"

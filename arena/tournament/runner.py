@@ -11,10 +11,12 @@ from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.logs import private_logger
 from arena.players.output import BotLog
+from arena.store.origins import origins
 from arena.store.records import Run
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
 from arena.system import private_files
+from arena.text import printable
 from arena.tournament import precision
 from arena.tournament.plan import Plan, TournamentPlan
 from arena.tournament.round_robin import Retry, RoundRobin
@@ -212,6 +214,9 @@ def run(
             detail = bot.fault.traceback if bot.fault else ""
             BotLog(log, bot.name).note(f"failed to load: {bot.problem}", detail)
         tournaments = [current.tournament for current in round_robins]
+        entries = (entry for played in tournaments for entry in played.entries)
+        for origin in dict.fromkeys(origins(entries, plan.entrants)):
+            log.info("%s", printable(origin))
         watcher.begin(games, sum(played.games * played.tables for played in tournaments))
         while unfinished := [current for current in round_robins if not current.finished]:
             dispatcher.play(unfinished, tick)

@@ -17,6 +17,7 @@ from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
 from arena.players.process.wire import Job
 from arena.submissions.blame import portable
+from arena.submissions.mistakes.table import TOO_SLOW
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
@@ -186,7 +187,8 @@ class IsolatedPlayer(Player):
         if spent > limit:
             task = "for a move (move_seconds)" if self._ready else "to start (start_seconds)"
             words, machine = f"took more than {limit:g} s {task}", self._system.describe()
-            fault = Fault("timeout", words, seconds=spent, machine=machine)
+            advice = TOO_SLOW if self._ready and not self.job.spec.source.command else ""
+            fault = Fault("timeout", words, seconds=spent, machine=machine, advice=advice)
             raise BreakdownError(fault, request)
 
     def last_output(self) -> str:

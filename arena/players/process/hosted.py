@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from arena.faults import Fault
+from arena.faults import LONGEST_ADVICE, Fault
 from arena.games import Game
 from arena.players.player import BreakdownError, Views, ViewsOfStates
 from arena.players.process import wire
@@ -29,6 +29,7 @@ def _bounded(fault: Fault, kind: str) -> Fault:
         shorten(fault.exception, 100),
         traceback=shorten(fault.traceback, 4100),
         legal_moves=shorten(fault.legal_moves, 1000),
+        advice=shorten(fault.advice, LONGEST_ADVICE),
     )
 
 
