@@ -42,6 +42,10 @@ class BatchOptions(msgspec.Struct, frozen=True):
     """If this is set, each request holds one view, so that each move is timed alone."""
     slow_game: float = math.inf
     """A batch goes back unfinished once a bot needs more seconds than this for each game."""
+    hurry_after: float = math.inf
+    """A bot that uses the clock is hurried once it has thought for this many seconds."""
+    stop_after: float = math.inf
+    """A batch goes back unfinished once such a bot has thought for this many seconds."""
 
 
 class Batch(msgspec.Struct):
@@ -67,6 +71,7 @@ class Effort(msgspec.Struct):
     slowest: float = 0.0
     draws: bool = False
     """This says whether the bot drew from a generator that its seed does not fix."""
+    uses_clock: bool = False
     spots: tuple[Spot, ...] = ()
 
 

@@ -28,7 +28,7 @@ MOST_EXCUSES = 3
 class _BatchGame(GameInProgress):
     """A _BatchGame is a game of a batch, with the bot of each seat."""
 
-    __slots__ = ("bots", "index", "queue_for")
+    __slots__ = ("bank_used", "bots", "index", "queue_for")
     queue_for: "list[Callable[[_BatchGame], None]]"
     """Each seat has a function here that puts the game in the queue of whoever moves for it."""
 
@@ -41,6 +41,20 @@ class _BatchGame(GameInProgress):
         super().__init__(state, deal, bot_seeds, seeds.seating(deal, players, rotation), number)
         self.index = index
         self.bots = [table.bots[member] for member in self.seating]
+        self.bank_used: tuple[tuple[int, int, float], ...] = ()
+        """This is what `GameSoFar.bank_used` describes."""
+
+    def bank_used_before(self, move: int) -> float:
+        """Return how much of its bank the seat that is due had used before the move."""
+        seat = self.state.seat
+        return max((used for at, by, used in self.bank_used if by == seat and at < move), default=0)
+
+    def note_bank_used(self, used: float) -> None:
+        """Note the bank after the move that is due. A move that is asked for again counts once."""
+        move = len(self.choices)
+        self.bank_used = tuple(item for item in self.bank_used if item[0] < move)
+        if used > self.bank_used_before(move):
+            self.bank_used += ((move, self.state.seat, used),)
 
 
 class Referee:
@@ -83,14 +97,16 @@ class Referee:
             for bot in list(self._players):
                 self._dismiss(bot)
         self.result.begun = {
-            game.index: GameSoFar(tuple(game.choices), game.faults) for game in self._waiting
+            game.index: GameSoFar(tuple(game.choices), game.faults, game.bank_used)
+            for game in self._waiting
         }
         return self.result
 
     def _begin(self, index: int) -> _BatchGame:
         game = _BatchGame(self._batch, index, self.new_state())
         if index in self._batch.begun:
-            game.resume(*self._batch.begun[index])
+            choices, faults, game.bank_used = self._batch.begun[index]
+            game.resume(choices, faults)
         game.advance()
         game.queue_for = [self._queues[bot].append for bot in game.bots]
         for fault in game.faults:
@@ -106,7 +122,8 @@ class Referee:
         queues = list(self._queues.values())
         bot_of = {id(queue): bot for bot, queue in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
-        may_be_cut = self._batch.options.slow_game < math.inf
+        options = self._batch.options
+        may_be_cut = min(options.slow_game, options.stop_after) < math.inf
         for queue in _in_turn(queues):
             bot, games = bot_of[id(queue)], queue[:in_one_request]
             del queue[:in_one_request]
@@ -127,6 +144,8 @@ class Referee:
         seconds = 0 if bot == STAND_IN else self.result.efforts[bot].seconds
         if seconds < PATIENCE:
             return False
+        if seconds > self._batch.options.stop_after and self.result.efforts[bot].uses_clock:
+            return True
         games = sum(bot in slot.table.bots for slot in self._batch.slots)
         return seconds > games * self._batch.options.slow_game
 
@@ -145,14 +164,14 @@ class Referee:
                 self._shown[bot] = set()
         if bot in self._shown:
             self._catch_up(bot, games, self._shown[bot])
-        return self._ask(bot, games, [game.state for game in games])
+        return self._ask(bot, games, games)
 
     def _catch_up(self, bot: int, games: list[_BatchGame], shown: set[_BatchGame]) -> None:
         """Show the bot its earlier views of the games that are new to its process."""
         behind = {game: self._earlier_views(game) for game in games if game not in shown}
         shown.update(behind)
         while due := {
-            game: state for game in behind if (state := next(behind[game], None)) is not None
+            game: then for game in behind if (then := next(behind[game], None)) is not None
         }:
             try:
                 self._ask(bot, list(due), list(due.values()))
@@ -160,18 +179,32 @@ class Referee:
                 error.request, error.answers = games.index(list(due)[error.request]), ()
                 raise
 
-    def _earlier_views(self, game: _BatchGame) -> Iterator[State]:
+    def _earlier_views(self, game: _BatchGame) -> Iterator[GameInProgress]:
+        """Yield the game as it stood at each earlier move of the seat that is due."""
         again = GameInProgress(self.new_state(), game.deal, game.bot_seeds, number=game.number)
         states = again.retrace(game.choices, game.faults)
-        return (state for state in states if state.seat == game.state.seat)
+        return (again for state in states if state.seat == game.state.seat)
 
-    def _ask(self, bot: int, games: list[_BatchGame], states: list[State]) -> Sequence[int | Fault]:
+    def _ask(
+        self, bot: int, games: list[_BatchGame], as_of: Sequence[GameInProgress]
+    ) -> Sequence[int | Fault]:
+        """Ask for moves in the games themselves, or in copies `as_of` an earlier move.
+
+        An earlier move has the bank that it had then, and takes nothing from the game's bank.
+        """
         player, effort = self._players[bot], self.result.efforts[bot]
         bot_seeds = [game.bot_seeds[game.state.seat] for game in games]
+        has_bank = self._batch.bots[bot].limits.bank_seconds > 0
+        for seed, game, then in zip(bot_seeds, games, as_of) if has_bank else ():
+            player.bank_used[seed] = game.bank_used_before(len(then.choices))
+        player.hurries = effort.charged > self._batch.options.hurry_after
         started = perf_counter()
         try:
-            answers = player.ask(bot_seeds, ViewsOfStates(states))
+            answers = player.ask(bot_seeds, ViewsOfStates([then.state for then in as_of]))
         finally:
+            for seed, game in zip(bot_seeds, games) if has_bank and as_of is games else ():
+                game.note_bank_used(player.bank_used[seed])
+            effort.uses_clock |= player.uses_clock
             seconds = perf_counter() - started
             effort.moves += len(games)
             effort.seconds += seconds
@@ -211,6 +244,7 @@ class Referee:
             self.result.efforts[bot].draws |= player.draws
             self.result.efforts[bot].spots += tuple(player.spots)
             player.close()
+            self.result.efforts[bot].uses_clock |= player.uses_clock
 
     def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:
         # A process that holds several games may have run out of memory only for that reason.

@@ -84,6 +84,14 @@ class Player(Protocol):
     """The longest move that was seen took this many seconds. Quick moves go unseen."""
     draws: bool = False
     """This says whether the bot was seen to draw from a generator that its seed does not fix."""
+    uses_clock: bool = False
+    """This says whether the bot was seen to ask for the time that it has left."""
+    hurries: bool = False
+    """If this is set, a Python bot sees its time run out early, though its limit is the same."""
+    bank_used: dict[int, float]
+    """This has the seconds that each seat has taken from its bank, by its bot seed. Whoever goes
+    on with a game that another player began sets them.
+    """
     spots: Sequence[Spot] = ()
     """If the bot is profiled, these are the lines in which it spent its time."""
     memory: int = 0

@@ -34,6 +34,7 @@ class PythonPlayer(Player):
         self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
         self._movers: dict[int, Callable[[Any], object]] = {}
         self._explained: set[str] = set()
+        self.bank_used = {}
         self._is_loaded = False
         self._is_shared = spec.source.kind in ("class", "installed")
         """A shared class is one object for all its users, who may prepare it for other settings."""

@@ -28,6 +28,7 @@ class CommandPlayer(IsolatedPlayer):
         assert self.job.setting is not None
         hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
         hello["params"] = _finite(self.job.spec.params)
+        hello["limits"] = self._limits
         try:
             answer = next(self._answers([hello]))
         except BreakdownError as error:
@@ -38,6 +39,7 @@ class CommandPlayer(IsolatedPlayer):
         if answer.get("ready") is not True:
             words = f'answered the first line with {_shown(answer)}, not {{"ready": true}}'
             raise self._protocol_error(words)
+        self.uses_clock = answer.get("uses_clock") is True
 
     def due(self) -> int:
         return self._answered
@@ -46,7 +48,7 @@ class CommandPlayer(IsolatedPlayer):
         first, self._answered = self._next_id, 0
         self._next_id += len(views)
         requests = [
-            {"id": first + i, "seed": seed, "view": view}
+            {"id": first + i, "seed": seed, "seconds": self._account.allowed(i), "view": view}
             for i, (seed, view) in enumerate(zip(seeds, views))
         ]
         chosen: list[int | Fault] = []

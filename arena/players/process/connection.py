@@ -15,6 +15,7 @@ from arena.players.process.launcher import Launcher, Process, cannot_start, obst
 from arena.players.process.meter import LONG_TICK, TICK, Meter
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.players.process.stopwatch import Stopwatch
+from arena.players.process.time_account import TimeAccount
 from arena.players.process.wire import Job
 from arena.submissions.blame import portable
 
@@ -22,6 +23,8 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 _LEAST_MEMORY, _SHARED_BY_FORKS = 8 << 20, 16 << 20
 _KILLED = (-9, -15)
 """A process has these exit codes after SIGKILL and SIGTERM."""
+FINE_TICK = 0.005
+"""A thinking bot is checked this often if it has a bank or uses the clock, and checks are cheap."""
 
 
 class IsolatedPlayer(Player):
@@ -43,6 +46,8 @@ class IsolatedPlayer(Player):
         self._last_output = b""
         self._exchanges = 0
         self._stopwatch = Stopwatch(self._system, ())
+        self._account = TimeAccount(self._limits)
+        self.bank_used = self._account.bank_used
 
     def greet(self) -> None:
         """Wait until the bot says that it is ready, or raise BreakdownError."""
@@ -55,6 +60,9 @@ class IsolatedPlayer(Player):
     def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
         """Send the bot these views, and return its answers."""
         raise NotImplementedError
+
+    def show_time(self, view: int, left: float) -> None:
+        """Let the bot see the seconds that are `left` for a view, if its protocol can do that."""
 
     def start(self) -> None:
         try:
@@ -79,6 +87,7 @@ class IsolatedPlayer(Player):
         self._next_check = time.monotonic() + self._check_interval
 
     def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
+        self._account.begin(seeds)
         self._stopwatch.start()
         try:
             answers = self.request_moves(seeds, views)
@@ -87,14 +96,16 @@ class IsolatedPlayer(Player):
             self._confirm(error.fault, error.request)
             raise
         # The limit is checked only every tick. A request that passed is never shown as above it.
-        self.charged = min(self._stopwatch.seconds(), len(views) * self._limits.move_seconds)
+        allowed = sum(self._account.seconds) or len(views) * self._limits.move_seconds
+        self.charged = min(self._stopwatch.seconds(), allowed)
         if not isinstance(answers, bytes):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._confirm(fault, answers.index(fault))
         return answers
 
     def forget(self, seed: int) -> None:
-        """Do nothing, since neither protocol tells a bot that a game is over."""
+        """Drop the game's bank. Neither protocol tells a bot that a game is over."""
+        self.bank_used.pop(seed, None)
 
     def _confirm(self, fault: Fault, request: int) -> None:
         """Raise the error that lies behind a fault, if there is one.
@@ -117,6 +128,15 @@ class IsolatedPlayer(Player):
         """
         return LONG_TICK * min(max(1, self._running_bots.count / 2), 20)
 
+    @property
+    def _tick(self) -> float:
+        """Return the seconds between two checks of a bot that is thinking."""
+        is_fine = self._ready and (self.uses_clock or self._limits.bank_seconds)
+        return FINE_TICK if is_fine and self._system.can_read_proc else TICK
+
+    def _notice_use_of_clock(self) -> None:
+        self.uses_clock = self.uses_clock or self.job.progress.shows_use_of_clock()
+
     def exchange(self, data: bytes) -> Iterator[bytes]:
         """Send `data` and yield what the bot sends, until the caller has enough."""
         self._exchanges += 1
@@ -128,7 +148,7 @@ class IsolatedPlayer(Player):
         may_skip_wait = not unsent and started < self._next_check
         if may_skip_wait and (received := process.answers.read(1 << 16)):
             yield received
-        check_at = min(self._next_check, started + TICK)
+        check_at = min(self._next_check, started + self._tick)
         waited, patience = 0.0, LONG_WAIT
         while True:
             if unsent:
@@ -136,9 +156,12 @@ class IsolatedPlayer(Player):
             before = time.monotonic()
             ready = [key.fileobj for key, _ in selector.select(patience)]
             now = time.monotonic()
-            if patience < TICK and now > started + LONG_WAIT:
-                patience = TICK
+            if patience == LONG_WAIT and now > started + LONG_WAIT:
                 self._running_bots.pause_all(but=process.pid)
+                if process.answers not in ready:
+                    self._notice_use_of_clock()
+                patience = self._tick
+                check_at = min(check_at, now if patience == FINE_TICK else math.inf)
             waited += min(now - before, 2 * TICK)
             self._stopwatch.note_wait(min(now - before, 2 * TICK), process.answers in ready)
             if unsent:
@@ -146,15 +169,20 @@ class IsolatedPlayer(Player):
                 unsent = self._send(unsent)
             if process.log in ready:
                 self._read_log()
-            if now >= check_at:
-                check_at, self._next_check = now + TICK, now + self._check_interval
-                self._check_limits(now, waited)
-                waited = 0.0
+            if is_check_due := now >= check_at:
+                self._next_check = now + self._check_interval
+            # Answers are read before the clock, so that a bot never pays for a late worker.
             if process.answers in ready or process.exit_notice in ready:
+                if is_check_due:
+                    self._meter.check_memory()
                 if received := process.answers.read(1 << 16):
                     yield received
                 else:
                     raise self._death()
+            if is_check_due:
+                self._check_limits(now, waited)
+                check_at, waited = now + self._tick, 0.0
+                patience = patience if patience == LONG_WAIT else self._tick
 
     def _send(self, data: bytes) -> bytes:
         try:
@@ -180,13 +208,18 @@ class IsolatedPlayer(Player):
     def _check_limits(self, now: float, waited: float) -> None:
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
-        limit = self._limits.move_seconds if self._ready else self._limits.start_seconds
         if self._ready:
             self.slowest = max(self.slowest, spent)
-        if spent > limit:
-            task = "for a move (move_seconds)" if self._ready else "to start (start_seconds)"
-            words, machine = f"took more than {limit:g} s {task}", self._system.describe()
-            fault = Fault("timeout", words, seconds=spent, machine=machine)
+            self._notice_use_of_clock()
+            self.show_time(request, self._account.allowed(request) - spent)
+            words = self._account.charge(request, spent, self.uses_clock)
+        else:
+            limit = self._limits.start_seconds
+            words = (
+                f"took more than {limit:g} s to start (start_seconds)" if spent > limit else None
+            )
+        if words:
+            fault = Fault("timeout", words, seconds=spent, machine=self._system.describe())
             raise BreakdownError(fault, request)
 
     def last_output(self) -> str:
@@ -228,6 +261,7 @@ class IsolatedPlayer(Player):
                 is_forked = self._system.can_fork and not self.job.spec.source.command
                 added = self._meter.most_resident - (_SHARED_BY_FORKS if is_forked else 0)
                 self.memory = max(self.memory, added)
+            self._notice_use_of_clock()
             self._running_bots.remove(self.process.pid)
             self.process.end(keep_template=self._ready)
             self._drain_log()

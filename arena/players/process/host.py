@@ -5,14 +5,17 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Callable
 from typing import IO
 
 from arena.faults import Fault
 from arena.players import generators, output
 from arena.players.player import BreakdownError, Views
 from arena.players.process import wire
+from arena.players.process.countdown import Countdown
 from arena.players.profile import Sampler
 from arena.players.python_player import PythonPlayer
+from arena.plugins.bot import set_clock
 from arena.plugins.installed import find_game
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Plugin
@@ -27,7 +30,10 @@ class Host:
         self._bot: PythonPlayer | None = None
         self.hello = wire.Hello()
         self.room = output.CAP
-        self._working_on = job.progress.writer()
+        progress = job.progress.mapped()
+        self._working_on = progress.report
+        self._countdown = Countdown(progress, job.spec.limits.move_seconds)
+        set_clock(self._countdown.time_left)
 
     def load(self) -> None:
         sys.stdout = sys.stderr = output.BotStdout(self._print, lambda: self.room > 0)
@@ -52,10 +58,10 @@ class Host:
         answers.flush()
         sampler = Sampler(spec.source.path) if spec.profiled and spec.source.path else None
         while (data := wire.read_frame(requests)) and bot and game:
-            request = wire.REQUEST.decode(data)
+            request = self._countdown.request = wire.REQUEST.decode(data)
             views = (pickle.loads if request.is_pickled else game.unpack)(request.views)
             if sampler:
-                reply = _profiled_answers(bot, request, views, sampler)
+                reply = _profiled_answers(bot, request, views, sampler, self._working_on)
             else:
                 reply = self._answers(bot, request, views)
             answers.write(wire.message(reply))
@@ -77,13 +83,17 @@ class Host:
 
 
 def _profiled_answers(
-    bot: PythonPlayer, request: wire.MoveRequest, views: Views, sampler: Sampler
+    bot: PythonPlayer,
+    request: wire.MoveRequest,
+    views: Views,
+    sampler: Sampler,
+    working_on: Callable[[int], object],
 ) -> wire.Answers:
     """Answer while sampling the bot. Once the profile is complete, play the first legal move."""
     chosen: list[int | Fault] = [0] * len(views)
     if not sampler.is_complete:
         with sampler.thinking():
-            chosen = bot.decide(request.seeds, views)
+            chosen = bot.decide(request.seeds, views, working_on)
     return wire.Answers(request.number, chosen, spots=sampler.spots())
 
 

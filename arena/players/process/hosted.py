@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
+from time import perf_counter
 from typing import TypeVar
 
 import msgspec
@@ -11,6 +12,7 @@ from arena.games import Game
 from arena.players.player import BreakdownError, Views, ViewsOfStates
 from arena.players.process import wire
 from arena.players.process.connection import IsolatedPlayer
+from arena.players.process.progress import ClockReading
 from arena.plugins.installed import find_game
 from arena.submissions.loading import Offer
 from arena.text import shorten
@@ -41,7 +43,7 @@ def _checked(answer: int | Fault) -> int | Fault:
 class HostedPlayer(IsolatedPlayer):
     offers: list[Offer]
     _game: Game
-    _asked = _pending = 0
+    _pending = 0
 
     def greet(self) -> None:
         if self.job.setting:
@@ -56,18 +58,20 @@ class HostedPlayer(IsolatedPlayer):
         at = self.job.progress.read()
         return at if at < self._pending else 0
 
+    def show_time(self, view: int, left: float) -> None:
+        self.job.progress.publish(ClockReading(self._account.request, view, left, perf_counter()))
+
     def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
-        self._asked += 1
         self._pending = len(views)
         if isinstance(views, ViewsOfStates):
-            request = wire.MoveRequest(self._asked, seeds, self._game.pack(views.states))
+            data, is_pickled = self._game.pack(views.states), False
         else:
-            request = wire.MoveRequest(
-                self._asked, seeds, pickle.dumps(list(views)), is_pickled=True
-            )
+            data, is_pickled = pickle.dumps(list(views)), True
+        number, seconds = self._account.request, self._account.seconds
+        request = wire.MoveRequest(number, seeds, data, is_pickled, seconds, self.hurries)
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
-        if answers.number != self._asked or len(choices) != len(views):
+        if answers.number != number or len(choices) != len(views):
             raise self._protocol_error(_STRAY_WRITE)
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))
 

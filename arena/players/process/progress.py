@@ -1,16 +1,39 @@
-"""One byte in a file tells the worker what a bot's process was doing when it fell silent."""
+"""A small file lets a bot's process and the worker keep each other informed during a move."""
 
 import mmap
+import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from struct import Struct
+from typing import NamedTuple
+
+_FLAGS, _READING, _CHECKSUM = 2, Struct("<QIdd"), 4
+_SIZE = _FLAGS + _READING.size + _CHECKSUM
+
+
+class ClockReading(NamedTuple):
+    """A ClockReading says how many seconds were `left` for one view of one request."""
+
+    request: int
+    view: int
+    left: float
+    taken_at: float
+    """This is a time of `perf_counter`, on which all processes of a machine agree."""
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM, "little")
 
 
 class ProgressFile:
-    """A ProgressFile holds one byte, which a bot's process writes and the worker reads.
+    """A ProgressFile holds two bytes that a bot's process writes, and the latest ClockReading.
 
-    For a Python bot, it is the index of the view that the bot is working on. For a command, it is
-    the error number if the program could not be run.
+    For a Python bot, the first byte is the index of the view that the bot is working on. For a
+    command, it is the error number if the program could not be run. The second byte says whether
+    the bot has asked for its time.
+
+    The worker never maps the file, because it would crash if a bot then shortened the file.
     """
 
     def __init__(self, path: Path) -> None:
@@ -18,18 +41,55 @@ class ProgressFile:
 
     def clear(self) -> None:
         self._path.touch()
+        self._write(0, bytes(_SIZE))
+
+    def _write(self, offset: int, data: bytes) -> None:
         # The file is never truncated, because it may be mapped.
         with self._path.open("r+b", buffering=0) as file:
-            file.write(b"\0")
+            file.seek(offset)
+            file.write(data)
+
+    def _byte(self, offset: int) -> int:
+        with self._path.open("rb", buffering=0) as file:
+            return max(file.read(offset + 1)[offset:], default=0)
 
     def read(self) -> int:
-        with self._path.open("rb", buffering=0) as file:
-            return max(file.read(1), default=0)
+        return self._byte(0)
+
+    def shows_use_of_clock(self) -> bool:
+        return bool(self._byte(1))
+
+    def publish(self, reading: ClockReading) -> None:
+        data = _READING.pack(*reading)
+        self._write(_FLAGS, data + _checksum(data))
 
     def writer(self) -> Callable[[int], object]:
-        """Return a function that sets the byte, even from inside the sandbox.
+        return self.mapped().report
 
-        The function makes no system call, since it is called for every move.
-        """
+    def mapped(self) -> "MappedProgress":
         with self._path.open("r+b") as file:
-            return partial(mmap.mmap(file.fileno(), 1).__setitem__, 0)
+            return MappedProgress(mmap.mmap(file.fileno(), _SIZE))
+
+
+class MappedProgress:
+    """A MappedProgress is the bot's side of a ProgressFile, and works inside the sandbox too.
+
+    It makes no system call, since it is used for every move.
+    """
+
+    def __init__(self, memory: mmap.mmap) -> None:
+        self._memory = memory
+        self.report = partial(memory.__setitem__, 0)
+        """This function sets the file's first byte."""
+        self._data, self._reading = b"", ClockReading(0, 0, 0.0, 0.0)
+
+    def read_clock(self) -> tuple[int, ClockReading]:
+        """Note that the bot uses the clock. Return its view's index and the latest reading."""
+        memory = self._memory
+        memory[1] = True
+        data = memory[_FLAGS:]
+        # A reading with a wrong checksum is only half written.
+        if data != self._data and _checksum(data[:-_CHECKSUM]) == data[-_CHECKSUM:]:
+            self._reading = ClockReading(*_READING.unpack_from(data))
+            self._data = data
+        return memory[0], self._reading

@@ -73,6 +73,9 @@ class MoveRequest(msgspec.Struct, array_like=True):
     views: bytes
     is_pickled: bool = False
     """This says whether the views are pickled. Otherwise `Game.pack` has made them from states."""
+    seconds: list[float] = []
+    """If there is a bank, this has the time for each view."""
+    hurries: bool = False
 
 
 class Answers(msgspec.Struct, array_like=True):
