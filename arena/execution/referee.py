@@ -197,7 +197,7 @@ class Referee:
         has_bank = self._batch.bots[bot].limits.bank_seconds > 0
         for seed, game, then in zip(bot_seeds, games, as_of) if has_bank else ():
             player.bank_used[seed] = game.bank_used_before(len(then.choices))
-        player.hurries = effort.charged > self._batch.options.hurry_after
+        player.hurry_after = max(0.0, self._batch.options.hurry_after - effort.charged)
         started = perf_counter()
         try:
             answers = player.ask(bot_seeds, ViewsOfStates([then.state for then in as_of]))

@@ -86,8 +86,8 @@ class Player(Protocol):
     """This says whether the bot was seen to draw from a generator that its seed does not fix."""
     uses_clock: bool = False
     """This says whether the bot was seen to ask for the time that it has left."""
-    hurries: bool = False
-    """If this is set, a Python bot sees its time run out early, though its limit is the same."""
+    hurry_after: float = math.inf
+    """After this many seconds of a move, a Python bot sees its time run out. Its limit stays."""
     bank_used: dict[int, float]
     """This has the seconds that each seat has taken from its bank, by its bot seed. Whoever goes
     on with a game that another player began sets them.

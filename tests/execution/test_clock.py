@@ -19,7 +19,7 @@ for request in map(json.loads, sys.stdin):
 """
 
 
-def play(path, limits, deals, begun=None):
+def play(path, limits, deals, begun=None, **options):
     """Play one batch of the bot against greedy, and return its result."""
     game = find_game("heckmeck")
     with Session() as session:
@@ -30,7 +30,7 @@ def play(path, limits, deals, begun=None):
         }
         slots = [Slot(Table(0, (0, 1), bytes(16)), 2 * deal) for deal in deals]
         setting = session.setting(game, 2)
-        batch = Batch(0, setting, bots, slots, BatchOptions(), begun or {})
+        batch = Batch(0, setting, bots, slots, BatchOptions(**options), begun or {})
         return Worker(session.players).play(batch)
 
 
@@ -89,6 +89,15 @@ def test_the_bank_survives_a_crash_and_a_new_batch(desk):
         faults, unfinished = faults + faults_of(again), unfinished | again.begun
     assert {fault.kind for fault in faults} == {"crash"}
     assert len(faults) < 5 and not unfinished
+
+
+@pytest.mark.long
+def test_a_hurried_bot_finishes_its_game_however_long_it_may_think(desk):
+    path = desk.bot("thinks.py", "while self.time_left() > 0.02: pass\nreturn view.moves[-1]")
+    result = play(
+        path, Limits(move_seconds=10, bank_seconds=10), [0], hurry_after=0.1, stop_after=5
+    )
+    assert len(result.records) == 1 and not faults_of(result)
 
 
 def test_a_bot_keeps_its_own_time_left(desk):

@@ -10,6 +10,8 @@ LONGEST_GUESS = 0.025
 """Between two readings, the clock runs on for at most this many seconds. A reading that takes
 longer to come means that the machine is busy or paused, which does not count.
 """
+HURRIED_SECONDS = 0.025
+"""A bot that is hurried sees all its time run out within this many seconds."""
 
 
 class Countdown:
@@ -34,9 +36,8 @@ class Countdown:
         if move != (read_request, read_view):  # The worker has yet to notice this move.
             left, taken_at = self._allowed, self._first_asked
         left -= min(now - taken_at, LONGEST_GUESS)
-        if request.hurries:
-            hurried = 1 - (now - self._first_asked) / LONGEST_GUESS
-            left = min(left, self._allowed * hurried)
+        if (hurried_for := now - self._first_asked - request.hurry_after) > 0:
+            left *= max(0.0, 1 - hurried_for / HURRIED_SECONDS)
         if left < self._left:
             self._left = max(left, 0.0)
         return self._left

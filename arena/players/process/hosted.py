@@ -68,7 +68,7 @@ class HostedPlayer(IsolatedPlayer):
         else:
             data, is_pickled = pickle.dumps(list(views)), True
         number, seconds = self._account.request, self._account.seconds
-        request = wire.MoveRequest(number, seeds, data, is_pickled, seconds, self.hurries)
+        request = wire.MoveRequest(number, seeds, data, is_pickled, seconds, self.hurry_after)
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
         if answers.number != number or len(choices) != len(views):

@@ -4,6 +4,7 @@ Each message is a length and that many bytes. Only what goes to the bot is ever 
 comes back is decoded as typed data.
 """
 
+import math
 from pathlib import Path
 from struct import Struct
 from typing import IO, Annotated
@@ -75,7 +76,7 @@ class MoveRequest(msgspec.Struct, array_like=True):
     """This says whether the views are pickled. Otherwise `Game.pack` has made them from states."""
     seconds: list[float] = []
     """If there is a bank, this has the time for each view."""
-    hurries: bool = False
+    hurry_after: float = math.inf
 
 
 class Answers(msgspec.Struct, array_like=True):
