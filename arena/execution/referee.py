@@ -7,8 +7,8 @@ from typing import Final
 
 import msgspec
 
-from arena.execution import seeds
 from arena.execution.batch import Batch, BatchResult, Effort
+from arena.execution.batch_game import BatchGame
 from arena.execution.game_in_progress import GameInProgress, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
@@ -25,38 +25,6 @@ MOST_EXCUSES = 3
 """In one game, a process may be killed from outside this often without its bot being blamed."""
 
 
-class _BatchGame(GameInProgress):
-    """A _BatchGame is a game of a batch, with the bot of each seat."""
-
-    __slots__ = ("bank_used", "bots", "index", "queue_for")
-    queue_for: "list[Callable[[_BatchGame], None]]"
-    """Each seat has a function here that puts the game in the queue of whoever moves for it."""
-
-    def __init__(self, batch: Batch, index: int, state: State) -> None:
-        table, number = batch.slots[index]
-        players = len(table.bots)
-        deal_index, rotation = divmod(number, players)
-        deal = seeds.deal_seed(table.seed, deal_index)
-        bot_seeds = seeds.bot_seeds(deal, players, number, batch.options.seeds_by_seat)
-        super().__init__(state, deal, bot_seeds, seeds.seating(deal, players, rotation), number)
-        self.index = index
-        self.bots = [table.bots[member] for member in self.seating]
-        self.bank_used: tuple[tuple[int, int, float], ...] = ()
-        """This is what `GameSoFar.bank_used` describes."""
-
-    def bank_used_before(self, move: int) -> float:
-        """Return how much of its bank the seat that is due had used before the move."""
-        seat = self.state.seat
-        return max((used for at, by, used in self.bank_used if by == seat and at < move), default=0)
-
-    def note_bank_used(self, used: float) -> None:
-        """Note the bank after the move that is due. A move that is asked for again counts once."""
-        move = len(self.choices)
-        self.bank_used = tuple(item for item in self.bank_used if item[0] < move)
-        if used > self.bank_used_before(move):
-            self.bank_used += ((move, self.state.seat, used),)
-
-
 class Referee:
     """A Referee plays a batch's games, with a fresh process for each isolated bot.
 
@@ -70,11 +38,11 @@ class Referee:
         self._kind: Game = find_game(batch.setting.game)
         self._rules = msgspec.convert(batch.setting.rules, self._kind.Rules)
         self.result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
-        self._queues: dict[int, list[_BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
+        self._queues: dict[int, list[BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
         self._players: dict[int, Player] = {}
-        self._shown: dict[int, set[_BatchGame]] = {}
+        self._shown: dict[int, set[BatchGame]] = {}
         """A player that was started after some games had begun has here the games it was shown."""
-        self._waiting: list[_BatchGame] = []
+        self._waiting: list[BatchGame] = []
         """These games are unfinished, and wait outside the queues."""
         self._at_once = len(batch.slots)
         """This many of the waiting games go on next. At 0, they all go back unfinished."""
@@ -82,7 +50,7 @@ class Referee:
         self._has_resumed = bool(batch.begun)
         self._too_big: set[int] = set()
         """These bots get a new process for each group of games, to stay within their memory."""
-        self._excused: dict[_BatchGame, set[int]] = {}
+        self._excused: dict[BatchGame, set[int]] = {}
         self._breakdowns, self._began = 0, perf_counter()
 
     def new_state(self) -> State:
@@ -102,8 +70,8 @@ class Referee:
         }
         return self.result
 
-    def _begin(self, index: int) -> _BatchGame:
-        game = _BatchGame(self._batch, index, self.new_state())
+    def _begin(self, index: int) -> BatchGame:
+        game = BatchGame(self._batch, index, self.new_state())
         if index in self._batch.begun:
             choices, faults, game.bank_used = self._batch.begun[index]
             game.resume(choices, faults)
@@ -155,7 +123,7 @@ class Referee:
             queue.clear()
         self._at_once = 0
 
-    def _answers(self, bot: int, games: list[_BatchGame]) -> Sequence[int | Fault]:
+    def _answers(self, bot: int, games: list[BatchGame]) -> Sequence[int | Fault]:
         if bot == STAND_IN:
             return [game.stand_in_choice() for game in games]
         if bot not in self._players:
@@ -166,7 +134,7 @@ class Referee:
             self._catch_up(bot, games, self._shown[bot])
         return self._ask(bot, games, games)
 
-    def _catch_up(self, bot: int, games: list[_BatchGame], shown: set[_BatchGame]) -> None:
+    def _catch_up(self, bot: int, games: list[BatchGame], shown: set[BatchGame]) -> None:
         """Show the bot its earlier views of the games that are new to its process."""
         behind = {game: self._earlier_views(game) for game in games if game not in shown}
         shown.update(behind)
@@ -179,14 +147,14 @@ class Referee:
                 error.request, error.answers = games.index(list(due)[error.request]), ()
                 raise
 
-    def _earlier_views(self, game: _BatchGame) -> Iterator[GameInProgress]:
+    def _earlier_views(self, game: BatchGame) -> Iterator[GameInProgress]:
         """Yield the game as it stood at each earlier move of the seat that is due."""
         again = GameInProgress(self.new_state(), game.deal, game.bot_seeds, number=game.number)
         states = again.retrace(game.choices, game.faults)
         return (again for state in states if state.seat == game.state.seat)
 
     def _ask(
-        self, bot: int, games: list[_BatchGame], as_of: Sequence[GameInProgress]
+        self, bot: int, games: list[BatchGame], as_of: Sequence[GameInProgress]
     ) -> Sequence[int | Fault]:
         """Ask for moves in the games themselves, or in copies `as_of` an earlier move.
 
@@ -213,7 +181,7 @@ class Referee:
         player.check(math.inf if self._is_alone else seconds)
         return answers
 
-    def _apply(self, games: list[_BatchGame], answers: Sequence[int | Fault]) -> None:
+    def _apply(self, games: list[BatchGame], answers: Sequence[int | Fault]) -> None:
         """Make the moves. This must be fast, because every move of every game passes through it."""
         for game, choice in zip(games, answers):
             try:
@@ -227,13 +195,13 @@ class Referee:
             else:
                 self.result.records[game.index] = game.record()
 
-    def _pass_on(self, game: _BatchGame) -> None:
+    def _pass_on(self, game: BatchGame) -> None:
         if game.ending:
             self.result.records[game.index] = game.record()
         else:
             game.queue_for[game.state.seat](game)
 
-    def _fault(self, game: _BatchGame, fault: Fault) -> None:
+    def _fault(self, game: BatchGame, fault: Fault) -> None:
         game.fault(fault)
         game.queue_for[game.state.seat] = self._queues[STAND_IN].append
         self._pass_on(game)
@@ -246,7 +214,7 @@ class Referee:
             player.close()
             self.result.efforts[bot].uses_clock |= player.uses_clock
 
-    def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:
+    def _is_to_blame(self, bot: int, game: BatchGame, error: BreakdownError) -> bool:
         # A process that holds several games may have run out of memory only for that reason.
         shares_memory = bot in self._players and len(self._shown.get(bot, self._batch.slots)) > 1
         if error.fault.kind == "memory" and shares_memory:
@@ -259,7 +227,7 @@ class Referee:
             return False
         return True
 
-    def _break_down(self, bot: int, asked: list[_BatchGame], error: BreakdownError) -> None:
+    def _break_down(self, bot: int, asked: list[BatchGame], error: BreakdownError) -> None:
         culprit = asked[error.request]
         is_to_blame = self._is_to_blame(bot, culprit, error)
         self._dismiss(bot)
@@ -280,7 +248,7 @@ class Referee:
         self._waiting[:0] = sorted(others, key=lambda game: game.index)
 
 
-def _in_turn(queues: list[list[_BatchGame]]) -> Iterator[list[_BatchGame]]:
+def _in_turn(queues: list[list[BatchGame]]) -> Iterator[list[BatchGame]]:
     """Yield the longest queue until it has shrunk to a third, and then choose anew.
 
     Staying with one bot keeps it and its games in the processor's cache, which is too small for all
@@ -292,5 +260,5 @@ def _in_turn(queues: list[list[_BatchGame]]) -> Iterator[list[_BatchGame]]:
             yield queue
 
 
-def _still_plays(game: _BatchGame, bot: int) -> bool:
+def _still_plays(game: BatchGame, bot: int) -> bool:
     return bot in game.bots and all(game.bots[fault.seat] != bot for fault in game.faults)
