@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.authoring.profiling import HotLine, hot_lines
-from arena.authoring.trial import Pairing, Trial
+from arena.authoring.trial import HURRY_AFTER, STOP_AFTER, Pairing, Trial
 from arena.coach.comparison import share_beaten
 from arena.config.settings import tournament_settings
 from arena.entries.field import unmet_need
@@ -37,6 +37,10 @@ THINKING_SECONDS = 30
 GAMES_FOR_A_SETTING = 5
 ENOUGH_BREAKDOWNS = 2
 """The check stops after this many faults that end the bot's process."""
+_ASK_CLOCK = "To think by the clock, ask self.time_left()."
+_DECLARE_CLOCK = (
+    'To think by the clock, answer the first line with {"ready": true, "uses_clock": true}.'
+)
 
 
 class FaultShown(msgspec.Struct):
@@ -80,6 +84,7 @@ class Finding(msgspec.Struct, kw_only=True):
     players: list[int] = []
     slowest_move: float = 0.0
     move_seconds: float | None = None
+    bank_seconds: float = 0.0
     repeatable: bool | None = None
     faults: list[FaultShown] = []
     scores: list[Score] = []
@@ -100,13 +105,15 @@ class Examination:
         """These trials give the bot's scores."""
         self._again: list[Trial] = []
         """These trials play other trials' games again, to see whether they go the same way."""
-        self._seconds, self._breakdowns = 0.0, 0
+        self._seconds, self._moves, self._breakdowns = 0.0, 0, 0
+        self._uses_clock = self._is_slow_by_clock = False
         self._settings = tournament_settings(session.file)
         if problem := bot.problem or self._enter(session):
             self.finding.problems.append(problem)
             self.finding.traceback = bot.fault.traceback if bot.fault else ""
         else:
             self.finding.move_seconds = self.spec.limits.move_seconds
+            self.finding.bank_seconds = self.spec.limits.bank_seconds
             self._plan(find_game(bot.game), session, games)
 
     def _enter(self, session: Session) -> str | None:
@@ -175,7 +182,10 @@ class Examination:
     @property
     def seconds_a_game(self) -> float:
         """Return for how long the bot thinks in an average game."""
-        return self._seconds / max(1, self.games_played)
+        seconds = self._seconds
+        if self._is_slow_by_clock:  # It was hurried here, and will take its full time elsewhere.
+            seconds = self._moves * min(self.finding.slowest_move, self.spec.limits.move_seconds)
+        return seconds / max(1, self.games_played)
 
     @property
     def games_played(self) -> int:
@@ -196,9 +206,15 @@ class Examination:
         effort = result.efforts.get(0, Effort())  # A worker that died reports no effort.
         self.finding.slowest_move = max(self.finding.slowest_move, round(effort.slowest, 6))
         self._seconds += effort.seconds
+        self._moves += effort.moves
         self._breakdowns += sum(f.fault.is_fatal for r in result.records.values() for f in r.faults)
+        self._uses_clock |= effort.uses_clock
+        self._is_slow_by_clock |= effort.uses_clock and effort.charged > HURRY_AFTER
         for trial in self.trials:
             is_late = self._seconds > THINKING_SECONDS and trial in self._duels
+            if self._is_slow_by_clock:  # Such a bot plays just one batch in each setting.
+                is_late = bool(trial.records) or trial in self._duels + self._again
+            is_late |= self._uses_clock and self._seconds > STOP_AFTER
             trial.finished |= is_late or self._breakdowns >= ENOUGH_BREAKDOWNS
 
     def conclude(self) -> Finding:
@@ -222,12 +238,27 @@ class Examination:
             and not any(f.fault.is_fatal for f in first[1].faults + record.faults)
         ]
         finding.repeatable = all(went_alike) if went_alike else None
-        if finding.repeatable is False:
+        if self._uses_clock:
+            finding.repeatable = False
+            finding.notes.append(
+                "This bot uses the clock, so its games do not repeat: its moves can depend on the "
+                "speed of the machine. That is allowed."
+            )
+            if self._is_slow_by_clock:
+                finding.scores = []
+                finding.notes.append(
+                    "To keep the check short, the bot had its full time only for some moves, and "
+                    "played few games, so it gets no scores. `arena compare` measures its strength."
+                )
+            if not played:
+                finding.notes.append("It was too slow to finish a game, but had no fault so far.")
+        elif finding.repeatable is False:
             source = "the seed in the request" if self._bot.source.command else "self.rng"
             finding.problems.append(
                 "The same game was played twice, and the bot made different moves. Take all random "
                 f"numbers from {source}, not from `random`, NumPy or the clock. Do not keep "
-                "anything from one game to the next."
+                "anything from one game to the next. "
+                + (_DECLARE_CLOCK if self._bot.source.command else _ASK_CLOCK)
             )
         finding.passed = not (finding.problems or finding.faults)
         return finding

@@ -26,10 +26,11 @@ def _blocks(finding: Finding) -> Iterator[str]:
     yield from map(printable_lines, finding.notes)
     if finding.games:
         repeats = " The same seed gave the same moves." if finding.repeatable else ""
+        bank = f", with a bank of {finding.bank_seconds:g} s a game" if finding.bank_seconds else ""
         yield (
             f"It played {count(finding.games, 'game')} with {', '.join(map(str, finding.players))} "
             f"players.{repeats}\nIts slowest move took {duration(finding.slowest_move * 1000)}, "
-            f"and the limit is {finding.move_seconds:g} s."
+            f"and the limit is {finding.move_seconds:g} s{bank}."
         )
     if finding.profile:
         rows = [

@@ -12,6 +12,9 @@ from arena.execution.scheduler import Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.records import Record
 
+HURRY_AFTER, STOP_AFTER = 3, 60
+"""A bot that uses the clock is hurried after this many seconds of a batch, and then stopped."""
+
 
 class Pairing(NamedTuple):
     """A Pairing is a setting and an opponent. Its label decides the deals."""
@@ -43,7 +46,9 @@ class Trial(Scheduler):
         seats = tuple(range(pairing.setting.players))
         copies = [replace(pairing.opponent, name=f"opponent {n}") for n in seats[1:]]
         super().__init__(pairing.setting, [bot, *copies])
-        self.options = BatchOptions(time_each_move=time_each_move)
+        self.options = BatchOptions(
+            time_each_move=time_each_move, hurry_after=HURRY_AFTER, stop_after=STOP_AFTER
+        )
         self._wanted = Wanted(Table(0, seats, seeds.table_seed(0, pairing.label, [])), numbers)
         self.pairing, self._on_result = pairing, on_result
         self.records: dict[int, Record] = {}

@@ -93,6 +93,7 @@ class Comparison(Scheduler):
         """The keys of `faults` and `first_fault` are the sides "new" and "old"."""
         self.drawing: set[str] = set()
         """These sides draw random numbers from a generator that the seed does not fix."""
+        self.using_clock: set[str] = set()
 
     @property
     def repeated_games(self) -> int:
@@ -153,6 +154,8 @@ class Comparison(Scheduler):
             raise InputError(f"{name} changed while it was being compared. Compare it again.")
         drawing = (bot for bot, effort in result.efforts.items() if effort.draws)
         self.drawing.update("new" if bot == NEW else "old" for bot in drawing)
+        timed = (bot for bot, effort in result.efforts.items() if effort.uses_clock)
+        self.using_clock.update("new" if bot == NEW else "old" for bot in timed)
         for index, record in result.records.items():
             self._waiting[record.number] = record, result.luck.get(index)
         counted: list[Played] = []

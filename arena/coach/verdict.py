@@ -6,7 +6,7 @@ from typing import Any
 from arena.coach.comparison import Comparison
 from arena.standings import formats
 from arena.standings.formats.json import as_json
-from arena.standings.lines import unrepeatable
+from arena.standings.lines import depends_on_clock, unrepeatable
 from arena.text import count, printable
 
 SIDES = "new", "old"
@@ -45,6 +45,8 @@ def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
             )
     if drawing := [name for name, side in zip(names, SIDES) if side in comparison.drawing]:
         yield unrepeatable(drawing)
+    if timed := [name for name, side in zip(names, SIDES) if side in comparison.using_clock]:
+        yield depends_on_clock(timed)
 
 
 def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:

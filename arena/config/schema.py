@@ -17,15 +17,18 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 1024
     build_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 60.0
     scratch_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 512
+    bank_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0.0
 
     def in_play(self) -> str:
         """Return the limits that can cause a fault in a game, as the store keeps them beside it.
 
-        A fault is tried again when this text changes, so it names `scratch_mb` only if that is set.
+        A fault is tried again when this text changes, so it omits the last two at their defaults.
         """
         names = ["move_seconds", "start_seconds", "memory_mb"]
         if self.scratch_mb != Limits().scratch_mb:
             names.append("scratch_mb")
+        if self.bank_seconds:
+            names.append("bank_seconds")
         return msgspec.json.encode({name: getattr(self, name) for name in names}).decode()
 
 

@@ -73,6 +73,7 @@ class _Program:
     def forget(self, seed: int) -> None:
         if process := self._process_of.pop(seed, None):
             process.open.remove(seed)
+            process.player.forget(seed)
             if not process.open and process.begun == MOST_GAMES_FOR_A_BOT:
                 self._processes.remove(process)
                 process.player.close()

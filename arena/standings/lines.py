@@ -104,6 +104,13 @@ def unrepeatable(bots: Sequence[str]) -> str:
     )
 
 
+def depends_on_clock(bots: Sequence[str]) -> str:
+    return (
+        f"The games of {', '.join(bots)} may not repeat from the seed, since their moves can "
+        "depend on the clock. They are rated as fairly as any."
+    )
+
+
 def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Standing:
     return Standing(
         bot=entry.name,

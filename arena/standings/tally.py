@@ -122,6 +122,8 @@ class Tally:
         }
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
+        if timed := sorted(lines[bot].bot for bot, timing in timings.items() if timing.uses_clock):
+            table.notes.append(standings.depends_on_clock(timed))
         if capped_games := int(self._capped.sum()) // tournament.players:
             table.notes.append(
                 f"{count(capped_games, 'game')} of {table.games:,} reached the cap on a game's "

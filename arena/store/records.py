@@ -29,6 +29,8 @@ class GameSoFar(NamedTuple):
 
     choices: tuple[int, ...]
     faults: tuple[SeatFault, ...]
+    bank_used: tuple[tuple[int, int, float], ...] = ()
+    """Each item has a move's index, its seat, and how much of that seat's bank was then used."""
 
 
 FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)

@@ -87,6 +87,7 @@ class Timing(NamedTuple):
     seconds_per_move: float
     slowest: float
     draws: bool
+    uses_clock: bool
 
 
 Censor = Callable[[int, Fault], Fault]
@@ -311,7 +312,8 @@ class StoredTournament:
     def timings(self) -> dict[int, Timing]:
         """Return how long each bot takes over a move, by its index among the entries."""
         rows = self._db.execute(
-            "SELECT bot, seconds / moves, slowest, draws FROM timings WHERE setting = ? AND moves",
+            "SELECT bot, seconds / moves, slowest, draws & 1, draws & 2 FROM timings "
+            "WHERE setting = ? AND moves",
             [self._setting],
         )
         return {self._entry[str(bot)]: Timing(*t) for bot, *t in rows if str(bot) in self._entry}

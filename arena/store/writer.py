@@ -316,11 +316,13 @@ class TournamentWriter:
                     values,
                 )
 
-    def add_time(self, name: str, moves: int, seconds: float, slowest: float, draws: bool) -> None:
-        """Add to a bot's timings. `draws` tells whether it has drawn random numbers."""
+    def add_time(
+        self, name: str, moves: int, seconds: float, slowest: float, draws: bool, uses_clock: bool
+    ) -> None:
+        """Add to a bot's timings. The two flags are kept as the bits 1 and 2 of `draws`."""
         self._db.execute(
             "INSERT INTO timings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (setting, bot) DO UPDATE "
             "SET moves = moves + excluded.moves, seconds = seconds + excluded.seconds, "
-            "slowest = max(slowest, excluded.slowest), draws = draws OR excluded.draws",
-            (self._setting, self.bot_ids[name], moves, seconds, slowest, draws),
+            "slowest = max(slowest, excluded.slowest), draws = draws | excluded.draws",
+            (self._setting, self.bot_ids[name], moves, seconds, slowest, draws + 2 * uses_clock),
         )
