@@ -30,6 +30,8 @@ class GameSoFar(NamedTuple):
 
     choices: tuple[int, ...]
     faults: tuple[SeatFault, ...]
+    bank_used: tuple[tuple[int, int, float], ...] = ()
+    """Each item has a move's index, its seat, and how much of that seat's bank was then used."""
 
 
 ATTEMPT = (
