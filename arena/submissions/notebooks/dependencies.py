@@ -1,0 +1,190 @@
+"""This module follows a notebook from top to bottom, and finds what each statement involves."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from arena.submissions.notebooks.changes import changed_by
+from arena.submissions.notebooks.effects import LAMBDA, Effects, file_key
+from arena.submissions.notebooks.program import Program
+from arena.submissions.notebooks.references import Place, Reference, followed
+from arena.submissions.notebooks.scanning import effects_of
+from arena.submissions.notebooks.values import PLAYING, Names, Value
+
+_UNPICKLING = {"pickle", "joblib", "torch", "dill"}
+
+
+@dataclass
+class Dependencies:
+    """Dependencies are the values that a statement involves, also through what it calls."""
+
+    reads: set[Value] = field(default_factory=set)
+    touches: set[Value] = field(default_factory=set)
+    binds: set[Value] = field(default_factory=set)
+    changes: set[Value] = field(default_factory=set)
+    loops: bool = False
+
+
+def _is_only_a_mention(node: ast.stmt) -> bool:
+    """Return whether a statement names functions without calling any, as `help(train)` does."""
+    calls = (inner.func for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    is_plain = isinstance(node, ast.Expr | ast.Assign)
+    return is_plain and all(getattr(call, "id", "") in ("help", "print") for call in calls)
+
+
+class Follower:
+    """A Follower is given the statements of a notebook in their order."""
+
+    def __init__(self, program: Program) -> None:
+        self._program, self.names = program, Names(program.path.name)
+        self._files: dict[str, Value] = defaultdict(Value)
+        self._folders = Value()
+        self._handed_in = set(map(file_key, program.files_handed_in()))
+        self._modules: dict[str, dict[str, Value]] = {}
+
+    def _file_names(self, code: Iterable[Effects]) -> set[str]:
+        found: set[str] = set()
+        for effects in code:
+            values = self.names.values(effects.reads)
+            found.update(effects.file_names, *(value.file_names for value in values))
+        self.names.count(len(found))
+        return found
+
+    def read_by(self, effects: Effects, methods: set[str]) -> Dependencies:
+        """Return what running this code reads. Arena itself calls these methods of its classes."""
+        names = self.names
+        code, values = names.reach(effects, methods)
+        if any(one.loads for one in code):
+            if any(one.mentioned & _UNPICKLING for one in code):  # A pickle names what it needs.
+                names.count(len(names.bound))
+                defined = {
+                    name: value
+                    for name, value in names.bound.items()
+                    if value.bodies or value.is_class
+                }
+                classes = {n for n, value in defined.items() if value.is_class and not value.is_bot}
+                code, values = names.reach(
+                    Effects(reads=classes, definitions={LAMBDA: code}), methods
+                )
+                values.update(defined.values())
+            values |= {self._files[name] for name in self._file_names(code) or [""]}
+        if any(one.saves for one in code):
+            values.add(self._folders)
+        touched = names.values(name for one in code for name in one.touches)
+        return Dependencies(values, set(touched), loops=any(one.loops for one in code))
+
+    def follow(self, effects: Effects, node: ast.stmt) -> Dependencies:
+        """Take the next statement, and return what it involves."""
+        found = self.read_by(effects, {"prepare"})
+        code, reached = self.names.reach(effects, set())  # Arena calls `prepare` again anyway.
+        if len(code) > 1 and _is_only_a_mention(node):
+            code = [effects]
+        plays = any(one.mentioned & {"move", *PLAYING} for one in code)
+        found.changes = changed_by(code, self.names, counts_caches=not plays)
+        if saving := [one for one in code if one.saves]:
+            saved = self._file_names([effects, *saving]) or {""}
+            found.changes |= {self._files[name] for name in saved - self._handed_in}
+        if effects.mentioned & {"makedirs", "mkdir"}:
+            found.changes.add(self._folders)
+        classes = {value for value in reached if value.is_class and not (value.is_bot and plays)}
+        is_setting = isinstance(node, ast.Assign | ast.AnnAssign | ast.ClassDef)
+        file_names = self._file_names([effects]) if is_setting else set()
+        before = {name: self.names.bound.get(name) for one in code for name in one.binds}
+        for name, earlier in before.items():
+            value = self._new_value(name, effects, node)
+            if earlier and isinstance(node, ast.AugAssign):
+                value, earlier.is_constant = earlier, False
+            elif earlier and (
+                name not in effects.replaces or earlier.is_imported & value.is_imported
+            ):
+                value.relate(earlier, Place())
+            value.file_names |= file_names
+            value.leads_to |= set() if name in effects.definitions else classes
+            found.binds.add(value)
+            self.names.bound[name] = value
+        self._relate(code, before, found)
+        for statement in effects.imports:
+            self._import(statement)
+        return found
+
+    def _new_value(self, name: str, effects: Effects, node: ast.stmt) -> Value:
+        bases = effects.classes.get(name, set()) - {"object", "ABC"}
+        inherited = [base for base in self.names.values(bases) if base.is_class]
+        return Value(
+            bodies=[*effects.definitions.get(name, effects.definitions.get(LAMBDA, []))],
+            is_class=name in effects.classes,
+            is_bot="Bot" in bases or any(base.is_bot for base in inherited),
+            has_library_base=len(bases - {"Bot"}) > len(inherited),
+            is_imported=name in effects.imported,
+            is_constant=isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant),
+        )
+
+    def _global_aliases(self, effects: Effects, name: str) -> set[Reference]:
+        found = list(followed(effects.aliases[name], effects.aliases))
+        self.names.count(len(found))
+        return {one for one in found if one.name not in effects.local}
+
+    def _share(self, code: Iterable[Effects]) -> None:
+        """Record which global objects this code puts into attributes, or returns."""
+        for effects in code:
+            for name in [n for n in effects.aliases if n.startswith(".") or n.endswith("()")]:
+                aliases = self._global_aliases(effects, name)
+                self.names.shared[name] |= (
+                    aliases
+                    if effects.name
+                    else {one for one in aliases if one.name in self.names.bound}
+                )
+
+    def _relate(
+        self, code: list[Effects], before: dict[str, Value | None], found: Dependencies
+    ) -> None:
+        """Record which objects a statement has given another name, or put into one another."""
+        bound, definitions = self.names.bound, code[0].definitions
+        self._share([code[0], *(body for bodies in definitions.values() for body in bodies)])
+        for effects in code:
+            for name in [n for n in effects.aliases if n in bound and n not in effects.local]:
+                for other, place in followed(
+                    self._global_aliases(effects, name), self.names.shared
+                ):
+                    value = before.get(other) if other == name else bound.get(other)
+                    if value and not value.is_imported:
+                        bound[name].relate(value, place)
+        for value in found.changes:  # A decorator or an assignment may have stored a function.
+            value.bodies += definitions.get(LAMBDA, ())
+            value.leads_to.update(self.names.values(definitions))
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        """Make the names of the author's modules known, so that their code is followed too."""
+        bound = self.names.bound
+        package = node.module or "" if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            name = alias.asname or alias.name
+            if module := self._module(f"{package}.{alias.name}".lstrip(".")):
+                bound |= {f"{name.rpartition('.')[2]}.{inner}": v for inner, v in module.items()}
+            elif (module := self._module(package)) and alias.name == "*":
+                bound |= module
+            elif original := module.get(alias.name):
+                value = bound[name]
+                value.relate(original, Place())
+                value.bodies, value.is_imported = original.bodies, original.is_imported
+                value.is_class, value.is_bot = original.is_class, original.is_bot
+            self.names.count(len(module))
+
+    def _module(self, module: str) -> dict[str, Value]:
+        """Return the names of one of the author's modules. Its code finds them as `module:name`."""
+        if module not in self._modules:
+            self._modules[module], bodies = {}, []
+            outer, self.names.bound = self.names.bound, {}
+            for statement in self._program.module(module):
+                self.follow(effects := effects_of(statement.node), statement.node)
+                bodies += [body for found in effects.definitions.values() for body in found]
+            inner, self.names.bound = self.names.bound, outer
+            self._modules[module] = {n: v for n, v in inner.items() if ":" not in n}
+            for name, value in inner.items():
+                value.is_constant = False
+                outer[name if ":" in name else f"{module}:{name}"] = value
+            for body in bodies:
+                body.move_into(module)
+            self._share(bodies)
+        return self._modules[module]
