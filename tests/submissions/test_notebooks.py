@@ -1,6 +1,7 @@
 import json
 import random
 import sys
+import traceback
 from types import ModuleType
 
 import numpy as np
@@ -187,6 +188,32 @@ SEVEN = {
         bot("a.q['a']"),
     ],
     "late global": ["class A:\n    def __init__(self): self.q = Q", "Q = {}", "A().q['a'] = 7", A],
+    "defined on a condition": ["Q = {}", "if 1:\n    def f(t): t['a'] = 7", "f(Q)", A],
+    "imported twice": [
+        HELPER,
+        "from helper import *",
+        "import helper",
+        "train()",
+        "import helper",
+        A,
+    ],
+    "changed after a loop": ["Q = {}", "for i in [1]:\n    Q = t = {}", "t['a'] = 7", A],
+    "swapped": ["a, b = {}, {}\nQ = a", "a, b = b, a", "b['a'] = 7", A],
+    "computed file name": ["open(f'w{3}.txt', 'w').write('7')", bot("int(open('w3.txt').read())")],
+    "closure": [
+        "def make():\n n = 0\n def f():\n  nonlocal n\n  n += 7\n return f, lambda: n",
+        "add, get = make()\nadd()",
+        bot("get()"),
+    ],
+    "generator": ["Q = {}\ndef g():\n Q['a'] = 7\n yield", "steps = g()", "list(steps)", A],
+    "partial": [
+        "import functools as ft\ndef f(t): t['a'] = 7",
+        "Q = {}\ng = ft.partial(f, Q)",
+        "g()",
+        A,
+    ],
+    "any arguments": ["Q = {}\ndef f(*ts):\n for t in ts: t['a'] = 7", "f({}, Q)", A],
+    "global sum": ["x = 0\ndef f():\n    global x\n    x += 7", bot("x"), "f()"],
     "long sum": ["x = 7" + " + 0" * 400, bot("x")],
 }
 
@@ -211,7 +238,10 @@ TRIALS = [
     "assert Q['a'] == 0\nraise SystemExit",
     "from google.colab import files\nfiles.download('x')",
     "name = input()",
-    "log = []\nfor i in range(3):\n    log.append(Q['a'])\nvalues = [Q[k] for k in Q]\nvalues.sort()",
+    "log = []\nfor i in range(3):\n    log.append(Q['a'])",
+    "values = [Q[k] for k in Q]\nvalues.sort()",
+    "arena.compare(Mine, 'greedy'\nprint(Q['a']",
+    "for i in range(3):\n    result = []\n    result.append(i)",
     "import pandas as pd\ndf = pd.DataFrame(Q)\ndf['c'] = 1\ndf.plot()",
 ]
 
@@ -228,6 +258,16 @@ def test_a_trial_that_changes_nothing_stays_out_and_is_listed(run, trial):
     assert known(run(*cells, trial)) == 7
     assert len(notebooks.needed_statements(run.path)) == without
     assert "\n  cell 6: " in notebooks.notes_on_skipped(run.path)[0]
+
+
+def test_counting_moves_and_loading_on_first_use_are_not_training(run):
+    uses = "N, M = 0, None\ndef f():\n global N, M\n N += 1\n if M is None: M = 7\n return M"
+    assert known(run(uses, bot("f()"), f"print({PLAY}, 1 / 0)")) == 7
+
+
+def test_a_written_bot_without_a_hook_counts_as_the_notebooks_own(run):
+    written = "%%writefile bot.py\nimport arena\nclass Mine(arena.Bot): pass"
+    assert run(written, "import bot")["Mine"].__module__ == "ada"
 
 
 def test_weights_that_are_handed_in_are_not_trained_again(run):
@@ -275,7 +315,17 @@ def test_the_last_definition_counts(run):
 
 
 @pytest.mark.parametrize(
-    "broken", ["Q = {'a': (3", "Q['a'] = 3 3", "train(5", "for i in range(3)\n    train()"]
+    "broken",
+    [
+        "Q = {'a': (3",
+        "Q['a'] = 3 3",
+        "train(5",
+        "%time Q = (",
+        "Q.update(a=1",
+        "if 1: Q = (",
+        "Q[str(1)] += (",
+        "for i in range(3)\n    train()",
+    ],
 )
 def test_a_broken_cell_that_the_bot_may_need_is_named_with_its_line(run, broken):
     with pytest.raises(SyntaxError) as caught:
@@ -288,7 +338,15 @@ def test_a_broken_cell_that_the_bot_may_need_is_named_with_its_line(run, broken)
 def test_a_traceback_has_the_line_as_it_was_typed(run):
     with pytest.raises(ZeroDivisionError) as caught:
         run("\n%%time\n!ls \\\n -l\n%time x = 1 / 0", bot("x"))
-    assert caught.traceback[-1].lineno + 1 == 5
+    frame = traceback.extract_tb(caught.tb)[-1]
+    assert (frame.lineno, frame.line) == (5, "%time x = 1 / 0")
+    assert frame.line[frame.colno : frame.end_colno] == "1 / 0"
+
+
+def test_a_trial_before_the_training_may_use_the_same_names(run):
+    trial = "for i in range(2):\n    row = [1 / 0]"
+    training = "for i in range(2):\n    row = [7]\n    Q['a'] = row[0]"
+    assert known(run("Q = {}", trial, training, A)) == 7
 
 
 def test_the_advice_on_time_names_the_cell_that_trains(run):

@@ -42,9 +42,11 @@ def _changed_by_library(call: Call, names: Names, has_targets: bool) -> set[Refe
 def _changed_by_target(call: Call, target: Effects, changes: set[Reference]) -> set[Reference]:
     """Return the receiver and the arguments of a call, as far as its target changes them."""
     changed: set[Reference] = set()
-    takes_self = target.parameters[:1] in (["self"], ["cls"])
+    takes_self = target.takes_self or target.parameters[:1] == ["self"]
     for name, place in changes:
-        if name in target.parameters:
+        if name in target.packed and place.depth:
+            changed |= deeper(set().union(*call.arguments.values()), place.depth - 1)
+        elif name in target.parameters:
             position = target.parameters.index(name) - takes_self
             given = call.receiver if position < 0 else call.arguments.get(position)
             given = given or call.arguments.get(name) or call.arguments.get("**", set())
@@ -68,7 +70,7 @@ def _names_called(call: Call, caller: Effects, names: Names) -> set[str]:
     }
 
 
-def _changed_globals(code: list[Effects], names: Names, counts_caches: bool) -> set[Reference]:
+def _changed_globals(code: list[Effects], names: Names, plays: bool) -> set[Reference]:
     changes = {effects: set[Reference]() for effects in code}
     by_name = defaultdict[str, list[Effects]](list, {_ANY_FUNCTION: code[1:]})
     callers = defaultdict[str, list[Effects]](list)
@@ -80,11 +82,16 @@ def _changed_globals(code: list[Effects], names: Names, counts_caches: bool) -> 
     waiting = dict.fromkeys(code)
     while waiting:
         effects, _ = waiting.popitem()
-        direct = effects.changes | (effects.caches if counts_caches else set())
+        direct = effects.changes | (set() if plays else effects.doubtful)
         for call, called in calls[effects]:
             targets = [target for name in called for target in by_name[name]]
             names.count(1 + len(targets))
             direct |= _changed_by_library(call, names, bool(targets))
+            if call.receiver is None and _ANY_FUNCTION in called:  # The callee may hold the data.
+                callee = {Reference(call.name)}
+                call = call._replace(
+                    receiver=callee, arguments={"**": deeper(callee, 1), **call.arguments}
+                )
             for target in targets:
                 direct |= _changed_by_target(call, target, changes[target])
         found = {one for one in followed(direct, effects.aliases) if not one.place.wrappers}
@@ -93,12 +100,12 @@ def _changed_globals(code: list[Effects], names: Names, counts_caches: bool) -> 
         if not found <= changes[effects]:
             changes[effects] |= found
             waiting |= dict.fromkeys(callers[effects.name] + callers[_ANY_FUNCTION])
-    return {one for effects in code for one in changes[effects] if one.name not in effects.local}
+    return {one for effects in code for one in changes[effects] if not effects.is_private(one.name)}
 
 
-def changed_by(code: list[Effects], names: Names, counts_caches: bool) -> set[Value]:
+def changed_by(code: list[Effects], names: Names, plays: bool) -> set[Value]:
     """Return the values that a statement changes, given all the code that it may run."""
-    references = followed(_changed_globals(code, names, counts_caches), names.shared)
+    references = followed(_changed_globals(code, names, plays), names.shared)
     waiting = [(names.bound[name], place) for name, place in references if name in names.bound]
     seen: set[tuple[Value, Place]] = set()
     for value, place in waiting:

@@ -1,16 +1,16 @@
 """This module follows a notebook from top to bottom, and finds what each statement involves."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from arena.submissions.notebooks.changes import changed_by
-from arena.submissions.notebooks.effects import LAMBDA, Effects, file_key
+from arena.submissions.notebooks.effects import LAMBDA, Effects
 from arena.submissions.notebooks.program import Program
 from arena.submissions.notebooks.references import Place, Reference, followed
+from arena.submissions.notebooks.saved_files import SavedFiles
 from arena.submissions.notebooks.scanning import effects_of
-from arena.submissions.notebooks.values import PLAYING, Names, Value
+from arena.submissions.notebooks.values import PLAYING, Names, Value, with_related
 
 _UNPICKLING = {"pickle", "joblib", "torch", "dill"}
 
@@ -38,9 +38,7 @@ class Follower:
 
     def __init__(self, program: Program) -> None:
         self._program, self.names = program, Names(program.path.name)
-        self._files: dict[str, Value] = defaultdict(Value)
-        self._folders = Value()
-        self._handed_in = set(map(file_key, program.files_handed_in()))
+        self._files = SavedFiles(program.files_handed_in())
         self._modules: dict[str, dict[str, Value]] = {}
 
     def _file_names(self, code: Iterable[Effects]) -> set[str]:
@@ -68,9 +66,9 @@ class Follower:
                     Effects(reads=classes, definitions={LAMBDA: code}), methods
                 )
                 values.update(defined.values())
-            values |= {self._files[name] for name in self._file_names(code) or [""]}
+            values |= self._files.read_by_loading(self._file_names(code))
         if any(one.saves for one in code):
-            values.add(self._folders)
+            values.add(self._files.folders)
         touched = names.values(name for one in code for name in one.touches)
         return Dependencies(values, set(touched), loops=any(one.loops for one in code))
 
@@ -81,32 +79,63 @@ class Follower:
         if len(code) > 1 and _is_only_a_mention(node):
             code = [effects]
         plays = any(one.mentioned & {"move", *PLAYING} for one in code)
-        found.changes = changed_by(code, self.names, counts_caches=not plays)
+        for value in self.names.values(name for one in code for name in one.updates):
+            value.is_constant = False
+        found.changes = changed_by(code, self.names, plays)
+        if len(code) > 1:
+            found.changes |= with_related({value for value in reached if value.changes_when_used})
         if saving := [one for one in code if one.saves]:
-            saved = self._file_names([effects, *saving]) or {""}
-            found.changes |= {self._files[name] for name in saved - self._handed_in}
+            found.changes |= self._files.changed_by_saving(self._file_names([effects, *saving]))
         if effects.mentioned & {"makedirs", "mkdir"}:
-            found.changes.add(self._folders)
+            found.changes.add(self._files.folders)
         classes = {value for value in reached if value.is_class and not (value.is_bot and plays)}
+        bound = {
+            name
+            for one in code
+            for name in one.binds
+            if not (plays and one.name and Reference(name) in one.doubtful)
+        }
+        self._bind({name: self.names.bound.get(name) for name in bound}, code, node, classes, found)
+        for statement in effects.imports:
+            self._import(statement)
+        return found
+
+    def _bind(
+        self,
+        before: dict[str, Value | None],
+        code: list[Effects],
+        node: ast.stmt,
+        classes: set[Value],
+        found: Dependencies,
+    ) -> None:
+        """Give each name that a statement binds a new value, in place of the one from `before`."""
+        effects = code[0]
+        called = {call.name for call in effects.calls} if isinstance(node, ast.Assign) else set()
+        makers = [one for one in code if one.defers and one.name in called]
+        state = Value()  # The inner functions that one call returns have this in common.
         is_setting = isinstance(node, ast.Assign | ast.AnnAssign | ast.ClassDef)
         file_names = self._file_names([effects]) if is_setting else set()
-        before = {name: self.names.bound.get(name) for one in code for name in one.binds}
         for name, earlier in before.items():
             value = self._new_value(name, effects, node)
             if earlier and isinstance(node, ast.AugAssign):
                 value, earlier.is_constant = earlier, False
-            elif earlier and (
-                name not in effects.replaces or earlier.is_imported & value.is_imported
-            ):
-                value.relate(earlier, Place())
+            for maker in makers:
+                value.bodies.append(maker)
+                value.relate(state, Place())
+                value.changes_when_used |= bool(maker.changed_by_inner & maker.local)
             value.file_names |= file_names
             value.leads_to |= set() if name in effects.definitions else classes
             found.binds.add(value)
             self.names.bound[name] = value
         self._relate(code, before, found)
-        for statement in effects.imports:
-            self._import(statement)
-        return found
+        for name, earlier in before.items():
+            value = self.names.bound[name]
+            if (
+                earlier
+                and earlier is not value
+                and (name not in effects.replaces or earlier.is_imported & value.is_imported)
+            ):
+                self.names.bound[name] = value.or_else(earlier)
 
     def _new_value(self, name: str, effects: Effects, node: ast.stmt) -> Value:
         bases = effects.classes.get(name, set()) - {"object", "ABC"}
@@ -147,9 +176,10 @@ class Follower:
                 for other, place in followed(
                     self._global_aliases(effects, name), self.names.shared
                 ):
-                    value = before.get(other) if other == name else bound.get(other)
-                    if value and not value.is_imported:
-                        bound[name].relate(value, place)
+                    earlier = None if effects.is_private(other) else before.get(other)
+                    for value in filter(None, (earlier, bound.get(other))):
+                        if not (value.is_imported or value is bound[name]):
+                            bound[name].relate(value, place)
         for value in found.changes:  # A decorator or an assignment may have stored a function.
             value.bodies += definitions.get(LAMBDA, ())
             value.leads_to.update(self.names.values(definitions))

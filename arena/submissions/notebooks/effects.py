@@ -1,7 +1,6 @@
 """Effects say what running a statement or a function may do."""
 
 import ast
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -26,6 +25,11 @@ class Effects:
 
     name: str = ""
     parameters: list[str] = field(default_factory=list)
+    packed: set[str] = field(default_factory=set)
+    """These parameters take any number of arguments."""
+    takes_self: bool = False
+    defers: bool = False
+    """The function returns code that runs later, as a generator or an inner function does."""
     reads: set[str] = field(default_factory=set)
     touches: set[str] = field(default_factory=set)
     """These names must exist, but are only written to, as a log is."""
@@ -35,8 +39,11 @@ class Effects:
     """These names are bound whichever way the statement goes."""
     local: set[str] = field(default_factory=set)
     changes: set[Reference] = field(default_factory=set)
-    caches: set[Reference] = field(default_factory=set)
-    """The function keeps its results in these, which makes it faster and no different."""
+    doubtful: set[Reference] = field(default_factory=set)
+    """These changes do not count in a game, where they most likely fill a cache or add a score."""
+    changed_by_inner: set[str] = field(default_factory=set)
+    updates: set[str] = field(default_factory=set)
+    """A function applies `+=` or the like to these global names."""
     aliases: dict[str, set[Reference]] = field(default_factory=lambda: defaultdict(set))
     attributes: set[str] = field(default_factory=set)
     calls: list[Call] = field(default_factory=list)
@@ -52,6 +59,13 @@ class Effects:
     imports: list[ast.Import | ast.ImportFrom] = field(default_factory=list)
     imported: set[str] = field(default_factory=set)
 
+    def is_private(self, name: str) -> bool:
+        """Return whether a name here never stands for the object that it had before this code."""
+        is_new = not self.name and name in self.binds
+        return name in self.local or (
+            is_new and name not in self.reads and name not in self.touches
+        )
+
     @property
     def mentioned(self) -> set[str]:
         return self.reads | self.attributes
@@ -63,6 +77,9 @@ class Effects:
         self.attributes |= inner.attributes
         self.file_names |= inner.file_names
         self.changes |= inner.changes | set(map(Reference, inner.binds))
+        self.changed_by_inner |= {name for name, _ in inner.changes} - inner.local
+        self.doubtful |= inner.doubtful
+        self.updates |= inner.updates
         self.calls += inner.calls
         self.loops |= inner.loops
         self.saves |= inner.saves
@@ -72,7 +89,7 @@ class Effects:
 
     def move_into(self, module: str) -> None:
         """Make a function's global names those of a module, which are written `module:name`."""
-        names = (self.reads | self.touches | self.binds) - self.local
+        names = (self.reads | self.touches | self.binds | self.updates) - self.local
         for name in names:
             self.aliases[name].add(Reference(f"{module}:{name}"))
         self.changes |= set(map(Reference, self.binds))
@@ -80,24 +97,3 @@ class Effects:
         self.reads = {f"{module}:{name}" for name in self.reads}
         self.local |= names
         self.binds, self.touches = set(), set()
-
-
-def file_key(name: str) -> str:
-    """Return a file's name without its folder, or the ending that NumPy adds by itself."""
-    return re.sub(r"(?s).*[/\\]|\.np[yz]$", "", name[-300:])
-
-
-def effects_of_broken(text: str) -> Effects:
-    """Return what a cell with a syntax error may have been meant to do."""
-    text = re.sub(r"#.*", "", text)
-    targets = re.findall(r"(?m)^[ \t]*+([\w, ]++)(?::[^=\n]*+)?[-+*/|]?=", text)
-    targets += re.findall(r"(?m)^[ \t]*+(?:def|class|import|from \S+ import) (?:([\w, ]++))", text)
-    effects = Effects(binds=set(re.findall(r"\w+", " ".join(targets))))
-    effects.changes = set(map(Reference, re.findall(r"(?m)^[ \t]*+(\w++)(?:\[|\.\w)", text)))
-    if called := re.findall(r"\b(\w++)\(", text):
-        effects.reads, effects.attributes = set(re.findall(r"\w+", text)), set(called)
-        given = set(map(Reference, effects.reads))
-        effects.calls = [Call(name, None, {"**": given}, False) for name in set(called)]
-    for name in re.findall(r"\bclass (\w++) ?\([\w.]*Bot\b", text):
-        effects.classes[name] = {"Bot"}
-    return effects

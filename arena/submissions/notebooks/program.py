@@ -71,6 +71,8 @@ class Program:
         self._imported |= {PurePosixPath(a or b).stem for a, b in _RUNS.findall(code)}
         in_cells = list(self._of_notebook(path, cells))
         self.statements = self._first + in_cells
+        self.bot_module = ""
+        """This names the written module that has the bot, if the cells only import that."""
         if not any(_OFFERS_A_BOT.search(t) for t in cells.values() if not _WRITES.match(t)):
             self._import_written_bot()
 
@@ -78,6 +80,7 @@ class Program:
         for module, statements in reversed(self.written.items()):
             offering = [s for s in statements if _OFFERS_A_BOT.search(s.text)]
             if offering and module in self._imported:
+                self.bot_module = module
                 node = parse(f"from {module} import *", offering[0].file).body[0]
                 self.statements.append(Statement(node, offering[0].file, offering[0].cell, ""))
                 return

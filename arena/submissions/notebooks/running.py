@@ -131,5 +131,10 @@ def run(path: Path, names: dict[str, Any]) -> None:
     """Run what a notebook's bot needs, with `names` as its globals."""
     program = Program(path)
     needed = select(program).needed
-    with seeded(_packages_imported(needed)):
-        _Kernel(program, names.get("__name__", path.stem)).run(needed, names)
+    name = names["__name__"]
+    written = [statement for module in program.written.values() for statement in module]
+    with seeded(_packages_imported(needed + written)):
+        _Kernel(program, name).run(needed, names)
+    for value in names.values():  # Without a hook, only the notebook's own classes are offered.
+        if isinstance(value, type) and value.__module__ == f"{name}.{program.bot_module}":
+            value.__module__ = name

@@ -1,9 +1,16 @@
 """This module reads the Effects of a statement from its syntax tree."""
 
 import ast
-import re
+from pathlib import PurePosixPath
 
-from arena.submissions.notebooks.effects import LAMBDA, Call, Effects, file_key
+from arena.submissions.notebooks.effects import LAMBDA, Call, Effects
+from arena.submissions.notebooks.idioms import (
+    Function,
+    caches_of,
+    note_file_name,
+    note_use_of_file,
+    set_on_first_use,
+)
 from arena.submissions.notebooks.references import (
     Place,
     Reference,
@@ -12,29 +19,7 @@ from arena.submissions.notebooks.references import (
     references_of,
 )
 
-_FILE_NAME = re.compile(r"[^\n]{0,200}\.[A-Za-z]\w{0,10}")
-_SAVING = re.compile(r"save(?!fig)\w*|dump|to_(csv|json|pickle|parquet)|tofile|write_(text|bytes)")
-_LOADING = re.compile(r"open|load\w*|read_\w+|\w*fromtxt|fromfile|connect")
 _STORING = {"append", "add", "insert", "extend", "update", "setdefault", "appendleft"}
-Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-
-
-def _caches(function: Function) -> set[str]:
-    """Return the names that a function looks into with `in`, and reads only in order to return."""
-    nodes = list(ast.walk(function))
-    returned = {id(node.value) for node in nodes if isinstance(node, ast.Return)}
-    tested, given_back, used = set(), set(), set()
-    for node in nodes:
-        match node:
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [table]):
-                tested.add(last_name(table))
-            case ast.Subscript(table, _, ast.Load()) if id(node) in returned:
-                given_back.add(last_name(table))
-            case ast.Subscript(table, _, ast.Load()) | ast.Attribute(table):
-                used.add(last_name(table))
-            case ast.AugAssign(ast.Subscript(table)):
-                used.add(last_name(table))
-    return (tested & given_back) - used
 
 
 class _Scanner(ast.NodeVisitor):
@@ -97,7 +82,7 @@ class _Scanner(ast.NodeVisitor):
                 self._written_to(target)
                 changed = references_of(holder)
                 is_cache = last_name(holder) in self._caches
-                (effects.caches if is_cache else effects.changes).update(changed)
+                (effects.doubtful if is_cache else effects.changes).update(changed)
                 self._store(value, changed)
                 if isinstance(target, ast.Attribute):
                     effects.changes.add(Reference(f"{last_name(holder)}.{target.attr}"))
@@ -110,8 +95,13 @@ class _Scanner(ast.NodeVisitor):
             self.effects.reads.add(node.id)
 
     def visit_Constant(self, node: ast.Constant) -> None:
-        if isinstance(node.value, str) and _FILE_NAME.fullmatch(node.value):
-            self.effects.file_names.add(file_key(node.value))
+        note_file_name(node, self.effects)
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> None:
+        for part in node.values:
+            if isinstance(part, ast.Constant):  # Only the ending of such a file's name is known.
+                part = ast.Constant(PurePosixPath(f"x{part.value!s}").suffix)
+            self.visit(part)
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         self.effects.attributes.add(node.attr)
@@ -125,28 +115,37 @@ class _Scanner(ast.NodeVisitor):
             left = left.left
         self.visit(left)
 
-    def visit_Global(self, node: ast.Global) -> None:
+    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
         self.declared_global.update(node.names)
+
+    visit_Nonlocal = visit_Global
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> None:
         if isinstance(node, ast.AnnAssign):
             self.visit(node.annotation)
-        if node.value:
-            self.visit(node.value)
-            value = references_of(node.value)
-            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                self._assign(target, value)
-                if not isinstance(node.value, ast.Name):
-                    self._items.add(last_name(target))
+        if not node.value:
+            return
+        self.visit(node.value)
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        pairs = [(target, node.value) for target in targets]
+        match pairs:
+            case [(ast.Tuple(left), ast.Tuple(right))] if len(left) == len(right):
+                pairs = list(zip(left, right))
+        same = set().union(*map(references_of, targets)) if len(targets) > 1 else set()
+        for target, value in pairs:
+            self._assign(target, references_of(value) | same)
+            if not isinstance(value, ast.Name):
+                self._items.add(last_name(target))
 
     visit_AnnAssign = visit_NamedExpr = visit_Assign
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         self.visit(node.value)
         self._written_to(node.target)
-        may_be_array = not isinstance(node.value, ast.Constant) or not self.effects.name
-        if may_be_array and last_name(node.target) not in self._items:
-            self.effects.changes |= references_of(node.target)
+        name, effects = last_name(node.target), self.effects
+        if not (isinstance(node.value, ast.Constant) and name in effects.parameters):
+            changes = effects.doubtful if name in self._items else effects.changes
+            changes.update(references_of(node.target))
         if isinstance(node.target, ast.Name):
             self.effects.binds.add(node.target.id)
         else:
@@ -162,6 +161,12 @@ class _Scanner(ast.NodeVisitor):
     def visit_Return(self, node: ast.Return) -> None:
         self.generic_visit(node)
         self.effects.aliases[f"{self.effects.name}()"] |= references_of(node.value)
+
+    def visit_Yield(self, node: ast.Yield | ast.YieldFrom) -> None:
+        self.generic_visit(node)
+        self.effects.defers = True
+
+    visit_YieldFrom = visit_Yield
 
     def visit_If(self, node: ast.If) -> None:
         branches, rest = [], list[ast.stmt]([node])
@@ -227,16 +232,7 @@ class _Scanner(ast.NodeVisitor):
         effects.calls.append(Call(name, receiver, arguments, is_statement))
         if receiver and name in _STORING:
             self._store(set().union(*arguments.values()), receiver)
-        texts = [str(text.value) for text in given.values() if isinstance(text, ast.Constant)]
-        opens_to_write = name == "open" and any(re.fullmatch("[wax][bt+]*", t) for t in texts)
-        if opens_to_write or _SAVING.fullmatch(name):
-            effects.saves = True
-        elif _LOADING.fullmatch(name):
-            effects.loads = True
-        else:
-            return
-        if isinstance(first := given.get(0), ast.Constant) and not (name == "open" and receiver):
-            effects.file_names.add(file_key(str(first.value)))
+        note_use_of_file(node, effects)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> None:
         self.effects.imports.append(node)
@@ -259,7 +255,8 @@ class _Scanner(ast.NodeVisitor):
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         self._heading(node)
         self._bind(node.name)
-        self.effects.definitions.setdefault(node.name, []).append(_of_function(node))
+        self.effects.definitions.setdefault(node.name, []).append(body := _of_function(node))
+        body.attributes.update(map(last_name, node.decorator_list))
         for decorator in node.decorator_list:
             self.effects.calls.append(Call(last_name(decorator), None, {}, False))
 
@@ -286,6 +283,7 @@ class _Scanner(ast.NodeVisitor):
             effects.aliases[node.name] |= deeper(body.aliases[name], -1)
         methods = [method for bodies in body.definitions.values() for method in bodies]
         for method in methods:
+            method.takes_self = "staticmethod" not in method.attributes
             method.aliases["cls"].add(Reference(node.name))
         self._bind(node.name)
         effects.definitions.setdefault(node.name, []).extend(methods)
@@ -296,7 +294,8 @@ def _of_function(node: Function) -> Effects:
     taken = node.args
     parameters = [*taken.posonlyargs, *taken.args, taken.vararg, *taken.kwonlyargs, taken.kwarg]
     effects = Effects(getattr(node, "name", LAMBDA), [one.arg for one in parameters if one])
-    scanner = _Scanner(effects, _caches(node))
+    effects.packed = {one.arg for one in (taken.vararg, taken.kwarg) if one}
+    scanner = _Scanner(effects, caches_of(node))
     for statement in node.body if isinstance(node.body, list) else [ast.Expr(node.body)]:
         scanner.visit(statement)
     defaults = [*zip(reversed(taken.args), reversed(taken.defaults))]
@@ -306,7 +305,11 @@ def _of_function(node: Function) -> Effects:
     for inner in (body for bodies in effects.definitions.values() for body in bodies):
         effects.take_in(inner)
     effects.local = (effects.binds - scanner.declared_global) | set(effects.parameters)
+    effects.defers |= bool(effects.definitions.keys() - {LAMBDA})
     effects.binds &= scanner.declared_global
+    effects.updates |= effects.binds & effects.touches
+    effects.doubtful |= set(map(Reference, effects.binds & set_on_first_use(node)))
+    effects.binds -= effects.updates
     effects.reads -= effects.local
     effects.touches -= effects.local
     return effects

@@ -4,7 +4,7 @@ import contextlib
 import random
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
@@ -44,7 +44,7 @@ def _seed_numpy(undo: contextlib.ExitStack) -> None:
 
 
 def _seed_torch(undo: contextlib.ExitStack) -> None:
-    torch = sys.modules["torch"]
+    torch = import_module("torch")
     undo.callback(torch.set_rng_state, torch.get_rng_state())
     torch.manual_seed(0)
 
@@ -53,12 +53,11 @@ def _seed_torch(undo: contextlib.ExitStack) -> None:
 def seeded(imported: set[str]) -> Iterator[None]:
     """Seed the generators for code that imports these packages, and put them back afterwards."""
     with contextlib.ExitStack() as undo:
-        steps: list[Callable[[contextlib.ExitStack], None]] = [_seed_random]
+        if "torch" in imported:
+            with contextlib.suppress(ImportError):  # The notebook's own import reports it.
+                _seed_torch(undo)
         if imported - sys.stdlib_module_names - {"arena"}:  # Any library may draw from NumPy.
-            steps.append(_seed_numpy)
-        with contextlib.suppress(ImportError):  # The notebook's own import reports it.
-            steps += [_seed_torch] if "torch" in imported and import_module("torch") else []
-        for step in steps:
-            step(undo)
+            _seed_numpy(undo)
+        _seed_random(undo)
         undo.callback(_SEEDS.reset, _SEEDS.set(random.Random(1)))
         yield

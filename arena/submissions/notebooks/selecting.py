@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.submissions.errors import LoadError
+from arena.submissions.notebooks.broken_cells import effects_of_broken
 from arena.submissions.notebooks.dependencies import Dependencies, Follower
-from arena.submissions.notebooks.effects import Effects, effects_of_broken
+from arena.submissions.notebooks.effects import Effects
 from arena.submissions.notebooks.program import Program, Statement
 from arena.submissions.notebooks.scanning import effects_of
 from arena.submissions.notebooks.values import Value

@@ -74,10 +74,10 @@ class _Cell(ast.NodeTransformer):
             )
             try:
                 tree = parse(code, self._file, first_line)
-            except IndentationError:  # Only the first line may have been indented by mistake.
-                if not text.lstrip("\n").startswith((" ", "\t")):
-                    raise
-                code = _transformed(re.sub(r"[ \t]+", "", text, count=1))
+            except IndentationError:  # Older Jupyters take off as much as the first line has.
+                first = next(line for line in text.split("\n") if line.strip())
+                indent = first.removesuffix(first.lstrip())
+                code = _transformed("\n".join(s.removeprefix(indent) for s in text.split("\n")))
                 tree = parse(code, self._file, first_line)
         self._align(tree, code, first_line)
         if "get_ipython" in code:

@@ -5,7 +5,7 @@ Since each binding makes a new one, a trial may use the same names as the traini
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.submissions.errors import LoadError
 from arena.submissions.notebooks.effects import LAMBDA, Effects
@@ -34,6 +34,8 @@ class Value:
     has_library_base: bool = False
     is_imported: bool = False
     is_constant: bool = False
+    changes_when_used: bool = False
+    """This is true for an inner function that may change what it was made with."""
 
     def relate(self, other: "Value", place: Place) -> None:
         self.related.add((other, place))
@@ -41,6 +43,18 @@ class Value:
             self.same_or_inside.add((other, place))
         if other.bodies or other.leads_to:
             self.leads_to.add(other)
+
+    def or_else(self, earlier: "Value") -> "Value":
+        """Return the value of a name that is bound to this one only on some condition."""
+        either = replace(self, related=set(), same_or_inside=set(), leads_to=set())
+        either.file_names = self.file_names | earlier.file_names
+        either.relate(self, Place())
+        either.relate(earlier, Place())
+        return either
+
+
+def with_related(values: set[Value]) -> set[Value]:
+    return values | {other for value in values for other, _ in value.same_or_inside}
 
 
 class Names:
