@@ -4,7 +4,7 @@ import re
 
 from arena.submissions.notebooks.effects import Call, Effects
 from arena.submissions.notebooks.idioms import file_key
-from arena.submissions.notebooks.references import Reference
+from arena.submissions.notebooks.references import Referent
 
 _START = r"(?m)(?:^|[:;])[ \t>]*+(?:%\w++ )?"
 _ASSIGNED = re.compile(_START + r"(?=([\w, ]++)(?::[\w\[\], .]{0,80}+)?[-+*/|]?=(?!=))")
@@ -18,13 +18,13 @@ def effects_of_broken(text: str) -> Effects:
     text = re.sub(r"#.*", "", text)
     targets = " ".join(_ASSIGNED.findall(text) + _DEFINED.findall(text))
     effects = Effects(binds=set(re.findall(r"\w+", targets)))
-    effects.changes = set(map(Reference, _STORED_INTO.findall(text)))
+    effects.changes = set(map(Referent, _STORED_INTO.findall(text)))
     effects.classes = {name: {"Bot"} for name in _BOT.findall(text)}
     if called := set(_CALLED.findall(text)):
         effects.reads = set(re.findall(r"\w+", text))
-        given: dict[int | str, set[Reference]] = {"**": set(map(Reference, effects.reads))}
+        given: dict[int | str, set[Referent]] = {"**": set(map(Referent, effects.reads))}
         for name, method in called:
-            receiver = {Reference(name)} if method else None
+            receiver = {Referent(name)} if method else None
             effects.calls.append(Call(method or name, receiver, given, is_statement=True))
         effects.saves = not effects.reads.isdisjoint(("dump", "save", "write"))
         effects.file_names = set(map(file_key, re.findall(r"""["']([\w./-]++)""", text)))

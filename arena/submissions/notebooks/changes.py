@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from arena.submissions.notebooks.effects import Call, Effects
-from arena.submissions.notebooks.references import Place, Reference, deeper, followed
+from arena.submissions.notebooks.references import Place, Referent, deeper, followed
 from arena.submissions.notebooks.values import Names, Value
 
 _CHANGING_METHOD = re.compile(
@@ -22,7 +22,7 @@ _CHANGING_FUNCTION = re.compile(
 _ANY_FUNCTION = "*"
 
 
-def _changed_by_library(call: Call, names: Names, has_targets: bool) -> set[Reference]:
+def _changed_by_library(call: Call, names: Names, has_targets: bool) -> set[Referent]:
     """Return what a call changes if it runs a library's code, to judge by its name and its use."""
     changed = set(call.arguments.get("out", ()))
     if _CHANGING_FUNCTION.fullmatch(call.name):
@@ -39,9 +39,9 @@ def _changed_by_library(call: Call, names: Names, has_targets: bool) -> set[Refe
     return changed | receiver if is_for_effect or _CHANGING_METHOD.fullmatch(call.name) else changed
 
 
-def _changed_by_target(call: Call, target: Effects, changes: set[Reference]) -> set[Reference]:
+def _changed_by_target(call: Call, target: Effects, changes: set[Referent]) -> set[Referent]:
     """Return the receiver and the arguments of a call, as far as its target changes them."""
-    changed: set[Reference] = set()
+    changed: set[Referent] = set()
     takes_self = target.takes_self or target.parameters[:1] == ["self"]
     for name, place in changes:
         if name in target.packed and place.depth:
@@ -70,8 +70,8 @@ def _names_called(call: Call, caller: Effects, names: Names) -> set[str]:
     }
 
 
-def _changed_globals(code: list[Effects], names: Names, plays: bool) -> set[Reference]:
-    changes = {effects: set[Reference]() for effects in code}
+def _changed_globals(code: list[Effects], names: Names, plays: bool) -> set[Referent]:
+    changes = {effects: set[Referent]() for effects in code}
     by_name = defaultdict[str, list[Effects]](list, {_ANY_FUNCTION: code[1:]})
     callers = defaultdict[str, list[Effects]](list)
     calls = {one: [(call, _names_called(call, one, names)) for call in one.calls] for one in code}
@@ -88,14 +88,14 @@ def _changed_globals(code: list[Effects], names: Names, plays: bool) -> set[Refe
             names.count(1 + len(targets))
             direct |= _changed_by_library(call, names, bool(targets))
             if call.receiver is None and _ANY_FUNCTION in called:  # The callee may hold the data.
-                callee = {Reference(call.name)}
+                callee = {Referent(call.name)}
                 call = call._replace(
                     receiver=callee, arguments={"**": deeper(callee, 1), **call.arguments}
                 )
             for target in targets:
                 direct |= _changed_by_target(call, target, changes[target])
         found = {one for one in followed(direct, effects.aliases) if not one.place.wrappers}
-        found |= {Reference("self", at.deeper(1)) for name, at in found if name.startswith(".")}
+        found |= {Referent("self", at.deeper(1)) for name, at in found if name.startswith(".")}
         names.count(len(found))
         if not found <= changes[effects]:
             changes[effects] |= found

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from arena.submissions.notebooks.changes import changed_by
 from arena.submissions.notebooks.effects import LAMBDA, Effects
 from arena.submissions.notebooks.program import Program
-from arena.submissions.notebooks.references import Place, Reference, followed
+from arena.submissions.notebooks.references import Place, Referent, followed
 from arena.submissions.notebooks.saved_files import SavedFiles
 from arena.submissions.notebooks.scanning import effects_of
 from arena.submissions.notebooks.values import PLAYING, Names, Value, with_related
@@ -33,8 +33,8 @@ def _is_only_a_mention(node: ast.stmt) -> bool:
     return is_plain and all(getattr(call, "id", "") in ("help", "print") for call in calls)
 
 
-class Follower:
-    """A Follower is given the statements of a notebook in their order."""
+class DependencyFinder:
+    """A DependencyFinder is given the statements of a notebook in their order."""
 
     def __init__(self, program: Program) -> None:
         self._program, self.names = program, Names(program.path.name)
@@ -93,7 +93,7 @@ class Follower:
             name
             for one in code
             for name in one.binds
-            if not (plays and one.name and Reference(name) in one.doubtful)
+            if not (plays and one.name and Referent(name) in one.doubtful)
         }
         self._bind({name: self.names.bound.get(name) for name in bound}, code, node, classes, found)
         for statement in effects.imports:
@@ -149,7 +149,7 @@ class Follower:
             is_constant=isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant),
         )
 
-    def _global_aliases(self, effects: Effects, name: str) -> set[Reference]:
+    def _global_aliases(self, effects: Effects, name: str) -> set[Referent]:
         found = list(followed(effects.aliases[name], effects.aliases))
         self.names.count(len(found))
         return {one for one in found if one.name not in effects.local}

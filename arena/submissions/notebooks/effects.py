@@ -5,16 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arena.submissions.notebooks.references import Reference
+from arena.submissions.notebooks.references import Referent
 
 LAMBDA = "<lambda>"
 
 
 class Call(NamedTuple):
     name: str
-    receiver: set[Reference] | None
+    receiver: set[Referent] | None
     """This is the object whose method is called. It is None for a plain function."""
-    arguments: dict[int | str, set[Reference]]
+    arguments: dict[int | str, set[Referent]]
     is_statement: bool
     """This says that the result is not used, so that the call is made for what it does."""
 
@@ -38,13 +38,13 @@ class Effects:
     replaces: set[str] = field(default_factory=set)
     """These names are bound whichever way the statement goes."""
     local: set[str] = field(default_factory=set)
-    changes: set[Reference] = field(default_factory=set)
-    doubtful: set[Reference] = field(default_factory=set)
+    changes: set[Referent] = field(default_factory=set)
+    doubtful: set[Referent] = field(default_factory=set)
     """These changes do not count in a game, where they most likely fill a cache or add a score."""
     changed_by_inner: set[str] = field(default_factory=set)
     updates: set[str] = field(default_factory=set)
     """A function applies `+=` or the like to these global names."""
-    aliases: dict[str, set[Reference]] = field(default_factory=lambda: defaultdict(set))
+    aliases: dict[str, set[Referent]] = field(default_factory=lambda: defaultdict(set))
     attributes: set[str] = field(default_factory=set)
     calls: list[Call] = field(default_factory=list)
     file_names: set[str] = field(default_factory=set)
@@ -76,7 +76,7 @@ class Effects:
         self.touches |= inner.touches
         self.attributes |= inner.attributes
         self.file_names |= inner.file_names
-        self.changes |= inner.changes | set(map(Reference, inner.binds))
+        self.changes |= inner.changes | set(map(Referent, inner.binds))
         self.changed_by_inner |= {name for name, _ in inner.changes} - inner.local
         self.doubtful |= inner.doubtful
         self.updates |= inner.updates
@@ -91,8 +91,8 @@ class Effects:
         """Make a function's global names those of a module, which are written `module:name`."""
         names = (self.reads | self.touches | self.binds | self.updates) - self.local
         for name in names:
-            self.aliases[name].add(Reference(f"{module}:{name}"))
-        self.changes |= set(map(Reference, self.binds))
+            self.aliases[name].add(Referent(f"{module}:{name}"))
+        self.changes |= set(map(Referent, self.binds))
         self.attributes |= self.reads
         self.reads = {f"{module}:{name}" for name in self.reads}
         self.local |= names

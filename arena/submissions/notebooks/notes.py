@@ -52,5 +52,5 @@ def advice_on_time(path: Path | None) -> str:
     place = f"cell {cells[0]}" if len(cells) == 1 else f"cells {', '.join(cells[:10])}"
     return (
         f". The bot depends on the loops that run in {place}. Train at home and save the weights "
-        "to a file. Have the bot load that file, and hand it in together with the notebook"
+        "to a file. Load that file in place of the training, and hand it in with the notebook"
     )

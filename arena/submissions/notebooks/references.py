@@ -28,8 +28,8 @@ class Place(NamedTuple):
         return self.deeper(other.depth).deeper(-other.wrappers)
 
 
-class Reference(NamedTuple):
-    """A Reference is an object, given by its place in relation to a named one.
+class Referent(NamedTuple):
+    """A Referent is an object, given by its place in relation to a named one.
 
     An attribute of `self` is named `.attribute`, and the result of a function `function()`.
     """
@@ -38,20 +38,20 @@ class Reference(NamedTuple):
     place: Place = Place()
 
 
-def deeper(references: Iterable[Reference], by: int) -> set[Reference]:
-    return {Reference(name, place.deeper(by)) for name, place in references}
+def deeper(references: Iterable[Referent], by: int) -> set[Referent]:
+    return {Referent(name, place.deeper(by)) for name, place in references}
 
 
 def followed(
-    references: Iterable[Reference], aliases: Mapping[str, set[Reference]]
-) -> Iterator[Reference]:
+    references: Iterable[Referent], aliases: Mapping[str, set[Referent]]
+) -> Iterator[Referent]:
     """Yield the references, and the same objects in relation to what their names stand for."""
     seen = set(references)
     waiting = list(seen)
     for reference in waiting:
         yield reference
         others = {
-            Reference(name, place.then(reference.place))
+            Referent(name, place.then(reference.place))
             for name, place in aliases.get(reference.name, ())
         } - seen
         seen |= others
@@ -63,20 +63,20 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
-def references_of(node: ast.AST | None) -> set[Reference]:
-    def of_all(nodes: Iterable[ast.AST | None], by: int) -> set[Reference]:
+def references_of(node: ast.AST | None) -> set[Referent]:
+    def of_all(nodes: Iterable[ast.AST | None], by: int) -> set[Referent]:
         names = (inner for inner in nodes if not isinstance(inner, ast.Constant))
         return deeper((found for inner in names for found in references_of(inner)), by)
 
     match node:
         case ast.Name(name):
-            return {Reference(name)}
+            return {Referent(name)}
         case ast.Attribute(value, "__class__") | ast.Call(ast.Name("type"), [value]):
-            return {Reference("cls")} if last_name(value) == "self" else set()
+            return {Referent("cls")} if last_name(value) == "self" else set()
         case ast.Attribute(ast.Name("self"), name):
-            return {Reference(f".{name}")}
+            return {Referent(f".{name}")}
         case ast.Attribute(value, name):  # The value may be a module, whose names are followed.
-            return of_all([value], 1) | {Reference(f"{last_name(value)}.{name}")}
+            return of_all([value], 1) | {Referent(f"{last_name(value)}.{name}")}
         case ast.Subscript(value) | ast.Starred(value):
             return of_all([value], 1)
         case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(_, items):
@@ -90,7 +90,7 @@ def references_of(node: ast.AST | None) -> set[Reference]:
         case ast.Await(value) | ast.NamedExpr(_, value):
             return references_of(value)
         case ast.Call(ast.Name("super")):
-            return {Reference("self")}
+            return {Referent("self")}
         case ast.Call(function, arguments, keywords):
             name, given = last_name(function), [*arguments, *(word.value for word in keywords)]
             if name in _COPYING:
@@ -101,7 +101,7 @@ def references_of(node: ast.AST | None) -> set[Reference]:
                 return deeper(of_all(arguments, 1), -2)
             if name in ("getattr", "vars", "next", "choice", "max", "min"):
                 return of_all(arguments[:1], 1)
-            found = {Reference(f"{name}()")}
+            found = {Referent(f"{name}()")}
             if name[:1].isupper() or name == "partial":
                 return found | of_all(given, -1)
             if isinstance(function, ast.Attribute):

@@ -3,6 +3,7 @@
 import ast
 from pathlib import PurePosixPath
 
+from arena.submissions.notebooks.branches import BranchVisitor
 from arena.submissions.notebooks.effects import LAMBDA, Call, Effects
 from arena.submissions.notebooks.idioms import (
     Function,
@@ -13,7 +14,7 @@ from arena.submissions.notebooks.idioms import (
 )
 from arena.submissions.notebooks.references import (
     Place,
-    Reference,
+    Referent,
     deeper,
     last_name,
     references_of,
@@ -22,30 +23,15 @@ from arena.submissions.notebooks.references import (
 _STORING = {"append", "add", "insert", "extend", "update", "setdefault", "appendleft"}
 
 
-class _Scanner(ast.NodeVisitor):
+class _Scanner(BranchVisitor):
     """A _Scanner visits code in the order in which it runs, and fills in its Effects."""
 
     def __init__(self, effects: Effects, caches: set[str]) -> None:
-        self.effects, self._caches = effects, caches
+        super().__init__(effects)
+        self._caches = caches
         self.declared_global: set[str] = set()
-        self._bound = effects.replaces
-        self._newly_bound: set[str] = set()
         self._items: set[str] = set()
         """These names were assigned an item of something, which is most likely a number."""
-
-    def _branch(self, *nodes: ast.AST) -> set[str]:
-        """Visit code that may not run, and return the names that it has newly bound."""
-        before, self._newly_bound = self._newly_bound, set()
-        for node in nodes:
-            self.visit(node)
-        bound, self._newly_bound = self._newly_bound, before
-        self._bound -= bound
-        return bound
-
-    def _bind(self, *names: str) -> None:
-        self.effects.binds.update(names)
-        self._newly_bound |= set(names) - self._bound
-        self._bound.update(names)
 
     def _written_to(self, node: ast.expr) -> None:
         """Visit an object that is changed without being looked at."""
@@ -60,11 +46,11 @@ class _Scanner(ast.NodeVisitor):
         elif node.id not in self._bound:
             self.effects.touches.add(node.id)
 
-    def _store(self, value: set[Reference], holders: set[Reference]) -> None:
+    def _store(self, value: set[Referent], holders: set[Referent]) -> None:
         for name, place in holders:
             self.effects.aliases[name] |= deeper(value, -1 - place.depth)
 
-    def _assign(self, target: ast.expr, value: set[Reference]) -> None:
+    def _assign(self, target: ast.expr, value: set[Referent]) -> None:
         effects = self.effects
         match target:
             case ast.Name(name):
@@ -76,7 +62,7 @@ class _Scanner(ast.NodeVisitor):
             case ast.Starred(part):
                 self._assign(part, value)
             case ast.Attribute(ast.Name("self"), name):
-                effects.changes.add(Reference("self"))
+                effects.changes.add(Referent("self"))
                 effects.aliases[f".{name}"] |= value
             case ast.Attribute(holder) | ast.Subscript(holder):
                 self._written_to(target)
@@ -85,7 +71,7 @@ class _Scanner(ast.NodeVisitor):
                 (effects.doubtful if is_cache else effects.changes).update(changed)
                 self._store(value, changed)
                 if isinstance(target, ast.Attribute):
-                    effects.changes.add(Reference(f"{last_name(holder)}.{target.attr}"))
+                    effects.changes.add(Referent(f"{last_name(holder)}.{target.attr}"))
                     effects.aliases[f".{target.attr}"] |= deeper(changed, 1)
 
     def visit_Name(self, node: ast.Name) -> None:
@@ -168,47 +154,10 @@ class _Scanner(ast.NodeVisitor):
 
     visit_YieldFrom = visit_Yield
 
-    def visit_If(self, node: ast.If) -> None:
-        branches, rest = [], list[ast.stmt]([node])
-        while len(rest) == 1 and isinstance(rest[0], ast.If):  # There may be hundreds of `elif`.
-            branches.append(self._branch(rest[0].test, *rest[0].body))
-            rest = rest[0].orelse
-        self._bind(*self._branch(*rest).intersection(*branches))
-
-    def visit_While(self, node: ast.While) -> None:
-        self.effects.loops = True
-        self._branch(node.test, *node.body, *node.orelse)
-
-    def visit_Try(self, node: ast.Try) -> None:
-        bound = self._branch(*node.body, *node.orelse)
-        self._bind(*bound.intersection(*map(self._branch, node.handlers)))
-        self._branch(*node.finalbody)
-
-    def visit_match_case(self, node: ast.match_case) -> None:
-        self._branch(*ast.iter_child_nodes(node))
-
     def visit_comprehension(self, node: ast.comprehension) -> None:
         self.visit(node.iter)
         self._assign(node.target, deeper(references_of(node.iter), 1))
         self._branch(*node.ifs)
-
-    def visit_For(self, node: ast.For | ast.AsyncFor) -> None:
-        self.effects.loops = True
-        self._branch(ast.comprehension(node.target, node.iter, [], 0), *node.body, *node.orelse)
-
-    visit_AsyncFor = visit_For
-
-    def visit_ListComp(
-        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-    ) -> None:
-        items = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        targets = (name for loop in node.generators for name in ast.walk(loop.target))
-        temporary = set(map(last_name, targets)) - self.effects.binds
-        self.effects.loops = True
-        self._branch(*node.generators, *items)
-        self.effects.binds -= temporary
-
-    visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp
 
     def visit_Expr(self, node: ast.Expr) -> None:
         value = node.value.value if isinstance(node.value, ast.Await) else node.value
@@ -279,12 +228,12 @@ class _Scanner(ast.NodeVisitor):
             if isinstance(line, ast.Assign) and isinstance(line.value, ast.Constant)
         }
         for name in body.binds - body.definitions.keys() - constants:
-            effects.aliases[f".{name}"].add(Reference(node.name, Place(1)))
+            effects.aliases[f".{name}"].add(Referent(node.name, Place(1)))
             effects.aliases[node.name] |= deeper(body.aliases[name], -1)
         methods = [method for bodies in body.definitions.values() for method in bodies]
         for method in methods:
             method.takes_self = "staticmethod" not in method.attributes
-            method.aliases["cls"].add(Reference(node.name))
+            method.aliases["cls"].add(Referent(node.name))
         self._bind(node.name)
         effects.definitions.setdefault(node.name, []).extend(methods)
         effects.classes[node.name] = set(map(last_name, node.bases))
@@ -308,7 +257,7 @@ def _of_function(node: Function) -> Effects:
     effects.defers |= bool(effects.definitions.keys() - {LAMBDA})
     effects.binds &= scanner.declared_global
     effects.updates |= effects.binds & effects.touches
-    effects.doubtful |= set(map(Reference, effects.binds & set_on_first_use(node)))
+    effects.doubtful |= set(map(Referent, effects.binds & set_on_first_use(node)))
     effects.binds -= effects.updates
     effects.reads -= effects.local
     effects.touches -= effects.local

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.submissions.errors import LoadError
 from arena.submissions.notebooks.broken_cells import effects_of_broken
-from arena.submissions.notebooks.dependencies import Dependencies, Follower
+from arena.submissions.notebooks.dependencies import Dependencies, DependencyFinder
 from arena.submissions.notebooks.effects import Effects
 from arena.submissions.notebooks.program import Program, Statement
 from arena.submissions.notebooks.scanning import effects_of
@@ -50,17 +50,17 @@ def _offered(bound: dict[str, Value]) -> set[str]:
 
 def _followed(program: Program) -> tuple[list[Dependencies], Dependencies]:
     """Return what each statement involves, and what the bot reads once all of them have run."""
-    follower, found = Follower(program), []
-    bound = follower.names.bound
+    finder, found = DependencyFinder(program), []
+    bound = finder.names.bound
     for statement in program.statements:
         node = statement.node
         effects = effects_of_broken(statement.text) if statement.error else effects_of(node)
-        involved = follower.follow(effects, node)
+        involved = finder.follow(effects, node)
         unknown = (name for name in effects.reads if not (name in bound or hasattr(builtins, name)))
         if "*" in bound and any("." not in name for name in unknown):
             involved.reads.add(bound["*"])
         found.append(involved)
-    return found, follower.read_by(Effects(reads=_offered(bound)), {"move", "prepare"})
+    return found, finder.read_by(Effects(reads=_offered(bound)), {"move", "prepare"})
 
 
 def _add_related(known: set[Value], values: set[Value]) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.submissions.errors import LoadError
 from arena.submissions.notebooks.effects import LAMBDA, Effects
-from arena.submissions.notebooks.references import Place, Reference
+from arena.submissions.notebooks.references import Place, Referent
 
 MOST_STEPS = 2_000_000
 PLAYING = {"play_game", "ask"}
@@ -63,7 +63,7 @@ class Names:
     def __init__(self, notebook: str) -> None:
         self._notebook, self._steps = notebook, 0
         self.bound: dict[str, Value] = {}
-        self.shared: dict[str, set[Reference]] = defaultdict(set)
+        self.shared: dict[str, set[Referent]] = defaultdict(set)
         """This has the global objects that an attribute or a function's result may be."""
 
     def count(self, steps: int) -> None:
