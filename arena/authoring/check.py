@@ -29,6 +29,7 @@ from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
+from arena.submissions import notebooks
 from arena.submissions.discovery import Submission, is_collection, notes_on_strays
 from arena.system import this_system
 
@@ -95,6 +96,7 @@ class Examination:
     def __init__(self, bot: FoundBot, session: Session, command: str, games: int) -> None:
         self._bot, self._session, self._command = bot, session, command
         self.finding = Finding(bot=bot.name, game=bot.game or None, submission=bot.source.name)
+        self.finding.notes += notebooks.notes_on_skipped(bot.source.entry_file)
         self.trials: list[Trial] = []
         self._duels: list[Trial] = []
         """These trials give the bot's scores."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import threading
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
@@ -24,6 +23,7 @@ from arena.players.seated_bot import SeatedBot
 from arena.session import BotReference, Session
 from arena.submissions import files, shapes
 from arena.submissions.errors import LoadError
+from arena.submissions.notebooks.seeding import new_seed
 from arena.system.stamps import stamps_of
 from arena.text import printable_lines
 from arena.tournament.single_game import SingleGame
@@ -126,7 +126,7 @@ class SingleGames:
         specs = [self._spec(game, *bot) for bot in bots]
         names = [spec.name for spec in specs]
         numbered = [replace(spec, name=f"{spec.name} {seat}") for seat, spec in enumerate(specs)]
-        single = SingleGame(setting, numbered, secrets.randbits(128) if seed is None else seed)
+        single = SingleGame(setting, numbered, new_seed() if seed is None else seed)
         if any(spec.isolated for spec in specs):  # Only the referee supervises bots' processes.
             self.session.play([single])
             return single.played(names).exported()

@@ -21,7 +21,7 @@ from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher
 from arena.players.process.running_bots import RunningBots
 from arena.players.process.wire import Job
-from arena.submissions import commands, files
+from arena.submissions import commands, files, notebooks
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
 from arena.submissions.sources import Source
@@ -148,6 +148,9 @@ class PlayerCache:
             if fault.kind != "start":
                 file = source.path.name if source.path else source.name
                 fault = replace(fault, summary=f"{file}: on import, it {fault.summary}", file=file)
+            if fault.kind == "timeout":
+                advice = notebooks.advice_on_time(source.entry_file)
+                fault = replace(fault, summary=fault.summary + advice)
             if fault.kind != "crash" and (printed := player.last_output()):
                 fault = replace(fault, traceback=f"{printed}\n{fault.traceback}")
             raise LoadError(fault) from None

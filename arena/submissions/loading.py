@@ -95,8 +95,7 @@ class Plugin:
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         if self._file.suffix.lower() == ".ipynb":
-            for code in notebooks.compiled(self._file):
-                exec(code, vars(module))
+            notebooks.run(self._file, vars(module))
         else:
             loader.exec_module(module)
         return module

@@ -32,6 +32,10 @@ class Source(msgspec.Struct, frozen=True):
         """This is the folder in which a command starts, which is that of its bot.yaml."""
         return (self.path / self.entry).parent if self.command and self.path else None
 
+    @property
+    def entry_file(self) -> Path | None:
+        return self.path / self.entry if self.path and self.path.is_dir() else self.path
+
     def _tables(self) -> list[Path]:
         """Return the game's data files that a bundled bot lists, since its play depends on them."""
         listing = self.path / "tables.txt" if self.bundled and self.path else None
