@@ -99,8 +99,10 @@ def test_only_what_a_bot_writes_counts_and_a_refusal_says_what_to_do(desk):
     assert found.keys() == {"overwrites", "swaps", "large", "lone"}
     assert "(scratch_mb)" in found["overwrites"]
     assert "(scratch_mb)" in found["swaps"]
-    assert f"up to {MOST_COPIED_MB} MB" in found["large"]
-    assert 'use the path "q.pkl"' in found["lone"]
+    with reading(desk.out) as run:
+        causes = run.tournaments[0].causes()
+    assert f"up to {MOST_COPIED_MB} MB" in str(causes)
+    assert 'use the path "q.pkl"' in str(causes)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
