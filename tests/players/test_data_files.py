@@ -12,6 +12,7 @@ import arena
 from arena.config.schema import Setting
 from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec
+from arena.store.reader import reading
 from arena.submissions.sources import Source
 from arena.submissions.working_copy import MOST_COPIED_MB
 from tests.kit import needs_landlock
@@ -99,10 +100,10 @@ def test_only_what_a_bot_writes_counts_and_a_refusal_says_what_to_do(desk):
     assert found.keys() == {"overwrites", "swaps", "large", "lone"}
     assert "(scratch_mb)" in found["overwrites"]
     assert "(scratch_mb)" in found["swaps"]
-    with reading(desk.out) as run:
-        causes = run.tournaments[0].causes()
-    assert f"up to {MOST_COPIED_MB} MB" in str(causes)
-    assert 'use the path "q.pkl"' in str(causes)
+    with reading(desk.folder / "run") as run:
+        advice = {cause.bot: cause.fault.advice for cause in run.tournaments[0].causes()}
+    assert f"up to {MOST_COPIED_MB} MB" in advice["large"]
+    assert 'use the path "q.pkl"' in advice["lone"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
