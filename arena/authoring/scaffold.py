@@ -1,13 +1,17 @@
 """This module writes the files of `arena init` and `arena new`."""
 
+import inspect
 import json
 import keyword
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import jinja2
 
+from arena.authoring.data_types import GameTypes
+from arena.authoring.languages import LANGUAGES
 from arena.errors import InputError
 from arena.games import Game
 from arena.games.bundled import GAMES
@@ -21,6 +25,7 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
     trim_blocks=True,
 )
+_TEMPLATES.filters["quoted"] = partial(json.dumps, ensure_ascii=False)
 
 
 def _fill(template: str, **values: object) -> str:
@@ -28,14 +33,16 @@ def _fill(template: str, **values: object) -> str:
 
 
 def _public_module(kind: type) -> str:
-    """Return the module with the shortest name from which the class can be imported."""
+    """Return the module with the shortest name that offers the class, or "" if none does."""
     parts = kind.__module__.split(".")
     paths = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-    return next(path for path in paths if getattr(sys.modules[path], kind.__name__, None) is kind)
+    offering = (p for p in paths if getattr(sys.modules.get(p), kind.__name__, None) is kind)
+    return next(offering, "")
 
 
 def _bot(name: str, game: Game) -> dict[str, object]:
     title = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_]", name))
+    title = "".join(letter for letter in title if f"_{letter}".isidentifier())
     usable = title.isidentifier() and not keyword.iskeyword(title) and title != game.View.__name__
     return {
         "name": name,
@@ -58,19 +65,53 @@ def _write(files: dict[Path, str]) -> list[Path]:
     return list(files)
 
 
-def new_bot(name: str, game: Game, folder: Path, package: bool) -> list[Path]:
+def _starter_play(game: Game, suffix: str) -> str:
+    """Return the body of the function to edit, or "" if the game has none in this language."""
+    file = Path(inspect.getfile(type(game))).with_name("starter") / f"move{suffix.lower()}"
+    return file.read_text(encoding="utf-8").strip() if file.is_file() else ""
+
+
+def starter_files(name: str, game: Game, language_name: str) -> dict[str, str]:
+    """Return by name the text of each file in a starter's folder. The file to edit is the first."""
+    language = LANGUAGES[language_name]
+    if not language.command:
+        return {language.file_to_edit: _fill("bot.py", **_bot(name, game))}
+    values = {
+        "types": list(GameTypes(game).compound.values()),
+        "play": _starter_play(game, Path(language.file_to_edit).suffix),
+    }
+    templates = _TEMPLATES.list_templates(
+        filter_func=lambda path: path.startswith(language_name + "/")
+    )
+    files = dict.fromkeys([language.file_to_edit, *(Path(path).stem for path in templates)])
+    return {
+        **{file: _fill(f"{language_name}/{file}", **values) for file in files},
+        "bot.yaml": _fill("bot.yaml", name=name, game=game, language=language),
+    }
+
+
+def new_bot(
+    name: str, game: Game, folder: Path, package: bool, language: str | None = None
+) -> list[Path]:
+    """Write a starter, and return its files. It is a lone file unless a language is given."""
+    if package and language not in (None, "python"):
+        raise InputError(f"--package makes a Python package. Leave it out for --lang {language}.")
     name = name.removesuffix(".py")
     if not re.fullmatch(r"[^\W_][\w-]{0,59}", name) or (package and not name.isascii()):
         raise InputError(
             f'"{name}" cannot be a bot\'s name here. Use up to 60 letters, digits, - and _. '
             "--out chooses the folder."
         )
-    bot = _bot(name, game)
+    bot, root = _bot(name, game), folder / name
+    if language and not package:
+        if any(root.glob("[!.]*")):
+            raise InputError(f"{root} exists already, so nothing was written. Choose another name.")
+        files = starter_files(name, game, language)
+        return _write({root / file: text for file, text in files.items()})
     if not package:
         return _write({folder / f"{name}.py": _fill("bot.py", **bot)})
     # The prefix keeps a bot named "random" or "json" from hiding that module.
     module = f"arena_bot_{name.lower().replace('-', '_')}".rstrip("_")
-    root = folder / name
     return _write(
         {
             root / "pyproject.toml": _fill("pyproject.toml", module=module, **bot),
@@ -86,9 +127,9 @@ def _rules() -> str:
     return re.sub("^#", "##", page, flags=re.MULTILINE)
 
 
-def starters() -> list[str]:
-    """Return the code that `arena new` writes, for each game."""
-    return [_fill("bot.py", **_bot("starter", game)) for game in all_games()]
+def starters() -> list[dict[str, str]]:
+    """Return the files that `arena new` writes, for each game in each language."""
+    return [starter_files("starter", game, name) for game in all_games() for name in LANGUAGES]
 
 
 def new_contest(folder: Path) -> list[Path]:

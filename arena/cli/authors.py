@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.authoring.languages import LANGUAGES
 from arena.cli import options
 from arena.errors import InputError
 from arena.games import Game
@@ -41,18 +42,28 @@ def init(folder: Path) -> None:
 @options.game
 @options.out(default=".", metavar="DIR", help="Write into this folder. Default: the current one.")
 @options.flag("--package", help="Make it installable, with a test.")
-def new(name: str, game: Game, out: Path, package: bool) -> None:
+@click.option(
+    "--lang",
+    "language",
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
+    help="Write a folder in this language. Default: one Python file.",
+)
+def new(name: str, game: Game, out: Path, package: bool, language: str | None) -> None:
     """Write a bot that already plays.
 
     \b
     Example:
       arena new ada --game heckmeck
+      arena new ada --game heckmeck --lang java
     """
     from arena.authoring.scaffold import new_bot
 
-    written = new_bot(name, game, out, package)
+    written = new_bot(name, game, out, package, language)
     if package:
         _show_files(written, "pip", "install", "-e", f"{written[0].parent}/")
+    elif language:
+        _show_files(written, "arena", "check", f"{written[0].parent}/")
+        options.say([f"The file to edit is {written[0]}.", *LANGUAGES[language].missing_tools()])
     else:
         _show_files(written, "arena", "check", *written)
 

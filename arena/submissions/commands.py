@@ -12,6 +12,7 @@ from pathlib import Path
 from arena.config.yaml_tree import Node
 from arena.submissions import files
 from arena.submissions.blame import shadowing
+from arena.system import toolchains
 from arena.text import shorten
 
 _SHELLS = ("sh", "bash", "dash", "zsh")
@@ -107,6 +108,9 @@ def obstacle(command: Sequence[str], start: Path, search_path: str, error_number
     path = start / word
     if "/" not in word and error_number and os.path.isfile(path):
         return f'it is not on the PATH. For the file beside the bot, write "./{name}"'
+    is_missing = error_number and not shutil.which(word, path=search_path)
+    if is_missing and (advice := toolchains.how_to_install(word)):
+        return f"it {advice}"
     if lacks_run_bit(command, start):
         return f"its run bit is not set. Use chmod +x {name}, or name its interpreter first"
     if "/" in word and (cause := _about_script(path, search_path)):

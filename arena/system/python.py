@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from arena.system import toolchains
+
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Arena fills the cores with games, so numeric libraries' threads would only compete."""
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -14,6 +16,7 @@ _START = (
 _HARMLESS = (
     *("HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "PATHEXT", "COMSPEC", "TZ", "JAVA_HOME"),
     *("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE", "OPENBLAS_CORETYPE", "ARENA_DISABLE"),
+    *("RUSTUP_TOOLCHAIN", "NVM_DIR"),
 )
 
 
@@ -28,10 +31,12 @@ def command(module: str, *arguments: object) -> list[str]:
 def bare_environment() -> dict[str, str]:
     """Return the environment that programs need in order to start, without the user's secrets."""
     extra = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    for_tools = toolchains.environment()
     return {
         **{name: os.environ[name] for name in _HARMLESS if name in os.environ},
         **ONE_THREAD,
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        **for_tools,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), for_tools["PATH"]]),
         "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in extra if entry),
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",

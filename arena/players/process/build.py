@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from arena.faults import Fault
 from arena.players.machine import MachineCheck
 from arena.players.player import BreakdownError
+from arena.players.process import jvm
 from arena.players.process.footprint import measure
 from arena.players.process.launcher import Launcher, Process, cannot_start, obstacle
 from arena.players.process.meter import TICK, Meter
@@ -21,11 +22,13 @@ from arena.players.process.wire import Job
 from arena.submissions.blame import portable
 from arena.submissions.errors import LoadError
 from arena.system import folders
+from arena.text import shorten
 
 LEAST_MEMORY_MB = 2048
 """A build gets at least this much memory, since compilers need more than most bots."""
 _PROGRAMS_BEGIN_WITH = (b"\x7fELF", b"#!")
-_MOST_OUTPUT = 1 << 20
+_MOST_OUTPUT = 1 << 16
+"""A failed build shows this many bytes of what it printed."""
 
 
 class _Build:
@@ -35,7 +38,7 @@ class _Build:
 
     def _read(self, process: Process) -> bytes | None:
         data: bytes | None = process.log.read(1 << 16)
-        self._output += (data or b"")[: _MOST_OUTPUT - len(self._output)]
+        self._output += (data or b"")[: 2 * _MOST_OUTPUT - len(self._output)]
         return data
 
     def _wait(self, process: Process, meter: Meter) -> int | None:
@@ -80,11 +83,14 @@ class _Build:
             raise BreakdownError(Fault("crash", ": ".join(filter(None, causes))))
 
     def failure(self, fault: Fault, place: str) -> Fault:
-        printed = self._output.decode(errors="replace").strip()
-        printed = portable(printed, self._job.spec.source.path, 4000)
+        printed = jvm.without_notice(self._output).decode(errors="replace").strip()
+        # A compiler quotes the author's lines, so only Arena's temporary folders are taken out.
+        for folder in self._job.writable:
+            printed = printed.replace(f"{folder.parent}{os.sep}", "")
+        printed = shorten(printed, _MOST_OUTPUT)
         summary = f"{place}: the build failed: {fault.summary}"
         if error := re.search(r"^.*\berror\b.*$", printed, re.IGNORECASE | re.MULTILINE):
-            summary += f". {error[0][:300]}"
+            summary += f". {portable(error[0], None, 300)}"
         return Fault("build", summary, place, seconds=fault.seconds, traceback=printed)
 
 
