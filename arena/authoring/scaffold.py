@@ -78,6 +78,7 @@ def starter_files(name: str, game: Game, language_name: str) -> dict[str, str]:
         return {language.file_to_edit: _fill("bot.py", **_bot(name, game))}
     values = {
         "types": list(GameTypes(game).compound.values()),
+        "one_game": f"{next(iter(game.baselines), 'random')}-{game.players[0]}-0",
         "play": _starter_play(game, Path(language.file_to_edit).suffix),
     }
     templates = _TEMPLATES.list_templates(

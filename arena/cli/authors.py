@@ -1,5 +1,6 @@
 """These commands are for authors of bots: init, new, check, play and replay."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 def _show_files(written: list[Path], *next_command: object) -> None:
     click.echo("\n".join(map(str, written)))
     options.say([f"Next: {this_system().quote(list(map(str, next_command)))}"])
+
+
+def _show_bots_output(log: logging.Logger) -> None:
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: bool(vars(record).get("printed")))
+    log.addHandler(handler)
 
 
 @click.command()
@@ -53,8 +60,7 @@ def new(name: str, game: Game, out: Path, package: bool, language: str | None) -
 
     \b
     Example:
-      arena new ada --game heckmeck
-      arena new ada --game heckmeck --lang java
+      arena new ada --game heckmeck --lang python
     """
     from arena.authoring.scaffold import new_bot
 
@@ -77,7 +83,7 @@ def new(name: str, game: Game, out: Path, package: bool, language: str | None) -
     default=40,
     help="Play this many games against each bundled bot. Default: 40.",
 )
-@click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
+@click.option("--only", metavar="GAME", help="Play just this game, and show what the bot prints.")
 @options.flag("--debug", help="With --only, run the bot in this process, with no sandbox.")
 @options.flag("--profile", help="Show where the bot's time goes.")
 @options.workers
@@ -112,6 +118,8 @@ def check(
     file = load_config(config, sandbox).isolating()
     results = []
     with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
+        if only:
+            _show_bots_output(session.log)
         for examination in examinations(session, target, games, options.say):
             if only:
                 examination.keep_only(only, debug)

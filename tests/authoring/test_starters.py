@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from typing import Literal
 
@@ -142,6 +143,22 @@ def test_a_missing_compiler_is_named_with_what_to_install(desk):
     advice = "is not installed on this machine, or not on the PATH. Install a JDK"
     assert advice in desk.arena("new", "ada", "--game", "grabby", "--lang", "java", env=bare).stderr
     assert advice in desk.arena("check", "ada", env=bare, code=2).stdout
+
+
+def test_the_command_in_a_starter_shows_what_it_prints(desk):
+    require("javascript")
+    file, *_ = new_bot("ada", GAME, desk.folder, False, "javascript")
+    code = file.read_text()
+    file.write_text(code.replace("game) {", 'game) { console.log("players:", game.players);'))
+    words = re.search("`arena (check FOLDER --only .*)`", code)[1].replace("FOLDER", "ada")
+    assert "[ada] players: 2" in desk.arena(*words.split()).stderr
+
+
+@pytest.mark.long
+def test_a_starter_builds_on_a_system_without_fork(desk):
+    require("c")
+    new_bot("ada", GAME, desk.folder, False, "c")
+    desk.arena("check", "ada", "--only", "random-2-0", env={"ARENA_DISABLE": "fork"})
 
 
 def test_a_compile_error_is_shown_whole(desk):
