@@ -42,6 +42,7 @@ class Odd(Game):
     """This game has no starters of its own, and fields of every kind."""
 
     name = "odd"
+    players = range(2, 3)
 
     class Rules(msgspec.Struct, frozen=True):
         fast: bool = False
