@@ -34,6 +34,8 @@ def test_the_wheel_holds_only_arena_and_works_from_an_empty_folder(tmp_path):
     names = zipfile.ZipFile(wheel).namelist()
     assert {name.split("/")[0] for name in names if "dist-info" not in name} == {"arena"}
     assert {"arena/py.typed", "arena/bundled/configs/demo.yaml"} <= set(names)
+    assert "arena/authoring/templates/rust/bot.rs.jinja" in names
+    assert "arena/games/grabby/starter/move.rs" in names
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     python = tmp_path / "env/bin/python"
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]

@@ -83,9 +83,9 @@ def _notes_on_copied_play(stored: StoredTournament, suspects: dict[int, str]) ->
                 )
 
 
-def likely_copies(run: Reader, starters: Sequence[str]) -> Iterator[str]:
+def likely_copies(run: Reader, starters: Sequence[dict[str, str]]) -> Iterator[str]:
     """Yield a note for each likely copy. `starters` is the code that entrants were given."""
-    given = set(map(likeness.of_text, starters))
+    given = set(map(likeness.of_starter, starters))
     authors: dict[str, dict[int, str]] = {}
     for stored in run.tournaments:
         suspects = {}

@@ -136,7 +136,11 @@ class Game(ABC):
     View: ClassVar[type[msgspec.Struct]]
     """A view is a frozen struct of immutable fields, which include `seat` and `moves`."""
     starter: ClassVar[str] = "return self.rng.choice(view.moves)"
-    """This is the body of `move` in the bot that `arena new` writes."""
+    """This is the body of `move` in the bot that `arena new` writes.
+
+    For other languages, it is read from `starter/move.js`, `.c`, `.java` and `.rs` beside the
+    game's module. Without such a file, that starter plays at random.
+    """
     champion: ClassVar[str] = "champion"
     """The bot of this name, if there is one, gives hints and is the coach's default opponent."""
     baselines: ClassVar[tuple[str, ...]] = ("random", "greedy")

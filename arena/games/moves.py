@@ -7,7 +7,10 @@ M = TypeVar("M")
 
 
 class FrozenText(str):
-    """A FrozenText is a string with named fields that cannot be changed."""
+    """A FrozenText is a string with named fields that cannot be changed.
+
+    The fields are its words, in order. Starters in other languages read a missing number as -1.
+    """
 
     __slots__ = ()
 

@@ -117,6 +117,13 @@ def of_text(code: str) -> str | None:
     return _signature(_python_parts(ast.parse(code).body))
 
 
+def of_starter(files: Mapping[str, str]) -> str | None:
+    """Return the hash of a folder with these texts, which are given by their files' names."""
+    if "bot.py" in files:
+        return of_text(files["bot.py"])
+    return _signature(_program_part(files[name]) for name in files if name.endswith(_PROGRAMS))
+
+
 def _files_used(root: Path, entry: Path) -> list[Path]:
     """Return a program's source files, or a Python bot's entry file and all that it imports."""
     paths = [

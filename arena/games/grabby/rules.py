@@ -15,30 +15,45 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """These are the options of Grabby."""
 
     buttons: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 4
+    """Each player starts with this many buttons."""
     miss: Literal["two_nearest", "nearest"] = "two_nearest"
+    """This says which players are safe after a miss."""
     lone_button: Literal["lost", "safe"] = "lost"
+    """This says whether a player who placed only one button can lose it after a miss."""
     max_rounds: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] = 200
+    """After this many rounds, the game is scored as it stands."""
 
 
 class Round(msgspec.Struct, frozen=True, gc=False):
     """A Round holds the dials and bets of a round, once shown. A player who was out has no dial."""
 
     dials: tuple[int | None, ...]
+    """Each seat chose this dial."""
     bets: tuple[tuple[int, ...], ...]
+    """Each seat bet on these holes."""
 
 
 class View(msgspec.Struct, frozen=True, gc=False):
     """A View is the table as the seat to move sees it, without the others' current dials."""
 
     seat: int
+    """This is your seat, counted from 0."""
     round: int
+    """This is the number of the round, counted from 0."""
     phase: Phase
+    """This says whether you choose a dial, place a first or second bet, or remove a button."""
     buttons: tuple[int, ...]
+    """Each seat has this many buttons, including those that it has placed."""
     token: int
+    """This seat holds the token, and moves first in the round."""
     dial: int | None
+    """This is your own dial, once you have chosen it."""
     bets: tuple[tuple[int, ...], ...]
+    """Each seat has bet on these holes in this round, in this order."""
     last: Round | None
+    """This is the latest round whose dials were shown, if there is one."""
     moves: tuple[Move, ...]
+    """These moves are legal. They are sorted by their number, and a pass comes last."""
 
 
 def round_order(buttons: tuple[int, ...], token: int) -> list[int]:

@@ -24,21 +24,32 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """These are the options of Heckmeck."""
 
     flip_if_empty_handed: bool = True
+    """This says whether a tile leaves the game when a player without tiles busts."""
     flip_returned_tile: bool = True
+    """This says whether a tile that is given back leaves the game if it is the grill's highest."""
     max_turns: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] = 1000
+    """After this many turns, the game is scored as it stands."""
 
 
 class View(msgspec.Struct, frozen=True, gc=False):
     """A View is the table as the seat to move sees it. Nothing in Heckmeck is hidden."""
 
     seat: int
+    """This is your seat, counted from 0."""
     turn: int
+    """This is the number of the turn, counted from 0."""
     grill: tuple[int, ...]
+    """These tiles are on the grill, lowest first."""
     stacks: tuple[tuple[int, ...], ...]
+    """Each seat has these tiles, from the bottom to the top."""
     kept: tuple[int, ...]
+    """You have kept dice with these faces in this turn, lowest first."""
     roll: tuple[int, ...]
+    """You have just rolled these faces, lowest first. Face 6 is the worm, and counts 5."""
     total: int
+    """This is the sum of the dice that you have kept."""
     moves: tuple[Move, ...]
+    """These moves are legal. They are sorted by face, and then as roll, stop, steal."""
 
 
 class HeckmeckState(State):

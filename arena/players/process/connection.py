@@ -11,6 +11,7 @@ from arena.faults import Fault
 from arena.players.machine import MachineCheck
 from arena.players.output import BotLog
 from arena.players.player import BreakdownError, Player, Views
+from arena.players.process import jvm
 from arena.players.process.launcher import Launcher, Process, cannot_start, obstacle
 from arena.players.process.meter import LONG_TICK, TICK, Meter
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
@@ -165,8 +166,9 @@ class IsolatedPlayer(Player):
     def _read_log(self) -> bool:
         data = self.process.log.read(1 << 16)
         if data:
-            self._log.write(data)
-            self._last_output = (self._last_output + data[-2000:])[-2000:]
+            printed = jvm.without_notice(data)
+            self._log.write(printed)
+            self._last_output = (self._last_output + printed[-2000:])[-2000:]
         elif data is not None:
             with contextlib.suppress(KeyError, ValueError):
                 self._selector.unregister(self.process.log)
@@ -206,6 +208,8 @@ class IsolatedPlayer(Player):
         source = self.job.spec.source
         if source.command and (error_number := self.job.progress.read()):
             return cannot_start(self.job, error_number)
+        if fault := jvm.memory_fault(self.last_output(), self._limits.memory_mb):
+            return BreakdownError(fault, self.due())
         if self._ready:
             cause += " instead of answering"
         elif self.job.setting:

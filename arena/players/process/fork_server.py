@@ -19,7 +19,7 @@ from pathlib import Path
 
 from arena.players.process import sandbox, template, wire
 from arena.submissions.sources import installed_sources
-from arena.system import folders, proc, this_system
+from arena.system import folders, proc, this_system, toolchains
 from arena.system.linux import LinuxSystem
 from arena.system.supervisor import CallSupervisor
 
@@ -127,6 +127,7 @@ def _warm_up() -> None:
     """Do once what each template would do again."""
     installed_sources()
     sandbox.readable_by_all()
+    toolchains.readable()
     inspect.signature(object.__init__)  # This compiles the tokenizer's patterns.
 
 

@@ -14,6 +14,7 @@ from arena.config.schema import Limits
 from arena.players.process.wire import Job
 from arena.plugins.installed import package_path
 from arena.submissions.sources import installed_sources
+from arena.system import toolchains
 from arena.system.linux import LinuxSystem
 from arena.system.python import PACKAGE
 
@@ -49,7 +50,7 @@ def _readable(job: Job) -> list[Path]:
     packages = [package_path(other.entry_point) for other in installed_sources()]
     paths = list(filter(None, [source.path, *packages]))
     if source.command:
-        paths.append(Path("/proc/self"))
+        paths += [Path("/proc/self"), *toolchains.readable()]
         # A submission chooses its command, so only a program on the user's PATH widens the view.
         if os.sep not in source.command[0] and (on_path := shutil.which(source.command[0])):
             program = Path(on_path).resolve()

@@ -125,7 +125,7 @@ class _SpawnedProcess:
         self._launcher.system.kill_family(self.pid)
         self._child.wait()
         self._launcher.note(-self.pid)
-        for stream in (self.requests, self.answers, self.exit_notice):
+        for stream in {self.requests, self.answers, self.exit_notice} - {self.log}:
             stream.close()
 
 

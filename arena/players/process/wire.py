@@ -13,6 +13,7 @@ import msgspec
 from arena.config.schema import Setting
 from arena.faults import Fault
 from arena.players.player import BotSpec, Sandbox
+from arena.players.process import jvm
 from arena.players.process.progress import ProgressFile
 from arena.players.process.scratch import Scratch
 from arena.players.profile import MOST_SPOTS, Spot
@@ -52,8 +53,9 @@ class Job(msgspec.Struct):
 
     @property
     def home(self) -> dict[str, str]:
-        """Return the environment variables that point a bot at its scratch folder."""
-        return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch.path))
+        """Return the environment variables that point a bot at its scratch folder and limits."""
+        for_java = jvm.environment(self.spec.limits.memory_mb, self.scratch.path)
+        return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch.path)) | for_java
 
     @property
     def progress(self) -> ProgressFile:
