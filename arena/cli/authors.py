@@ -1,11 +1,13 @@
 """These commands are for authors of bots: init, new, check, play and replay."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from arena.authoring.languages import LANGUAGES
 from arena.cli import options
 from arena.errors import InputError
 from arena.games import Game
@@ -19,6 +21,12 @@ if TYPE_CHECKING:
 def _show_files(written: list[Path], *next_command: object) -> None:
     click.echo("\n".join(map(str, written)))
     options.say([f"Next: {this_system().quote(list(map(str, next_command)))}"])
+
+
+def _show_bots_output(log: logging.Logger) -> None:
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: bool(vars(record).get("printed")))
+    log.addHandler(handler)
 
 
 @click.command()
@@ -41,18 +49,27 @@ def init(folder: Path) -> None:
 @options.game
 @options.out(default=".", metavar="DIR", help="Write into this folder. Default: the current one.")
 @options.flag("--package", help="Make it installable, with a test.")
-def new(name: str, game: Game, out: Path, package: bool) -> None:
+@click.option(
+    "--lang",
+    "language",
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
+    help="Write a folder in this language. Default: one Python file.",
+)
+def new(name: str, game: Game, out: Path, package: bool, language: str | None) -> None:
     """Write a bot that already plays.
 
     \b
     Example:
-      arena new ada --game heckmeck
+      arena new ada --game heckmeck --lang python
     """
     from arena.authoring.scaffold import new_bot
 
-    written = new_bot(name, game, out, package)
+    written = new_bot(name, game, out, package, language)
     if package:
         _show_files(written, "pip", "install", "-e", f"{written[0].parent}/")
+    elif language:
+        _show_files(written, "arena", "check", f"{written[0].parent}/")
+        options.say([f"The file to edit is {written[0]}.", *LANGUAGES[language].missing_tools()])
     else:
         _show_files(written, "arena", "check", *written)
 
@@ -66,7 +83,7 @@ def new(name: str, game: Game, out: Path, package: bool) -> None:
     default=40,
     help="Play this many games against each bundled bot. Default: 40.",
 )
-@click.option("--only", metavar="GAME", help="Play just this game of an earlier check.")
+@click.option("--only", metavar="GAME", help="Play just this game, and show what the bot prints.")
 @options.flag("--debug", help="With --only, run the bot in this process, with no sandbox.")
 @options.flag("--profile", help="Show where the bot's time goes.")
 @options.workers
@@ -101,6 +118,8 @@ def check(
     file = load_config(config, sandbox).isolating()
     results = []
     with Session(file, targets=[target], workers=workers, here=bool(only)) as session:
+        if only:
+            _show_bots_output(session.log)
         for examination in examinations(session, target, games, options.say):
             if only:
                 examination.keep_only(only, debug)
