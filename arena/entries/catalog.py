@@ -11,7 +11,7 @@ from arena.config import yaml_tree
 from arena.config.file import ConfigFile
 from arena.config.schema import Limits
 from arena.entries.found import FoundBot
-from arena.entries.inspection import Inspector
+from arena.entries.inspection import Inspector, notes_on_files
 from arena.entries.matching import Matcher
 from arena.entries.naming import NamedBots, Work, name_bots
 from arena.entries.sandbox_rule import SandboxRule
@@ -35,7 +35,8 @@ from arena.submissions.sources import bundled_sources, installed_sources
 def _key(submission: Submission) -> Hashable:
     """Return a value that is equal for a submission that is found twice."""
     in_archive = submission.owner.author if submission.owner else submission.name
-    return submission.origin, in_archive if submission.is_packed else "", submission.entry
+    entry = "" if submission.parts else submission.entry
+    return submission.origin, in_archive if submission.is_packed else "", entry
 
 
 class Catalog:
@@ -75,8 +76,12 @@ class Catalog:
     @property
     def discovery(self) -> Discovery:
         """This is a new Discovery each time, so that it sees the files as they are."""
+        return self.discovery_with(self._file.present_plugins())
+
+    def discovery_with(self, listed: Sequence[Path]) -> Discovery:
+        """Return a new Discovery for a config that lists these paths."""
         workspace = self._inspector.workspace
-        return Discovery(workspace.scratch, workspace.private)
+        return Discovery(workspace.scratch, workspace.private, listed)
 
     def inspect(self, submission: Submission, limits: Limits | None = None) -> list[FoundBot]:
         """Return a submission's bots under the names that they give themselves, without adding
@@ -134,7 +139,7 @@ class Catalog:
     def add(self, path: Path) -> None:
         """Add the submissions under a path. One that is found twice counts once."""
         if path not in self._discovered:
-            self._discovered[path] = self.discovery.under(path, as_named=True)
+            self._discovered[path] = self.discovery.under(path)
         submissions = self._discovered[path].submissions
         if is_collection(path, submissions):
             self.sandbox_rule.admit_collection(path)
@@ -204,7 +209,13 @@ class Catalog:
     @property
     def warnings(self) -> list[str]:
         strays = (name for content in self._discovered.values() for name in content.strays)
-        return [*notes_on_strays(strays), *self._named.warnings]
+        notes = (
+            f"{bot.submission.name}: {note}"
+            for bot in self.handed_in
+            for note in notes_on_files(bot)
+            if bot.submission
+        )
+        return [*notes_on_strays(strays), *dict.fromkeys(notes), *self._named.warnings]
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """Return the game's bots, and the failures that may have been meant for it."""

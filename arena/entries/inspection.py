@@ -20,7 +20,7 @@ from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
 from arena.store.records import from_json, to_json
-from arena.submissions import commands, files, shapes
+from arena.submissions import commands, files
 from arena.submissions.blame import portable
 from arena.submissions.discovery import Submission
 from arena.submissions.entry_files import EntryFile, competing, find_entries
@@ -28,6 +28,7 @@ from arena.submissions.errors import LoadError
 from arena.submissions.loading import Offer, Plugin
 from arena.submissions.snapshots import Version, Workspace, version_at
 from arena.submissions.sources import Source
+from arena.submissions.unusable import advice_on
 from arena.text import read_text, shorten
 
 MOST_BOTS_IN_SUBMISSION = 200
@@ -72,9 +73,6 @@ class Inspector:
             return [base.failing(error.fault)]
         source = Source("python", name, version.path, version.fingerprint)
         base = replace(base, source=source, version=version)
-        if version.path.is_file():
-            used = shapes.siblings_used(submission.root, imported_only=True)
-            base = replace(base, source=replace(source, beside=tuple(path.stem for path in used)))
         entries = find_entries(version.path, version.paths(), submission.entry)
         if not entries:
             return [base.failing(_holds_no_bot(version))]
@@ -96,7 +94,7 @@ class Inspector:
 
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
         assert base.submission is not None
-        name = base.submission.default_bot_name(entry.name)
+        name, notes = base.submission.default_bot_name(entry.name), base.submission.notes
         file = base.source.entry if entry.name == "." else entry.name
         base = replace(base, name=name, source=replace(base.source, name=name, entry=file))
         try:
@@ -104,7 +102,8 @@ class Inspector:
                 return [self._program(base, limits)]
             return self._offered(base, limits)
         except LoadError as error:
-            return _failures(base, error.fault, entry.games)
+            summary = " ".join([error.fault.summary, *notes])
+            return _failures(base, replace(error.fault, summary=summary), entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
         """Return the bots of a class, or of a bundled or installed source. These are not copied."""
@@ -231,9 +230,18 @@ def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:
         return bot.failing(f"{offer.place}: {error}")
 
 
+def notes_on_files(bot: FoundBot) -> list[str]:
+    """Return what a bot's author should know about the files that it got, and did not get."""
+    notes = (
+        *(bot.submission.notes if bot.submission else ()),
+        *(bot.version.notes if bot.version else ()),
+    )
+    return [note for note in dict.fromkeys(notes) if note not in (bot.problem or "")]
+
+
 def _holds_no_bot(version: Version) -> str:
     names = [file.name for file in version.files if file.digest]
-    hint = next(filter(None, (shapes.why_unusable(Path(name)) for name in names)), None)
-    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml"
+    hint = advice_on([version.path / name for name in names])
+    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml."
     held = f"It holds {shorten(', '.join(names), 200)}" if names else "It is empty"
-    return f"{version.path.name}: holds no bot: {hint}. {held}"
+    return f"{version.path.name}: holds no bot: {hint} {held}"

@@ -19,12 +19,9 @@ import httpx
 
 from arena.errors import ArenaError, InputError
 from arena.ladder import limits
-from arena.submissions import files
-from arena.submissions.discovery import Discovery
+from arena.submissions import files, named_file
 from arena.submissions.errors import LoadError
 from arena.submissions.outline import CODE
-from arena.submissions.snapshots import Workspace
-from arena.system import this_system
 
 PATIENCE_SECONDS = 120.0
 """The client gives up after this long without any data moving, or without reaching the server."""
@@ -43,40 +40,43 @@ class Receipt(NamedTuple):
     number: int
 
 
-def _zipped(folder: Path) -> bytes:
+def _zipped(source: Path, members: dict[str, Path]) -> bytes:
+    """Return a zip with these files under these names. An error speaks of their `source`."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in files.survey(folder, lean=True):
-            archive.write(path, Path(folder.name, path.relative_to(folder)))
+        for name, path in members.items():
+            archive.write(path, name)
             if data.tell() > limits.UPLOAD_MEGABYTES << 20:
-                raise InputError(f"{folder}: {limits.TOO_LARGE}")
+                raise InputError(f"{source}: {limits.TOO_LARGE}")
     return data.getvalue()
 
 
-def _with_its_folder(path: Path) -> Path:
-    """Return the path, or its folder if the file needs others there, as `arena check` does."""
-    if path.is_dir() or not (path.suffix.lower() in CODE or path.name.lower() in files.MANIFESTS):
-        return path
-    workspace = Workspace(this_system(), ())
-    try:
-        origin = Discovery(workspace.scratch, ()).one(path, as_named=True).origin
-    finally:
-        workspace.close()
-    return origin if origin.is_dir() else path
+def _folder_parcel(folder: Path) -> tuple[str, bytes]:
+    paths = files.survey(folder, lean=True)
+    members = {path.relative_to(folder.parent).as_posix(): path for path in paths}
+    return f"{folder.name}.zip", _zipped(folder, members)
 
 
 def parcel(path: Path) -> tuple[str, bytes]:
-    """Return the name and the content of what is sent."""
+    """Return the name and the content of what is sent, which is what `arena check` lists."""
     if not os.path.exists(path):
         raise InputError(f"{path}: there is no such file or folder.")
+    whole = path.resolve()
     try:
-        if (whole := _with_its_folder(path)).is_dir():
-            whole = whole.resolve()
-            return f"{whole.name}.zip", _zipped(whole)
+        if whole.is_dir() or whole.name.lower() in files.MANIFESTS:
+            return _folder_parcel(whole if whole.is_dir() else whole.parent)
+        names = named_file.neighbours_of(whole).names if whole.suffix.lower() in CODE else []
+        if len(names) > 1:
+            if problem := named_file.why_another_would_play(whole.parent, names):
+                raise InputError(f"{path}: was not sent. {problem}")
+            members = {name: whole.parent / name for name in names}
+            return f"{named_file.submission_name(whole)}.zip", _zipped(path, members)
+        limits.check_size(path.stat().st_size)
+        return path.name, path.read_bytes()
     except LoadError as error:
         raise InputError(str(error)) from None
-    limits.check_size(path.stat().st_size)
-    return path.name, path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}.") from None
 
 
 def checked_link(text: str) -> str:

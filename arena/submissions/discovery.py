@@ -6,12 +6,14 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from arena.store import STORE_FILE
-from arena.submissions import archives, courses, files, shapes
+from arena.submissions import archives, courses, files, named_file, shapes
 from arena.submissions.courses import CourseName
 from arena.submissions.entry_files import EntryFile, competing, find_entries, is_test
 from arena.submissions.errors import LoadError
 from arena.submissions.layout import DEEPEST_ARCHIVE, Layout
 from arena.submissions.outline import CODE, outline
+from arena.submissions.restoring import CanvasNames
+from arena.submissions.unusable import advice_on
 from arena.text import count, shorten
 
 
@@ -40,6 +42,11 @@ class Submission:
     """An upload's precedence grows each time that its sender sends it or goes back to it."""
     download_names: dict[str, str] = field(default_factory=dict)
     """This has the name under which a course system delivered an entry file, without `.py`."""
+    parts: tuple[str, ...] = ()
+    """If the user named a file, these are its name and those of the files beside it that it names.
+    """
+    notes: tuple[str, ...] = ()
+    """These tell the author about files that the code names, and that the bot does not get."""
 
     def default_bot_name(self, entry_file: str) -> str:
         """Return the first name given to a bot in this entry file that gives itself none.
@@ -98,19 +105,19 @@ def _download_names(downloaded: dict[str, Path], root: Path) -> dict[str, str]:
 class Discovery:
     """A Discovery finds submissions. It unpacks an archive once, and so misses a later change.
 
-    The `private` paths belong to no submission. `scratch` returns a new, empty folder.
+    The `private` paths belong to no submission. `scratch` returns a new, empty folder. The `listed`
+    paths are those of a config. If one is a collection, its files stay alone even when named.
     """
 
-    def __init__(self, scratch: Callable[[], Path], private: Collection[Path]) -> None:
-        self._layout, self._private = Layout(scratch, private), private
+    def __init__(
+        self, scratch: Callable[[], Path], private: Collection[Path], listed: Collection[Path] = ()
+    ) -> None:
+        self._layout, self._private, self._config_paths = Layout(scratch, private), private, listed
 
-    def under(self, path: Path, as_named: bool = False) -> Discovered:
-        """Return the submission that a path is, or those of the collection that it is.
-
-        With `as_named`, a file that imports none beside it stays a file.
-        """
+    def under(self, path: Path) -> Discovered:
+        """Return the submission that a path is, or those of the collection that it is."""
         path = path.resolve()
-        if path.is_dir() and not (shapes.is_conventional(path) or shapes.is_one_project(path)):
+        if path.is_dir() and shapes.holds_many(path):
             return self._collection(path)
         if path.is_file() and archives.stem(path.name) is not None:
             try:
@@ -126,12 +133,12 @@ class Discovery:
             is_many = competing(entries) and not shapes.is_one_project(folder)
             if is_many or any(submission.owner for submission in content.submissions):
                 return content
-        return Discovered([self.one(path, as_named)], [])
+        return Discovered([self.one(path)], [])
 
-    def one(self, path: Path, as_named: bool = False) -> Submission:
+    def one(self, path: Path) -> Submission:
         """Return the path as a single submission.
 
-        A file that needs the files beside it gives a submission of its whole folder.
+        A Python file or a notebook brings along the files beside it that it names.
         """
         path = path.resolve()
         if path.is_file() and path.name.lower() in files.MANIFESTS:
@@ -141,12 +148,25 @@ class Discovery:
             if owner and outline(path).has_hook and not path.name.startswith("."):
                 group = self._groups(files.children(path.parent))[owner.author]
                 return self._joined(group, chosen=path).submissions[0]
-            is_main = path.name.lower() == "bot.py"
-            if shapes.siblings_used(path, as_named) and (
-                is_main or shapes.is_one_project(path.parent)
-            ):
-                return replace(self._named(path.parent), entry=path.name)
+            if path.parent in self._config_paths and shapes.holds_many(path.parent):
+                return self._listed(path)
+            return self._with_neighbours(path)
         return self._whole(path)
+
+    def _with_neighbours(self, file: Path) -> Submission:
+        neighbours = named_file.neighbours_of(file, self._private)
+        names, notes = tuple(neighbours.names), tuple(neighbours.notes)
+        if len(names) == 1:
+            return replace(self._whole(file), parts=names, notes=notes)
+        name = named_file.submission_name(file)
+        submission = Submission(name, file, file, entry=file.name, parts=names, notes=notes)
+        try:
+            root = self._layout.gathered({part: file.parent / part for part in names}, name)
+        except LoadError as error:
+            return replace(
+                submission, problem=f"{error}. It names {shorten(', '.join(names), 300)}"
+            )
+        return replace(submission, root=root)
 
     def _named(self, path: Path) -> Submission:
         owner = courses.parse(path.name)
@@ -206,7 +226,7 @@ class Discovery:
                 continue
             elif download := self._download(path, depth):
                 include(download)
-            elif path.is_dir() or shapes.is_work(path) or shapes.why_unusable(path):
+            elif path.is_dir() or shapes.is_work(path) or shapes.is_failed_attempt(path, inside):
                 submissions.append(self._listed(path))
             else:
                 strays.append(path.name)
@@ -214,7 +234,10 @@ class Discovery:
 
     def _listed(self, path: Path) -> Submission:
         """Return a submission of a collection. One that is linked to has the link's name."""
-        return replace(self._whole(path.resolve()), name=self._named(path).name)
+        submission = replace(self._whole(path.resolve()), name=self._named(path).name)
+        is_code = path.suffix.lower() in CODE and path.is_file()
+        advice = named_file.advice_in_collection(path, self._private) if is_code else ""
+        return replace(submission, notes=(advice,)) if advice else submission
 
     def _download(self, path: Path, depth: int) -> Discovered | None:
         """Return what the path holds if it is a course system's download, packed or not."""
@@ -243,11 +266,12 @@ class Discovery:
         """
         owners = {path: owner for path in group if (owner := courses.parse(path.name))}
         latest: dict[str, Path] = {}
-        mentioned = "".join(outline(p).text for p in group if p.suffix.lower() in CODE)
+        in_code = CanvasNames(path for path in group if path.suffix.lower() in CODE)
         for path in sorted(group, key=lambda path: (path == chosen, owners[path].upload)):
             owner = owners[path]
             if owner.is_files and not shapes.is_document(path):
-                latest[owner.file if owner.file in mentioned else owner.original_name] = path
+                name = None if owner.system == "moodle" else in_code.asked_for(owner.file)
+                latest[name or owner.original_name] = path
         paths = list(latest.values())
         main = max(paths or group, key=lambda path: (shapes.is_work(path), owners[path].upload))
         owner = owners[main]._replace(late=any(part.late for part in owners.values()))
@@ -255,7 +279,8 @@ class Discovery:
         try:
             if not paths:
                 handed_in = ", ".join(part.file or "text typed in" for part in owners.values())
-                raise LoadError(shorten(f"{submission.name}: holds no bot, only {handed_in}", 400))
+                problem = shorten(f"{submission.name}: holds no bot, only {handed_in}", 300)
+                raise LoadError(f"{problem}. {advice_on(group) or 'Hand in a .py file.'}")
             root = self._together(latest, submission.name)
             entries = [name for name, path in latest.items() if path == chosen and len(paths) > 1]
             names = _download_names(latest, root)

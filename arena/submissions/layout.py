@@ -8,6 +8,7 @@ from arena.submissions import archives, courses, files, shapes
 from arena.submissions.entry_files import find_entries
 from arena.submissions.errors import LoadError
 from arena.submissions.outline import outline
+from arena.submissions.unusable import why_no_submission
 from arena.system import disks
 
 DEEPEST_ARCHIVE, MOST_INNER_ARCHIVES = 3, 8
@@ -54,8 +55,7 @@ class Layout:
         if path.suffix.lower() == ".ipynb":
             return self.gathered({path.name: path}, name)
         if archives.stem(path.name) is None:
-            cause = shapes.why_unusable(path) or "is not a .py file, notebook, folder or archive"
-            raise LoadError(f"{path.name}: {cause}")
+            raise LoadError(f"{name}: {why_no_submission(path)}.")
         if depth > DEEPEST_ARCHIVE:
             raise LoadError(f"{path.name}: archives may be nested at most {DEEPEST_ARCHIVE} deep")
         return self.laid_out(self.unpack(path, shapes.has_course_names), name, depth + 1)

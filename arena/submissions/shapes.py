@@ -5,20 +5,11 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from arena.submissions import archives, courses, files
+from arena.submissions.copy_names import earlier_names
 from arena.submissions.entry_files import find_entries, is_test
 from arena.submissions.outline import CODE, outline
+from arena.submissions.unusable import DOCUMENTS, why_unusable
 from arena.text import shorten
-
-_UNUSABLE = {
-    (".7z", ".rar", ".gz", ".sit", ".zipx", ".tar.zst", ".tzst", ".tar.lz", ".tar.lzma"): (
-        "this kind of archive cannot be opened. Hand in a zip"
-    ),
-    (".py.txt", ".ipynb.txt", ".ipynb.json"): "rename it so that its name ends in .py or .ipynb",
-    (".js", ".ts", ".java", ".jar", ".c", ".cpp", ".rs", ".go", ".cs", ".exe"): (
-        "a program needs a folder or a zip, with a bot.yaml that says how to start it"
-    ),
-}
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pptx", ".html", ".mp4")
 
 
 def is_conventional(folder: Path) -> bool:
@@ -42,13 +33,16 @@ def name_of(path: Path) -> str:
 
 
 def is_document(path: Path) -> bool:
-    return path.suffix.lower() in _DOCUMENTS
+    return path.suffix.lower() in DOCUMENTS
 
 
-def why_unusable(path: Path) -> str | None:
-    """Return why a file that was meant as a submission cannot be one, or None for other files."""
-    name = path.name.lower()
-    return next((cause for endings, cause in _UNUSABLE.items() if name.endswith(endings)), None)
+def is_failed_attempt(path: Path, folder: Collection[Path]) -> bool:
+    """Return whether a file was meant as a submission, and is no mere export of one in `folder`."""
+    if not why_unusable(path):
+        return False
+    is_export = is_document(path) or path.suffix.lower() in (".txt", ".json", ".pyc", "")
+    stem = path.name.partition(".")[0]
+    return not (is_export and any(name_of(other) == stem and is_work(other) for other in folder))
 
 
 def _may_hold_code(archive: Path) -> bool:
@@ -70,8 +64,12 @@ def _holds_a_bot(path: Path) -> bool:
 
 
 def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
-    """Return what lies beside a file that it imports or, unless `imported_only`, mentions."""
+    """Return what lies beside a file that it imports or, unless `imported_only`, mentions.
+
+    This is a quick guess at what belongs together. `Neighbours` decides which files a bot gets.
+    """
     code = outline(file)
+    modules = {f"{module.lower()}.py" for module in code.imports}
     try:
         beside = [path for path in visible(file.parent) if path != file]
     except OSError:
@@ -80,10 +78,20 @@ def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
     def is_used(path: Path) -> bool:
         if path.name.removesuffix(".py") in code.imports:
             return path.suffix == ".py" or any(path.glob("*.py"))
-        mentions = (f"{quote}{path.name}{end}" for quote in "\"'/" for end in "\"'/")
+        if modules and not modules.isdisjoint(
+            map(str.lower, (path.name, *earlier_names(path.name)))
+        ):
+            return not outline(path).has_hook
+        names = (path.name, *earlier_names(path.name)) if archives.stem(path.name) else (path.name,)
+        mentions = (f"{quote}{name}{end}" for name in names for quote in "\"'/" for end in "\"'/")
         return not imported_only and any(mention in code.text for mention in mentions)
 
     return list(filter(is_used, beside))
+
+
+def holds_many(folder: Path) -> bool:
+    """Return whether a folder is a collection, and not one submission."""
+    return not (is_conventional(folder) or is_one_project(folder))
 
 
 def is_one_project(folder: Path) -> bool:

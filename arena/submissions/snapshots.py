@@ -1,6 +1,5 @@
 """Submissions are imported and played from copies, which a later edit cannot reach."""
 
-import contextlib
 import os
 import secrets
 import tempfile
@@ -9,9 +8,10 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.submissions import files, shapes
+from arena.submissions import files
 from arena.submissions.discovery import Submission
 from arena.submissions.errors import LoadError
+from arena.submissions.restoring import restore_names
 from arena.system import System, disks, folders
 from arena.system.listings import File
 from arena.text import file_name
@@ -24,6 +24,8 @@ class Version(NamedTuple):
     files: tuple[File, ...]
     path: Path
     """A copy of the files lies here."""
+    notes: tuple[str, ...] = ()
+    """These tell the author which files got another name in the copy."""
 
     def paths(self) -> list[Path]:
         return [self.path / file.name for file in self.files]
@@ -88,7 +90,7 @@ class Workspace:
         name = root.name if root.is_file() else file_name(submission.name)
         try:
             paths = files.survey(root, self.private, lean=True, is_program=submission.is_program)
-            version = self._copy(root, paths, name)
+            version = self._copy(submission, paths, name)
         except OSError as error:
             disks.rule_out_trouble(error, self.scratch())
             raise LoadError(f"{name}: cannot be read: {error.strerror}") from None
@@ -96,16 +98,15 @@ class Workspace:
             raise LoadError(f"{name}: was removed while it was being read")
         return version
 
-    def _copy(self, root: Path, paths: list[Path], name: str) -> Version:
-        target = self.scratch() / name
+    def _copy(self, submission: Submission, paths: list[Path], name: str) -> Version:
+        root, target = submission.root, self.scratch() / name
         if root.is_dir():
             target.mkdir()
-        version = version_at(target, files.copy(root, paths, target))
+        copies, notes = files.copy(root, paths, target), []
+        if root.is_dir() and not submission.is_program:
+            notes = restore_names(target, copies, submission.entry)
+            copies = files.survey(target)
+        version = version_at(target, copies)
         if (name, version.files) in self._versions:
             folders.remove_folder(target.parent)
-        elif root.is_file():
-            # Without a sandbox, a lone file can read the data beside it.
-            for sibling in shapes.siblings_used(root):
-                with contextlib.suppress(OSError):
-                    (target.parent / sibling.name).symlink_to(sibling)
-        return self._versions.setdefault((name, version.files), version)
+        return self._versions.setdefault((name, version.files), version)._replace(notes=(*notes,))

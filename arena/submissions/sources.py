@@ -24,8 +24,6 @@ class Source(msgspec.Struct, frozen=True):
     command: tuple[str, ...] = ()
     entry_point: str = ""
     bundled: bool = False
-    beside: tuple[str, ...] = ()
-    """A lone file imports these modules from the folder that it was taken out of."""
 
     @property
     def start_in(self) -> Path | None:
