@@ -28,7 +28,7 @@ from arena.submissions.errors import LoadError
 from arena.submissions.loading import Offer, Plugin
 from arena.submissions.snapshots import Version, Workspace, version_at
 from arena.submissions.sources import Source
-from arena.submissions.unusable import advice_on
+from arena.submissions.unusable import advice_on, without_extra_ending
 from arena.text import read_text, shorten
 
 MOST_BOTS_IN_SUBMISSION = 200
@@ -94,7 +94,7 @@ class Inspector:
 
     def _of_entry(self, base: FoundBot, entry: EntryFile, limits: Limits) -> list[FoundBot]:
         assert base.submission is not None
-        name, notes = base.submission.default_bot_name(entry.name), base.submission.notes
+        name = base.submission.default_bot_name(entry.name)
         file = base.source.entry if entry.name == "." else entry.name
         base = replace(base, name=name, source=replace(base.source, name=name, entry=file))
         try:
@@ -102,8 +102,7 @@ class Inspector:
                 return [self._program(base, limits)]
             return self._offered(base, limits)
         except LoadError as error:
-            summary = " ".join([error.fault.summary, *notes])
-            return _failures(base, replace(error.fault, summary=summary), entry.games)
+            return _failures(base, _with_advice(error.fault, base, entry), entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
         """Return the bots of a class, or of a bundled or installed source. These are not copied."""
@@ -237,6 +236,17 @@ def notes_on_files(bot: FoundBot) -> list[str]:
         *(bot.version.notes if bot.version else ()),
     )
     return [note for note in dict.fromkeys(notes) if note not in (bot.problem or "")]
+
+
+def _with_advice(fault: Fault, bot: FoundBot, entry: EntryFile) -> Fault:
+    """Return a failure to load together with what the submission's files suggest as its cause."""
+    advice = list(bot.submission.notes if bot.submission else ())
+    if bot.version and not entry.has_hook:
+        misnamed = (path for path in bot.version.paths() if without_extra_ending(path) != path)
+        advice += filter(None, [advice_on(list(misnamed))])
+    if not advice:
+        return fault
+    return replace(fault, summary=" ".join([f"{fault.summary.rstrip('.')}.", *advice]))
 
 
 def _holds_no_bot(version: Version) -> str:

@@ -55,7 +55,7 @@ class Layout:
         if path.suffix.lower() == ".ipynb":
             return self.gathered({path.name: path}, name)
         if archives.stem(path.name) is None:
-            raise LoadError(f"{name}: {why_no_submission(path)}.")
+            raise LoadError(f"{name}: {why_no_submission(path)}")
         if depth > DEEPEST_ARCHIVE:
             raise LoadError(f"{path.name}: archives may be nested at most {DEEPEST_ARCHIVE} deep")
         return self.laid_out(self.unpack(path, shapes.has_course_names), name, depth + 1)

@@ -34,8 +34,15 @@ def _organisers_files(folder: Path) -> set[Path]:
 def neighbours_of(file: Path, private: Collection[Path] = ()) -> Neighbours:
     """Return what belongs to a Python file or a notebook, whatever else lies in its folder."""
     neighbours = Neighbours(file.parent, [file.name], private)
-    if len(neighbours.found) > 1 and (withheld := _organisers_files(file.parent)):
-        neighbours = Neighbours(file.parent, [file.name], {*private, *withheld})
+    if len(neighbours.found) > 1:
+        tops = {file.parent / Path(name).parts[0] for name in neighbours.names}
+        others = sorted(filter(shapes.is_plain_submission, tops - neighbours.packages))
+        withheld = {*private, *others, *_organisers_files(file.parent)}
+        neighbours = Neighbours(file.parent, [file.name], withheld)
+        for other in others:
+            neighbours.notes[f"The bot does not get {other.name}, which is another submission."] = (
+                None
+            )
     if neighbours.lists_folder:
         neighbours.notes[
             "The code looks through its whole folder, but the bot gets only the files that it "

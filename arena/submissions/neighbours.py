@@ -48,6 +48,8 @@ class Neighbours:
         """This has each file's name on disk, by the name under which the code asks for it."""
         self.notes: dict[str, None] = {}
         """These sentences tell the author of each choice that was made."""
+        self.packages: set[Path] = set()
+        """The code imports from these folders."""
         self.lists_folder = False
         """This is true if the code goes through the whole folder, and nothing says for what."""
         self._view = FolderView(folder, private, self.notes)
@@ -139,7 +141,8 @@ class Neighbours:
     def _take_dotted(self, asked: str, folder: str, parts: Sequence[str]) -> None:
         """Take a module, or a whole package. A folder without an __init__.py gives one module."""
         name = posixpath.join(asked, parts[0])
-        inner = self._look_up(folder, parts[0])
+        if inner := self._look_up(folder, parts[0]):
+            self.packages.add(self._folder / inner)
         if inner and self._view.has(inner, "__init__.py"):
             self._take_all(name, inner, with_bots=True)
         elif module := self._look_up(folder, f"{parts[0]}.py"):

@@ -8,7 +8,7 @@ from arena.submissions import archives, courses, files
 from arena.submissions.copy_names import earlier_names
 from arena.submissions.entry_files import find_entries, is_test
 from arena.submissions.outline import CODE, outline
-from arena.submissions.unusable import DOCUMENTS, why_unusable
+from arena.submissions.unusable import DOCUMENTS, why_unusable, without_extra_ending
 from arena.text import shorten
 
 
@@ -29,7 +29,8 @@ def is_work(path: Path) -> bool:
 
 
 def name_of(path: Path) -> str:
-    return shorten(path.name if path.is_dir() else archives.stem(path.name) or path.stem, 100)
+    stem = archives.stem(path.name) or without_extra_ending(path).stem
+    return shorten(path.name if path.is_dir() else stem, 100)
 
 
 def is_document(path: Path) -> bool:
@@ -52,6 +53,14 @@ def _may_hold_code(archive: Path) -> bool:
         is_work(file) or why_unusable(file) or file.name.lower() in files.MANIFESTS
         for file in map(Path, names)
     )
+
+
+def is_plain_submission(path: Path) -> bool:
+    """Return whether a path is plainly a submission: a bot's folder, or an archive with code."""
+    if path.is_dir():
+        return is_conventional(path)
+    names = archives.file_names(path) if archives.stem(path.name) else None
+    return any(name.lower().endswith((*CODE, *files.MANIFESTS)) for name in names or ())
 
 
 def _holds_a_bot(path: Path) -> bool:

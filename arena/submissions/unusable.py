@@ -12,7 +12,7 @@ from arena.submissions import courses
 from arena.text import decode
 
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pptx", ".html", ".htm", ".mp4")
-_TEXT = (".txt", ".text", ".json", "")
+_WRONG_ENDINGS = (".txt", ".text", ".json", "", *DOCUMENTS)
 _ADVICE = {
     (".7z", ".rar", ".gz", ".sit", ".zipx", ".tar.zst", ".tzst", ".tar.lz", ".tar.lzma"): (
         "is a kind of archive that cannot be opened. Hand in a zip"
@@ -64,7 +64,7 @@ def why_unusable(path: Path) -> str | None:
     for endings, advice in _ADVICE.items():
         if name.lower().endswith(endings):
             return f"{name} {advice}."
-    if ending not in (*_TEXT, *DOCUMENTS):
+    if ending not in _WRONG_ENDINGS:
         return None
     doubled, stem = _EXTRA_ENDING.fullmatch(name), Path(name).stem
     text = _visible_text(path) if path.is_file() and not doubled else ""
@@ -77,6 +77,12 @@ def why_unusable(path: Path) -> str | None:
         f"{name} is a text file. Rename it to {right}. If you cannot see the end of its name, "
         "have your file manager show file name extensions."
     )
+
+
+def without_extra_ending(path: Path) -> Path:
+    """Return ada.py for ada.py.txt, and any other path as it is."""
+    doubled = _EXTRA_ENDING.fullmatch(path.name)
+    return path.with_name(doubled[1]) if doubled and doubled[2].lower() in _WRONG_ENDINGS else path
 
 
 def why_no_submission(path: Path) -> str:

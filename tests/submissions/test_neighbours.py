@@ -42,6 +42,10 @@ MESS = {
     "lib/one.txt": "",
     "lib/other.py": "",
     "NumPy.py": "",
+    "ben/bot.py": "",
+    "ben/w.npy": "",
+    "cy.zip": zipped({"cy.py": ""}),
+    "model.zip": zipped({"w.npy": ""}),
 }
 DATA = "data/big.csv data/deep/w.npy data/q.pkl"
 NAMED = {
@@ -83,6 +87,7 @@ NAMED = {
     "os.listdir('results'), open('results/cup/q.pkl')": "",
     "open('../outside.txt'), open('/q.pkl'), Path(__file__).parent.parent / 'outside.txt'": "",
     "open('C:\\\\me\\\\q.pkl'), open('data/../../outside.txt'), open('..\\\\outside.txt')": "",
+    "glob('*.zip'), open('ben/w.npy')": "model.zip",
     "open('link.txt')": "",
 }
 

@@ -6,7 +6,7 @@ from tests.kit import bot_source, notebook, zipped
 CODE = bot_source()
 PAGE = "<span>class</span> <span>B</span>(arena.Bot):"
 TOLD = {
-    "ann.py.txt": (CODE, "ann.py: ann.py.txt is a text file. Rename it to ann.py."),
+    "ann.py.txt": (CODE, "ann: ann.py.txt is a text file. Rename it to ann.py."),
     "ben.txt": (CODE, "ben: ben.txt is a text file. Rename it to ben.py."),
     "cy.ipynb.json": (notebook(CODE), "Rename it to cy.ipynb."),
     "di.json": (notebook(CODE), "Rename it to di.ipynb."),
