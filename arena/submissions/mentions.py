@@ -15,6 +15,7 @@ _MOST_PARSED, _LONGEST_LINE, _LONGEST_PATH = 500_000, 2000, 300
 _MOST_VALUES, _DEEPEST = 64, 40
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?time[ \t]+|[%!][%a-zA-Z].*)", re.M)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w*\))?[-0-9.]*[sdifr]")
+_TELLING_LINE = re.compile(r"""import|__file__|open|load|Path|join|\.[a-zA-Z]\w*["']""")
 _FILE_NAME = re.compile(r"[/\\]|.\.\w+$")
 _JOINS = {"join", "joinpath", "Path", "PurePath"}
 _KEEPS = {"str", "fspath", "resolve", "absolute", "abspath", "realpath", "normpath", "as_posix"}
@@ -62,7 +63,7 @@ def _tree(code: str) -> ast.Module:
     if tree := _parsed(code) or _parsed(code := _MAGIC.sub(_without_magic, code)):
         return tree
     lines = (line.strip() for line in code.splitlines() if len(line) < _LONGEST_LINE)
-    telling = itertools.islice(filter(re.compile("import|[\"']|__file__").search, lines), 5000)
+    telling = itertools.islice(filter(_TELLING_LINE.search, lines), 5000)
     trees = (_parsed(f"{line} pass" if line.endswith(":") else line) for line in telling)
     return ast.Module([node for tree in trees if tree for node in tree.body], [])
 
@@ -246,8 +247,11 @@ def mentioned_in(sources: tuple[tuple[str, str], ...]) -> Mentioned:
 
 
 def as_regex(text: str) -> re.Pattern[str]:
-    """Return a pattern for the file names that one part of a mention may mean, in any case."""
+    """Return a pattern for the file names that one part of a mention may mean, in any case.
+
+    Each gap is a group.
+    """
     first, *others = (re.escape(piece) for piece in re.split(f"{GAP}+", text))
     # Atomic groups keep a name with many gaps from taking exponential time.
-    middle = "".join(f"(?>.*?{piece})" for piece in others[:-1])
-    return re.compile(first + middle + (f".*{others[-1]}" if others else ""), re.I)
+    middle = "".join(f"(?>(.*?){piece})" for piece in others[:-1])
+    return re.compile(first + middle + (f"(.*){others[-1]}" if others else ""), re.I)

@@ -61,6 +61,11 @@ class Neighbours:
         """These are the files' names on disk, beginning with the entry files."""
         return [*self._entries, *sorted(set(self.found.values()).difference(self._entries))]
 
+    def note_copies_of_entries(self) -> None:
+        """Add a note for each entry file that has a different copy, such as `bot (1).py`."""
+        for entry in self._entries:
+            self._look_up(*posixpath.split(entry))
+
     def _search(self) -> None:
         sources: dict[str, str] = {}
         done: set[tuple[str, Import | Mention]] = set()
@@ -156,9 +161,12 @@ class Neighbours:
         if os.path.isfile(path):
             if with_bots or not _holds_a_bot(path):
                 self.found.setdefault(asked, actual)
-        elif not path.is_symlink() and len(self.found) <= files.MOST_FILES:
+        elif len(self.found) <= files.MOST_FILES:
             for name in self._view.inside(actual):
-                if not files.is_litter(name) and self._view.may_take(f"{actual}/{name}"):
+                may_loop = (path / name).is_symlink() and os.path.isdir(path / name)
+                if not (may_loop or files.is_litter(name)) and self._view.may_take(
+                    f"{actual}/{name}"
+                ):
                     self._take_all(f"{asked}/{name}", f"{actual}/{name}", with_bots)
 
     def _take_path(self, file: str, mention: Mention) -> None:
@@ -211,37 +219,34 @@ class Neighbours:
 
     def _matches(self, folder: str, part: str, is_glob: bool) -> Iterator[tuple[str, str]]:
         if is_glob and re.search(r"[*?\[]", part):
-            names = fnmatch.filter(self._view.inside(folder), part.replace(GAP, "*"))
-            pairs = [(name, name) for name in names]
-        elif GAP in part:
-            pairs = self._filling(folder, part)
+            for name in fnmatch.filter(self._view.inside(folder), part.replace(GAP, "*")):
+                if self._view.may_take(path := posixpath.join(folder, name)):
+                    yield name, path
         else:
-            actual = self._look_up(folder, part)
-            yield from [(part, actual)] if actual else []
-            return
-        for asked, name in pairs:
-            if self._view.may_take(actual := posixpath.join(folder, name)):
-                yield asked, actual
+            for asked in self._filling(folder, part) if GAP in part else [part]:
+                if actual := self._look_up(folder, asked):
+                    yield asked, actual
 
-    def _filling(self, folder: str, part: str) -> list[tuple[str, str]]:
-        """Return the names that fill the gaps in a part, as the code has them and as on disk."""
+    def _filling(self, folder: str, part: str) -> list[str]:
+        """Return the names that the code may ask for by filling the gaps in a part of a path."""
         pattern, inside = as_regex(part), self._view.inside(folder)
-        is_vague = not folder and not re.search(r"[^\W_]", posixpath.splitext(part)[0])
-        chosen: dict[str, str] = {}
+        is_vague = not re.search(r"[^\W_]", posixpath.splitext(part)[0])
+        pieces, names = re.split(f"{GAP}+", part), set()
         for name in inside:
-            asked = (name, *earlier_names(name, clear_only=True))[-1]
-            if not pattern.fullmatch(asked):
-                asked = name
-            # In the author's own folder, f"{name}.txt" must not bring in every text file.
-            stem = asked.partition(".")[0]
-            is_likely = stem in self._strings or all(
-                word in self._strings or (word.isdecimal() and len(word) < 4)
-                for word in re.split("[-_]", stem)
-            )
-            if pattern.fullmatch(asked) and (is_likely or not is_vague):
-                chosen[asked] = name
-        names = [
-            (asked, self._look_up(folder, asked) if asked != n else n)
-            for asked, n in chosen.items()
-        ]
-        return [(asked, posixpath.basename(name)) for asked, name in names if name]
+            unmarked = (name, *earlier_names(name, clear_only=True))[-1]
+            is_meant = not is_vague or self._is_likely(unmarked.partition(".")[0])
+            match = (is_meant and pattern.fullmatch(unmarked)) or pattern.fullmatch(name)
+            if match and (is_meant or folder):
+                gaps = (*match.groups(), "")
+                names.add("".join(piece + gap for piece, gap in zip(pieces, gaps, strict=True)))
+        return sorted(names)
+
+    def _is_likely(self, stem: str) -> bool:
+        """Return whether the code may put this name together from its strings and small numbers.
+
+        In the author's own folder, f"{name}.txt" must not bring in every text file.
+        """
+        return stem in self._strings or all(
+            word in self._strings or (word.isdecimal() and len(word) < 4)
+            for word in re.split("[-_]", stem)
+        )

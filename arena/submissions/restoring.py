@@ -24,6 +24,8 @@ def restore_names(copy: Path, paths: Sequence[Path], chosen: str) -> list[str]:
     """
     entries = [entry.name for entry in find_entries(copy, paths, chosen) if not entry.is_manifest]
     neighbours = Neighbours(copy, entries)
+    if not chosen:
+        neighbours.note_copies_of_entries()
     notes = list(neighbours.notes)
     uses = Counter(neighbours.found.values())
     room = (files.MOST_MEGABYTES << 20) - sum(path.lstat().st_size for path in paths)

@@ -78,22 +78,25 @@ def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
     This is a quick guess at what belongs together. `Neighbours` decides which files a bot gets.
     """
     code = outline(file)
-    modules = {f"{module.lower()}.py" for module in code.imports}
+    stems = tuple(module.lower() for module in code.imports)
+    modules = {f"{stem}.py" for stem in stems}
     try:
         beside = [path for path in visible(file.parent) if path != file]
     except OSError:
         return []
 
     def is_used(path: Path) -> bool:
-        if path.name.removesuffix(".py") in code.imports:
+        name = path.name
+        if name.removesuffix(".py") in code.imports:
             return path.suffix == ".py" or any(path.glob("*.py"))
-        if modules and not modules.isdisjoint(
-            map(str.lower, (path.name, *earlier_names(path.name)))
-        ):
+        lower = name.lower()
+        if lower.startswith(stems) and not modules.isdisjoint((lower, *earlier_names(lower))):
             return not outline(path).has_hook
-        names = (path.name, *earlier_names(path.name)) if archives.stem(path.name) else (path.name,)
-        mentions = (f"{quote}{name}{end}" for name in names for quote in "\"'/" for end in "\"'/")
-        return not imported_only and any(mention in code.text for mention in mentions)
+        if imported_only:
+            return False
+        names = (name, *earlier_names(name)) if archives.stem(name) else (name,)
+        quoted = (f"{quote}{known}{end}" for known in names for quote in "\"'/" for end in "\"'/")
+        return any(mention in code.text for mention in quoted)
 
     return list(filter(is_used, beside))
 

@@ -163,6 +163,7 @@ def test_copies_get_the_names_that_the_code_asks_for(desk, workspace, shape):
         "model-2.tar.gz": "model.tar.gz",
         "Q.PKL": "q.pkl",
         "n_2 (1).npy": "n_2.npy",
+        "N_3.npy": "n_3.npy",
         "level-2.txt": "level-2.txt",
         "level-3.txt": "level-3.txt",
     }
@@ -181,7 +182,7 @@ def test_copies_get_the_names_that_the_code_asks_for(desk, workspace, shape):
 
 
 def test_the_very_name_counts_or_else_the_latest_copy_and_the_choice_is_told(desk, workspace):
-    names = "a.py", "a (1).py", "b (2).py", "b (10).py", "unused (1).py"
+    names = "a.py", "a (1).py", "b (2).py", "b (10).py", "unused (1).py", "bot (1).py"
     folder = write(
         desk, "ada", {"bot.py": bot_source(top="import a, b")} | {n: f"#{n}" for n in names}
     )
@@ -190,6 +191,7 @@ def test_the_very_name_counts_or_else_the_latest_copy_and_the_choice_is_told(des
     assert (held["a.py"], held["b.py"], "unused.py" in held) == ("#a.py", "#b (10).py", False)
     assert "uses a.py, and not a (1).py" in version.notes[0]
     assert "uses b (10).py, and not b (2).py" in version.notes[1]
+    assert "uses bot.py, and not bot (1).py" in version.notes[2]
 
 
 def test_the_later_upload_to_canvas_replaces_a_file_with_several_dots(desk, workspace):
@@ -201,6 +203,12 @@ def test_the_later_upload_to_canvas_replaces_a_file_with_several_dots(desk, work
     }
     held = contents(snapshot(workspace, write(desk, "subs", uploads)))
     assert (held.keys(), held["w.v2.json"]) == ({"bot.py", "w.v2.json", "q-2.pkl"}, "new")
+
+
+def test_a_file_keeps_its_name_if_the_code_may_ask_for_that(desk, workspace):
+    code = bot_source(top="f'data/{name}'")
+    folder = write(desk, "ada", {"bot.py": code, "data/scan (1).png": ""})
+    assert contents(snapshot(workspace, folder)).keys() == {"bot.py", "data/scan (1).png"}
 
 
 def test_a_path_with_backslashes_leads_to_the_file(desk, workspace):
@@ -225,6 +233,7 @@ def test_check_and_compare_play_a_file_with_its_data(desk):
     assert "ada-before: The code asks for table.txt" in done.stderr
 
 
+@pytest.mark.long
 def test_a_lone_file_in_a_collection_sees_nothing_even_without_a_sandbox(desk):
     write(desk, "subs", {"ada.py": READS, "table.txt": "7"})
     desk.config(["random", "greedy"], top={"sandbox": "off"})
