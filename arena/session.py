@@ -14,7 +14,7 @@ from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
 from arena.entries.field import enter, read_params
 from arena.entries.found import FoundBot
-from arena.entries.inspection import Inspector
+from arena.entries.inspection import Inspector, notes_on_files
 from arena.entries.roster import read_roster
 from arena.entries.sandbox_rule import NoSandboxError, SandboxRule
 from arena.entries.targets import choose, split_target
@@ -81,6 +81,8 @@ class Session:
         self.sandbox_rule = SandboxRule(file)
         self.on_loading: Callable[[str], object] = lambda text: None
         """This is called with a line of progress for each submission that a plan loads."""
+        self.on_notes: Callable[[list[str]], object] = lambda lines: None
+        """This is called with the notes on the files of each submission that `find` loads."""
         self.new_catalog(Past())
 
     def new_catalog(
@@ -171,10 +173,6 @@ class Session:
                 raise
         return self.catalog.named(game, name, NOWHERE)
 
-    def names(self, path: Path) -> bool:
-        """Return whether the config's `plugins` list this path, or the folder that holds it."""
-        return not {path.resolve(), path.resolve().parent}.isdisjoint(self.file.present_plugins())
-
     def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
         return setting_for(self.file, game, players, changes)
 
@@ -195,7 +193,9 @@ class Session:
             working = [bot for bot in self.catalog.of_game(game) if not bot.fault]
             if named := self.catalog.called(text, working):
                 return named
-        return choose(self.catalog.inspect(self.catalog.discovery.one(path)), game, text, name)
+        found = choose(self.catalog.inspect(self.catalog.discovery.one(path)), game, text, name)
+        self.on_notes([f"{found.name}: {note}" for note in notes_on_files(found)])
+        return found
 
     def enter(self, bot: FoundBot, name: str, params: Node | None = None) -> BotSpec:
         """Return the bot ready to play outside a run."""

@@ -15,6 +15,7 @@ from arena.coach.comparison import share_beaten
 from arena.config.settings import tournament_settings
 from arena.entries.field import unmet_need
 from arena.entries.found import FoundBot
+from arena.entries.inspection import notes_on_files
 from arena.entries.naming import one_for_each_game
 from arena.entries.targets import split_target
 from arena.entries.terms import limits_of, listing_for
@@ -30,6 +31,7 @@ from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
 from arena.submissions.discovery import Submission, is_collection, notes_on_strays
+from arena.submissions.named_file import how_to_hand_in
 from arena.system import this_system
 
 THINKING_SECONDS = 30
@@ -75,6 +77,8 @@ class Finding(msgspec.Struct, kw_only=True):
     problems: list[str] = []
     notes: list[str] = []
     """The author should know these things, though they do not fail the check."""
+    files: list[str] = []
+    """These are the files to hand in."""
     traceback: str = ""
     games: int = 0
     players: list[int] = []
@@ -95,6 +99,7 @@ class Examination:
     def __init__(self, bot: FoundBot, session: Session, command: str, games: int) -> None:
         self._bot, self._session, self._command = bot, session, command
         self.finding = Finding(bot=bot.name, game=bot.game or None, submission=bot.source.name)
+        self._list_files()
         self.trials: list[Trial] = []
         self._duels: list[Trial] = []
         """These trials give the bot's scores."""
@@ -108,6 +113,18 @@ class Examination:
         else:
             self.finding.move_seconds = self.spec.limits.move_seconds
             self._plan(find_game(bot.game), session, games)
+
+    def _list_files(self) -> None:
+        submission, version = self._bot.submission, self._bot.version
+        self.finding.notes += notes_on_files(self._bot)
+        if submission and submission.parts:
+            self.finding.files = names = list(submission.parts)
+            if not self._bot.problem:
+                folder = submission.origin.parent
+                self.finding.notes.append(how_to_hand_in(folder, names, submission.name))
+        elif version:
+            names = [file.name for file in version.files if file.digest]
+            self.finding.files = [version.path.name] if names == ["."] else names
 
     def _enter(self, session: Session) -> str | None:
         """Give the bot the contest's params and limits. Return why it cannot play, or None."""
@@ -273,7 +290,8 @@ def _reference(path: Path, submission: Submission, bot: FoundBot, is_one: bool) 
     text = str(path if origin == path.resolve() else Path(os.path.relpath(origin)))
     if submission.is_packed:
         return f"{text}:{submission.name}"
-    if submission.owner and origin != path.resolve():  # Such a submission may have several files.
+    # If it were named by itself, such a submission would have other files.
+    if (submission.owner or submission.notes) and origin != path.resolve():
         return f"{path}:{submission.name}"
     return text if is_one else f"{text}:{bot.name}"
 
@@ -292,7 +310,7 @@ def examinations(
     config = ["--config", str(session.file.path)] if session.file.path.name else []
     catalog = session.catalog
     session.read_roster()
-    submissions, strays = catalog.discovery.under(path, as_named=session.names(path))
+    submissions, strays = catalog.discovery.under(path)
     if named := [s for s in submissions if s.name == name and len(submissions) > 1]:
         submissions, name = named, ""
     elif is_collection(path, submissions):
@@ -306,7 +324,9 @@ def examinations(
         if session.file.config.entrants:
             bots = list(one_for_each_game(bots))
         for bot in bots:
-            if name in ("", bot.name) or (name == submission.name and submission.is_packed):
+            if name in ("", bot.name) or (
+                name == submission.name and is_collection(path, [submission])
+            ):
                 words = ["arena", "check", _reference(path, submission, bot, len(bots) == 1)]
                 is_empty = False
                 yield Examination(bot, session, this_system().quote(words + config), games)

@@ -22,8 +22,10 @@ from arena.players.player import BotSpec, Player
 from arena.players.python_player import PythonPlayer
 from arena.players.seated_bot import SeatedBot
 from arena.session import BotReference, Session
-from arena.submissions import files, shapes
+from arena.submissions import files
 from arena.submissions.errors import LoadError
+from arena.submissions.neighbours import Neighbours
+from arena.submissions.outline import CODE
 from arena.system.stamps import stamps_of
 from arena.text import printable_lines
 from arena.tournament.single_game import SingleGame
@@ -49,8 +51,11 @@ def _identity(bot: BotReference) -> Hashable:
         return os.fspath(bot)
     path = target[0].resolve()
     try:
-        needs_folder = path.name.lower() in files.MANIFESTS or shapes.siblings_used(path)
-        paths = files.survey(path.parent if path.is_file() and needs_folder else path, lean=True)
+        if path.suffix.lower() in CODE and path.is_file():
+            paths = [path.parent / name for name in Neighbours(path.parent, [path.name]).names]
+        else:
+            is_manifest = path.name.lower() in files.MANIFESTS
+            paths = files.survey(path.parent if is_manifest else path, lean=True)
         stamps = stamps_of(paths)
     except (LoadError, OSError):
         return object()

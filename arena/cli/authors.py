@@ -155,6 +155,7 @@ def play(
     with Session(load_config(config, sandbox), targets=bots) as session:
         setting = session.setting(game, len(bots) + 1, rules)
         options.say(session.warnings)
+        session.on_notes = options.say
         by_hand.play(session, setting, [session.find(game, bot) for bot in bots], seat, seed)
 
 

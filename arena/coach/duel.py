@@ -54,6 +54,7 @@ class DuelSetup(NamedTuple):
         with Session(file, targets=targets, workers=self.workers) as session:
             setting = session.setting(self.game, self.players, self.rules)
             self.say(session.warnings)
+            session.on_notes = self.say
             yield session, setting
 
     def plan(

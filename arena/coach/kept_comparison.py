@@ -54,7 +54,7 @@ def _attach(
     stored = store.tournament(tournament, str(plan.seed), limits, package_fingerprint(setting.game))
     versions = {bot.version.fingerprint: bot.version for bot in sides if bot.version}
     for version in versions.values():
-        store.snapshots.keep(*version)
+        store.snapshots.keep(version.fingerprint, version.files, version.path)
     stored.enter(entries, {key: version.path.name for key, version in versions.items()})
     stored.reschedule([names])
     stored.reopen_faults(every=False)

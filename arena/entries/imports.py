@@ -32,6 +32,6 @@ def _surroundings() -> list[object]:
 
 def import_key(source: Source, limits: Limits, is_sandboxed: bool) -> str:
     """Return a hash of all that the outcome of an import depends on."""
-    place = source.path and source.path.name, source.name, source.entry, source.beside
+    place = source.path and source.path.name, source.name, source.entry
     conditions = limits.in_play(), is_sandboxed, _surroundings()
     return hashlib.sha256(to_json([source.fingerprint, place, conditions]).encode()).hexdigest()

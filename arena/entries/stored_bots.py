@@ -86,7 +86,9 @@ class StoredBots:
             name = PureWindowsPath(entry.place).stem  # This reads the paths of every system.
             bots = [bot for bot in catalog.bots if bot.source.bundled and bot.source.name == name]
         elif entry.kind == "python" and Path(entry.place).exists():
-            submissions = catalog.discovery.under(Path(entry.place), as_named=True).submissions
+            place = Path(entry.place)  # A file that played alone may lie in a collection.
+            discovery = catalog.discovery_with([place.parent] if entry.is_lone else [])
+            submissions = discovery.under(place).submissions
             for submission in submissions:
                 if len(submissions) == 1 or submission.name == self._marks(entry).get("submission"):
                     bots += catalog.inspect(submission)

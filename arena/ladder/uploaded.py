@@ -40,8 +40,8 @@ def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int
     path = workspace.scratch() / "upload" / upload.name
     path.parent.mkdir()
     path.write_bytes(uploads.content(upload.digest))
-    submission = Discovery(workspace.scratch, ()).one(path, as_named=True)
-    return dataclasses.replace(submission, owner=None, sender=sender)
+    submission = Discovery(workspace.scratch, ()).one(path)
+    return dataclasses.replace(submission, owner=None, parts=(), sender=sender)
 
 
 class UploadedBots:

@@ -57,13 +57,11 @@ class Plugin:
                 raise
             fault = explain(error, path, "start")
             if isinstance(error, ModuleNotFoundError):
-                advice = self._advice_on_import((error.name or "").partition(".")[0])
+                advice = self._advice_on_import()
                 fault = msgspec.structs.replace(fault, summary=f"{fault.summary}. {advice}")
             raise LoadError(fault) from None
 
-    def _advice_on_import(self, module: str) -> str:
-        if module in self.source.beside:
-            return "Helper modules need a folder of their own, together with the bot."
+    def _advice_on_import(self) -> str:
         return (
             "It was not handed in, and is not installed where Arena runs. "
             "If it is a library, do without it or ask the organiser to install it."

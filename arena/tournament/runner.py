@@ -181,7 +181,7 @@ def to_play(plan: Plan, retry_faults: bool) -> list[int]:
 def keep_files(plan: Plan, store: Writer) -> None:
     for planned in plan.tournaments:
         for version in planned.versions.values():
-            store.snapshots.keep(*version)
+            store.snapshots.keep(version.fingerprint, version.files, version.path)
     store.snapshots.keep_imports(plan.imports)
     for fingerprint, built in plan.builds.items():
         store.snapshots.keep_build(fingerprint, built.files, built.path)
