@@ -57,6 +57,7 @@ class DuelSetup(NamedTuple):
             setting = session.setting(self.game, self.players, self.rules)
             self.say(session.warnings)
             refusals = RefusalWatch(session.log, toolbox_of(file))
+            session.on_notes = self.say
             yield session, setting
             self.say(refusals.finish())
 

@@ -21,7 +21,7 @@ from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
 from arena.store.records import from_json, to_json
-from arena.submissions import commands, files, shapes
+from arena.submissions import commands, files
 from arena.submissions.blame import portable
 from arena.submissions.discovery import Submission
 from arena.submissions.entry_files import EntryFile, competing, find_entries
@@ -29,6 +29,7 @@ from arena.submissions.errors import LoadError
 from arena.submissions.loading import Offer, Plugin
 from arena.submissions.snapshots import Version, Workspace, version_at
 from arena.submissions.sources import Source
+from arena.submissions.unusable import advice_on, without_extra_ending
 from arena.text import read_text, shorten
 
 MOST_BOTS_IN_SUBMISSION = 200
@@ -74,9 +75,6 @@ class Inspector:
             return [base.failing(error.fault)]
         source = Source("python", name, version.path, version.fingerprint)
         base = replace(base, source=source, version=version)
-        if version.path.is_file():
-            used = shapes.siblings_used(submission.root, imported_only=True)
-            base = replace(base, source=replace(source, beside=tuple(path.stem for path in used)))
         entries = find_entries(version.path, version.paths(), submission.entry)
         if not entries:
             return [base.failing(_holds_no_bot(version))]
@@ -107,7 +105,7 @@ class Inspector:
                 return [self._program(base, limits)]
             return self._offered(base, limits)
         except LoadError as error:
-            return _failures(base, error.fault, entry.games)
+            return _failures(base, _with_advice(error.fault, base, entry), entry.games)
 
     def bots_in(self, source: Source, limits: Limits) -> list[FoundBot]:
         """Return the bots of a class, or of a bundled or installed source. These are not copied."""
@@ -235,9 +233,29 @@ def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:
         return bot.failing(f"{offer.place}: {error}")
 
 
+def notes_on_files(bot: FoundBot) -> list[str]:
+    """Return what a bot's author should know about the files that it got, and did not get."""
+    notes = (
+        *(bot.submission.notes if bot.submission else ()),
+        *(bot.version.notes if bot.version else ()),
+    )
+    return [note for note in dict.fromkeys(notes) if note not in (bot.problem or "")]
+
+
+def _with_advice(fault: Fault, bot: FoundBot, entry: EntryFile) -> Fault:
+    """Return a failure to load together with what the submission's files suggest as its cause."""
+    advice = list(bot.submission.notes if bot.submission else ())
+    if bot.version and not entry.has_hook:
+        misnamed = (path for path in bot.version.paths() if without_extra_ending(path) != path)
+        advice += filter(None, [advice_on(list(misnamed))])
+    if not advice:
+        return fault
+    return replace(fault, summary=" ".join([f"{fault.summary.rstrip('.')}.", *advice]))
+
+
 def _holds_no_bot(version: Version) -> str:
     names = [file.name for file in version.files if file.digest]
-    hint = next(filter(None, (shapes.why_unusable(Path(name)) for name in names)), None)
-    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml"
+    hint = advice_on([version.path / name for name in names])
+    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml."
     held = f"It holds {shorten(', '.join(names), 200)}" if names else "It is empty"
-    return f"{version.path.name}: holds no bot: {hint}. {held}"
+    return f"{version.path.name}: holds no bot: {hint} {held}"

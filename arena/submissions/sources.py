@@ -25,8 +25,6 @@ class Source(msgspec.Struct, frozen=True):
     command: tuple[str, ...] = ()
     entry_point: str = ""
     bundled: bool = False
-    beside: tuple[str, ...] = ()
-    """A lone file imports these modules from the folder that it was taken out of."""
     toolbox: Toolbox = Toolbox()
 
     def bound_by(self, toolbox: Toolbox) -> "Source":
