@@ -41,7 +41,7 @@ def public_fault(fault: Fault, is_personal: bool) -> Fault:
     """
     is_harmless = not is_personal or (fault.kind in _MEASURED and not fault.file)
     if is_harmless and fault.kind not in _QUOTING:
-        return replace(fault, traceback="", machine="")
+        return replace(fault, traceback="", machine="", advice="")
     exception = fault.exception if hasattr(builtins, fault.exception) else ""
     detail = " ".join(filter(None, [exception, f"in line {fault.line}" if fault.line else ""]))
     summary = _GENERAL_SUMMARIES.get(fault.kind, "failed") + (f" ({detail})" if detail else "")

@@ -316,6 +316,15 @@ class StoredTournament:
         )
         return {self._entry[str(bot)]: Timing(*t) for bot, *t in rows if str(bot) in self._entry}
 
+    def libraries(self) -> dict[int, list[str]]:
+        """Return the libraries that each bot has imported, by its index among the entries."""
+        query = "SELECT bot, library FROM libraries WHERE setting = ? ORDER BY library"
+        found: dict[int, list[str]] = {}
+        for bot, library in self._db.execute(query, [self._setting]):
+            if str(bot) in self._entry:
+                found.setdefault(self._entry[str(bot)], []).append(library)
+        return dict(sorted(found.items()))
+
 
 def _arrays(
     players: int,

@@ -324,3 +324,8 @@ class TournamentWriter:
             "slowest = max(slowest, excluded.slowest), draws = draws OR excluded.draws",
             (self._setting, self.bot_ids[name], moves, seconds, slowest, draws),
         )
+
+    def add_libraries(self, name: str, libraries: Iterable[str]) -> None:
+        """Record that a bot has imported these libraries, which have the form `numpy==2.1.0`."""
+        rows = [(self._setting, self.bot_ids[name], library) for library in libraries]
+        self._db.executemany("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", rows)

@@ -52,6 +52,20 @@ CREATE TABLE luck (
 ) WITHOUT ROWID;
 """
 
+_RUN_FORMAT_5 = """
+-- `library` has the form numpy==2.1.0. A bot has a row for each version with which it has played.
+CREATE TABLE libraries (
+    setting INTEGER, bot INTEGER, library TEXT, PRIMARY KEY (setting, bot, library)
+) WITHOUT ROWID;
+ALTER TABLE faults ADD advice TEXT DEFAULT '';
+-- `attempt` must stay the last column, after those that `faults` has.
+ALTER TABLE replaced_faults RENAME attempt TO advice;
+ALTER TABLE replaced_faults ADD attempt INTEGER;
+UPDATE replaced_faults SET attempt = advice, advice = '';
+-- Imports that failed are tried again, since a file without a hook can offer a bot.
+DELETE FROM imports WHERE json_extract(outcome, '$.fault') IS NOT NULL;
+"""
+
 _LADDER_FORMAT_1 = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE members (
@@ -81,6 +95,7 @@ OF_RUN = (
     Migration(run_format_2.SCRIPT, run_format_2.fill),
     Migration(_RUN_FORMAT_3),
     Migration(run_format_4.SCRIPT, run_format_4.fill),
+    Migration(_RUN_FORMAT_5),
 )
 OF_LADDER = (
     Migration(_LADDER_FORMAT_1),
