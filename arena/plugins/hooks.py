@@ -1,6 +1,7 @@
 """This module defines the hooks through which bots and games reach Arena."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from types import ModuleType
 from typing import Any
 
 import pluggy
@@ -18,7 +19,8 @@ class Hooks:
         """Return the plugin's bots: subclasses of `arena.Bot`, not instances.
 
         Write the function in a submission's file (in a folder, `bot.py`), or in the module that
-        a package's `arena` entry point names, and mark it with `@arena.hookimpl`.
+        a package's `arena` entry point names, and mark it with `@arena.hookimpl`. A
+        submission that defines only one bot for each game can do without it.
         """
         raise NotImplementedError
 
@@ -29,6 +31,13 @@ class Hooks:
         Only installed packages are asked, because a game runs unsandboxed and sees the deals.
         """
         raise NotImplementedError
+
+
+def bots_plugin(bots: Callable[[], object] | list[type[Bot]]) -> object:
+    """Return a plugin whose `arena_bots` gives these bots, or calls this unmarked function."""
+    plugin = ModuleType("bots")
+    vars(plugin)["arena_bots"] = hookimpl(lambda: bots() if callable(bots) else bots)
+    return plugin
 
 
 def call(plugin: object, hook: str) -> list[Any] | None:

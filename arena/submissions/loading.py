@@ -5,17 +5,17 @@ import inspect
 import sys
 from collections.abc import Iterable, Mapping
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import msgspec
 
-from arena.errors import nearest
-from arena.faults import Fault
 from arena.plugins import hooks
 from arena.plugins.bot import Bot
-from arena.submissions import notebooks
+from arena.submissions import candidates, notebooks, requirements
 from arena.submissions.blame import explain, portable
 from arena.submissions.errors import LoadError
+from arena.submissions.load_errors import LoadErrors, is_sound
 from arena.submissions.namespace import Namespace, SourceLoader
 from arena.submissions.sources import Source
 from arena.text import shorten
@@ -45,8 +45,10 @@ class Plugin:
         path = source.path
         is_folder = source.kind == "python" and path is not None and path.is_dir()
         self._file = path / source.entry if path and path.is_dir() else path
-        self.namespace = Namespace(path if is_folder else None, self._file)
+        self.namespace = Namespace(path if is_folder else None, self._file, path)
         try:
+            if source.kind == "python":
+                self.namespace.entry = self._empty_module()
             with self.namespace:
                 self.bots = self._find_bots()
                 self.offers = [self._describe(bot) for bot in self.bots]
@@ -57,33 +59,18 @@ class Plugin:
                 raise
             fault = explain(error, path, "start")
             if isinstance(error, ModuleNotFoundError):
-                advice = self._advice_on_import((error.name or "").partition(".")[0])
-                fault = msgspec.structs.replace(fault, summary=f"{fault.summary}. {advice}")
+                fault = requirements.with_advice(fault, error.name or "", source)
             raise LoadError(fault) from None
 
-    def _advice_on_import(self, module: str) -> str:
-        if module in self.source.beside:
-            return "Helper modules need a folder of their own, together with the bot."
-        return (
-            "It was not handed in, and is not installed where Arena runs. "
-            "If it is a library, do without it or ask the organiser to install it."
-        )
-
-    def _place(self, about: Any) -> tuple[str, int]:
+    def _place(self, bot: type) -> str:
         try:
-            line = inspect.getsourcelines(about)[1] or 1
+            line = inspect.getsourcelines(bot)[1] or 1
         except (OSError, TypeError):
             line = 1
         file = portable(str(self._file), self.source.path) if self._file else self.source.name
-        return file, line
+        return f"{file}:{line}"
 
-    def _mistake(self, advice: str, about: Any = None) -> LoadError:
-        file, line = self._place(about)
-        return LoadError(Fault("start", f"{file}:{line}: {shorten(advice, 400)}", file, line))
-
-    def _import(self) -> object:
-        if self.source.kind == "installed":
-            return resolve_name(self.source.entry_point)
+    def _empty_module(self) -> ModuleType:
         assert self._file is not None
         # In a folder the entry file is a package, so that `from . import helpers` works too.
         folder = [str(self._file.parent)] if self._file != self.source.path else None
@@ -93,62 +80,67 @@ class Plugin:
             name, self._file, loader=loader, submodule_search_locations=folder
         )
         assert spec is not None
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        return importlib.util.module_from_spec(spec)
+
+    def _import(self) -> Any:
+        module = self.namespace.entry
+        if module is None:
+            return resolve_name(self.source.entry_point)
+        assert self._file is not None
+        sys.modules[module.__name__] = module
         if self._file.suffix.lower() == ".ipynb":
             for code in notebooks.compiled(self._file):
                 exec(code, vars(module))
         else:
-            loader.exec_module(module)
+            SourceLoader(module.__name__, str(self._file)).exec_module(module)
         return module
 
     def _find_bots(self) -> list[Any]:
         if self.source.kind == "class":
-            return self._classes([self._class], None)
+            return _sound([self._class], LoadErrors(self.source, None, {}))
         module = self._import()
+        errors = LoadErrors(self.source, self._file, getattr(module, "__dict__", {}))
         hook = getattr(module, "arena_bots", None)
+        if self.source.kind == "python" and _needs_arguments(hook):
+            raise errors.of_hook("arena_bots must take no arguments.", self._meant(module))
         answers = hooks.call(module, "arena_bots")
         if answers is None and self.source.kind == "installed":
             return []
-        if answers is None and hook is not None:
-            raise self._mistake("offers no bot. Put @arena.hookimpl above arena_bots.", hook)
         if answers is None:
-            classes = [c for c in vars(module).values() if _is_bot(c) and c is not Bot]
-            raise self._mistake(
-                "offers no bot, as it has no arena_bots hook. End the file with three lines: "
-                "`@arena.hookimpl`, then `def arena_bots():`, and then, indented, "
-                f"`return [{classes[-1].__name__ if classes else 'MyBot'}]`.",
-                classes[-1] if classes else None,
-            )
+            given = hook or self._only_bots(module, errors)
+            answers = hooks.call(hooks.bots_plugin(given), "arena_bots") or []
         if answers and (isinstance(answers[0], type | str) or not isinstance(answers[0], Iterable)):
-            raise self._mistake("arena_bots must return a list of classes, as in [MyBot].", hook)
+            raise errors.of_hook("arena_bots must return a list of classes.", self._meant(module))
         bots = list(dict.fromkeys(bot for answer in answers for bot in answer))
         if not bots:
-            raise self._mistake("offers no bot. End arena_bots with: return [MyBot]", hook)
-        return self._classes(bots, hook)
+            cause = "offers no bot, since arena_bots returns none."
+            raise errors.of_hook(cause, self._meant(module))
+        if any(isinstance(bot, Bot) for bot in bots):
+            cause = "arena_bots returns an instance where a class belongs. Leave out the ()."
+            raise errors.of_hook(cause, [type(b) if isinstance(b, Bot) else b for b in bots])
+        if not all(isinstance(bot, type) for bot in bots):
+            cause = "arena_bots must return the classes themselves, without quotes."
+            raise errors.of_hook(cause, self._meant(module))
+        return _sound(bots, errors)
 
-    def _classes(self, bots: list[Any], hook: object) -> list[Any]:
-        for bot in bots:
-            if isinstance(bot, Bot):
-                name = type(bot).__name__
-                raise self._mistake(
-                    f"an instance is given where a class belongs. Write [{name}], not [{name}()].",
-                    hook,
-                )
+    def _meant(self, module: ModuleType) -> list[type[Bot]]:
+        """Return the classes that a hook which does not work was probably meant to return."""
+        named = candidates.named_in(vars(module).get("arena_bots"), module)
+        found = candidates.candidates(module, self.namespace.siblings())
+        return named or candidates.last_for_each_game(found)
+
+    def _only_bots(self, module: ModuleType, errors: LoadErrors) -> list[type[Bot]]:
+        """Return the bots of a file without a hook. Raise LoadError unless each game has one."""
+        typo = candidates.misspelt_hook(module)
+        named = candidates.named_in(vars(module).get(typo), module)
+        bots = list(dict.fromkeys(candidates.candidates(module, self.namespace.siblings()) + named))
+        if not bots:
+            raise errors.of_no_bot()
+        if rivals := candidates.rivals_among(bots):
+            raise errors.of_rivals(rivals, named or candidates.last_for_each_game(bots), typo)
         return bots
 
     def _describe(self, bot: Any) -> Offer:
-        label = getattr(bot, "__name__", type(bot).__name__)
-        if not _is_bot(bot):
-            raise self._mistake(f"{label} is not a bot. Write: class {label}(arena.Bot):", bot)
-        if bot.move is Bot.move:
-            methods = [name for name, value in vars(bot).items() if inspect.isfunction(value)]
-            near = nearest("move", methods)
-            advice = f'Rename "{near}" to move.' if near else "Add: def move(self, view):"
-            raise self._mistake(f"{label} has no move method. {advice}", bot)
-        if not isinstance(bot.game, str) or not bot.game:
-            raise self._mistake(f'{label} names no game. Add game = "..." to the class.', bot)
-        if not isinstance(bot.name, str) or len(bot.name) > 100:
-            raise self._mistake(f"{label}.name must be text of up to 100 characters.", bot)
         taken = list(_signature(bot.__init__).parameters.values())[1:]
         named = [p for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
         takes_any = bot.__init__ is not object.__init__ and any(
@@ -160,12 +152,19 @@ class Plugin:
             shorten(str(bot.__doc__ or "").strip().partition("\n")[0], 200),
             None if takes_any else {p.name: _simple_type(p) for p in named},
             tuple(p.name for p in named if p.default is p.empty),
-            "" if self.source.bundled else "{}:{}".format(*self._place(bot)),
+            "" if self.source.bundled else self._place(bot),
         )
 
 
-def _is_bot(value: object) -> bool:
-    return isinstance(value, type) and issubclass(value, Bot)
+def _sound(bots: list[Any], errors: LoadErrors) -> list[Any]:
+    for bot in bots:
+        if not is_sound(bot):
+            raise errors.of_class(bot)
+    return bots
+
+
+def _needs_arguments(hook: object) -> bool:
+    return inspect.isfunction(hook) and hook.__code__.co_argcount > len(hook.__defaults__ or ())
 
 
 def _signature(function: Any) -> inspect.Signature:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _MOST_BYTES = 4 << 20
 _LONG_STRING = re.compile(r'''("""|\'\'\')(?:.*?\1|.*)''', re.S)
 _HOOK = re.compile(r"^[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)", re.M)
 _BOT = re.compile(r"^[ \t]*(?:class \w+ ?\([\w.]*Bot\b|def move\b)", re.M)
+_CLASS = re.compile(r"^([ \t]*)class[ \t]+(\w+)[ \t]*(?:\(([^()]{0,500})\))?", re.M)
+_ALIAS_OF_BOT = re.compile(r"\bBot[ \t]+as[ \t]+(\w+)|^(\w+)[ \t]*=[ \t]*arena\.Bot\b", re.M)
 _SETTING = re.compile(
     r"""^[ \t]*(game|name)[ \t]*(?::[\w\[\]. ]{0,40})?=[ \t]*["']([^"'\n]{1,100})["']""", re.M
 )
@@ -28,11 +31,20 @@ class Outline(NamedTuple):
     text: str = ""
     has_hook: bool = False
     has_bot: bool = False
+    """This is true if anything in the file looks like a bot, even a plain `move` function."""
     games: frozenset[str] = frozenset()
     """These are the games of Arena that the file names as its bots'."""
     names: frozenset[str] = frozenset()
     imports: frozenset[str] = frozenset()
     """These are the top-level modules that it imports, except the standard library and Arena."""
+    classes: Mapping[str, frozenset[str]] = {}
+    """This maps the names of its top-level classes to the names of their bases."""
+    bots: frozenset[str] = frozenset()
+    """These are those of its classes that seem to inherit from `Bot`."""
+
+    @property
+    def offers_bot(self) -> bool:
+        return self.has_hook or bool(self.bots)
 
 
 def _text(path: Path) -> str:
@@ -54,6 +66,29 @@ def _imports(code: str) -> frozenset[str]:
     return frozenset(modules - sys.stdlib_module_names - {"arena"})
 
 
+def _classes(code: str, is_notebook: bool) -> dict[str, frozenset[str]]:
+    classes: dict[str, frozenset[str]] = {}
+    for indent, name, listed in _CLASS.findall(code)[:1000]:
+        if is_notebook or not indent:  # Jupyter runs a cell that is indented as a whole.
+            bases = re.findall(r"([\w.]+)\s*(?:,|$)", re.sub(r"\w+\s*=[^,]*|#.*", "", listed))
+            classes[name] = classes.get(name, frozenset()) | {*bases} - {"object"}
+    return classes
+
+
+def _bots(code: str, classes: Mapping[str, frozenset[str]], names_a_game: bool) -> frozenset[str]:
+    """Return the classes that inherit from `Bot`, or from an imported class that may be a bot."""
+    bots: set[str] = set()
+    aliases = {name for pair in _ALIAS_OF_BOT.findall(code) for name in pair}
+    for name, bases in classes.items():
+        imported = bases - (classes.keys() - {name})
+        is_sure = bases & (bots | aliases) or any(base.endswith("Bot") for base in imported)
+        if is_sure:
+            bots.add(name)
+    if names_a_game and not bots:
+        bots = {name for name, bases in classes.items() if bases - classes.keys()}
+    return frozenset(bots)
+
+
 def outline(path: Path) -> Outline:
     """Return the outline of a Python file, a notebook or a bot.yaml."""
     text = _text(path)
@@ -64,6 +99,7 @@ def outline(path: Path) -> Outline:
     for game in {value for key, value in settings if key.lower() == "game"}:
         with contextlib.suppress(InputError):
             games.add(find_game(game).name)
+    classes = _classes(code, path.suffix.lower() == ".ipynb") if is_code else {}
     return Outline(
         text,
         bool(_HOOK.search(code)) or not is_code,
@@ -71,4 +107,6 @@ def outline(path: Path) -> Outline:
         frozenset(games),
         frozenset(value.strip() for key, value in settings if key.lower() == "name"),
         _imports(code) if is_code else frozenset(),
+        classes,
+        _bots(code, classes, bool(games) and bool(_BOT.search(code))),
     )
