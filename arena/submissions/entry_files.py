@@ -53,7 +53,7 @@ def is_test(name: PurePosixPath) -> bool:
 
 def offering(files: Iterable[Path]) -> list[Path]:
     """Return those of a folder's files that offer a bot, and do not just lend a class to one."""
-    outlines = {PurePosixPath(path.as_posix()): (path, outline(path)) for path in files}
+    outlines = {PurePosixPath(path.name): (path, outline(path)) for path in files}
     plain = {name: found for name, (_, found) in outlines.items()}
     with_bots = [name for name in plain if _offers_bot(name, plain)]
     lent = {module for name in with_bots for module in plain[name].imports - {name.stem}}

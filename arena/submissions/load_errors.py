@@ -66,7 +66,7 @@ def _likeliest_mover(functions: dict[str, Definition], parameters: range) -> Def
 
 
 class LoadErrors:
-    """LoadErrors makes the errors for one source, whose entry file has these global `names`."""
+    """LoadErrors makes the errors of a source whose entry file has these global `names`."""
 
     def __init__(self, source: Source, file: Path | None, names: dict[str, Any]) -> None:
         self._source, self._path, self._names = source, file, names
@@ -168,7 +168,7 @@ class LoadErrors:
             return self._error(cause, None, [])
         found = self._definition_of(bot)
         flaws = list(self._flaws(bot, found))
-        cause = " ".join(f"{bot.__name__} {sentence}" for sentence, _ in flaws)
+        cause = f"{bot.__name__} " + " It ".join(sentence for sentence, _ in flaws)
         return self._error(cause, found, [edit for _, mending in flaws for edit in mending])
 
     def _flaws(self, bot: type, found: Definition | None) -> Iterator[Flaw]:

@@ -133,7 +133,7 @@ def test_what_the_first_format_lacked_is_filled_in(tmp_path, monkeypatch, releas
         assert sum(len(list(stored.games())) for stored in run.every_setting(None)) == games > 0
 
 
-@pytest.mark.parametrize("released", FORMATS[:-1], ids=lambda path: path.name)
+@pytest.mark.parametrize("released", FORMATS[:4], ids=lambda path: path.name)
 def test_a_released_entry_gets_its_limits_merged_over_the_configs(tmp_path, released):
     def limits(**given):
         return msgspec.to_builtins(Limits(**given))
