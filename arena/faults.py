@@ -22,6 +22,8 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
     legal_moves: str = ""
     machine: str = ""
     """A timeout records the machine that the game was played on."""
+    advice: str = ""
+    """This says what to do, in several lines if need be. Its code can be pasted as it is."""
 
     @property
     def message(self) -> str:

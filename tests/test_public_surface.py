@@ -52,7 +52,9 @@ def keys(prefix, value):
     if isinstance(value, list):
         for item in value:
             yield from keys(prefix, item)
-    elif isinstance(value, dict) and not prefix.endswith(("head_to_head", "ms_per_move")):
+    elif isinstance(value, dict) and not prefix.endswith(
+        ("head_to_head", "ms_per_move", "libraries")
+    ):
         for key, item in value.items():
             yield f"{prefix} {key}"
             yield from keys(f"{prefix} {key}", item)

@@ -29,6 +29,7 @@ from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
+from arena.submissions import requirements
 from arena.submissions.discovery import Submission, is_collection, notes_on_strays
 from arena.system import this_system
 
@@ -229,6 +230,10 @@ class Examination:
                 f"numbers from {source}, not from `random`, NumPy or the clock. Do not keep "
                 "anything from one game to the next."
             )
+        if self.trials:
+            faults = (f.fault for _, record in played.values() for f in record.faults)
+            has_failed_import = any(f.exception == "ModuleNotFoundError" for f in faults)
+            finding.notes += requirements.notes(self._bot.source, has_failed_import)
         finding.passed = not (finding.problems or finding.faults)
         return finding
 

@@ -89,7 +89,7 @@ class Inspector:
             names = shorten(", ".join(entry.name for entry in rivals), 300)
             problem = (
                 f"{version.path.name}: these files compete to be the bot: {names}. "
-                "Keep the hook in one of them, or name that one bot.py."
+                "Name the one that is meant bot.py, or have the hook in that one alone."
             )
             bots += _failures(base, problem, frozenset().union(*(entry.games for entry in rivals)))
         return bots
@@ -234,6 +234,6 @@ def _bot(base: FoundBot, offer: Offer, index: int) -> FoundBot:
 def _holds_no_bot(version: Version) -> str:
     names = [file.name for file in version.files if file.digest]
     hint = next(filter(None, (shapes.why_unusable(Path(name)) for name in names)), None)
-    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml"
+    hint = hint or "no file defines a subclass of arena.Bot, and there is no bot.py and no bot.yaml"
     held = f"It holds {shorten(', '.join(names), 200)}" if names else "It is empty"
     return f"{version.path.name}: holds no bot: {hint}. {held}"

@@ -68,6 +68,8 @@ class Effort(msgspec.Struct):
     draws: bool = False
     """This says whether the bot drew from a generator that its seed does not fix."""
     spots: tuple[Spot, ...] = ()
+    libraries: frozenset[str] = frozenset()
+    """The bot has imported these libraries, which have the form `numpy==2.1.0`."""
 
 
 class BatchResult(msgspec.Struct):

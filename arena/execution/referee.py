@@ -15,6 +15,7 @@ from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, ViewsOfStates, no_such_move
 from arena.plugins.installed import find_game
 from arena.store.records import GameSoFar
+from arena.system import libraries
 
 STAND_IN: Final = -1
 MOST_BREAKDOWNS, PATIENCE = 5, 2.0
@@ -210,6 +211,7 @@ class Referee:
         if player := self._players.pop(bot, None):
             self.result.efforts[bot].draws |= player.draws
             self.result.efforts[bot].spots += tuple(player.spots)
+            self.result.efforts[bot].libraries |= libraries.pinned(player.imported)
             player.close()
 
     def _is_to_blame(self, bot: int, game: _BatchGame, error: BreakdownError) -> bool:

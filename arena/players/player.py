@@ -86,6 +86,8 @@ class Player(Protocol):
     """This says whether the bot was seen to draw from a generator that its seed does not fix."""
     spots: Sequence[Spot] = ()
     """If the bot is profiled, these are the lines in which it spent its time."""
+    imported: Sequence[str] = ()
+    """These are the top-level modules of the libraries that the bot has imported."""
     memory: int = 0
     """The bot has added at most about this many bytes to the machine's load."""
 

@@ -48,6 +48,7 @@ class PythonPlayer(Player):
         try:
             plugin = Plugin(self._spec.source, self._classes)
             self.namespace, self._class = plugin.namespace, plugin.bots[self._spec.offer]
+            self.imported = self.namespace.imported
             with self.namespace:
                 self._prepare()
         except LoadError as error:

@@ -83,6 +83,7 @@ class TournamentStandings(msgspec.Struct, kw_only=True):
     seats: list[Seat] = []
     causes: list[FaultGroup] = []
     ms_per_move: dict[str, float] = {}
+    libraries: dict[str, list[str]] = {}
     notes: list[str]
 
 

@@ -120,6 +120,7 @@ class Tally:
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
             for bot, timing in timings.items()
         }
+        table.libraries = {lines[bot].bot: names for bot, names in shown.libraries().items()}
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
         if capped_games := int(self._capped.sum()) // tournament.players:

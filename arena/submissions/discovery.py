@@ -83,11 +83,9 @@ def is_collection(path: Path, submissions: Sequence[Submission]) -> bool:
 
 def _download_names(downloaded: dict[str, Path], root: Path) -> dict[str, str]:
     """Return the delivered names of the Python files with the hook, unless one needs others."""
-    hooked = {
-        name: path
-        for name, path in downloaded.items()
-        if name.lower().endswith(".py") and outline(path).has_hook
-    }
+    code = {name: path for name, path in downloaded.items() if name.lower().endswith(".py")}
+    hooked = {name: path for name, path in code.items() if outline(path).has_hook}
+    hooked = hooked or {name: path for name, path in code.items() if outline(path).offers_bot}
     if root.is_file() and hooked:
         return {".": shapes.name_of(hooked[root.name])}
     if any(shapes.siblings_used(root / name) for name in hooked):
@@ -121,7 +119,7 @@ class Discovery:
             entries = [
                 entry._replace(name=submission.name)
                 for submission in content.submissions
-                for entry in self._files_with_hook(submission)[:1]
+                for entry in self._files_with_bot(submission)[:1]
             ]
             is_many = competing(entries) and not shapes.is_one_project(folder)
             if is_many or any(submission.owner for submission in content.submissions):
@@ -138,7 +136,7 @@ class Discovery:
             return self._whole(path.parent)
         if path.is_file() and path.suffix.lower() in CODE:
             owner = courses.parse(path.name)
-            if owner and outline(path).has_hook and not path.name.startswith("."):
+            if owner and outline(path).offers_bot and not path.name.startswith("."):
                 group = self._groups(files.children(path.parent))[owner.author]
                 return self._joined(group, chosen=path).submissions[0]
             is_main = path.name.lower() == "bot.py"
@@ -160,10 +158,10 @@ class Discovery:
         except LoadError as error:
             return replace(submission, problem=str(error))
 
-    def _files_with_hook(self, submission: Submission) -> list[EntryFile]:
+    def _files_with_bot(self, submission: Submission) -> list[EntryFile]:
         entries = submission.entry_files(self._private)
         is_for_tests = is_test(PurePosixPath(submission.root.name, "file"))
-        return [entry for entry in entries if entry.has_hook and not is_for_tests]
+        return [entry for entry in entries if entry.offers_bot and not is_for_tests]
 
     def _packed_collection(self, archive: Path, folder: Path, depth: int) -> Discovered:
         submissions, strays = self._collection(folder, depth)

@@ -69,7 +69,9 @@ class Layout:
             return folder
         paths = files.survey(folder, self._private, lean=True)
         packed = [path for path in paths if path.is_file() and archives.stem(path.name)]
-        if not packed or any(entry.has_hook for entry in find_entries(folder, paths)):
+        entries = find_entries(folder, paths) if packed else []
+        is_data = any(e.offers_bot for e in entries) and not any(map(shapes.may_hold_code, packed))
+        if not packed or is_data or any(entry.has_hook for entry in entries):
             return folder
         if len(packed) > MOST_INNER_ARCHIVES // depth:
             raise LoadError(f"{name}: holds {len(packed)} archives and no bot. Hand in only one")

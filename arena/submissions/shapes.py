@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from arena.submissions import archives, courses, files
-from arena.submissions.entry_files import find_entries, is_test
+from arena.submissions.entry_files import find_entries, is_test, offering
 from arena.submissions.outline import CODE, outline
 from arena.text import shorten
 
@@ -51,7 +51,7 @@ def why_unusable(path: Path) -> str | None:
     return next((cause for endings, cause in _UNUSABLE.items() if name.endswith(endings)), None)
 
 
-def _may_hold_code(archive: Path) -> bool:
+def may_hold_code(archive: Path) -> bool:
     """Return False for an archive of mere data, such as a saved model."""
     names = archives.file_names(archive)
     return names is None or any(
@@ -60,13 +60,14 @@ def _may_hold_code(archive: Path) -> bool:
     )
 
 
-def _holds_a_bot(path: Path) -> bool:
+def _holds_a_bot(path: Path, needs_hook: bool) -> bool:
     if not path.is_dir():
-        return archives.stem(path.name) is not None and _may_hold_code(path)
+        return archives.stem(path.name) is not None and may_hold_code(path)
     if is_test(PurePosixPath(path.name, "file")) or files.is_environment(path):
         return False
     code = (file for file in islice(path.rglob("*"), 5000) if file.suffix.lower() in CODE)
-    return is_conventional(path) or any(outline(file).has_hook for file in code)
+    offers = (found.has_hook if needs_hook else found.offers_bot for found in map(outline, code))
+    return is_conventional(path) or any(offers)
 
 
 def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
@@ -103,10 +104,11 @@ def is_one_project(folder: Path) -> bool:
         return any(test.imports & modules for test in tests)
     part = {*linked, *(path for used in linked.values() for path in used)}
     # A script that tries out several bots does not make them one.
-    part -= {path for path in code if path not in linked and outline(path).has_hook}
-    entries = {path: find_entries(path, [path])[0] for path in code if outline(path).has_hook}
+    entries = {path: find_entries(path, [path])[0] for path in offering(code)}
+    part -= entries.keys() - linked.keys()
     needed = {path for file in linked for path in siblings_used(file)}
     others = [path for path in inside if path not in needed]
     alone = [entry for path, entry in entries.items() if path not in part]
     rivalry = any(a is not b and a.competes_with(b) for a in alone for b in entries.values())
-    return not (rivalry or any(map(_holds_a_bot, others)))
+    has_hook = any(entry.has_hook for entry in entries.values())
+    return not (rivalry or any(_holds_a_bot(path, has_hook) for path in others))

@@ -195,6 +195,7 @@ class RoundRobin(Scheduler):
                 if entry := self.entries_by_id.get(bot):
                     times = effort.moves, effort.charged, effort.slowest
                     self._stored.add_time(entry.seed_name, *times, effort.draws)
+                    self._stored.add_libraries(entry.seed_name, effort.libraries)
         self.troubled.clear()  # Other schedulers may share this set.
         self.troubled.update(b for b, n in self._strikes.items() if are_too_many(n, self._games[b]))
         for bot in self.entries_by_id.keys() & result.changed:

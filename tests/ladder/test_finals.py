@@ -34,6 +34,9 @@ def forget_the_seals(folder):
     with contextlib.closing(sqlite3.connect(folder / "arena.sqlite")) as db, db:
         assert db.execute("DELETE FROM meta WHERE key = 'seals'").rowcount == 1
         db.execute("UPDATE meta SET value = replace(value, 'has_open_field', 'is_ladder')")
+        db.execute("DROP TABLE libraries")
+        for table in ("faults", "replaced_faults"):
+            db.execute(f"ALTER TABLE {table} DROP advice")
         db.execute("PRAGMA user_version = 3")
 
 

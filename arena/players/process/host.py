@@ -58,6 +58,7 @@ class Host:
                 reply = _profiled_answers(bot, request, views, sampler)
             else:
                 reply = self._answers(bot, request, views)
+            reply.imported = bot.namespace.imported[: wire.MOST_IMPORTED]
             answers.write(wire.message(reply))
             answers.flush()
 

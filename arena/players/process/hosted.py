@@ -29,6 +29,7 @@ def _bounded(fault: Fault, kind: str) -> Fault:
         shorten(fault.exception, 100),
         traceback=shorten(fault.traceback, 4100),
         legal_moves=shorten(fault.legal_moves, 1000),
+        advice=shorten(fault.advice, 4000),
     )
 
 
@@ -67,6 +68,7 @@ class HostedPlayer(IsolatedPlayer):
             )
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
+        self.imported = answers.imported
         if answers.number != self._asked or len(choices) != len(views):
             raise self._protocol_error(_STRAY_WRITE)
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))

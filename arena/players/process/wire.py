@@ -20,6 +20,8 @@ from arena.submissions.loading import Offer
 
 LENGTH = Struct("<I")
 LONGEST = 4 << 20
+MOST_IMPORTED, LONGEST_MODULE = 200, 255
+_Module = Annotated[str, msgspec.Meta(max_length=LONGEST_MODULE)]
 EXIT = Struct("<?i")
 """A template's socket reports each exit in this form: whether the template itself has ended,
 and not only the process that it forked, and then the exit code.
@@ -82,6 +84,8 @@ class Answers(msgspec.Struct, array_like=True):
     draws: bool = False
     spots: Annotated[list[Spot], msgspec.Meta(max_length=MOST_SPOTS)] = []
     """If the bot is profiled, this is its profile so far."""
+    imported: Annotated[list[_Module], msgspec.Meta(max_length=MOST_IMPORTED)] = []
+    """These are the libraries' modules that the bot has imported so far."""
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
