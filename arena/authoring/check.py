@@ -31,7 +31,7 @@ from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
-from arena.submissions import notebooks
+from arena.submissions import notebooks, requirements
 from arena.submissions.discovery import Submission, is_collection, notes_on_strays
 from arena.submissions.named_file import how_to_hand_in
 from arena.system import this_system
@@ -292,6 +292,10 @@ class Examination:
                 + (_DECLARE_CLOCK if self._bot.source.command else _ASK_CLOCK)
             )
         finding.notes += self._refusals.finish([fault.summary for fault in finding.faults])
+        if self.trials:
+            faults = (f.fault for _, record in played.values() for f in record.faults)
+            has_failed_import = any(f.exception == "ModuleNotFoundError" for f in faults)
+            finding.notes += requirements.notes(self._bot.source, has_failed_import)
         finding.passed = not (finding.problems or finding.faults)
         return finding
 

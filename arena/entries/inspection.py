@@ -89,7 +89,7 @@ class Inspector:
             names = shorten(", ".join(entry.name for entry in rivals), 300)
             problem = (
                 f"{version.path.name}: these files compete to be the bot: {names}. "
-                "Keep the hook in one of them, or name that one bot.py."
+                "Name the one that is meant bot.py, or have the hook in that one alone."
             )
             bots += _failures(base, problem, frozenset().union(*(entry.games for entry in rivals)))
         return bots
@@ -245,7 +245,7 @@ def notes_on_files(bot: FoundBot) -> list[str]:
 def _with_advice(fault: Fault, bot: FoundBot, entry: EntryFile) -> Fault:
     """Return a failure to load together with what the submission's files suggest as its cause."""
     advice = list(bot.submission.notes if bot.submission else ())
-    if bot.version and not entry.has_hook:
+    if bot.version and not entry.offers_bot:
         misnamed = (path for path in bot.version.paths() if without_extra_ending(path) != path)
         advice += filter(None, [advice_on(list(misnamed))])
     if not advice:
@@ -256,6 +256,6 @@ def _with_advice(fault: Fault, bot: FoundBot, entry: EntryFile) -> Fault:
 def _holds_no_bot(version: Version) -> str:
     names = [file.name for file in version.files if file.digest]
     hint = advice_on([version.path / name for name in names])
-    hint = hint or "no file has the arena_bots hook, and there is no bot.py and no bot.yaml."
+    hint = hint or "no file defines a subclass of arena.Bot, and there is no bot.py or bot.yaml."
     held = f"It holds {shorten(', '.join(names), 200)}" if names else "It is empty"
     return f"{version.path.name}: holds no bot: {hint} {held}"

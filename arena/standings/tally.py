@@ -123,6 +123,7 @@ class Tally:
         }
         failing = (e for e, line in zip(tournament.entries, lines) if line.faults or line.reason)
         table.notes += origins(failing, entrants)
+        table.libraries = {lines[bot].bot: names for bot, names in shown.libraries().items()}
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
             table.notes.append(standings.unrepeatable(drawing))
         if timed := sorted(lines[bot].bot for bot, timing in timings.items() if timing.uses_clock):

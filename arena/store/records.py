@@ -34,6 +34,7 @@ class GameSoFar(NamedTuple):
     """Each item has a move's index, its seat, and how much of that seat's bank was then used."""
 
 
+FAULT_COLUMNS = ", ".join(Fault.__struct_fields__)
 ATTEMPT = (
     "(SELECT count(*) FROM replaced_games AS earlier "
     "WHERE (earlier.table_id, earlier.number) = ({games}.table_id, {games}.number))"

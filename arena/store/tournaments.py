@@ -17,11 +17,11 @@ import numpy as np
 
 from arena.faults import Fault
 from arena.rating.deals import Array
-from arena.store.fault_rows import FAULT_COLUMNS, fault_of_row
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
 from arena.store.records import (
     ATTEMPT,
+    FAULT_COLUMNS,
     HAS_FAULTS,
     PackedChoices,
     PackedOutcome,
@@ -248,7 +248,7 @@ class StoredTournament:
             (table, number),
         )
         return tuple(
-            SeatFault(seat, step, self._censor(self._entry[str(bot)], fault_of_row(fault)))
+            SeatFault(seat, step, self._censor(self._entry[str(bot)], Fault(*fault)))
             for seat, step, bot, *fault in rows
         )
 
@@ -286,7 +286,7 @@ class StoredTournament:
             {"p": players, "setting": self._setting, "games": self.tournament.games},
         )
         for label, permanent, bots, number, step, bot, attempt, rotations, *columns in rows:
-            entry, fault = self._entry[str(bot)], fault_of_row(columns)
+            entry, fault = self._entry[str(bot)], Fault(*columns)
             if until_withdrawal[entry]:
                 until_withdrawal[entry] -= fault.is_fatal
             elif rotations < players or not self._unrated.isdisjoint(self._members(bots)):
@@ -312,11 +312,20 @@ class StoredTournament:
     def timings(self) -> dict[int, Timing]:
         """Return how long each bot takes over a move, by its index among the entries."""
         rows = self._db.execute(
-            "SELECT bot, seconds / moves, slowest, draws & 1, draws & 2 FROM timings "
+            "SELECT bot, seconds / moves, slowest, draws, uses_clock FROM timings "
             "WHERE setting = ? AND moves",
             [self._setting],
         )
         return {self._entry[str(bot)]: Timing(*t) for bot, *t in rows if str(bot) in self._entry}
+
+    def libraries(self) -> dict[int, list[str]]:
+        """Return the libraries that each bot has imported, by its index among the entries."""
+        query = "SELECT bot, library FROM libraries WHERE setting = ? ORDER BY library"
+        found: dict[int, list[str]] = {}
+        for bot, library in self._db.execute(query, [self._setting]):
+            if str(bot) in self._entry:
+                found.setdefault(self._entry[str(bot)], []).append(library)
+        return dict(sorted(found.items()))
 
 
 def _arrays(

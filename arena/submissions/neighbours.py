@@ -25,7 +25,7 @@ _ABSOLUTE = re.compile(r"[/\\~]|\w+:")
 
 def _holds_a_bot(path: Path) -> bool:
     code = outline(path) if path.suffix.lower() in CODE else None
-    return code is not None and (code.has_hook or code.has_bot)
+    return code is not None and (code.offers_bot or code.has_bot)
 
 
 def _is_library(module: str) -> bool:

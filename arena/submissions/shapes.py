@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.submissions import archives, courses, files
 from arena.submissions.copy_names import earlier_names
-from arena.submissions.entry_files import find_entries, is_test
+from arena.submissions.entry_files import find_entries, is_test, offering
 from arena.submissions.outline import CODE, outline
 from arena.submissions.unusable import DOCUMENTS, why_unusable, without_extra_ending
 from arena.text import shorten
@@ -46,7 +46,7 @@ def is_failed_attempt(path: Path, folder: Collection[Path]) -> bool:
     return not (is_export and any(name_of(other) == stem and is_work(other) for other in folder))
 
 
-def _may_hold_code(archive: Path) -> bool:
+def may_hold_code(archive: Path) -> bool:
     """Return False for an archive of mere data, such as a saved model."""
     names = archives.file_names(archive)
     return names is None or any(
@@ -63,13 +63,14 @@ def is_plain_submission(path: Path) -> bool:
     return any(name.lower().endswith((*CODE, *files.MANIFESTS)) for name in names or ())
 
 
-def _holds_a_bot(path: Path) -> bool:
+def _holds_a_bot(path: Path, needs_hook: bool) -> bool:
     if not path.is_dir():
-        return archives.stem(path.name) is not None and _may_hold_code(path)
+        return archives.stem(path.name) is not None and may_hold_code(path)
     if is_test(PurePosixPath(path.name, "file")) or files.is_environment(path):
         return False
     code = (file for file in islice(path.rglob("*"), 5000) if file.suffix.lower() in CODE)
-    return is_conventional(path) or any(outline(file).has_hook for file in code)
+    offers = (found.has_hook if needs_hook else found.offers_bot for found in map(outline, code))
+    return is_conventional(path) or any(offers)
 
 
 def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
@@ -91,7 +92,7 @@ def siblings_used(file: Path, imported_only: bool = False) -> list[Path]:
             return path.suffix == ".py" or any(path.glob("*.py"))
         lower = name.lower()
         if lower.startswith(stems) and not modules.isdisjoint((lower, *earlier_names(lower))):
-            return not outline(path).has_hook
+            return not outline(path).offers_bot
         if imported_only:
             return False
         names = (name, *earlier_names(name)) if archives.stem(name) else (name,)
@@ -123,10 +124,11 @@ def is_one_project(folder: Path) -> bool:
         return any(test.imports & modules for test in tests)
     part = {*linked, *(path for used in linked.values() for path in used)}
     # A script that tries out several bots does not make them one.
-    part -= {path for path in code if path not in linked and outline(path).has_hook}
-    entries = {path: find_entries(path, [path])[0] for path in code if outline(path).has_hook}
+    entries = {path: find_entries(path, [path])[0] for path in offering(code)}
+    part -= entries.keys() - linked.keys()
     needed = {path for file in linked for path in siblings_used(file)}
     others = [path for path in inside if path not in needed]
     alone = [entry for path, entry in entries.items() if path not in part]
     rivalry = any(a is not b and a.competes_with(b) for a in alone for b in entries.values())
-    return not (rivalry or any(map(_holds_a_bot, others)))
+    has_hook = any(entry.has_hook for entry in entries.values())
+    return not (rivalry or any(_holds_a_bot(path, has_hook) for path in others))

@@ -72,6 +72,7 @@ class HostedPlayer(IsolatedPlayer):
         request = wire.MoveRequest(number, seeds, data, is_pickled, seconds, self.hurry_after)
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
+        self.imported = answers.imported
         if answers.number != number or len(choices) != len(views):
             raise self._protocol_error(_STRAY_WRITE)
         return choices if isinstance(choices, bytes) else list(map(_checked, choices))
