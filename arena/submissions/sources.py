@@ -83,6 +83,7 @@ def bundled_sources() -> list[Source]:
     return [
         Source("python", path.stem, path, bundled=True)
         for path in files.children(bundled("bots").resolve())
-        if not path.name.startswith((".", "__")) and (path.is_dir() or path.suffix == ".py")
-        if path.stem not in withheld
+        if not path.name.startswith((".", "__")) and path.stem not in withheld
+        # When git removes a bot's folder, it leaves the bytecode there.
+        if path.suffix == ".py" or (path / "bot.py").is_file()
     ]
