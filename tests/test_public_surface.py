@@ -7,7 +7,7 @@ import shutil
 
 import msgspec
 
-from arena.authoring import check
+from arena.authoring.finding import FaultShown, Finding, Score
 from arena.authoring.profiling import HotLine
 from arena.cli import arena as cli
 from arena.config import schema
@@ -72,7 +72,7 @@ def test_the_public_surface_is_as_pinned(desk):
         Limits,
         Anchor,
     )
-    for struct in (*structs, check.Finding, check.FaultShown, check.Score, HotLine):
+    for struct in (*structs, Finding, FaultShown, Score, HotLine):
         found |= {
             f"{struct.__name__} {field.encode_name}" for field in msgspec.structs.fields(struct)
         }

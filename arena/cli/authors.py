@@ -107,7 +107,7 @@ def check(
     Example:
       arena check ada.py --config cup/arena.yaml
     """
-    from arena.authoring import findings
+    from arena.authoring import finding_text
     from arena.authoring.check import examinations
     from arena.cli.progress import Progress
     from arena.config.file import load_config
@@ -129,12 +129,12 @@ def check(
                 examination.profile()
             results.append(examination.conclude())
             if form == "text":
-                click.echo(findings.as_text(results[-1]))
+                click.echo(finding_text.as_text(results[-1]))
     passed = all(finding.passed for finding in results)
     if form == "json":
         click.echo(as_json({"passed": passed, "bots": results}))
     elif len(results) > 1:
-        click.echo(findings.summary(results))
+        click.echo(finding_text.summary(results))
     sys.exit(0 if passed else 2)
 
 

@@ -3,8 +3,9 @@
 import time
 from pathlib import Path
 
-from arena.authoring import findings
-from arena.authoring.check import Examination, Finding
+from arena.authoring import finding_text
+from arena.authoring.examination import Examination
+from arena.authoring.finding import Finding
 from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
 from arena.ladder.disk_space import check_disk_space
@@ -47,7 +48,7 @@ class Checker:
         for bot in one_for_each_game(bots):
             examination = Examination(bot, session, this_system().quote(words), GAMES)
             finding, notes = self._examine(examination)
-            texts.append("\n".join([findings.as_text(finding), *notes]))
+            texts.append("\n".join([finding_text.as_text(finding), *notes]))
             if not finding.passed:
                 flaws.append(_first_flaw(finding))
             verdict.seconds_a_game[bot.game] = examination.seconds_a_game

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from arena.authoring.check import Finding
+from arena.authoring.finding import Finding
 from arena.standings.formats.text import grid_as_text
 from arena.standings.grids import Grid, duration
 from arena.text import count, printable, printable_lines, shorten
