@@ -67,7 +67,7 @@ class Host:
                 reply = _profiled_answers(bot, request, views, sampler, self._working_on)
             else:
                 reply = self._answers(bot, request, views)
-            reply.imported = bot.imported[: wire.MOST_IMPORTED]
+            reply.imported = list(bot.imported[: wire.MOST_IMPORTED])
             answers.write(wire.message(reply))
             answers.flush()
 
