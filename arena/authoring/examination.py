@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from arena.authoring.cautions import cautions
 from arena.authoring.finding import Finding, faults_shown, score_of
 from arena.authoring.profiling import hot_lines
 from arena.authoring.trial import HURRY_AFTER, STOP_AFTER, Pairing, Trial
@@ -203,6 +204,8 @@ class Examination:
             has_failed_import = any(f.exception == "ModuleNotFoundError" for f in faults)
             finding.notes += requirements.notes(self._bot.source, has_failed_import)
         finding.passed = not (finding.problems or finding.faults)
+        if finding.passed:
+            finding.notes += cautions(self._bot.source, finding.files)
         return finding
 
     def _judge_repeating(self, played: dict[tuple[str, int], tuple[Pairing, Record]]) -> None:

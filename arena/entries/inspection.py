@@ -89,7 +89,7 @@ class Inspector:
             names = shorten(", ".join(entry.name for entry in rivals), 300)
             problem = (
                 f"{version.path.name}: these files compete to be the bot: {names}. "
-                "Name the one that is meant bot.py, or have the hook in that one alone."
+                "Remove the others, or rename the one that is meant to bot.py."
             )
             bots += _failures(base, problem, frozenset().union(*(entry.games for entry in rivals)))
         return bots

@@ -128,8 +128,15 @@ class PlayerCache:
         return max(1, min(self.most_at_once, self._budget * len(sizes) // (sum(sizes) + 1)))
 
     def make_room_for(self, specs: Collection[BotSpec], setting: Setting) -> None:
-        """Unload the bots that were used longest ago, until these fit as well."""
+        """Unload the bots that were used longest ago, until these fit as well.
+
+        A bot whose version has been removed, as on a ladder, goes at once with its working copy.
+        """
         wanted = {key_of(spec, setting) for spec in specs}
+        for key, player in list(self._players.items()):
+            path = player.job.spec.source.path if isinstance(player, IsolatedPlayer) else None
+            if key not in wanted and path and not path.exists():
+                self._unload(key)
         surplus = len(wanted | self._players.keys()) - self.room()
         for key in [key for key in self._players if key not in wanted][: max(0, surplus)]:
             self._unload(key)

@@ -14,6 +14,7 @@ GAP = "\0"
 _MOST_PARSED, _LONGEST_LINE, _LONGEST_PATH = 500_000, 2000, 300
 _MOST_VALUES, _DEEPEST = 64, 40
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?time[ \t]+|[%!][%a-zA-Z].*)", re.M)
+_USES_FILES = re.compile(r"[%!](unzip|tar|cp|mv) ")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w*\))?[-0-9.]*[sdifr]")
 _TELLING_LINE = re.compile(r"""import|__file__|open|load|Path|join|\.[a-zA-Z]\w*["']""")
 _FILE_NAME = re.compile(r"[/\\]|.\.\w+$")
@@ -69,7 +70,10 @@ def _tree(code: str) -> ast.Module:
 
 
 def _without_magic(match: re.Match[str]) -> str:
-    return match[1] if match[0].rstrip().endswith("%time") else f"{match[1]}pass"
+    """Return Python in place of a magic. A command such as `!unzip` still names its files."""
+    if _USES_FILES.match(command := match[0].strip()):
+        return match[1] + repr([word.strip("\"'") for word in command.split()[1:]])
+    return match[1] if command.endswith("%time") else f"{match[1]}pass"
 
 
 def _last_name(node: ast.AST) -> str:

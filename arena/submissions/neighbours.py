@@ -183,6 +183,16 @@ class Neighbours:
                 for asked, actual in self._walk("", "", steps, mention.is_glob):
                     if actual and (means_folder or os.path.isfile(self._folder / actual)):
                         self._take_all(asked, actual)
+        self._take_from_top(posixpath.normpath(text))
+
+    def _take_from_top(self, path: str) -> None:
+        """Take a file at the top for one in a folder that is missing, since Canvas keeps none."""
+        folder, name = path.partition("/")[0], posixpath.basename(path)
+        is_lost = folder not in (name, "..") and not self._view.standing_for("", folder)
+        if is_lost and GAP not in path and _ENDING.search(name):
+            actual = self._look_up("", name)
+            if actual and os.path.isfile(self._folder / actual):
+                self._take_all(path, actual)
 
     def _narrowed(self, pattern: str) -> list[str]:
         """Return a pattern that fits the whole folder once for each ending that the code has."""

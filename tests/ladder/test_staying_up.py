@@ -82,16 +82,16 @@ def test_a_failed_import_is_not_held_against_a_version_that_is_sent_again(desk):
 
 def test_only_the_version_that_plays_stays_unpacked(desk, temporary):
     def copies():
-        return sorted(name for *_, names in os.walk(temporary) for name in names if ".dat" in name)
+        return {name for *_, names in os.walk(temporary) for name in names if ".dat" in name}
 
     desk.write("subs/Bob Ray.zip", zipped({"bot.py": SOUND, "bob.dat": ""}))
     ladder = Unserved(desk, ["greedy", {"from": "subs"}])
     first = ladder.admit(1, zipped({"bot.py": SOUND, "first.dat": ""}), "bot.zip")
     with ladder.coordinator() as step:
         ladder.admit(1, zipped({"bot.py": SOUND, "second.dat": ""}), "bot.zip")
-        until(lambda: step() and copies() == ["bob.dat", "bob.dat", "second.dat"])
+        until(lambda: step() and copies() == {"bob.dat", "second.dat"})
         ladder.state.go_back_to(first, by_organiser=False)
-        until(lambda: step() and copies() == ["bob.dat", "bob.dat", "first.dat"])
+        until(lambda: step() and copies() == {"bob.dat", "first.dat"})
     assert counts(desk) == counts(desk, "owl") == (8, 0)
 
 

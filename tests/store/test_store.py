@@ -48,7 +48,7 @@ def test_a_newer_or_damaged_store_is_refused_by_name_and_left_untouched(desk, st
 
 
 def test_a_game_takes_under_600_bytes_and_is_read_without_its_bots(desk):
-    desk.bot("mine.py", top="open('imported', 'w')")
+    desk.bot("mine.py", top=f"open({str(desk.folder / 'imported')!r}, 'w')")
     desk.config(["greedy", "optimal-turn", "mine"], games=400, top={"isolation": "none"})
     desk.run()
     assert (desk.folder / "run/arena.sqlite").stat().st_size < 600 * 1200

@@ -164,12 +164,13 @@ def test_copies_get_the_names_that_the_code_asks_for(desk, workspace, shape):
         "Q.PKL": "q.pkl",
         "n_2 (1).npy": "n_2.npy",
         "N_3.npy": "n_3.npy",
+        "flat.txt": "data/deep/flat.txt",
         "level-2.txt": "level-2.txt",
         "level-3.txt": "level-3.txt",
     }
     code = bot_source(
         top="import a, b, c, d, e, f, g, h\nf'n_{x}.npy', f'level-{x}.txt'\n"
-        "'weights.v2.json', 'table.v2.json', 'model.tar.gz', 'q.pkl'"
+        "'weights.v2.json', 'table.v2.json', 'model.tar.gz', 'q.pkl', 'data/deep/flat.txt'"
     )
     handed_in = {"ada.py": code} | {name: f"# {name}" for name in renamed}
     if shape == "canvas":

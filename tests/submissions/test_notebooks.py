@@ -9,7 +9,7 @@ import pytest
 
 from arena.submissions import notebooks
 from arena.submissions.errors import LoadError
-from tests.kit import bot_source, notebook
+from tests.kit import bot_source, notebook, tarred, zipped
 
 TRAIN = "Q = {}\ndef train(n=7):\n    Q['a'] = n\n    return n"
 PLAY = "arena.play_game('heckmeck', [Mine, 'random'])"
@@ -357,3 +357,18 @@ def test_the_advice_on_time_names_the_cell_that_trains(run):
 def test_too_much_code_is_refused(run):
     with pytest.raises(LoadError, match="4 MB of code"):
         run("#" * (5 << 20))
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "!unzip -o -q data.zip\n!mv w.txt q.txt",
+        "!unzip data.zip -d models\n!cp models/w.txt q.txt",
+        "!mkdir -p a/b\n!tar -xzf data.tar.gz -C a/b\n%cd a/b\n!mv w.txt q.txt",
+        "%cd missing\n!tar xf data.tar.gz  # the weights\n!mv w.txt q.txt\n!mv q.txt ../q.txt",
+    ],
+)
+def test_commands_that_arrange_files_are_carried_out(run, tmp_path, commands):
+    (tmp_path / "scratch/data.zip").write_bytes(zipped({"w.txt": "7"}))
+    (tmp_path / "scratch/data.tar.gz").write_bytes(tarred({"w.txt": "7"}))
+    assert known(run(commands, bot("open('q.txt').read()"))) == "7"

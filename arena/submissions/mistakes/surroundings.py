@@ -12,7 +12,7 @@ from arena.submissions.mistakes.listing import Node, indentation, replacement
 from arena.submissions.mistakes.mishap import Mishap
 from arena.submissions.working_copy import MOST_COPIED_MB
 
-_HOME_PATH = re.compile(r"[A-Za-z]:[^ ]|\\\\|~[/\\]|/(Users|home|content|kaggle|Volumes|mnt)/")
+HOME_PATH = re.compile(r"[A-Za-z]:[^ ]|\\\\|~[/\\]|/(Users|home|content|kaggle|Volumes|mnt)/")
 _TYPED_PATH = re.compile(r"""(["'])[A-Za-z]:\\[^"']*\1""")
 _HAND_IN = "Put the file beside your bot, hand both in, and open the file by its name alone."
 TOO_LARGE_TO_CHANGE = (
@@ -32,7 +32,7 @@ def typed_home_path(mishap: Mishap) -> ast.Constant | None:
         return None
     path = str(mishap.error.filename or mishap.words)
     texts = [node for node in mishap.listing.constants if isinstance(node.value, str)]
-    starts = [n for n in texts if _HOME_PATH.match(str(n.value)) and path.startswith(str(n.value))]
+    starts = [n for n in texts if HOME_PATH.match(str(n.value)) and path.startswith(str(n.value))]
     return min(starts, key=lambda node: abs(node.lineno - mishap.line), default=None)
 
 
@@ -61,6 +61,13 @@ def unreadable_home_path(mishap: Mishap) -> str:
         f"Python cannot read the backslashes in {found[0]}, and that path exists only on your own "
         f"computer. {_HAND_IN} {replacement(mishap.line, mishap.line, mended)}"
     )
+
+
+def notebook_command(mishap: Mishap) -> str:
+    line = "".join(mishap.listing.lines[mishap.line - 1 : mishap.line]).strip()
+    if not (mishap.file.endswith(".py") and line.startswith(("!", "%", "pip "))):
+        return ""
+    return f"Line {mishap.line} works only in a notebook or a terminal. Delete it."
 
 
 def missing_file(mishap: Mishap) -> str:

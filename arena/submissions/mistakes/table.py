@@ -34,6 +34,13 @@ _NO_SCREEN = (
 )
 _KNOWN = (
     KnownError(SyntaxError, "unicodeescape", surroundings.unreadable_home_path),
+    KnownError(SyntaxError, "invalid syntax", surroundings.notebook_command),
+    KnownError(
+        UnicodeDecodeError,
+        "'utf-8' codec",
+        'The file is not in UTF-8. If it was saved on Windows, add encoding="cp1252" where you '
+        'open it. If it is not text, such as a pickle, open it with the mode "rb".',
+    ),
     KnownError(TabError, "", "The file mixes tabs and spaces. Indent with spaces alone."),
     KnownError(
         IndentationError,

@@ -1,6 +1,7 @@
 """This module tells an author how their notebook is run. It runs none of the notebook's code."""
 
 import ast
+import contextlib
 from collections import defaultdict
 from pathlib import Path
 
@@ -42,6 +43,18 @@ def notes_on_skipped(path: Path | None) -> list[str]:
         lines[_MOST_CELLS_LISTED:] = [f"  and code in {len(lines) - _MOST_CELLS_LISTED} more cells"]
     heading = "Arena skips this code, because it found nothing there that the bot needs:"
     return ["\n".join([heading, *lines])] if lines else []
+
+
+def needed_guard(path: Path, code: str) -> int | None:
+    """Return the line of a script's `__main__` guard, if that changes what the script's bot reads.
+
+    In a notebook the guard would run. A script is imported, so its guard does not.
+    """
+    with contextlib.suppress(LoadError):
+        for statement in select(Program(path, {1: code})).needed if "__main__" in code else ():
+            if isinstance(statement.node, ast.If) and "__main__" in statement.text:
+                return statement.node.lineno
+    return None
 
 
 def advice_on_time(path: Path | None) -> str:

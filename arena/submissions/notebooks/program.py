@@ -56,16 +56,19 @@ def _as_main(node: ast.stmt) -> ast.stmt:
 
 
 class Program:
-    """A Program holds a notebook's statements in order, and the Python files that it writes."""
+    """A Program holds a notebook's statements in order, and the Python files that it writes.
 
-    def __init__(self, path: Path) -> None:
+    The `cells` are read from the path, unless they are given.
+    """
+
+    def __init__(self, path: Path, cells: dict[int, str] | None = None) -> None:
         self.path = path
         self.written: dict[str, list[Statement]] = {}
         """This has the statements of each Python file that the cells write, by its module."""
         self._running, self._with_bot = {path}, set[str]()
         self._first: list[Statement] = []
         """These come from files that Jupyter keeps apart, so the cells' own names must win."""
-        cells = typed_cells(path)
+        cells = cells or typed_cells(path)
         code = "\n".join(cells.values())
         self._imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall(code))))
         self._imported |= {PurePosixPath(a or b).stem for a, b in _RUNS.findall(code)}

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from arena.submissions.notebooks.file_commands import run_command
 from arena.submissions.notebooks.program import Program, Statement
 from arena.submissions.notebooks.seeding import seeded
 from arena.submissions.notebooks.selecting import select
@@ -38,9 +39,9 @@ def _uploaded() -> dict[str, bytes]:
 
 
 _SHELL = SimpleNamespace(
-    run_line_magic=_do_nothing,
+    run_line_magic=lambda name, line: run_command(f"{name} {line}"),
     run_cell_magic=_do_nothing,
-    system=_do_nothing,
+    system=run_command,
     getoutput=lambda command: subprocess.getoutput(command).splitlines(),
     write_file=_write_file,
 )

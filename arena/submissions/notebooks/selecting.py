@@ -10,8 +10,10 @@ from arena.submissions.errors import LoadError
 from arena.submissions.notebooks.broken_cells import effects_of_broken
 from arena.submissions.notebooks.dependencies import Dependencies, DependencyFinder
 from arena.submissions.notebooks.effects import Effects
+from arena.submissions.notebooks.file_commands import file_command
 from arena.submissions.notebooks.program import Program, Statement
 from arena.submissions.notebooks.scanning import effects_of
+from arena.submissions.notebooks.transforming import magic_in
 from arena.submissions.notebooks.values import Value
 
 _SETTING = re.compile(
@@ -29,7 +31,9 @@ class Selection(NamedTuple):
 
 
 def _is_always_needed(statement: Statement) -> bool:
-    """Return whether a statement acts on Python or a library, which no name would show."""
+    """Return whether a statement acts on Python, a library or files, which no name would show."""
+    if (magic := magic_in(statement.node)) and file_command(magic.command):
+        return True
     match statement.node:
         case ast.ImportFrom(module, [ast.alias("*")]):
             return (module or "").partition(".")[0] not in _PLOTTING

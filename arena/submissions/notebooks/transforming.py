@@ -23,6 +23,11 @@ class Magic(NamedTuple):
     line: str
     body: str = ""
 
+    @property
+    def command(self) -> str:
+        """This is the magic as a command line, without its `!` or `%`."""
+        return f"{self.name} {self.line}".removeprefix("! ")
+
 
 def magic_in(node: ast.AST) -> Magic | None:
     """Return the magic that a statement or a call consists of, if it is one."""
