@@ -56,7 +56,8 @@ def as_entrant(person: Person) -> Entrant:
     }
     marks = {mark: id.casefold() for mark, id in ids.items() if id}
     marks["person"] = name_key(person.name)
-    return Entrant(person.name, person.id, person.alias or None, person.late, True, marks)
+    alias = person.alias or None
+    return Entrant(person.name, person.id, alias, person.late, True, marks, members=(person,))
 
 
 def _every_id(entrant: Entrant) -> set[str]:

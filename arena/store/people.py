@@ -21,3 +21,7 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
     email: str = ""
     group: str = ""
     """Moodle's worksheet may name the group that handed in together."""
+    team: str = ""
+    """People whose rows name the same team are one entrant."""
+    row: tuple[tuple[str, str], ...] = ()
+    """These headings and cells of the roster let its course system take a grade back."""

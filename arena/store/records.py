@@ -10,6 +10,7 @@ import msgspec
 
 from arena.faults import Fault
 from arena.games.aids import ToolboxLevel
+from arena.store.people import Person
 
 T = TypeVar("T")
 PackedOutcome = NewType("PackedOutcome", bytes)
@@ -159,6 +160,10 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """This maps a game, and the name that a bot gives itself, to the name that the run gave it."""
     seed_names: dict[str, str] = {}
     """For an entrant on a roster, this maps a game to the name under which they first played it."""
+    members: tuple[Person, ...] = ()
+    """These are the entrant's people on the roster. A team has several."""
+    team: str = ""
+    """This is the team's name, which is empty for a person who is in none."""
 
     @property
     def name_and_id(self) -> str:
