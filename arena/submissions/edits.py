@@ -69,7 +69,7 @@ class Definition(NamedTuple):
 
     def _replacing(self, first: int, last: int, code: Iterable[str]) -> Edit:
         lines = f"line {first}" if first == last else f"lines {first} to {last}"
-        return Edit(first, f"Replace {lines} of {self.file} with this:", "\n".join(code))
+        return Edit(first, f"Replace {lines} of {self.file} with:", "\n".join(code))
 
     def replaced_by(self, code: str) -> Edit:
         return self._replacing(_first_line(self.node), self.node.end_lineno or 0, [code])
@@ -89,11 +89,11 @@ class Definition(NamedTuple):
         has_docstring = ast.get_docstring(self.node) is not None
         line = (has_docstring and self.node.body[0].end_lineno) or self._header()[0]
         lines = [self._body_indent + text for text in code.split("\n")]
-        return Edit(line + 0.5, f"Add this below line {line} of {self.file}:", "\n".join(lines))
+        return Edit(line + 0.5, f"Add this after line {line} of {self.file}:", "\n".join(lines))
 
     def above(self, code: str) -> Edit:
         line = _first_line(self.node)
-        return Edit(line - 0.5, f"Add this above line {line} of {self.file}:", self.indent + code)
+        return Edit(line - 0.5, f"Add this before line {line} of {self.file}:", self.indent + code)
 
 
 def _first_line(node: ast.stmt) -> int:

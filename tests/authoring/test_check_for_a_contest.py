@@ -9,7 +9,7 @@ FAST = "--games", 1, "--workers", 1
 def test_a_bot_for_two_passes_for_a_contest_of_two_and_is_told_so(desk):
     desk.bot("duel.py", "mine, theirs = view.stacks\nreturn view.moves[-1]")
     (found,) = desk.json("check", "subs/duel.py", *FAST, code=2)["bots"]
-    assert "only with 3 or more players, and none with 2" in found["notes"][0]
+    assert "only with 3 or more players, and none with 2" in found["notes"][-1]
     desk.config(["greedy", "random"])
     (found,) = desk.json("check", "subs/duel.py", "--config", "cup.yaml", *FAST)["bots"]
     assert (found["players"], found["repeatable"]) == ([2], True)

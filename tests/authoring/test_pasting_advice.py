@@ -12,7 +12,7 @@ from arena.submissions.blame import explain, explain_answer
 from tests.kit import bot_source, needs_landlock
 
 EDIT = re.compile(
-    r"(?:Replace lines? (\d+)(?: to (\d+))? with|Add this (before|after) line (\d+)):"
+    r"(?:Replace lines? (\d+)(?: to (\d+))?(?: of \S+)? with|Add this (before|after) line (\d+)):"
     r"\n\n(.*?)(?:\n\n|\n?\Z)",
     re.DOTALL,
 )

@@ -65,7 +65,7 @@ def pasted(cells, advice):
         if verb.startswith("Replace"):
             start, stop = numbers[0] - 1, numbers[-1]
         else:
-            start = stop = numbers[0] - place.startswith("above") if numbers else len(lines)
+            start = stop = numbers[0] - place.startswith("before") if numbers else len(lines)
         lines[start:stop] = code.rstrip("\n").split("\n")
         cells[cell] = "\n".join(lines)
     return cells
