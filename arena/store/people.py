@@ -13,14 +13,15 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
     """The alias is empty for an empty cell, and None if the roster has no such column."""
     other_ids: tuple[str, ...] = ()
     """A file may be named after one of these ids, such as a login."""
-    late: bool = False
+    late: bool | None = None
+    """This is None if the roster does not tell."""
     system: str = ""
-    """This is the course system that wrote the roster: "canvas", "moodle" or none."""
+    """This is the course system that wrote the roster, such as "canvas". It may be empty."""
     id_number: str = ""
     """Moodle's worksheet may have an id number and an address, which hold for all assignments."""
     email: str = ""
     group: str = ""
-    """Moodle's worksheet may name the group that handed in together."""
+    """A course system's roster may name the group that handed in together."""
     team: str = ""
     """People whose rows name the same team are one entrant."""
     row: tuple[tuple[str, str], ...] = ()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from arena.store import STORE_FILE
 from arena.submissions import archives, courses, files, named_file, shapes
 from arena.submissions.courses import CourseName
+from arena.submissions.courses.gradescope import METADATA
 from arena.submissions.entry_files import EntryFile, competing, find_entries, is_test
 from arena.submissions.errors import LoadError
 from arena.submissions.layout import DEEPEST_ARCHIVE, Layout
@@ -53,6 +54,8 @@ class Submission:
 
         Seeds hash this name, so a change to the rule would change games.
         """
+        if self.owner and self.owner.folder:
+            return self.owner.folder
         is_plain = self.root.is_file() or shapes.is_conventional(self.root)
         if self.owner and is_plain and courses.parse(self.root.name):
             return shapes.name_of(self.root)
@@ -100,6 +103,21 @@ def _download_names(downloaded: dict[str, Path], root: Path) -> dict[str, str]:
     return {name: shapes.name_of(path) for name, path in hooked.items()}
 
 
+def _by_author(owners: dict[Path, CourseName]) -> dict[tuple[str, ...], dict[Path, CourseName]]:
+    groups: dict[tuple[str, ...], dict[Path, CourseName]] = {}
+    for path in sorted(owners, key=lambda path: path.name):
+        groups.setdefault(owners[path].author, {})[path] = owners[path]
+    return groups
+
+
+def _last_attempt(owners: dict[Path, CourseName], chosen: Path | None) -> list[Path]:
+    """Return the files of the last attempt with code in it, or of the one with a `chosen` file."""
+    last = max(
+        owners, key=lambda path: (path == chosen, shapes.is_work(path), owners[path].attempt)
+    )
+    return [path for path, owner in owners.items() if owner.attempt == owners[last].attempt]
+
+
 class Discovery:
     """A Discovery finds submissions. It unpacks an archive once, and so misses a later change.
 
@@ -144,7 +162,7 @@ class Discovery:
         if path.is_file() and path.suffix.lower() in CODE:
             owner = courses.parse(path.name)
             if owner and outline(path).offers_bot and not path.name.startswith("."):
-                group = self._groups(files.children(path.parent))[owner.author]
+                group = _by_author(courses.authors_in(path.parent))[owner.author]
                 return self._joined(group, chosen=path).submissions[0]
             if path.parent in self._config_paths and shapes.holds_many(path.parent):
                 return self._listed(path)
@@ -166,8 +184,8 @@ class Discovery:
             )
         return replace(submission, root=root)
 
-    def _named(self, path: Path) -> Submission:
-        owner = courses.parse(path.name)
+    def _named(self, path: Path, owner: CourseName | None = None) -> Submission:
+        owner = owner or courses.parse(path.name)
         name = shorten(owner.person, 100) if owner else shapes.name_of(path)
         return Submission(name, path, path, owner)
 
@@ -188,20 +206,14 @@ class Discovery:
         packed = [replace(submission, origin=archive, is_packed=True) for submission in submissions]
         return Discovered(packed, strays)
 
-    def _groups(self, paths: Sequence[Path]) -> dict[tuple[str, ...], list[Path]]:
-        groups: dict[tuple[str, ...], list[Path]] = {}
-        for path in paths:
-            if (owner := courses.parse(path.name)) and not path.name.startswith("."):
-                groups.setdefault(owner.author, []).append(path)
-        return groups
-
     def _holds_runs(self, folder: Path) -> bool:
         is_private = any(folder in (path, path.parent) for path in self._private)
         return is_private or files.is_run(folder) or any(folder.glob(f"*/{STORE_FILE}"))
 
     def _collection(self, folder: Path, depth: int = 0) -> Discovered:
         inside = [path for path in files.children(folder) if path not in self._private]
-        groups = self._groups(inside)
+        owners = courses.authors_in(folder)
+        groups = _by_author({path: owners[path] for path in inside if path in owners})
         submissions: list[Submission] = []
         strays: list[str] = []
 
@@ -213,7 +225,12 @@ class Discovery:
             if path.name.startswith((".", "__")) or path.name in files.CACHES:
                 if path.is_file():
                     strays.append(path.name)
-            elif owner := courses.parse(path.name):
+            elif path.name == METADATA and owners:
+                continue
+            elif (owner := owners.get(path)) and owner.folder:
+                name = shorten(owner.person, 100)
+                submissions.append(replace(self._listed(path), name=name, owner=owner))
+            elif owner:
                 if group := groups.pop(owner.author, None):
                     include(self._joined(group))
             elif path.is_dir() and shapes.is_conventional(path):
@@ -243,37 +260,37 @@ class Discovery:
             return None
         try:
             folder = path if path.is_dir() else self._layout.unpack(path, shapes.has_course_names)
-            owners = [
-                owner for inner in shapes.visible(folder) if (owner := courses.parse(inner.name))
-            ]
+            owners = courses.authors_in(folder).values()
         except (LoadError, OSError):
             return None
         # A data file such as run_1_2024_a.csv looks like one of Canvas's.
-        if not any(
-            owner.system == "moodle" or shapes.is_work(Path(owner.file)) for owner in owners
+        if all(
+            owner.system == "canvas" and not shapes.is_work(Path(owner.file)) for owner in owners
         ):
             return None
         if path.is_dir():
             return self._collection(folder, depth + 1)
         return self._packed_collection(path, folder, depth + 1)
 
-    def _joined(self, group: list[Path], chosen: Path | None = None) -> Discovered:
+    def _joined(self, owners: dict[Path, CourseName], chosen: Path | None = None) -> Discovered:
         """Return one person's files in a download as one submission, under their original names.
 
         Of several uploads with one name the latest counts, unless the user has `chosen` another.
         """
-        owners = {path: owner for path in group if (owner := courses.parse(path.name))}
+        group = _last_attempt(owners, chosen)
         latest: dict[str, Path] = {}
         in_code = CanvasNames(path for path in group if path.suffix.lower() in CODE)
         for path in sorted(group, key=lambda path: (path == chosen, owners[path].upload)):
             owner = owners[path]
             if owner.is_files and not shapes.is_document(path):
-                name = None if owner.system == "moodle" else in_code.asked_for(owner.file)
+                name = in_code.asked_for(owner.file) if owner.system == "canvas" else None
                 latest[name or owner.original_name] = path
         paths = list(latest.values())
         main = max(paths or group, key=lambda path: (shapes.is_work(path), owners[path].upload))
-        owner = owners[main]._replace(late=any(part.late for part in owners.values()))
-        submission = replace(self._named(main), owner=owner)
+        owner = owners[main]._replace(
+            late=any(part.late for part in owners.values()) or owners[main].late
+        )
+        submission = self._named(main, owner)
         try:
             if not paths:
                 handed_in = ", ".join(part.file or "text typed in" for part in owners.values())
@@ -286,7 +303,8 @@ class Discovery:
             submission = replace(submission, root=root, entry=entry, download_names=names)
         except LoadError as error:
             submission = replace(submission, problem=str(error))
-        return Discovered([submission], [path.name for path in group if path not in paths])
+        unused = [path for path in owners if not (path in paths or owners[path].is_receipt)]
+        return Discovered([submission], [path.name for path in unused])
 
     def _together(self, parts: dict[str, Path], name: str) -> Path:
         """Return the root of a submission with these files under these names."""

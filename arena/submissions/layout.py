@@ -33,8 +33,8 @@ class Layout:
         return self._unpacked[archive]
 
     def _is_wrapper(self, path: Path) -> bool:
-        """Return whether a top folder can go, since it is not Moodle's and is not imported."""
-        if not path.is_dir() or path.is_symlink() or courses.parse(path.name):
+        """Return whether a top folder can go, since it names no author and is not imported."""
+        if not path.is_dir() or path.is_symlink() or path in courses.authors_in(path.parent):
             return False
         return (
             not any(

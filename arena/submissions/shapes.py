@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.submissions import archives, courses, files
 from arena.submissions.copy_names import earlier_names
+from arena.submissions.courses.gradescope import METADATA
 from arena.submissions.entry_files import find_entries, is_test, offering
 from arena.submissions.outline import CODE, outline
 from arena.submissions.unusable import DOCUMENTS, why_unusable, without_extra_ending
@@ -21,7 +22,7 @@ def visible(folder: Path) -> list[Path]:
 
 
 def has_course_names(names: Collection[str]) -> bool:
-    return any(map(courses.parse, names))
+    return METADATA in names or any(map(courses.parse, names))
 
 
 def is_work(path: Path) -> bool:
@@ -114,7 +115,7 @@ def is_one_project(folder: Path) -> bool:
     a folder or archive with another bot. Then somebody's module merely lies in the collection.
     """
     inside = visible(folder)
-    if has_course_names([path.name for path in inside]):
+    if courses.authors_in(folder):
         return False
     code = [path for path in inside if path.suffix.lower() in CODE and path.is_file()]
     linked = {path: used for path in code if (used := siblings_used(path, imported_only=True))}

@@ -143,7 +143,7 @@ CLASS = "Ann North,5001\nBob South,5002\nCy West,4711\n"
 WORKSHEET = worksheet("11,Ann North,,,Red", "12,Bob South,,,Red", "13,Cy West,,,Bob South")
 SINGLES = worksheet("11,Ann North", "12,Bob South", "13,Cy West")
 DOWNLOADS = {
-    "groups": (WORKSHEET, {folder("Red_13"): None, folder("Bob South_14"): None}),
+    "groups": (WORKSHEET, {folder("Red_13"): 0, folder("Bob South_14"): 2}),
     "groups without the column": (SINGLES, {folder("Red_13"): None, folder("West Side_13"): None}),
     "groups and a plain list": (PLAIN + CLASS, {folder("Red_5001"): None}),
     "a folder for each member": (WORKSHEET, {folder("Red-Ann North_11"): 0}),
@@ -161,8 +161,8 @@ DOWNLOADS = {
     "a quiz": (
         PLAIN + CLASS,
         {
-            "north_ann5001_question_4711_90001_bot.py": None,
-            "_5002_question_4711_9_bot.py": None,
+            "north_ann5001_question_4711_90001_bot.py": 0,
+            "_5002_question_4711_9_bot.py": 1,
             "northann_5001_90001_hw1_question_4711_900_bot.py": 0,
         },
     ),
@@ -199,8 +199,8 @@ def test_work_goes_to_its_author_or_to_nobody_with_a_note(roster, case):
     }
     matcher = Matcher(roster(text), work.values())
     owners = {name: matcher.owner_of(submission) for name, submission in work.items()}
-    assert {name: owner.person for name, owner in owners.items()} == expected
-    assert all("no grade" in owner.note for owner in owners.values() if owner.person is None)
+    assert {name: min(owner.people, default=None) for name, owner in owners.items()} == expected
+    assert all("no grade" in owner.note for owner in owners.values() if not owner.people)
 
 
 def test_files_of_different_people_are_never_joined(tmp_path):

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from arena import InputError
 from arena.entries.matching import Matcher
@@ -27,9 +28,9 @@ def read(tmp_path, text, encoding="utf-8"):
 
 def test_course_systems_files_work_as_they_are(tmp_path):
     student = Person("Núñez, Inés", "101", None, ("s1", "inunez"), system="canvas")
-    assert read(tmp_path, CANVAS) == [student]
+    assert [replace(one, row=()) for one in read(tmp_path, CANVAS)] == [student]
     participant = Person("Inés Núñez", "101", None, late=True, system="moodle")
-    assert read(tmp_path, MOODLE) == [participant]
+    assert [replace(one, row=()) for one in read(tmp_path, MOODLE)] == [participant]
 
 
 @pytest.mark.parametrize(
@@ -94,5 +95,5 @@ def test_work_is_matched_by_id_then_by_name_and_never_by_a_guess(name, person, n
     owner = courses.parse(name)
     submission = Submission(owner.person if owner else name, Path(name), Path(name), owner)
     found = Matcher(PEOPLE).owner_of(submission)
-    assert (found.person, bool(found.note)) == (person, bool(note))
+    assert (min(found.people, default=None), bool(found.note)) == (person, bool(note))
     assert note in found.note
