@@ -1,10 +1,12 @@
-"""Grades give the organiser a row for each entrant and tournament."""
+"""Grades give the organiser a row for each person and tournament."""
 
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from arena.entries.entrant_names import EntrantNames
 from arena.entries.identity import name_words
 from arena.errors import InputError, suggestion
 from arena.standings import grids
@@ -17,6 +19,7 @@ from arena.store.records import Entrant
 Answer = Literal["yes", "no", "unclear"]
 SURE = 0.975
 """A bot beats another if it is stronger with this chance. Both tails together leave 5%."""
+_LATE_IN_WORDS = {True: "yes", False: "no", None: None}
 
 
 class Grade(msgspec.Struct):
@@ -26,11 +29,12 @@ class Grade(msgspec.Struct):
     id: str | None
     tournament: str
     status: Literal["rated", "missing", "failed", "withdrawn"]
-    late: bool
+    late: bool | None
     elo: float | None
     rank: int | None
     faults: int
     beats: dict[str, Answer]
+    team: str | None = None
 
 
 def graded_entrants(run: Reader) -> list[int]:
@@ -48,16 +52,21 @@ def graded_entrants(run: Reader) -> list[int]:
 
 
 class _Grader:
-    def __init__(self, tally: Tally, table: TournamentStandings, beat: Sequence[str]) -> None:
+    def __init__(
+        self, tally: Tally, table: TournamentStandings, beat: Sequence[str], names: EntrantNames
+    ) -> None:
         self._tally, self._table = tally, table
         self._entries = tally.stored.tournament.entries
         self._number = {entry.name: at for at, entry in enumerate(self._entries)}
         folded = {name.casefold(): at for name, at in self._number.items()}
-        self.bars = {
-            name: self._number.get(name, folded[name.casefold()])
-            for name in beat
-            if name.casefold() in folded
-        }
+        self.bars: dict[str, int] = {}
+        for name in beat:
+            called = names.called(name)
+            theirs = [at for at, entry in enumerate(self._entries) if entry.entrant in called]
+            if name.casefold() in folded:
+                self.bars[name] = self._number.get(name, folded[name.casefold()])
+            elif len(theirs) == 1:
+                self.bars[name] = theirs[0]
         self._best = {
             self._entries[self._number[line.bot]].entrant: line
             for line in reversed(table.standings)
@@ -83,6 +92,7 @@ class _Grader:
             None,
             0,
             beats_nobody,
+            team=entrant.team or None,
         )
         if number in self._best:
             line = self._best[number]
@@ -97,9 +107,13 @@ class _Grader:
 
 
 def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dict[int, list[Grade]]:
-    """Return each entrant's rows. The entrants in `failed` sent only uploads that were refused."""
+    """Return each entrant's rows, which a team has for each member.
+
+    The entrants in `failed` sent only uploads that were refused.
+    """
     run, tables = tallies.run, tallies.standings().tournaments
-    graders = [_Grader(*pair, beat) for pair in zip(tallies.tournaments, tables)]
+    names = EntrantNames(run.run.entrants)
+    graders = [_Grader(*pair, beat, names) for pair in zip(tallies.tournaments, tables)]
     for name in beat:
         if not any(name in grader.bars for grader in graders):
             entries = [entry for played in run.run.tournaments for entry in played.entries]
@@ -109,7 +123,13 @@ def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dic
             raise InputError(f'--beat: no bot named "{name}" plays in this run.{hint}')
     return {
         number: [
-            grader.grade(number, run.run.entrants[number], number in failed) for grader in graders
+            replace(
+                grader.grade(number, run.run.entrants[number], number in failed),
+                name=person.name,
+                id=person.id,
+            )
+            for person in run.run.entrants[number].people
+            for grader in graders
         ]
         for number in graded_entrants(run)
     }
@@ -125,6 +145,10 @@ def caveats(tallies: Tallies) -> Iterator[str]:
     }
     if others:
         yield f"Not matched to the roster, and so without a row: {', '.join(others)}"
+    playing = {entry.entrant for played in run.tournaments for entry in played.entries}
+    for number, entrant in enumerate(run.entrants):
+        if number in graded or number in playing:
+            yield from entrant.note.splitlines()
     for tally in tallies.tournaments:
         for note in filter(None, [*tally.about_repeats(tally.stored), tally.unfinished()]):
             yield f"{tally.stored.tournament.name}: {note}"
@@ -133,9 +157,10 @@ def caveats(tallies: Tallies) -> Iterator[str]:
 def flat_rows(grades: Sequence[Grade], beat: Sequence[str]) -> list[dict[str, Any]]:
     rows = []
     for grade in grades:
-        row = msgspec.structs.asdict(grade) | {"late": "yes" if grade.late else "no"}
-        del row["beats"]
-        rows.append(row | {f"beats {name}": grade.beats.get(name) for name in beat})
+        row = msgspec.structs.asdict(grade) | {"late": _LATE_IN_WORDS[grade.late]}
+        del row["beats"], row["team"]
+        beats = {f"beats {name}": grade.beats.get(name) for name in beat}
+        rows.append(row | beats | {"team": grade.team})
     return rows
 
 
@@ -144,5 +169,8 @@ def as_grid(grades: Sequence[Grade], beat: Sequence[str]) -> Grid:
         row | {"late": "late" if grade.late else "", "elo": grade.elo and round(grade.elo)}
         for grade, row in zip(grades, flat_rows(grades, beat))
     ]
+    if not any(grade.team for grade in grades):
+        for row in rows:
+            del row["team"]
     grid = grids.grid_of(rows)
     return grid._replace(header=[word[0].upper() + word[1:] for word in grid.header], left=5)

@@ -11,7 +11,7 @@ import msgspec
 from arena.config import yaml_tree, yaml_types
 from arena.config.arguments import NOWHERE, mapping_node
 from arena.config.deadline import read_deadline
-from arena.config.schema import BotConfig, Config, TournamentConfig
+from arena.config.schema import BotConfig, Config, Override, TournamentConfig
 from arena.errors import InputError, did_you_mean
 from arena.text import read_text
 
@@ -49,6 +49,16 @@ class ConfigFile(NamedTuple):
             for i, bot in enumerate(tournament.bots or ()):
                 if isinstance(bot, BotConfig):
                     yield bot, node.at("bots", i)
+
+    def overrides(self) -> Iterator[tuple[str, Override, yaml_tree.Node]]:
+        nodes = self.root.at("overrides").value
+        for key, override in self.config.overrides.items():
+            yield key, override, nodes[key] if isinstance(nodes, dict) else NOWHERE
+
+    def override_paths(self) -> list[Path]:
+        """Return the files, folders and downloads that the overrides name, as far as they exist."""
+        texts = [override.submission or "" for override in self.config.overrides.values()]
+        return self.present(*texts, *(text.rpartition(":")[0] for text in texts))
 
     def plugin_paths(self) -> list[Path]:
         """Return the paths under `plugins`, then those under `from`. Each of them must exist."""
@@ -102,6 +112,8 @@ def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
         raise root.at("tournaments").error("tournaments is empty. List at least one.")
     if config.deadline:
         read_deadline(config.deadline, root.at("deadline"))
+    if config.overrides and not config.entrants:
+        raise root.at("overrides").error('overrides need a roster. Name one under "entrants".')
     return ConfigFile(config, root, path)
 
 

@@ -69,6 +69,13 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     luck: bool = False
 
 
+class Override(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """An override makes an exception for one entrant: other work, or another answer to `late`."""
+
+    submission: Location | None = None
+    late: bool | None = None
+
+
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A config lists the tournaments that Arena plays. Its paths are relative to its file."""
 
@@ -82,6 +89,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     entrants: Location | None = None
     deadline: Name | None = None
     toolbox: ToolboxLevel = "all"
+    overrides: dict[str, Override] = {}
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -11,10 +11,13 @@ from msgspec.structs import replace
 from arena.config import yaml_tree
 from arena.config.file import ConfigFile
 from arena.config.schema import Limits
-from arena.entries.found import FoundBot
+from arena.entries import overrides
+from arena.entries.attribution import Circumstances
+from arena.entries.entrant_names import names_of
+from arena.entries.found import FoundBot, Work
 from arena.entries.inspection import Inspector, notes_on_files
 from arena.entries.matching import Matcher
-from arena.entries.naming import NamedBots, Work, name_bots
+from arena.entries.naming import NamedBots, name_bots
 from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
 from arena.errors import suggestion
@@ -65,6 +68,8 @@ class Catalog:
         self._places: dict[Hashable, int] = {}
         """This holds the index in `_works` of each submission and command, so none is added twice.
         """
+        self._references: dict[int, str] = {}
+        self._rulings: list[overrides.Ruling] = []
         self._discovered: dict[Path, Discovered] = {}
         self._inspected: dict[tuple[Hashable, Limits], Work] = {}
         if unchanged_since:
@@ -137,7 +142,8 @@ class Catalog:
 
     @cached_property
     def _named(self) -> NamedBots:
-        return name_bots(self._works, self._roster, self._inspector.past)
+        circumstances = Circumstances(self._rulings, self._references, self.has_open_field)
+        return name_bots(self._works, self._roster, self._inspector.past, circumstances)
 
     def take_roster(self, people: Sequence[Person]) -> None:
         self._roster, self._matcher = people, Matcher(people)
@@ -147,28 +153,73 @@ class Catalog:
         self._works.append(work)
         vars(self).pop("_named", None)
 
-    def add(self, path: Path) -> None:
-        """Add the submissions under a path. One that is found twice counts once."""
+    def _submissions_under(self, path: Path) -> list[Submission]:
         if path not in self._discovered:
             self._discovered[path] = self.discovery.under(path)
-        submissions = self._discovered[path].submissions
+        return self._discovered[path].submissions
+
+    def _add_submission(self, submission: Submission, reference: str) -> int:
+        """Add a submission unless it is there, and return its index among the works."""
+        if (key := _key(submission)) not in self._places:
+            limits = self._limits_for(submission)
+            if (key, limits) not in self._inspected:
+                self._inspected[key, limits] = self.inspect(submission, limits)
+            self._places[key], self._references[len(self._works)] = len(self._works), reference
+            self.add_work(self._inspected[key, limits])
+        return self._places[key]
+
+    def add(self, path: Path) -> None:
+        """Add the submissions under a path. One that is found twice counts once."""
+        submissions = self._submissions_under(path)
         if is_collection(path, submissions):
             self.sandbox_rule.admit_collection(path)
-        for number, submission in enumerate(submissions, 1):
-            if (key := _key(submission)) not in self._places:
+        references = overrides.references_to(submissions, path, self._file)
+        for number, (submission, reference) in enumerate(zip(submissions, references), 1):
+            if _key(submission) not in self._places:
                 self._on_loading(f"Loading submission {number} of {len(submissions)}")
-                limits = self._limits_for(submission)
-                if (key, limits) not in self._inspected:
-                    self._inspected[key, limits] = self.inspect(submission, limits)
-                self._places[key] = len(self._works)
-                self.add_work(self._inspected[key, limits])
+                self._add_submission(submission, reference)
+
+    def add_overrides(self) -> None:
+        """Apply the config's overrides to the roster. Call this after adding the config's paths."""
+        self._rulings = []
+        for key, override, node in self._file.overrides() if self._roster else ():
+            work = None
+            if text := override.submission:
+                path, name = overrides.split_reference(text, self._file, node.at("submission"))
+                submission = (
+                    overrides.submission_named(name, self._submissions_under(path), node)
+                    if name
+                    else overrides.submission_at(path, self._discovered, self.discovery, node)
+                )
+                work = self._add_submission(submission, text)
+            self._rulings.append(overrides.Ruling(key, node, work, override.late))
+        vars(self).pop("_named", None)
+
+    def _places_under(self, path: Path) -> list[int]:
+        self.add(path)
+        return [self._places[_key(submission)] for submission in self._submissions_under(path)]
 
     def under(self, path: Path) -> list[FoundBot]:
-        """Add the submissions under a path, and return their bots."""
-        self.add(path)
-        submissions = self._discovered[path].submissions
-        places = [self._places[_key(submission)] for submission in submissions]
-        return [bot for at in places for bot in self._named.works[at]]
+        """Add the submissions under a path, and return their bots.
+
+        A copy of a team's work, or work that an override replaces, stands for the work that counts.
+        An override for somebody who handed in nothing joins each collection of the class's work.
+        """
+        places = self._places_under(path)
+        named = self._named
+        bots = [bot for at in places for bot in named.works[at]]
+        replaced = {named.authors.get(at) for at in places if not named.works[at]}
+        is_for_class = not places or any(at in named.authors for at in places)
+        if is_for_class and (not places or is_collection(path, self._submissions_under(path))):
+            replaced |= {bot.entrant for bot in self.overriding} - {*named.authors.values()}
+        replaced.discard(None)
+        return bots + [bot for bot in self.bots if bot.entrant in replaced]
+
+    @property
+    def overriding(self) -> list[FoundBot]:
+        """These are the bots of the submissions that the config's overrides name."""
+        places = dict.fromkeys(ruling.work for ruling in self._rulings)
+        return [bot for at in places if at is not None for bot in self._named.works[at]]
 
     def command(
         self, name: str, game: Game, folder: Path | None, command: Sequence[str]
@@ -214,7 +265,8 @@ class Catalog:
         if not self.has_open_field:
             return False
         bot = self.called(name, self.bots)
-        names = {text.casefold() for row in self._roster for text in (row.name, row.alias) if text}
+        on_roster = (entrant for entrant in self.entrants if entrant.on_roster)
+        names = {text.casefold() for entrant in on_roster for text in names_of(entrant)}
         return name.casefold() in names or bool(bot and self.is_on_roster(bot))
 
     @property
@@ -257,16 +309,20 @@ class Catalog:
 
     def called(self, name: str, bots: Sequence[FoundBot]) -> FoundBot | None:
         """Return the bot that a config means by this name, if that is exactly one of these."""
-        ways: list[Callable[[FoundBot], str]] = [
-            lambda bot: bot.name,
-            lambda bot: f"{bot.source.name}/{bot.offer.name}",
-            lambda bot: bot.offer.name or bot.source.name,
-            lambda bot: self.entrants[bot.entrant or 0].name if self.is_on_roster(bot) else "",
-            lambda bot: "" if self.is_on_roster(bot) else bot.seed_name,
+
+        def of_entrant(bot: FoundBot) -> list[str]:
+            return names_of(self.entrants[bot.entrant or 0]) if self.is_on_roster(bot) else []
+
+        ways: list[Callable[[FoundBot], list[str]]] = [
+            lambda bot: [bot.name],
+            lambda bot: [f"{bot.source.name}/{bot.offer.name}"],
+            lambda bot: [bot.offer.name or bot.source.name],
+            of_entrant,
+            lambda bot: [] if self.is_on_roster(bot) else [bot.seed_name],
         ]
         for fold in (str, str.casefold):
             for way in ways:
-                matches = [bot for bot in bots if fold(way(bot)) == fold(name)]
+                matches = [bot for bot in bots if fold(name) in map(fold, way(bot))]
                 if len(matches) == 1:
                     return matches[0]
         return None

@@ -14,6 +14,7 @@ from arena.config.file import ConfigFile
 from arena.config.schema import BotConfig, Limits
 from arena.config.yaml_tree import Node
 from arena.entries.catalog import Catalog
+from arena.entries.entrant_names import names_of
 from arena.entries.found import FoundBot, free_name
 from arena.entries.terms import limits_of, listing_for
 from arena.errors import InputError, suggestion
@@ -122,6 +123,9 @@ class FieldBuilder:
                 implied += [(bot, limits) for bot in self._under(spec, spec.from_, at)]
             else:
                 self._add_named(spec, limits, at)
+        if self._catalog.has_open_field:  # An override plays wherever an upload would.
+            overriding = self._catalog.of_game(self._game, self._catalog.overriding)
+            implied += [(bot, self._file.config.limits) for bot in overriding]
         self._add_implied(implied)
         self._add_uploads()
 
@@ -157,7 +161,7 @@ class FieldBuilder:
                 del self._rows[name]
                 self._seed_names.discard(bot.seed_name)
         for bot in uploads:
-            owner = self._catalog.names_of_owner(bot.submission) if bot.submission else []
+            owner = names_of(self._catalog.entrants[bot.entrant or 0])
             listed, at = listing_for(self._file, bot, owner)
             name = free_name(bot.name, "", self._rows.__contains__)
             bot = bot.renamed(name)

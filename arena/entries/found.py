@@ -1,6 +1,6 @@
 """A bot is a FoundBot from when its code is inspected until it is entered in a field."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain, count
 
 import msgspec
@@ -47,6 +47,11 @@ class FoundBot(msgspec.Struct, frozen=True):
         return self.source.kind == "command" and (not self.submission or self.submission.is_program)
 
     @property
+    def holds_no_bot(self) -> bool:
+        """This is true for a submission that is no attempt at a bot, such as a report."""
+        return bool(self.fault and ": holds no bot" in self.fault.message)
+
+    @property
     def problem(self) -> str | None:
         return shorten(self.fault.message, 600) if self.fault else None
 
@@ -70,6 +75,10 @@ class FoundBot(msgspec.Struct, frozen=True):
     def failing(self, fault: Fault | str) -> "FoundBot":
         fault = Fault("start", fault) if isinstance(fault, str) else fault
         return msgspec.structs.replace(self, fault=fault)
+
+
+Work = Sequence[FoundBot]
+"""A Work is the bots of one submission, package, class or command."""
 
 
 def free_name(name: str, prefix: str, is_taken: Callable[[str], bool]) -> str:

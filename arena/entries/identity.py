@@ -38,6 +38,13 @@ def name_key(name: str) -> str:
     return " ".join(sorted(name_words(name)))
 
 
+def team_key(name: str) -> str:
+    """Return a text that is equal for "Team 1" and "team1", and for 7 and a spreadsheet's 7.0."""
+    key = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    number = re.fullmatch(r"(\d+)\.0", key)
+    return number[1] if number else key
+
+
 def id_key(id: str) -> str:
     """Return a text that is the same after a spreadsheet has dropped zeros or grouped digits."""
     if _THOUSANDS.fullmatch(id):
@@ -85,6 +92,8 @@ def are_different(first: Entrant, second: Entrant) -> bool:
 
 def marks_after(earlier: Entrant, applicant: Entrant) -> dict[str, str]:
     """Return the marks of an entrant who is seen again. Marks that the applicant lacks are kept."""
+    if max(len(earlier.members), len(applicant.members)) > 1:
+        return applicant.marks  # A team's earlier marks may be those of any one member.
     marks = earlier.marks | applicant.marks
     is_participant = applicant.on_roster and applicant.id and "id" not in applicant.marks
     if is_participant and marks.get("id") == applicant.id:

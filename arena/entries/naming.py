@@ -11,17 +11,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.entries.found import FoundBot, free_name
-from arena.entries.identity import as_entrant
-from arena.entries.matching import Matcher
+from arena.entries.attribution import Attribution, Circumstances, Share
+from arena.entries.found import FoundBot, Work, free_name
 from arena.entries.register import Register
 from arena.store.past import Past
 from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.text import shorten
-
-Work = Sequence[FoundBot]
-"""A Work is the bots of one submission, package, class or command."""
 
 
 class NamedBots(NamedTuple):
@@ -30,57 +26,48 @@ class NamedBots(NamedTuple):
     works: list[list[FoundBot]]
     entrants: tuple[Entrant, ...]
     warnings: list[str]
+    authors: dict[int, int]
+    """This has the entrant on the roster who handed in each work, even one that does not count."""
 
 
-def name_bots(works: Sequence[Work], roster: Sequence[Person], past: Past) -> NamedBots:
+def name_bots(
+    works: Sequence[Work],
+    roster: Sequence[Person],
+    past: Past,
+    circumstances: Circumstances | None = None,
+) -> NamedBots:
     """Return the works with their bots named. A name once given in a run stays with its entrant."""
-    owners, warnings = _owners(works, roster, past)
-    owned: list[list[int]] = [[] for _ in roster]
-    for at, person in owners.items():
-        owned[person].append(at)
+    attribution = Attribution(
+        works, roster, _with_their_files(past), circumstances or Circumstances()
+    )
+    shares = attribution.shares
+    claimed = {at for share in shares for at in (*share.handed_in, *share.counting)}
     bundled = [at for at, work in enumerate(works) if work and work[0].source.bundled]
-    others = [at for at, work in enumerate(works) if work and not (at in owners or at in bundled)]
+    others = [at for at, work in enumerate(works) if work and not (at in claimed or at in bundled)]
 
     register = Register(past.entrants)
-    handed_in = [[works[at] for at in indices] for indices in owned]
-    on_roster = map(_applicant_on_roster, roster, handed_in)
-    numbers = register.admit([*on_roster, *(_applicant_for(works[at]) for at in others)])
+    strangers = (
+        replace(_applicant_for(works[at]), note=attribution.unclaimed.get(at, "")) for at in others
+    )
+    numbers = register.admit([*map(_applicant_on_roster, shares), *strangers])
     if _uses_aliases(roster, past.entrants):
         register.give_missing_aliases()
 
-    namer = _Namer(register, dict(zip(numbers, roster)))
+    namer = _Namer(register, {number: share.entrant for number, share in zip(numbers, shares)})
     named: list[list[FoundBot]] = [[] for _ in works]
     for at in bundled:
         named[at] = [namer.take(bot, bot.name, bot.name) for bot in works[at]]
-    for number, indices in zip(numbers, owned):
-        place = {id(works[at][0].submission): at for at in indices}
-        for bot in namer.after_their_entrant([bot for at in indices for bot in works[at]], number):
+    for number, share in zip(numbers, shares):
+        place = {id(work[0].submission): at for at, work in share.counting.items()}
+        bots = [bot for work in share.counting.values() for bot in work]
+        for bot in namer.after_their_entrant(bots, number):
             named[place[id(bot.submission)]].append(bot)
-    for at, number in zip(others, numbers[len(roster) :]):
+    for at, number in zip(others, numbers[len(shares) :]):
         named[at] = [replace(namer.after_itself(bot, number), entrant=number) for bot in works[at]]
     named = [list(map(namer.without_download_name, work)) for work in named]
-    return NamedBots(named, tuple(register.entrants), warnings + register.notes() + namer.warnings)
-
-
-def _owners(
-    works: Sequence[Work], roster: Sequence[Person], past: Past
-) -> tuple[dict[int, int], list[str]]:
-    """Return the place on the roster of each work's author, and notes on the doubtful matches."""
-    handed_in = {
-        at: submission
-        for at, work in enumerate(works)
-        if roster and work and (submission := work[0].submission) and not work[0].is_config_command
-    }
-    matcher = Matcher(roster, handed_in.values(), _with_their_files(past))
-    owners, notes = {}, []
-    for at, submission in handed_in.items():
-        version = works[at][0].version
-        person, note = matcher.owner_of(submission, version.fingerprint if version else "")
-        if note:
-            notes.append(note)
-        if person is not None:
-            owners[at] = person
-    return owners, notes
+    warnings = attribution.warnings + register.notes() + namer.warnings
+    authors = {at: number for number, share in zip(numbers, shares) for at in share.handed_in}
+    return NamedBots(named, tuple(register.entrants), warnings, authors)
 
 
 def _applicant_for(work: Work) -> Entrant:
@@ -99,18 +86,21 @@ def _applicant_for(work: Work) -> Entrant:
         marks["canvas"] = owner.id
     if bot.version:
         marks["fingerprint"] = bot.version.fingerprint
-    return Entrant(name, owner.id if owner else None, late=bool(owner and owner.late), marks=marks)
+    return Entrant(
+        name, owner.id if owner else None, late=owner.late if owner else None, marks=marks
+    )
 
 
-def _applicant_on_roster(person: Person, works: Sequence[Work]) -> Entrant:
-    """Return a person as an entrant, who is also known by the work that they handed in."""
-    entrant = as_entrant(person)
+def _applicant_on_roster(share: Share) -> Entrant:
+    """Return an entrant on the roster, who is also known by the work that they handed in."""
+    entrant, works = share.entrant, share.counting.values()
     handed_in = [_applicant_for(work) for work in works if not work[0].is_uploaded]
     marks = {mark: value for applicant in handed_in for mark, value in applicant.marks.items()}
     if fingerprint := marks.pop("fingerprint", None):
         marks["handed in"] = fingerprint
-    late = entrant.late or any(applicant.late for applicant in handed_in)
-    return replace(entrant, late=late, marks=marks | entrant.marks)
+    if entrant.is_overridden:  # An override may name a file that has somebody else's id.
+        marks.pop("canvas", None)
+    return replace(entrant, marks=marks | entrant.marks)
 
 
 def _with_their_files(past: Past) -> list[Entrant]:
@@ -160,8 +150,8 @@ def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
 class _Namer:
     """A _Namer hands out names that are free in a bot's game, and notes them in the register."""
 
-    def __init__(self, register: Register, roster: dict[int, Person]) -> None:
-        """The `roster` has each person under their number as an entrant."""
+    def __init__(self, register: Register, roster: dict[int, Entrant]) -> None:
+        """The `roster` has its entrants, as it describes them, under their numbers."""
         self._register, self._roster = register, roster
         self._names: set[tuple[str, str]] = set()
         self._seed_names: set[tuple[str, str]] = set()
@@ -173,7 +163,7 @@ class _Namer:
         return replace(bot, name=name, seed_name=seed_name)
 
     def after_their_entrant(self, bots: Work, number: int) -> list[FoundBot]:
-        """Return the bots of a person on the roster, under that person's alias or name."""
+        """Return the bots of an entrant on the roster, under that entrant's alias or name."""
         named: list[FoundBot] = []
         for is_uploaded in (False, True):
             # An upload takes the place, and the name, of what was handed in otherwise.
@@ -186,7 +176,7 @@ class _Namer:
 
     def _after_its_entrant(self, bot: FoundBot, number: int) -> FoundBot:
         game, register = bot.game, self._register
-        entrant, person = register.entrants[number], self._roster[number]
+        entrant, listed = register.entrants[number], self._roster[number]
         wanted = entrant.alias or entrant.name
 
         def is_taken(name: str) -> bool:
@@ -202,7 +192,7 @@ class _Namer:
             self._names.add((game, name))
             return replace(bot, name=name, seed_name=name)
         # A neutral alias depends on the roster's order, which must not change the games.
-        first_name = name if entrant.alias == (person.alias or None) else person.name
+        first_name = name if entrant.alias == listed.alias else listed.name
         given = entrant.names.get(game, {})
         seed_name = (
             entrant.seed_names.get(game)

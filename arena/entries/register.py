@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.entries.found import free_name
-from arena.entries.identity import marks_after, name_words, namesake_notes, pair_up, was_on_roster
+from arena.entries.identity import marks_after, name_words, namesake_notes, was_on_roster
+from arena.entries.succession import predecessors
 from arena.store.publicity import neutral_name
 from arena.store.records import Entrant
 
@@ -15,7 +16,10 @@ class Register:
 
     def __init__(self, earlier: Sequence[Entrant]) -> None:
         self._earlier = earlier
-        self.entrants = [replace(entrant, on_roster=False, late=False) for entrant in earlier]
+        self.entrants = [
+            replace(entrant, on_roster=False, late=None, note="", is_overridden=False)
+            for entrant in earlier
+        ]
         self._present: set[int] = set()
         self._holders: dict[tuple[str, str], int] = {}
         for number, entrant in enumerate(earlier):
@@ -25,7 +29,7 @@ class Register:
 
     def admit(self, applicants: Sequence[Entrant]) -> list[int]:
         """Take in all who take part, and return their numbers. A newcomer gets a new number."""
-        pairs = pair_up(applicants, self._earlier)
+        pairs = predecessors(applicants, self._earlier)
         numbers = []
         for at, applicant in enumerate(applicants):
             if at in pairs:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entries.identity import pair_up
+from arena.entries.identity import as_entrant, pair_up
+from arena.entries.succession import predecessors
 from arena.ladder import finals
 from arena.ladder.uploaded import entrant_of
 from arena.store.past import past_of
@@ -28,7 +29,9 @@ class GradedRun(NamedTuple):
 
 def _roster_of(folder: Path) -> list[Entrant]:
     with past_of(folder) as past:
-        return [entrant for entrant in past.entrants if entrant.on_roster]
+        on_roster = [entrant for entrant in past.entrants if entrant.on_roster]
+    in_teams = [as_entrant(person) for one in on_roster if one.team for person in one.members]
+    return [entrant for entrant in on_roster if not entrant.team] + in_teams
 
 
 def _about_the_roster(ladder: Path, final: Path) -> list[str]:
@@ -62,7 +65,7 @@ def failed_checks(folder: Path, entrants: Sequence[Entrant]) -> dict[int, str]:
         return {}
     uploads = Uploads(ladder)
     members, verdicts = uploads.members(), {}
-    for entrant, member in pair_up(entrants, list(map(entrant_of, members))).items():
+    for entrant, member in predecessors(entrants, list(map(entrant_of, members))).items():
         sent = uploads.of(members[member].number)
         if sent and all(upload.passed is not None and not upload.passed for upload in sent):
             verdicts[entrant] = uploads.verdict(sent[-1]).text

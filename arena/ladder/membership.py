@@ -4,7 +4,9 @@ import hmac
 import threading
 from pathlib import Path
 
-from arena.entries.identity import as_entrant, marks_after, name_key
+from arena.entries.identity import marks_after, name_key
+from arena.entries.succession import has_lost_people
+from arena.entries.teams import lineups_of
 from arena.ladder.uploaded import entrant_of, in_roster_order, members_on
 from arena.standings.formats import csv
 from arena.store.people import Person
@@ -28,18 +30,22 @@ class Membership:
             self.replace_organiser_link()
 
     def admit(self, roster: list[Person]) -> None:
-        """Give each new person a link. The link of a person who has left stops working."""
+        """Give each new entrant a link. The link of an entrant who has left stops working.
+
+        A team that somebody has left gets a new link, since that person knows the old one.
+        """
         with self._lock:
             before = list(self.by_number.values())
             returning = members_on(roster, before)
             members = {member.number: member._replace(place=None) for member in before}
-            for place, person in enumerate(roster):
-                entrant = as_entrant(person)
+            for places, entrant in lineups_of(roster):
+                place, (person, *teammates) = places[0], (roster[at] for at in places)
+                number, token, marks = len(members) + 1, new_token(), entrant.marks
                 if member := returning.get(place):
-                    marks = marks_after(entrant_of(member), entrant)
-                    member = member._replace(place=place, person=person, marks=marks)
-                else:
-                    member = Member(len(members) + 1, new_token(), place, person, entrant.marks)
+                    earlier = entrant_of(member)
+                    number, marks = member.number, marks_after(earlier, entrant)
+                    token = token if has_lost_people(entrant, earlier) else member.token
+                member = Member(number, token, place, person, marks, (*teammates,))
                 members[member.number] = member
             self._keep(members)
 
@@ -61,14 +67,16 @@ class Membership:
         return f"{self._url}/organiser/{self._organiser}"
 
     def write_links(self) -> None:
-        """Write links.csv, which has each entrant's link for the organiser to hand out."""
+        """Write links.csv, which has each person's link for the organiser to hand out."""
         with self._lock:
-            present = self.present
-            rows = [{"name": member.person.name, "link": self.link(member)} for member in present]
-            if len({name_key(row["name"]) for row in rows}) < len(
-                rows
-            ):  # Namesakes need their ids.
-                rows = [row | {"id": member.person.id or ""} for row, member in zip(rows, present)]
+            people = [(one, member) for member in self.present for one in member.people]
+            rows = [{"name": person.name, "link": self.link(member)} for person, member in people]
+            has_namesakes = len({name_key(row["name"]) for row in rows}) < len(rows)
+            teams = {member.number: entrant_of(member).team for member in self.present}
+            has_teams = any(teams.values())
+            for row, (person, member) in zip(rows, people):
+                row |= {"id": person.id or ""} if has_namesakes else {}
+                row |= {"team": teams[member.number]} if has_teams else {}
             with atomic.replacing(self._folder / "links.csv") as draft:
                 draft.write_bytes(f"{csv.rows(rows)}\n".encode())
 

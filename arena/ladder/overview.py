@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arena.config.deadline import in_words
 from arena.ladder.state import LadderState
+from arena.ladder.uploaded import entrant_of
 from arena.report.summary import RunSummary
 from arena.standings.history import RatedVersion
 from arena.store.uploads import Member, Upload, Uploads, Verdict, in_play
@@ -58,13 +59,15 @@ class Overview:
     def __init__(
         self, private: RunSummary, uploads: Uploads, member: Member, sent: list[Upload]
     ) -> None:
-        self.member, self.person, self.sent = member, member.person, sent
+        self.member, self.sent = member, sent
+        self.listing = entrant_of(member)
+        """This is the person or the team as the roster has them."""
+        people = {(person.name, person.id) for person in member.people}
         self._uploads, self._private = uploads, private
         numbers = (
             number
             for number, entrant in enumerate(private.run.entrants)
-            if entrant.on_roster
-            and (entrant.name, entrant.id) == (self.person.name, self.person.id)
+            if entrant.on_roster and {(one.name, one.id) for one in entrant.people} == people
         )
         self.entrant = next(numbers, -1)
         self.bots = [
@@ -72,7 +75,9 @@ class Overview:
             for section, bot in private.bots.values()
             if bot.entry.entrant == self.entrant
         ]
-        self._versions_to_play = {upload.fingerprint for upload in in_play(sent).values()}
+        self.is_overridden = self.entrant >= 0 and private.run.entrants[self.entrant].is_overridden
+        to_play = () if self.is_overridden else in_play(sent).values()
+        self._versions_to_play = {upload.fingerprint for upload in to_play}
 
     def listed(self, upload: Upload, with_verdict: bool = True) -> ListedUpload:
         appearances = [
@@ -84,7 +89,8 @@ class Overview:
         has_verdict = with_verdict and upload.passed is not None
         verdict = self._uploads.verdict(upload) if has_verdict else None
         when = datetime.fromtimestamp(upload.received, UTC)
-        return ListedUpload(upload, state_of(upload, self.sent), when, appearances, verdict)
+        state = state_of(upload, () if self.is_overridden else self.sent)
+        return ListedUpload(upload, state, when, appearances, verdict)
 
     def has_too_many_faults(self, upload: Upload) -> bool:
         """Return whether a bot of this upload is withdrawn for its faults."""

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from arena.entries.catalog import Catalog
 from arena.entries.found import FoundBot
-from arena.entries.identity import as_entrant, pair_up
+from arena.entries.succession import predecessors
+from arena.entries.teams import lineups_of
 from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.store.uploads import Member, Upload, Uploads, in_play
@@ -19,14 +20,18 @@ from arena.submissions.snapshots import Version, Workspace, version_at
 
 def entrant_of(member: Member) -> Entrant:
     """Return a member as an entrant, with the marks of all the rosters that they have been on."""
-    entrant = as_entrant(member.person)
+    entrant = lineups_of(member.people)[0].entrant
     return replace(entrant, on_roster=member.place is not None, marks=entrant.marks | member.marks)
 
 
 def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int, Member]:
-    """Return the members who are on a roster, by their place. They are recognised as in a run."""
-    pairs = pair_up(list(map(as_entrant, roster)), list(map(entrant_of, members)))
-    return {place: members[at] for place, at in pairs.items()}
+    """Return the members who are on a roster, by the place of their first person.
+
+    They are recognised as in a run.
+    """
+    lineups = lineups_of(roster)
+    pairs = predecessors([lineup.entrant for lineup in lineups], list(map(entrant_of, members)))
+    return {lineups[at].places[0]: members[was] for at, was in pairs.items()}
 
 
 def in_roster_order(members: Iterable[Member]) -> list[Member]:

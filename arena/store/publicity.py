@@ -57,6 +57,11 @@ def _names_in(value: Any) -> set[str]:
     return {value} if isinstance(value, str) else set()
 
 
+def _has_details(entrant: Entrant) -> bool:
+    """Return whether a run knows more of an entrant than the name that it shows."""
+    return bool(entrant.alias or entrant.id or entrant.team)
+
+
 class Publicity:
     """Publicity decides what is shown of a run.
 
@@ -66,7 +71,7 @@ class Publicity:
     def __init__(self, run: Run, reader: int | None) -> None:
         self._run, self._reader = run, reader
         self._has_aliases = any(entrant.alias and entrant.on_roster for entrant in run.entrants)
-        self._has_personal_details = any(entrant.alias or entrant.id for entrant in run.entrants)
+        self._has_personal_details = any(map(_has_details, run.entrants))
         self._listed = _names_in(run.config.get("tournaments"))
 
     def _entrant(self, entry: Entry) -> Entrant | None:
@@ -91,7 +96,7 @@ class Publicity:
         They may name a person. On a ladder they may also quote code to a rival.
         """
         entrant = self._entrant(entry)
-        is_private = entrant and (entrant.alias or entrant.id or self._run.has_open_field)
+        is_private = entrant and (_has_details(entrant) or self._run.has_open_field)
         return bool(is_private) or self._is_name_hidden(entry)
 
     def _is_readers(self, entry: Entry) -> bool:
@@ -144,11 +149,13 @@ class Publicity:
         names = {entry.entrant: entry.name for shown in tournaments for entry in shown.entries}
         entrants = [
             entrant
-            if number == self._reader or not (entrant.alias or entrant.id or self._has_aliases)
+            if number == self._reader
+            else replace(entrant, members=(), note="", is_overridden=False)
+            if not (_has_details(entrant) or self._has_aliases)
             else Entrant(entrant.alias or names.get(number, ""))
             for number, entrant in enumerate(run.entrants)
         ]
-        config = {} if self._has_personal_details else run.config
+        config = {} if self._has_personal_details or "overrides" in run.config else run.config
         return replace(run, config=config, tournaments=tournaments, entrants=tuple(entrants))
 
     def _former_name(self, entry: Entry) -> str:

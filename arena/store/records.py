@@ -152,7 +152,8 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """The name comes from the roster, or else from the submission."""
     id: str | None = None
     alias: str | None = None
-    late: bool = False
+    late: bool | None = False
+    """This is None if neither the download nor the roster tells."""
     on_roster: bool = False
     marks: dict[str, str] = {}
     """A later run recognises the entrant by these values, such as the path of their files."""
@@ -164,6 +165,15 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """These are the entrant's people on the roster. A team has several."""
     team: str = ""
     """This is the team's name, which is empty for a person who is in none."""
+    note: str = ""
+    """This tells the organiser what is unsettled about the entrant's work, and how to settle it."""
+    is_overridden: bool = False
+    """This is true if the config's `overrides` name the entrant's submission."""
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        """These are the members or, if no roster names any, the entrant as one person."""
+        return self.members or (Person(self.name, self.id, self.alias),)
 
     @property
     def name_and_id(self) -> str:
