@@ -12,7 +12,7 @@ from arena.config import yaml_tree
 from arena.config.file import ConfigFile
 from arena.config.schema import Limits
 from arena.entries import overrides
-from arena.entries.attribution import Circumstances
+from arena.entries.allotment import Circumstances
 from arena.entries.entrant_names import names_of
 from arena.entries.found import FoundBot, Work
 from arena.entries.inspection import Inspector, notes_on_files

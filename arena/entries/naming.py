@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.entries.attribution import Attribution, Circumstances, Share
+from arena.entries.allotment import Allotment, Circumstances, Share
 from arena.entries.found import FoundBot, Work, free_name
 from arena.entries.register import Register
 from arena.store.past import Past
@@ -37,17 +37,15 @@ def name_bots(
     circumstances: Circumstances | None = None,
 ) -> NamedBots:
     """Return the works with their bots named. A name once given in a run stays with its entrant."""
-    attribution = Attribution(
-        works, roster, _with_their_files(past), circumstances or Circumstances()
-    )
-    shares = attribution.shares
+    allotment = Allotment(works, roster, _with_their_files(past), circumstances or Circumstances())
+    shares = allotment.shares
     claimed = {at for share in shares for at in (*share.handed_in, *share.counting)}
     bundled = [at for at, work in enumerate(works) if work and work[0].source.bundled]
     others = [at for at, work in enumerate(works) if work and not (at in claimed or at in bundled)]
 
     register = Register(past.entrants)
     strangers = (
-        replace(_applicant_for(works[at]), note=attribution.unclaimed.get(at, "")) for at in others
+        replace(_applicant_for(works[at]), note=allotment.unclaimed.get(at, "")) for at in others
     )
     numbers = register.admit([*map(_applicant_on_roster, shares), *strangers])
     if _uses_aliases(roster, past.entrants):
@@ -65,7 +63,7 @@ def name_bots(
     for at, number in zip(others, numbers[len(shares) :]):
         named[at] = [replace(namer.after_itself(bot, number), entrant=number) for bot in works[at]]
     named = [list(map(namer.without_download_name, work)) for work in named]
-    warnings = attribution.warnings + register.notes() + namer.warnings
+    warnings = allotment.warnings + register.notes() + namer.warnings
     authors = {at: number for number, share in zip(numbers, shares) for at in share.handed_in}
     return NamedBots(named, tuple(register.entrants), warnings, authors)
 

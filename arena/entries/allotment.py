@@ -1,4 +1,4 @@
-"""Attribution decides who the roster's entrants are, and which work counts for each of them."""
+"""This module decides who the roster's entrants are, and which work counts for each of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -49,8 +49,8 @@ def _content(work: Work) -> object:
     return (*sorted(file.digest for file in version.files if file.digest),) if version else id(work)
 
 
-class Attribution:
-    """An Attribution has a share for each entrant on the roster, and notes for the organiser."""
+class Allotment:
+    """An Allotment has a share for each entrant on the roster, and notes for the organiser."""
 
     def __init__(
         self,
