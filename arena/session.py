@@ -169,6 +169,8 @@ class Session:
                 refusal = refusal or error
         if refusal:
             raise refusal
+        if self.file.override_paths():
+            self.catalog.add_overrides()
         self._unread = []
 
     def _named(self, game: Game, name: str) -> FoundBot:

@@ -123,7 +123,8 @@ class Coordinator:
         if started < self._next_look:
             return False
         before = self._stamps
-        self._stamps = _stamps_below([*self._file.present_plugins(), *self._file.command_folders()])
+        paths = [*self._file.present_plugins(), *self._file.command_folders()]
+        self._stamps = _stamps_below([*paths, *self._file.override_paths()])
         self._next_look = started + max(LOOK_SECONDS, 20 * (time.monotonic() - started))
         return self._stamps != before
 
@@ -154,7 +155,8 @@ class Coordinator:
             if self._options.final:  # Everybody keeps their number, and so their neutral name.
                 with past_of(self._options.ladder) as ladder:
                     past.entrants = ladder.entrants
-            roster = [member.person for member in in_roster_order(self._uploaded.uploads.members())]
+            members = in_roster_order(self._uploaded.uploads.members())
+            roster = [person for member in members for person in member.people]
             catalog = session.new_catalog(past, unchanged_since=unchanged_since)
             plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
         return plan._replace(is_sealed=bool(self._options.final))

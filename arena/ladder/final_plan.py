@@ -15,6 +15,7 @@ from arena.config.file import ConfigFile
 from arena.config.schema import Anchor, Config
 from arena.config.settings import tournament_settings
 from arena.entries.catalog import Catalog
+from arena.entries.entrant_names import names_of
 from arena.entries.stored_bots import StoredBots
 from arena.errors import InputError
 from arena.players.player import BotSpec
@@ -107,7 +108,7 @@ def _is_called(name: str, entry: Entry, run: Run) -> bool:
     names = [entry.name, entry.submission, f"{entry.submission}/{entry.name}"]
     if entry.entrant is not None:
         entrant = run.entrants[entry.entrant]
-        names += [entrant.name, entrant.alias or "", *entrant.marks.values()]
+        names += [*names_of(entrant), *entrant.marks.values()]
     return name.casefold() in map(str.casefold, names)
 
 

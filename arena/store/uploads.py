@@ -62,6 +62,12 @@ class Member(NamedTuple):
     person: Person
     marks: dict[str, str]
     """A member is recognised by these marks, which include those from earlier rosters."""
+    teammates: tuple[Person, ...] = ()
+    """If the member is a team, these are its people besides `person`."""
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return self.person, *self.teammates
 
 
 class Upload(NamedTuple):
@@ -160,14 +166,19 @@ class Uploads:
 
     def members(self) -> list[Member]:
         rows = self._rows("SELECT * FROM members ORDER BY number")
-        return [
-            Member(row[0], row[1], row[2], from_json(row[3], Person), json.loads(row[4]))
-            for row in rows
-        ]
+        members = []
+        for number, token, place, stored, marks in rows:
+            people = stored if stored.startswith("[") else f"[{stored}]"  # Only a team has a list.
+            person, *teammates = from_json(people, list[Person])
+            members.append(Member(number, token, place, person, json.loads(marks), (*teammates,)))
+        return members
 
     def keep_members(self, members: Sequence[Member]) -> None:
         with self._change() as db:
-            rows = [(*m[:3], to_json(m.person), to_json(m.marks)) for m in members]
+            rows = [
+                (*m[:3], to_json(m.people if m.teammates else m.person), to_json(m.marks))
+                for m in members
+            ]
             db.executemany("REPLACE INTO members VALUES (?, ?, ?, ?, ?)", rows)
 
     def _where(self, condition: str, *values: object) -> list[Upload]:

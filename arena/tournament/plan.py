@@ -121,6 +121,7 @@ def make_plan(
     catalog.take_roster(roster)
     for path in paths:
         catalog.add(path)
+    catalog.add_overrides()
     for bot in classes:
         catalog.add_work(catalog.inspect_class(bot))
     if uploaded:

@@ -92,6 +92,7 @@ def test_everybody_has_a_row(course):
         "tournament": "heckmeck",
         "status": "missing",
         "late": False,
+        "team": None,
         "elo": None,
         "rank": None,
         "faults": 0,

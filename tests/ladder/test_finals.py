@@ -149,7 +149,9 @@ def test_grades_come_from_the_latest_finished_final(desk):
     assert graded() == ({"final"}, ["rated", "missing", "missing"])
     assert graded("--ladder") == ({"ladder"}, ["missing", "rated", "missing", "missing"])
     as_csv = desk.arena("grades", "run", "--format", "csv")
-    assert as_csv.stdout.splitlines()[0] == "\ufeffname,id,tournament,status,late,elo,rank,faults"
+    assert (
+        as_csv.stdout.splitlines()[0] == "\ufeffname,id,tournament,status,late,elo,rank,faults,team"
+    )
     for words in "Graded on the final in run", "final-2 is unfinished", "a row: Zz Late (5)":
         assert words in as_csv.stderr
     desk.run(out="run/final-2")
