@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.coach import verdict
-from arena.coach.comparison import Comparison, ComparisonPlan
 from arena.coach.kept_comparison import keeping
 from arena.config.file import load_config
 from arena.config.schema import Setting
@@ -18,6 +17,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.players.toolbox_notes import RefusalWatch
 from arena.session import BotReference, Session
+from arena.tournament.comparison import Comparison, ComparisonPlan
 
 MOST_GAMES = 100_000
 """By default, a comparison gives up after this many games without a verdict."""

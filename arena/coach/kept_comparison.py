@@ -6,15 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.coach.comparison import Comparison, Played
 from arena.entries.field import entry_of
 from arena.entries.found import FoundBot
 from arena.errors import InputError
-from arena.execution import seeds
 from arena.store.past import past_of
 from arena.store.records import Entrant, Entry, Run, Tournament
 from arena.store.writer import Writer, writing
 from arena.submissions.game_package import package_fingerprint
+from arena.tournament.comparison import Comparison, Played, store_deals
 from arena.tournament.round_robin import conditions
 from arena.version import __version__
 
@@ -67,11 +66,8 @@ def _attach(
     def add(games: list[Played]) -> None:
         if not games:
             return
-        present = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1))[0])
-        label = seeds.table_label(stored.tournament.name, names)
         with store.transaction():
-            stored.add(names, label, 0, [game for game, _ in games if game.number not in present])
-            stored.add_luck(names, {game.number: luck for game, luck in games if luck})
+            store_deals(stored, names, 0, games)
             describe()
 
     describe()

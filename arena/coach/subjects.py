@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.coach import analysis
-from arena.coach.comparison import Comparison
 from arena.coach.decisions import Price, decisions
 from arena.coach.duel import DuelSetup, Side, compare
 from arena.entries.lookup import find_entrant
@@ -23,6 +22,7 @@ from arena.store import STORE_FILE
 from arena.store.games import StoredGame
 from arena.store.reader import Reader, reading
 from arena.store.tournaments import StoredTournament
+from arena.tournament.comparison import Comparison
 
 GAMES_OF_A_RUN, NEW_GAMES = 2000, 300
 _ONLY_FOR_NEW_GAMES = "against", "players", "params", "out", "config", "rules", "seed"

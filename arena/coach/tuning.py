@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-from arena.coach.comparison import Comparison
 from arena.coach.duel import DuelSetup
 from arena.coach.search import Search
 from arena.coach.space import Choices, NumberRange, Params, is_fixed, read_space
@@ -17,6 +16,7 @@ from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.players.player import BotSpec
 from arena.session import BotReference, Session
+from arena.tournament.comparison import Comparison
 
 GAMES = 20_000
 FEWEST_DEALS = 100

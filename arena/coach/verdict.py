@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from arena.coach.comparison import Comparison
 from arena.standings import formats
 from arena.standings.formats.json import as_json
 from arena.standings.lines import depends_on_clock, unrepeatable
 from arena.text import count, printable, printable_lines
+from arena.tournament.comparison import Comparison
 
 SIDES = "new", "old"
 _WORDS = {

@@ -156,8 +156,10 @@ class Coordinator:
                     past.entrants = ladder.entrants
             roster = [member.person for member in in_roster_order(self._uploaded.uploads.members())]
             catalog = session.new_catalog(past, unchanged_since=unchanged_since)
-            plan = make_plan(file, session.folder, catalog, past, (), self._uploaded, roster)
-        return plan._replace(is_sealed=bool(self._options.final))
+            is_final = bool(self._options.final)
+            return make_plan(
+                file, session.folder, catalog, past, (), self._uploaded, roster, is_final
+            )
 
     def _remove_unused_copies(self) -> None:
         """Remove the unpacked copies that no plan and no batch in flight will read again."""

@@ -1,8 +1,8 @@
 """This module plans a final that has begun, from the final's store.
 
 A final keeps the field, the rules and the limits that it began with, whatever becomes of the
-config, the roster and the uploads. Only `anchor` and `luck` follow the config, since they change
-how the games are rated and not how they are played.
+config, the roster and the uploads. Only `anchor`, `luck` and the numbers in `grading` follow the
+config, since they change how the games are rated and not how they are played.
 """
 
 import contextlib
@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arena.config.file import ConfigFile
-from arena.config.schema import Anchor, Config
+from arena.config.schema import Anchor, Config, GradingConfig
 from arena.config.settings import tournament_settings
 from arena.entries.catalog import Catalog
 from arena.entries.stored_bots import StoredBots
@@ -64,13 +64,25 @@ def plan_of(
         tournaments, warnings = [], list[str]()
         for stored in run.tournaments:
             rated, seal = _rated_as_configured(run, stored, file, warnings), past.seals[stored.name]
+            rated = _graded_as_configured(run, rated, file)
             if not is_finished:
                 rated = _at_start(rated, seal)
             playing = [entry for entry in rated.entries if entry.kind]
             bots = tuple(bot_of(entry, rated) for entry in playing)
             names, seed = [entry.seed_name for entry in playing], schedule_seed(None, rated.name)
             schedule = Schedule(names, rated.players, seal.gauntlet, rated.tables, seed)
-            tournaments.append(TournamentPlan(rated, bots, schedule, {}, seal.gauntlet))
+            planned = TournamentPlan(rated, bots, schedule, {}, seal.gauntlet)
+            if grading := rated.grading:
+                planned = planned._replace(
+                    opponents=tuple(bot_of(other.entry, rated) for other in grading.opponents),
+                    baseline=bot_of(grading.baseline, rated) if grading.baseline else None,
+                )
+            tournaments.append(planned)
+        if file.config.grading and not _has_the_same_opponents(run, file.config.grading):
+            warnings.append(
+                "The final began without the bots that `grading` names, or with others, so its "
+                f"points stay as they are. To grade as the config says, {PLAY_A_NEW_ONE}."
+            )
     return Plan(
         name=run.name,
         folder=folder,
@@ -100,6 +112,24 @@ def _at_start(tournament: Tournament, seal: Seal) -> Tournament:
         for entry in tournament.entries
     )
     return replace(tournament, entries=entries, games=seal.games, tables_left=None, stop=None)
+
+
+def _has_the_same_opponents(run: Run, wanted: GradingConfig) -> bool:
+    gradings = [stored.grading for stored in run.tournaments if stored.grading]
+    names = {opponent.name for grading in gradings for opponent in grading.opponents}
+    return bool(gradings) and names == wanted.beats.keys()
+
+
+def _graded_as_configured(run: Run, stored: Tournament, file: ConfigFile) -> Tournament:
+    """Return the tournament with the config's points, if they are for the matches that it has."""
+    began, wanted = stored.grading, file.config.grading
+    if not (began and wanted and _has_the_same_opponents(run, wanted)):
+        return stored
+    opponents = tuple(replace(other, points=wanted.beats[other.name]) for other in began.opponents)
+    grading = replace(
+        began, plays=wanted.plays, late_factor=wanted.late_factor, opponents=opponents
+    )
+    return replace(stored, grading=grading)
 
 
 def _is_called(name: str, entry: Entry, run: Run) -> bool:

@@ -11,7 +11,7 @@ from arena.store import STORE_FILE, database, ids, settings
 from arena.store.games import StoredGame
 from arena.store.outdated import AllGames
 from arena.store.publicity import Publicity
-from arena.store.records import Run, from_json
+from arena.store.records import GRADING_SUFFIX, Run, from_json
 from arena.store.tournaments import StoredTournament
 from arena.store.versions import Versions
 
@@ -79,6 +79,11 @@ class Reader:
         """Return the named tournament, or all for None. Raise InputError for an unknown name."""
         chosen = [s for s in self.tournaments if tournament in (None, s.tournament.name)]
         if tournament is not None and not chosen:
+            if tournament in (t.name + GRADING_SUFFIX for t in self.run.tournaments if t.grading):
+                raise InputError(
+                    f'{self.folder}: "{tournament}" holds grading matches, which are not rated. '
+                    "`arena export --all` prints their games."
+                )
             hint = suggestion(tournament, (t.name for t in self.run.tournaments))
             raise InputError(f'{self.folder}: has no tournament named "{tournament}".{hint}')
         return chosen
@@ -103,8 +108,14 @@ class Reader:
         return (self._all_games(setting) for (setting,) in rows)
 
     def game(self, text: str) -> StoredGame:
-        """Return the game with this plain or permanent id. Raise InputError if there is none."""
-        return self._publish(self._unpublished._game(text))
+        """Return the game with this plain or permanent id. Raise InputError if there is none.
+
+        A published run has no games of grading matches, since all entrants get the same dice.
+        """
+        game = self._unpublished._game(text)
+        if self._unpublished is not self and game.tournament.name.endswith(GRADING_SUFFIX):
+            raise self._no_game(text)
+        return self._publish(game)
 
     def has_whole_deal(self, game: StoredGame) -> bool:
         """Return whether every rotation of the game's deal is stored."""
@@ -125,6 +136,9 @@ class Reader:
         for stored in places:
             if id and (game := stored.game(id)):
                 return game
-        raise InputError(
+        raise self._no_game(text)
+
+    def _no_game(self, text: str) -> InputError:
+        return InputError(
             f'{self.folder}: has no game "{text}". `arena export --no-steps --all` lists the ids.'
         )

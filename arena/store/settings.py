@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arena.store import rules
 from arena.store.database import first_value
-from arena.store.records import HAS_FAULTS, Record, Tournament
+from arena.store.records import GRADING_SUFFIX, HAS_FAULTS, Record, Tournament
 
 _ALIKE = "FROM settings WHERE (tournament, game, players, rules) = (?, ?, ?, ?)"
 
@@ -40,7 +40,8 @@ def as_tournament(db: sqlite3.Connection, setting: int) -> Tournament:
         "SELECT tournament, game, players, rules, revision, probe FROM settings WHERE id = ?",
         [setting],
     ).fetchone()
-    return Tournament(name, game, players, json.loads(options), 0, 0, (), {}, revision, probe)
+    tournament = Tournament(name, game, players, json.loads(options), 0, 0, (), {}, revision, probe)
+    return replace(tournament, is_comparison=name.endswith(GRADING_SUFFIX))
 
 
 def enter(

@@ -173,6 +173,8 @@ class StoredTournament:
         tournament = self.tournament
         if tournament.precision and not tournament.stop:
             return False
+        if tournament.grading and not tournament.grading.is_finished:
+            return False
         query = "SELECT count(*) FROM games WHERE table_id = ? AND number < ?"
         stored: int = sum(
             self._db.execute(query, (table.id, tournament.games)).fetchone()[0]

@@ -5,6 +5,7 @@ import secrets
 import sqlite3
 import struct
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -124,11 +125,11 @@ class Writer:
         self._db.execute("INSERT OR IGNORE INTO meta VALUES ('seals', ?)", [to_json(seals)])
 
     def change_rating(self, tournaments: Sequence[Tournament]) -> None:
-        """Take over the anchors and the luck of these tournaments, and leave all else as it is."""
+        """Take over the anchors, the luck and the points of these tournaments, and nothing else."""
         run = stored_run(self._db, self._path)
         assert run
         rated = tuple(
-            replace(stored, anchors=wanted.anchors, luck=wanted.luck)
+            replace(stored, anchors=wanted.anchors, luck=wanted.luck, grading=wanted.grading)
             for stored, wanted in zip(run.tournaments, tournaments)
         )
         if rated != run.tournaments:
@@ -272,6 +273,21 @@ class TournamentWriter:
         rows = self._db.execute(f"SELECT seat, step, {FAULT_COLUMNS} FROM faults {where}", key)
         faults = tuple(SeatFault(seat, step, Fault(*fault)) for seat, step, *fault in rows)
         return row and GameSoFar(tuple(unpack_choices(row[0])), faults)
+
+    def records(self, names: Sequence[str]) -> list[Record]:
+        """Return all stored games of a table, in their order."""
+        table, faults = self._table(names), defaultdict[int, list[SeatFault]](list)
+        for number, seat, step, *fault in self._db.execute(
+            f"SELECT number, seat, step, {FAULT_COLUMNS} FROM faults WHERE table_id = ? "
+            "ORDER BY step, seat",
+            [table],
+        ):
+            faults[number].append(SeatFault(seat, step, Fault(*fault)))
+        query = "SELECT number, seed, outcome, choices FROM games WHERE table_id = ? ORDER BY 1"
+        return [
+            Record(number, seed, outcome, choices, tuple(faults[number]))
+            for number, seed, outcome, choices in self._db.execute(query, [table])
+        ]
 
     def without_luck(self, names: Sequence[str], numbers: range) -> list[int]:
         """Return the numbers of those stored games whose luck has not been worked out."""

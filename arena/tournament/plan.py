@@ -16,14 +16,23 @@ from arena.entries.field import Field, FieldBuilder, entry_of
 from arena.entries.found import FoundBot
 from arena.entries.roster import read_roster
 from arena.errors import suggestion
+from arena.games import Game
 from arena.players.player import BotSpec
 from arena.plugins.bot import Bot
 from arena.plugins.installed import find_game
 from arena.store.past import Past
 from arena.store.people import Person
-from arena.store.records import Entrant, Seal, Tournament
+from arena.store.records import (
+    GRADING_SUFFIX,
+    Entrant,
+    Grading,
+    Seal,
+    Tournament,
+)
 from arena.submissions.snapshots import Version
 from arena.text import count
+from arena.tournament.grading_match import MOST_GAMES
+from arena.tournament.opponents import GradingBots, OpponentFinder
 from arena.tournament.schedule import Schedule
 
 MOST_GAMES_IN_RUN = 100_000_000
@@ -56,6 +65,10 @@ class TournamentPlan(NamedTuple):
     """These are the seed names of the gauntlet's bots."""
     precedences: Mapping[str, int] = {}
     """This has the precedence of each uploaded bot, by its seed name."""
+    opponents: tuple[BotSpec, ...] = ()
+    """These are the bots of the `opponents` in the tournament's grading."""
+    baseline: BotSpec | None = None
+    """This is the bot of the `baseline` in the tournament's grading."""
 
     @property
     def seal(self) -> Seal:
@@ -68,6 +81,15 @@ class TournamentPlan(NamedTuple):
     @property
     def games(self) -> int:
         return self.tournament.games * self.tournament.tables
+
+    @property
+    def most_games_by_name(self) -> dict[str, int]:
+        """This has the most games of the tournament and of its grading matches, if it has any."""
+        name, grading, players = self.tournament.name, self.tournament.grading, self.setting.players
+        games = {name: self.games}
+        if grading and grading.results:
+            games[name + GRADING_SUFFIX] = len(grading.results) * (MOST_GAMES // players * players)
+        return games
 
 
 class Plan(NamedTuple):
@@ -91,7 +113,7 @@ class Plan(NamedTuple):
 
     @property
     def games(self) -> int:
-        return sum(planned.games for planned in self.tournaments)
+        return sum(sum(planned.most_games_by_name.values()) for planned in self.tournaments)
 
 
 def default_folder(name: str) -> Path:
@@ -106,10 +128,12 @@ def make_plan(
     classes: Sequence[type[Bot]] = (),
     uploaded: Arrivals | None = None,
     roster: Sequence[Person] | None = None,
+    is_final: bool = False,
 ) -> Plan:
     """Return the plan of a config's run. Raise InputError if the config cannot be played.
 
-    With `uploaded`, the fields are open. A `roster` takes the place of the config's.
+    With `uploaded`, the fields are open. A `roster` takes the place of the config's. A final is
+    sealed, and is the only run with open fields that plays grading matches.
     """
     config = file.config
     # What needs no bot is checked first, since finding bots runs their code and takes time.
@@ -128,14 +152,28 @@ def make_plan(
         catalog.has_open_field = True
 
     tournaments: list[TournamentPlan] = []
+    fields: list[tuple[Game, Field]] = []
     for (listed, node), setting in zip(file.tournaments(), settings):
-        builder = FieldBuilder(file, catalog, find_game(setting.game))
-        field = builder.build(listed.bots, node.at("bots"))
+        game = find_game(setting.game)
+        field = FieldBuilder(file, catalog, game).build(listed.bots, node.at("bots"))
+        fields.append((game, field))
         tournaments.append(_plan_tournament(listed, setting, field, catalog, config.seed, node))
         if (total := sum(planned.games for planned in tournaments)) > MOST_GAMES_IN_RUN:
             raise node.error(
                 f"this makes {total:,} games, and the limit is {MOST_GAMES_IN_RUN:,}. Lower games, "
                 "sample the tables with max_tables, or keep to some bots' with gauntlet."
+            )
+    warnings = catalog.warnings
+    if config.grading:
+        for at, found in enumerate(OpponentFinder(file, catalog, fields).find(config.grading)):
+            tournament = tournaments[at].tournament
+            grading = found.grading(config.grading, tournament, catalog.entrants, is_final)
+            tournaments[at] = _with_grading(tournaments[at], found, grading)
+            warnings += (
+                f'{tournament.name}: this game has no bot named "{name}", so `grading` '
+                "leaves it out here."
+                for name in config.grading.beats
+                if name not in found.opponents
             )
     return Plan(
         file.name,
@@ -144,11 +182,23 @@ def make_plan(
         msgspec.to_builtins(msgspec.structs.replace(config, seed=None)),
         tuple(tournaments),
         tuple({(bot.source.name, bot.problem): bot for bot in catalog.bots if bot.fault}.values()),
-        tuple(catalog.warnings),
+        tuple(warnings),
         catalog.entrants,
         past.entrants,
         catalog.builds,
         catalog.imports,
+        is_sealed=is_final,
+    )
+
+
+def _with_grading(plan: TournamentPlan, found: GradingBots, grading: Grading) -> TournamentPlan:
+    bots = [opponent.bot for opponent in found.opponents.values()]
+    return plan._replace(
+        tournament=msgspec.structs.replace(plan.tournament, grading=grading),
+        versions=plan.versions
+        | {bot.version.fingerprint: bot.version for bot in bots if bot.version},
+        opponents=tuple(opponent.spec for opponent in found.opponents.values()),
+        baseline=found.baseline.spec if found.baseline else None,
     )
 
 
@@ -158,6 +208,11 @@ def _check_names(file: ConfigFile, settings: list[Setting]) -> None:
         name = listed.name or setting.game
         if name in seen:
             raise node.error(f'a second tournament is named "{name}". Give each its own "name".')
+        if name.endswith(GRADING_SUFFIX):
+            raise node.at("name").error(
+                f'a name that ends in "{GRADING_SUFFIX.strip()}" is kept for grading matches. '
+                "Choose another."
+            )
         seen.add(name)
 
 

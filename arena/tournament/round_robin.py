@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby, starmap
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -19,14 +18,8 @@ from arena.submissions.game_package import package_fingerprint
 from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
+from arena.tournament.rounds import Retry
 from arena.tournament.withdrawals import Strike, TableSlice, Withdrawal, Withdrawals, are_too_many
-
-Retry = Literal["all", "changed", "none"]
-"""Retry says which games with faults are played again.
-
-"changed" means those of bots whose limits have changed, and those of withdrawn bots that were sent
-to an open field again.
-"""
 
 
 def conditions(bot: BotSpec) -> str:

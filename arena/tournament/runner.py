@@ -5,21 +5,22 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from arena.errors import InputError
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.logs import private_logger
+from arena.execution.scheduler import Scheduler
 from arena.players.output import BotLog
 from arena.store.origins import origins
-from arena.store.records import Run
+from arena.store.records import Run, Tournament
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
 from arena.system import private_files
 from arena.text import printable
-from arena.tournament import precision
+from arena.tournament.grading_rounds import GradingRounds
 from arena.tournament.plan import Plan, TournamentPlan
-from arena.tournament.round_robin import Retry, RoundRobin
+from arena.tournament.round_robin import RoundRobin
+from arena.tournament.round_robin_rounds import RoundRobinRounds
+from arena.tournament.rounds import GameCounts, Rounds
 from arena.version import __version__
 
 
@@ -86,31 +87,35 @@ def logged(folder: Path, log: logging.Logger) -> Iterator[Output]:
 
 
 class RunInProgress:
-    """A RunInProgress holds the present round of each tournament of a plan, as a scheduler.
+    """A RunInProgress holds the rounds of each part of a plan.
 
     Making one counts the games that the store lacks, and writes the plan's description to it.
     """
 
     def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
-        self._plan, self._store, self._log = plan, store, log
-        self._seed = store.drawn_seed() if plan.seed is None else plan.seed
-        self._retry: Retry = "none" if plan.is_sealed else "changed"
-        self.played_before = 0
-        """This counts the games that were played in the rounds that are over."""
-        self.round_robins: list[RoundRobin] = []
-        for planned in plan.tournaments:
-            whole = planned.tournament
-            games = whole.games if plan.is_finished else precision.first_round(whole)
-            self.round_robins.append(self._round(planned, games))
+        self._plan, self._store = plan, store
+        self._seed = seed = store.drawn_seed() if plan.seed is None else plan.seed
+
+        def begin(planned: TournamentPlan) -> RoundRobin:
+            return RoundRobin(planned, seed, store, log, self.describe)
+
+        self._tables = [
+            RoundRobinRounds(planned, begin, plan.is_finished) for planned in plan.tournaments
+        ]
+        self.parts: list[Rounds] = [*self._tables]
+        """These are the round robins, and after them the grading matches."""
         if plan.is_finished:
-            for current in self.round_robins:
-                current.want_nothing()
             store.change_rating([planned.tournament for planned in plan.tournaments])
             return
+        self.parts += (
+            GradingRounds(planned, grading, seed, store)
+            for planned in plan.tournaments
+            if (grading := planned.tournament.grading) and grading.results
+        )
         if plan.is_sealed:
             self._seal()
-        for current in self.round_robins:
-            current.resume("all" if retry_faults else self._retry)
+        for part in self.parts:
+            part.resume("all" if retry_faults else "none" if plan.is_sealed else "changed")
         self.advance()
 
     def _seal(self) -> None:
@@ -126,58 +131,54 @@ class RunInProgress:
                     "package again, or play a new final."
                 )
 
-    def _round(self, plan: TournamentPlan, games: int) -> RoundRobin:
-        this_round = plan._replace(tournament=replace(plan.tournament, games=games))
-        return RoundRobin(this_round, self._seed, self._store, self._log, self.describe)
+    @property
+    def round_robins(self) -> list[RoundRobin]:
+        """These are the present rounds of the tournaments."""
+        return [rounds.current for rounds in self._tables]
 
-    def _grow(self, at: int) -> None:
-        """Begin the next round of a tournament with a precision, or note why it stops."""
-        plan, last = self._plan.tournaments[at], self.round_robins[at]
-        games = precision.next_round(last.stored(), plan.tournament.games)
-        if games is None or games == last.tournament.games:
-            last.tournament = replace(last.tournament, stop="games" if games else "precision")
-        else:
-            self.played_before += last.played
-            self.round_robins[at] = self._round(plan, games)
-            self.round_robins[at].resume(self._retry)
+    @property
+    def schedulers(self) -> list[Scheduler]:
+        return [scheduler for part in self.parts for scheduler in part.schedulers]
 
-    def ended_rounds(self) -> list[int]:
-        """Return the indices of the tournaments whose round is over, and that may have another."""
-        return [
-            at
-            for at, current in enumerate(self.round_robins)
-            if current.tournament.precision and not current.tournament.stop and current.is_complete
-        ]
+    @property
+    def matches(self) -> list[Scheduler]:
+        """These are the schedulers of the parts that are no round robins."""
+        return [match for part in self.parts[len(self._tables) :] for match in part.schedulers]
+
+    @property
+    def must_advance(self) -> bool:
+        return any(part.must_advance for part in self.parts)
 
     def advance(self) -> None:
-        """Take each tournament to its first round that lacks games, or to its end."""
-        while ended := self.ended_rounds():
-            self._grow(ended[0])
+        """Take each part to its first round that lacks games, or to its end."""
+        for part in self.parts:
+            while part.must_advance:
+                part.advance()
         self.describe()
 
     @property
-    def played(self) -> int:
-        return self.played_before + sum(current.played for current in self.round_robins)
+    def counts(self) -> GameCounts:
+        return GameCounts._make(map(sum, zip(*(part.counts for part in self.parts))))
 
     def describe(self) -> None:
-        plan, tournaments = self._plan, tuple(current.tournament for current in self.round_robins)
-        run = Run(plan.name, str(self._seed), __version__, plan.config, tournaments, plan.entrants)
+        tournaments: dict[str, Tournament] = {}
+        for part in self.parts:
+            part.describe_in(tournaments)
+        plan, described = self._plan, tuple(tournaments.values())
+        run = Run(plan.name, str(self._seed), __version__, plan.config, described, plan.entrants)
         self._store.describe(run)
 
 
-def to_play(plan: Plan, retry_faults: bool) -> list[int]:
-    """Return how many games a run would play at most in each tournament. Nothing is written."""
+def to_play(plan: Plan, retry_faults: bool) -> dict[str, int]:
+    """Return how many games a run would play at most in each of its parts. Nothing is written."""
+    most = {name: n for part in plan.tournaments for name, n in part.most_games_by_name.items()}
     if plan.is_finished:
-        return [0] * len(plan.tournaments)
+        return dict.fromkeys(most, 0)
     if not is_run(plan.folder):
-        return [planned.games for planned in plan.tournaments]
+        return most
     with rehearsing(plan.folder) as store, store.transaction():
-        round_robins = RunInProgress(plan, store, private_logger(), retry_faults).round_robins
-    return [
-        current.to_play + (0 if so_far.stop else planned.games - so_far.games * so_far.tables)
-        for planned, current in zip(plan.tournaments, round_robins)
-        for so_far in [current.tournament]
-    ]
+        parts = RunInProgress(plan, store, private_logger(), retry_faults).parts
+    return {part.name: part.counts.to_play + part.counts.in_later_rounds for part in parts}
 
 
 def keep_files(plan: Plan, store: Writer) -> None:
@@ -201,31 +202,30 @@ def run(
             keep_files(plan, store)
             progress = RunInProgress(plan, store, log, retry_faults)
 
-        round_robins = progress.round_robins
-
         def tick() -> None:
             output.store_in(store)
-            expected = progress.played_before + sum(current.expected for current in round_robins)
-            watcher.update(progress.played, max(progress.played, round(expected)))
+            counts = progress.counts
+            watcher.update(counts.played, max(counts.played, round(counts.expected)))
 
-        games = sum(current.to_play for current in round_robins)
-        log.info("Arena %s: %d games to play.", __version__, games)
+        at_first = progress.counts
+        log.info("Arena %s: %d games to play.", __version__, at_first.to_play)
         for bot in plan.failed:
             detail = bot.fault.traceback if bot.fault else ""
             BotLog(log, bot.name).note(f"failed to load: {bot.problem}", detail)
-        tournaments = [current.tournament for current in round_robins]
+        tournaments = [current.tournament for current in progress.round_robins]
         entries = (entry for played in tournaments for entry in played.entries)
         for origin in dict.fromkeys(origins(entries, plan.entrants)):
             log.info("%s", printable(origin))
-        watcher.begin(games, sum(played.games * played.tables for played in tournaments))
-        while unfinished := [current for current in round_robins if not current.finished]:
-            dispatcher.play(unfinished, tick)
+        watcher.begin(at_first.to_play, at_first.planned)
+        while schedulers := progress.schedulers:
+            dispatcher.play(schedulers, tick)
             with store.transaction():
                 progress.advance()
+        round_robins = progress.round_robins
         missing = [current.missing_luck() for current in round_robins if current.tournament.luck]
         if missing:
             words = "Working out the luck of stored games: {:,}"
             dispatcher.play(
                 missing, lambda: watcher.status(words.format(sum(luck.done for luck in missing)))
             )
-        log.info("Played %d games.", progress.played)
+        log.info("Played %d games.", progress.counts.played)

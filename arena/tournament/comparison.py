@@ -1,7 +1,7 @@
 """A comparison plays deal after deal, until it is clear which of two bots is stronger."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from arena.rating.sequential import FIRST_LOOK, ShareSequence, Verdict
 from arena.store import repeats
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
+from arena.store.writer import TournamentWriter
 
 NEW = 0
 
@@ -50,6 +51,16 @@ class ComparisonPlan(NamedTuple):
 
 Played = tuple[Record, list[float] | None]
 """Played is a game, with each seat's luck if that is taken out."""
+
+
+def store_deals(
+    stored: TournamentWriter, names: Sequence[str], position: int, games: list[Played]
+) -> None:
+    """Store those of a comparison's games that its table lacks. There is at least one game."""
+    present = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1))[0])
+    label = seeds.table_label(stored.tournament.name, names)
+    stored.add(names, label, position, [game for game, _ in games if game.number not in present])
+    stored.add_luck(names, {game.number: luck for game, luck in games if luck})
 
 
 class Comparison(Scheduler):
@@ -143,10 +154,17 @@ class Comparison(Scheduler):
         return any(True for _ in game.retrace(unpack_choices(record.choices), record.faults))
 
     def wanted(self) -> Iterator[Wanted]:
-        players = self.setting.players
-        games, step = self._most_deals * players, MOST_GAMES_FOR_A_BOT * players
-        for start in range(0, games, step):
-            yield Wanted(self._table, range(start, min(games, start + step)))
+        return self.wanted_until(self._most_deals * self.setting.players)
+
+    def wanted_until(self, end: int) -> Iterator[Wanted]:
+        """Yield the games that are lacking among the first `end`."""
+        step = MOST_GAMES_FOR_A_BOT * self.setting.players
+        for start in range(self.games, end, step):
+            numbers = range(start, min(end, start + step))
+            if self._waiting.keys().isdisjoint(numbers):
+                yield Wanted(self._table, numbers)
+            elif lacking := [number for number in numbers if number not in self._waiting]:
+                yield Wanted(self._table, lacking)
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         for bot in result.changed:
@@ -156,8 +174,11 @@ class Comparison(Scheduler):
         self.drawing.update("new" if bot == NEW else "old" for bot in drawing)
         timed = (bot for bot, effort in result.efforts.items() if effort.uses_clock)
         self.using_clock.update("new" if bot == NEW else "old" for bot in timed)
-        for index, record in result.records.items():
-            self._waiting[record.number] = record, result.luck.get(index)
+        self.count((record, result.luck.get(index)) for index, record in result.records.items())
+
+    def count(self, games: Iterable[Played]) -> None:
+        """Take these games, and count the deals up to the first that still lacks one."""
+        self._waiting.update((game[0].number, game) for game in games)
         counted: list[Played] = []
         while not self.finished:
             deal = range(self.games, self.games + self.setting.players)
