@@ -57,6 +57,7 @@ def lose_games(desk, run):
     """Leave the store as an interruption in the grading matches would."""
     with contextlib.closing(sqlite3.connect(desk.folder / run / "arena.sqlite")) as db, db:
         assert db.execute("DELETE FROM games WHERE number >= 20").rowcount
+        db.execute("DELETE FROM faults WHERE number >= 20")
         db.execute("""UPDATE meta SET value = replace(value, '"verdict": "worse", ', '')""")
 
 
