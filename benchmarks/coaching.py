@@ -8,10 +8,10 @@ from statistics import fmean, variance
 from typing import Any
 
 import arena
-from arena.coach.comparison import Comparison, ComparisonPlan, Played, share_beaten
 from arena.coach.duel import DuelSetup
 from arena.config.arguments import mapping_node
 from arena.plugins.installed import find_game
+from arena.tournament.comparison import Comparison, ComparisonPlan, Played, share_beaten
 from benchmarks.measuring import HERE
 
 PAIRS = ("champion", "optimal-turn"), ("optimal-turn", "greedy")

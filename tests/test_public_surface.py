@@ -66,6 +66,7 @@ def test_the_public_surface_is_as_pinned(desk):
         found |= {f"command {name} {option}" for param in command.params for option in param.opts}
     structs = (
         schema.Config,
+        schema.GradingConfig,
         schema.TournamentConfig,
         schema.BotConfig,
         schema.BotFile,

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 import arena
-from arena.coach.comparison import Comparison, ComparisonPlan
 from arena.config.file import load_config
 from arena.plugins.installed import find_game
 from arena.session import Session
+from arena.tournament.comparison import Comparison, ComparisonPlan
 
 
 def test_an_open_session_plays_again_with_the_same_workers_and_the_files_as_they_are(desk):

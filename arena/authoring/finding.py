@@ -7,13 +7,13 @@ import msgspec
 
 from arena.authoring.profiling import HotLine
 from arena.authoring.trial import Pairing, Trial
-from arena.coach.comparison import share_beaten
 from arena.rating.shares import wilson
 from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
 from arena.system import this_system
+from arena.tournament.comparison import share_beaten
 
 
 class FaultShown(msgspec.Struct):

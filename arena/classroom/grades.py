@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from arena.classroom import points
 from arena.entries.identity import name_words
 from arena.errors import InputError, suggestion
 from arena.standings import grids
@@ -31,6 +32,12 @@ class Grade(msgspec.Struct):
     rank: int | None
     faults: int
     beats: dict[str, Answer]
+    points: float | msgspec.UnsetType | None = msgspec.UNSET
+    """This is unset without `grading`, and None while the grading matches are unfinished."""
+
+    def as_dict(self) -> dict[str, Any]:
+        fields = msgspec.structs.asdict(self).items()
+        return {key: value for key, value in fields if value is not msgspec.UNSET}
 
 
 def graded_entrants(run: Reader) -> list[int]:
@@ -107,12 +114,17 @@ def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dic
                 name, (e.name for e in sorted(entries, key=lambda e: e.entrant or -1))
             )
             raise InputError(f'--beat: no bot named "{name}" plays in this run.{hint}')
-    return {
+    rows = {
         number: [
             grader.grade(number, run.run.entrants[number], number in failed) for grader in graders
         ]
         for number in graded_entrants(run)
     }
+    awards = points.awards(tallies)
+    for number, of_entrant in rows.items() if awards else ():
+        for row in of_entrant:
+            row.points = awards[number, row.tournament].points
+    return rows
 
 
 def caveats(tallies: Tallies) -> Iterator[str]:
@@ -128,12 +140,13 @@ def caveats(tallies: Tallies) -> Iterator[str]:
     for tally in tallies.tournaments:
         for note in filter(None, [*tally.about_repeats(tally.stored), tally.unfinished()]):
             yield f"{tally.stored.tournament.name}: {note}"
+    yield from points.notes_on_points(run)
 
 
 def flat_rows(grades: Sequence[Grade], beat: Sequence[str]) -> list[dict[str, Any]]:
     rows = []
     for grade in grades:
-        row = msgspec.structs.asdict(grade) | {"late": "yes" if grade.late else "no"}
+        row = grade.as_dict() | {"late": "yes" if grade.late else "no"}
         del row["beats"]
         rows.append(row | {f"beats {name}": grade.beats.get(name) for name in beat})
     return rows

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import click
-import msgspec
 
 from arena.cli import options
 from arena.standings import formats
@@ -89,7 +88,7 @@ def grades(
             click.echo("\n".join([table, *map(printable, notes)]))
         elif form == "json":
             source = {"source": graded.source} if graded.source else {}
-            click.echo(as_json([msgspec.structs.asdict(row) | source for row in rows]))
+            click.echo(as_json([row.as_dict() | source for row in rows]))
         else:
             mark = "\ufeff" if form == "csv" else ""  # This tells Excel that it is UTF-8.
             click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))

@@ -64,12 +64,15 @@ def run(
         options.say(bot.failure for bot in plan.failed)
         if dry_run:
             games = runner.to_play(plan, retry_faults)
-            for planned, to_play in zip(plan.tournaments, games):
+            for planned in plan.tournaments:
                 name, tables = planned.tournament.name, planned.tournament.tables
                 size = f"{count(len(planned.bots), 'bot')}, {count(tables, 'table')}"
-                click.echo(printable(f"{name}: {size}, {count(to_play, 'game')}"))
-            click.echo(f"In all: {count(sum(games), 'game')}")
-            options.say(games_not_to_play(sum(games), plan.games))
+                click.echo(printable(f"{name}: {size}, {count(games[name], 'game')}"))
+                for grading in planned.most_games_by_name.keys() - {name}:
+                    most = count(games[grading], "game")
+                    click.echo(printable(f"{grading}: {most} at most"))
+            click.echo(f"In all: {count(sum(games.values()), 'game')}")
+            options.say(games_not_to_play(sum(games.values()), plan.games))
             return
         with Progress() as progress:
             session.run(plan, retry_faults, progress)

@@ -69,6 +69,17 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     luck: bool = False
 
 
+Points = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+class GradingConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Grading gives points for a bot that plays, and for each of some bots that it beats."""
+
+    plays: Points = 0.0
+    beats: dict[str, Points] = {}
+    late_factor: Annotated[float, Meta(ge=0, le=1)] = 1.0
+
+
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A config lists the tournaments that Arena plays. Its paths are relative to its file."""
 
@@ -82,6 +93,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     entrants: Location | None = None
     deadline: Name | None = None
     toolbox: ToolboxLevel = "all"
+    grading: GradingConfig | None = None
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -18,7 +18,7 @@ from arena.games.bundled import toolbox_at
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.store.reader import Reader
-from arena.store.records import Entry, Tournament
+from arena.store.records import GRADING_SUFFIX, Entry, Tournament
 from arena.store.versions import StoredVersion
 from arena.submissions import commands
 from arena.submissions.errors import LoadError
@@ -121,7 +121,8 @@ class StoredBots:
         run = self._run.run
         if not run.config or "program" not in self._marks(entry):
             return []
-        position = [stored.name for stored in run.tournaments].index(tournament.name)
+        name = tournament.name.removesuffix(GRADING_SUFFIX)
+        position = [stored.name for stored in run.tournaments].index(name)
         listed = msgspec.convert(run.config, Config).tournaments[position].bots or ()
         items = [item for item in listed if isinstance(item, BotConfig)]
         # A command without a name is called after its folder, which `dir` need not spell out.

@@ -77,6 +77,8 @@ class LadderGames:
         self._seconds_spent: defaultdict[_GameAndBot | None, float] = defaultdict(float)
         self._first_meetings: list[_Portion] = []
         self._portions: list[_Portion] = []
+        self._matches: list[Scheduler] = []
+        """A final plays these once its round robins are complete, and then has no portions left."""
         self._must_divide = False
 
     def enter(self, plan: Plan, seconds_a_game: Mapping[tuple[str, str], float]) -> None:
@@ -99,12 +101,15 @@ class LadderGames:
         If `checks_come_first`, quick bots play only their first meetings.
         """
         allowed = self._first_meetings if checks_come_first else self._portions
+        if not self._matches and self._rounds.matches and self._have_all_tables():
+            self._matches = self._rounds.matches
+            self._quick.follow(self._matches)
         busy = [
             dispatcher.step(0.05, partial(self._in_turn, dispatcher, allowed))
             for dispatcher in self._dispatchers
         ]
         self._output.store_in(self._store)
-        if self._rounds.ended_rounds():
+        if self._rounds.must_advance:
             with self._store.transaction():
                 self._rounds.advance()
         elif not self._must_divide:
@@ -114,6 +119,9 @@ class LadderGames:
 
     @property
     def is_complete(self) -> bool:
+        return self._have_all_tables() and not self._rounds.matches
+
+    def _have_all_tables(self) -> bool:
         return all(round_robin.is_complete for round_robin in self._rounds.round_robins)
 
     def add_missing_luck(self) -> None:
@@ -150,7 +158,7 @@ class LadderGames:
 
     def _divide(self) -> None:
         """Divide the missing games into portions by priority, and give those to the dispatchers."""
-        self._first_meetings, others, self._must_divide = [], [], False
+        self._first_meetings, self._matches, others, self._must_divide = [], [], [], False
         for index, round_robin in enumerate(self._rounds.round_robins):
             game, take = round_robin.setting.game, partial(self._take, index)
             paces = {
@@ -168,7 +176,10 @@ class LadderGames:
         for dispatcher in self._dispatchers:
             dispatcher.follow(self._portions)
 
-    def _in_turn(self, dispatcher: Dispatcher, allowed: list[_Portion]) -> Iterator[_Portion]:
+    def _in_turn(self, dispatcher: Dispatcher, allowed: list[_Portion]) -> Iterator[Scheduler]:
+        if self._matches:
+            yield from self._matches if dispatcher is self._quick else ()
+            return
         if dispatcher is self._slow:
             yield from self._slow_in_turn()
         if dispatcher is self._quick:

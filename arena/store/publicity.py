@@ -132,7 +132,7 @@ class Publicity:
             names[name] = public
         anchors = {names[bot]: elo for bot, elo in tournament.anchors.items()}
         entries = tuple(self._entry(entry, names[entry.name]) for entry in tournament.entries)
-        return replace(tournament, entries=entries, anchors=anchors)
+        return replace(tournament, entries=entries, anchors=anchors, grading=None)
 
     def run(self) -> Run:
         """Return the run as it may be published.

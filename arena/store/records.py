@@ -179,6 +179,53 @@ def distinct_names(entrants: Sequence[Entrant]) -> list[str]:
     ]
 
 
+GRADING_SUFFIX = " (grading)"
+"""A tournament's grading matches are stored under its name with this ending."""
+
+
+class Opponent(msgspec.Struct, frozen=True):
+    """An Opponent is a bot that the config's `beats` calls `name`, with what beating it earns."""
+
+    name: str
+    points: float
+    entry: Entry
+
+
+class MatchResult(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A MatchResult tells how one grading match stands."""
+
+    bot: int
+    """This is an index into the tournament's entries."""
+    opponent: int | None
+    """This is an index into the grading's opponents, or None in the match for `plays`."""
+    verdict: Literal["better", "worse", "same", "undecided"] | None = None
+    """This is None until the match is over."""
+    games: int = 0
+    faults: int = 0
+    opponent_faults: int = 0
+    was_stopped: bool = False
+    """This is true if the bot had so many fatal faults that a tournament would withdraw it."""
+    repeats: bool = False
+    """This is true if every deal repeated the first."""
+
+
+class Grading(msgspec.Struct, frozen=True):
+    """A Grading says what earns points in one tournament, and how its grading matches stand."""
+
+    plays: float
+    late_factor: float
+    opponents: tuple[Opponent, ...]
+    baseline: Entry | None
+    """This is the opponent in the match for `plays`. Without one, a bot meets copies of itself."""
+    results: tuple[MatchResult, ...]
+    awaits_final: bool = False
+    """This is true on a ladder, which plays no grading matches."""
+
+    @property
+    def is_finished(self) -> bool:
+        return all(result.verdict for result in self.results)
+
+
 class Tournament(msgspec.Struct, frozen=True):
     """A Tournament describes a tournament as the run's latest config has it."""
 
@@ -211,6 +258,7 @@ class Tournament(msgspec.Struct, frozen=True):
     """If this is true, bots may join while the tournament is played. Its seeds then depend on the
     bots' fingerprints too, and only complete deals are shown.
     """
+    grading: Grading | None = None
 
     @property
     def tables_that_count(self) -> int:
