@@ -80,8 +80,8 @@ def _applicant_for(work: Work) -> Entrant:
     if submission:
         packed = f":{name}" if submission.is_packed else ""
         marks["place"] = shorten(f"{submission.origin}{packed}", 4096)
-    if owner and owner.system != "moodle":
-        marks["canvas"] = owner.id
+    if owner and owner.canvas_id:
+        marks["canvas"] = owner.canvas_id
     if bot.version:
         marks["fingerprint"] = bot.version.fingerprint
     return Entrant(
