@@ -1,16 +1,22 @@
-"""This module reads CSV files with any separator, and with or without a title above the header."""
+"""This module reads tables from CSV files and workbooks, with or without a title above them."""
 
 import csv
 import io
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from arena.errors import InputError
+from arena.text import read_text, shorten
+from arena.workbooks import reading as workbooks
 
 SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _LONGEST_HEADER = 200, 100_000
+_FORMULA_ERROR = re.compile(r"#(?:N/A|NV|DIV/0!|[A-Z]{3,12}[!?])|Err:5\d\d")
+
+_Found = TypeVar("_Found")
 
 
 class CsvRow(NamedTuple):
@@ -93,14 +99,62 @@ def heading(cell: str) -> str:
     return " ".join(clean(cell).casefold().replace("_", " ").replace("-", " ").split())
 
 
-def readings(text: str, path: Path) -> Iterator[Sheet]:
-    """Yield a Sheet for each of the first lines as the header and for each separator.
+def is_formula_error(cell: str) -> bool:
+    """Return whether a cell shows that its formula has no value, as #REF! does."""
+    return bool(_FORMULA_ERROR.fullmatch(cell))
 
-    For each line, the separator that gives the most cells comes first.
-    """
-    for top, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], 1):
-        sheets = []
-        for separator in SEPARATORS:
-            row = csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)
-            sheets.append(Sheet(path, text, top, separator, list(map(clean, next(row, [])))))
-        yield from sorted((s for s in sheets if any(s.header)), key=lambda s: -len(s.header))
+
+class Page(NamedTuple):
+    """A Page is the text of a file, or of one worksheet of a workbook as CSV."""
+
+    path: Path
+    text: str
+    worksheet: str | None = None
+
+    def readings(self) -> Iterator[Sheet]:
+        """Yield a Sheet for each of the first lines as the header and for each separator.
+
+        For each line, the separator that gives the most cells comes first.
+        """
+        for top, line in enumerate(self.text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], 1):
+            sheets = []
+            for separator in SEPARATORS if self.worksheet is None else ",":
+                row = csv.reader(
+                    [line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True
+                )
+                header = list(map(clean, next(row, [])))
+                sheets.append(Sheet(self.path, self.text, top, separator, header))
+            yield from sorted((s for s in sheets if any(s.header)), key=lambda s: -len(s.header))
+
+
+def pages(path: Path, megabytes: int) -> list[Page]:
+    """Return the one page of a text file, or a page for each visible worksheet of a workbook."""
+    if path.suffix.lower() == ".numbers":
+        raise InputError(f"{path}: a Numbers file cannot be read. Export it as .xlsx or CSV.")
+    if not workbooks.is_workbook(path):
+        return [Page(path, read_text(path, megabytes))]
+    if path.stat().st_size > megabytes << 20:
+        raise InputError(f"{path}: is larger than {megabytes} MB, which is the limit.")
+    filled = [
+        Page(path, text, name) for name, text in workbooks.worksheets(path).items() if text.strip()
+    ]
+    if not filled:
+        raise InputError(f"{path}: every visible worksheet is empty.")
+    return filled
+
+
+def only_fitting(every_page: list[Page], search: Callable[[Page], _Found | None]) -> _Found | None:
+    """Return what `search` finds on one page, or None. Raise InputError if several pages fit."""
+    fitting = {page: found for page in every_page if (found := search(page)) is not None}
+    if len(fitting) > 1:
+        names = shorten(", ".join(f'"{page.worksheet}"' for page in fitting), 600)
+        raise InputError(
+            f"{every_page[0].path}: several worksheets could be meant: {names}. "
+            "Hide all but one, or save that one as a file of its own."
+        )
+    return next(iter(fitting.values()), None)
+
+
+def find(path: Path, megabytes: int, fits: Callable[[Sheet], bool]) -> Sheet | None:
+    """Return the table of a text file or workbook whose header fits, or None."""
+    return only_fitting(pages(path, megabytes), lambda p: next(filter(fits, p.readings()), None))

@@ -1,0 +1,1 @@
+"""This package reads the worksheets of .xlsx, .xls and .ods files as CSV."""
