@@ -1,6 +1,6 @@
 """This module fits the Bradley-Terry model and its uncertainty, as docs/ratings.md explains."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from math import copysign, sqrt
 from statistics import NormalDist
@@ -11,7 +11,7 @@ import numpy as np
 from arena.rating import matrices, noise
 from arena.rating.deals import Array, Deals, chance_of
 from arena.rating.model import ELO, Meetings, Model, pair_keys
-from arena.rating.profiles import Profiles
+from arena.rating.profiles import ExactGames, Profiles
 
 MEAN = 1500
 Z95 = NormalDist().inv_cdf(0.975)
@@ -128,7 +128,12 @@ class Fit:
             moved: Array = (inverse[slots[which], slot] - back) / plain[which]
             return moved
 
-        return Profiles(self.model, self.strength, slots, rivals, moves, plain, dispersion)
+        return Profiles(self._exact_games(slots, rivals, moves), plain, dispersion)
+
+    def _exact_games(
+        self, slots: Array, rivals: Array, moves: Callable[[Array, Array], Array]
+    ) -> ExactGames:
+        return ExactGames.of(self.model, self.strength, slots, rivals, moves)
 
     def leads_in_groups(
         self, groups: Sequence[Sequence[int]], references: Sequence[Sequence[int]]
@@ -170,6 +175,9 @@ class Fit:
         clarity = evidence / sqrt(variance / (lead @ direction))
         return copysign(clarity, self.strength[bot] - self.strength[other])
 
+    def _refits_each_comparison(self) -> bool:
+        return self.model.size <= _FEW_BOTS and sum(c.halves.size for c in self.deals) <= _FEW_PAIRS
+
     def clarities(self, pairs: Sequence[tuple[int, int]]) -> list[float]:
         """Return the first bot's lead in standard errors, for pairs within one group."""
         if not pairs:
@@ -177,7 +185,7 @@ class Fit:
         bots, others = np.array(pairs).T
         leads = self.strength[bots] - self.strength[others]
         is_fixed = self.model.slot[bots] == self.model.slot[others]
-        if self.model.size <= _FEW_BOTS and sum(c.halves.size for c in self.deals) <= _FEW_PAIRS:
+        if self._refits_each_comparison():
             errors = [0.0 if fixed else self._clarity(*p) for p, fixed in zip(pairs, is_fixed)]
         else:
             errors = np.sign(leads) * self._profiles(bots, others).errors(-leads * ~is_fixed)

@@ -6,6 +6,7 @@ games as a parabola.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,33 +14,43 @@ from arena.rating.deals import Array, chance_of
 from arena.rating.model import Model
 
 
+def occurrences(values: Array, wanted: Array, size: int) -> tuple[Array, Array]:
+    """List each place of a wanted value, as its index in `wanted` and its index in `values`.
+
+    All values are below `size`.
+    """
+    order, counts = values.argsort(), np.bincount(values, minlength=size)
+    which = np.repeat(np.arange(len(wanted)), counts[wanted])
+    within = np.arange(len(which)) - (counts[wanted].cumsum() - counts[wanted])[which]
+    return which, order[(counts.cumsum() - counts)[wanted][which] + within]
+
+
 def _pairs_of(model: Model, slots: Array) -> tuple[Array, Array]:
     """List each pair that one of these slots is in, as the index in `slots` and the pair."""
-    ends = np.concatenate([model.first, model.second])
-    order, counts = ends.argsort(), np.bincount(ends, minlength=model.size)
-    which = np.repeat(np.arange(len(slots)), counts[slots])
-    within = np.arange(len(which)) - (counts[slots].cumsum() - counts[slots])[which]
-    return which, order[(counts.cumsum() - counts)[slots][which] + within] % max(len(ends) // 2, 1)
+    which, ends = occurrences(np.concatenate([model.first, model.second]), slots, model.size)
+    return which, ends % max(len(model.first), 1)
 
 
-class Profiles:
-    """Profiles holds the likelihood of several leads, each as a function of a change to it.
+class ExactGames(NamedTuple):
+    """ExactGames lists, for several leads, the pairs whose likelihood is computed exactly."""
 
-    Each lead has a slot and a rival's slot, which is the same slot for a lead over a mean.
-    `variance` is the lead's variance if games were independent, and `dispersion` is the factor that
-    corrects it.
-    """
+    which: Array
+    """This is the number of the lead that each pair is listed for."""
+    rates: Array
+    """This is how far the pair's lead moves for each unit by which that lead changes."""
+    leads: Array
+    met: Array
 
-    def __init__(
-        self,
+    @classmethod
+    def of(
+        cls,
         model: Model,
         strength: Array,
         slots: Array,
         rivals: Array,
         moves: Callable[[Array, Array], Array],
-        variance: Array,
-        dispersion: Array,
-    ) -> None:
+    ) -> "ExactGames":
+        """Return the pairs of each lead's slot and rival, which is the same slot for a mean."""
         which, pairs = _pairs_of(model, slots)
         # An anchor is everybody's rival, and may have met everybody.
         counts = np.bincount(np.append(model.first, model.second), minlength=model.size)
@@ -47,9 +58,20 @@ class Profiles:
             more, theirs = _pairs_of(model, rivals)
             is_new = (model.first[theirs] != slots[more]) & (model.second[theirs] != slots[more])
             which, pairs = np.append(which, more[is_new]), np.append(pairs, theirs[is_new])
-        self._which, self._variance, self._dispersion = which, variance, dispersion
-        self._rates = moves(which, model.first[pairs]) - moves(which, model.second[pairs])
-        self._leads, self._met = model.leads(strength)[pairs], model.meetings.met[pairs]
+        rates = moves(which, model.first[pairs]) - moves(which, model.second[pairs])
+        return cls(which, rates, model.leads(strength)[pairs], model.meetings.met[pairs])
+
+
+class Profiles:
+    """Profiles holds the likelihood of several leads, each as a function of a change to it.
+
+    `variance` is the lead's variance if games were independent, and `dispersion` is the factor that
+    corrects it.
+    """
+
+    def __init__(self, exact: ExactGames, variance: Array, dispersion: Array) -> None:
+        self._which, self._rates, self._leads, self._met = exact
+        self._variance, self._dispersion = variance, dispersion
         self._chances, self._loss = chance_of(self._leads), np.logaddexp(0, self._leads)
         exact_curvature = self._sum(self._chances * (1 - self._chances) * self._rates**2)
         self._rest = np.maximum(1 / variance - exact_curvature, 1e-9 / variance)

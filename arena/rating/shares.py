@@ -34,8 +34,11 @@ class FirstPlaces:
 
     def add(self, bots: Array, ranks: Array) -> None:
         """Count deals. `bots` is indexed by deal and member, `ranks` by deal, game and member."""
-        parts, games = first_place_parts(ranks), ranks.shape[1]
-        won = parts.sum(axis=1)
+        self.add_parts(bots, first_place_parts(ranks))
+
+    def add_parts(self, bots: Array, parts: Array) -> None:
+        """Count deals by the members' parts of first place, which are indexed as ranks are."""
+        won, games = parts.sum(axis=1), parts.shape[1]
         for total, values in (
             (self.games, games),
             (self.wins, (parts > 0).sum(axis=1)),

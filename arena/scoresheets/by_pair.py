@@ -175,6 +175,13 @@ class ByPair:
 
     def _by_winner(self, rows: Sequence[CsvRow], players: Sides, column: int) -> Scoresheet:
         sheet, leads, unclear = self._sheet, [], []
+        if (
+            players.marks == ("blue", "red")
+            and self._hints.player
+            and players.columns[0] > players.columns[1]
+        ):
+            # Neither colour comes first by custom, so a score such as 10-5 follows the columns.
+            players = Sides(players.columns[::-1], players.marks[::-1])
         results = self._results(
             players, f", with the result in {titles(sheet, [column])}", [column]
         )

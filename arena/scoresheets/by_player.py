@@ -8,11 +8,27 @@ from arena.scoresheets import cells, columns, layout, winners
 from arena.scoresheets.columns import Hints, flags, titles
 from arena.scoresheets.game_keys import GameKeys, Key
 from arena.scoresheets.layout import Notation, Reading
-from arena.scoresheets.placing import Placing, SheetGame, Sources
-from arena.scoresheets.scoresheet import Scoresheet, lookalikes, quoted
+from arena.scoresheets.placing import Placing, PlayerResult, SheetGame, Sources
+from arena.scoresheets.scoresheet import Scoresheet, lookalikes, quoted, side_of
 from arena.spreadsheet import CsvRow, Sheet
 
 _MOST_CANDIDATES = 5
+
+
+def _joined(play: SheetGame, rows: dict[str, CsvRow], team_at: int) -> SheetGame | None:
+    """Return a game with one entry for each team, or None if a team's members differ in result."""
+    teams: dict[str | int, list[PlayerResult]] = {}
+    for seat, entry in enumerate(play.entries):
+        team = rows[entry.name].cells[team_at]
+        is_alone = cells.absent(team) or cells.Absent.NOT_STARTED in (entry.rank, entry.score)
+        teams.setdefault(seat if is_alone else team.casefold(), []).append(entry)
+    entries = []
+    for first, *others in teams.values():
+        if any(other[2:] != first[2:] for other in others):
+            return None
+        side = side_of(layout.typed_name(entry.name) for entry in (first, *others))
+        entries.append(first._replace(name=side) if others else first)
+    return play._replace(entries=entries)
 
 
 class ByPlayer:
@@ -115,10 +131,11 @@ class ByPlayer:
                     cause = f"game {quoted(game)} has only one player. Add the others.{hint}"
                     raise sheet.error(play.line, cause)
             plays.append(play)
-        Placing(sheet, self._hints, sources, results).add(plays)
+        Placing(sheet, self._hints, sources, results).add(
+            self._as_sides(results, plays, games, player)
+        )
         for note in spelling_notes:
             results.note(note)
-        self._note_teams(results, plays, games, player)
         if sources.rank:
             self._note_points_as_ranks(results, plays, sources.rank)
         elif not sources.winner:
@@ -156,29 +173,31 @@ class ByPlayer:
             return [winners.WON if cell else winners.LOST for cell in winner_cells]
         if len(filled) == 1 and (named := winners.marks_by_name(min(filled), names)):
             return named
+        for team_at in columns.meaning(self._sheet, columns.TEAM) if len(filled) == 1 else []:
+            teams = [row.cells[team_at] for row in game_rows.values()]
+            if named := winners.marks_by_name(min(filled), teams):
+                return named
         row = next(row for row in game_rows.values() if winners.mark(row.cells[at]) is None)
         raise layout.no_winner(self._sheet, row, at)
 
-    def _note_teams(
+    def _as_sides(
         self,
         results: Scoresheet,
         plays: Sequence[SheetGame],
         games: dict[str, dict[str, CsvRow]],
         player: int,
-    ) -> None:
-        """Add a note if the table has a column of teams whose members always share their result."""
-        for at in set(columns.meaning(self._sheet, columns.TEAM)) - {player}:
-            members = [
-                (number, team, entry[2:])
-                for number, (play, game_rows) in enumerate(zip(plays, games.values()))
-                for entry in play.entries
-                if (team := game_rows[entry.name].cells[at])
-            ]
-            if len(members) > len(set(members)) == len({member[:2] for member in members}):
-                results.note(
-                    f"{titles(self._sheet, [at])} is not used: the members of a team are rated as "
-                    "opponents who tied."
-                )
+    ) -> Sequence[SheetGame]:
+        """Return the games between teams, if a column has teams that always share their result."""
+        for at in columns.meaning(self._sheet, columns.TEAM):
+            joined = [_joined(play, rows, at) for play, rows in zip(plays, games.values())]
+            sided = [play for play in joined if play]
+            if at == player or len(sided) < len(plays):
+                continue
+            if any(1 < len(new.entries) < len(old.entries) for new, old in zip(sided, plays)):
+                results.columns.add(at)
+                results.reading += f"; the sides in {titles(self._sheet, [at])}"
+                return sided
+        return plays
 
     def _note_points_as_ranks(
         self, results: Scoresheet, plays: Sequence[SheetGame], rank: Sequence[int]

@@ -169,7 +169,7 @@ class BySeat:
                 f"the table has {len(self._players)} players in a row, in "
                 f"{titles(sheet, self._players, ', ')}, but no score or place for each of them. "
                 "Give --score-column once for each player, or --rank-column for the winner. "
-                "Sides of several players are not rated.",
+                "For sides of several players, use headings such as a1, a2, b1 and b2.",
             )
         return layout.agreed_results(sheet, self._readings(rows, choices))
 

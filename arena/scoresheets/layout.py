@@ -10,7 +10,7 @@ from arena.errors import InputError
 from arena.scoresheets import cells
 from arena.scoresheets.cells import Absent, Value
 from arena.scoresheets.columns import titles
-from arena.scoresheets.scoresheet import ANONYMOUS, Game, Scoresheet, quoted
+from arena.scoresheets.scoresheet import ANONYMOUS, Game, Scoresheet, members, quoted
 from arena.spreadsheet import CsvRow, Sheet
 
 Notation = Callable[[str], Value]
@@ -119,6 +119,17 @@ def unique_name(name: str, seat: int) -> str:
     return f"{_NAMELESS}{seat}" if name.casefold() in ANONYMOUS else name
 
 
+def typed_name(name: str) -> str:
+    """Return "?" for a name that `unique_name` made up, and any other name as it is."""
+    return "?" if name.startswith(_NAMELESS) else name
+
+
+def has_repeats(names: Iterable[str]) -> bool:
+    """Return whether a name occurs twice, apart from those that may stand for anybody."""
+    known = [name for name in names if name.casefold() not in ANONYMOUS]
+    return len(set(known)) < len(known)
+
+
 def add_game(results: Scoresheet, game: Game, line: int) -> None:
     """Add a game without its anonymous players, or note why it does not count."""
     named = {name: value for name, value in game.items() if not name.startswith(_NAMELESS)}
@@ -127,7 +138,8 @@ def add_game(results: Scoresheet, game: Game, line: int) -> None:
     if len(named) > 1:
         results.add({results.name(name, line): value for name, value in named.items()}, line)
     elif named:
-        results.tally("game", "skipped, with only one player", line)
+        who = "side" if members(min(named))[1:] else "player"
+        results.tally("game", f"skipped, with only one {who}", line)
     else:
         results.skip_unplayed(line)
 

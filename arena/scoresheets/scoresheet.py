@@ -15,7 +15,19 @@ ANONYMOUS = {"anonymous player", "anonymous", "n.n.", "?"}
 """These names may stand for anybody, so they get no rating."""
 
 Game = dict[str, float]
-"""A Game maps each player to a number, which is lowest for the best."""
+"""A Game maps each player, or each side of several, to a number, which is lowest for the best."""
+
+_BETWEEN_MEMBERS = "\u202f&\u202f"
+"""Its narrow spaces tell a side from a name that holds "&"."""
+
+
+def side_of(names: Iterable[str]) -> str:
+    """Return the name under which these players stand in a Game as one side."""
+    return _BETWEEN_MEMBERS.join(sorted(names))
+
+
+def members(side: str) -> list[str]:
+    return side.split(_BETWEEN_MEMBERS)
 
 
 def quoted(text: str) -> str:
@@ -47,6 +59,8 @@ class Scoresheet:
         self.faults: dict[int, Counter[str]] = {}
         """This counts each player's faults, by the index of each deal that had any."""
         self.names: dict[str, str] = {}
+        self.has_sides = False
+        """This is true if any side has several players."""
         self._notes: list[str] = []
         self._counts: Counter[tuple[str, str]] = Counter()
         self._first: dict[tuple[str, str], int] = {}
@@ -59,8 +73,14 @@ class Scoresheet:
         return InputError(f"{self.path}:{line}: {cause}")
 
     def name(self, text: str, line: int) -> str:
-        """Register a player's name and return it. Raise InputError if it cannot be one."""
+        """Register a player's name and return it. Raise InputError if it cannot be one.
+
+        The members of a side are registered when its game is added.
+        """
         if text not in self.names:
+            if _BETWEEN_MEMBERS in text:
+                self.has_sides = True
+                return text
             if len(self.names) == MOST_PLAYERS:
                 raise self.error(line, f"a file may have up to {MOST_PLAYERS:,} players.")
             if len(text) > 1000 or "\n" in text:
@@ -69,8 +89,15 @@ class Scoresheet:
         return self.names[text]
 
     def add(self, game: Game, line: int) -> None:
-        if len(game) > MOST_IN_A_GAME:
+        players = [name for side in game for name in members(side)] if self.has_sides else game
+        if len(players) > MOST_IN_A_GAME:
             raise self.error(line, f"a game may have up to {MOST_IN_A_GAME} players.")
+        if self.has_sides:
+            if not ANONYMOUS.isdisjoint(map(str.casefold, players)):
+                self.tally("game", "skipped, with a player who has no name", line)
+                return
+            for name in players:
+                self.name(name, line)
         self.deals.append([game])
         self._lines.append(line)
 

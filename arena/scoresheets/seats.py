@@ -169,12 +169,11 @@ def _is_mate(parts: Sequence[str]) -> bool:
 
 
 def refuse_teams(sheet: Sheet, hints: Hints) -> None:
-    """Raise InputError for sides of several players, which would be misread as single players."""
+    """Raise InputError for sides that Lineups did not find, which would be misread as players."""
     members = [] if hints.player else _team_columns(sheet)
     if members and layout.holds_names(sheet, members):
         raise sheet.error(
             sheet.top,
             f"the table has sides of several players, in {titles(sheet, members[:8], ', ')}. "
-            "Only single players are rated. To rate each side as a whole, write its name in one "
-            "column.",
+            "Arena cannot tell who is on which side. Use headings such as a1, a2, b1 and b2.",
         )

@@ -10,10 +10,11 @@ from arena.rating.deals import Array, Deals
 from arena.rating.elo import Fit
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
-from arena.scoresheets.scoresheet import MOST_PLAYERS, Game, Scoresheet, lookalikes
+from arena.rating.sides import SideFit, SideGame, SidePairs, inseparable
+from arena.scoresheets.scoresheet import MOST_PLAYERS, Game, Scoresheet, lookalikes, members
 from arena.spreadsheet import clean
 from arena.standings.lines import Standing, Standings, TournamentStandings
-from arena.standings.ranking import Ranking
+from arena.standings.ranking import Ranking, listed
 from arena.text import shorten
 from arena.version import __version__
 
@@ -61,6 +62,40 @@ def _arrays(
             )
 
 
+def _fit_players(
+    sheets: Sequence[Scoresheet], number: Mapping[str, int], anchors: Mapping[int, float]
+) -> tuple[Fit, FirstPlaces]:
+    deals, firsts = [], FirstPlaces(len(number))
+    for bots, ranks, faults in _arrays(sheets, number):
+        deals.append(Deals.from_ranks(bots, ranks, faults=faults if faults.any() else None))
+        firsts.add(bots, ranks)
+    return Fit(deals, len(number), anchors), firsts
+
+
+def _fit_sides(
+    games: Sequence[SideGame], players: int, anchors: Mapping[int, float]
+) -> tuple[Fit, FirstPlaces]:
+    """Return the fit and the first places, in which each player has the result of their side."""
+    seated: list[int] = []
+    parts, firsts = [], FirstPlaces(players)
+    for game in games:
+        ranks = [rank for _, rank in game]
+        for side, rank in game:
+            seated += side
+            parts += [1 / ranks.count(rank) if rank == min(ranks) else 0] * len(side)
+    firsts.add_parts(np.reshape(seated, (-1, 1)), np.reshape(parts, (-1, 1, 1)))
+    return SideFit(SidePairs(games), players, anchors), firsts
+
+
+def _about_partners(partners: Sequence[Sequence[str]]) -> Iterator[str]:
+    if partners:
+        sides = listed([" & ".join(names) for names in partners])
+        yield (
+            "These partners always play together, so the games cannot tell them apart, and "
+            f"measure only their mean: {sides}."
+        )
+
+
 def _table(
     name: str, sheets: Sequence[Scoresheet], anchors: Mapping[str, float], min_games: int | None
 ) -> TournamentStandings:
@@ -68,18 +103,27 @@ def _table(
     if len(names) > MOST_PLAYERS:
         raise InputError(f"These files have {len(names):,} players. The limit is {MOST_PLAYERS:,}.")
     number = {player: at for at, player in enumerate(names)}
-    deals, firsts = [], FirstPlaces(len(names))
-    for bots, ranks, faults in _arrays(sheets, number):
-        deals.append(Deals.from_ranks(bots, ranks, faults=faults if faults.any() else None))
-        firsts.add(bots, ranks)
     anchors = {player: elo for player, elo in anchors.items() if player in number}
-    fit = Fit(deals, len(names), {number[player]: elo for player, elo in anchors.items()})
+    pinned, partners = {number[player]: elo for player, elo in anchors.items()}, []
+    if any(sheet.has_sides for sheet in sheets):
+        games: list[SideGame] = [
+            [([number[player] for player in members(side)], rank) for side, rank in game.items()]
+            for sheet in sheets
+            for game in sheet.games
+        ]
+        fit, firsts = _fit_sides(games, len(names), pinned)
+        partners = [[names[player] for player in side] for side in inseparable(games)]
+    else:
+        fit, firsts = _fit_players(sheets, number, pinned)
     ranking = Ranking([Standing(bot=n) for n in names], Scale(fit, firsts.games, min_games), firsts)
-    table = ranking.table(name, sum(len(chunk.bots) * chunk.games for chunk in deals), anchors)
+    table = ranking.table(name, sum(len(deal) for sheet in sheets for deal in sheet.deals), anchors)
+    table.notes += _about_partners(partners)
     table.notes += lookalikes(names, "players")
     for sheet in sheets:
         table.notes += (f"{sheet.path.name}: {n}" if len(sheets) > 1 else n for n in sheet.notes)
-    table.notes += ranking.about_leaders(table.games)
+    leaders = {line.bot for line in table.standings[:2]}
+    if all(leaders.isdisjoint(side) for side in partners):
+        table.notes += ranking.about_leaders(table.games)
     return table
 
 

@@ -309,12 +309,6 @@ REFUSED = {
     "rounds as columns": (",R1,R2,R3 | a,4,5,6 | b,7,2,1", "cannot be found"),
     "a cross table": (",a,b,c | a,,1,0 | b,0,,1 | c,1,0,", "cross table"),
     "a league table": ("Team,P,W,D,L,Pts | a,3,2,1,0,7 | b,3,0,1,2,1", "game cannot be found"),
-    "winners and losers": ("winner1,winner2,loser1,loser2 | a,b,c,d", "sides of several"),
-    "two teams": (
-        "team1_player1,team1_player2,team2_player1,team2_player2,score1,score2 | a,b,c,d,10,4",
-        "sides of several",
-    ),
-    "partners": ("player1,partner1,player2,partner2,winner | a,b,c,d,a", "sides of several"),
     "four players and two scores": (
         "player1,player2,player3,player4,score1,score2 | a,b,c,d,10,4",
         "4 players in a row.*no score or place for each",

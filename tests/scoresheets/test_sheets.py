@@ -60,7 +60,7 @@ def test_an_ordinary_file_gives_the_same_games(desk, content):
         (CLEAN + "2,Dan,1,5\n", ":7: the row has more cells"),
         (CLEAN.replace("rank", "mood"), ":1: a header .* rank cannot be found"),
         ("game,player,rank\n", "no results"),
-        (b"PK\x03\x04\x00\x00", "not a text file"),
+        (b"PK\x03\x04\x00\x00", "damaged"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(desk, content, message):
