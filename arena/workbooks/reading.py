@@ -5,6 +5,7 @@ for them. So calamine runs in a child, whose memory is watched.
 """
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from arena.errors import InputError
 MOST_CELLS, MOST_UNPACKED_MEGABYTES = 5_000_000, 200
 _MOST_MEMORY, _MOST_SECONDS = 1 << 30, 120
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OUT_OF_ROOM = re.compile(rb"limit exceeded|memory alloc|MemoryError")
 
 TOO_LARGE = (
     f"the workbook is too large. A worksheet may span {MOST_CELLS:,} cells, and a workbook may "
@@ -53,7 +55,7 @@ def worksheets(path: Path) -> dict[str, str]:
         finally:
             child.kill()
     if child.returncode:
-        raise InputError(f"{path}: {TOO_LARGE if b'memory alloc' in complaint else DAMAGED}")
+        raise InputError(f"{path}: {TOO_LARGE if _OUT_OF_ROOM.search(complaint) else DAMAGED}")
     answer: dict[str, str] | str = json.loads(output)
     if isinstance(answer, str):
         raise InputError(f"{path}: {answer}")

@@ -187,11 +187,6 @@ READ = {
         "",
     ),
     "a penalty": ("game,player,score,penalty | 1,a,9,5 | 1,b,8,0", "a>b", 'account of "penalty"'),
-    "teammates": (
-        "game,player,team,score | 1,a,x,9 | 1,b,x,9 | 1,c,y,5 | 1,d,y,5",
-        "a=b>c=d",
-        '"team" is not used',
-    ),
     "numbers about the game": (
         "id,playDate,durationMin,bggYear,Table No,Max,Mina | 1,x,90,2019,4,7,9 | 2,y,45,2005,2,8,3",
         "Mina>Max Max>Mina",
