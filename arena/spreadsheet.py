@@ -14,7 +14,10 @@ from arena.workbooks import reading as workbooks
 
 SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _LONGEST_HEADER = 200, 100_000
-_FORMULA_ERROR = re.compile(r"#(?:N/A|NV|DIV/0!|[A-Z]{3,12}[!?])|Err:5\d\d")
+_FORMULA_ERROR = re.compile(
+    r"#(?:N/A|NV|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC|ERROR|BEZUG|WERT|UNCALCULATED)!)"
+    r"|Err:5\d\d"
+)
 
 _Found = TypeVar("_Found")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from arena.errors import InputError
+from arena.spreadsheet import is_formula_error
 from arena.text import count, shorten
 
 MOST_PLAYERS, MOST_IN_A_GAME, MOST_MEGABYTES = 5000, 200, 200
@@ -85,6 +86,8 @@ class Scoresheet:
                 raise self.error(line, f"a file may have up to {MOST_PLAYERS:,} players.")
             if len(text) > 1000 or "\n" in text:
                 raise self.error(line, f"{quoted(text)} is no name. Is a quote left open?")
+            if is_formula_error(text):
+                raise self.error(line, f"a formula gives {text}. Type the name in its place.")
             self.names[text] = text
         return self.names[text]
 

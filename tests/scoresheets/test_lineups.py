@@ -84,6 +84,7 @@ def test_solo_games_and_unknown_partners_are_skipped_with_a_note(tmp_path):
     [
         ("winner1,winner2,loser1,loser2 | n,o,e,w | n,o,n,w", ":3: a player is in this game twice"),
         ("a1,a2,b1,b2 | n,o,e,w", "no result"),
+        ("winner1,winner2,loser1,loser2 | n,#REF!,e,w", ":2: a formula gives #REF!"),
         ("a1,a2,b1,b2,winner | n,o,e,w,n & e", ":2: the winner"),
         (f"{TEAMS},team1_score,team2_score,winner | n,o,e,w,1,9,n", "two ways"),
     ],
