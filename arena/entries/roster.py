@@ -10,7 +10,7 @@ from arena import spreadsheet
 from arena.errors import InputError
 from arena.spreadsheet import CsvRow, Sheet
 from arena.store.people import Person
-from arena.text import read_text, shorten
+from arena.text import shorten
 
 MOST_ENTRANTS, MOST_MEGABYTES, LONGEST_CELL = 10_000, 50, 200
 
@@ -45,6 +45,8 @@ def _cell(sheet: Sheet, row: CsvRow, column: int | None) -> str:
     text = "" if column is None else row.cells[column]
     if "\n" in text.strip():
         raise sheet.error(row.line, "a cell goes on in the next line. Is a quote open?")
+    if spreadsheet.is_formula_error(text):
+        raise sheet.error(row.line, f"a formula gives {text}. Type the value in its place.")
     if len(text) > LONGEST_CELL:
         cause = f'"{shorten(text, 40)}" is longer than {LONGEST_CELL} characters. Shorten it.'
         raise sheet.error(row.line, cause)
@@ -101,12 +103,8 @@ def _people(sheet: Sheet) -> dict[int, Person]:
 
 
 def read_roster(path: Path) -> list[Person]:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: a roster is a CSV file. Save this one as CSV.")
-    for sheet in spreadsheet.readings(read_text(path, MOST_MEGABYTES), path):
-        if None not in _name_columns(sheet):
-            break
-    else:
+    sheet = spreadsheet.find(path, MOST_MEGABYTES, lambda sheet: None not in _name_columns(sheet))
+    if sheet is None:
         raise InputError(
             f'{path}:1: a header with the column "name" is needed; "id" and "alias" are optional. '
             "Canvas's gradebook and Moodle's grading worksheet work too."
