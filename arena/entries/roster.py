@@ -13,7 +13,6 @@ from arena.spreadsheet import Sheet
 from arena.store.people import Person
 from arena.submissions.courses import SYSTEMS
 from arena.submissions.courses.rows import RosterRow, name_columns
-from arena.text import read_text
 
 MOST_ENTRANTS, MOST_MEGABYTES = 10_000, 50
 
@@ -55,12 +54,8 @@ def _people(sheet: Sheet, read: _Reader) -> dict[int, Person]:
 
 
 def read_roster(path: Path) -> list[Person]:
-    if path.suffix.lower() in (".xlsx", ".ods", ".numbers"):
-        raise InputError(f"{path}: a roster is a CSV file. Save this one as CSV.")
-    for sheet in spreadsheet.readings(read_text(path, MOST_MEGABYTES), path):
-        if read := _reader_for(sheet):
-            break
-    else:
+    sheet = spreadsheet.find(path, MOST_MEGABYTES, lambda sheet: _reader_for(sheet) is not None)
+    if sheet is None or (read := _reader_for(sheet)) is None:
         raise InputError(
             f'{path}:1: a header with the column "name" is needed; "id" and "alias" are optional. '
             "The exports of Canvas, Moodle, Gradescope, GitHub Classroom and Blackboard work too."

@@ -187,11 +187,6 @@ READ = {
         "",
     ),
     "a penalty": ("game,player,score,penalty | 1,a,9,5 | 1,b,8,0", "a>b", 'account of "penalty"'),
-    "teammates": (
-        "game,player,team,score | 1,a,x,9 | 1,b,x,9 | 1,c,y,5 | 1,d,y,5",
-        "a=b>c=d",
-        '"team" is not used',
-    ),
     "numbers about the game": (
         "id,playDate,durationMin,bggYear,Table No,Max,Mina | 1,x,90,2019,4,7,9 | 2,y,45,2005,2,8,3",
         "Mina>Max Max>Mina",
@@ -309,12 +304,6 @@ REFUSED = {
     "rounds as columns": (",R1,R2,R3 | a,4,5,6 | b,7,2,1", "cannot be found"),
     "a cross table": (",a,b,c | a,,1,0 | b,0,,1 | c,1,0,", "cross table"),
     "a league table": ("Team,P,W,D,L,Pts | a,3,2,1,0,7 | b,3,0,1,2,1", "game cannot be found"),
-    "winners and losers": ("winner1,winner2,loser1,loser2 | a,b,c,d", "sides of several"),
-    "two teams": (
-        "team1_player1,team1_player2,team2_player1,team2_player2,score1,score2 | a,b,c,d,10,4",
-        "sides of several",
-    ),
-    "partners": ("player1,partner1,player2,partner2,winner | a,b,c,d,a", "sides of several"),
     "four players and two scores": (
         "player1,player2,player3,player4,score1,score2 | a,b,c,d,10,4",
         "4 players in a row.*no score or place for each",

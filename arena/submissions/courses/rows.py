@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from arena.spreadsheet import CsvRow, Sheet
+from arena.spreadsheet import CsvRow, Sheet, is_formula_error
 from arena.store.people import Person
 from arena.text import shorten
 
@@ -15,7 +15,7 @@ _FAMILY = ("last name", "surname", "family name", "lastname")
 ID_HEADINGS = ("id", "identifier", "identifiant", "identificador", "student id", "id number")
 _OTHER_IDS = ("sis user id", "sis login id", "id number", "username", "github username")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-_NO_TEAM = re.compile(r"\W*|n/a|#n/a|none|no team|tbd|solo|alone|individual", re.IGNORECASE)
+_NO_TEAM = re.compile(r"\W*|n/a|none|no team|tbd|solo|alone|individual", re.IGNORECASE)
 _LATE = re.compile(r"(?<!not )\blate\b", re.IGNORECASE)
 
 
@@ -43,6 +43,9 @@ class RosterRow(NamedTuple):
         text = "" if column is None else self.row.cells[column]
         if "\n" in text.strip():
             cause = "a cell goes on in the next line. Is a quote open?"
+            raise self.sheet.error(self.row.line, cause)
+        if is_formula_error(text):
+            cause = f"a formula gives {text}. Type the value in its place."
             raise self.sheet.error(self.row.line, cause)
         if len(text) > LONGEST_CELL:
             cause = f'"{shorten(text, 40)}" is longer than {LONGEST_CELL} characters. Shorten it.'
