@@ -1,0 +1,63 @@
+"""This module says which places the games allow for each bot, and how likely it is the best.
+
+A bot's range runs from the place below all who are clearly stronger to the place above all who are
+clearly weaker. Ranks of sampled strengths would give narrower ranges, but those miss the true place
+too often when many bots are about equally strong.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.rating.deals import Array
+from arena.rating.elo import Z95
+from arena.rating.scale import Scale
+
+_SAMPLES, _SAMPLES_AT_ONCE = 10_000, 1000
+_OUT_OF_REACH = 4.5
+"""A bot that is this many standard errors behind another has no chance of being the best."""
+
+
+class PlaceRange(NamedTuple):
+    """A PlaceRange is a 95% range for a bot's place among the bots of its group."""
+
+    low: int
+    """This is the best place that the games allow."""
+    high: int
+    best_chance: float
+    """This is the chance that the bot is the strongest of its group."""
+
+
+def _best_chances(strength: Array, covariance: Array) -> Array:
+    """Return how often each bot is the strongest in samples of the strengths, with a fixed seed."""
+    variances, axes = np.linalg.eigh(covariance)
+    spread = (axes * np.sqrt(variances.clip(0))) @ axes.T
+    generator, firsts = np.random.default_rng(0), np.zeros(len(strength))
+    for _ in range(_SAMPLES // _SAMPLES_AT_ONCE // 2):
+        errors = generator.standard_normal((_SAMPLES_AT_ONCE, len(strength))) @ spread
+        for sampled in (strength + errors, strength - errors):
+            is_first = sampled >= sampled.max(axis=1, keepdims=True) - 1e-6  # Anchors may be level.
+            firsts += (is_first / is_first.sum(axis=1, keepdims=True)).sum(axis=0)
+    return firsts / _SAMPLES
+
+
+def _of_group(strength: Array, covariance: Array) -> list[PlaceRange]:
+    variance = covariance.diagonal()
+    errors = np.sqrt((variance[:, None] + variance - 2 * covariance).clip(1e-12))
+    clarity = (strength[:, None] - strength) / errors
+    low = 1 + (clarity < -Z95).sum(axis=1)
+    high = len(strength) - (clarity > Z95).sum(axis=1)
+    contenders = np.flatnonzero(clarity.min(axis=1) > -_OUT_OF_REACH)
+    chances = np.zeros(len(strength))
+    chances[contenders] = _best_chances(
+        strength[contenders], covariance[np.ix_(contenders, contenders)]
+    )
+    return list(map(PlaceRange, low.tolist(), high.tolist(), chances.tolist()))
+
+
+def place_ranges(scale: Scale) -> dict[int, PlaceRange]:
+    """Return the range of each bot that has games. Bots that never met are placed apart."""
+    fit, ranges = scale.fit, dict[int, PlaceRange]()
+    for group in scale.by_group(np.flatnonzero(scale.games).tolist()):
+        ranges.update(zip(group, _of_group(fit.strength[group], fit.covariance_of(group))))
+    return ranges
