@@ -1,22 +1,26 @@
-"""Feedback shows each entrant their results, faults and output, and nobody else's."""
+"""Feedback shows each entrant their points, results, faults and output, and nobody else's."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.classroom import points
+from arena.classroom.feedback_names import page_names
+from arena.classroom.gradebook.table import points_as_text
 from arena.classroom.grades import Grade
 from arena.errors import InputError
+from arena.rating.places import place_ranges
 from arena.report import frames, sample
 from arena.report.links import Links
 from arena.report.pages import one_file, write_page
 from arena.report.replays import MOST_FRAMES, Replays
 from arena.report.summary import ListedBot, RunSummary, Section
+from arena.standings.ranking import listed
 from arena.standings.tally import Tallies
 from arena.store.games import StoredGame
-from arena.store.records import distinct_names
 from arena.store.tournaments import Cause, StoredTournament, Timing
-from arena.text import file_names
+from arena.text import count
 
 MOST_CAUSES, FRAMES_IN_ALL = 200, 30_000
 
@@ -76,37 +80,71 @@ def output_of(private: RunSummary, bots: list[BotFeedback]) -> str:
     return "".join(map(private.reader.versions.output, entries.values()))
 
 
-def _page(private: RunSummary, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
-    bots, replays = list(bots_of_entrant(private, entrant)), Replays()
-    moments = [(game, cause.step) for row in bots for cause, game, _ in row.incidents if game]
-    studies = [row.study for row in bots if row.study]
-    moments += [(game, decision.step) for study in studies for decision, game in study.worst]
-    for game, step in moments:
-        if game.permanent_id not in replays.games:
-            replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(moments)))
-    return one_file(
-        "feedback.html",
-        run=private.run,
-        entrant=private.run.entrants[entrant],
-        number=entrant,
-        grades=list(zip(private.sections, grades)),
-        bots=bots,
-        failed_check=failed_check,
-        output=output_of(private, bots),
-        links=Links(replays.games),
-        replays=replays,
-    )
+class _Pages:
+    """_Pages makes the entrants' pages, from figures that are worked out once for all of them."""
+
+    def __init__(self, tallies: Tallies) -> None:
+        self._private = RunSummary(tallies, private=True)
+        self._awards = points.awards(tallies)
+        self._places = {
+            tally.stored.tournament.name: place_ranges(tally.scale) for tally in tallies.tournaments
+        }
+
+    def _points(self, awards: Collection[points.Award]) -> str | None:
+        """Return the sum as in "7.5 of 10", or None if the run has no settled points."""
+        most = points.most_points(self._private.run)
+        earned = [award.points for award in awards if award.points is not None]
+        if most is None or len(earned) < len(awards):
+            return None
+        return f"{points_as_text(sum(earned))} of {points_as_text(most)}"
+
+    def of(self, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
+        private = self._private
+        bots, replays = list(bots_of_entrant(private, entrant)), Replays()
+        moments = [(game, cause.step) for row in bots for cause, game, _ in row.incidents if game]
+        studies = [row.study for row in bots if row.study]
+        moments += [(game, decision.step) for study in studies for decision, game in study.worst]
+        for game, step in moments:
+            if game.permanent_id not in replays.games:
+                replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(moments)))
+        by_tournament = {grade.tournament: grade for grade in grades}  # A team's rows are alike.
+        awards = {
+            name: award for name in by_tournament if (award := self._awards.get((entrant, name)))
+        }
+        return one_file(
+            "feedback.html",
+            run=private.run,
+            entrant=private.run.entrants[entrant],
+            number=entrant,
+            grades=list(zip(private.sections, by_tournament.values())),
+            awards=awards,
+            points=self._points(awards.values()),
+            points_as_text=points_as_text,
+            places=self._places,
+            bots=bots,
+            failed_check=failed_check,
+            output=output_of(private, bots),
+            links=Links(replays.games),
+            replays=replays,
+        )
 
 
 def write_feedback(
     tallies: Tallies, grades: dict[int, list[Grade]], failed_checks: Mapping[int, str], folder: Path
 ) -> list[str]:
-    """Write a page for each entrant. Return the names of any other pages in the folder."""
-    private = RunSummary(tallies, private=True)
-    names = file_names(distinct_names(private.run.entrants))
-    written = set()
+    """Write a page for each entrant, and return what the user should know about the folder."""
+    pages, names = _Pages(tallies), page_names(tallies.run.run.entrants)
     for entrant, rows in grades.items():
-        page = _page(private, entrant, rows, failed_checks.get(entrant, ""))
-        write_page(folder / f"{names[entrant]}.html", page, private=True)
-        written.add(f"{names[entrant]}.html")
-    return sorted({path.name for path in folder.glob("*.html")} - written)
+        page = pages.of(entrant, rows, failed_checks.get(entrant, ""))
+        for file in names[entrant].files:
+            write_page(folder / file, page, private=True)
+    written = {file for entrant in grades for file in names[entrant].files}
+    notes = [f"Feedback: {count(len(written), 'page')} in {folder}"]
+    if unsent := [names[entrant].files[0] for entrant in grades if names[entrant].needs_sending]:
+        notes.append(
+            "The course system's upload cannot take the pages that are named after an entrant, "
+            f"since its download has no file of theirs. Send these yourself: {listed(unsent)}"
+        )
+    if others := sorted({path.name for path in folder.glob("*.html")} - written):
+        notes.append(f"These older pages there were not updated: {', '.join(others)}")
+    return notes

@@ -8,7 +8,7 @@ import msgspec
 from arena.cli import options
 from arena.standings import formats
 from arena.standings.formats.json import as_json
-from arena.text import count, printable
+from arena.text import printable
 
 
 @click.command()
@@ -47,6 +47,10 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 @options.run_folder
 @click.option("--beat", multiple=True, metavar="BOT", help="Say who is stronger than this bot.")
 @click.option("--feedback", type=options.PATH, metavar="DIR", help="Write each entrant's page.")
+@click.option(
+    "--gradebook", type=options.PATH, metavar="OUT", help="Write the points as a file to import."
+)
+@click.option("--column", metavar="NAME", help="Name the gradebook's assignment.")
 @options.flag("--ladder", help="Grade a ladder's own games, and not its final.")
 @options.min_games
 @options.form
@@ -54,6 +58,8 @@ def grades(
     run: Path,
     beat: tuple[str, ...],
     feedback: Path | None,
+    gradebook: Path | None,
+    column: str | None,
     ladder: bool,
     min_games: int | None,
     form: str,
@@ -65,22 +71,27 @@ def grades(
     not text.
 
     \b
-    Example:
+    Examples:
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
+      arena grades results/cup --gradebook points.csv --column Bot --feedback feedback
     """
     from arena.authoring.scaffold import starters
     from arena.classroom import copies, grades
     from arena.classroom.feedback import write_feedback
+    from arena.classroom.gradebook.file import write_gradebook
     from arena.ladder.graded_run import failed_checks, graded_run
     from arena.standings.formats.text import grid_as_text
     from arena.standings.tally import Tallies
     from arena.store.reader import reading
 
+    if column is not None and not gradebook:
+        raise click.UsageError("--column names the assignment of --gradebook OUT, so give both.")
     graded = graded_run(run, ladder)
     with reading(graded.folder) as stored:
         tallies = Tallies(stored, min_games=min_games)
         failed = failed_checks(graded.folder, stored.run.entrants)
         by_entrant = grades.of_run(tallies, beat, failed)
+        written = write_gradebook(tallies, gradebook, column) if gradebook else []
         rows = [grade for of_entrant in by_entrant.values() for grade in of_entrant]
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
@@ -94,8 +105,6 @@ def grades(
             mark = "\ufeff" if form == "csv" else ""  # This tells Excel that it is UTF-8.
             click.echo(mark + formats.named(form).rows(grades.flat_rows(rows, beat)))
         options.say(notes if form != "text" else ())
+        options.say(written)
         if feedback:
-            others = write_feedback(tallies, by_entrant, failed, feedback)
-            options.say([f"Feedback: {count(len(by_entrant), 'page')} in {feedback}"])
-            if others:
-                options.say([f"These older pages there were not updated: {', '.join(others)}"])
+            options.say(write_feedback(tallies, by_entrant, failed, feedback))

@@ -1,0 +1,1 @@
+"""This package writes the points in the form that the roster's course system imports."""
