@@ -1,98 +1,167 @@
-"""Follows docs/class.md, command by command."""
+"""A class of 40 follows docs/class.md, command by command, in Canvas and in Moodle."""
 
-import csv
-import os
-import subprocess
-import sys
+import shlex
 from itertools import product
-from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
-from tests.kit import bot_source, notebook, tarred, zipped
+from tests.classroom import importers
+from tests.kit import LACKS_SANDBOX, Desk, bot_source, notebook, tarred, zipped
 from tests.test_docs import blocks
 
-PEOPLE = [
-    (f"{family}, {given}", str(5001 + n))
-    for n, (family, given) in enumerate(
-        product(["Nörth", "South", "East", "West", "Mid"], [f"{c}é" for c in "ABCDEFGH"])
-    )
+
+class Student(NamedTuple):
+    name: str
+    id: str
+    team: str
+
+
+NAMES = product(["Nörth", "South", "East", "West", "Mid"], [f"{c}é" for c in "ABCDEFGH"])
+CLASS = [
+    Student(f"{family}, {given}", str(5001 + n), f"Pair {chr(62 + n // 2)}" if n > 5 else "")
+    for n, (family, given) in enumerate(NAMES)
 ]
-BROKEN, LATE, NEVER, LEAVES, CHANGES = 7, 8, 9, 10, 0
+IMPROVES, BROKEN, LATE, NEVER, EXTENDED = range(5)
+SENDERS = [0, 1, 2, 3, 4, 5, *range(7, 40, 2)]
+"""The first six students work alone. In each pair, the second hands in."""
 
-
-def work(number, stop_at):
-    """By the file's own name, in one of six shapes."""
-    rule = f"""
+# A sound bot is far better than `random` and far worse than `greedy`, so few games settle both.
+SOUND = """
         face = view.moves[-1].face
-        enough = view.total + 5 * view.roll.count(face) >= {stop_at}
-        roll = f"{{face}} roll"
-        return f"{{face}} stop" if enough or roll not in view.moves else roll
-    """
+        enough = view.total + 5 * view.roll.count(face) >= 21
+        return f"{face} stop" if enough or f"{face} roll" not in view.moves else f"{face} roll"
+"""
+SOUND_POINTS = 5
+
+
+def work(number):
+    """Return a sound bot's files, in one of six shapes."""
+    rule = f"{SOUND}        # {number}\n"
     plain = bot_source(rule)
     split = bot_source("return helper.pick(view)", top="import helper")
     helper = f"def pick(view):\n{rule}"
     return [
         {"bot.py": plain},
-        {"main.py": split, "helper-1.py": helper},
+        {"main.py": split, "helper.py": helper},
         {"work.zip": zipped({"w/src/a.py": split, "w/src/helper.py": helper, "__MACOSX/._w": ""})},
         {"Untitled.ipynb": notebook("%time 1", plain, "arena.play_game('heckmeck', [B, B])")},
         {"work.tar.gz": tarred({"bot.py": plain, "venv/pyvenv.cfg": ""})},
         {"bot-2.py": plain, "report.pdf": ""},
-    ][number % 6]
+    ][number // 2 % 6]
 
 
-def download(week):
-    files = {}
-    for number, (name, id) in enumerate(PEOPLE):
-        if number in (NEVER, LATE if week == 1 else LEAVES):
-            continue
-        is_new = week == 2 and number in (CHANGES, BROKEN)
-        handed_in = work(number, 5 if number == CHANGES and week == 1 else 23 + number / 10)
-        if number == BROKEN and week == 1:
-            handed_in = {"bot.py": bot_source() + "oops("}
+def handed_in(is_after_deadline):
+    """Return the files that the course system has, by the number of the student who sent them."""
+    absent = {NEVER, EXTENDED} | (set() if is_after_deadline else {LATE})
+    files = {number: work(number) for number in SENDERS if number not in absent}
+    files[BROKEN] = {"bot.py": bot_source() + "oops("}
+    if not is_after_deadline:
+        files[IMPROVES] = {"bot.py": bot_source("return view.moves[0]")}
+    return files
+
+
+def from_canvas(files):
+    roster = ["Student,ID,SIS User ID,SIS Login ID,Section,Essay (76),Bot (77),Final Score,team"]
+    roster += ["    Points Possible,,,,,20.00,10.00,(read only),"]
+    roster += (f'"{name}",{id},s{id},u{id},A,17.00,,85,{team}' for name, id, team in CLASS)
+    download = {}
+    for number, contents in files.items():
+        name, id, _ = CLASS[number]
         person = "".join(filter(str.isalpha, name.lower())) + "_LATE" * (number == LATE)
-        for at, (file, content) in enumerate(handed_in.items()):
-            files[f"{person}_{id}_{(80 + is_new) * 1000 + 10 * number + at}_{file}"] = content
-    return zipped(files)
+        for at, (file, content) in enumerate(contents.items()):
+            download[f"{person}_{id}_9{id}{at}_{file}"] = content
+    return roster, download
+
+
+def group_of(number):
+    """Return a student's group in Moodle. Its number is also that of another participant."""
+    return CLASS[number].team or f"Solo {chr(65 + number)}", str(5040 - number)
+
+
+def from_moodle(files):
+    roster = [
+        "Identifier,Full name,Status,Group,Grade,Maximum grade,Grade can be changed,"
+        "Last modified (submission),Last modified (grade),Feedback comments"
+    ]
+    for number, (name, id, team) in enumerate(CLASS):
+        status = "Submitted for grading" + " - 2 days 3 hours late" * (number == LATE)
+        status = status if team or number in files else "No submission"
+        roster.append(f'Participant {id},"{name}",{status},{group_of(number)[0]},,10.00,Yes,-,-,')
+    download = {
+        f"{'_'.join(group_of(number))}_assignsubmission_file/{file}": content
+        for number, contents in files.items()
+        for file, content in contents.items()
+    }
+    return roster, download
+
+
+def follow_the_manual(desk, export, last):
+    """Carry out the manual's steps up to the `last` command. Return what each command printed."""
+    said, config = [], "seed: 1\nisolation: none\n" if LACKS_SANDBOX else "seed: 1\n"
+    for language, text in blocks("docs/class.md", "yaml|console"):
+        if language == "yaml":
+            config += text.replace("games: 200", "games: 2\n    max_tables: 50")
+            desk.write("arena.yaml", config)
+            roster, download = export(handed_in(is_after_deadline="overrides" in text))
+            desk.write("roster.csv", "\n".join(roster))
+            desk.write("submissions.zip", zipped(download))
+            desk.write("late/fix.py", bot_source(SOUND))
+            continue
+        for program, *words in map(shlex.split, text.replace("$ ", "").splitlines()):
+            if program == "cd":
+                desk = Desk(desk.folder / words[0])
+                continue
+            done = desk.arena(*words, *["--no-report"] * (words[0] == "run"))
+            said.append(done.stdout + done.stderr)
+            if last in words:
+                return said
+    raise AssertionError(f"The manual has no command with {last}.")
+
+
+def expected_points():
+    points = dict.fromkeys(range(40), SOUND_POINTS)
+    points |= {BROKEN: 0, NEVER: 0, LATE: 0.9 * SOUND_POINTS}
+    return {CLASS[number].id: earned for number, earned in points.items()}
+
+
+def check_pages(folder, recipient, senders):
+    """Check that each page reaches its team. `senders` has them by what `recipient` returns."""
+    pages = {path.name: path.read_text() for path in folder.iterdir()}
+    taken = {recipient(file): page for file, page in pages.items() if recipient(file)}
+    assert taken.keys() == senders.keys()
+    assert len(pages) == len(SENDERS)
+    for key, number in senders.items():
+        page, sender = taken[key], CLASS[number]
+        team = [s for s in CLASS if s == sender or (s.team and s.team == sender.team)]
+        assert [student for student in CLASS if student.name in page] == team
+        assert f"<dd>{expected_points()[sender.id]:g} of 10</dd>" in page
+        assert ("The games allow" in page) == ("was better than" in page) == (number != BROKEN)
+        assert ("multiplied by 0.9" in page) == (number == LATE)
 
 
 @pytest.mark.long
-def test_two_weeks_of_a_class_of_forty(desk):
-    folder, said, week = desk.folder, {}, 0
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, text in blocks("docs/class.md", "yaml|console"):
-        if language == "yaml":
-            (folder / "arena.yaml").write_text(text.replace("games: 200", "games: 2"))
-            rows = [f'"{name}",{id},,,A' for name, id in PEOPLE]
-            top = ["Student,ID,SIS User ID,SIS Login ID,Section", "    Points Possible,,,,"]
-            (folder / "gradebook.csv").write_text("\n".join(top + rows))
-            (folder / "submissions.zip").write_bytes(download(week := 1))
-            continue
-        for command in text.replace("$ ", "").splitlines():
-            if command.startswith("cd "):
-                folder /= command[3:]
-                continue
-            if command.startswith("arena run") and (command, 1) in said:
-                (folder / "submissions.zip").write_bytes(download(week := 2))
-            done = subprocess.run(
-                command, shell=True, cwd=folder, env=env, capture_output=True, text=True
-            )
-            assert done.returncode == 0, done.stderr
-            said[command, week] = done.stdout + done.stderr
+def test_a_class_of_forty_from_canvas_and_back(desk):
+    _, first_run, _, _, handing_back, history, _ = follow_the_manual(desk, from_canvas, "compare")
+    assert "SyntaxError" in first_run
+    assert [line.split()[5] for line in history.splitlines()[1:3]] == ["1", "2"]
+    imported = importers.canvas_grades((desk.folder / "course/points.csv").read_bytes())
+    assert imported == {"Bot (77)": {"possible": 10, **expected_points()}}
+    senders = {(CLASS[n].id, f"9{CLASS[n].id}"): n for n in handed_in(is_after_deadline=True)}
 
-    first, second = (said["arena run arena.yaml", week] for week in (1, 2))
-    assert "Playing 1,482 games" in first
-    assert "SyntaxError" in first
-    assert "Playing 228 games" in second
-    versions = next(text for (command, _), text in said.items() if "history" in command)
-    assert [line.split()[5] for line in versions.splitlines()[1:3]] == ["1", "2"]
-    with (folder / "grades.csv").open(encoding="utf-8-sig") as file:
-        grades = {row["id"]: row for row in csv.DictReader(file)}
-    assert {id: row["name"] for id, row in grades.items()} == {id: name for name, id in PEOPLE}
-    missing = {id for id, row in grades.items() if row["status"] != "rated"}
-    assert missing == {PEOPLE[NEVER][1], PEOPLE[LEAVES][1]}
-    assert [id for id, row in grades.items() if row["late"] == "yes"] == [PEOPLE[LATE][1]]
-    assert {row["faults"] for row in grades.values()} == {"0"}
-    assert len(list((folder / "feedback").glob("*.html"))) == 40
-    assert "results/" in (folder / ".gitignore").read_text()
+    def recipient(file):
+        """The last digit of a file's number tells only which of the student's files it is."""
+        found = importers.canvas_recipient(file)
+        return found and (found[0], found[1][:-1])
+
+    check_pages(desk.folder / "course/feedback", recipient, senders)
+    assert f"yourself: {CLASS[NEVER].name}.html, {CLASS[EXTENDED].name}.html" in handing_back
+
+
+@pytest.mark.long
+def test_a_class_of_forty_from_moodle_and_back(desk):
+    follow_the_manual(desk, from_moodle, "--gradebook")
+    imported = importers.moodle_grades((desk.folder / "course/points.csv").read_bytes())
+    assert imported == expected_points()
+    senders = {group_of(number)[1]: number for number in handed_in(is_after_deadline=True)}
+    check_pages(desk.folder / "course/feedback", importers.moodle_recipient, senders)
