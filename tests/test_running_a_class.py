@@ -96,9 +96,12 @@ def from_moodle(files):
     return roster, download
 
 
-def follow_the_manual(desk, export, last):
+def follow_the_manual(desk, export, last, isolation):
     """Carry out the manual's steps up to the `last` command. Return what each command printed."""
-    said, config = [], "seed: 1\nisolation: none\n" if LACKS_SANDBOX else "seed: 1\n"
+    said, config = (
+        [],
+        f"seed: 1\nisolation: {isolation}\n" + "sandbox: 'off'\n" * bool(LACKS_SANDBOX),
+    )
     for language, text in blocks("docs/class.md", "yaml|console"):
         if language == "yaml":
             config += text.replace("games: 200", "games: 2\n    max_tables: 50")
@@ -142,7 +145,8 @@ def check_pages(folder, recipient, senders):
 
 @pytest.mark.long
 def test_a_class_of_forty_from_canvas_and_back(desk):
-    _, first_run, _, _, handing_back, history, _ = follow_the_manual(desk, from_canvas, "compare")
+    said = follow_the_manual(desk, from_canvas, last="compare", isolation="process")
+    _, first_run, _, _, handing_back, history, _ = said
     assert "SyntaxError" in first_run
     assert [line.split()[5] for line in history.splitlines()[1:3]] == ["1", "2"]
     imported = importers.canvas_grades((desk.folder / "course/points.csv").read_bytes())
@@ -160,7 +164,7 @@ def test_a_class_of_forty_from_canvas_and_back(desk):
 
 @pytest.mark.long
 def test_a_class_of_forty_from_moodle_and_back(desk):
-    follow_the_manual(desk, from_moodle, "--gradebook")
+    follow_the_manual(desk, from_moodle, last="--gradebook", isolation="none")
     imported = importers.moodle_grades((desk.folder / "course/points.csv").read_bytes())
     assert imported == expected_points()
     senders = {group_of(number)[1]: number for number in handed_in(is_after_deadline=True)}

@@ -112,6 +112,13 @@ def test_a_worksheet_that_cannot_take_the_points_is_refused(header, line, words)
         moodle.import_table(marking(header, line))
 
 
+def test_a_person_who_was_added_to_a_worksheet_by_hand_is_not_dropped_in_silence():
+    marked = marking("Identifier,Grade", "Participant 11,")
+    marked.points.append((Person("C West", None, None), 2))
+    with pytest.raises(InputError, match="no identifier of Moodle's for C West"):
+        moodle.import_table(marked)
+
+
 def test_the_teacher_hears_of_another_maximum_and_of_a_missing_column():
     table = moodle.import_table(marking("Identifier,Grade,Maximum grade", "Participant 11,,100.00"))
     assert "maximum grade is 100" in table.notes[1]
@@ -144,7 +151,7 @@ def test_points_are_summed_and_the_file_is_written_only_where_it_can_be(desk):
     desk.config([], top=top | {"grading": {"plays": 2}, "entrants": "lists/class.csv"})
     desk.run()
     assert "overwrite the roster" in refusal(roster)
-    assert "is a CSV file" in refusal("cup.yaml") + refusal("lists")
+    assert "is a CSV file" in refusal("cup.yaml")
     assert not (desk.folder / "out.csv").exists()
     desk.arena("grades", "run", "--gradebook", "out.csv", "--column", "Bot", "--feedback", "pages")
     out = desk.folder / "out.csv"
