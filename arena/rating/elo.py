@@ -154,6 +154,11 @@ class Fit:
         """Return the variance of the sum of the slots' strengths with these weights."""
         return float(weights @ self._covariance @ weights)
 
+    def covariance_of(self, bots: Sequence[int]) -> Array:
+        """Return the covariances of these bots' strengths."""
+        slots = self.model.slot[list(bots)]
+        return self._covariance[np.ix_(slots, slots)]
+
     def _clarity(self, bot: int, other: int) -> float:
         """Return a bot's lead in standard errors, from how much worse the games fit without it.
 

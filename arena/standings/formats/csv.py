@@ -9,7 +9,7 @@ from arena.standings.lines import Standings, flat_rows
 from arena.text import printable
 
 
-def _cell(value: Any) -> Any:
+def safe_cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = printable(value)
@@ -19,8 +19,8 @@ def _cell(value: Any) -> Any:
 def rows(rows: Rows) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerows(map(_cell, header) for header in rows[:1])
-    writer.writerows(map(_cell, row.values()) for row in rows)
+    writer.writerows(map(safe_cell, header) for header in rows[:1])
+    writer.writerows(map(safe_cell, row.values()) for row in rows)
     return out.getvalue().rstrip("\n")
 
 
