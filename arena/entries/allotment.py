@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from arena.entries.download_mark import download_mark
 from arena.entries.entrant_names import EntrantNames
 from arena.entries.found import FoundBot, Work
 from arena.entries.identity import team_key
@@ -182,7 +183,9 @@ class Allotment:
             late = _any_late(lates or (person.late for person in people))
         if ruling and ruling.late is not None:
             late = ruling.late
-        share.entrant = replace(share.entrant, late=late)
+        sent = (self._works[at][0].submission for at in share.handed_in)
+        marks = share.entrant.marks | download_mark(one.owner for one in sent if one)
+        share.entrant = replace(share.entrant, late=late, marks=marks)
 
     def _distinct(self, share: Share) -> list[list[int]]:
         """Return the entrant's works, with a team's copies of the same files in one list.
