@@ -8,7 +8,7 @@ import platform
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -60,6 +60,19 @@ class Snapshots:
     def content(self, digest: str) -> Iterator[bytes]:
         parts = "SELECT data FROM contents WHERE digest = ? ORDER BY part"
         return (zlib.decompress(data) for (data,) in self._db.execute(parts, [digest]))
+
+    def remove_builds(self, builds: Iterable[str], uploads: Iterable[str] | None = None) -> None:
+        """Remove builds, and then all content that nothing in the store needs.
+
+        The store of a ladder's uploads has no versions, and gives the digests of its `uploads`.
+        """
+        db, needed = self._db, set(uploads or ())
+        db.executemany("DELETE FROM builds WHERE fingerprint = ?", [[build] for build in builds])
+        for table in ("builds", "snapshots") if uploads is None else ("builds",):
+            for (listing,) in db.execute(f"SELECT files FROM {table}"):
+                needed.update(File(*file).digest for file in json.loads(listing))
+        unneeded = "digest NOT IN (SELECT value FROM json_each(?))"
+        db.execute(f"DELETE FROM contents WHERE {unneeded}", [json.dumps(list(needed))])
 
     def keep_imports(self, outcomes: Mapping[str, str]) -> None:
         self._db.executemany("REPLACE INTO imports VALUES (?, ?)", outcomes.items())
