@@ -10,13 +10,14 @@ import pytest
 from arena.classroom.forgetting.spellings import Spellings
 from arena.errors import InputError
 from arena.ladder.forget import forgetting
+from arena.store import database
 from arena.store.lock import only_writer
 from arena.store.reader import reading
 from arena.store.uploads import Uploads
-from tests.kit import bot_source, fetch, zipped
+from tests.kit import FIXTURES, bot_source, fetch, zipped
 
-STORES = Path(__file__).parents[1] / "fixtures/stores"
-ROSTER = "name,id\nAl,7\nZoë Quillfeather,550051\nZoë Quillfeatherby,15500512\nBo West,9\n"
+STORES = FIXTURES / "stores"
+ROSTER = "name,id\nAl,7\nZoë Quillfeather,550051\nCy East,15500512\nBo West,9\n"
 NOISY = "print('SECRETOUTPUT')\nif self.rng.random() < 0.1: raise ValueError('SECRETERROR')\n"
 
 
@@ -53,7 +54,7 @@ def forget(folder, text):
 @pytest.mark.parametrize(
     ("text", "left"),
     [
-        ("NORTH, Ann and northann_5005_17_bot.py", "X and X_X_17_bot.py"),
+        ("NORTH, Ann and northann_5005_17_bot.py", "X and X_17_bot.py"),
         ("Ann Northey, Joann North and Mary Ann North", None),
         ("15005, 50051, 0.5005 and 5005.5", None),
         ("ann.north@uni.example", "X@uni.example"),
@@ -76,7 +77,7 @@ def test_no_byte_of_a_student_is_left_and_nothing_else_moves(desk):
     others = {"al_7_1001_bot.py": bot_source("print('Al 15500512'); return view.moves[0]")}
     others["westbo_9_1002_bot.py"] = bot_source(top="# SHAREDCODE")
     hers = "quillfeatherzoe_550051_{}_bot.py"
-    desk.write("roster.csv", ROSTER.replace("Zoë Quillfeatherby", "Cy East"))
+    desk.write("roster.csv", ROSTER)
     noisy = bot_source(f"{NOISY}return view.moves[-1]", top="# SECRETCODE")
     hand_in(others | {hers.format(1003): others["westbo_9_1002_bot.py"]})
     desk.run()
@@ -178,3 +179,35 @@ def test_every_format_forgets_each_entrant_in_turn(desk, form):
     assert without_names(desk.games(steps=False)) == without_names(games)
     assert ratings(desk.rows()) == ratings(rows)
     assert not desk.rows().keys() & set(names)
+
+
+def test_a_team_keeps_its_code_until_its_last_member_goes(desk, ladder):
+    folder = shutil.copytree(ladder / "final", desk.folder / "alone")
+    with database.opened(folder / "arena.sqlite", "write") as db:
+        run = json.loads(database.read_meta(db, "run"))
+        members = [{"name": "Zoë Quill", "id": "5005", "alias": "owl"}]
+        members.append({"name": "Bo West", "id": "5006", "alias": None})
+        name = "Zoë Quill & Bo West"
+        run["entrants"][1] |= {"name": name, "team": name, "id": None, "members": members}
+        database.write_meta(db, "run", json.dumps(run))
+
+    def has_code():
+        with reading(folder) as stored:
+            versions = stored.versions.by_id(1).values()
+            return any(stored.versions.restore(version, desk.folder) for version in versions)
+
+    rows = desk.rows("alone")
+    assert "stay with the other members" in forget(folder, "5005")
+    assert [word for word in (b"quill", b'"owl"') if word in everything_in(folder)] == []
+    assert has_code()
+    forget(folder, "Bo West")
+    assert not has_code()
+    assert ratings(desk.rows("alone")) == ratings(rows)
+
+
+@pytest.mark.long
+def test_an_unfinished_final_says_what_can_be_done(desk, ladder):
+    with database.opened(ladder / "final/arena.sqlite", "write") as db:
+        db.execute("DELETE FROM games WHERE number > 1")
+    assert "Let it finish first" in forget(ladder, "owl")
+    assert "play a new final" in desk.run(out="run/final", code=2).stderr

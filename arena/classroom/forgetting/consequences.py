@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.classroom.forgetting.renaming import Renaming
 from arena.classroom.forgetting.traces import Traces
 from arena.entries.identity import was_on_roster
+from arena.store.database import read_meta
 from arena.store.records import Run
 from arena.store.snapshots import Snapshots
 from arena.text import count, shorten
@@ -62,13 +63,18 @@ def what_brings_them_back(runs: RenamedRuns, lines: list[str], traces: Traces) -
 
 
 def _kept_files(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
-    """Yield the name and the digest of each file that was handed in and is kept."""
+    """Yield the owner and name, and the digest, of each file that was handed in and is kept."""
     if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'uploads'").fetchone():
-        yield from db.execute("SELECT name, digest FROM uploads").fetchall()
+        yield from db.execute(
+            "SELECT coalesce(json_extract(person, '$.name'), json_extract(person, '$[0].name')) "
+            "|| ': ' || name, digest FROM uploads JOIN members ON members.number = member"
+        ).fetchall()
         return
-    query = "SELECT DISTINCT name, files FROM versions JOIN snapshots USING (fingerprint)"
-    for version, files in db.execute(query).fetchall():
-        yield from ((str(Path(version or "", file[0])), file[1]) for file in json.loads(files))
+    entrants = json.loads(read_meta(db, "run") or "{}").get("entrants")
+    query = "SELECT entrant, name, files FROM versions JOIN snapshots USING (fingerprint)"
+    for entrant, version, files in db.execute(query).fetchall():
+        for name, digest, *_ in json.loads(files):
+            yield f"{entrants[entrant]['name']}: {Path(version or '', name)}", digest
 
 
 def remaining_mentions(stores: Mapping[Path, sqlite3.Connection], traces: Traces) -> list[str]:

@@ -1,7 +1,7 @@
 """This module finds whom the organiser means, in all the stores of a run's folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from arena.classroom.forgetting.spellings import Spellings, word_orders
@@ -27,7 +27,9 @@ class Listed(NamedTuple):
     number: int
     entrant: Entrant
     member: Person | None
-    bots: frozenset[str]
+    bots: frozenset[str] = frozenset()
+    past: frozenset[str] = frozenset()
+    """A team has played under these names and from these paths, which may name former members."""
 
     @property
     def person(self) -> Entrant:
@@ -45,12 +47,16 @@ class Listed(NamedTuple):
 def people_in(
     store: Path, entrants: Mapping[int, Entrant], entries: Sequence[Entry] = ()
 ) -> Iterator[Listed]:
-    bots: dict[int | None, set[str]] = {}
+    played: dict[int | None, list[Entry]] = {}
     for entry in entries:
-        bots.setdefault(entry.entrant, set()).add(entry.name)
+        played.setdefault(entry.entrant, []).append(entry)
     for number, entrant in entrants.items():
+        bots = frozenset(entry.name for entry in played.get(number, ()))
+        past = set(entrant.seed_names.values())
+        for entry in played.get(number, ()) if entrant.team else ():
+            past |= {entry.name, entry.submission, PureWindowsPath(entry.place).name}
         for member in () if entrant.is_forgotten else entrant.members or [None]:
-            yield Listed(store, number, entrant, member, frozenset(bots.get(number, ())))
+            yield Listed(store, number, entrant, member, bots, frozenset(past))
 
 
 def _run_together(name: str) -> set[str]:
@@ -93,9 +99,9 @@ def _former_member(text: str, everybody: Sequence[Listed]) -> list[Listed]:
     others = {one.person.name for one in everybody}
     spellings = Spellings([text] if len(name_words(text)) > 1 else [], (), others)
     return [
-        Listed(one.store, -1, Entrant(text), None, frozenset())
+        Listed(one.store, -1, Entrant(text), None)
         for one in everybody
-        if any(map(spellings.occur_in, one.entrant.seed_names.values()))
+        if any(map(spellings.occur_in, one.past))
     ]
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from arena.entries.identity import name_words
 
 _LETTER, _LETTER_OR_DIGIT = r"[^\W\d_]", r"[^\W_]"
+_ID_IN_DOWNLOAD = r"(?:_(?:late_)?\d+(?=_))?"
+"""A course system puts a number for the person after their name, and it goes with the name."""
 _MOST_WORDS = 12
 
 
@@ -29,7 +31,7 @@ def _name_pattern(name: str) -> list[str]:
             _LETTER_OR_DIGIT if edge.isdigit() else _LETTER for edge in (words[0][0], words[-1][-1])
         )
         spelt = r"[\W_]{0,3}".join(map(re.escape, words))
-        patterns.append(f"(?<!{before}){spelt}(?!{after})")
+        patterns.append(f"(?<!{before}){spelt}(?!{after}){_ID_IN_DOWNLOAD}")
     return patterns
 
 

@@ -45,8 +45,7 @@ class Traces:
         teams = {
             one.number
             for one in staying
-            if one.number in numbers
-            or any(map(self.in_strangers_text.occur_in, one.entrant.seed_names.values()))
+            if one.number in numbers or any(map(self.in_strangers_text.occur_in, one.past))
         }
         return numbers - teams, teams
 
