@@ -122,6 +122,7 @@ def caveats(tallies: Tallies) -> Iterator[str]:
         for played in run.tournaments
         for entry in played.entries
         if entry.entrant is not None and entry.entrant not in graded
+        if not run.entrants[entry.entrant].is_forgotten
     }
     if others:
         yield f"Not matched to the roster, and so without a row: {', '.join(others)}"

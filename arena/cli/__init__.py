@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import authors, classes, coaching, results, tournaments, web
+from arena.cli import authors, classes, coaching, forgetting, results, tournaments, web
 from arena.errors import ArenaError, InputError
 from arena.system.python import ONE_THREAD
 from arena.text import printable_lines
@@ -55,7 +55,7 @@ def arena() -> None:
     """
 
 
-for _module in (tournaments, results, classes, authors, coaching, web):
+for _module in (tournaments, results, classes, forgetting, authors, coaching, web):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             arena.add_command(_command)

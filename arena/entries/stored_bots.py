@@ -51,6 +51,8 @@ class StoredBots:
             source = source.bound_by(_toolbox(entry, tournament))
             return BotSpec(entry.name, source, entry.offer, entry.params, Limits(**entry.limits))
 
+        if entry.entrant is not None and self._run.run.entrants[entry.entrant].is_forgotten:
+            raise InputError(f'The code of "{entry.name}" was removed with `arena forget`.')
         if entry.kind == "python" and not current and (copy := self._copy(entry)):
             path = copy / entry.file if entry.is_lone and copy.is_dir() else copy
             source = Source("python", entry.submission, path, entry.version, entry.file)

@@ -49,6 +49,11 @@ def plan_of(
         stored_bots = StoredBots(reader, catalog, workspace)
 
         def bot_as_it_began(entry: Entry, tournament: Tournament) -> BotSpec:
+            if entry.entrant is not None and run.entrants[entry.entrant].is_forgotten:
+                raise InputError(
+                    f'{folder}: this final cannot go on, because the code of "{entry.name}" was '
+                    f"removed with `arena forget`. You can {PLAY_A_NEW_ONE}."
+                )
             with contextlib.suppress(InputError):
                 bot, code = stored_bots.restore(entry, tournament)
                 if code != "changed":

@@ -164,6 +164,8 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """These are the entrant's people on the roster. A team has several."""
     team: str = ""
     """This is the team's name, which is empty for a person who is in none."""
+    is_forgotten: bool = False
+    """`arena forget` has left only this entrant's games, under a neutral name."""
 
     @property
     def name_and_id(self) -> str:

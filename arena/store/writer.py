@@ -164,6 +164,8 @@ class TournamentWriter:
             if entry.kind
         }
         self.bot_ids = {name: self._bot_id(identity) for name, identity in self._identities.items()}
+        seeds = read_meta(db, f"table seeds {setting}")
+        self._kept_seeds = from_json(seeds or "{}", dict[str, str])
         self.is_new = not first_value(db, "SELECT 1 FROM tables WHERE setting = ?", setting)
 
     def reader(self, tournament: Tournament) -> StoredTournament:
@@ -181,6 +183,10 @@ class TournamentWriter:
 
     def _key(self, names: Sequence[str]) -> tuple[int, str]:
         return self._setting, ",".join([str(self.bot_ids[name]) for name in names])
+
+    def kept_seed(self, names: Sequence[str]) -> bytes:
+        """Return the seed of a table at which `arena forget` has changed a name, or no bytes."""
+        return bytes.fromhex(self._kept_seeds.get(self._key(names)[1], ""))
 
     def reschedule(self, tables: Iterable[Sequence[str]]) -> None:
         """Make the stored games of these tables count, in this order, and no others."""

@@ -163,7 +163,8 @@ class RoundRobin(Scheduler):
         return next(self.wanted(), None) is None
 
     def _table(self, position: int, bots: tuple[int, ...]) -> Table:
-        seed = seeds.table_seed(self._seed, self.tournament.name, self._named(bots))
+        name, names = self.tournament.name, self._named(bots)
+        seed = self._stored.kept_seed(names) or seeds.table_seed(self._seed, name, names)
         if self.tournament.has_open_field:
             fingerprints = [self.entries_by_id[bot].fingerprint or "" for bot in bots]
             seed = seeds.ladder_seed(seed, fingerprints)
