@@ -169,6 +169,8 @@ class Entrant(msgspec.Struct, frozen=True, omit_defaults=True):
     """This tells the organiser what is unsettled about the entrant's work, and how to settle it."""
     is_overridden: bool = False
     """This is true if the config's `overrides` name the entrant's submission."""
+    is_forgotten: bool = False
+    """`arena forget` has left only this entrant's games, under a neutral name."""
 
     @property
     def people(self) -> tuple[Person, ...]:
