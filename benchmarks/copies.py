@@ -7,7 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -73,11 +73,14 @@ class SimulatedClass:
             if other != name:
                 yield from self._deal((name, other), is_whole=True)
 
-    def notes(self) -> list[str]:
+    def notes(self, with_play: bool) -> list[str]:
         suspects = [
             Suspect(name, at, name, likeness.of_texts({"bot.py": text}), partial(self._games, name))
             for at, (name, text) in enumerate(self._texts.items())
         ]
+        if not with_play:
+            no_positions = SharedPositions(list(self._texts), [])
+            return list(of_classmates.notes(suspects, no_positions, self._references))
         tables = list(combinations(self._texts, 2)) * _DEALS_AT_A_TABLE
         positions = SharedPositions(list(self._texts), map(self._deal, tables))
         return [
@@ -86,14 +89,14 @@ class SimulatedClass:
         ]
 
 
-def false_notes(game: str, seed: int) -> list[str]:
+def false_notes(game: str, seed: int, with_play: bool = True) -> list[str]:
     """Return the notes on an honest class of 40."""
     rng = Random(f"honest {game} {seed}")
     texts = {f"s{number:02}": students.honest(game, rng) for number in range(40)}
-    return SimulatedClass(game, texts, rng).notes()
+    return SimulatedClass(game, texts, rng).notes(with_play)
 
 
-def caught(game: str, seed: int) -> dict[str, bool]:
+def caught(game: str, seed: int, with_play: bool = True) -> dict[str, bool]:
     """Return, for each disguise, whether its copy is noted in a class of 40 with one of each."""
     rng = Random(f"copies {game} {seed}")
     texts = {}
@@ -104,7 +107,7 @@ def caught(game: str, seed: int) -> dict[str, bool]:
     wrappers |= {kind: body for kind, body in students.WRAPPERS.items() if kind not in GAMES}
     texts |= {f"<{kind}>": students.bot_text(game, body) for kind, body in wrappers.items()}
     texts |= {f"s{number:02}": students.honest(game, rng) for number in range(40 - len(texts))}
-    notes = "\n".join(SimulatedClass(game, texts, rng).notes())
+    notes = "\n".join(SimulatedClass(game, texts, rng).notes(with_play))
     return {kind: f"<{kind}>" in notes for kind in (*students.DISGUISES, *wrappers)}
 
 
@@ -116,12 +119,13 @@ def _wilson_interval(hits: int, trials: int) -> str:
 
 def copies(folder: Path) -> None:
     classes = int(os.environ.get("CLASSES", "200"))
-    for game in GAMES:
-        noted = sum(bool(false_notes(game, seed)) for seed in range(classes))
+    for with_play, game in product((False, True), GAMES):
+        noted = sum(bool(false_notes(game, seed, with_play)) for seed in range(classes))
+        print(f"{game}, by {'code and play' if with_play else 'code alone'}:")
         interval = _wilson_interval(noted, classes)
-        print(f"{game}: {noted} of {classes} honest classes get a note (95%: {interval})")
+        print(f"  {noted} of {classes} honest classes get a note (95%: {interval})")
         found: Counter[str] = Counter()
         for seed in range(trials := max(1, classes // 5)):
-            found.update({kind: int(is_caught) for kind, is_caught in caught(game, seed).items()})
+            found.update({kind: int(hit) for kind, hit in caught(game, seed, with_play).items()})
         for kind, hits in found.items():
             print(f"  {kind}: {hits} of {trials} caught")

@@ -70,7 +70,7 @@ def test_grades_notes_a_group_of_copies_and_a_wrapper_but_not_the_manuals_exampl
     texts = {
         "ann": source,
         "ben": students.DISGUISES["dead line"](source),
-        "cem": students.DISGUISES["all three"](source),
+        "cem": students.DISGUISES["renamed"](source),
         "dee": example,
         "eve": example + "# Mine.\n",
         "fay": students.bot_text("heckmeck", students.WRAPPERS["best figure with noise"]),
