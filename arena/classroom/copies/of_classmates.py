@@ -41,7 +41,7 @@ class _Pair(NamedTuple):
         """The shorter the code is, the more exactly it must match."""
         if self.fragments >= 100:
             return self.code_share >= (0.6 if self.fragments >= 180 else 0.85)
-        return self.fragments >= 15 and self.contained >= (45 if self.has_same_numbers else 90)
+        return self.fragments >= 15 and self.contained >= (55 if self.has_same_numbers else 90)
 
 
 def _overlaps(sets: Sequence[frozenset[str]]) -> tuple[list[int], Counter[tuple[int, int]]]:
