@@ -8,6 +8,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
+from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
@@ -21,6 +22,7 @@ ALL = {
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder),
+        copies,
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

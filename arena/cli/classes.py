@@ -83,7 +83,7 @@ def grades(
         by_entrant = grades.of_run(tallies, beat, failed)
         rows = [grade for of_entrant in by_entrant.values() for grade in of_entrant]
         notes = [*graded.notes, *grades.caveats(tallies)]
-        notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
+        notes += copies.likely_copies(stored, starters())
         if form == "text":
             table = grid_as_text(grades.as_grid(rows, beat))
             click.echo("\n".join([table, *map(printable, notes)]))

@@ -135,8 +135,8 @@ def test_only_python_can_be_a_package(tmp_path):
 def test_an_unchanged_starter_is_not_taken_for_a_copy(tmp_path, language):
     files = new_bot("ada", GAME, tmp_path, False, language)
     code = likeness.of_bot(tmp_path / "ada", files[-1])
-    assert code
-    assert code in map(likeness.of_starter, starters())
+    assert code.fragments
+    assert any(code.fragments <= likeness.of_texts(given).fragments for given in starters())
 
 
 def test_a_missing_compiler_is_named_with_what_to_install(desk):

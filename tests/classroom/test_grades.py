@@ -3,13 +3,12 @@ import io
 
 import pytest
 
-from arena.submissions import likeness
 from tests.entries.planning import TRUSTED
-from tests.kit import ROOT, Desk, bot_source
+from tests.kit import ROOT, Desk
 
 ORIGINAL = """
 def worth(move, bonus=2):
-    return move.face + bonus * (move.action == "stop")
+    return bonus * (move.action == "stop") - abs(move.face - 3)
 
 class Mine(arena.Bot):
     game = "heckmeck"
@@ -29,7 +28,7 @@ class Other(arena.Bot):
         )
         return self.pick
 
-def value(m, extra=2): return m.face + extra * (m.action == 'stop')
+def value(m, extra=2): return extra * (m.action == 'stop') - abs(m.face - 3)
 """
 
 
@@ -109,14 +108,9 @@ def test_the_csv_suits_excel_and_copies_are_noted_beside_it(course):
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(done.stdout[1:]))}
     assert (rows["7700"]["name"], rows["7706"]["name"]) == ("Inés Núñez", "'=Gil Slow")
     notes = done.stderr.splitlines()
-    assert len(notes) == 2
-    assert "Cem Clone plays just like the bundled bot greedy" in notes[0]
-    assert notes[1].endswith("layout: Ben Copy; Inés Núñez")
-
-
-def test_a_changed_constant_or_attribute_is_other_code():
-    variants = (ORIGINAL, ORIGINAL.replace("=2", "=3"), ORIGINAL.replace(".face", ".number"))
-    assert len({likeness.of_text(code) for code in (*variants, bot_source())}) == 4
+    assert len(notes) == 3
+    assert "just like the bundled bot greedy: Cem Clone (agrees in 100% of" in notes[0]
+    assert notes[1].endswith(": Ben Copy; Inés Núñez")
 
 
 def test_feedback_holds_an_entrants_own_and_nobody_elses(course):

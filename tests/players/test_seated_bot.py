@@ -14,7 +14,7 @@ from arena.games import grabby, heckmeck
 from arena.plugins.installed import find_game
 from arena.session import Session
 from arena.store.reader import reading
-from tests.kit import bot_source
+from tests.kit import ROOT, bot_source
 
 
 class Broken(arena.Bot):
@@ -42,11 +42,13 @@ def test_a_person_meets_the_same_stand_in_as_a_bot_does():
 
 
 def test_a_copy_of_a_bot_that_draws_is_found_in_a_comparison(desk):
-    copy = desk.bot("copy.py", "return self.rng.choice(view.moves)")
-    arena.compare(copy, "random", "heckmeck", games=6, luck=False, seed=1, out="run", workers=1)
+    copy = desk.write(
+        "copy.py", (ROOT / "bots/grabby_odds.py").read_text().replace('"odds"', '"c"')
+    )
+    arena.compare(copy, "odds", "grabby", games=6, luck=False, seed=1, out="run", workers=1)
     with reading(desk.folder / "run") as run:
-        (note,) = likely_copies(run, [])
-    assert "copy plays just like the bundled bot random" in note
+        note, _ = likely_copies(run, [])
+    assert "just like the bundled bot odds: copy (agrees in 100%" in note
 
 
 def test_a_bot_of_a_run_plays_a_person_under_the_limits_that_it_had(desk):
