@@ -147,6 +147,12 @@ def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dic
     return rows
 
 
+def by_name(by_entrant: dict[int, list[Grade]]) -> list[Grade]:
+    """Return all rows in the order of the people's names, whatever their teams are."""
+    rows = (grade for of_entrant in by_entrant.values() for grade in of_entrant)
+    return sorted(rows, key=lambda grade: name_words(grade.name))
+
+
 def caveats(tallies: Tallies) -> Iterator[str]:
     run, graded = tallies.run.run, set(graded_entrants(tallies.run))
     others = {
