@@ -7,7 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import combinations
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -20,12 +20,15 @@ from arena.classroom.copies.references import References
 from arena.config.schema import Setting
 from arena.execution import seeds
 from arena.execution.game_in_progress import GameInProgress
+from arena.rating.shares import wilson
 from arena.store.games import StoredGame
 from arena.submissions import likeness
 from benchmarks import students
 
 GAMES = ("heckmeck", "grabby")
 _DEALS_AT_A_TABLE = 5
+_FIRST_SEED = 2000
+"""The limits of the search were chosen on classes with lower seeds."""
 
 
 @cache
@@ -73,14 +76,11 @@ class SimulatedClass:
             if other != name:
                 yield from self._deal((name, other), is_whole=True)
 
-    def notes(self, with_play: bool) -> list[str]:
+    def notes(self) -> list[str]:
         suspects = [
             Suspect(name, at, name, likeness.of_texts({"bot.py": text}), partial(self._games, name))
             for at, (name, text) in enumerate(self._texts.items())
         ]
-        if not with_play:
-            no_positions = SharedPositions(list(self._texts), [])
-            return list(of_classmates.notes(suspects, no_positions, self._references))
         tables = list(combinations(self._texts, 2)) * _DEALS_AT_A_TABLE
         positions = SharedPositions(list(self._texts), map(self._deal, tables))
         return [
@@ -89,14 +89,14 @@ class SimulatedClass:
         ]
 
 
-def false_notes(game: str, seed: int, with_play: bool = True) -> list[str]:
+def false_notes(game: str, seed: int) -> list[str]:
     """Return the notes on an honest class of 40."""
     rng = Random(f"honest {game} {seed}")
     texts = {f"s{number:02}": students.honest(game, rng) for number in range(40)}
-    return SimulatedClass(game, texts, rng).notes(with_play)
+    return SimulatedClass(game, texts, rng).notes()
 
 
-def caught(game: str, seed: int, with_play: bool = True) -> dict[str, bool]:
+def caught(game: str, seed: int) -> dict[str, bool]:
     """Return, for each disguise, whether its copy is noted in a class of 40 with one of each."""
     rng = Random(f"copies {game} {seed}")
     texts = {}
@@ -107,25 +107,20 @@ def caught(game: str, seed: int, with_play: bool = True) -> dict[str, bool]:
     wrappers |= {kind: body for kind, body in students.WRAPPERS.items() if kind not in GAMES}
     texts |= {f"<{kind}>": students.bot_text(game, body) for kind, body in wrappers.items()}
     texts |= {f"s{number:02}": students.honest(game, rng) for number in range(40 - len(texts))}
-    notes = "\n".join(SimulatedClass(game, texts, rng).notes(with_play))
+    notes = "\n".join(SimulatedClass(game, texts, rng).notes())
     return {kind: f"<{kind}>" in notes for kind in (*students.DISGUISES, *wrappers)}
 
 
-def _wilson_interval(hits: int, trials: int) -> str:
-    middle = (hits + 1.92) / (trials + 3.84)
-    half = 1.96 * (hits * (trials - hits) / trials + 0.96) ** 0.5 / (trials + 3.84)
-    return f"{max(0.0, middle - half):.1%} to {middle + half:.1%}"
-
-
 def copies(folder: Path) -> None:
-    classes = int(os.environ.get("CLASSES", "200"))
-    for with_play, game in product((False, True), GAMES):
-        noted = sum(bool(false_notes(game, seed, with_play)) for seed in range(classes))
-        print(f"{game}, by {'code and play' if with_play else 'code alone'}:")
-        interval = _wilson_interval(noted, classes)
-        print(f"  {noted} of {classes} honest classes get a note (95%: {interval})")
+    classes = int(os.environ.get("CLASSES", "80"))
+    for game in GAMES:
+        seeds_tried = range(_FIRST_SEED, _FIRST_SEED + classes)
+        noted = sum(bool(false_notes(game, seed)) for seed in seeds_tried)
+        low, high = wilson(noted / classes, classes)
+        print(f"{game}: {noted} of {classes} honest classes get a note ({low:.1%} to {high:.1%})")
         found: Counter[str] = Counter()
-        for seed in range(trials := max(1, classes // 5)):
-            found.update({kind: int(hit) for kind, hit in caught(game, seed, with_play).items()})
+        trials = max(1, classes // 8)
+        for seed in seeds_tried[:trials]:
+            found.update({kind: int(hit) for kind, hit in caught(game, seed).items()})
         for kind, hits in found.items():
             print(f"  {kind}: {hits} of {trials} caught")

@@ -9,7 +9,7 @@ from arena.classroom.copies.evidence import Agreement, Suspect
 from arena.classroom.copies.positions import SharedPositions
 from arena.classroom.copies.references import References, choice_of
 
-_FEWEST_DECISIONS = 30
+_FEWEST_DECISIONS, _MANY_DECISIONS = 30, 200
 _SAME_PLAY = 0.98
 _MUCH_CODE = 60
 """This many fragments are about eight lines."""
@@ -76,13 +76,17 @@ def _unusual_share(pair: _Pair, positions: SharedPositions, references: Referenc
 def _unusual_share_needed(pair: _Pair, all_fragments: int) -> float | None:
     """Return how unusual two bots' equal play must be, or None if their play can show nothing.
 
-    Honest authors of short bots often hit on the same rule. So short bots must also have the same
-    code, and most of `all_fragments` must be their own.
+    Honest authors often hit on nearly the same rule. So long bots must never differ, and short bots
+    must also have the same code, with most of `all_fragments` being their own.
     """
     if not pair.plays_alike:
         return None
     if pair.smaller >= _MUCH_CODE:
-        return 0.1
+        if pair.play.same < pair.play.compared:
+            return None
+        if pair.has_same_numbers:
+            return 0.05
+        return 0.1 if pair.play.compared >= _MANY_DECISIONS else None
     is_same = pair.contained and pair.has_same_numbers
     return 0.25 if is_same and pair.fragments >= max(15, all_fragments / 2) else None
 
