@@ -48,7 +48,7 @@ class Pact(NamedTuple):
         return self.share - sum(self.shares_apart) / 2
 
 
-def _where(deals: Deals, is_kept: Array) -> Deals:
+def _where(deals: Deals, is_kept: Array | np.bool_) -> Deals:
     return Deals(deals.bots[is_kept], deals.halves[is_kept], deals.games)
 
 
