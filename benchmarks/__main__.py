@@ -11,6 +11,7 @@ from benchmarks.coaching import luck, tune
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
+from benchmarks.pacts import pacts
 from benchmarks.pages import pages
 from benchmarks.rating import rate
 from benchmarks.speed import isolation, million, pelita, pickomino, workers
@@ -20,7 +21,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, ladder),
+        *(luck, tune, million, rate, cluster, pages, ladder, pacts),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

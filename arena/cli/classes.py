@@ -69,7 +69,7 @@ def grades(
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
     """
     from arena.authoring.scaffold import starters
-    from arena.classroom import copies, grades
+    from arena.classroom import copies, grades, pacts
     from arena.classroom.feedback import write_feedback
     from arena.ladder.graded_run import failed_checks, graded_run
     from arena.standings.formats.text import grid_as_text
@@ -84,6 +84,7 @@ def grades(
         rows = [grade for of_entrant in by_entrant.values() for grade in of_entrant]
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += (f"Likely copy. {note}" for note in copies.likely_copies(stored, starters()))
+        notes += (f"Possible pact. {note}" for note in pacts.possible_pacts(stored))
         if form == "text":
             table = grid_as_text(grades.as_grid(rows, beat))
             click.echo("\n".join([table, *map(printable, notes)]))
