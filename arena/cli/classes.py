@@ -75,7 +75,7 @@ def grades(
       arena grades results/cup --gradebook points.csv --column Bot --feedback feedback
     """
     from arena.authoring.scaffold import starters
-    from arena.classroom import copies, grades
+    from arena.classroom import copies, grades, pacts
     from arena.classroom.feedback import write_feedback
     from arena.classroom.gradebook.file import write_gradebook
     from arena.ladder.graded_run import failed_checks, graded_run
@@ -94,6 +94,7 @@ def grades(
         rows = grades.by_name(by_entrant)
         notes = [*graded.notes, *grades.caveats(tallies)]
         notes += copies.likely_copies(stored, starters())
+        notes += (f"Possible pact. {note}" for note in pacts.possible_pacts(stored))
         if form == "text":
             table = grid_as_text(grades.as_grid(rows, beat))
             click.echo("\n".join([table, *map(printable, notes)]))
