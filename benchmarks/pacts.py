@@ -34,13 +34,13 @@ def _notes(make: Class, classes: int, seed: int) -> list[list[tuple[int, int]]]:
 
 
 def _false_notes(title: str, make: Class, classes: int) -> None:
-    noted = sum(map(bool, _notes(make, classes, seed=101)))
+    noted = sum(map(bool, _notes(make, classes, seed=201)))
     low, high = wilson(noted / classes, classes)
     print(f"  {title}: {noted} of {classes} ({low:.1%} to {high:.1%})", flush=True)
 
 
 def _found(make: Class, classes: int) -> str:
-    notes = _notes(make, classes, seed=102)
+    notes = _notes(make, classes, seed=202)
     found, others = sum(_PACT[0] in n for n in notes), sum(n not in ([], _PACT) for n in notes)
     return f"{found} of {classes}" + (f" ({others} with another note)" if others else "")
 

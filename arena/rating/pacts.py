@@ -13,10 +13,15 @@ from arena.rating.together import Gains, gains_of
 
 FALSE_NOTES = 1 / 40
 """This is the accepted chance that an honest class gets a note."""
-_SMALLEST_GAINS = np.array([0.3, 0.3, 0.15])
-"""A note needs this gain in the share of the first bot, of the second, or in their mean."""
-_SMALL_FIELD_GAIN, _SMALL_FIELD_PART = 0.2, 0.6
-"""In a small field this gain is enough, if it is this part of what the pair loses apart."""
+_SMALLEST_GAIN, _SMALLEST_PART = 0.15, 0.6
+"""A pair's mean share must rise by this much, which must be this part of what it loses apart.
+
+Honest styles can suit each other very well, but they seldom come close to winning every time.
+"""
+_GAIN_BY_SACRIFICE = 0.3
+"""One bot's share must rise by this much, if its partner's does not rise."""
+_SMALL_FIELD_GAIN = 0.2
+"""In a small field this gain need only stand out from luck, and not from the other pairs'."""
 _SMALL_FIELD_LAG = 0.1
 """In a small field, a pact's share lies at most this far below that of a clearer pact."""
 _VICTIM_SHARE = 0.25
@@ -81,12 +86,16 @@ class _Search:
 
     def _suspicion(self, gains: Gains, interplay: Interplay) -> Array:
         """Return a number for each pair, which is 0 unless the pair's gain deserves a note."""
-        scores = (interplay.scores(gains) * (gains.gains >= _SMALLEST_GAINS)).max(axis=1)
+        gain = gains.gains[:, 2]
+        part = gain / np.maximum(1 - gains.shares[:, 2] + gain, _SMALL_FIELD_GAIN)
+        is_mutual = (gain >= _SMALLEST_GAIN) & (part >= _SMALLEST_PART)
+        is_served = (gains.gains[:, :2] >= _GAIN_BY_SACRIFICE) & (gains.gains[:, 1::-1] <= 0)
+        is_large = np.column_stack([is_served | is_mutual[:, None], is_mutual])
+        scores = (interplay.scores(gains) * is_large).max(axis=1)
         suspicion = scores * (scores > self._bar)
         if self._is_small:
-            gain, luck = gains.gains[:, 2], self._bar * np.sqrt(gains.variances[:, 2])
-            part = gain / np.maximum(1 - gains.shares[:, 2] + gain, _SMALL_FIELD_GAIN)
-            dominates = (gain > np.maximum(luck, _SMALL_FIELD_GAIN)) & (part >= _SMALL_FIELD_PART)
+            luck = self._bar * np.sqrt(gains.variances[:, 2])
+            dominates = is_mutual & (gain > np.maximum(luck, _SMALL_FIELD_GAIN))
             # Such a pair goes before all others, whose scores it may have caused.
             suspicion = np.where(dominates, suspicion.max(initial=0) + part, suspicion)
         may_be_noted = gains.has_evidence & ~self._is_exempt[gains.bots].any(axis=1)
