@@ -39,8 +39,8 @@ def name_key(name: str) -> str:
 
 
 def team_key(name: str) -> str:
-    """Return a text that is equal for "Team 1" and "team1", and for 7 and a spreadsheet's 7.0."""
-    key = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Return a text that is equal for "Team 1" and "team1.", and for 7 and a spreadsheet's 7.0."""
+    key = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
     number = re.fullmatch(r"(\d+)\.0", key)
     return number[1] if number else key
 
