@@ -70,7 +70,7 @@ def grades(
     not text.
 
     \b
-    Examples:
+    Example:
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
       arena grades results/cup --gradebook points.csv --column Bot --feedback feedback
     """

@@ -90,7 +90,7 @@ def test_everybody_has_a_row(course):
         "id": "7705",
         "tournament": "heckmeck",
         "status": "missing",
-        "late": False,
+        "late": None,
         "team": None,
         "elo": None,
         "rank": None,

@@ -24,7 +24,7 @@ def letters_of(people):
 
 
 def test_teams_come_from_the_roster_and_from_work_handed_in_together():
-    cells = ["Team 1", "team1", "7", "7.0", "", "-", "-", "", ""]
+    cells = ["Team 1", "team1.", "7", "7.0", "", "-", "-", "", ""]
     people = [Person(f"P{at}", None, None, team=cell) for at, cell in enumerate(cells)]
     lineups = lineups_of(people, [(frozenset({7, 8}), ""), (frozenset({4}), "Solo")])
     assert [(places, entrant.team) for places, entrant in lineups] == [
