@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError, InputError
-from arena.plugins.bot import Bot
+from arena.plugins.bot import ArrayBot, Bot
 from arena.plugins.hooks import hookimpl
 from arena.version import __version__
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ArenaError",
+    "ArrayBot",
     "Bot",
     "InputError",
     "__version__",

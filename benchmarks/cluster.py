@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT
+from arena.execution.batch import MOST_GAMES_FOR_A_PYTHON_BOT
 from benchmarks.measuring import run_arena
 from benchmarks.speed import BOTS
 
@@ -32,7 +32,7 @@ def cluster(folder: Path) -> None:
     def costs(batches: int) -> list[float]:
         before = sum(started[0].cpu_times()[:2])
         options = "--scheduler", json.loads(address_file.read_text())["address"]
-        games, bots = batches * MOST_GAMES_FOR_A_BOT, BOTS["heckmeck"]
+        games, bots = batches * MOST_GAMES_FOR_A_PYTHON_BOT, BOTS["heckmeck"]
         cost = run_arena(folder, "process", *options, game="heckmeck", games=games, bots=bots)
         return [cost.cpu_seconds, sum(started[0].cpu_times()[:2]) - before, cost.seconds]
 

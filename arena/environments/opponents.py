@@ -15,7 +15,7 @@ from arena.config.arguments import NOWHERE, mapping_node
 from arena.config.schema import BotConfig, Setting
 from arena.entries.terms import limits_of
 from arena.errors import ArenaError, InputError
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT
+from arena.execution.batch import MOST_GAMES_FOR_A_PROGRAM
 from arena.faults import Fault
 from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, BreakdownError, Player, Views
@@ -49,7 +49,7 @@ class _Program:
 
     def _process_for(self, seed: int) -> _CommandProcess:
         if seed not in self._process_of:
-            if not self._processes or self._processes[-1].begun == MOST_GAMES_FOR_A_BOT:
+            if not self._processes or self._processes[-1].begun == MOST_GAMES_FOR_A_PROGRAM:
                 taken = {process.slot for process in self._processes}
                 slot = min(set(range(len(taken) + 1)) - taken)
                 spec = replace(self._spec, name=f"{self._spec.name} {slot}")
@@ -74,7 +74,7 @@ class _Program:
         if process := self._process_of.pop(seed, None):
             process.open.remove(seed)
             process.player.forget(seed)
-            if not process.open and process.begun == MOST_GAMES_FOR_A_BOT:
+            if not process.open and process.begun == MOST_GAMES_FOR_A_PROGRAM:
                 self._processes.remove(process)
                 process.player.close()
 

@@ -11,8 +11,12 @@ from arena.players.player import BotSpec
 from arena.players.profile import Spot
 from arena.store.records import GameSoFar, Record
 
-MOST_GAMES_FOR_A_BOT = 128
-"""No bot has more games than this in one batch, as the protocol promises."""
+MOST_GAMES_FOR_A_PROGRAM = 128
+"""No command has more games than this in one batch, as the protocol promises."""
+MOST_GAMES_FOR_A_PYTHON_BOT, MOST_GAMES_ON_ARRAYS = 1024, 16_384
+"""A Python bot has at most the first number of games in one batch, or the second on the array
+engine.
+"""
 
 
 class Table(NamedTuple):
@@ -47,6 +51,10 @@ class BatchOptions(msgspec.Struct, frozen=True):
     stop_after: float = math.inf
     """A batch goes back unfinished once such a bot has thought for this many seconds."""
 
+    @property
+    def may_cut(self) -> bool:
+        return min(self.slow_game, self.stop_after) < math.inf
+
 
 class Batch(msgspec.Struct):
     """A Batch is the games that a worker is given at once."""
@@ -58,6 +66,8 @@ class Batch(msgspec.Struct):
     options: BatchOptions
     begun: dict[int, GameSoFar] = {}
     """Games that were begun earlier have their moves here, by their index in `slots`."""
+    array_bots: frozenset[int] = frozenset()
+    """These bots are known to be array bots, so their games may run on the array engine."""
 
 
 class Effort(msgspec.Struct):
@@ -72,6 +82,7 @@ class Effort(msgspec.Struct):
     draws: bool = False
     """This says whether the bot drew from a generator that its seed does not fix."""
     uses_clock: bool = False
+    is_array_bot: bool = False
     spots: tuple[Spot, ...] = ()
     libraries: frozenset[str] = frozenset()
     """The bot has imported these libraries, which have the form `numpy==2.1.0`."""

@@ -3,9 +3,19 @@
 from collections.abc import Callable
 
 from arena.execution import seeds
-from arena.execution.batch import Batch
+from arena.execution.batch import Batch, Slot
 from arena.execution.game_in_progress import GameInProgress
 from arena.games import State
+
+
+def seeds_of(slot: Slot, by_seat: bool) -> tuple[bytes, list[int], list[int]]:
+    """Return a game's deal, the bot seed of each seat, and its seating."""
+    table, number = slot
+    players = len(table.bots)
+    deal_index, rotation = divmod(number, players)
+    deal = seeds.deal_seed(table.seed, deal_index)
+    seating = seeds.seating(deal, players, rotation)
+    return deal, seeds.bot_seeds(deal, players, number, by_seat), seating
 
 
 class BatchGame(GameInProgress):
@@ -16,12 +26,8 @@ class BatchGame(GameInProgress):
     """Each seat has a function here that puts the game in the queue of whoever moves for it."""
 
     def __init__(self, batch: Batch, index: int, state: State) -> None:
-        table, number = batch.slots[index]
-        players = len(table.bots)
-        deal_index, rotation = divmod(number, players)
-        deal = seeds.deal_seed(table.seed, deal_index)
-        bot_seeds = seeds.bot_seeds(deal, players, number, batch.options.seeds_by_seat)
-        super().__init__(state, deal, bot_seeds, seeds.seating(deal, players, rotation), number)
+        table, number = slot = batch.slots[index]
+        super().__init__(state, *seeds_of(slot, batch.options.seeds_by_seat), number)
         self.index = index
         self.bots = [table.bots[member] for member in self.seating]
         self.bank_used: tuple[tuple[int, int, float], ...] = ()

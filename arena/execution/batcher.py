@@ -10,8 +10,16 @@ from collections.abc import Collection, Iterator
 from itertools import groupby, islice
 
 from arena.execution.backlog import TableGames, choose_group
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchResult, Slot, Table
-from arena.execution.scheduler import Scheduler
+from arena.execution.batch import (
+    MOST_GAMES_FOR_A_PROGRAM,
+    MOST_GAMES_FOR_A_PYTHON_BOT,
+    MOST_GAMES_ON_ARRAYS,
+    Batch,
+    BatchResult,
+    Slot,
+    Table,
+)
+from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler
 from arena.store.records import GameSoFar
 
 BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
@@ -20,8 +28,8 @@ FIRST_GAMES = 2
 """A bot whose pace is still unknown gets this many games."""
 FIRST_BOTS = 16
 """A batch has at most this many bots, until a worker has said how many it can hold."""
-ENOUGH_GAMES = 116
-"""A batch stops growing once its bots have this many games on average."""
+FULL_ENOUGH = 0.9
+"""A batch stops growing once its bots have this part of the games that they may have."""
 QUICK_PACE = 0.02
 """A first pace of fewer seconds a game than this is mostly the time of the round trips."""
 
@@ -38,6 +46,7 @@ class Batcher:
         self._backlog: dict[Table, TableGames] = {}
         self._begun: dict[Slot, GameSoFar] = {}
         self._pace: dict[int, float] = {}
+        self._array_bots: set[int] = set()
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
         self._group: set[int] = set()
@@ -129,6 +138,13 @@ class Batcher:
         self._tried |= bots if slots else self._group
         return slots
 
+    def _most_games(self, bots: Collection[int]) -> int:
+        """Return how many games a bot at this table may have in one batch."""
+        if self._array_bots.issuperset(bots):
+            return MOST_GAMES_ON_ARRAYS
+        has_program = any(self.scheduler.bots_by_id[bot].source.command for bot in bots)
+        return MOST_GAMES_FOR_A_PROGRAM if has_program else MOST_GAMES_FOR_A_PYTHON_BOT
+
     def _many_games(self, most: int) -> list[Slot]:
         """Take about `most` games of bots whose pace is known, or as many as fit the time."""
         slots: list[Slot] = []
@@ -138,22 +154,23 @@ class Batcher:
             bots = games.table.bots
             if not all(bot in pace for bot in bots):
                 continue
-            room = MOST_GAMES_FOR_A_BOT - max(load[bot] for bot in bots)
-            if room < min(games.next_part_size(), MOST_GAMES_FOR_A_BOT):
+            limit = self._most_games(bots)
+            room = limit - max(load[bot] for bot in bots)
+            if room < min(games.next_part_size(), limit):
                 continue  # Splitting these games would cost a second process.
             cost = max(1e-9, sum(pace[bot] for bot in bots))
             left = BATCH_SECONDS + SECONDS_FOR_A_BOT * len(load) - seconds
-            taken = games.take(min(room, max(1, int(left / cost))))
+            taken = games.take(min(room, most, max(1, int(left / cost))))
             slots += taken
             seconds += cost * len(taken)
             load.update(dict.fromkeys(bots, len(taken)))
-            is_full = len(slots) >= most or len(slots) * players >= ENOUGH_GAMES * len(load)
+            is_full = len(slots) >= min(most, FULL_ENOUGH * limit * len(load) / players)
             if is_full or left < cost * (len(taken) + 1):
                 break
         return slots
 
     def _slots(self, workers: int) -> list[Slot]:
-        fair_share = max(MOST_GAMES_FOR_A_BOT, self._group_games // workers)
+        fair_share = min(MOST_GAMES_ON_ARRAYS, max(DEALS_IN_A_SLICE, self._group_games // workers))
         slots = self._first_games() or self._many_games(fair_share)
         # If no pace is known because the first games are still in flight, a few more go out.
         if not slots and (games := next(self._playable(), None)):
@@ -172,6 +189,7 @@ class Batcher:
         tables = self._in_flight[batch_id] = {slot.table for slot in slots}
         bots = {bot: scheduler.bots_by_id[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
+        batch.array_bots = frozenset(self._array_bots.intersection(bots))
         recall = scheduler.recall
         for index, slot in enumerate(slots if self._begun or recall else ()):
             if so_far := self._begun.pop(slot, None) or (recall and recall(slot)):
@@ -181,6 +199,7 @@ class Batcher:
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace from a result, and queue again the games that were not finished."""
         del self._in_flight[batch.id]
+        self._array_bots.update(b for b, effort in result.efforts.items() if effort.is_array_bot)
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i].table for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))

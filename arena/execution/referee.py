@@ -1,26 +1,26 @@
 """The referee plays many games in step, so that each bot is asked for many moves at once."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from time import perf_counter
 from typing import Final
 
 import msgspec
 
-from arena.execution.batch import Batch, BatchResult, Effort
+from arena.execution.batch import Batch, BatchResult
 from arena.execution.batch_game import BatchGame
+from arena.execution.batch_players import PATIENCE, BatchPlayers
 from arena.execution.game_in_progress import GameInProgress, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
 from arena.players.player import BreakdownError, Player, ViewsOfStates, no_such_move
 from arena.plugins.installed import find_game
 from arena.store.records import GameSoFar
-from arena.system import libraries
 
 STAND_IN: Final = -1
-MOST_BREAKDOWNS, PATIENCE = 5, 2.0
-"""A batch in which bots break down goes back unfinished after this many breakdowns or seconds,
-because the scheduler may want to withdraw those bots.
+MOST_BREAKDOWNS = 5
+"""A batch in which bots break down goes back unfinished after this many breakdowns, or after
+PATIENCE seconds, because the scheduler may want to withdraw those bots.
 """
 MOST_EXCUSES = 3
 """In one game, a process may be killed from outside this often without its bot being blamed."""
@@ -31,16 +31,15 @@ class Referee:
 
     A move once made stands. When a bot breaks down, the game that it was working on goes on with a
     fault. Its other games go on, fewer at a time, with a new process that is first shown the bot's
-    earlier views.
+    earlier views. If it broke down in one call for several games, all of them go on like that.
     """
 
     def __init__(self, batch: Batch, start: Callable[[int], Player]) -> None:
-        self._batch, self._start = batch, start
+        self._batch, self._players = batch, BatchPlayers(batch, start)
         self._kind: Game = find_game(batch.setting.game)
         self._rules = msgspec.convert(batch.setting.rules, self._kind.Rules)
-        self.result = BatchResult(batch.id, efforts={bot: Effort() for bot in batch.bots})
+        self.result = BatchResult(batch.id, efforts=self._players.efforts)
         self._queues: dict[int, list[BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
-        self._players: dict[int, Player] = {}
         self._shown: dict[int, set[BatchGame]] = {}
         """A player that was started after some games had begun has here the games it was shown."""
         self._waiting: list[BatchGame] = []
@@ -48,7 +47,7 @@ class Referee:
         self._at_once = len(batch.slots)
         """This many of the waiting games go on next. At 0, they all go back unfinished."""
         self._is_alone = False
-        self._has_resumed = bool(batch.begun)
+        self._has_resumed = False
         self._too_big: set[int] = set()
         """These bots get a new process for each group of games, to stay within their memory."""
         self._excused: dict[BatchGame, set[int]] = {}
@@ -58,25 +57,61 @@ class Referee:
         return self._kind.start(self._batch.setting.players, self._rules)
 
     def play(self) -> BatchResult:
-        self._waiting = list(map(self._begin, range(len(self._batch.slots))))
+        begun, refused = self._batch.begun, dict[int, Fault]()
+        if on_arrays := self._for_array_engine():
+            unfinished, refused = self._play_on_arrays(on_arrays)
+            begun = begun | unfinished
+        self._has_resumed = bool(begun)
+        left_out = set(on_arrays).difference(begun)
+        self._waiting = [
+            self._begin(index, begun.get(index), refused.get(index))
+            for index in range(len(self._batch.slots))
+            if index not in left_out
+        ]
         try:
             while self._waiting and self._at_once:
                 self._play_some()
         finally:
-            for bot in list(self._players):
-                self._dismiss(bot)
+            self._players.dismiss_all()
         self.result.begun = {
             game.index: GameSoFar(tuple(game.choices), game.faults, game.bank_used)
             for game in self._waiting
         }
         return self.result
 
-    def _begin(self, index: int) -> BatchGame:
+    def _for_array_engine(self) -> list[int]:
+        """Return the indices of the new games whose tables have only array bots."""
+        batch = self._batch
+        bots = {bot for bot in batch.array_bots if not batch.bots[bot].profiled}
+        if not bots or batch.options.time_each_move:
+            return []
+        engine = self._kind.arrays(0, batch.setting.players, self._rules)
+        return [
+            index
+            for index, slot in enumerate(batch.slots if engine and engine.follows_deals else ())
+            if bots.issuperset(slot.table.bots) and index not in batch.begun
+        ]
+
+    def _play_on_arrays(self, indices: list[int]) -> tuple[dict[int, GameSoFar], dict[int, Fault]]:
+        """Record these games. Return those that must go on here, and the faults that they have."""
+        from arena.execution.array_referee import ArrayReferee  # Plain games need no NumPy.
+
+        engine = self._kind.arrays(len(indices), self._batch.setting.players, self._rules)
+        assert engine is not None
+        referee = ArrayReferee(self._batch, indices, engine, self._players)
+        self.result.records, unfinished = referee.play()
+        if any(map(self._players.is_too_slow, self._batch.bots)):
+            self._at_once = 0
+        return unfinished, referee.refused
+
+    def _begin(self, index: int, so_far: GameSoFar | None, refused: Fault | None) -> BatchGame:
         game = BatchGame(self._batch, index, self.new_state())
-        if index in self._batch.begun:
-            choices, faults, game.bank_used = self._batch.begun[index]
+        if so_far:
+            choices, faults, game.bank_used = so_far
             game.resume(choices, faults)
         game.advance()
+        if refused:
+            game.fault(refused)
         game.queue_for = [self._queues[bot].append for bot in game.bots]
         for fault in game.faults:
             game.queue_for[fault.seat] = self._queues[STAND_IN].append
@@ -91,8 +126,7 @@ class Referee:
         queues = list(self._queues.values())
         bot_of = {id(queue): bot for bot, queue in self._queues.items()}
         in_one_request = 1 if self._batch.options.time_each_move else len(some)
-        options = self._batch.options
-        may_be_cut = min(options.slow_game, options.stop_after) < math.inf
+        may_be_cut = self._batch.options.may_cut
         for queue in _in_turn(queues):
             bot, games = bot_of[id(queue)], queue[:in_one_request]
             del queue[:in_one_request]
@@ -102,21 +136,12 @@ class Referee:
                 self._break_down(bot, games, error)
             else:
                 self._apply(games, answers)
-            if may_be_cut and self._is_too_slow(bot):
+            if may_be_cut and bot != STAND_IN and self._players.is_too_slow(bot):
                 self._stop_all()
         for bot in self._too_big:
             self._dismiss(bot)
         if self._at_once == at_once:
             self._at_once *= 2
-
-    def _is_too_slow(self, bot: int) -> bool:
-        seconds = 0 if bot == STAND_IN else self.result.efforts[bot].seconds
-        if seconds < PATIENCE:
-            return False
-        if seconds > self._batch.options.stop_after and self.result.efforts[bot].uses_clock:
-            return True
-        games = sum(bot in slot.table.bots for slot in self._batch.slots)
-        return seconds > games * self._batch.options.slow_game
 
     def _stop_all(self) -> None:
         for queue in self._queues.values():
@@ -128,7 +153,7 @@ class Referee:
         if bot == STAND_IN:
             return [game.stand_in_choice() for game in games]
         if bot not in self._players:
-            self._players[bot] = self._start(bot)
+            self._players.of(bot)
             if self._has_resumed:
                 self._shown[bot] = set()
         if bot in self._shown:
@@ -161,26 +186,17 @@ class Referee:
 
         An earlier move has the bank that it had then, and takes nothing from the game's bank.
         """
-        player, effort = self._players[bot], self.result.efforts[bot]
+        player = self._players.of(bot)
         bot_seeds = [game.bot_seeds[game.state.seat] for game in games]
         has_bank = self._batch.bots[bot].limits.bank_seconds > 0
         for seed, game, then in zip(bot_seeds, games, as_of) if has_bank else ():
             player.bank_used[seed] = game.bank_used_before(len(then.choices))
-        player.hurry_after = max(0.0, self._batch.options.hurry_after - effort.charged)
-        started = perf_counter()
+        request = partial(player.ask, bot_seeds, ViewsOfStates([then.state for then in as_of]))
         try:
-            answers = player.ask(bot_seeds, ViewsOfStates([then.state for then in as_of]))
+            return self._players.ask(bot, len(games), request, self._is_alone)
         finally:
             for seed, game in zip(bot_seeds, games) if has_bank and as_of is games else ():
                 game.note_bank_used(player.bank_used[seed])
-            effort.uses_clock |= player.uses_clock
-            seconds = perf_counter() - started
-            effort.moves += len(games)
-            effort.seconds += seconds
-            effort.charged += player.charged
-            effort.slowest = max(effort.slowest, player.slowest, player.charged / len(games))
-        player.check(math.inf if self._is_alone else seconds)
-        return answers
 
     def _apply(self, games: list[BatchGame], answers: Sequence[int | Fault]) -> None:
         """Make the moves. This must be fast, because every move of every game passes through it."""
@@ -209,18 +225,15 @@ class Referee:
 
     def _dismiss(self, bot: int) -> None:
         self._shown.pop(bot, None)
-        if player := self._players.pop(bot, None):
-            self.result.efforts[bot].draws |= player.draws
-            self.result.efforts[bot].spots += tuple(player.spots)
-            self.result.efforts[bot].libraries |= libraries.pinned(player.imported)
-            player.close()
-            self.result.efforts[bot].uses_clock |= player.uses_clock
+        self._players.dismiss(bot)
 
     def _is_to_blame(self, bot: int, game: BatchGame, error: BreakdownError) -> bool:
         # A process that holds several games may have run out of memory only for that reason.
         shares_memory = bot in self._players and len(self._shown.get(bot, self._batch.slots)) > 1
         if error.fault.kind == "memory" and shares_memory:
             self._too_big.add(bot)
+            return False
+        if error.of_group:
             return False
         excused = self._excused.setdefault(game, set())
         if error.from_outside and game.steps not in excused and len(excused) < MOST_EXCUSES:
@@ -243,10 +256,11 @@ class Referee:
         if is_to_blame:
             self._fault(culprit, error.fault)
             self._breakdowns += 1
-            if self._breakdowns >= MOST_BREAKDOWNS or perf_counter() > self._began + PATIENCE:
-                self._at_once = 0
         else:
             self._pass_on(culprit)
+        is_late = perf_counter() > self._began + PATIENCE
+        if self._breakdowns >= MOST_BREAKDOWNS or (is_late and (is_to_blame or error.of_group)):
+            self._at_once = 0
         self._waiting[:0] = sorted(others, key=lambda game: game.index)
 
 

@@ -9,9 +9,12 @@ from arena.execution.batch import Batch, BatchOptions, BatchResult, Slot, Table
 from arena.players.player import BotSpec
 from arena.store.records import GameSoFar
 
+DEALS_IN_A_SLICE = 128
+"""A scheduler deals with a table's games in slices of this many deals."""
+
 
 class Wanted(NamedTuple):
-    """A Wanted names some games of one table, from at most 128 deals."""
+    """A Wanted names some games of one table, from at most one slice of its deals."""
 
     table: Table
     numbers: Collection[int]

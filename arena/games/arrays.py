@@ -55,6 +55,11 @@ class GameArrays(ABC):
     Subsets are picked with `compress` and tables read with `take`, which are quicker than brackets.
     """
 
+    follows_deals = False
+    """An engine that sets this can play a tournament's games. It then implements `deal_dice`, and
+    the order of its actions is that of the plain engine's legal moves.
+    """
+
     def __init__(self, count: int, players: int, actions: Sequence[str]) -> None:
         assert len(actions) <= 2 * _HALF
         self.players, self.actions = players, actions
@@ -92,6 +97,15 @@ class GameArrays(ABC):
     @abstractmethod
     def state(self, game: int) -> State:
         """Return one game as a state of the plain engine."""
+
+    def deal_dice(self, deals: Sequence[bytes]) -> Dice:
+        """Return dice that fall in each game as they do in the plain engine with its deal."""
+        raise NotImplementedError
+
+    def choices(self, games: Array, actions: Array) -> Array:
+        """Return the index of each action among its game's legal ones."""
+        choices: Array = np.bitwise_count(self.legal[self._at(games)] & (1 << actions) - 1)
+        return choices
 
     def _at(self, games: Array) -> Array | slice:
         """Return an index for these games. For all games it is a slice, which copies nothing."""

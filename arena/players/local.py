@@ -5,7 +5,9 @@ import io
 import os
 import sys
 import time
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from arena.config.schema import Setting
 from arena.faults import Fault
@@ -16,6 +18,9 @@ from arena.players.player import BotSpec, BreakdownError, Views
 from arena.players.process.running_bots import LONG_WAIT, RunningBots
 from arena.submissions.loading import Classes
 from arena.system import this_system
+
+if TYPE_CHECKING:
+    from arena.players.rows import Rows
 
 
 def _resident() -> int:
@@ -82,16 +87,24 @@ class LocalPlayer(InProcessPlayer):
         if self._generators:
             self._generators.reseed()
 
-    def ask(self, seeds: list[int], views: Views) -> list[int | Fault]:
+    def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
+        return self._watch(partial(super().ask, seeds, views))
+
+    def act(self, rows: "Rows") -> Sequence[int | Fault]:
+        return self._watch(partial(super().act, rows))
+
+    def _watch(self, request: Callable[[], Sequence[int | Fault]]) -> Sequence[int | Fault]:
         self._running_bots.pause_all()
         watched = self._generators if self._generators and self._generators.is_check_due() else None
         if watched:  # Another bot may have drawn from the global generators meanwhile.
             watched.remember()
         started, cpu_before = time.perf_counter(), time.thread_time()
-        with self._captured, self.namespace:
-            answers = self.decide(seeds, views)
-        self.charged = self._without_waiting(time.perf_counter() - started, cpu_before)
-        if Fault in map(type, answers):
+        try:
+            with self._captured:
+                answers = request()
+        finally:
+            self.charged = self._without_waiting(time.perf_counter() - started, cpu_before)
+        if not isinstance(answers, bytes) and Fault in map(type, answers):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
                 self._machine.rule_out(fault)
         if watched:

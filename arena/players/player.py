@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
@@ -11,7 +11,11 @@ from arena.config.schema import Limits
 from arena.faults import Fault
 from arena.games import State
 from arena.players.profile import Spot
+from arena.plugins.bot import Form
 from arena.submissions.sources import Source
+
+if TYPE_CHECKING:
+    from arena.players.rows import Rows
 
 
 class BotSpec(msgspec.Struct, frozen=True):
@@ -40,11 +44,15 @@ class Sandbox(msgspec.Struct, frozen=True):
 class BreakdownError(Exception):
     """A bot's process cannot go on. `request` is the index of the view that it was working on."""
 
-    def __init__(self, fault: Fault, request: int = 0, from_outside: bool = False) -> None:
+    def __init__(
+        self, fault: Fault, request: int = 0, from_outside: bool = False, of_group: bool = False
+    ) -> None:
         super().__init__(fault.message)
         self.fault, self.request = fault, request
         self.from_outside = from_outside
         """This says whether the process was killed in a way that the system may have caused."""
+        self.of_group = of_group
+        """This says whether one call for several views failed, for which none of them is blamed."""
         self.answers: Sequence[int | Fault] = ()
         """These are the answers to the earlier views, as far as they had arrived."""
 
@@ -78,6 +86,8 @@ class ViewsOfStates:
 class Player(Protocol):
     """A Player is one bot, ready to answer for any number of games until it is closed."""
 
+    form: Form = Form()
+    """This is known once the player has started."""
     charged: float = 0.0
     """The latest request took this many seconds, not counting the wait for a core."""
     slowest: float = 0.0
@@ -108,6 +118,13 @@ class Player(Protocol):
         Each view comes with a bot seed, which stands for one seat in one game. Raise
         BreakdownError if the bot cannot go on with any game.
         """
+
+    def act(self, rows: "Rows") -> Sequence[int | Fault]:
+        """Return an array bot's action for each row, or the fault of an illegal one.
+
+        Raise BreakdownError if the call as a whole fails, even for a single row.
+        """
+        raise NotImplementedError
 
     def forget(self, seed: int) -> None:
         """Free what the bot keeps for this seed's game, if that is possible before `close`."""

@@ -1,24 +1,30 @@
 """This module runs a Python bot's code, in whichever process holds the bot."""
 
 import copy
-import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 
 from arena.config.schema import Setting
 from arena.faults import Fault
+from arena.players.movers import GroupMover, Mover, WorkingOn
 from arena.players.player import BotSpec, BreakdownError, Player, Views
+from arena.plugins.bot import form_of
 from arena.plugins.installed import find_game
-from arena.submissions.blame import explain, explain_answer
+from arena.plugins.params import Params
+from arena.submissions.blame import explain
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Plugin, is_interrupt
 
+if TYPE_CHECKING:
+    from arena.players.array_mover import ArrayMover
+    from arena.players.rows import Rows
+
 
 class PythonPlayer(Player):
-    """A PythonPlayer runs a Python bot in this process, with an instance for each game.
+    """A PythonPlayer runs a Python bot in this process.
 
     The bot has no limits and is not measured. It prints where this process does, and can use a
     debugger. It stays loaded after `close`, so starting it again costs nothing.
@@ -28,10 +34,10 @@ class PythonPlayer(Player):
 
     def __init__(self, spec: BotSpec, setting: Setting, classes: Classes | None = None) -> None:
         self._spec, self._setting, self._classes = spec, setting, classes
-        self._params, self._root = spec.params, spec.source.path
-        self._rules = msgspec.convert(setting.rules, find_game(setting.game).Rules)
-        self._movers: dict[int, Callable[[Any], object]] = {}
-        self._explained: set[str] = set()
+        self._root = spec.source.path
+        self._game = find_game(setting.game)
+        self._rules = msgspec.convert(setting.rules, self._game.Rules)
+        self._mover: Mover | None = None
         self.bank_used = {}
         self._is_loaded = False
         self._is_shared = spec.source.kind in ("class", "installed")
@@ -49,7 +55,12 @@ class PythonPlayer(Player):
             self.namespace, self._class = plugin.namespace, plugin.bots[self._spec.offer]
             self.imported = self.namespace.imported
             with self.namespace:
+                self.form, params = form_of(self._class), Params(self._class)
+                self._for_prepare = params.for_prepare(self._spec.params)
+                self._preparation = self._setting, repr(self._for_prepare)
                 self._prepare()
+                self._mover = self._new_mover(params.for_init(self._spec.params))
+                self._mover.start()
         except LoadError as error:
             raise BreakdownError(error.fault) from None
         except BaseException as error:
@@ -59,66 +70,56 @@ class PythonPlayer(Player):
             raise BreakdownError(explain(error, self._root, "start", prepare)) from None
 
     def _prepare(self) -> None:
-        self._class.prepare(self._rules, self._setting.players)
+        self._class.prepare(self._rules, self._setting.players, **copy.deepcopy(self._for_prepare))
         if self._is_shared:
-            self._class._prepared_for = self._setting
+            self._class._prepared_for = self._preparation
 
-    def _new_bot(self, seed: int) -> Any:
-        bot = self._class.__new__(self._class)
-        vars(bot).update(rng=random.Random(seed), rules=self._rules)
-        bot.__init__(**(copy.deepcopy(self._params) if self._params else self._params))
-        return bot
+    def _new_mover(self, params: dict[str, object]) -> Mover:
+        if self.form.method != "act":
+            kind = Mover if self.form.method == "move" else GroupMover
+            return kind(self._class, params, self._rules, self._root)
+        from arena.players.array_mover import ArrayMover  # Only an array bot pays for NumPy.
 
-    def ask(self, seeds: list[int], views: Views) -> list[int | Fault]:
+        encode = self._game.full_encoding if self.form.full_observation else self._game.encoding
+        if (encoding := encode(self._setting.players, self._rules)) is None:
+            words = f"{self._game.name} has no encoding, so an ArrayBot cannot play it. Use Bot."
+            raise LoadError(Fault("start", words))
+        return ArrayMover(self._class, params, self._rules, self._root, encoding)
+
+    @property
+    def mover(self) -> Mover:
+        """Return what calls the bot, to a caller that has entered `namespace`."""
+        assert self._mover is not None
+        if self._is_shared and self._class._prepared_for != self._preparation:
+            self._prepare()
+        return self._mover
+
+    @property
+    def array_mover(self) -> "ArrayMover":
+        assert self.form.method == "act"
+        return cast("ArrayMover", self.mover)
+
+    def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
         with self.namespace:
             return self.decide(seeds, views)
 
-    def decide(
-        self,
-        seeds: Sequence[int],
-        views: Views,
-        working_on: Callable[[int], object] = lambda index: None,
-    ) -> list[int | Fault]:
-        """Do what `ask` does, for a caller that has entered `namespace` itself.
+    def act(self, rows: "Rows") -> Sequence[int | Fault]:
+        with self.namespace:
+            return self.array_mover.act(rows)
 
-        `working_on` is told each view's index before the bot sees that view.
-        """
-        if self._is_shared and self._class._prepared_for != self._setting:
-            self._prepare()
-        answers: list[int | Fault] = []
-        movers = self._movers
-        for index, view in enumerate(views):
-            working_on(index)
-            seed, moves = seeds[index], view.moves
-            try:
-                if seed not in movers:
-                    movers[seed] = self._new_bot(seed).move
-                move = movers[seed](view)
-            except BaseException as error:
-                if is_interrupt(error):
-                    raise
-                answers.append(self._raised(error, view))
-                continue
-            try:
-                answers.append(moves.index(move if isinstance(move, str) else None))
-            except Exception:
-                answers.append(explain_answer(move, moves, self._class.move, self._root))
-        working_on(0)
-        return answers
+    def decide(
+        self, seeds: Sequence[int], views: Views, working_on: WorkingOn = lambda index: None
+    ) -> list[int | Fault]:
+        """Do what `ask` does, for a caller that has entered `namespace` itself."""
+        return self.mover.decide(seeds, views, working_on)
 
     def forget(self, seed: int) -> None:
-        self._movers.pop(seed, None)
+        if self._mover:
+            self._mover.forget(seed)
 
     def check(self, seconds: float = 0) -> None:
         """Do nothing, since limits do not apply to a bot in this process."""
 
     def close(self) -> None:
-        self._movers.clear()
-        self._explained.clear()
-
-    def _raised(self, error: BaseException, view: object) -> Fault:
-        fault = explain(error, self._root, method=self._class.move, view=view)
-        if fault.summary in self._explained:  # Its traceback has been sent already.
-            return msgspec.structs.replace(fault, traceback="")
-        self._explained.add(fault.summary)
-        return fault
+        if self._mover:
+            self._mover.close()

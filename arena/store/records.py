@@ -84,6 +84,15 @@ def pack_outcome(outcome: Outcome) -> PackedOutcome:
     return PackedOutcome(struct.pack(_layout(len(seating)), *seating, *ranks, *scores))
 
 
+def pack_outcomes(seatings: Any, ranks: Any, scores: Any) -> list[PackedOutcome]:
+    """Pack many outcomes as `pack_outcome` does, from arrays with a row for each game."""
+    import numpy as np
+
+    parts = seatings.astype("u1"), ranks.astype("u1"), scores.astype("<f8", order="C").view("u1")
+    data, size = np.hstack(parts).tobytes(), 10 * seatings.shape[1]
+    return [PackedOutcome(data[start : start + size]) for start in range(0, len(data), size)]
+
+
 def unpack_outcome(data: PackedOutcome) -> Outcome:
     players = len(data) // 10
     fields = struct.unpack(_layout(players), data)

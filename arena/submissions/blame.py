@@ -105,26 +105,63 @@ def explain(
 
 
 def explain_answer(
-    answer: object, moves: Sequence[str], method: object, root: Path | None
+    answer: object, moves: Sequence[str], method: object, root: Path | None, name: str = "move"
 ) -> Fault:
-    """Return the fault of a bot whose `method` returned an answer that is none of the moves."""
-    file, line = _place(method)
+    """Return the fault of a bot whose `method`, of this `name`, gave none of the moves."""
     if answer is None:
-        words = "move returned None. Is a `return` missing?"
+        words = f"{name} returned None. Is a `return` missing?"
     else:
         try:
             shown = _BRIEF.repr(answer) if type(answer).__module__ == "builtins" else ""
             shown = _BRIEF.repr(str(answer)) if isinstance(answer, str) else shown
         except Exception:
             shown = ""
-        words = f"move returned {shown or f'a {type(answer).__name__}'}, which is not legal"
+        words = f"{name} returned {shown or f'a {type(answer).__name__}'}, which is not legal"
+    advice = _advice(partial(advice_on_answer, answer, moves, getattr(method, "__code__", None)))
+    return _illegal(words, method, root, moves, advice)
+
+
+def explain_action(
+    action: int, actions: Sequence[str], moves: Sequence[str], method: object, root: Path | None
+) -> Fault:
+    """Return the fault of an array bot that chose an action which is none of the legal `moves`."""
+    if action in range(len(actions)):
+        words = f'act chose action {action}, "{actions[action]}", which its mask rules out'
+    else:
+        words = f"act chose action {action}, but the actions are 0 to {len(actions) - 1}"
+    advice = "Choose among the legal actions, as in `np.where(masks, scores, -np.inf).argmax(1)`."
+    return _illegal(words, method, root, moves, advice)
+
+
+def explain_return(returned: object, wanted: str, method: object, root: Path | None) -> Fault:
+    """Return the fault of a `method` for many games that returned something other than `wanted`.
+
+    Only the fault of a call for one game is ever stored, so the words leave out their number.
+    """
+    kind = type(returned)
+    if returned is None:
+        shown = "None"
+    elif kind is list:
+        shown = f"a list of length {len(returned)}"  # type: ignore[arg-type]
+    elif kind.__module__ == "numpy" and hasattr(kind, "shape"):
+        shown = f"{returned.dtype} numbers of the shape {returned.shape}"  # type: ignore[attr-defined]
+    else:
+        shown = "a single move" if issubclass(kind, str) else f"a {kind.__name__}"
+    name = getattr(method, "__name__", "the bot")
+    return _illegal(f"{name} returned {shown}, but must return {wanted}", method, root)
+
+
+def _illegal(
+    words: str, method: object, root: Path | None, moves: Sequence[str] = (), advice: str = ""
+) -> Fault:
+    file, line = _place(method)
     return Fault(
         "illegal",
         portable(f"{file}:{line}: {words}" if file else words, root),
         portable(file, root),
         line,
         legal_moves=", ".join(moves)[:1000],
-        advice=_advice(partial(advice_on_answer, answer, moves, getattr(method, "__code__", None))),
+        advice=advice,
     )
 
 

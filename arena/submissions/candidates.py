@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.errors import InputError, nearest
-from arena.plugins.bot import Bot
+from arena.plugins.bot import ArrayBot, Bot, can_move
 from arena.plugins.installed import find_game
 
 _NAME_OF_A_BASE = re.compile(r"_|.*(Base|Abstract)(?![a-z])")
@@ -18,7 +18,8 @@ _NAME_OF_A_BASE = re.compile(r"_|.*(Base|Abstract)(?![a-z])")
 def _bots_among(values: Iterable[object]) -> list[type[Bot]]:
     # `isinstance` is avoided, because it would run the code of proxy objects.
     classes = (value for value in values if issubclass(type(value), type))
-    return list(dict.fromkeys(c for c in classes if issubclass(c, Bot) and c is not Bot))  # type: ignore[arg-type, misc]
+    bots = dict.fromkeys(c for c in classes if issubclass(c, Bot))  # type: ignore[arg-type]
+    return [bot for bot in bots if bot not in (Bot, ArrayBot)]  # type: ignore[misc]
 
 
 def _is_left_open(method: object) -> bool:
@@ -40,7 +41,8 @@ def _is_abstract(bot: type[Bot], subclasses: Sequence[type[Bot]]) -> bool:
         return False
     replaced = {name for subclass in subclasses for name in vars(subclass)} | {"move"}
     methods = (inspect.getattr_static(bot, name, None) for name in replaced)
-    is_incomplete = not getattr(bot, "game", "") or any(map(_is_left_open, methods))
+    is_incomplete = not (getattr(bot, "game", "") and can_move(bot))
+    is_incomplete = is_incomplete or any(map(_is_left_open, methods))
     return is_incomplete or bool(_NAME_OF_A_BASE.match(bot.__name__))
 
 

@@ -13,7 +13,7 @@ from arena.errors import nearest
 from arena.faults import Fault
 from arena.games import Game
 from arena.games.bundled import GAMES
-from arena.plugins.bot import Bot
+from arena.plugins.bot import Bot, can_move, form_of
 from arena.submissions import edits
 from arena.submissions.blame import portable
 from arena.submissions.edits import Definition, Edit
@@ -30,7 +30,7 @@ Flaw = tuple[str, list[Edit]]
 
 def _takes_a_view(bot: type) -> bool:
     move = inspect.getattr_static(bot, "move")
-    if not inspect.isfunction(move):
+    if form_of(bot).method != "move" or not inspect.isfunction(move):
         return True
     code = move.__code__
     if code.co_varnames[:1] == ("view",):
@@ -44,7 +44,7 @@ def is_sound(bot: object) -> bool:
     if not (isinstance(bot, type) and issubclass(bot, Bot)):
         return False
     has_game = isinstance(bot.game, str) and bot.game != ""
-    return has_game and _has_fit_name(bot) and bot.move is not Bot.move and _takes_a_view(bot)
+    return has_game and _has_fit_name(bot) and can_move(bot) and _takes_a_view(bot)
 
 
 def _has_fit_name(bot: type) -> bool:
@@ -183,7 +183,7 @@ class LoadErrors:
             cause = f"must have a name that is text of up to {LONGEST_NAME} characters."
             line = f'name = "{bot.__name__[:LONGEST_NAME]}"'
             yield cause, [self._setting(found, "name", line)] if found else []
-        if getattr(bot, "move", Bot.move) is Bot.move:
+        if not can_move(bot):
             yield self._missing_move(bot, found)
         elif not _takes_a_view(bot):
             move = found and found.methods.get("move")

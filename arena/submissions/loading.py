@@ -12,6 +12,7 @@ import msgspec
 
 from arena.plugins import hooks
 from arena.plugins.bot import Bot
+from arena.plugins.params import Params
 from arena.submissions import candidates, notebooks, requirements
 from arena.submissions.blame import explain, portable
 from arena.submissions.errors import LoadError
@@ -140,16 +141,13 @@ class Plugin:
         return bots
 
     def _describe(self, bot: Any) -> Offer:
-        taken = list(_signature(bot.__init__).parameters.values())[1:]
-        named = [p for p in taken if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-        takes_any = bot.__init__ is not object.__init__ and any(
-            p.kind == p.VAR_KEYWORD for p in taken
-        )
+        params = Params(bot)
+        named = params.named.values()
         return Offer(
             shorten(bot.name.strip() or self.source.name, 100),
             shorten(bot.game, 100),
             shorten(str(bot.__doc__ or "").strip().partition("\n")[0], 200),
-            None if takes_any else {p.name: _simple_type(p) for p in named},
+            None if params.takes_any else {p.name: _simple_type(p) for p in named},
             tuple(p.name for p in named if p.default is p.empty),
             "" if self.source.bundled else self._place(bot),
         )
@@ -164,14 +162,6 @@ def _sound(bots: list[Any], errors: LoadErrors) -> list[Any]:
 
 def _needs_arguments(hook: object) -> bool:
     return inspect.isfunction(hook) and hook.__code__.co_argcount > len(hook.__defaults__ or ())
-
-
-def _signature(function: Any) -> inspect.Signature:
-    if sys.version_info >= (3, 14):  # An annotation is evaluated here, and may fail.
-        from annotationlib import Format
-
-        return inspect.signature(function, annotation_format=Format.FORWARDREF)
-    return inspect.signature(function)
 
 
 def _simple_type(param: inspect.Parameter) -> str:

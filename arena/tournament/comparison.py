@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from arena.config.schema import Setting
 from arena.errors import InputError
 from arena.execution import seeds
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.game_in_progress import start_again
-from arena.execution.scheduler import Scheduler, Wanted
+from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
 from arena.rating.sequential import FIRST_LOOK, ShareSequence, Verdict
@@ -158,7 +158,7 @@ class Comparison(Scheduler):
 
     def wanted_until(self, end: int) -> Iterator[Wanted]:
         """Yield the games that are lacking among the first `end`."""
-        step = MOST_GAMES_FOR_A_BOT * self.setting.players
+        step = DEALS_IN_A_SLICE * self.setting.players
         for start in range(self.games, end, step):
             numbers = range(start, min(end, start + step))
             if self._waiting.keys().isdisjoint(numbers):

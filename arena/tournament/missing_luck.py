@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
-from arena.execution.scheduler import Scheduler, Wanted
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
 from arena.store.writer import TournamentWriter, Writer
 
 
@@ -26,7 +26,7 @@ class MissingLuck(Scheduler):
         self.done = 0
 
     def wanted(self) -> Iterator[Wanted]:
-        games, step = self._games, MOST_GAMES_FOR_A_BOT * self.setting.players
+        games, step = self._games, DEALS_IN_A_SLICE * self.setting.players
         for table in self._tables:
             for start in range(0, games, step):
                 span = range(start, min(games, start + step))

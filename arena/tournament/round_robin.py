@@ -8,8 +8,8 @@ from itertools import groupby, starmap
 from msgspec.structs import replace
 
 from arena.execution import seeds
-from arena.execution.batch import MOST_GAMES_FOR_A_BOT, Batch, BatchOptions, BatchResult, Table
-from arena.execution.scheduler import Scheduler, Wanted
+from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
+from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
 from arena.players.player import BotSpec
 from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
@@ -63,7 +63,7 @@ class RoundRobin(Scheduler):
         self.tournament = self._stored.tournament
         self._versions = {key: version.path.name for key, version in plan.versions.items()}
         self._precedences = plan.precedences
-        self._slice_size = MOST_GAMES_FOR_A_BOT * plan.tournament.players
+        self._slice_size = DEALS_IN_A_SLICE * plan.tournament.players
         self._withdrawals = Withdrawals()
         self._unread = self._slices()
         self._open: dict[tuple[tuple[int, ...], int], tuple[Table, TableSlice]] = {}

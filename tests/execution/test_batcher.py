@@ -1,6 +1,8 @@
 from collections import Counter
 from itertools import combinations
 
+import pytest
+
 from arena.config.schema import Setting
 from arena.execution.batch import BatchResult, Effort, Table
 from arena.execution.dispatcher import Dispatcher
@@ -39,10 +41,11 @@ class Pretend:
 
 
 class Counting(Scheduler):
-    def __init__(self, tables, games, enough=None):
+    def __init__(self, tables, games, enough=None, command=()):
         self._wanted = [Wanted(Table(n, bots, b""), range(games)) for n, bots in enumerate(tables)]
         super().__init__(
-            Setting("grabby", 2, {}), [BotSpec("bot", Source("python", "bot", None))] * 100
+            Setting("grabby", 2, {}),
+            [BotSpec("bot", Source("python", "bot", None, command=command))] * 100,
         )
         self.played, self.enough = Counter(), enough
 
@@ -58,15 +61,17 @@ def play(schedulers, executor):
     Dispatcher(executor, private_logger()).play(schedulers)
 
 
-def test_batches_are_bounded_and_never_hold_a_deal_twice():
-    games, executor = Counting([(0, bot) for bot in range(1, 60)], 10), Pretend()
-    big = Counting([(0, 1)], 256)
+@pytest.mark.parametrize(("command", "most"), [(("./bot",), 128), ((), 1024)])
+def test_batches_are_bounded_and_never_hold_a_deal_twice(command, most):
+    games, executor = Counting([(0, bot) for bot in range(1, 60)], 10, command=command), Pretend()
+    big, loads = Counting([(0, 1)], 8000, command=command), []
     play([games, big], executor)
     assert list(games.played.values()) == [1] * 590
     for batch in executor.batches:
         assert len({(table, number // 2) for table, number in batch.slots}) == len(batch.slots)
         assert len(batch.bots) <= 48
-        assert max(Counter(bot for table, _ in batch.slots for bot in table.bots).values()) <= 128
+        loads += Counter(bot for table, _ in batch.slots for bot in table.bots).values()
+    assert max(loads) == most
 
 
 def test_a_class_needs_few_processes_and_few_imports():

@@ -31,6 +31,8 @@ def _next_in_order(players: int) -> Array:
 
 
 class GrabbyArrays(GameArrays):
+    follows_deals = True
+
     def __init__(self, count: int, players: int, rules: Rules) -> None:
         super().__init__(count, players, encode(players, rules).actions)
         self.rules = rules
@@ -79,6 +81,10 @@ class GrabbyArrays(GameArrays):
         removes = has_hit & (actions != self._pass)
         self._lose_button(games.compress(removes), actions.compress(removes) - self._holes - 4)
         self._end_round(np.concatenate([missed, games.compress(has_hit)]))
+
+    def deal_dice(self, deals: Sequence[bytes]) -> Dice:
+        """Return dice that are never rolled, since Grabby has no chance steps."""
+        return np.zeros_like
 
     def _first_of(self, games: Array | slice, seats: Array) -> Array:
         first: Array = _next_in_order(self.players).take(self.token[games] << self.players | seats)

@@ -1,5 +1,6 @@
 """This module plays Heckmeck on arrays. Tiles are numbered from 0, which is tile 21."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from arena.games.arrays import Array, Dice, GameArrays, bits_of, ranks_by
 from arena.games.heckmeck.dice import DICE, FACES, TILES, Hand, hand, roll_of, rolls
 from arena.games.heckmeck.moves import MEANING, MOVES, STEAL
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
+from arena.games.replay import first_parts
 from arena.games.state import OVER
 
 _ROLL, _STOP, _STEAL = range(3)
@@ -50,6 +52,7 @@ class _DiceTables:
         """Each hand has a bit for every tile up to its total, or none if it lacks a worm."""
         self.kept = np.array([[h.faces.count(face) / DICE for face in FACES] for h in hands], "f4")
         self.outcomes = np.array([6.0**kept.left for kept in hands])
+        self.depth = np.array([kept.depth for kept in hands])
         self.first_outcome = np.array([(6**kept.left - 6) // 5 for kept in hands])
 
     def _tabulate_rolls(self) -> None:
@@ -73,7 +76,19 @@ class _DiceTables:
 _tables = cache(_DiceTables)
 
 
+def _outcome(number: Array, outcomes: Array) -> Array:
+    """Return which of so many equally likely outcomes the plain engine takes for a 64-bit number.
+
+    That is `((number + 1) * outcomes - 1) >> 64`, worked out in halves so that nothing overflows.
+    """
+    low_half = (number & 0xFFFFFFFF) * outcomes + outcomes - 1
+    outcome: Array = (number >> 32) * outcomes + (low_half >> 32) >> 32
+    return outcome
+
+
 class HeckmeckArrays(GameArrays):
+    follows_deals = True
+
     def __init__(self, count: int, players: int, rules: Rules) -> None:
         super().__init__(count, players, tuple(MOVES.values()))
         self.rules = rules
@@ -108,6 +123,22 @@ class HeckmeckArrays(GameArrays):
             self._steal(stealing, tables.total.take(self.hand[stealing]) - TILES[0])
         self._bust(np.concatenate([busted, stopped.compress(tile == _NONE)]))
         self._end_turn(np.concatenate([busted, stopped, stealing]), dice)
+
+    def deal_dice(self, deals: Sequence[bytes]) -> Dice:
+        numbers, tables = np.zeros((len(deals), 8), np.uint64), _tables()
+        seeds = np.array(deals, object)
+
+        def dice(games: Array) -> Array:
+            kept = self.hand.take(games)
+            if len(new := games.compress(kept == 0)):
+                turns = seeds.take(new), self.seat.take(new), self.turn.take(new)
+                drawn = first_parts(*(part.tolist() for part in turns))
+                numbers[new] = np.frombuffer(drawn, "<u8").reshape(-1, 8)
+            number = numbers.take(games * 8 + tables.depth.take(kept))
+            outcomes = tables.outcomes.take(kept)
+            return (_outcome(number, outcomes.astype(np.uint64)) + 0.5) / outcomes  # type: ignore[no-any-return]
+
+        return dice
 
     def _roll_on(self, games: Array, dice: Dice) -> Array:
         """Roll the remaining dice. Return the games that bust because no new face shows."""

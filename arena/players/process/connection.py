@@ -5,7 +5,8 @@ import math
 import selectors
 import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from arena.faults import Fault
 from arena.players.machine import MachineCheck
@@ -90,16 +91,22 @@ class IsolatedPlayer(Player):
         self._next_check = time.monotonic() + self._check_interval
 
     def ask(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
-        self._account.begin(seeds)
+        self._account.begin(seeds, is_for_group=self.form.method != "move" and len(seeds) > 1)
+        return self._timed(partial(self.request_moves, seeds, views), len(views))
+
+    def _timed(
+        self, request: Callable[[], Sequence[int | Fault]], moves: int
+    ) -> Sequence[int | Fault]:
+        """Make a request for so many moves, which the time account has begun."""
         self._stopwatch.start()
         try:
-            answers = self.request_moves(seeds, views)
+            answers = request()
         except BreakdownError as error:
-            self.charged = self._stopwatch.seconds()
+            self.charged, error.of_group = self._stopwatch.seconds(), self._account.is_for_group
             self._confirm(error.fault, error.request)
             raise
         # The limit is checked only every tick. A request that passed is never shown as above it.
-        allowed = sum(self._account.seconds) or len(views) * self._limits.move_seconds
+        allowed = sum(self._account.seconds) or moves * self._limits.move_seconds
         self.charged = min(self._stopwatch.seconds(), allowed)
         if not isinstance(answers, bytes):
             for fault in {answer for answer in answers if isinstance(answer, Fault)}:
@@ -146,7 +153,7 @@ class IsolatedPlayer(Player):
         process, selector = self.process, self._selector
         self._running_bots.resume(process.pid)
         started = time.monotonic()
-        unsent = self._send(data)
+        unsent = self._send(memoryview(data))
         # On a shared core, a quick bot has usually answered by the time the write returns.
         may_skip_wait = not unsent and started < self._next_check
         if may_skip_wait and (received := process.answers.read(1 << 16)):
@@ -187,11 +194,11 @@ class IsolatedPlayer(Player):
                 check_at, waited = now + self._tick, 0.0
                 patience = patience if patience == LONG_WAIT else self._tick
 
-    def _send(self, data: bytes) -> bytes:
+    def _send(self, data: memoryview) -> memoryview:
         try:
             return data[self.process.requests.write(data) or 0 :] if data else data
         except OSError:  # The bot's timeout or exit code will tell why.
-            return b""
+            return data[:0]
 
     def _read_log(self) -> bool:
         data = self.process.log.read(1 << 16)
@@ -213,7 +220,8 @@ class IsolatedPlayer(Player):
         request = self.due()
         spent = self._meter.seconds_on((self._exchanges, request), now, waited)
         if self._ready:
-            self.slowest = max(self.slowest, spent)
+            if not self._account.is_for_group:
+                self.slowest = max(self.slowest, spent)
             self._notice_use_of_clock()
             self.show_time(request, self._account.allowed(request) - spent)
             words = self._account.charge(request, spent, self.uses_clock)

@@ -5,14 +5,15 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import IO
 
 from msgspec.structs import replace
 
 from arena.faults import Fault
+from arena.games import Game
 from arena.players import generators, output
-from arena.players.player import BreakdownError, Views
+from arena.players.player import BreakdownError
 from arena.players.process import wire
 from arena.players.process.countdown import Countdown
 from arena.players.profile import Sampler
@@ -47,7 +48,7 @@ class Host:
                 bot = PythonPlayer(self._job.spec, self._job.setting)
                 bot.start()
                 bot.namespace.__enter__()
-                self._bot = bot
+                self._bot, hello.form = bot, bot.form
             else:
                 hello.offers = Plugin(self._job.spec.source).offers
         except (LoadError, BreakdownError) as error:
@@ -62,43 +63,44 @@ class Host:
         sampler = Sampler(spec.source.path) if spec.profiled and spec.source.path else None
         while (data := wire.read_frame(requests)) and bot and game:
             request = self._countdown.request = wire.REQUEST.decode(data)
-            views = (pickle.loads if request.is_pickled else game.unpack)(request.views)
-            if sampler:
-                reply = _profiled_answers(bot, request, views, sampler, self._working_on)
-            else:
-                reply = self._answers(bot, request, views)
+            try:
+                reply = self._answers(bot, game, request, sampler)
+            except BreakdownError as error:
+                reply = wire.Answers(request.number, b"", failure=error.fault)
             reply.imported = list(bot.imported[: wire.MOST_IMPORTED])
             answers.write(wire.message(reply))
             answers.flush()
 
-    def _answers(self, bot: PythonPlayer, request: wire.MoveRequest, views: Views) -> wire.Answers:
-        chosen = bot.decide(request.seeds, views, self._working_on)
+    def _answers(
+        self, bot: PythonPlayer, game: Game, request: wire.MoveRequest, sampler: Sampler | None
+    ) -> wire.Answers:
+        if sampler:
+            # Once the profile is complete, the first legal move is played.
+            chosen: Sequence[int | Fault] = [0] * len(request.seeds)
+            if not sampler.is_complete:
+                with sampler.thinking():
+                    chosen = self._choose(bot, game, request)
+            return wire.Answers(request.number, list(chosen), spots=sampler.spots())
+        chosen = self._choose(bot, game, request)
         if self._generators.is_check_due():
             self._generators.check()
         try:
             return wire.Answers(request.number, bytes(chosen), self._generators.drawn)  # type: ignore[arg-type]
         except (TypeError, ValueError):  # A fault, or a choice past 255, does not fit in a byte.
-            return wire.Answers(request.number, chosen, self._generators.drawn)
+            return wire.Answers(request.number, list(chosen), self._generators.drawn)
+
+    def _choose(
+        self, bot: PythonPlayer, game: Game, request: wire.MoveRequest
+    ) -> Sequence[int | Fault]:
+        if request.layout == "rows":
+            return bot.array_mover.act_on_packed(request.views)
+        views = (pickle.loads if request.layout == "pickled" else game.unpack)(request.views)
+        return bot.decide(request.seeds, views, self._working_on)
 
     def _print(self, data: bytes) -> None:
         with contextlib.suppress(OSError):
             os.write(2, data[: max(self.room, 0)])
         self.room -= len(data)
-
-
-def _profiled_answers(
-    bot: PythonPlayer,
-    request: wire.MoveRequest,
-    views: Views,
-    sampler: Sampler,
-    working_on: Callable[[int], object],
-) -> wire.Answers:
-    """Answer while sampling the bot. Once the profile is complete, play the first legal move."""
-    chosen: list[int | Fault] = [0] * len(views)
-    if not sampler.is_complete:
-        with sampler.thinking():
-            chosen = bot.decide(request.seeds, views, working_on)
-    return wire.Answers(request.number, chosen, spots=sampler.spots())
 
 
 def enter_scratch(job: wire.Job) -> None:

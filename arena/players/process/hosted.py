@@ -2,8 +2,9 @@
 
 import pickle
 from collections.abc import Sequence
+from functools import partial
 from time import perf_counter
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -16,6 +17,9 @@ from arena.players.process.progress import ClockReading
 from arena.plugins.installed import find_game
 from arena.submissions.loading import Offer
 from arena.text import shorten
+
+if TYPE_CHECKING:
+    from arena.players.rows import Rows
 
 T = TypeVar("T")
 _STRAY_WRITE = "wrote to the pipe that carries its moves. A bot only returns its move."
@@ -35,10 +39,8 @@ def _bounded(fault: Fault, kind: str) -> Fault:
     )
 
 
-def _checked(answer: int | Fault) -> int | Fault:
-    if isinstance(answer, Fault):
-        return _bounded(answer, "exception" if answer.is_fatal else answer.kind)
-    return answer
+def _of_a_move(fault: Fault) -> Fault:
+    return _bounded(fault, "exception" if fault.is_fatal else fault.kind)
 
 
 class HostedPlayer(IsolatedPlayer):
@@ -52,30 +54,44 @@ class HostedPlayer(IsolatedPlayer):
         hello = self._converse(b"", wire.HELLO)
         if hello.fault:
             raise BreakdownError(_bounded(hello.fault, "start"))
-        self.offers = hello.offers
+        self.offers, self.form = hello.offers, hello.form
         self.process.is_template &= not hello.is_unforked
 
     def due(self) -> int:
-        at = self.job.progress.read()
+        at = 0 if self._account.is_for_group else self.job.progress.read()
         return at if at < self._pending else 0
 
     def show_time(self, view: int, left: float) -> None:
         self.job.progress.publish(ClockReading(self._account.request, view, left, perf_counter()))
 
     def request_moves(self, seeds: list[int], views: Views) -> Sequence[int | Fault]:
-        self._pending = len(views)
         if isinstance(views, ViewsOfStates):
-            data, is_pickled = self._game.pack(views.states), False
-        else:
-            data, is_pickled = pickle.dumps(list(views)), True
+            return self._request(seeds, len(views), self._game.pack(views.states), "packed")
+        return self._request(seeds, len(views), pickle.dumps(list(views)), "pickled")
+
+    def act(self, rows: "Rows") -> Sequence[int | Fault]:
+        if self.form.method != "act":
+            raise self._protocol_error(_STRAY_WRITE)
+        self._account.begin((), is_for_group=True)
+        count = len(rows.noise)
+        return self._timed(partial(self._request, [], count, rows.pack(), "rows"), count)
+
+    def _request(
+        self, seeds: list[int], count: int, views: bytes, layout: wire.Layout
+    ) -> Sequence[int | Fault]:
+        self._pending = count
         number, seconds = self._account.request, self._account.seconds
-        request = wire.MoveRequest(number, seeds, data, is_pickled, seconds, self.hurry_after)
+        request = wire.MoveRequest(number, seeds, views, layout, seconds, self.hurry_after)
         answers = self._converse(wire.message(request), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
         self.imported = answers.imported
-        if answers.number != number or len(choices) != len(views):
+        if answers.failure and self._account.is_for_group:
+            raise BreakdownError(_of_a_move(answers.failure))
+        if answers.number != number or len(choices) != count:
             raise self._protocol_error(_STRAY_WRITE)
-        return choices if isinstance(choices, bytes) else list(map(_checked, choices))
+        if isinstance(choices, bytes):
+            return choices
+        return [_of_a_move(one) if isinstance(one, Fault) else one for one in choices]
 
     def _converse(self, request: bytes, decoder: msgspec.msgpack.Decoder[T]) -> T:
         received = b""

@@ -8,7 +8,10 @@ from pathlib import Path
 from struct import Struct
 from typing import NamedTuple
 
-_FLAGS, _READING, _CHECKSUM = 2, Struct("<QIdd"), 4
+_NUMBER = Struct("H")
+_USES_CLOCK, _FLAGS = _NUMBER.size, _NUMBER.size + 1
+"""These are the offsets of the byte about the clock, and of the end of what the bot writes."""
+_READING, _CHECKSUM = Struct("<QIdd"), 4
 _SIZE = _FLAGS + _READING.size + _CHECKSUM
 
 
@@ -27,11 +30,11 @@ def _checksum(data: bytes) -> bytes:
 
 
 class ProgressFile:
-    """A ProgressFile holds two bytes that a bot's process writes, and the latest ClockReading.
+    """A ProgressFile holds a number and a byte from a bot's process, and the latest ClockReading.
 
-    For a Python bot, the first byte is the index of the view that the bot is working on. For a
-    command, it is the error number if the program could not be run. The second byte says whether
-    the bot has asked for its time.
+    For a Python bot, the number is the index of the view that the bot is working on. For a command,
+    it is the error number if the program could not be run. The byte says whether the bot has asked
+    for its time.
 
     The worker never maps the file, because it would crash if a bot then shortened the file.
     """
@@ -49,15 +52,16 @@ class ProgressFile:
             file.seek(offset)
             file.write(data)
 
-    def _byte(self, offset: int) -> int:
+    def _flags(self) -> bytes:
         with self._path.open("rb", buffering=0) as file:
-            return max(file.read(offset + 1)[offset:], default=0)
+            return file.read(_FLAGS).ljust(_FLAGS, b"\0")
 
     def read(self) -> int:
-        return self._byte(0)
+        number: int = _NUMBER.unpack_from(self._flags())[0]
+        return number
 
     def shows_use_of_clock(self) -> bool:
-        return bool(self._byte(1))
+        return bool(self._flags()[_USES_CLOCK])
 
     def publish(self, reading: ClockReading) -> None:
         data = _READING.pack(*reading)
@@ -79,17 +83,18 @@ class MappedProgress:
 
     def __init__(self, memory: mmap.mmap) -> None:
         self._memory = memory
-        self.report = partial(memory.__setitem__, 0)
-        """This function sets the file's first byte."""
+        self._number = memoryview(memory)[: _NUMBER.size].cast("H")
+        self.report = partial(self._number.__setitem__, 0)
+        """This function sets the file's number."""
         self._data, self._reading = b"", ClockReading(0, 0, 0.0, 0.0)
 
     def read_clock(self) -> tuple[int, ClockReading]:
         """Note that the bot uses the clock. Return its view's index and the latest reading."""
         memory = self._memory
-        memory[1] = True
+        memory[_USES_CLOCK] = True
         data = memory[_FLAGS:]
         # A reading with a wrong checksum is only half written.
         if data != self._data and _checksum(data[:-_CHECKSUM]) == data[-_CHECKSUM:]:
             self._reading = ClockReading(*_READING.unpack_from(data))
             self._data = data
-        return memory[0], self._reading
+        return self._number[0], self._reading

@@ -21,14 +21,19 @@ class TimeAccount:
         """This is the number of the latest request, counted from 1."""
         self.seconds: list[float] = []
         """This has the time for each view of that request. Without a bank, it is empty."""
+        self.is_for_group = False
+        """If this is set, the bot answers that request in one call, which has the time of one move
+        and no bank.
+        """
         self._seeds: Sequence[int] = ()
         self._overdue: dict[int, float] = {}
 
-    def begin(self, seeds: Sequence[int]) -> None:
+    def begin(self, seeds: Sequence[int], is_for_group: bool = False) -> None:
         """Begin a request that has a view for each of these bot seeds."""
         self.request += 1
         self._seeds, self._overdue = seeds, {}
-        if bank := self._limits.bank_seconds:
+        self.is_for_group, self.seconds = is_for_group, []
+        if (bank := self._limits.bank_seconds) and not is_for_group:
             move, used = self._limits.move_seconds, self.bank_used
             self.seconds = [move + (bank - used.get(seed, 0.0)) for seed in seeds]
 
@@ -38,7 +43,8 @@ class TimeAccount:
 
     def charge(self, view: int, spent: float, uses_clock: bool) -> str | None:
         """Note that a move has taken `spent` seconds so far. Return in words a limit it broke."""
-        move, bank = self._limits.move_seconds, self._limits.bank_seconds
+        move = self._limits.move_seconds
+        bank = 0 if self.is_for_group else self._limits.bank_seconds
         allowed = self.allowed(view)
         if bank and spent > move:
             self.bank_used[self._seeds[view]] = bank - max(0.0, allowed - spent)

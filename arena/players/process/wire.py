@@ -7,7 +7,7 @@ comes back is decoded as typed data.
 import math
 from pathlib import Path
 from struct import Struct
-from typing import IO, Annotated
+from typing import IO, Annotated, Literal
 
 import msgspec
 
@@ -18,6 +18,7 @@ from arena.players.process import jvm
 from arena.players.process.progress import ProgressFile
 from arena.players.process.scratch import Scratch
 from arena.players.profile import MOST_SPOTS, Spot
+from arena.plugins.bot import Form
 from arena.submissions.loading import Offer
 from arena.submissions.sources import Source
 from arena.submissions.working_copy import CopyPlaces
@@ -78,16 +79,20 @@ class Job(msgspec.Struct):
 class Hello(msgspec.Struct):
     offers: list[Offer] = []
     fault: Fault | None = None
+    form: Form = Form()
     is_unforked: bool = False
     """This says whether the template itself plays, and so serves for one batch only."""
+
+
+Layout = Literal["packed", "pickled", "rows"]
+"""A request's views were made by `Game.pack` from states, by `pickle`, or by `Rows.pack`."""
 
 
 class MoveRequest(msgspec.Struct, array_like=True):
     number: int
     seeds: list[int]
     views: bytes
-    is_pickled: bool = False
-    """This says whether the views are pickled. Otherwise `Game.pack` has made them from states."""
+    layout: Layout = "packed"
     seconds: list[float] = []
     """If there is a bank, this has the time for each view."""
     hurry_after: float = math.inf
@@ -102,6 +107,8 @@ class Answers(msgspec.Struct, array_like=True):
     """If the bot is profiled, this is its profile so far."""
     imported: Annotated[list[_Module], msgspec.Meta(max_length=MOST_IMPORTED)] = []
     """These are the libraries' modules that the bot has imported so far."""
+    failure: Fault | None = None
+    """If one call for all views has failed, there are no choices, and this is the cause."""
 
 
 HELLO = msgspec.msgpack.Decoder(Hello)
