@@ -93,7 +93,8 @@ class _Games:
         is_flat = styles.trusts[bot] & ((is_in & ~is_known).sum(axis=1) == 1)
         costs = np.maximum(np.abs(np.arange(self._holes) - aim), 1.5 * is_flat[:, None])
         costs += self._rng.random(costs.shape) * styles.noise[bot, None]
-        return np.where(engine.masks(games)[:, : self._holes], costs, np.inf).argmin(axis=1)
+        holes: Array = np.where(engine.masks(games)[:, : self._holes], costs, np.inf).argmin(axis=1)
+        return holes
 
     def _remove(self, games: Array, seat: Array, bot: Array) -> Array:
         dials, first = self._engine.last[_DIAL][:, games].T, self._holes + 4

@@ -8,11 +8,17 @@ import ast
 import re
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from random import Random
+from typing import Any
 
 from arena.plugins.installed import find_game
 
 _IMPORTS = "import arena\nfrom arena.games.{game} import *\n"
+
+
+def _one(rng: Random, *ways: Any) -> Any:
+    return rng.choice(ways)
 
 
 def bot_text(game: str, body: str) -> str:
@@ -41,7 +47,7 @@ def _best(rng: Random, items: str, item: str, terms: list[str]) -> str:
 
 
 def _heckmeck_rules(rng: Random) -> str:
-    one, number = lambda *ways: rng.choice(ways), lambda: rng.choice([0.5, 1, 1.5, 2, 3, 4, 5, 10])
+    one, number = partial(_one, rng), partial(rng.choice, [0.5, 1, 1.5, 2, 3, 4, 5, 10])
     count = one("view.roll.count(f)", "sum(d == f for d in view.roll)", "view.roll.count(f)")
     value = one("min(f, 5)", "(5 if f == 6 else f)", "points([f])", "(5 if f == WORM else f)")
     terms = [
@@ -109,7 +115,7 @@ def _heckmeck_solver(rng: Random) -> str:
 
 
 def _grabby_rules(rng: Random) -> str:
-    one, number = lambda *ways: rng.choice(ways), lambda: rng.choice([0.1, 0.2, 0.25, 0.5, 1])
+    one, number = partial(_one, rng), partial(rng.choice, [0.1, 0.2, 0.25, 0.5, 1])
     weights = [rng.randint(1, 4) for _ in range(4)]
     dial = one(
         "self.rng.choice(view.moves)",

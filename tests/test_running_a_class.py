@@ -140,6 +140,7 @@ def check_pages(folder, recipient, senders):
         assert [student for student in CLASS if student.name in page] == team
         assert f"<dd>{expected_points()[sender.id]:g} of 10</dd>" in page
         assert ("The games allow" in page) == ("was better than" in page) == (number != BROKEN)
+        assert ("The work that played is" in page) or number == BROKEN
         assert ("multiplied by 0.9" in page) == (number == LATE)
 
 
@@ -148,6 +149,7 @@ def test_a_class_of_forty_from_canvas_and_back(desk):
     said = follow_the_manual(desk, from_canvas, last="compare", isolation="process")
     _, first_run, _, _, handing_back, history, _ = said
     assert "SyntaxError" in first_run
+    assert CLASS[NEVER].name in handing_back.partition("These get 0 points")[2].splitlines()[0]
     assert [line.split()[5] for line in history.splitlines()[1:3]] == ["1", "2"]
     imported = importers.canvas_grades((desk.folder / "course/points.csv").read_bytes())
     assert imported == {"Bot (77)": {"possible": 10, **expected_points()}}

@@ -40,18 +40,20 @@ def _earned(result: MatchResult, grading: Grading) -> tuple[float, str]:
         most, against = grading.plays, "that test whether it plays"
         share = float(result.faults <= FAULTY_SHARE * result.games)
         why = (
-            f"had no fault in {result.games - result.faults:,} of the {games} {against}, "
-            f"and {1 - FAULTY_SHARE:.0%} are needed"
+            f"had {f'a fault in {result.faults:,}' if result.faults else 'no fault in any'} of "
+            f"the {games} {against}, where {FAULTY_SHARE:.0%} are allowed"
         )
     else:
         opponent = grading.opponents[result.opponent]
         most, against = opponent.points, f"against {opponent.name}"
         share, words = _VERDICTS[result.verdict or "undecided"]
-        why = f"{words.format(opponent.name)} in {games}"
+        why = f"{words.format(opponent.name)} in a match of {games}"
         if result.faults == result.games:
             share, why = 0, f"had a fault in each of its {games} {against}"
         elif result.repeats:
             why += ", since every deal repeated the first move for move"
+        elif result.ahead is not None:
+            why += f", finishing ahead {result.ahead:.0%} of the time"
     if result.was_stopped:
         share = 0
         why = f"was stopped after {games} {against}, for too many timeouts or crashes"

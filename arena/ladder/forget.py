@@ -64,9 +64,10 @@ class Forgetting:
             *self._unfinished_finals(),
         ]
         """These sentences say what will be removed, and what that costs."""
+        self._mentions = consequences.remaining_mentions(self._copies, traces)
         self.what_is_left = [
             *consequences.what_brings_them_back(renamed, lines, traces),
-            *consequences.remaining_mentions(self._copies, traces),
+            *self._mentions,
             *self._out_of_reach(),
         ]
         """These sentences say what the organiser has to remove."""
@@ -140,7 +141,8 @@ class Forgetting:
         for folder in reports:
             with reading(folder) as run:
                 html.write_report(Tallies(run))
-        done = [f"Forgotten in {self._folder}."]
+        rest = ", except in the other entrants' files named above" if self._mentions else ""
+        done = [f"Forgotten in {self._folder}{rest}."]
         if reports:
             done.append(f"Wrote {count(len(reports), 'report')} again, without private details.")
         return done

@@ -139,7 +139,7 @@ def gains_of(deals: Deals, bots: int) -> Gains:
     of_deals, of_tables = np.zeros((2, *gains.shape))
     for column, values in enumerate(columns(by_deal)):
         deviations = values - gains[pair, column]
-        by_table = np.add.reduceat(deviations.reshape(-1, len(first)), is_new_table.nonzero()[0])
+        by_table = np.add.reduceat(deviations.reshape(-1, len(first)), np.flatnonzero(is_new_table))
         of_deals[:, column] = _variance_of_totals(pair, deviations)
         of_tables[:, column] = _variance_of_totals(pair_at_table, by_table.ravel())
     # A few deals can agree by accident, so no variance is below that of games among equal bots.

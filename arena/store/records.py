@@ -219,6 +219,8 @@ class MatchResult(msgspec.Struct, frozen=True, omit_defaults=True):
     """This is true if the bot had so many fatal faults that a tournament would withdraw it."""
     repeats: bool = False
     """This is true if every deal repeated the first."""
+    ahead: float | None = None
+    """The bot finished ahead of this share of its opponents, where a tie counts half."""
 
 
 class Grading(msgspec.Struct, frozen=True):

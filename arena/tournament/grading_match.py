@@ -91,4 +91,5 @@ class GradingMatch(Comparison):
             opponent_faults=self.faults["old"],
             was_stopped=are_too_many(self._fatal_faults, self.games),
             repeats=bool(self.repeated_games),
+            ahead=round(self.sequence.mean, 4) if self.sequence.deals else None,
         )

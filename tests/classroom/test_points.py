@@ -1,6 +1,7 @@
 """Points follow from an entrant's files, the config and the seed, and from nothing else."""
 
 import contextlib
+import re
 import sqlite3
 from types import SimpleNamespace
 
@@ -134,7 +135,8 @@ def test_points_hang_on_the_files_the_config_and_the_seed_alone(desk):
     assert earned == {"ada": 5, "bob": 5, "raises": 0, "crashes": 0, "broken": 0}
     assert games["ada"] == games["bob"]
     assert len(games["crashes"]) == 30
-    assert "was worse than greedy" in reasons_in(desk)["ada", "heckmeck"]
+    lost = r"was worse than greedy in a match of \d+ games, finishing ahead [1-4]?\d% of the time"
+    assert re.search(lost, reasons_in(desk)["ada", "heckmeck"])
     assert [table["name"] for table in desk.json("standings", "run")["tournaments"]] == ["heckmeck"]
     assert "(opponent)" not in (desk.folder / "run/report.html").read_text()
     with reading(desk.folder / "run") as stored:

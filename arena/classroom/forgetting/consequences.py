@@ -87,4 +87,5 @@ def remaining_mentions(stores: Mapping[Path, sqlite3.Connection], traces: Traces
             if spellings.occur_in(f"{name}\n{start.decode(errors='replace')}"):
                 names.append(name)
     words = "Arena does not edit other people's code, and these stored files mention them"
-    return [f"{words}: {_listed(names)}"] if names else []
+    remedy = "Those files stay, compressed, until the entrants who own them are forgotten too."
+    return [f"{words}: {_listed(names)}", remedy] if names else []

@@ -75,6 +75,20 @@ def as_csv(table: ImportTable) -> bytes:
     return text.getvalue().encode(table.encoding)
 
 
+def _without_a_bot(tallies: Tallies) -> list[str]:
+    """Return a note that names who gets nothing because no bot of theirs could play."""
+    run = tallies.run.run
+    playing = {
+        tournament.entries[result.bot].entrant
+        for tournament in run.tournaments
+        if tournament.grading
+        for result in tournament.grading.results
+    }
+    names = [run.entrants[at].name for at in graded_entrants(tallies.run) if at not in playing]
+    words = "These get 0 points, as their work is missing, does not load or is not settled"
+    return [f"{words}. Check that before you import the file: {listed(names)}"] if names else []
+
+
 def write_gradebook(tallies: Tallies, path: Path, column: str | None) -> list[str]:
     """Write the file that the roster's system imports, and return what the user should know."""
     _check_place(path, tallies.run.run)
@@ -83,4 +97,5 @@ def write_gradebook(tallies: Tallies, path: Path, column: str | None) -> list[st
     table = _TABLES.get(system, plain.import_table)(marking)
     write_page(path, as_csv(table), private=True)
     students, most = count(len(marking.points), "student"), points_as_text(marking.most_points)
-    return [f"Gradebook: {students} in {path}, with points out of {most}.", *table.notes]
+    summary = f"Gradebook: {students} in {path}, with points out of {most}."
+    return [summary, *_without_a_bot(tallies), *table.notes]
