@@ -5,6 +5,8 @@ from pathlib import Path
 
 # The peers inherit this too. Otherwise idle threads would count toward their CPU time.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# An installed program has its bytecode at hand, so no command should compile Arena anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 HERE = Path(__file__).parent
 ARENA = [sys.executable, "-m", "arena"]
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
+RELEASE = "a6e14ff"
+"""Some benchmarks compare Arena with this commit, which is the latest release."""
 
 
 class Cost(NamedTuple):
@@ -38,13 +40,18 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
 
 
 def run_arena(
-    folder: Path, isolation: str, *options: object, sandbox: str = "auto", **tournament: Any
+    folder: Path,
+    isolation: str,
+    *options: object,
+    sandbox: str = "auto",
+    arena: Sequence[str] = ARENA,
+    **tournament: Any,
 ) -> Cost:
     """Play a new run in `folder`/run, and return its cost from start-up to report."""
     config = {"seed": 1, "isolation": isolation, "sandbox": sandbox, "tournaments": [tournament]}
     (folder / "config.yaml").write_text(json.dumps(config))
     shutil.rmtree(folder / "run", ignore_errors=True)
-    return measure([*ARENA, "run", "config.yaml", "--out", "run", *options], folder)
+    return measure([*arena, "run", "config.yaml", "--out", "run", *options], folder)
 
 
 def ratio(title: str, unit: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
@@ -65,3 +72,13 @@ def peers(name: str, package: str) -> Path:
         subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=True)
         (home / "ready").touch()
     return python
+
+
+def released_arena() -> list[str]:
+    """Return the command of the latest release, which is installed from this clone's history."""
+    archive = HERE / ".peers" / f"{RELEASE}.tar.gz"
+    if not archive.exists():
+        archive.parent.mkdir(exist_ok=True)
+        command = ["git", "archive", "--prefix=arena/", "--output", str(archive), RELEASE]
+        subprocess.run(command, cwd=HERE.parent, check=True)
+    return [str(peers(RELEASE, f"{archive}[web]")), "-m", "arena"]
