@@ -17,12 +17,12 @@ from benchmarks.learning import arrays, environments, pgx, play_game, playouts, 
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages
 from benchmarks.rating import rate
-from benchmarks.speed import isolation, million, pelita, pickomino, workers
+from benchmarks.speed import array_bots, isolation, million, pelita, pickomino, workers
 
 ALL = {
     one.__name__: one
     for one in (
-        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
+        *(pickomino, array_bots, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )

@@ -45,11 +45,12 @@ def run_arena(
     *options: object,
     sandbox: str = "auto",
     arena: Sequence[str] = ARENA,
+    plugins: Sequence[str] = (),
     **tournament: Any,
 ) -> Cost:
     """Play a new run in `folder`/run, and return its cost from start-up to report."""
     config = {"seed": 1, "isolation": isolation, "sandbox": sandbox, "tournaments": [tournament]}
-    (folder / "config.yaml").write_text(json.dumps(config))
+    (folder / "config.yaml").write_text(json.dumps(config | {"plugins": plugins}))
     shutil.rmtree(folder / "run", ignore_errors=True)
     return measure([*arena, "run", "config.yaml", "--out", "run", *options], folder)
 

@@ -21,17 +21,33 @@ def _per_cpu_second(folder: Path, game: str, isolation: str) -> float:
     return GAMES / cost.cpu_seconds
 
 
-def pickomino(folder: Path) -> None:
+def _of_array_bots(folder: Path, game: str) -> float:
+    """Return the isolated games per CPU second of two array bots that play as BOTS do."""
+    name = f"array-{BOTS[game][0]}"
+    file = HERE / "bots" / f"{name.replace('-', '_')}.py"
+    bots = [name, {"name": "twin", "bot": name}]
+    config: dict[str, Any] = {"game": game, "games": GAMES, "bots": bots, "plugins": [str(file)]}
+    return GAMES / run_arena(folder, "process", "--workers", 1, **config).cpu_seconds
+
+
+def _of_pickomino_env(folder: Path) -> float:
     python, games = peers("pickomino", "pickomino-env==1.4.1"), 2_000
+    cost = measure([python, HERE / "peer_pickomino.py", games], folder)
+    if cost.output.count("finished") != games:
+        print(f"  (the peer cut {cost.output.count('cut')} games short; they count as played)")
+    return games / cost.cpu_seconds
 
-    def theirs() -> float:
-        cost = measure([python, HERE / "peer_pickomino.py", games], folder)
-        if cost.output.count("finished") != games:
-            print(f"  (the peer cut {cost.output.count('cut')} games short; they count as played)")
-        return games / cost.cpu_seconds
 
-    ours = partial(_per_cpu_second, folder, "heckmeck", "none")
-    ratio("Heckmeck, Arena over pickomino-env", "games per CPU second", ours, theirs)
+def pickomino(folder: Path) -> None:
+    ours, theirs = partial(_of_array_bots, folder, "heckmeck"), partial(_of_pickomino_env, folder)
+    ratio("Heckmeck, array bots over pickomino-env", "games per CPU second", ours, theirs)
+
+
+def array_bots(folder: Path) -> None:
+    for game in BOTS:
+        ours = partial(_of_array_bots, folder, game)
+        plain = partial(_per_cpu_second, folder, game, "process")
+        ratio(f"{game.title()}, array bots over plain bots", "games per CPU second", ours, plain)
 
 
 def isolation(folder: Path) -> None:

@@ -7,6 +7,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,22 @@ _LOW_HALF = (1 << _HALF) - 1
 
 def dice_from(rng: np.random.Generator) -> Dice:
     return lambda games: rng.random(len(games))
+
+
+class DealNumbers:
+    """DealNumbers gives the numbers of `replay.deal_luck` for many deals at once."""
+
+    def __init__(self, deals: Sequence[bytes]) -> None:
+        fields = [("deal", f"V{len(deals[0])}"), ("seat", "<u2"), ("turn", "<u4"), ("part", "<u2")]
+        self._keys = np.zeros(len(deals), fields)
+        self._keys["deal"] = deals
+
+    def of_turn(self, games: Array, seats: Array, turns: Array) -> Array:
+        """Return the first eight numbers of each game's turn, with a row for each game."""
+        keys = self._keys.take(games)
+        keys["seat"], keys["turn"] = seats, turns
+        hashes = map(blake2b, keys.view(f"V{keys.itemsize}").tolist())
+        return np.frombuffer(b"".join(map(blake2b.digest, hashes)), "<u8").reshape(-1, 8)
 
 
 @cache

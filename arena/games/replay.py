@@ -1,6 +1,6 @@
 """This module plays a game again from its deal's seed and the choices that were made."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from struct import Struct
 
@@ -17,12 +17,6 @@ def deal_luck(seed: bytes) -> Luck:
         return EIGHT_NUMBERS(blake2b(seed + _KEY(seat, turn, part)).digest())
 
     return luck
-
-
-def first_parts(seeds: Iterable[bytes], seats: Iterable[int], turns: Iterable[int]) -> bytes:
-    """Return the numbers that `deal_luck` gives for each seed, seat and turn, as 64 bytes each."""
-    keys = zip(seeds, seats, turns)
-    return b"".join([blake2b(seed + _KEY(seat, turn, 0)).digest() for seed, seat, turn in keys])
 
 
 def steps(state: State, seed: bytes, choices: Sequence[int]) -> Iterator[Step]:

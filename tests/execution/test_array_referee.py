@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import arena
 from arena.execution import array_referee
 from arena.games.grabby.arrays import GrabbyArrays
-from arena.games.heckmeck.arrays import HeckmeckArrays, _outcome
+from arena.games.heckmeck.arrays import HeckmeckArrays
 from arena.games.heckmeck.dice import hand
+from arena.games.heckmeck.dice_arrays import outcome_of
 from arena.players.rows import noise_of
 from tests.kit import ROOT
 
@@ -147,8 +148,8 @@ def test_a_number_at_the_edge_between_two_rolls_falls_as_in_the_plain_engine(kep
     for roll, bound in zip(held.rolls[:-1], held.bounds):
         first += roll.ways
         edge = np.array([bound - 1, bound], np.uint64)
-        assert _outcome(edge, outcomes).tolist() == [first - 1, first]
-    assert _outcome(np.array([2**64 - 1], np.uint64), outcomes) == outcomes - 1
+        assert outcome_of(edge, outcomes).tolist() == [first - 1, first]
+    assert outcome_of(np.array([2**64 - 1], np.uint64), outcomes) == outcomes - 1
 
 
 def test_noise_is_splitmix64_of_the_seed():

@@ -150,7 +150,7 @@ class GrabbyArrays(GameArrays):
         self.seat[over], self.legal[over] = OVER, 0
 
     def scores(self, games: Array) -> Array:
-        scores: Array = self.buttons[:, games].T
+        scores: Array = self.buttons.take(games, axis=1).T
         return scores
 
     def ranks(self, games: Array) -> Array:
@@ -165,11 +165,13 @@ class GrabbyArrays(GameArrays):
         players, holes, seat = self.players, self._holes, self.seat[games]
         width, size = 7 + holes, 8 + players * (7 + holes)
         size_in_all = size + full * players * holes
-        numbers = np.zeros((len(games), size_in_all), np.float32)
+        # The spare last cell takes the marks for dials and bets that were not made.
+        cells = np.zeros(len(games) * size_in_all + 1, np.float32)
+        numbers = cells[:-1].reshape(len(games), size_in_all)
         rows = np.arange(len(games)) * size_in_all
 
         def mark(start: Array | int, places: Array, value: float = 1) -> None:
-            numbers.reshape(-1)[(rows + start + places)[places >= 0]] = value
+            cells[np.where(places >= 0, rows + start + places, -1)] = value
 
         placed, last = self.placed.take(games, axis=2), self.last.take(games, axis=2)
         blocks = 8 + width * np.arange(players)[:, None]

@@ -1,15 +1,15 @@
 """This module plays Heckmeck on arrays. Tiles are numbered from 0, which is tile 21."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
-from arena.games.arrays import Array, Dice, GameArrays, bits_of, ranks_by
-from arena.games.heckmeck.dice import DICE, FACES, TILES, Hand, hand, roll_of, rolls
-from arena.games.heckmeck.moves import MEANING, MOVES, STEAL
+from arena.games.arrays import Array, DealNumbers, Dice, GameArrays, bits_of, ranks_by
+from arena.games.heckmeck.dice import DICE, FACES, TILES, hand, roll_of
+from arena.games.heckmeck.dice_arrays import SIX_NUMBERS, dice_tables, outcome_of
+from arena.games.heckmeck.moves import MOVES, STEAL
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
-from arena.games.replay import first_parts
 from arena.games.state import OVER
 
 _ROLL, _STOP, _STEAL = range(3)
@@ -18,72 +18,6 @@ _NONE = len(TILES)
 _ALL_TILES = (1 << len(TILES)) - 1
 _STEAL_BITS = 1 << STEAL + np.array(FACES, np.int32)[:, None]
 _WORMS = np.array([*map(worms, TILES), 0])
-
-
-class _DiceTables:
-    """These tables number the plain engine's hands and rolls. Hand 0 is the empty one."""
-
-    def __init__(self) -> None:
-        hands: list[Hand] = [hand(())]
-        self.number_of = {hands[0]: 0}
-        for kept in hands:
-            for then in (then for row in kept.after for then in row if then not in self.number_of):
-                self.number_of[then] = len(hands)
-                hands.append(then)
-        self.hands, self.rolls = hands, [roll for n in range(1, DICE + 1) for roll in rolls(n)]
-        self._tabulate_hands()
-        self._tabulate_rolls()
-
-    def _tabulate_hands(self) -> None:
-        hands = self.hands
-        self.after = np.zeros((len(hands), len(FACES), DICE + 1), np.int16)
-        """Indexed by hand, face and count, this gives the hand after keeping those dice."""
-        for number, kept in enumerate(hands):
-            for face, row in enumerate(kept.after[1:]):
-                self.after[number, face, : len(row)] = [self.number_of[then] for then in row]
-        self.open, self.in_reach, self.matches, self.total = (
-            np.array([getattr(kept, name) for kept in hands], np.int32)
-            for name in ("open", "in_reach", "matches", "total")
-        )
-        self.match_after = self.matches[self.after] * (np.arange(DICE + 1) > 0).astype(np.int32)
-        self.reaches = np.array(
-            [(1 << max(0, h.total - 20)) - 1 if h.has_worm else 0 for h in hands]
-        )
-        """Each hand has a bit for every tile up to its total, or none if it lacks a worm."""
-        self.kept = np.array([[h.faces.count(face) / DICE for face in FACES] for h in hands], "f4")
-        self.outcomes = np.array([6.0**kept.left for kept in hands])
-        self.depth = np.array([kept.depth for kept in hands])
-        self.first_outcome = np.array([(6**kept.left - 6) // 5 for kept in hands])
-
-    def _tabulate_rolls(self) -> None:
-        numbers = np.arange(len(self.rolls), dtype=np.int16)
-        self.falls = np.repeat(numbers, [roll.ways for roll in self.rolls])
-        """This lists the roll of each equally likely outcome of one die, then of two, and so on."""
-        self.counts = np.array([roll.counts[1:] for roll in self.rolls], np.int8)
-        self.offer = np.array([roll.offer for roll in self.rolls], np.int32)
-        offers = np.arange(1 << (2 * STEAL + 1))
-        self.legal = np.zeros(len(offers), np.int32)
-        """Indexed by an offer of the plain engine, this gives a bit for each legal action."""
-        for action, move in enumerate(MOVES.values()):
-            _, _, mask, value = MEANING[move]
-            self.legal[offers & mask == value] |= 1 << action
-        self.highest = np.full(_ALL_TILES + 1, _NONE, np.int8)
-        """Indexed by a set of tiles, this gives the highest of them."""
-        for tile in range(len(TILES)):
-            self.highest[1 << tile : 2 << tile] = tile
-
-
-_tables = cache(_DiceTables)
-
-
-def _outcome(number: Array, outcomes: Array) -> Array:
-    """Return which of so many equally likely outcomes the plain engine takes for a 64-bit number.
-
-    That is `((number + 1) * outcomes - 1) >> 64`, worked out in halves so that nothing overflows.
-    """
-    low_half = (number & 0xFFFFFFFF) * outcomes + outcomes - 1
-    outcome: Array = (number >> 32) * outcomes + (low_half >> 32) >> 32
-    return outcome
 
 
 class HeckmeckArrays(GameArrays):
@@ -99,17 +33,19 @@ class HeckmeckArrays(GameArrays):
         """Each stack has its top tile here. A game's stacks lie together, in seat order."""
         self.owner, self.below, self.level = np.zeros((3, count, _NONE), np.int8)
         """Each tile in a stack has its seat, the tile under it, and how many lie under it."""
+        self._observed_in = np.full(count, -1)
+        """Each game's row of `_observed` shows the tiles as they lay in this turn."""
 
     def start(self, games: Array, dice: Dice) -> None:
         self.turn[games] = self.hand[games] = self.seat[games] = 0
         self.tops[games] = self.exposed[games] = 0
         self.grill[games] = _ALL_TILES
         self.top.reshape(-1, self.players)[games] = _NONE
-        self.owner[games] = -1
+        self.owner[games] = self._observed_in[games] = -1
         self._roll_on(games, dice)
 
     def step(self, games: Array, actions: Array, dice: Dice) -> None:
-        tables, at, face = _tables(), self._at(games), actions // 3
+        tables, at, face = dice_tables(), self._at(games), actions // 3
         action = actions - 3 * face
         count = tables.counts.take(self.roll[at] * len(FACES) + face)
         kept = tables.after.take((self.hand[at] * len(FACES) + face) * (DICE + 1) + count)
@@ -125,24 +61,22 @@ class HeckmeckArrays(GameArrays):
         self._end_turn(np.concatenate([busted, stopped, stealing]), dice)
 
     def deal_dice(self, deals: Sequence[bytes]) -> Dice:
-        numbers, tables = np.zeros((len(deals), 8), np.uint64), _tables()
-        seeds = np.array(deals, object)
+        tables, luck = dice_tables(), DealNumbers(deals)
+        numbers = np.zeros((len(deals), 8), np.uint64)
 
         def dice(games: Array) -> Array:
             kept = self.hand.take(games)
             if len(new := games.compress(kept == 0)):
-                turns = seeds.take(new), self.seat.take(new), self.turn.take(new)
-                drawn = first_parts(*(part.tolist() for part in turns))
-                numbers[new] = np.frombuffer(drawn, "<u8").reshape(-1, 8)
+                numbers[new] = luck.of_turn(new, self.seat.take(new), self.turn.take(new))
             number = numbers.take(games * 8 + tables.depth.take(kept))
             outcomes = tables.outcomes.take(kept)
-            return (_outcome(number, outcomes.astype(np.uint64)) + 0.5) / outcomes  # type: ignore[no-any-return]
+            return (outcome_of(number, outcomes.astype(np.uint64)) + 0.5) / outcomes  # type: ignore[no-any-return]
 
         return dice
 
     def _roll_on(self, games: Array, dice: Dice) -> Array:
         """Roll the remaining dice. Return the games that bust because no new face shows."""
-        tables, kept = _tables(), self.hand[games]
+        tables, kept = dice_tables(), self.hand[games]
         outcome = (dice(games) * tables.outcomes.take(kept)).astype(np.intp)
         roll = tables.falls.take(tables.first_outcome.take(kept) + outcome).astype(np.intp)
         self.roll[games] = roll
@@ -153,7 +87,7 @@ class HeckmeckArrays(GameArrays):
 
         Each new face may be kept, and may steal if it makes the total of an opponent's top tile.
         """
-        tables, exposed = _tables(), self.exposed[games]
+        tables, exposed = dice_tables(), self.exposed[games]
         offer = tables.offer.take(roll) & tables.open.take(kept)
         if len(near := np.flatnonzero(tables.in_reach.take(kept) & exposed != 0)):
             faces = kept[near] * len(FACES) + np.arange(len(FACES))[:, None]
@@ -203,7 +137,7 @@ class HeckmeckArrays(GameArrays):
         if (has_tile := returned != _NONE).any():
             self._lift(games.compress(has_tile), stack.compress(has_tile))
         grill = (self.grill[games] | 1 << returned) & _ALL_TILES
-        highest = _tables().highest.take(grill).astype(np.intp)
+        highest = dice_tables().highest.take(grill).astype(np.intp)
         flips = (has_tile | self.rules.flip_if_empty_handed) & (
             (returned != highest) | self.rules.flip_returned_tile
         )
@@ -241,25 +175,41 @@ class HeckmeckArrays(GameArrays):
         capped: Array = (self.seat[games] == OVER) & (self.grill[games] != 0)
         return capped
 
+    @cached_property
+    def _observed(self) -> Array:
+        return np.zeros((len(self.all), 29 + 17 * self.players), np.float32)
+
     def observe(self, games: Array, full: bool = False) -> Array:
-        tables, kept, players = _tables(), self.hand[games], self.players
-        numbers = np.zeros((len(games), 29 + 17 * players), np.float32)
-        numbers[:, :6] = tables.kept[kept]
-        numbers[:, 6:12] = tables.counts[self.roll[games]] / np.float32(DICE)
-        numbers[:, 12] = tables.total[kept] / 40
-        numbers[:, 13:29] = bits_of(self.grill[games], _NONE)
-        row, tile = np.nonzero(self.owner[games] >= 0)
-        game = games[row]
-        owner = self.owner[game, tile]
-        depth = self.level[game, self.top[game * players + owner]] - self.level[game, tile]
-        place = (owner - self.seat[game]) % players
-        numbers[row, 29 + 17 * place + tile] = 1 / (depth + 1.0)
-        held = np.bincount(row * players + place, _WORMS[tile], len(games) * players)
-        numbers[:, 29 + _NONE :: 17] = held.reshape(-1, players) / 40
+        """Return the games' rows. The tiles cost most, so they are worked out once in a turn."""
+        tables, kept, turn = dice_tables(), self.hand.take(games), self.turn.take(games)
+        if len(changed := games.compress(self._observed_in.take(games) != turn)):
+            self._observed[changed] = self._observe_tiles(changed)
+            self._observed_in[games] = turn
+        numbers: Array = self._observed.take(games, axis=0)
+        dice = numbers[:, :12].view(SIX_NUMBERS)
+        dice[:, 0], dice[:, 1] = tables.kept.take(kept), tables.rolled.take(self.roll.take(games))
+        numbers[:, 12] = tables.total.take(kept) / 40
+        return numbers
+
+    def _observe_tiles(self, games: Array) -> Array:
+        players, size = self.players, self._observed.shape[1]
+        numbers = np.zeros((len(games), size), np.float32)
+        numbers[:, 13:29] = bits_of(self.grill.take(games), _NONE)
+        held = np.flatnonzero(self.owner.take(games, axis=0) >= 0)
+        row, tile = held >> 4, held & 15
+        game = games.take(row)
+        owner = self.owner.take(game * _NONE + tile)
+        top = self.top.take(game * players + owner)
+        depth = self.level.take(game * _NONE + top) - self.level.take(game * _NONE + tile)
+        place = owner - self.seat.take(game)
+        place += players * (place < 0)
+        numbers.put(row * size + 29 + 17 * place + tile, 1 / (depth + 1.0))
+        scores = np.bincount(row * players + place, _WORMS.take(tile), len(games) * players)
+        numbers[:, 29 + _NONE :: 17] = scores.reshape(-1, players) / 40
         return numbers
 
     def load(self, games: Array, view: View, dice: Dice) -> None:
-        tables = _tables()
+        tables = dice_tables()
         self.start(games, dice)
         for seat, stack in enumerate(view.stacks):
             self.seat[games] = seat
@@ -273,7 +223,7 @@ class HeckmeckArrays(GameArrays):
         self._offer(games, self.hand[games], self.roll[games])
 
     def state(self, game: int) -> HeckmeckState:
-        tables, owner, level = _tables(), self.owner[game].tolist(), self.level[game].tolist()
+        tables, owner, level = dice_tables(), self.owner[game].tolist(), self.level[game].tolist()
         bottom_first = sorted(range(_NONE), key=level.__getitem__)
         stacks = (
             tuple(TILES[t] for t in bottom_first if owner[t] == s) for s in range(self.players)
