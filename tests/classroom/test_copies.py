@@ -5,6 +5,7 @@ import pytest
 from arena.authoring.scaffold import starters
 from arena.classroom.copies.references import References
 from arena.config.schema import Setting
+from arena.plugins.installed import find_game
 from arena.submissions import likeness
 from benchmarks import copies, students
 from tests.kit import notebook
@@ -92,3 +93,12 @@ def test_grades_notes_a_group_of_copies_and_a_wrapper_but_not_the_manuals_exampl
 @pytest.mark.parametrize("game", copies.GAMES)
 def test_an_honest_class_gets_no_note(game):
     assert copies.false_notes(game, 0) == []
+
+
+@pytest.mark.long
+def test_a_starter_with_another_number_is_no_copy_of_the_bundled_bot_that_plays_alike(monkeypatch):
+    monkeypatch.setattr("arena.classroom.copies.of_bundled._is_unlike_examples", lambda *_: True)
+    starter = find_game("heckmeck").starter.replace("view.grill[0]", "max(view.grill[0], 24)")
+    texts = {"ada": students.bot_text("heckmeck", starter)}
+    texts["bob"] = students.bot_text("heckmeck", "return view.moves[0]")
+    assert copies.SimulatedClass("heckmeck", texts, random.Random(1)).notes() == []

@@ -61,18 +61,20 @@ def _copied_bot(
 ) -> tuple[str, Agreement] | None:
     """Return what the suspect has of a bundled bot, and how their play agrees.
 
-    Play alone counts only if no example of the manual plays much like that, and not for a bot
-    that does little more than call an aid which the entrants have too.
+    Play alone counts only if no example of the manual plays much like that. It does not count for
+    a starter with small changes, or for a bot that does little more than call an aid which the
+    entrants have too.
     """
     aided = {bot for aid in references.game.aids for bot in aid.bots} - {references.game.champion}
-    findings = []
+    fragments, findings = suspect.code.fragments, []
+    is_mostly_given = len(fragments & references.given) >= max(30, 0.7 * len(fragments))
     for (name, player), mine in zip(
         references.bundled.items(), tee(turns, len(references.bundled))
     ):
         code = references.bundled_code[name]
-        has_code = len(code) >= 30 and len(code & suspect.code.fragments) >= 0.8 * len(code)
+        has_code = len(code) >= 30 and len(code & fragments) >= 0.8 * len(code)
         is_asked = {name, "ask"} <= suspect.code.words
-        if not code or (name in aided and not (has_code or is_asked)):
+        if not code or ((name in aided or is_mostly_given) and not (has_code or is_asked)):
             continue
         mine, again = tee(mine)
         play = _agreement(player, mine, gives_up=not has_code)
