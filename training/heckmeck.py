@@ -5,7 +5,6 @@ opinion of its endings, and that expectation, free of dice noise, is the positio
 """
 
 import random
-from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from arena.games.arrays import Array
 from arena.games.heckmeck import Position, Rules, Turn, after, endings
 from arena.games.heckmeck.dice import TILES
 from arena.games.heckmeck.engine.network import evaluate, features, inputs_and_chances
+from arena.games.heckmeck.engine.positions import BELOW_TILES, Positions
+from arena.games.heckmeck.engine.turns import SolvedTurns
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.solver.solution import Solution
-from arena.games.heckmeck.solver.turn import stop_values
+from arena.games.heckmeck.toolbox import position_of
 from arena.games.interface import Goal
 from arena.games.simulation import Simulation
 from training.adam import Adam
@@ -40,42 +40,30 @@ def _play_turn(position: Position, rules: Rules, turn: Turn, rng: random.Random)
     game = Simulation(state, rng)
     while state.turn == position.turn:
         game.play(turn.best(game.view()))
-    return Position(state.turn, state.grill, state.stacks, None)
-
-
-def _features(games: list[tuple[Position, Rules]], goal: Goal) -> Array:
-    return features([position for position, _ in games], [rules for _, rules in games], goal)
+    return position_of(state)
 
 
 def _advance(
     games: list[tuple[Position, Rules]], layers: list[Array], goal: Goal, rng: random.Random
 ) -> tuple[Array, Array]:
     """Play a turn of every game in place. Return the old positions' features and targets."""
-    ways = [endings(position) for position, _ in games]
-    results = [
-        after(p, way, rules) for (p, rules), its_ways in zip(games, ways) for way in its_ways
-    ]
-    options = [rules for (_, rules), its_ways in zip(games, ways) for _ in its_ways]
-    # The columns are rotated so that, as in the old positions, the mover comes first.
-    chances = np.roll(evaluate(layers, results, options, goal), 1, axis=1)
-    spans = list(pairwise(accumulate(map(len, ways), initial=0)))
-    movers_chance = chances[:, 0].tolist()
-    values = [dict(zip(its_ways, movers_chance[a:b])) for its_ways, (a, b) in zip(ways, spans)]
-    solved = Solution(np.array([stop_values(v) for v in values], np.float32).T.copy())
-    rows = _features(games, goal)
+    positions = Positions.of(*zip(*games))
+    solved = SolvedTurns(positions, lambda then: evaluate(layers, then, goal))
+    rows = features(positions, goal)
 
-    players = chances.shape[1]
-    expected, reached = [], []
-    for i, ((position, rules), (a, b)) in enumerate(zip(games, spans)):
-        turn = Turn(values[i], solved.column(i))
-        played = _play_turn(position, rules, turn, rng)
-        reached.append(next(k for k in range(a, b) if results[k][:3] == played[:3]))
+    expected, won = [], []
+    for i, ((position, rules), turn) in enumerate(zip(games, solved.turns())):
+        players = len(position.stacks)
+        then, mover = _play_turn(position, rules, turn, rng), position.turn % players
+        gains = len(then.stacks[mover]) > len(position.stacks[mover])
+        won.append(then.stacks[mover][-1] - BELOW_TILES if gains else 0)
         expected.append(turn.expected)
-        then = results[rng.randrange(a, b) if rng.random() < EXPLORE else reached[-1]]
+        if rng.random() < EXPLORE:
+            then = after(position, rng.choice(endings(position)), rules)
         games[i] = _new_game(players, rng) if then.ranks else (then, rules)
 
     # The mover's chance is exact. The others get the sampled ending's, less the mover's luck.
-    targets = chances[reached]
+    targets = solved.values[np.arange(len(games)), won]
     others = inputs_and_chances(layers, rows, goal)[-1][:, 1:] + 1e-9
     if goal == "places":
         others = np.maximum(others * (1 - others), 1e-9)
@@ -89,7 +77,7 @@ def train(players: int, seed: int, effort: float = 1.0, goal: Goal = "first") ->
     """Train the network for one player count, and return its layers."""
     rng, draws = random.Random(f"{seed} {players}"), np.random.default_rng([seed, players])
     games = [_new_game(players, rng) for _ in range(GAMES_AT_ONCE)]
-    inputs = _features(games, goal).shape[1]
+    inputs = features(Positions.of(*zip(*games)), goal).shape[1]
     learner = Adam([inputs, *((160, 80) if players == 2 else (96, 48)), players], draws)
     rows = np.zeros((MEMORY, inputs), np.float32)
     targets = np.zeros((MEMORY, players), np.float32)

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import msgspec
 
-from arena.coach.decisions import Decision, decisions, judge_of
+from arena.coach.decisions import Decision, decisions_by_game, judge_of
 from arena.errors import InputError
 from arena.games.interface import Goal, History
 from arena.rating.elo import Z95
@@ -18,6 +18,8 @@ from arena.store.repeats import repeated_games
 from arena.text import count
 
 WORST = 5
+Pricing = Callable[[Sequence[tuple[StoredGame, int]]], Iterable[Iterable[Decision]]]
+"""A Pricing is given games, each with a seat, and gives that seat's decisions in each."""
 
 
 class Kind(msgspec.Struct):
@@ -122,7 +124,7 @@ def analyse(
     bot: str,
     played: Sequence[tuple[StoredGame, int]],
     status: Callable[[str], object] = lambda text: None,
-    priced: Callable[[StoredGame, list[int]], Iterable[Decision]] = decisions,
+    priced: Pricing = decisions_by_game,
 ) -> Analysis:
     """Return what the bot's moves cost it. Give at least one game, each with the bot's seat.
 
@@ -135,10 +137,10 @@ def analyse(
     costs: defaultdict[str, float] = defaultdict(float)
     worst: list[Blunder] = []
     seen = unpriced = 0
-    for number, (game, seat) in enumerate(games):
+    for number, ((game, _), decisions) in enumerate(zip(games, priced(games))):
         status(f"Pricing the moves of game {number + 1:,} of {len(games):,}")
         lost, seen_before = 0.0, seen
-        for step, _, move, price in priced(game, [seat]):
+        for step, _, move, price in decisions:
             seen, unpriced = seen + 1, unpriced + (price is None)
             if price and price.cost:
                 best, chance, cost, kind = price

@@ -4,8 +4,8 @@ A move's cost is the chance to win after the best move, minus the chance after t
 made. All costs are in percentage points.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -75,22 +75,52 @@ def goal_of(stored: StoredGame) -> Goal:
     return judge.goal if judge else "first"
 
 
+def _moves(
+    stored: StoredGame, seats: Collection[int] | None, steps: range
+) -> Iterator[tuple[int, State, Any]]:
+    """Yield the step, the state before it and the move, for each move of these seats' bots."""
+    state = stored.start()
+    wanted = range(stored.tournament.players) if seats is None else seats
+    made, has_faults = stored.steps(state), bool(stored.record.faults)
+    for number in range(steps.stop):
+        is_wanted = state.seat in wanted and number >= steps.start
+        before = state.copy() if is_wanted else None
+        if (step := next(made, None)) is None:
+            return
+        if before is not None and not (has_faults and stored.by_stand_in(step.seat, number)):
+            yield number, before, step.move
+
+
+def _priced(judge: Judge | None, moves: Iterator[tuple[int, State, Any]]) -> Iterator[Decision]:
+    while some := list(islice(moves, _AT_ONCE)):
+        judged = judge.values([state for _, state, _ in some]) if judge else [None] * len(some)
+        for (number, state, move), values in zip(some, judged, strict=True):
+            yield Decision(number, state, move, price(judge, state, values, move))
+
+
 def decisions(
     stored: StoredGame, seats: Collection[int] | None = None, steps: range = ALL_STEPS
 ) -> Iterator[Decision]:
     """Yield the priced moves of these seats, or of all seats. Leave out those of stand-ins."""
-    moves = (
-        (number, state, step.move)
-        for number, (state, step) in islice(enumerate(stored.history()), steps.start, steps.stop)
-        if step.seat >= 0
-        and (seats is None or step.seat in seats)
-        and not stored.by_stand_in(step.seat, number)
-    )
-    judge = judge_of(stored)
-    while some := list(islice(moves, _AT_ONCE)):
-        judged = judge.values([state for _, state, _ in some]) if judge else [None] * len(some)
-        for (number, state, move), values in zip(some, judged):
-            yield Decision(number, state, move, price(judge, state, values, move))
+    return _priced(judge_of(stored), _moves(stored, seats, steps))
+
+
+def decisions_by_game(
+    games: Iterable[tuple[StoredGame, int | None]], steps: range = ALL_STEPS
+) -> Iterator[list[Decision]]:
+    """Yield for each game the `decisions` of its seat, or of all seats where that is None.
+
+    The judge is asked about several games at once, which is faster.
+    """
+    for _, alike in groupby(games, lambda seated: seated[0].tournament):
+        for first in alike:
+            some, count = [], 0
+            for stored, seat in chain([first], alike):
+                some.append(list(_moves(stored, None if seat is None else [seat], steps)))
+                if (count := count + len(some[-1])) >= _AT_ONCE // 2:
+                    break
+            priced = _priced(judge_of(first[0]), chain.from_iterable(some))
+            yield from (list(islice(priced, len(moves))) for moves in some)
 
 
 def chances(stored: StoredGame, steps: range = ALL_STEPS) -> Iterator[Sequence[float] | None]:

@@ -3,14 +3,14 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from arena.coach import analysis
-from arena.coach.decisions import Price, decisions
+from arena.coach.decisions import Price, decisions_by_game
 from arena.coach.duel import DuelSetup, Side, compare
 from arena.entries.lookup import find_entrant
 from arena.errors import InputError, suggestion
@@ -174,8 +174,9 @@ def decision_rows(
         games = ((game, None) for stored in tournaments for game in stored.games())
     else:
         games = (game for bot in subjects(run, name, tournaments) for game in bot.games(1 << 62))
-    for game, seat in games:
-        for step, state, move, price in decisions(game, None if seat is None else [seat]):
+    games, to_price = tee(games)
+    for (game, _), decisions in zip(games, decisions_by_game(to_price)):
+        for step, state, move, price in decisions:
             yield {
                 "game": game.id,
                 "tournament": game.tournament.name,

@@ -67,12 +67,13 @@ class Worker:
         result.changed = [b for b in batch.bots if not self._cache.unchanged(batch.bots[b].source)]
         if result.changed:
             result.records, result.begun = {}, {}
-        game, players = find_game(batch.setting.game), batch.setting.players
         if batch.options.luck:
-            for index, record in result.records.items():
-                choices = unpack_choices(record.choices)
-                history = replay.history(referee.new_state(), record.seed, choices)
-                result.luck[index] = list(game.luck(history, players))
+            histories = [
+                replay.history(referee.new_state(), record.seed, unpack_choices(record.choices))
+                for record in result.records.values()
+            ]
+            lucks = find_game(batch.setting.game).luck_many(histories, batch.setting.players)
+            result.luck.update(zip(result.records, map(list, lucks), strict=True))
         self._log_faults(batch, result)
         return result
 

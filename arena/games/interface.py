@@ -194,6 +194,10 @@ class Game(ABC):
         """
         raise NotImplementedError
 
+    def luck_many(self, histories: Sequence[History], players: int) -> Sequence[Sequence[float]]:
+        """Return what `luck` gives for each of these games. Override only for speed."""
+        return [self.luck(history, players) for history in histories]
+
     @property
     def offers_luck(self) -> bool:
         return type(self).luck is not Game.luck

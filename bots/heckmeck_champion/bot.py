@@ -1,7 +1,8 @@
-from typing import Literal
+from collections import defaultdict
+from typing import Literal, Self
 
 import arena
-from arena.games.heckmeck import Move, Position, Rules, View, solve_to_win
+from arena.games.heckmeck import Move, Position, Rules, Turn, View, solve_many_to_win
 
 
 class Champion(arena.Bot):
@@ -10,23 +11,31 @@ class Champion(arena.Bot):
     name = "champion"
     game = "heckmeck"
     solved = -1
+    turn: Turn
 
     @classmethod
     def prepare(cls, rules: Rules, players: int) -> None:
         # This loads the networks and builds the solver's tables, once for all games.
-        for goal in ("places", "first"):
-            solve_to_win(Position(0, (21, 22), ((),) * players, None), Rules(), goal)
+        position = Position(0, (21, 22), ((),) * players, None)
+        solve_many_to_win([position], Rules(), "first")
+        solve_many_to_win([position], Rules(), "places")
 
     def __init__(self, goal: Literal["places", "first"] = "places") -> None:
         if goal not in ("places", "first"):
             raise ValueError(f'goal must be "places" or "first", not {goal!r}')
         self.goal = goal
 
-    def move(self, view: View) -> Move:
-        if self.solved != view.turn:
-            self.solved = view.turn
-            self.turn = solve_to_win(view, self.rules, self.goal)
-        return self.turn.best(view)
+    @classmethod
+    def move_many(cls, bots: list[Self], views: list[View]) -> list[Move]:
+        new_turns = defaultdict(list)
+        for bot, view in zip(bots, views):
+            if bot.solved != view.turn:
+                new_turns[bot.rules, bot.goal].append((bot, view))
+        for (rules, goal), games in new_turns.items():
+            turns = solve_many_to_win([view for _, view in games], rules, goal)
+            for (bot, view), turn in zip(games, turns):
+                bot.solved, bot.turn = view.turn, turn
+        return [bot.turn.best(view) for bot, view in zip(bots, views)]
 
 
 @arena.hookimpl

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.authoring import advice
 from arena.coach import analysis, subjects
-from arena.coach.decisions import decisions
+from arena.coach.decisions import decisions_by_game
 from arena.store.reader import reading
 
 SMALL = "--game", "heckmeck", "--seed", 1
@@ -76,8 +76,8 @@ def test_decisions_without_a_price_give_no_cost(desk):
     with reading(desk.folder / "run") as run:
         name, games = subjects.games_in(run, None, None, None, None)
 
-    def unpriced(game, seats):
-        return (one._replace(price=None) for one in decisions(game, seats))
+    def unpriced(seated):
+        return ([one._replace(price=None) for one in game] for game in decisions_by_game(seated))
 
     found = analysis.analyse(name, games, priced=unpriced)
     assert (found.decisions, found.cost, found.high) == (0, None, None)

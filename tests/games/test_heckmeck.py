@@ -12,7 +12,6 @@ from arena.games.heckmeck.dice import TILES, hand
 from arena.games.heckmeck.engine.luck import luck, share_beaten
 from arena.games.heckmeck.game import Heckmeck
 from arena.games.heckmeck.rules import HeckmeckState
-from arena.games.heckmeck.solver.solution import Solution
 from arena.testing import played_games
 
 KNOWN = {21: 0.8930267372, 24: 0.7483733339, 25: 0.6803307112, 30: 0.2637895195, 36: 0.0156781452}
@@ -164,15 +163,13 @@ def clumsy_games():
     return games
 
 
-def wrong_estimate(positions, rules):
-    return np.array(
-        [[(sum(p.grill) * 7 + len(stack)) % 5 / 5 for stack in p.stacks] for p in positions]
-    )
+def wrong_estimate(positions):
+    return (positions.grill[:, None] * 7 + positions.held) % 5 / 5
 
 
 @pytest.mark.parametrize("estimate", [share_beaten, wrong_estimate])
 def test_luck_has_mean_zero_whatever_the_play_and_the_estimate(estimate):
-    lucks = [luck(game, 2, estimate)[0] for game in clumsy_games()]
+    lucks = [by_seat[0] for by_seat in luck(clumsy_games(), 2, estimate)]
     mean, spread = sum(lucks) / len(lucks), (sum(x * x for x in lucks) / len(lucks)) ** 0.5
     assert spread > 0.05
     assert abs(mean) < 3 * spread / len(lucks) ** 0.5
@@ -183,7 +180,7 @@ def test_the_luck_of_a_roll_averages_exactly_zero_over_all_rolls(estimate):
     rolls = [state for state, step in clumsy_games()[3] if step.seat == CHANCE]
     for state in [state for state in rolls if state.hand.left <= 3][:6]:
         odds = heckmeck.roll_odds(state.hand.left).items()
-        lucks = [p * luck([(state, Step(CHANCE, None, f))], 2, estimate)[0] for f, p in odds]
+        lucks = [p * luck([[(state, Step(CHANCE, None, f))]], 2, estimate)[0][0] for f, p in odds]
         assert sum(lucks) == pytest.approx(0, abs=1e-12)
 
 
@@ -201,19 +198,8 @@ def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
     state = HeckmeckState(Rules(), ((27,), (24,), *[()] * (players - 2)), (21, 25, 30), turn=1)
     state.hand = hand((4, 4, 5, 6, 6))
     odds = heckmeck.roll_odds(3)
-    lucks = np.array([luck([(state, Step(CHANCE, None, faces))], players) for faces in odds])
+    lucks = np.array(luck([[(state, Step(CHANCE, None, faces))] for faces in odds], players))
     assert list(odds.values()) @ lucks == pytest.approx(0, abs=1e-10)
     assert lucks.sum(axis=1) == pytest.approx(0, abs=1e-10)
     steal = lucks[list(odds).index((2, 2, 4))]
     assert (steal.argmax(), steal.argmin()) == (1, 0)
-
-
-@pytest.mark.parametrize("turns", [1, 7])
-@pytest.mark.parametrize("kind", [np.float32, np.float64])
-def test_turns_solved_together_have_the_values_of_each_alone(turns, kind):
-    stops = np.random.default_rng(1).random((41, turns)).astype(kind)
-    hands = [hand(()), *(hand(kept) for n in range(1, 8) for kept in heckmeck.roll_odds(n))]
-    together = Solution(stops)
-    for at in range(turns):
-        one, alone = together.column(at), Solution(stops[:, at])
-        assert list(map(one.rolling, hands)) == pytest.approx(list(map(alone.rolling, hands)), 1e-5)

@@ -19,13 +19,18 @@ from arena.games.heckmeck.views import make_view
 from arena.games.lazy import import_on_first_use
 
 if TYPE_CHECKING:
-    from arena.games.heckmeck.engine.chances import move_chances, solve_to_win, win_chances
+    from arena.games.heckmeck.engine.chances import (
+        move_chances,
+        solve_many_to_win,
+        solve_to_win,
+        win_chances,
+    )
     from arena.games.heckmeck.solver.turn import Turn, chance_to_reach, solve_turn
 
 import_on_first_use(
     __name__,
     {
-        ".engine.chances": ["move_chances", "solve_to_win", "win_chances"],
+        ".engine.chances": ["move_chances", "solve_many_to_win", "solve_to_win", "win_chances"],
         ".solver.turn": ["Turn", "chance_to_reach", "solve_turn"],
     },
 )
@@ -49,6 +54,7 @@ __all__ = [
     "points",
     "roll_odds",
     "simulate",
+    "solve_many_to_win",
     "solve_to_win",
     "solve_turn",
     "win_chances",

@@ -45,7 +45,7 @@ class Heckmeck(Game):
             level="all",
             package="arena.games.heckmeck",
             folder="engine",
-            names=("move_chances", "win_chances", "solve_to_win"),
+            names=("move_chances", "win_chances", "solve_to_win", "solve_many_to_win"),
             bots=("champion",),
         ),
     )
@@ -73,9 +73,12 @@ return options["stop"]"""
 
     # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
     def luck(self, history: History, players: int) -> Sequence[float]:
+        return self.luck_many([history], players)[0]
+
+    def luck_many(self, histories: Sequence[History], players: int) -> Sequence[Sequence[float]]:
         from arena.games.heckmeck.engine.luck import luck
 
-        return luck(history, players)
+        return luck(histories, players)
 
     def judge(self, players: int, rules: Rules) -> Judge:
         from arena.games.heckmeck.engine.judge import HeckmeckJudge

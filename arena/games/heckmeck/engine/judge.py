@@ -1,6 +1,6 @@
 """This module says what each move of Heckmeck is worth, and what went wrong with a poor one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from arena.games.heckmeck.dice import WORM
@@ -20,20 +20,22 @@ class HeckmeckJudge(Judge):
         self._estimate = partial(network.estimate, goal=self.goal)
 
     def chances(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
-        running = (state for state in states if state.seat != OVER)
-        turns = solved_turns(running, self._estimate, every_seat=True)
+        running = self._running_chances(state for state in states if state.seat != OVER)
         for state in states:
-            if state.seat == OVER:
-                yield achieved(state.ranks(), self.goal)
-            elif state.seat == CHANCE:
-                yield next(turns)[1].rolling(state.hand)
-            else:
-                yield next(turns)[1].landed(state.hand, state.roll)
+            yield achieved(state.ranks(), self.goal) if state.seat == OVER else next(running)
+
+    def _running_chances(self, states: Iterable[HeckmeckState]) -> Iterator[list[float]]:
+        for some, turns, solved in solved_turns(states, self._estimate, every_seat=True):
+            rolling = solved.rolling(turns, some).tolist()
+            landed = solved.landed(turns, some, [state.roll for state in some]).tolist()
+            for state, before, after in zip(some, rolling, landed):
+                yield before if state.seat == CHANCE else after
 
     def values(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
-        for state, solved in solved_turns(states, self._estimate, every_seat=False):
-            view = state.view()
-            yield [solved.turn.value(view, move) for move in view.moves]
+        for some, indices, solved in solved_turns(states, self._estimate, every_seat=False):
+            turns = solved.turns()
+            for state, index in zip(some, indices.tolist()):
+                yield turns[index].values(state.view())
 
     def mistake(self, state: HeckmeckState, values: Sequence[float], played: str) -> str:
         worth, move = dict(zip(state.moves, values)), Move(played)

@@ -3,48 +3,48 @@
 There is one network for each goal and player count. `training/heckmeck.py` trains them.
 """
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.heckmeck.dice import TILES
-from arena.games.heckmeck.rules import Rules, worms
-from arena.games.heckmeck.toolbox import Position
-from arena.games.interface import Goal, achieved
+from arena.games.heckmeck.engine.positions import BIT, HIGHEST, LOWEST, TILE_WORMS, WORMS, Positions
+from arena.games.interface import Goal
 from arena.games.networks import Layers, activations, load_layers
 
 GRILL_FEATURES, STACK_FEATURES = 24, 40
+_IS_TILE = np.eye(len(BIT), dtype=np.float32)[:, 1:].copy()
 
 
-@lru_cache(maxsize=1 << 14)
-def _grill(grill: tuple[int, ...], empty_handed: bool, returned: bool) -> bytes:
-    row = [float(tile in grill) for tile in TILES]
-    row += [len(grill) / 8, worms(*grill) / 20, (grill[0] - 21) / 8, (grill[-1] - 21) / 8]
-    row += [len(grill) == 1, len(grill) == 2, empty_handed, returned]
-    return np.array(row, np.float32).tobytes()
+def _grill(positions: Positions) -> Array:
+    grill = positions.grill
+    size = np.bitwise_count(grill)
+    rows = np.empty((GRILL_FEATURES, len(grill)), np.float32)
+    rows[:16] = grill & BIT[1:, None] > 0
+    rows[16:20] = size / 8, WORMS[grill] / 20, (LOWEST[grill] - 1) / 8, (HIGHEST[grill] - 1) / 8
+    rows[20:] = size == 1, size == 2, positions.flip_if_empty_handed, positions.flip_returned_tile
+    return rows.T
 
 
-@lru_cache(maxsize=1 << 14)
-def _stack(stack: tuple[int, ...]) -> bytes:
-    row = [worms(*stack) / 8, (max(stack, default=20) - 20) / 16, len(stack) / 4, not stack]
-    row += [worms(*stack[-depth - 1 : len(stack) - depth]) / 4 for depth in range(4)]
-    row += [stack[-1:] == (tile,) for tile in TILES]
-    row += [stack[-2:-1] == (tile,) for tile in TILES]
-    return np.array(row, np.float32).tobytes()
+def _stacks(positions: Positions) -> Array:
+    held, upper = positions.held, [positions.tile_at(depth) for depth in range(4)]
+    size = np.bitwise_count(held)
+    # The networks were trained with the lower of two tiles shown as the fourth one too.
+    upper[3] = np.where(size == 2, upper[1], upper[3])
+    rows = np.empty((*held.shape, STACK_FEATURES), np.float32)
+    columns = WORMS[held] / 8, HIGHEST[held] / 16, size / 4, size == 0, *TILE_WORMS[upper] / 4
+    for at, column in enumerate(columns):
+        rows[:, :, at] = column
+    rows[:, :, 8:24] = _IS_TILE.take(upper[0], axis=0)
+    rows[:, :, 24:] = _IS_TILE.take(upper[1], axis=0)
+    return rows.reshape(len(held), -1)
 
 
-def features(positions: Sequence[Position], rules: Sequence[Rules], goal: Goal) -> Array:
-    """Return a network's input row for each unfinished position, with the next mover first."""
-    players = len(positions[0].stacks)
-    parts = []
-    for (turn, grill, stacks, _), options in zip(positions, rules):
-        first = turn % players
-        parts.append(_grill(grill, options.flip_if_empty_handed, options.flip_returned_tile))
-        parts += map(_stack, stacks[first:] + stacks[:first])
-    plain = np.frombuffer(b"".join(parts), np.float32).reshape(len(positions), -1)
+def features(positions: Positions, goal: Goal) -> Array:
+    """Return a network's input row for each position. None of them is over."""
+    players = positions.held.shape[1]
+    plain = np.hstack([_grill(positions), _stacks(positions)])
     score = plain[:, GRILL_FEATURES::STACK_FEATURES] * 8
     merit = score + plain[:, GRILL_FEATURES + 1 :: STACK_FEATURES] / 2
     urgency = 1 / np.sqrt(plain[:, 16:17] * 8)
@@ -69,22 +69,14 @@ def inputs_and_chances(layers: Layers, rows: Array, goal: Goal) -> list[Array]:
     return [*seen, odds / odds.sum(axis=1, keepdims=True)]
 
 
-def evaluate(
-    layers: Layers, positions: Sequence[Position], rules: Sequence[Rules], goal: Goal
-) -> Array:
+def evaluate(layers: Layers, positions: Positions, goal: Goal) -> Array:
     """Return every player's chance in each position, starting with the next to move."""
-    players = len(positions[0].stacks)
-    chances = np.zeros((len(positions), players))
-    running = []
-    for row, position in enumerate(positions):
-        if position.ranks:
-            first = position.turn % players
-            chances[row] = achieved(position.ranks[first:] + position.ranks[:first], goal)
-        else:
-            running.append(row)
-    if running:
-        rows = features([positions[i] for i in running], [rules[i] for i in running], goal)
-        chances[running] = inputs_and_chances(layers, rows, goal)[-1]
+    chances, is_over = np.empty(positions.held.shape), positions.is_over
+    if is_over.any():
+        chances[is_over] = positions.rows(is_over).achieved(goal)
+        positions = positions.rows(~is_over)
+    if len(positions.grill):
+        chances[~is_over] = inputs_and_chances(layers, features(positions, goal), goal)[-1]
     return chances
 
 
@@ -93,14 +85,12 @@ def _layers(players: int, goal: Goal) -> Layers:
     return load_layers(Path(__file__).with_name(f"{goal}.npz"), str(players))
 
 
-def estimate(positions: Sequence[Position], rules: Rules, goal: Goal) -> Array:
-    """Return the chance of reaching the goal, by position and seat."""
+def estimate(positions: Positions, goal: Goal) -> Array:
+    """Return the chance of reaching the goal, by position and player from the next mover on."""
     if goal not in ("first", "places"):
         raise ValueError(f'The goal is "places" or "first", not {goal!r}.')
-    players = len(positions[0].stacks)
+    players = positions.held.shape[1]
     goal = goal if players > 2 else "first"  # Between two players, the goals are the same.
-    chances = evaluate(_layers(players, goal), positions, [rules] * len(positions), goal)
-    turns = np.array([position.turn for position in positions])
-    by_seat = np.take_along_axis(chances, (np.arange(players) - turns[:, None]) % players, axis=1)
-    # Rounding keeps the last bits of a machine's arithmetic from deciding anything.
-    return by_seat.round(8)
+    # The last bits of a sum differ with the machine and with the number of positions. Rounding
+    # keeps them from deciding anything.
+    return evaluate(_layers(players, goal), positions, goal).round(8)

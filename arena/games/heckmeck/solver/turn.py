@@ -1,21 +1,21 @@
 """This module offers the exact play of one turn to bot authors."""
 
 from bisect import bisect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from arena.games.heckmeck.dice import hand
 from arena.games.heckmeck.moves import MEANING, NO_MOVE, Move
 from arena.games.heckmeck.rules import View
-from arena.games.heckmeck.toolbox import TAKE, Board, Ending, endings
+from arena.games.heckmeck.toolbox import Board, Ending, endings
 from arena.games.state import IllegalMoveError
 
 if TYPE_CHECKING:
     from arena.games.heckmeck.solver.solution import Solution
 
 
-def stop_values(values: Mapping[Ending, float]) -> list[float]:
+def _stop_values(values: Mapping[Ending, float]) -> list[float]:
     """Return, for each total from 0 to 40, the value of the best way to stop there with a worm.
 
     `values` must be in the order of `endings`.
@@ -33,33 +33,46 @@ def stop_values(values: Mapping[Ending, float]) -> list[float]:
 class Turn:
     """A Turn is one turn, solved exactly. It values any move in any view of that turn."""
 
-    def __init__(self, values: Mapping[Ending, float], solution: "Solution") -> None:
-        self._values = values
+    def __init__(self, tile_values: Mapping[int, float], solution: "Solution") -> None:
+        self._tile_values = tile_values
         self._solution = solution
 
     @property
     def expected(self) -> float:
         """This is the turn's value before its first roll."""
-        return float(self._solution.rolling(hand(())))
+        return self._solution.rolling(hand(()))
 
     def value(self, view: View, move: str) -> float:
         """Return the expected value of this move, with best play after it."""
         face, action, _, _ = MEANING.get(move, NO_MOVE)
         if not face or face in view.kept or (action == "steal" and move not in view.moves):
             raise IllegalMoveError(f"{move!r} is not a legal move")
-        kept = hand(view.kept).after[face][view.roll.count(face)]
-        if action == "roll":
-            return float(self._solution.rolling(kept))
-        if action == "steal":
-            return self._values[Ending("steal", kept.total)]
-        if kept.has_worm and kept.total >= view.grill[0]:
-            return self._values[TAKE[view.grill[bisect(view.grill, kept.total) - 1]]]
-        return float(self._solution.bust)
+        return self._values(view, [move])[0]
+
+    def values(self, view: View) -> list[float]:
+        """Return the `value` of each of the view's legal moves, in their order."""
+        return self._values(view, view.moves)
+
+    def _values(self, view: View, moves: Iterable[str]) -> list[float]:
+        after, count, grill = hand(view.kept).after, view.roll.count, view.grill
+        values = []
+        for move in moves:
+            face, action, _, _ = MEANING[move]
+            kept = after[face][count(face)]
+            if action == "roll":
+                values.append(self._solution.rolling(kept))
+            elif action == "steal":
+                values.append(self._tile_values[kept.total])
+            elif kept.has_worm and kept.total >= grill[0]:
+                values.append(self._tile_values[grill[bisect(grill, kept.total) - 1]])
+            else:
+                values.append(self._solution.bust)
+        return values
 
     def best(self, view: View) -> Move:
         """Return the move of highest value. Among equals, the last one listed is chosen."""
-        values = [self.value(view, move) for move in view.moves]
-        # Rounding differs between machines, and must not decide between equal moves.
+        values = self._values(view, view.moves)
+        # Rounding differs between machines and batches, and must not decide between equal moves.
         enough = max(values) - 1e-11
         return [move for move, value in zip(view.moves, values) if value >= enough][-1]
 
@@ -67,7 +80,8 @@ class Turn:
 def solve_turn(view: Board, value: Callable[[Ending], float]) -> Turn:
     """Solve this turn exactly, for the highest expected `value` of the way it ends."""
     values = {ending: float(value(ending)) for ending in endings(view)}
-    return Turn(values, _solve(tuple(stop_values(values))))
+    by_tile = {tile: worth for (kind, tile), worth in values.items() if kind != "bust"}
+    return Turn(by_tile, _solve(tuple(_stop_values(values))))
 
 
 @lru_cache(maxsize=1024)
@@ -75,9 +89,9 @@ def _solve(stop: tuple[float, ...]) -> "Solution":
     # NumPy is loaded on first use, so that a bot without a solver starts fast and stays small.
     import numpy as np
 
-    from arena.games.heckmeck.solver.solution import Solution
+    from arena.games.heckmeck.solver.solution import Solution, rolling_values
 
-    return Solution(np.array(stop))
+    return Solution(stop[0], rolling_values(np.array(stop)))
 
 
 def chance_to_reach(total: int, kept: Sequence[int] = ()) -> float:
@@ -85,7 +99,7 @@ def chance_to_reach(total: int, kept: Sequence[int] = ()) -> float:
     start = hand(tuple(sorted(kept)))
     if start.has_worm and start.total >= total:
         return 1.0
-    return float(_reaching(total).rolling(start))
+    return _reaching(total).rolling(start)
 
 
 @cache

@@ -1,0 +1,58 @@
+"""These benchmarks compare the learnt engines' speed with that of the latest release."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.measuring import ARENA, RELEASE, Cost, measure, ratio, released_arena, run_arena
+
+CHAMPION_GAMES, ANALYSED_GAMES, COMPARED_GAMES = 1000, 2000, 2000
+FAST_BOTS = {"heckmeck": ("greedy", "threshold"), "grabby": ("odds", "random")}
+Command = Callable[[Sequence[str]], Cost]
+"""A Command is given the words that start one version of Arena, and returns what its run cost."""
+
+
+def _over_release(title: str, games: int, command: Command) -> None:
+    def speed(arena: Sequence[str]) -> float:
+        return games / command(arena).cpu_seconds
+
+    ours, theirs = partial(speed, ARENA), partial(speed, released_arena())
+    ratio(f"{title}, over {RELEASE}", "games per CPU second", ours, theirs)
+
+
+def champion(folder: Path) -> None:
+    """Time `arena run` of Heckmeck's champion against itself."""
+    bots = ["champion", {"name": "twin", "bot": "champion"}]
+
+    def run(arena: Sequence[str]) -> Cost:
+        return run_arena(
+            *(folder, "process", "--workers", 1),
+            arena=arena,
+            game="heckmeck",
+            games=CHAMPION_GAMES,
+            bots=bots,
+        )
+
+    _over_release("Heckmeck's champion against itself", CHAMPION_GAMES, run)
+
+
+def _analyse(folder: Path, game: str, arena: Sequence[str]) -> Cost:
+    bot, opponent = FAST_BOTS[game]
+    shutil.rmtree(folder / "run", ignore_errors=True)
+    options = "--game", game, "--games", ANALYSED_GAMES, "--seed", 1, "--workers", 1
+    return measure(
+        [*arena, "analyse", bot, "--against", opponent, "--out", "run", *options], folder
+    )
+
+
+def _compare(folder: Path, arena: Sequence[str]) -> Cost:
+    options = "--game", "heckmeck", "--games", COMPARED_GAMES, "--seed", 1, "--workers", 1
+    return measure([*arena, "compare", *FAST_BOTS["heckmeck"], "--luck", "on", *options], folder)
+
+
+def coach(folder: Path) -> None:
+    """Time `arena analyse` of new games, and `arena compare` with luck, for two fast bots."""
+    for game in FAST_BOTS:
+        _over_release(f"{game.title()}, analyse", ANALYSED_GAMES, partial(_analyse, folder, game))
+    _over_release("Heckmeck, compare with luck", COMPARED_GAMES, partial(_compare, folder))
