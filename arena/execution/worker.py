@@ -5,12 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Hashable
 
+import msgspec
 from msgspec.structs import replace
 
 from arena.errors import MachineError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.referee import Referee
-from arena.games import replay
+from arena.games.replay import Replay
 from arena.players.cache import PlayerCache, key_of
 from arena.players.player import BreakdownError, Player
 from arena.plugins.installed import find_game
@@ -23,6 +24,14 @@ SECONDS_FOR_TROUBLE_TO_PASS = 1.0
 """A worker waits this long before its second try, since a disk that another worker's bot has filled
 is free again once that bot is stopped.
 """
+
+
+def _luck(batch: Batch, result: BatchResult) -> dict[int, list[float]]:
+    game, records = find_game(batch.setting.game), result.records
+    replays = [Replay(record.seed, unpack_choices(record.choices)) for record in records.values()]
+    rules = msgspec.convert(batch.setting.rules, game.Rules)
+    lucks = game.luck_many(replays, batch.setting.players, rules)
+    return dict(zip(records, map(list, lucks), strict=True))
 
 
 class Worker:
@@ -68,12 +77,7 @@ class Worker:
         if result.changed:
             result.records, result.begun = {}, {}
         if batch.options.luck:
-            histories = [
-                replay.history(referee.new_state(), record.seed, unpack_choices(record.choices))
-                for record in result.records.values()
-            ]
-            lucks = find_game(batch.setting.game).luck_many(histories, batch.setting.players)
-            result.luck.update(zip(result.records, map(list, lucks), strict=True))
+            result.luck = _luck(batch, result)
         self._log_faults(batch, result)
         return result
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import msgspec
 
+from arena.games import replay
 from arena.games.aids import Aid
 from arena.games.state import CHANCE, State, Step
 
@@ -194,9 +195,12 @@ class Game(ABC):
         """
         raise NotImplementedError
 
-    def luck_many(self, histories: Sequence[History], players: int) -> Sequence[Sequence[float]]:
+    def luck_many(
+        self, games: Sequence[replay.Replay], players: int, rules: Any
+    ) -> Sequence[Sequence[float]]:
         """Return what `luck` gives for each of these games. Override only for speed."""
-        return [self.luck(history, players) for history in histories]
+        histories = (replay.history(self.start(players, rules), *game) for game in games)
+        return [list(self.luck(history, players)) for history in histories]
 
     @property
     def offers_luck(self) -> bool:

@@ -3,11 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from struct import Struct
+from typing import NamedTuple
 
 from arena.games.state import CHANCE, Luck, State, Step
 
 _KEY = Struct("<HIH").pack
 EIGHT_NUMBERS = Struct("<8Q").unpack
+
+
+class Replay(NamedTuple):
+    """A Replay is what it takes to play a game again. A choice is an index into `moves`."""
+
+    seed: bytes
+    choices: Sequence[int]
 
 
 def deal_luck(seed: bytes) -> Luck:

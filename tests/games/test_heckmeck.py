@@ -169,7 +169,7 @@ def wrong_estimate(positions):
 
 @pytest.mark.parametrize("estimate", [share_beaten, wrong_estimate])
 def test_luck_has_mean_zero_whatever_the_play_and_the_estimate(estimate):
-    lucks = [by_seat[0] for by_seat in luck(clumsy_games(), 2, estimate)]
+    lucks = [luck(game, 2, estimate)[0] for game in clumsy_games()]
     mean, spread = sum(lucks) / len(lucks), (sum(x * x for x in lucks) / len(lucks)) ** 0.5
     assert spread > 0.05
     assert abs(mean) < 3 * spread / len(lucks) ** 0.5
@@ -180,7 +180,7 @@ def test_the_luck_of_a_roll_averages_exactly_zero_over_all_rolls(estimate):
     rolls = [state for state, step in clumsy_games()[3] if step.seat == CHANCE]
     for state in [state for state in rolls if state.hand.left <= 3][:6]:
         odds = heckmeck.roll_odds(state.hand.left).items()
-        lucks = [p * luck([[(state, Step(CHANCE, None, f))]], 2, estimate)[0][0] for f, p in odds]
+        lucks = [p * luck([(state, Step(CHANCE, None, f))], 2, estimate)[0] for f, p in odds]
         assert sum(lucks) == pytest.approx(0, abs=1e-12)
 
 
@@ -198,7 +198,7 @@ def test_every_seats_luck_averages_zero_and_all_add_up_to_nothing(players):
     state = HeckmeckState(Rules(), ((27,), (24,), *[()] * (players - 2)), (21, 25, 30), turn=1)
     state.hand = hand((4, 4, 5, 6, 6))
     odds = heckmeck.roll_odds(3)
-    lucks = np.array(luck([[(state, Step(CHANCE, None, faces))] for faces in odds], players))
+    lucks = np.array([luck([(state, Step(CHANCE, None, faces))], players) for faces in odds])
     assert list(odds.values()) @ lucks == pytest.approx(0, abs=1e-10)
     assert lucks.sum(axis=1) == pytest.approx(0, abs=1e-10)
     steal = lucks[list(odds).index((2, 2, 4))]

@@ -14,11 +14,11 @@ from arena.games.heckmeck.engine.positions import Endings, Positions
 from arena.games.heckmeck.game import Heckmeck
 from arena.games.heckmeck.solver.solution import Solution, rolling_values
 from arena.games.heckmeck.solver.solutions import Solutions
-from arena.games.interface import achieved
+from arena.games.interface import Game, achieved
 
 
 @cache
-def history(players, deal):
+def played(players, deal):
     """Return a game of fair but careless play, under rules that vary with the deal."""
     rules = Rules(deal % 2 == 0, deal % 4 < 2, 12 if deal % 3 == 2 else 1000)
     rng, seed, choices = random.Random(deal), deal.to_bytes(16), []
@@ -30,7 +30,13 @@ def history(players, deal):
         may_stop = state.hand.has_worm and state.hand.total > 18
         choices.append(max(0, len(state.moves) - (1 if may_stop else rng.choice((2, 2, 2, 4)))))
         state.apply(state.moves[choices[-1]])
-    return list(replay.history(Heckmeck().start(players, rules), seed, choices))
+    return rules, replay.Replay(seed, choices)
+
+
+@cache
+def history(players, deal):
+    rules, game = played(players, deal)
+    return list(replay.history(Heckmeck().start(players, rules), *game))
 
 
 @pytest.mark.parametrize("turns", [1, 2, 7])
@@ -97,8 +103,10 @@ def test_a_solved_turn_keeps_no_other_in_memory():
 
 @pytest.mark.parametrize("players", [2, 5])
 def test_a_games_luck_does_not_depend_on_the_games_beside_it(players):
-    games = [history(players, deal) for deal in range(6)]
-    games.insert(2, [])
-    alone = [Heckmeck().luck(game, players) for game in games]
-    assert alone[2] == [0] * players
-    assert np.abs(np.subtract(Heckmeck().luck_many(games, players), alone)).max() < 1e-9
+    games = [played(players, deal)[1] for deal in range(0, 72, 12)]
+    games.insert(2, replay.Replay(games[0].seed, games[0].choices[:9]))
+    together = Heckmeck().luck_many(games, players, Rules())
+    one_by_one = Game.luck_many(Heckmeck(), games, players, Rules())
+    assert np.abs(together).min() > 1e-6
+    assert np.abs(np.subtract(together, one_by_one)).max() < 1e-9
+    assert Heckmeck().luck_many([], players, Rules()) == []

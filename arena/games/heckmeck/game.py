@@ -11,6 +11,7 @@ from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.interface import Game, History, Judge
+from arena.games.replay import Replay
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -73,12 +74,14 @@ return options["stop"]"""
 
     # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
     def luck(self, history: History, players: int) -> Sequence[float]:
-        return self.luck_many([history], players)[0]
-
-    def luck_many(self, histories: Sequence[History], players: int) -> Sequence[Sequence[float]]:
         from arena.games.heckmeck.engine.luck import luck
 
-        return luck(histories, players)
+        return luck(history, players)
+
+    def luck_many(self, games: Sequence[Replay], players: int, rules: Rules) -> list[list[float]]:
+        from arena.games.heckmeck.engine.luck import luck_many
+
+        return luck_many(games, players, rules)
 
     def judge(self, players: int, rules: Rules) -> Judge:
         from arena.games.heckmeck.engine.judge import HeckmeckJudge

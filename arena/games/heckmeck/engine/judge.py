@@ -5,7 +5,7 @@ from functools import partial
 
 from arena.games.heckmeck.dice import WORM
 from arena.games.heckmeck.engine import network
-from arena.games.heckmeck.engine.turns import solved_turns
+from arena.games.heckmeck.engine.turns import by_turn, solved_turns
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState
 from arena.games.interface import Judge, achieved
@@ -25,14 +25,17 @@ class HeckmeckJudge(Judge):
             yield achieved(state.ranks(), self.goal) if state.seat == OVER else next(running)
 
     def _running_chances(self, states: Iterable[HeckmeckState]) -> Iterator[list[float]]:
-        for some, turns, solved in solved_turns(states, self._estimate, every_seat=True):
-            rolling = solved.rolling(turns, some).tolist()
-            landed = solved.landed(turns, some, [state.roll for state in some]).tolist()
+        for some, turns, solved in solved_turns(by_turn(states), self._estimate, every_seat=True):
+            hands = [state.hand for state in some]
+            rolling = solved.rolling(turns, hands).tolist()
+            landed = solved.landed(turns, hands, [state.roll for state in some]).tolist()
             for state, before, after in zip(some, rolling, landed):
                 yield before if state.seat == CHANCE else after
 
     def values(self, states: Sequence[HeckmeckState]) -> Iterator[list[float]]:
-        for some, indices, solved in solved_turns(states, self._estimate, every_seat=False):
+        for some, indices, solved in solved_turns(
+            by_turn(states), self._estimate, every_seat=False
+        ):
             turns = solved.turns()
             for state, index in zip(some, indices.tolist()):
                 yield turns[index].values(state.view())

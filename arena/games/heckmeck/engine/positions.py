@@ -54,6 +54,8 @@ class Positions(NamedTuple):
     """Each player has this set of tiles."""
     tops: Array
     """Each player's upper tiles are packed in one number, with the top one in the lowest bits."""
+    mover: Array
+    """This is the seat of the player who is listed first."""
     turns_left: Array
     flip_if_empty_handed: Array
     flip_returned_tile: Array
@@ -65,13 +67,13 @@ class Positions(NamedTuple):
         for board, options in zip(boards, rules):
             stacks, turn = board.stacks, board.turn
             mover = turn % len(stacks)
-            row = [_set_and_tops(board.grill)[0], options.max_turns - turn]
+            row = [_set_and_tops(board.grill)[0], mover, options.max_turns - turn]
             row += options.flip_if_empty_handed, options.flip_returned_tile
             for stack in stacks[mover:] + stacks[:mover]:
                 row += _set_and_tops(stack)
             rows.append(row)
         table = np.array(rows)
-        return cls(table[:, 0], table[:, 4::2], table[:, 5::2], *table[:, 1:4].T)
+        return cls(table[:, 0], table[:, 5::2], table[:, 6::2], *table[:, 1:5].T)
 
     def rows(self, which: Array) -> "Positions":
         return Positions(*(part[which] for part in self))
@@ -148,5 +150,9 @@ def _after(before: Positions, won: Array) -> Positions:
 
     order = np.arange(1, top.shape[1] + 1) % top.shape[1]
     return before._replace(
-        grill=grill, held=held[:, order], tops=tops[:, order], turns_left=before.turns_left - 1
+        grill=grill,
+        held=held[:, order],
+        tops=tops[:, order],
+        mover=order[before.mover],
+        turns_left=before.turns_left - 1,
     )

@@ -1,19 +1,22 @@
 """This module solves many turns together, given an estimate of how each can end."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from functools import cache
+from itertools import chain, groupby, islice
 from operator import attrgetter
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.heckmeck.dice import TILES, Roll
+from arena.games.heckmeck.dice import TILES, Hand, Roll
 from arena.games.heckmeck.engine.positions import BELOW_TILES, Endings, Positions
 from arena.games.heckmeck.rules import HeckmeckState
 from arena.games.heckmeck.solver.graph import TOTALS, state_graph
 from arena.games.heckmeck.solver.solutions import AT_ONCE, Solutions
 from arena.games.heckmeck.solver.turn import Turn
 
+T = TypeVar("T")
 Estimate = Callable[[Positions], Array]
 """An Estimate gives a value by position and player. Every position's values have the same sum."""
 
@@ -45,7 +48,7 @@ class SolvedTurns:
 
     def __init__(self, positions: Positions, estimate: Estimate, every_seat: bool = False) -> None:
         """Unless `every_seat` is true, only the mover's values are solved, for `turns` alone."""
-        endings = Endings.of(positions)
+        self._movers, endings = positions.mover, Endings.of(positions)
         self.values = endings.by_tile(estimate(endings.after))
         """These are the endings' values, by position, tile won and player from the mover on."""
         # The last player's value follows from the sum, and so needs no turn of its own.
@@ -60,55 +63,66 @@ class SolvedTurns:
             for at, by_tile in enumerate(self.values[:, 1:, 0].tolist())
         ]
 
-    def rolling(self, positions: Array, states: Sequence[HeckmeckState]) -> Array:
-        """Return each seat's expectation in these states, before the remaining dice are rolled.
+    def rolling(self, positions: Array, hands: Sequence[Hand]) -> Array:
+        """Return each seat's expectation before the dice that these hands leave are rolled.
 
-        `positions` has the index of each state's turn.
+        `positions` has the index of each hand's position.
         """
-        values = self._solutions.rolling(_hands(states), self._turns_of(positions))
-        return self._by_seat(values, positions, states)
+        values = self._solutions.rolling(_states(hands), self._turns_of(positions))
+        return self._by_seat(values, positions)
 
-    def landed(
-        self, positions: Array, states: Sequence[HeckmeckState], rolls: Sequence[Roll]
-    ) -> Array:
+    def landed(self, positions: Array, hands: Sequence[Hand], rolls: Sequence[Roll]) -> Array:
         """Return each seat's expectation once those dice have fallen as in `rolls`."""
-        counts = np.frombuffer(b"".join([bytes(roll.counts) for roll in rolls]), np.uint8)
-        counts = counts.reshape(len(rolls), -1)[:, 1:]
-        values = self._solutions.landed(_hands(states), counts, self._turns_of(positions))
-        return self._by_seat(values, positions, states)
+        counts = np.frombuffer(b"".join(map(_counts, rolls)), np.uint8).reshape(len(rolls), -1)
+        values = self._solutions.landed(_states(hands), counts, self._turns_of(positions))
+        return self._by_seat(values, positions)
 
     def _turns_of(self, positions: Array) -> Array:
         return positions[:, None] * self._aims + np.arange(self._aims)
 
-    def _by_seat(self, values: Array, positions: Array, states: Sequence[HeckmeckState]) -> Array:
+    def _by_seat(self, values: Array, positions: Array) -> Array:
         values[:, 1:] = (values[:, 1:] - values[:, :1]) / _NUDGE
         total = self.values[positions, 0].sum(axis=1).round(4)
         values = np.column_stack([values, total - values.sum(axis=1)])
-        players, movers = values.shape[1], np.array([state.player for state in states])
+        players, movers = values.shape[1], self._movers[positions]
         return np.take_along_axis(values, (np.arange(players) - movers[:, None]) % players, axis=1)
 
 
-def _hands(states: Sequence[HeckmeckState]) -> Array:
-    number = state_graph().state_of
-    return np.array([number[state.hand] for state in states])
+def _states(hands: Sequence[Hand]) -> Array:
+    return np.fromiter(map(state_graph().state_of.__getitem__, hands), int, len(hands))
+
+
+@cache
+def _counts(roll: Roll) -> bytes:
+    return bytes(roll.counts[1:])
+
+
+class TurnSteps(NamedTuple, Generic[T]):
+    """TurnSteps are some steps of one turn, with a state of that turn."""
+
+    board: HeckmeckState
+    steps: list[T]
+
+
+def by_turn(states: Iterable[HeckmeckState]) -> Iterator[TurnSteps[HeckmeckState]]:
+    for _, group in groupby(states, attrgetter("turn", "grill", "stacks", "rules")):
+        steps = list(group)
+        yield TurnSteps(steps[0], steps)
 
 
 def solved_turns(
-    states: Iterable[HeckmeckState], estimate: Estimate, every_seat: bool
-) -> Iterator[tuple[list[HeckmeckState], Array, SolvedTurns]]:
-    """Yield the states in groups, with the index of each state's turn among the solved ones.
+    turns: Iterator[TurnSteps[T]], estimate: Estimate, every_seat: bool
+) -> Iterator[tuple[list[T], Array, SolvedTurns]]:
+    """Yield the steps of these turns in groups, each with its turn's index among the solved ones.
 
-    The states may be of many games, if all have equally many players.
+    The turns may be of many games, if all have equally many players.
     """
-    board = attrgetter("turn", "grill", "stacks", "rules")
-    turns = (list(group) for _, group in groupby(states, board))
     for first in turns:
-        aims = len(first[0].stacks) - 1 if every_seat else 1
-        some = [first, *islice(turns, AT_ONCE // aims - 1)]
-        boards = [group[0] for group in some]
-        positions = Positions.of(boards, [state.rules for state in boards])
+        aims = len(first.board.stacks) - 1 if every_seat else 1
+        boards, steps = zip(first, *islice(turns, AT_ONCE // aims - 1))
+        positions = Positions.of(boards, [board.rules for board in boards])
         yield (
-            [state for group in some for state in group],
-            np.repeat(np.arange(len(some)), list(map(len, some))),
+            list(chain.from_iterable(steps)),
+            np.repeat(np.arange(len(steps)), list(map(len, steps))),
             SolvedTurns(positions, estimate, every_seat),
         )
