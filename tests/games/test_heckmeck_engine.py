@@ -92,7 +92,7 @@ def test_many_turns_are_solved_as_each_is_alone(goal):
 
 def test_a_solved_turn_keeps_no_other_in_memory():
     boards = [Position(0, (21, 22), ((), ()), None)] * 200
-    solve_many_to_win(boards[:5], Rules())
+    solve_many_to_win(boards, Rules())
     tracemalloc.start()
     kept = solve_many_to_win(boards, Rules())[0]
     size, _ = tracemalloc.get_traced_memory()

@@ -4,6 +4,8 @@ A layer's open faces are split in two halves. The best face of a half depends on
 counts, of which there are few. A roll is a pair of such counts, and its value takes one comparison.
 """
 
+import weakref
+from collections import deque
 from functools import cache
 from itertools import product
 from math import factorial
@@ -16,11 +18,12 @@ from arena.games.heckmeck.dice import DICE, FACES
 from arena.games.heckmeck.solver.graph import Layer, state_graph
 from arena.games.heckmeck.solver.solution import Solution, rolling_values
 
-AT_ONCE = 96
-"""The work for this many turns stays within the processor's cache."""
+AT_ONCE = 64
+"""More turns at once than this gain nothing, as they outgrow the processor's cache."""
 _FEWEST = 3
 """Fewer turns than this are solved faster one at a time."""
 _CACHE_LINE = 64
+_spare_blocks: deque[Array] = deque(maxlen=2)
 _FACTORIALS = np.array([factorial(count) for count in range(DICE + 1)])
 
 
@@ -92,13 +95,19 @@ def _most_rows() -> tuple[int, int]:
     )
 
 
-def _memory(rows: list[int], turns: int) -> list[Array]:
-    """Return empty arrays of so many rows, cut from one block that starts on a cache line.
+def _memory(owner: object, rows: list[int], turns: int) -> list[Array]:
+    """Lend `owner` empty arrays of so many rows, cut from one block that starts on a cache line.
 
-    Fresh memory for each step, and numbers that straddle two lines, cost more than the arithmetic.
+    Fresh memory, and numbers that straddle two lines, cost more than the arithmetic.
     """
     size = sum(rows) * turns
-    block = np.empty(size + _CACHE_LINE)
+    try:
+        block = _spare_blocks.pop()
+    except IndexError:
+        block = np.empty(0)
+    if len(block) < size + _CACHE_LINE:
+        block = np.empty(size + _CACHE_LINE)
+    weakref.finalize(owner, _spare_blocks.append, block)
     start = -block.ctypes.data % _CACHE_LINE // block.itemsize
     return np.split(block[start : start + size].reshape(-1, turns), np.cumsum(rows[:-1]))
 
@@ -124,7 +133,7 @@ class Solutions:
         turns, totals = stop.shape[1], state_graph().stop_total
         half, pairs = _most_rows()
         rows = [len(totals) + 1, len(totals) + 1, half, half, max(half, pairs)]
-        self._best, self._rolling, *scratch = _memory(rows, turns)
+        self._best, self._rolling, *scratch = _memory(self, rows, turns)
         self._bust = stop[0]
         stop.take(totals, axis=0, out=self._best[:-1], mode="clip")
         self._best[-1] = -np.inf
