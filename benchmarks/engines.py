@@ -37,13 +37,20 @@ def champion(folder: Path) -> None:
     _over_release("Heckmeck's champion against itself", CHAMPION_GAMES, run)
 
 
-def _analyse(folder: Path, game: str, arena: Sequence[str]) -> Cost:
+def _run_of(arena: Sequence[str]) -> str:
+    return "analysed" if arena == ARENA else "analysed-by-release"
+
+
+def _analyse_new(folder: Path, game: str, arena: Sequence[str]) -> Cost:
     bot, opponent = FAST_BOTS[game]
-    shutil.rmtree(folder / "run", ignore_errors=True)
+    shutil.rmtree(folder / _run_of(arena), ignore_errors=True)
     options = "--game", game, "--games", ANALYSED_GAMES, "--seed", 1, "--workers", 1
-    return measure(
-        [*arena, "analyse", bot, "--against", opponent, "--out", "run", *options], folder
-    )
+    command = *arena, "analyse", bot, "--against", opponent, "--out", _run_of(arena), *options
+    return measure(command, folder)
+
+
+def _analyse_again(folder: Path, arena: Sequence[str]) -> Cost:
+    return measure([*arena, "analyse", _run_of(arena), "--games", ANALYSED_GAMES], folder)
 
 
 def _compare(folder: Path, arena: Sequence[str]) -> Cost:
@@ -52,7 +59,9 @@ def _compare(folder: Path, arena: Sequence[str]) -> Cost:
 
 
 def coach(folder: Path) -> None:
-    """Time `arena analyse` of new games, and `arena compare` with luck, for two fast bots."""
+    """Time `arena analyse` and `arena compare` with luck, for two fast bots."""
     for game in FAST_BOTS:
-        _over_release(f"{game.title()}, analyse", ANALYSED_GAMES, partial(_analyse, folder, game))
+        new, stored = partial(_analyse_new, folder, game), partial(_analyse_again, folder)
+        _over_release(f"{game.title()}, analyse of new games", ANALYSED_GAMES, new)
+        _over_release(f"{game.title()}, analyse of a run", ANALYSED_GAMES, stored)
     _over_release("Heckmeck, compare with luck", COMPARED_GAMES, partial(_compare, folder))
