@@ -6,7 +6,7 @@ from itertools import groupby, islice, repeat
 
 from arena.games.heckmeck.dice import TILES
 from arena.games.heckmeck.moves import Move
-from arena.games.heckmeck.rules import Rules, View
+from arena.games.heckmeck.rules import Rules, Tiles, View
 from arena.games.heckmeck.solver.turn import Turn, solve_turn
 from arena.games.heckmeck.toolbox import Board, Position
 from arena.games.interface import Goal
@@ -28,18 +28,20 @@ def win_chances(board: Board, rules: Rules, goal: Goal = "first") -> list[float]
 
 
 @lru_cache(maxsize=4096)
-def _movers_chances(position: Position, rules: Rules, goal: Goal) -> dict[int, float]:
+def _movers_chances(
+    turn: int, grill: Tiles, stacks: tuple[Tiles, ...], rules: Rules, goal: Goal
+) -> dict[int, float]:
     """Return the mover's chance by the tile that it wins in this turn, where 0 is a bust."""
     from arena.games.heckmeck.engine.network import estimate
     from arena.games.heckmeck.engine.positions import Endings, Positions
 
-    endings = Endings.of(Positions.of([position], [rules]))
+    endings = Endings.of(Positions.of([Position(turn, grill, stacks, None)], [rules]))
     return dict(zip((0, *TILES), endings.by_tile(estimate(endings.after, goal))[0, :, 0].tolist()))
 
 
 def solve_to_win(board: Board, rules: Rules, goal: Goal = "first") -> Turn:
     """Solve this turn for the best chance to reach the goal."""
-    chances = _movers_chances(Position(board.turn, board.grill, board.stacks, None), rules, goal)
+    chances = _movers_chances(board.turn, board.grill, board.stacks, rules, goal)
     return solve_turn(board, lambda ending: chances[0 if ending.kind == "bust" else ending.tile])
 
 

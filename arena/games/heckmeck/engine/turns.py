@@ -78,7 +78,8 @@ class SolvedTurns:
         return self._by_seat(values, positions)
 
     def _turns_of(self, positions: Array) -> Array:
-        return positions[:, None] * self._aims + np.arange(self._aims)
+        turns: Array = positions[:, None] * self._aims + np.arange(self._aims)
+        return turns
 
     def _by_seat(self, values: Array, positions: Array) -> Array:
         values[:, 1:] = (values[:, 1:] - values[:, :1]) / _NUDGE

@@ -168,7 +168,8 @@ class Solutions:
         """Return those values once each state's dice show its row of `counts` of the six faces."""
         options = state_graph().after[states, np.arange(len(FACES))[:, None], counts.T]
         values = self._best[options[:, :, None], turns].max(axis=0)
-        return np.where(values == -np.inf, self._bust[turns], values)
+        landed: Array = np.where(values == -np.inf, self._bust[turns], values)
+        return landed
 
     def of_turn(self, turn: int) -> Solution:
         """Return one turn's solution, as a copy that does not keep the others in memory."""
