@@ -11,6 +11,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
+from benchmarks.engines import champion, coach
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
@@ -24,6 +25,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
+        *(champion, coach),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )
 }

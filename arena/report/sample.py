@@ -2,12 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from arena.coach.analysis import Analysis, Blunder, analyse
-from arena.coach.decisions import Decision, decisions, judge_of
+from arena.coach.analysis import Analysis, Blunder, Pricing, analyse
+from arena.coach.decisions import Decision, decisions_by_game, judge_of
 from arena.coach.subjects import Subject
 from arena.errors import InputError
 from arena.store.games import StoredGame
@@ -68,9 +68,7 @@ def _figures(games: Iterable[Seated]) -> dict[str, float]:
     return {figure: yes / (no + yes) for figure, (no, yes) in counts.items()}
 
 
-def _study(
-    games: Sequence[Seated], priced: Callable[[StoredGame, Sequence[int]], Iterator[Decision]]
-) -> Study:
+def _study(games: Sequence[Seated], priced: Pricing) -> Study:
     analysis = analyse("", games, priced=priced) if games and judge_of(games[0][0]) else None
     by_id = {game.id: game for game, _ in games}
     worst = [(blunder, by_id[blunder.game]) for blunder in analysis.worst[:3]] if analysis else []
@@ -81,10 +79,12 @@ def study_all(section: StoredTournament) -> dict[str, Study]:
     """Return a study of each bot, by its name. Each game is priced once for all its seats."""
     by_game: dict[str, list[Decision]] = {}
 
-    def priced(game: StoredGame, seats: Sequence[int]) -> Iterator[Decision]:
-        if game.id not in by_game:
-            by_game[game.id] = list(decisions(game, None, range(2 * MOVES_IN_ALL)))
-        return (decision for decision in by_game[game.id] if decision.state.seat in seats)
+    def priced(games: Sequence[Seated]) -> Iterator[list[Decision]]:
+        new = [(game, None) for game, _ in games if game.id not in by_game]
+        for (game, _), decisions in zip(new, decisions_by_game(new, range(2 * MOVES_IN_ALL))):
+            by_game[game.id] = decisions
+        for game, seat in games:
+            yield [decision for decision in by_game[game.id] if decision.state.seat == seat]
 
     seated: dict[str, list[Seated]] = {}
     for game in spread_games(section):
@@ -101,6 +101,6 @@ def study_one(section: StoredTournament, entry: int) -> Study | None:
             games.append((game, seat))
             moves += len(game.record.choices)
     try:
-        return _study(games, lambda game, seats: decisions(game, seats, range(2 * MOVES_FOR_A_BOT)))
+        return _study(games, lambda some: decisions_by_game(some, range(2 * MOVES_FOR_A_BOT)))
     except InputError:
         return None

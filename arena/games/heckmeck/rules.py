@@ -198,7 +198,9 @@ class HeckmeckState(State):
 
     def copy(self) -> Self:
         """Return a copy, which draws fresh luck for the rest of the turn."""
-        twin = type(self)(self.rules, self.stacks, self.grill, self.turn)
+        twin = object.__new__(type(self))
+        twin.rules, twin.stacks, twin.grill = self.rules, self.stacks, self.grill
+        twin.turn, twin.player, twin._exposed = self.turn, self.player, self._exposed
         twin.hand, twin.roll, twin.offer = self.hand, self.roll, self.offer
-        twin.seat, twin.moves = self.seat, self.moves
+        twin.seat, twin.moves, twin._numbers = self.seat, self.moves, ()
         return twin
