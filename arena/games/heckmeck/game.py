@@ -11,6 +11,7 @@ from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
 from arena.games.interface import Game, History, Judge
+from arena.games.replay import Replay
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -45,7 +46,7 @@ class Heckmeck(Game):
             level="all",
             package="arena.games.heckmeck",
             folder="engine",
-            names=("move_chances", "win_chances", "solve_to_win"),
+            names=("move_chances", "win_chances", "solve_to_win", "solve_many_to_win"),
             bots=("champion",),
         ),
     )
@@ -76,6 +77,11 @@ return options["stop"]"""
         from arena.games.heckmeck.engine.luck import luck
 
         return luck(history, players)
+
+    def luck_many(self, games: Sequence[Replay], players: int, rules: Rules) -> list[list[float]]:
+        from arena.games.heckmeck.engine.luck import luck_many
+
+        return luck_many(games, players, rules)
 
     def judge(self, players: int, rules: Rules) -> Judge:
         from arena.games.heckmeck.engine.judge import HeckmeckJudge
