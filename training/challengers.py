@@ -1,14 +1,16 @@
 """This module has challengers that exploit a table whose policy they know."""
 
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby import Move, View
-from arena.games.grabby.engine.crowd import GAIN, CrowdRounds, Networks
-from arena.games.grabby.rules import round_order
-from training.matches import Champions
+from arena.games.grabby.engine.crowd import GAIN, CrowdPolicy, CrowdRounds, Networks
+from arena.games.grabby.moves import DIALS, MOVES, OFFERS
+from arena.games.grabby.rules import GrabbyState, round_order
+from training.matches import PASS, Champions, States, champion_policies
 from training.outcomes import Outcomes, Table, hitter_worths, values_of, victim_chances
 
 RARITY_PENALTY = 0.02
@@ -20,7 +22,44 @@ def _best(worths: Array, chances: Array) -> Array:
     return best
 
 
-class Responder(Champions):
+class Reader(Champions):
+    """A Reader dials and bets by what the bets so far imply, if the table follows `policies`.
+
+    It makes its other moves as the champion does.
+    """
+
+    def __init__(self, seed: int, policies: Mapping[int, CrowdPolicy]) -> None:
+        super().__init__(seed)
+        self.rng, self._policies = np.random.default_rng(seed), policies
+
+    def begin(self, states: States) -> None:
+        buttons = np.array([[state.buttons[seat] for seat in state.order] for state in states])
+        self.start = start = CrowdRounds.begin(np.zeros(len(states), int), buttons)
+        self.dials = self._policies[start.players].chances(start)
+        self._look(start.dialled(self.dials))
+
+    def _look(self, rounds: CrowdRounds) -> None:
+        self.rounds = rounds
+        if rounds.step < 2 * rounds.players:
+            self.chances = self._policies[rounds.players].chances(rounds)
+
+    def watch(self, moves: Array) -> None:
+        self._look(self.rounds.after(moves, self.chances))
+
+    def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
+        if step < 0:
+            return [OFFERS[DIALS][dial] for dial in self.dial(step).tolist()]
+        holes = self.bet(np.array([(state and state.dials[state.seat]) or 0 for state in states]))
+        return [PASS if hole == self.rounds.no_bet else MOVES[hole] for hole in holes.tolist()]
+
+    @abstractmethod
+    def dial(self, place: int) -> Array: ...
+
+    @abstractmethod
+    def bet(self, dials: Array) -> Array: ...
+
+
+class Responder(Reader):
     """A Responder makes the move that it has learnt to be worth most against the table."""
 
     def __init__(
@@ -39,13 +78,14 @@ class Responder(Champions):
         return _best(worths + 0.03 * self.rng.standard_normal(worths.shape), self.dials[:, place])
 
     def bet(self, dials: Array) -> Array:
-        worths, dialled = (
-            self.shown.answer_of(self._worths[self.start.players]),
-            (range(len(dials)), dials),
-        )
-        return _best(np.where(self.shown.legal, worths, -np.inf)[dialled], self.chances[dialled])
+        shown, dialled = self.rounds.network_input(), (range(len(dials)), dials)
+        worths = shown.answer_of(self._worths[self.start.players])
+        return _best(np.where(shown.legal, worths, -np.inf)[dialled], self.chances[dialled])
 
-    def victim(self, view: View) -> Move:
+    def one(self, state: GrabbyState) -> Move:
+        return self._victim(state.view()) if len(state.order) > 2 else super().one(state)
+
+    def _victim(self, view: View) -> Move:
         order = round_order(view.buttons, view.seat)
         start = CrowdRounds.begin(
             np.zeros(1, int), np.array([[view.buttons[seat] for seat in order]])
@@ -56,7 +96,7 @@ class Responder(Champions):
         return Move(f"remove {order[1 + best]}")
 
 
-class Sharper(Champions):
+class Sharper(Reader):
     """A Sharper reads the table's bets exactly, and bets on the likeliest sum.
 
     If it `bluffs`, it dials 0 or 3 and places its first bet as if it had dialled the other.
@@ -64,16 +104,16 @@ class Sharper(Champions):
     """
 
     def __init__(self, seed: int, bluffs: bool) -> None:
-        super().__init__(seed)
+        super().__init__(seed, champion_policies())
         self._bluffs = bluffs
 
     def dial(self, place: int) -> Array:
         return self.rng.choice((0, 3) if self._bluffs else (1, 2), len(self.dials))
 
     def bet(self, dials: Array) -> Array:
-        rounds = self.rounds
+        rounds, shown = self.rounds, self.rounds.network_input()
         if self._bluffs and rounds.step < rounds.players:
             dials = np.where(rounds.buttons[:, rounds.step] > 1, 3 - dials, dials)
-        hits = self.shown.odds[:, 0].reshape(len(dials), 4, -1)[np.arange(len(dials)), dials]
-        best: Array = np.where(self.shown.legal[:, 0], hits, -1).argmax(axis=1)
+        hits = shown.odds[:, 0].reshape(len(dials), 4, -1)[np.arange(len(dials)), dials]
+        best: Array = np.where(shown.legal[:, 0], hits, -1).argmax(axis=1)
         return best

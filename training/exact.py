@@ -26,18 +26,16 @@ class RoundTree:
 
     def __init__(self, champion: CrowdPolicy, buttons: Array) -> None:
         self._start = start = CrowdRounds.begin(np.array([0]), np.array([buttons]))
-        truth = champion.chances(start, start.network_input())
+        truth = champion.chances(start)
         rounds, self._levels = start.dialled(truth), list[_Level]()
         for step in range(2 * start.players):
-            shown, mover = rounds.network_input(), step % start.players
-            chances = champion.chances(rounds, shown)
-            parents, moves = np.nonzero(shown.legal[:, 0])
+            chances, mover = champion.chances(rounds), step % start.players
+            parents, moves = np.nonzero(rounds.network_input().legal[:, 0])
             truth = truth[parents]
             truth[:, mover] *= chances[parents, :, moves]
             likelihoods = truth[:, mover].sum(axis=1)
             truth[:, mover] /= np.maximum(likelihoods[:, None], 1e-30)
-            wider = {name: getattr(rounds, name)[parents] for name in CrowdRounds._fields[:-1]}
-            rounds = rounds._replace(**wider).after(moves, chances[parents])
+            rounds = rounds.only(parents).after(moves, chances[parents])
             firsts = np.searchsorted(parents, range(len(chances)))
             self._levels.append(_Level(mover, firsts, likelihoods))
         self._end = rounds._replace(beliefs=truth)

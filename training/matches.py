@@ -5,20 +5,20 @@ The games go on together, a round at a time, so that a network is asked about ma
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from arena.games import OVER
 from arena.games.arrays import Array
-from arena.games.grabby import Move, Rules, View, equilibrium
+from arena.games.grabby import Move, Rules, equilibrium, equilibrium_many
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
-from arena.games.grabby.moves import DIALS, MOVES, OFFERS
+from arena.games.grabby.engine.crowd import CrowdPolicy
+from arena.games.grabby.moves import MOVES
 from arena.games.grabby.rules import GrabbyState
 from arena.games.interface import share_ahead
 from arena.plugins.bot import Bot
-from training.rounds import draw
+from bots.grabby_champion.bot import Champion
 
 AT_ONCE = 4000
 PASS = MOVES[-1]
@@ -62,54 +62,18 @@ def champion_policies() -> dict[int, CrowdPolicy]:
 
 
 class Champions(Side):
-    """Champions play the equilibrium, as the bundled champion does until it exploits opponents.
+    """Champions play the equilibrium, as the bundled champion does until it exploits opponents."""
 
-    Other sides that read bets by a policy build on this class.
-    """
-
-    def __init__(self, seed: int, policies: Mapping[int, CrowdPolicy] | None = None) -> None:
-        self.rng, self._choices = np.random.default_rng(seed), random.Random(seed).choices
-        self._policies = policies or champion_policies()
-
-    def begin(self, states: States) -> None:
-        buttons = np.array([[state.buttons[seat] for seat in state.order] for state in states])
-        self.start = start = CrowdRounds.begin(np.zeros(len(states), int), buttons)
-        self.dials = self._policies[start.players].chances(start, start.network_input())
-        self._look(start.dialled(self.dials))
-
-    def _look(self, rounds: CrowdRounds) -> None:
-        self.rounds = rounds
-        if rounds.step < 2 * rounds.players:
-            self.shown = rounds.network_input()
-            self.chances = self._policies[rounds.players].chances(rounds, self.shown)
-
-    def watch(self, moves: Array) -> None:
-        self._look(self.rounds.after(moves, self.chances))
-
-    def dial(self, place: int) -> Array:
-        return draw(self.dials[:, place], self.rng)
-
-    def bet(self, dials: Array) -> Array:
-        return draw(self.chances[np.arange(len(dials)), dials], self.rng)
-
-    def victim(self, view: View) -> Move:
-        return self._equilibrium_move(view)
-
-    def _equilibrium_move(self, view: View) -> Move:
-        return self._choices(view.moves, list(equilibrium(view, Rules()).values()))[0]
+    def __init__(self, seed: int) -> None:
+        self._champion = Champion()
+        self._champion.rng = random.Random(seed)
 
     def many(self, states: Sequence[GrabbyState | None], step: int) -> list[Move]:
-        if step < 0:
-            return [OFFERS[DIALS][dial] for dial in self.dial(step).tolist()]
-        holes = self.bet(np.array([(state and state.dials[state.seat]) or 0 for state in states]))
-        return [PASS if hole == self.rounds.no_bet else MOVES[hole] for hole in holes.tolist()]
+        mixes = iter(equilibrium_many([state.view() for state in states if state], Rules()))
+        return [self._champion.draw(next(mixes)) if state else PASS for state in states]
 
     def one(self, state: GrabbyState) -> Move:
-        return (
-            self.victim(state.view())
-            if len(state.order) > 2
-            else self._equilibrium_move(state.view())
-        )
+        return self._champion.draw(equilibrium(state.view(), Rules()))
 
 
 def _round(states: States, place: int, challenger: Side, table: Side) -> None:

@@ -10,13 +10,13 @@ import numpy as np
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, duel, trio
 from arena.games.grabby.engine.crowd import (
-    MOST_BUTTONS,
     VARIANTS,
     VICTIM_TEMPERATURE,
     CrowdPolicy,
     CrowdRounds,
     softmax,
 )
+from arena.games.grabby.engine.round_tables import MOST_BUTTONS
 from arena.games.networks import Layers
 
 _SIDE = MOST_BUTTONS + 1
@@ -29,17 +29,9 @@ def _duels() -> Array:
     return np.stack([holder, 1 - holder], axis=-1)
 
 
-def tabulate(values: Layers) -> Array:
-    """Return a network's values by variant, each player's buttons less 1, and player."""
-    players = values[-1].shape[1]
-    shape = len(VARIANTS), *[MOST_BUTTONS] * players
-    variants, *buttons = np.indices(shape).reshape(players + 1, -1)
-    return crowd.values(values, variants, np.array(buttons).T + 1).reshape(*shape, -1)
-
-
 def values_of(networks: Mapping[int, Layers], uses_tables: bool = True) -> dict[int, Array]:
     """Return the tabulated values of these networks, by the number of players still in."""
-    found = {players: tabulate(layers) for players, layers in networks.items()}
+    found = {players: crowd.tabulate(layers) for players, layers in networks.items()}
     if uses_tables:
         solved = slice(trio.MOST_BUTTONS)
         found[3][0, solved, solved, solved] = trio.tables().values

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.grabby.engine import crowd, trio
+from arena.games.grabby.engine import crowd, round_tables, trio
 from training.outcomes import Outcomes
 from training.regrets import PLAYERS, Plan, Solver, relevance
 from training.stages import checkpointed
@@ -87,7 +87,7 @@ def solve_all(
     say: Callable[[str], object],
     most: int = trio.MOST_BUTTONS,
 ) -> dict[str, Array]:
-    values = np.ones((len(crowd.VARIANTS), *[crowd.MOST_BUTTONS] * 3, 3))
+    values = np.ones((len(crowd.VARIANTS), *[round_tables.MOST_BUTTONS] * 3, 3))
     dials, parts = np.zeros((*[most] * 3, 3, 4)), []
     for level in circles(most):
         paths = [folder / f"{''.join(map(str, circle[0]))}.pickle" for circle in level]

@@ -10,9 +10,26 @@ from arena.games.grabby.views import make_view
 from arena.games.lazy import import_on_first_use
 
 if TYPE_CHECKING:
-    from arena.games.grabby.engine.chances import equilibrium, likelihoods, move_chances
+    from arena.games.grabby.engine.chances import (
+        equilibrium,
+        equilibrium_many,
+        likelihoods,
+        likelihoods_many,
+        move_chances,
+    )
 
-import_on_first_use(__name__, {".engine.chances": ["equilibrium", "likelihoods", "move_chances"]})
+import_on_first_use(
+    __name__,
+    {
+        ".engine.chances": [
+            "equilibrium",
+            "equilibrium_many",
+            "likelihoods",
+            "likelihoods_many",
+            "move_chances",
+        ]
+    },
+)
 
 __all__ = [
     "Move",
@@ -21,7 +38,9 @@ __all__ = [
     "View",
     "encode",
     "equilibrium",
+    "equilibrium_many",
     "likelihoods",
+    "likelihoods_many",
     "make_view",
     "move_chances",
     "playouts",

@@ -34,7 +34,13 @@ class Grabby(Game):
             level="all",
             package="arena.games.grabby",
             folder="engine",
-            names=("move_chances", "equilibrium", "likelihoods"),
+            names=(
+                "move_chances",
+                "equilibrium",
+                "equilibrium_many",
+                "likelihoods",
+                "likelihoods_many",
+            ),
             bots=("champion", "sleuth"),
         ),
     )

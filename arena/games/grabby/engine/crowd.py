@@ -10,6 +10,7 @@ A value is the number of opponents that a player finishes ahead of, with level c
 `training/crowd.py` learns the networks.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -18,10 +19,17 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import trio
+from arena.games.grabby.engine.round_tables import (
+    ANY_MOVE,
+    FAR,
+    MOST_BUTTONS,
+    RoundTables,
+    event_bounds,
+    round_tables,
+)
 from arena.games.grabby.rules import Rules
 from arena.games.networks import Layers, activations, load_layers
 
-MOST_BUTTONS = 5
 COUNTS = range(3, 7)
 VARIANTS = tuple(
     Rules(miss=miss, lone_button=lone)
@@ -34,20 +42,17 @@ BET_NOISE = 0.002
 """This is added to the chance of every bet, so that an unlikely bet says little about a dial."""
 VICTIM_TEMPERATURE = 0.01
 """Opponents whose loss of a button is worth the same, to within about this, all get chosen."""
-FAR = 99
-"""A bet that was not made counts as this far from every sum."""
-_EYE = np.eye(32, dtype=np.float32)
+_EYE = np.eye(4, dtype=np.float32)
 
 
 def variant(rules: Rules) -> int:
     return (rules.miss == "nearest") + 2 * (rules.lone_button == "safe")
 
 
-def within_networks(buttons: Array) -> Array:
+def within_networks(buttons: tuple[int, ...]) -> tuple[int, ...]:
     """Reduce buttons beyond the networks' range to a position with the same leads and fewer."""
-    excess = np.maximum(0, buttons.max(axis=-1, keepdims=True) - MOST_BUTTONS)
-    fewer: Array = np.maximum(np.minimum(buttons, 2), buttons - excess)
-    return fewer
+    excess = max(buttons) - MOST_BUTTONS
+    return tuple(max(min(left, 2), left - excess) for left in buttons) if excess > 0 else buttons
 
 
 def softmax(logits: Array, axis: int = -1) -> Array:
@@ -72,39 +77,12 @@ def values(layers: Layers, variants: Array, buttons: Array) -> Array:
     return found
 
 
-class SumTables(NamedTuple):
-    """These matrices turn the chances of single dials into the chances of their sum."""
-
-    spectrum: Array
-    """This is the Fourier transform of a dial's chances. `sums` inverts a product of those."""
-    sums: Array
-    shifts: Array
-    """This turns the chances of the others' sum into those of the whole sum, for each dial."""
-    gaps: Array
-    """This holds the distance from each move to each sum."""
-
-
-@cache
-def sum_tables(players: int) -> SumTables:
-    holes = np.arange(size := 3 * players + 1)
-    turns = np.exp(-2j * np.pi * np.outer(holes, holes) / size).astype(np.complex64)
-    shifts = np.hstack([np.eye(size - 3, size, dial, np.float32) for dial in range(4)])
-    gaps = np.vstack([abs(holes - holes[:, None]), np.full(size, FAR)]).astype(np.int8)
-    return SumTables(turns[:4], turns.conj()[:, : size - 3] / size, shifts, gaps)
-
-
-def event_bounds(distances: Array) -> Array:
-    """Return, by round, event and sum, the distance that a bet must stay below for the event.
-
-    `distances` are the other players', in ascending order. The five events are to hit the sum, to
-    be nearer than the nearest other, to be at least as near, and the same two for the second
-    nearest.
-    """
-    bounds: Array = np.minimum(distances[:, [0, 0, 0, 1, 1]], 3)
-    bounds[:, 2::2] += 1
-    bounds[:, 0] = 1
-    bounds *= distances[:, :1] > 0  # None of the events counts where another player hits.
-    return bounds
+def tabulate(layers: Layers, variants: Sequence[int] = range(len(VARIANTS))) -> Array:
+    """Return a network's values by variant, each player's buttons less 1, and player."""
+    players = layers[-1].shape[1]
+    shape = len(variants), *[MOST_BUTTONS] * players
+    which, *buttons = np.indices(shape).reshape(players + 1, -1)
+    return values(layers, np.array(variants)[which], np.array(buttons).T + 1).reshape(*shape, -1)
 
 
 class NetworkInput(NamedTuple):
@@ -141,6 +119,8 @@ class CrowdRounds(NamedTuple):
 
     variants: Array
     buttons: Array
+    position: Array
+    """These are the `position_features` of the variants and the buttons."""
     bets: Array
     """Each round and step has the hole that was bet on, or `no_bet`."""
     beliefs: Array
@@ -151,7 +131,11 @@ class CrowdRounds(NamedTuple):
     def begin(cls, variants: Array, buttons: Array, precision: type = np.float32) -> Self:
         count, players = buttons.shape
         bets = np.full((count, 2 * players), 3 * players + 1)
-        return cls(variants, buttons, bets, np.full((count, players, 4), 0.25, precision), -1)
+        beliefs = np.full((count, players, 4), 0.25, precision)
+        return cls(variants, buttons, position_features(variants, buttons), bets, beliefs, -1)
+
+    def only(self, rows: Array) -> "CrowdRounds":
+        return CrowdRounds._make([*(part[rows] for part in self[:-1]), self.step])
 
     @property
     def players(self) -> int:
@@ -161,9 +145,13 @@ class CrowdRounds(NamedTuple):
     def no_bet(self) -> int:
         return 3 * self.players + 1
 
+    @property
+    def _tables(self) -> RoundTables:
+        return round_tables(self.buttons.shape[1], self.beliefs.dtype)
+
     def rest(self, player: int) -> Array:
         """Return, for each round, the chances of the sum of all dials but this player's."""
-        forth, back, _, _ = sum_tables(self.players)
+        forth, back = self._tables[:2]
         spectra = (self.beliefs.reshape(-1, 4) @ forth).reshape(len(self.bets), self.players, -1)
         spectra[:, player] = 1
         chances: Array = (spectra.prod(axis=1) @ back).real
@@ -171,53 +159,51 @@ class CrowdRounds(NamedTuple):
 
     def network_input(self) -> NetworkInput:
         count, players, none = len(self.bets), self.players, self.no_bet
-        mover = max(0, self.step) % players
-        rest, each = self.rest(mover), np.arange(count)[:, None]
-        owners = np.zeros((count, none + 1), np.float32)
-        owners[each, self.bets] = np.concatenate([self.buttons] * 2, axis=1)
-        owners[:, none] = 0
-        legal = owners == 0
-        if self.step < players:
-            legal[:, none] = False
-        else:
-            legal[:, :none] &= self.buttons[:, mover, None] > 1
+        mover, tables = max(0, self.step) % players, self._tables
+        rest, placed = self.rest(mover), tables.holes.take(self.bets, axis=0)
+        buttons = np.concatenate([self.buttons] * 2, axis=1, dtype=placed.dtype)
+        owners = (buttons[:, None] @ placed)[:, 0]
+        taken = owners > 0
         rows = np.concatenate(
             [
-                position_features(self.variants, self.buttons),
-                _EYE[np.full(count, self.step + 1), : 2 * players + 1],
-                _EYE[self.buttons[:, mover] - 1, :MOST_BUTTONS],
+                self.position,
+                tables.turns[self.step + 1].take(self.buttons[:, mover], axis=0),
                 2 * self.beliefs.reshape(count, -1) - 0.5,
                 4 * self.beliefs[:, mover] - 1,
                 6 * rest - 6 / rest.shape[1],
-                owners[:, :none] > 0,
-                owners[:, :none] / MOST_BUTTONS,
-                _EYE[self.bets[:, mover], :none],
-                (self.bets < none) * (self.bets - 1.5 * players) / players,
+                taken,
+                owners / MOST_BUTTONS,
+                placed[:, mover],
+                tables.offsets.take(self.bets),
             ],
             axis=1,
             dtype=self.beliefs.dtype,
         )
-        return NetworkInput(rows, *self._events(mover, rest * (self.step >= 0)), legal[:, None])
+        legal, is_second = np.empty((count, 1, none + 1), bool), self.step >= players
+        legal[:, 0, :none] = ~taken & (self.buttons[:, mover, None] > 1) if is_second else ~taken
+        legal[:, 0, none] = is_second
+        return NetworkInput(rows, *self._events(mover, rest * (3 * (self.step >= 0))), legal)
 
     def distances(self) -> Array:
         """Return how far each player's nearer bet is from each sum, by round, player and sum."""
-        both = sum_tables(self.players).gaps[self.bets]
-        nearer: Array = np.minimum(both[:, : self.players], both[:, self.players :])
+        both, players = self._tables.gaps.take(self.bets, axis=0), self.players
+        nearer: Array = np.minimum(both[:, :players], both[:, players:])
         return nearer
 
     def _events(self, mover: int, rest: Array) -> tuple[Array, Array]:
-        count, (_, _, shifts, gaps) = len(rest), sum_tables(self.players)
-        sums, distances = (3 * rest @ shifts).reshape(count, 4, -1), self.distances()
-        hits = (distances == 0).astype(np.float32) @ sums.transpose(0, 2, 1)
-        reach = np.minimum(gaps, distances[:, mover, None])
+        count, players, tables = len(rest), self.players, self._tables
+        sums, distances = (rest @ tables.shifts).reshape(count, 4, -1), self.distances()
+        levels = np.empty((count, players + 4, 4), rest.dtype)
+        levels[:, :players] = (distances == 0).astype(rest.dtype) @ sums.transpose(0, 2, 1)
+        levels[:, players:] = _EYE
+        own = distances[:, mover, None].copy()
         distances[:, mover] = FAR
         distances.sort(axis=1)
-        bounds = event_bounds(distances)
-        odds = sums[:, None] @ (reach.transpose(0, 2, 1)[:, None] < bounds[..., None]).astype(
-            np.float32
-        )
-        levels = np.concatenate([hits, np.broadcast_to(_EYE[:4, :4], (count, 4, 4))], axis=1)
-        return odds.reshape(count, 5, -1), levels
+        bounds = event_bounds(distances[:, 0], distances[:, 1])
+        # Where the mover's earlier bet brings an event about, every move does.
+        bounds[own < bounds] = ANY_MOVE
+        events = tables.within.take(bounds + tables.first_rows, axis=0)
+        return (sums[:, None] @ events).reshape(count, 5, -1), levels
 
     def chances(self, shown: NetworkInput, logits: Array) -> Array:
         """Return the policy's chances by round, dial and move.
@@ -229,18 +215,20 @@ class CrowdRounds(NamedTuple):
         found: Array = softmax(np.where(shown.legal, logits, np.float32(-1e4))) * shown.legal
         return found
 
-    def solved(self, chances: Array) -> Array:
-        """Return `chances`, replaced by those of the three-player tables wherever they have any."""
-        if self.players > 3 or not (covered := trio.covers(self.variants, self.buttons)).any():
-            return chances
+    def tabled(self) -> Array:
+        """Return the chances of the three-player tables. They are all 0 where those have none."""
         if self.step < 0:
             weights = trio.by_position(trio.tables().dials, self.buttons)
         else:
             weights = trio.weights(self.buttons, self.bets, self.step)
-        weights = weights.astype(chances.dtype)
-        totals = weights.sum(axis=2, keepdims=True) * covered[:, None, None]
-        found: Array = np.divide(weights, totals, out=chances.copy(), where=totals > 0)
+        weights = weights.astype(self.beliefs.dtype)
+        weights *= trio.covers(self.variants, self.buttons)[:, None, None]
+        found: Array = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
         return found
+
+    def solved(self, chances: Array) -> Array:
+        """Return `chances`, replaced by those of the three-player tables wherever they have any."""
+        return _filled(self.tabled(), chances) if self.players == 3 else chances
 
     def dialled(self, chances: Array) -> Self:
         return self._replace(beliefs=chances, step=0)
@@ -251,16 +239,42 @@ class CrowdRounds(NamedTuple):
         bets[:, self.step] = moves
         weights = beliefs[:, mover] * (chances[np.arange(len(moves)), :, moves] + BET_NOISE)
         beliefs[:, mover] = weights / weights.sum(axis=1, keepdims=True)
-        return self._replace(bets=bets, beliefs=beliefs, step=self.step + 1)
+        return type(self)(*self[:3], bets, beliefs, self.step + 1)
+
+
+def _filled(tabled: Array, learnt: Array) -> Array:
+    return np.where(tabled.any(axis=2, keepdims=True), tabled, learnt)
 
 
 class CrowdPolicy(NamedTuple):
     layers: Layers
     uses_tables: bool = True
 
-    def chances(self, rounds: CrowdRounds, shown: NetworkInput) -> Array:
-        chances = rounds.chances(shown, shown.answer_of(self.layers))
-        return rounds.solved(chances) if self.uses_tables else chances
+    def chances(self, rounds: CrowdRounds) -> Array:
+        """Return the chances of the next step. The network is asked only where it is needed."""
+        players = rounds.players
+        if players == 3 and self.uses_tables:
+            found = rounds.tabled()
+            is_open = ~found.any(axis=2).all(axis=1)
+        elif rounds.step < players:
+            return self._learnt(rounds)
+        else:
+            found = np.zeros((len(rounds.bets), 4, rounds.no_bet + 1), rounds.beliefs.dtype)
+            is_open = np.ones(len(found), bool)
+        if rounds.step >= players:
+            must_pass = rounds.buttons[:, rounds.step - players] == 1
+            found[must_pass, :, -1] = 1
+            is_open &= ~must_pass
+        (rows,) = is_open.nonzero()
+        if len(rows) == len(found):
+            return _filled(found, self._learnt(rounds))
+        if len(rows):
+            found[rows] = _filled(found[rows], self._learnt(rounds.only(rows)))
+        return found
+
+    def _learnt(self, rounds: CrowdRounds) -> Array:
+        shown = rounds.network_input()
+        return rounds.chances(shown, shown.answer_of(self.layers))
 
 
 class Networks(NamedTuple):
@@ -273,7 +287,8 @@ class Networks(NamedTuple):
 def networks(players: int, precision: type = float) -> Networks:
     """Load the networks for so many players.
 
-    Double precision is the default, so that the last bits of a machine's sums decide nothing.
+    Double precision is the default, so that the last bits of a sum decide nothing. They differ
+    between machines, and with the number of rounds that are asked about at once.
     """
     path = Path(__file__).with_name("crowd.npz")
     return Networks(

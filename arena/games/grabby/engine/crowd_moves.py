@@ -1,31 +1,40 @@
 """This module says how often to make each move among three or more, and what it is worth."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.grabby.engine import crowd, crowd_round, duel, trio
-from arena.games.grabby.engine.crowd import VARIANTS, CrowdPolicy, CrowdRounds
-from arena.games.grabby.rules import Round, Rules, View, round_order
+from arena.games.grabby.engine import crowd, crowd_steps, duel, trio
+from arena.games.grabby.engine.crowd import VARIANTS
+from arena.games.grabby.engine.crowd_steps import KnownStep, RoundSoFar
+from arena.games.grabby.moves import Move
+from arena.games.grabby.rules import Bets, Round, Rules, View, round_order
+
+_CACHED_POSITIONS = 1 << 13
 
 
-@lru_cache(crowd_round.CACHED_ROUNDS)
+@cache
+def _value_table(variant: int, players: int) -> Array:
+    """Return each player's value, by each player's buttons less 1."""
+    table: Array = crowd.tabulate(crowd.networks(players).values, [variant])[0]
+    if (variant, players) == (0, 3):
+        table[*[slice(trio.MOST_BUTTONS)] * 3] = trio.tables().values
+    return table
+
+
 def _start_values(variant: int, left: tuple[int, ...]) -> list[float]:
     if len(left) == 2:
         chance = duel.value(VARIANTS[variant], (left[0], left[1]))
         return [chance, 1 - chance]
-    variants, buttons = np.array([variant]), crowd.within_networks(np.array([left]))
-    if len(left) == 3 and trio.covers(variants, buttons)[0]:
-        found = trio.by_position(trio.tables().values, buttons)
-    else:
-        found = crowd.values(crowd.networks(len(left)).values, variants, buttons)
-    return list(map(float, found[0]))
+    where = [buttons - 1 for buttons in crowd.within_networks(left)]
+    found: list[float] = _value_table(variant, len(left))[*where].tolist()
+    return found
 
 
-def start_values(rules: Rules, buttons: tuple[int, ...], token: int) -> dict[int, float]:
+@lru_cache(_CACHED_POSITIONS)
+def start_values(rules: Rules, buttons: tuple[int, ...], token: int) -> Mapping[int, float]:
     """Return how many opponents each seat that is still in can expect to finish ahead of."""
     order = round_order(buttons, token)
     left, out = tuple(buttons[seat] for seat in order), len(buttons) - len(order)
@@ -37,69 +46,91 @@ def after_removal(buttons: tuple[int, ...], victim: int) -> tuple[int, ...]:
     return tuple(left - (seat == victim) for seat, left in enumerate(buttons))
 
 
-class _RoundSoFar(NamedTuple):
-    """A _RoundSoFar holds the buttons and bets of a view in round order, and the mover's place."""
-
-    left: tuple[int, ...]
-    bets: tuple[int, ...]
-    place: int
-
-    @classmethod
-    def of(cls, view: View) -> "_RoundSoFar":
-        order = round_order(view.buttons, view.token)
-        place, none = order.index(view.seat), 3 * len(order) + 1
-        bets = [view.bets[seat][0] for seat in order if view.bets[seat]]
-        if view.phase == "second":
-            bets += [(*view.bets[seat], none)[1] for seat in order[:place]]
-        return cls(tuple(view.buttons[seat] for seat in order), tuple(bets), place)
+@lru_cache(_CACHED_POSITIONS)
+def _seating(buttons: tuple[int, ...], token: int) -> tuple[list[int], tuple[int, ...]]:
+    """Return the seats in round order, and their buttons as the networks see them."""
+    order = round_order(buttons, token)
+    return order, crowd.within_networks(tuple(buttons[seat] for seat in order))
 
 
-def _of_moves(view: View, row: Array) -> list[float]:
-    numbers = row.tolist()
-    return [numbers[move.number] for move in view.moves]  # A pass is -1, the last column.
+def _by_step(bets: Bets, order: list[int], seconds: int) -> tuple[int, ...]:
+    """Return the first bets that were placed, and then so many players' second bets or passes."""
+    holes, none = [bets[seat][0] for seat in order if bets[seat]], 3 * len(order) + 1
+    for seat in order[:seconds]:
+        holes.append(bets[seat][1] if len(bets[seat]) > 1 else none)
+    return tuple(holes)
 
 
-def _after_hit(view: View, rules: Rules) -> list[float]:
-    left = (after_removal(view.buttons, move.number) for move in view.moves)
-    return [start_values(rules, buttons, view.seat)[view.seat] for buttons in left]
-
-
-def likelihoods(view: View, shown: Round, rules: Rules) -> dict[int, float]:
-    order, variant = round_order(view.buttons, view.token), crowd.variant(rules)
-    left, none = tuple(view.buttons[seat] for seat in order), 3 * len(order) + 1
-    bets = tuple((*shown.bets[seat], none)[nth] for nth in (0, 1) for seat in order)
-    dials = crowd_round.start(variant, left).dials
-    found = {seat: float(dials[place, shown.dials[seat]]) for place, seat in enumerate(order)}
-    for step, seat in enumerate(order * 2):
-        often = crowd_round.step(variant, left, bets[:step]).chances
-        found[seat] *= float(often[shown.dials[seat], bets[step]])
-    return found
-
-
-def chances(view: View, rules: Rules) -> list[float]:
-    """Return how often the networks make each legal move."""
-    if view.phase == "remove":
-        victims = crowd.softmax(np.array(_after_hit(view, rules)[:-1]) / crowd.VICTIM_TEMPERATURE)
-        return [*victims.tolist(), 0.0]
-    left, bets, place = _RoundSoFar.of(view)
+def _round_so_far(view: View) -> RoundSoFar:
+    order, left = _seating(view.buttons, view.token)
     if view.dial is None:
-        return _of_moves(view, crowd_round.start(crowd.variant(rules), left).dials[place])
-    return _of_moves(view, crowd_round.step(crowd.variant(rules), left, bets).chances[view.dial])
+        return left, ()
+    return left, _by_step(view.bets, order, order.index(view.seat) if view.phase == "second" else 0)
 
 
-def _every_step(variant: int, rounds_known: Sequence[_RoundSoFar]) -> list[tuple[Array, Array]]:
-    """Return the chances and the gains of the moves at each step, beginning with the dials."""
-    buttons = crowd.within_networks(np.array([one.left for one in rounds_known]))
-    rounds = CrowdRounds.begin(np.full(len(buttons), variant), buttons, float)
-    layers, worths, _ = crowd.networks(rounds.players)
-    policy, shown = CrowdPolicy(layers), rounds.network_input()
-    dials = policy.chances(rounds, shown)
-    found, rounds = [(dials, shown.answer_of(worths).transpose(0, 2, 1))], rounds.dialled(dials)
-    for step in range(1 + max(len(one.bets) for one in rounds_known)):
-        shown = rounds.network_input()
-        found.append((policy.chances(rounds, shown), shown.answer_of(worths)))
-        moves = [(*one.bets[step:], rounds.no_bet)[0] for one in rounds_known]
-        rounds = rounds.after(np.array(moves), found[-1][0])
+def _of_moves(view: View, by_dial: Array) -> dict[Move, float]:
+    """Pick the legal moves' numbers from those by dial and move, or by player and dial."""
+    line = (
+        _seating(view.buttons, view.token)[0].index(view.seat) if view.dial is None else view.dial
+    )
+    numbers = by_dial[line].tolist()
+    return {move: numbers[move.number] for move in view.moves}  # A pass is -1, the last column.
+
+
+def _chances_at(view: View, step: KnownStep) -> dict[Move, float]:
+    return _of_moves(view, step.beliefs if view.dial is None else step.chances)
+
+
+@lru_cache(_CACHED_POSITIONS)
+def _after_hit(
+    rules: Rules, buttons: tuple[int, ...], hitter: int, moves: tuple[Move, ...]
+) -> tuple[list[float], list[float]]:
+    """Return the value of each of a hitter's moves, and how often to make it."""
+    left = (after_removal(buttons, move.number) for move in moves)
+    values = [start_values(rules, after, hitter)[hitter] for after in left]
+    victims = crowd.softmax(np.array(values[:-1]) / crowd.VICTIM_TEMPERATURE)
+    return values, [*victims.tolist(), 0.0]
+
+
+def likelihoods(
+    views: Sequence[View], shown: Sequence[Round], rules: Rules
+) -> Iterator[dict[int, float]]:
+    rounds = []
+    for view, played in zip(views, shown):
+        order, left = _seating(view.buttons, view.token)
+        rounds.append((order, played.dials, left, _by_step(played.bets, order, len(order))))
+    known = crowd_steps.follow(crowd.variant(rules), [(left, b[:-1]) for _, _, left, b in rounds])
+    for order, dials, left, bets in rounds:
+        at_start = known[left, ()].beliefs
+        found = {seat: at_start.item(place, dials[seat]) for place, seat in enumerate(order)}
+        for step, seat in enumerate(order * 2):
+            found[seat] *= known[left, bets[:step]].chances.item(dials[seat], bets[step])
+        yield found
+
+
+def chances(views: Sequence[View], rules: Rules) -> Iterator[dict[Move, float]]:
+    """Yield, for each view, how often the networks make each legal move."""
+    steps = [None if view.phase == "remove" else _round_so_far(view) for view in views]
+    known = crowd_steps.follow(crowd.variant(rules), filter(None, steps))
+    for view, step in zip(views, steps):
+        if step:
+            yield _chances_at(view, known[step])
+        else:
+            yield dict(zip(view.moves, _after_hit(rules, view.buttons, view.seat, view.moves)[1]))
+
+
+def _gains(
+    variant: int, steps: set[RoundSoFar], known: Mapping[RoundSoFar, KnownStep] | None
+) -> dict[RoundSoFar, Array]:
+    """Return the gains of the bets at these steps. Without `known`, return those of the dials."""
+    found: dict[RoundSoFar, Array] = {}
+    for alike in crowd_steps.at_same_step(steps):
+        if known:
+            rounds = crowd_steps.gathered(variant, alike, [known[step] for step in alike])
+        else:
+            rounds = crowd_steps.begun(variant, [left for left, _ in alike])
+        gains = rounds.network_input().answer_of(crowd.networks(rounds.players).worths)
+        found.update(zip(alike, gains if known else gains.transpose(0, 2, 1)))
     return found
 
 
@@ -110,29 +141,25 @@ def _as_shares(view: View, values: list[float], often: list[float]) -> list[floa
     within the networks' error.
     """
     least = max(often) / 10
-    best = min(value for value, chance in zip(values, often) if chance >= least)
-    return [min(1.0, max(0.0, min(value, best) / (len(view.buttons) - 1))) for value in values]
+    best = min([value for value, chance in zip(values, often) if chance >= least])
+    opponents = len(view.buttons) - 1
+    best = min(opponents, max(0.0, best))
+    return [(best if value > best else value if value > 0 else 0.0) / opponents for value in values]
 
 
 def worths(views: Sequence[View], rules: Rules) -> Iterator[list[float]]:
     """Yield, for each view, the chance to finish ahead of an opponent after each legal move."""
-    rounds: dict[int, list[_RoundSoFar]] = {}
-    rows: dict[int, tuple[_RoundSoFar, int]] = {}
-    # The latest view comes first, so that the earlier views of its round can share its row.
-    for at, view in reversed(list(enumerate(views))):
-        if view.phase != "remove":
-            left, bets, _ = known = _RoundSoFar.of(view)
-            alike = rounds.setdefault(len(left), [])
-            if not alike or (alike[-1].left, alike[-1].bets[: len(bets)]) != (left, bets):
-                alike.append(known)
-            rows[at] = known, len(alike) - 1
-    steps = {players: _every_step(crowd.variant(rules), alike) for players, alike in rounds.items()}
-    for at, view in enumerate(views):
-        if view.phase == "remove":
-            yield _as_shares(view, _after_hit(view, rules), chances(view, rules))
+    variant = crowd.variant(rules)
+    steps = [None if view.phase == "remove" else _round_so_far(view) for view in views]
+    known = crowd_steps.follow(variant, filter(None, steps))
+    asked = [(step, view.dial is None) for view, step in zip(views, steps) if step]
+    of_dials = _gains(variant, {step for step, is_dial in asked if is_dial}, None)
+    of_bets = _gains(variant, {step for step, is_dial in asked if not is_dial}, known)
+    for view, step in zip(views, steps):
+        if not step:
+            yield _as_shares(view, *_after_hit(rules, view.buttons, view.seat, view.moves))
             continue
-        (left, bets, place), row = rows[at]
-        step, line = (0, place) if view.dial is None else (1 + len(bets), view.dial)
-        often, gains = (_of_moves(view, part[row, line]) for part in steps[len(left)][step])
+        gains = _of_moves(view, (of_dials if view.dial is None else of_bets)[step])
         start = start_values(rules, view.buttons, view.token)[view.seat]
-        yield _as_shares(view, [start + gain / crowd.GAIN for gain in gains], often)
+        values = [start + gain / crowd.GAIN for gain in gains.values()]
+        yield _as_shares(view, values, [*_chances_at(view, known[step]).values()])

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from arena.games.grabby.engine import tells
-from arena.games.grabby.engine.chances import equilibrium, move_chances
-from arena.games.grabby.engine.crowd_moves import after_removal, start_values, worths
+from arena.games.grabby.engine.chances import equilibrium, worths
+from arena.games.grabby.engine.crowd_moves import after_removal, start_values
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import GrabbyState, Rules
 from arena.games.interface import History, Judge, Tell, achieved
@@ -38,19 +38,13 @@ class GrabbyJudge(Judge):
 
     def chances(self, states: Sequence[GrabbyState]) -> Iterator[list[float]]:
         for _, alike in groupby(
-            states, lambda s: (s.round, s.phase == "remove", s.buttons, s.token)
+            states, lambda s: (s.round, s.phase == "remove", s.buttons, s.token, s.out_in)
         ):
             first, *others = alike
             yield from [_chances(first)] * (1 + len(others))
 
     def values(self, states: Sequence[GrabbyState]) -> Iterator[list[float]]:
-        views = [state.view() for state in states if len(state.order) > 2]
-        in_crowds = worths(views, self._rules)
-        for state in states:
-            if len(state.order) == 2:
-                yield list(move_chances(state.view(), state.rules).values())
-            else:
-                yield next(in_crowds)
+        return worths([state.view() for state in states], self._rules)
 
     def mistake(self, state: GrabbyState, values: Sequence[float], played: str) -> str:
         move = Move(played)

@@ -6,9 +6,13 @@ pattern counts only as far as it predicts rounds that were not yet seen.
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import mul
 from typing import NamedTuple
 
-from arena.games.grabby.toolbox import EVEN, add_odds, even_dials
+import numpy as np
+
+from arena.games.arrays import Array
+from arena.games.grabby.toolbox import EVEN, even_dials
 from arena.games.interface import History, Tell
 
 MOST_ROUNDS = 20_000
@@ -49,65 +53,69 @@ def _rounds(history: History, seat: int) -> Iterator[_SeenRound]:
         earlier = (*earlier[-1:], dial)
 
 
-class _DialGuesser:
-    """A _DialGuesser counts dials under each theory, and trusts the theories that predict well."""
+def _earlier_dials(clues: Sequence[Hashable], dials: Array) -> Array:
+    """Count, by round and dial, how often it was dialled in earlier rounds with the same clue."""
+    numbers = {clue: number for number, clue in enumerate(dict.fromkeys(clues))}
+    cases = np.array([numbers[clue] for clue in clues])
+    order = cases.argsort(kind="stable")
+    dialled = np.eye(4)[dials[order]]
+    before, counts = dialled.cumsum(axis=0) - dialled, np.empty_like(dialled)
+    counts[order] = before - before[cases[order].searchsorted(cases[order])]
+    return counts
 
-    def __init__(self, theories: int) -> None:
-        self._trust = [1 / (theories + 1)] * (theories + 1)
-        self._counts: dict[Hashable, list[int]] = {}
 
-    def guess_then_learn(
-        self, clues: Sequence[Hashable], prior: Sequence[float], dial: int
-    ) -> list[float]:
-        opinions = [prior]
-        for key in enumerate(clues):
-            counts = self._counts.setdefault(key, [0] * 4)
-            opinions.append([(n + 2 * p) / (sum(counts) + 2) for n, p in zip(counts, prior)])
-            counts[dial] += 1
-        belief = [sum(t * theory[d] for t, theory in zip(self._trust, opinions)) for d in range(4)]
+def _beliefs(clues: Sequence[Sequence[Hashable]], priors: Array, dials: Array) -> Array:
+    """Return the chances of each round's dial, as they seem before it is shown.
+
+    The reader counts dials under each theory, and trusts the theories that have predicted well.
+    """
+    counts = np.stack([_earlier_dials(theory, dials) for theory in zip(*clues)], axis=1)
+    learnt = (counts + 2 * priors[:, None]) / (counts.sum(axis=2, keepdims=True) + 2)
+    opinions = np.concatenate([priors[:, None], learnt], axis=1)
+    trusts = [[1 / opinions.shape[1]] * opinions.shape[1]]
+    for foreseen in opinions[np.arange(len(dials) - 1), :, dials[:-1]].tolist():
+        shares = list(map(mul, trusts[-1], foreseen))
+        total = sum(shares)
         # A theory never loses all trust, since one with many cases is slow to learn.
-        self._trust = [
-            t * theory[dial] / belief[dial] + 1e-6 for t, theory in zip(self._trust, opinions)
-        ]
-        return belief
+        trusts.append([share / total + 1e-6 for share in shares])
+    found: Array = (np.array(trusts)[..., None] * opinions).sum(axis=1)
+    return found
 
 
-def _likeliest(odds: Sequence[float], but: int = -1) -> list[int]:
-    most = max(chance for at, chance in enumerate(odds) if at != but)
-    return [at for at, chance in enumerate(odds) if at != but and chance > most - 1e-9]
+def _choices(odds: Array) -> Array:
+    """Return the chances of a reader who picks evenly among the likeliest of each row."""
+    is_best = odds > odds.max(axis=1, keepdims=True) - 1e-9
+    found: Array = is_best / is_best.sum(axis=1, keepdims=True)
+    return found
 
 
-def _guessed(belief: Sequence[float], dial: int) -> float:
-    guesses = _likeliest(belief)
-    return (dial in guesses) / len(guesses)
+def _guessed(beliefs: Array, dials: Array) -> float:
+    return float(_choices(beliefs)[np.arange(len(dials)), dials].mean())
 
 
-def _hit(belief: Sequence[float], round: _SeenRound) -> float:
+def _hit(beliefs: Array, rounds: Sequence[_SeenRound]) -> float:
     """Return the next player's chance to hit with one button, if all further dials are even."""
-    next_dial, rest = round.others[0], even_dials(len(round.others) - 1)
-    holes = _likeliest(add_odds(belief, rest), but=round.bet - next_dial)
-    truth = dict(enumerate(rest, round.dial))
-    return sum(truth.get(hole, 0) for hole in holes) / len(holes)
+    dials, taken, further = np.array(
+        [(one.dial, one.bet - one.others[0], len(one.others) - 1) for one in rounds]
+    ).T
+    hits = 0.0
+    for count in set(further.tolist()):
+        sums = np.array([np.convolve(dial, even_dials(count)) for dial in np.eye(4)])
+        rows = further == count
+        is_free = np.arange(sums.shape[1]) != taken[rows, None]
+        hits += (_choices(np.where(is_free, beliefs[rows] @ sums, -1)) * sums[dials[rows]]).sum()
+    return float(hits) / len(rounds)
 
 
 def measure(games: Iterable[tuple[History, int]]) -> list[Tell]:
     rounds = list(islice((one for game in games for one in _rounds(*game)), MOST_ROUNDS))
     if not rounds:
         return []
-    of_dials, of_bets = _DialGuesser(len(rounds[0].before)), _DialGuesser(len(rounds[0].after))
-    scores = []
-    for one in rounds:
-        before = of_dials.guess_then_learn(one.before, EVEN, one.dial)
-        after = of_bets.guess_then_learn(one.after, before, one.dial)
-        scores.append(
-            (
-                _guessed(before, one.dial),
-                _guessed(after, one.dial),
-                _hit(after, one),
-                _hit(EVEN, one),
-            )
-        )
-    unseen, seen, hits, blind = (sum(column) / len(rounds) for column in zip(*scores))
+    dials, even = np.array([one.dial for one in rounds]), np.tile(EVEN, (len(rounds), 1))
+    before = _beliefs([one.before for one in rounds], even, dials)
+    after = _beliefs([one.after for one in rounds], before, dials)
+    unseen, seen = _guessed(before, dials), _guessed(after, dials)
+    hits, blind = _hit(after, rounds), _hit(even, rounds)
     return [
         Tell("dial", "A reader guesses its dial before any bet", unseen, 0.25),
         Tell("bet", "A reader guesses its dial after its first bet", seen, unseen),
