@@ -7,7 +7,8 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby import Move, View
-from arena.games.grabby.engine.crowd import GAIN, CrowdPolicy, CrowdRounds, Networks
+from arena.games.grabby.engine.crowd import GAIN, CrowdRounds, Networks
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.grabby.moves import DIALS, MOVES, OFFERS
 from arena.games.grabby.rules import GrabbyState, round_order
 from training.matches import PASS, Champions, States, champion_policies

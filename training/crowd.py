@@ -15,7 +15,8 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import GAIN, CrowdPolicy, NetworkInput, Networks
+from arena.games.grabby.engine.crowd import GAIN, NetworkInput, Networks
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.networks import Layers, activations
 from training.adam import Soap
 from training.outcomes import Outcomes, Table, values_of

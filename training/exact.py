@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.arrays import Array
-from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
+from arena.games.grabby.engine.crowd import CrowdRounds
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from training.outcomes import Outcomes, by_dial, hitter_worths
 from training.trio import circles
 

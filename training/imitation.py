@@ -11,7 +11,8 @@ import numpy as np
 from arena.games import OVER
 from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, sum_odds
-from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
+from arena.games.grabby.engine.crowd import CrowdRounds
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.grabby.rules import GrabbyState
 from training.matches import Side
 from training.rounds import Network, play

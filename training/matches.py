@@ -13,7 +13,7 @@ from arena.games import OVER
 from arena.games.arrays import Array
 from arena.games.grabby import Move, Rules, equilibrium, equilibrium_many
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import CrowdPolicy
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.grabby.moves import MOVES
 from arena.games.grabby.rules import GrabbyState
 from arena.games.interface import share_ahead

@@ -9,13 +9,8 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd, duel, trio
-from arena.games.grabby.engine.crowd import (
-    VARIANTS,
-    VICTIM_TEMPERATURE,
-    CrowdPolicy,
-    CrowdRounds,
-    softmax,
-)
+from arena.games.grabby.engine.crowd import VARIANTS, VICTIM_TEMPERATURE, CrowdRounds, softmax
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.grabby.engine.round_tables import MOST_BUTTONS
 from arena.games.networks import Layers
 

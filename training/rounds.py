@@ -7,7 +7,8 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds, NetworkInput
+from arena.games.grabby.engine.crowd import CrowdRounds, NetworkInput
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.networks import activations
 from training.adam import Soap
 
@@ -63,7 +64,7 @@ def play(
         all_shown.append(shown := rounds.network_input())
         layers.append(activations(policy.layers, shown.rows))
         liked.append(rounds.chances(shown, shown.answer(layers[-1].pop())))
-        chances.append(rounds.solved(liked[-1]) if policy.uses_tables else liked[-1])
+        chances.append(policy.corrected(rounds, liked[-1]))
         if step < 0:
             rounds = rounds.dialled(chances[-1])
             continue

@@ -4,13 +4,22 @@ import os
 import random
 import subprocess
 import sys
+from collections import defaultdict
 
 import numpy as np
 import pytest
 
 import arena
-from arena.games.grabby import Rules, equilibrium, make_view
-from arena.games.grabby.engine import crowd, crowd_round
+from arena.games import OVER
+from arena.games.grabby import (
+    Rules,
+    equilibrium,
+    equilibrium_many,
+    likelihoods,
+    likelihoods_many,
+    make_view,
+)
+from arena.games.grabby.engine import crowd, crowd_steps
 from arena.games.grabby.engine.crowd_moves import start_values
 from arena.games.grabby.rules import GrabbyState
 from bots.grabby_champion.bot import Champion
@@ -57,39 +66,102 @@ def test_a_responder_expects_the_victims_that_the_champion_chooses():
     assert Outcomes(4, others).after_hits(start)[0, 0] != pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("players", crowd.COUNTS)
-def test_one_round_has_the_chances_of_many(players):
-    rng, policy = np.random.default_rng(players), crowd.CrowdPolicy(crowd.networks(players).policy)
-    variants, lefts = rng.choice([0, 0, 0, 1, 2, 3], 80), rng.integers(1, 5, (80, players))
-    lefts[:20] = rng.integers(1, 9, (20, players))
-    rounds = crowd.CrowdRounds.begin(variants, crowd.within_networks(lefts), float)
-    rounds = rounds.dialled(policy.chances(rounds, rounds.network_input()))
-    for step in range(2 * players):
-        many = policy.chances(rounds, shown := rounds.network_input())
-        for variant, left, bets, wanted in zip(
-            variants, lefts.tolist(), rounds.bets.tolist(), many
-        ):
-            if step < players or left[step - players] > 1:
-                one = crowd_round.step(variant, tuple(left), tuple(bets[:step]))
-                assert one.chances == pytest.approx(wanted, abs=1e-4)
-        odd_too = (many.mean(axis=1) + 0.02) * shown.legal[:, 0]
-        rounds = rounds.after((odd_too * rng.random(odd_too.shape)).argmax(axis=1), many)
+@pytest.fixture
+def forget(monkeypatch):
+    """Return a function that makes the engine forget the steps that it has worked out."""
+    return lambda: monkeypatch.setattr(crowd_steps, "_known", defaultdict(dict))
 
 
-def test_the_measured_table_plays_as_the_bundled_champion():
-    state, table = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), matches.Champions(0)
-    table.begin([state])
+def random_rounds(rules, players, games):
+    """Return every view of some random games, and each crowd's round with its first view."""
+    rng, views, rounds = random.Random(players), [], []
+    for _ in range(games):
+        state = GrabbyState(rules, tuple(rng.choices((1, 2, 3, rules.buttons), k=players)))
+        while state.seat != OVER:
+            first = state.view()
+            while state.round == first.round:
+                views.append(state.view())
+                state.apply(rng.choice(state.moves))
+            if sum(map(bool, first.buttons)) > 2:
+                rounds.append((first, state.last))
+    return views, rounds
+
+
+@pytest.mark.parametrize(
+    ("players", "rules"), [(3, Rules()), (4, Rules(buttons=8, miss="nearest")), (6, Rules())]
+)
+def test_views_have_the_same_chances_alone_and_together(players, rules, forget, monkeypatch):
+    views, rounds = random_rounds(rules, players, 2)
+    random.Random(0).shuffle(views)
+    forget()
+    mixes, likely = equilibrium_many(views, rules), likelihoods_many(*zip(*rounds), rules)
+    forget()
+    monkeypatch.setattr(crowd_steps, "MOST_STEPS", 60)
+    for view, often in zip(views, mixes, strict=True):
+        assert sum(often.values()) == pytest.approx(1)
+        assert equilibrium(view, rules) == pytest.approx(often, abs=1e-12)
+    for (view, shown), by_seat in zip(rounds, likely, strict=True):
+        assert likelihoods(view, shown, rules) == pytest.approx(by_seat, rel=1e-9, abs=0)
+    assert sum(map(len, crowd_steps._known.values())) <= 60 + 2 * players
+
+
+def test_a_seats_likelihood_is_the_product_of_its_moves_chances():
+    state, rng = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), random.Random(1)
+    first, products = state.view(), dict.fromkeys(state.order, 1.0)
+    while not state.last:
+        move = rng.choice(state.moves)
+        products[state.seat] *= equilibrium(state.view(), Rules())[move]
+        state.apply(move)
+    assert likelihoods(first, state.last, Rules()) == pytest.approx(products, rel=1e-9, abs=0)
+    with pytest.raises(ValueError, match="one round for each view, not 1 for 2"):
+        likelihoods_many([first, first], [state.last], Rules())
+    assert equilibrium_many([], Rules()) == likelihoods_many([], [], Rules()) == []
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_caller_may_change_the_chances_that_it_gets(players):
+    equilibrium(make_view(players=players), Rules()).clear()
+    assert len(equilibrium(make_view(players=players), Rules())) == 4
+
+
+@pytest.mark.parametrize("players", [3, 5])
+def test_the_champion_plays_the_same_games_alone_and_together(players, forget):
+    def play(seeds):
+        forget()
+        games = {
+            GrabbyState(Rules(), (4,) * players): (Champion(), Bots(Odds, 0), []) for _ in seeds
+        }
+        for seed, (champion, _, _) in zip(seeds, games.values()):
+            champion.rules, champion.rng = Rules(), random.Random(seed)
+        while running := [state for state in games if state.seat != OVER]:
+            due = [state for state in running if state.seat == 0]
+            moves = Champion.move_many([games[s][0] for s in due], [s.view() for s in due])
+            chosen = dict(zip(due, moves, strict=True))
+            for state in running:
+                _, others, made = games[state]
+                made.append(chosen.get(state) or others.one(state))
+                state.apply(made[-1])
+        return [(champion.exploits, made) for champion, _, made in games.values()]
+
+    together = play(range(8))
+    assert together == [play([seed])[0] for seed in range(8)]
+    assert any(exploits for exploits, _ in together)
+
+
+def test_a_challenger_reads_bets_by_the_chances_of_the_bundled_champion():
+    state, reader = GrabbyState(Rules(), (3, 1, 0, 4, 2), token=3), Sharper(0, bluffs=False)
+    reader.begin([state])
     for step in range(-4, 8):
         due = state if step != 7 else None
         if due:
-            row = table.dials[0, step] if step < 0 else table.chances[0, state.dials[state.seat]]
+            row = reader.dials[0, step] if step < 0 else reader.chances[0, state.dials[state.seat]]
             often = equilibrium(state.view(), state.rules)
             assert list(often.values()) == pytest.approx([row[m.number] for m in often], abs=1e-3)
-        (move,) = table.many([due], step)
+        (move,) = matches.Champions(step).many([due], step)
         if due:
             state.apply(move)
         if step >= 0:
-            table.watch(np.array([move.number % 14]))
+            reader.watch(np.array([move.number % 14]))
     assert state.last
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arena.games.grabby import Move, Rules, equilibrium, make_view
 from arena.games.grabby.engine import crowd, trio
-from arena.games.grabby.engine.crowd import CrowdPolicy
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 from arena.games.grabby.rules import GrabbyState
 from training import exact
 from training.matches import champion_policies

@@ -131,7 +131,7 @@ class CrowdRounds(NamedTuple):
     def begin(cls, variants: Array, buttons: Array, precision: type = np.float32) -> Self:
         count, players = buttons.shape
         bets = np.full((count, 2 * players), 3 * players + 1)
-        beliefs = np.full((count, players, 4), 0.25, precision)
+        beliefs: Array = np.full((count, players, 4), 0.25, precision)
         return cls(variants, buttons, position_features(variants, buttons), bets, beliefs, -1)
 
     def only(self, rows: Array) -> "CrowdRounds":
@@ -226,10 +226,6 @@ class CrowdRounds(NamedTuple):
         found: Array = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
         return found
 
-    def solved(self, chances: Array) -> Array:
-        """Return `chances`, replaced by those of the three-player tables wherever they have any."""
-        return _filled(self.tabled(), chances) if self.players == 3 else chances
-
     def dialled(self, chances: Array) -> Self:
         return self._replace(beliefs=chances, step=0)
 
@@ -240,41 +236,6 @@ class CrowdRounds(NamedTuple):
         weights = beliefs[:, mover] * (chances[np.arange(len(moves)), :, moves] + BET_NOISE)
         beliefs[:, mover] = weights / weights.sum(axis=1, keepdims=True)
         return type(self)(*self[:3], bets, beliefs, self.step + 1)
-
-
-def _filled(tabled: Array, learnt: Array) -> Array:
-    return np.where(tabled.any(axis=2, keepdims=True), tabled, learnt)
-
-
-class CrowdPolicy(NamedTuple):
-    layers: Layers
-    uses_tables: bool = True
-
-    def chances(self, rounds: CrowdRounds) -> Array:
-        """Return the chances of the next step. The network is asked only where it is needed."""
-        players = rounds.players
-        if players == 3 and self.uses_tables:
-            found = rounds.tabled()
-            is_open = ~found.any(axis=2).all(axis=1)
-        elif rounds.step < players:
-            return self._learnt(rounds)
-        else:
-            found = np.zeros((len(rounds.bets), 4, rounds.no_bet + 1), rounds.beliefs.dtype)
-            is_open = np.ones(len(found), bool)
-        if rounds.step >= players:
-            must_pass = rounds.buttons[:, rounds.step - players] == 1
-            found[must_pass, :, -1] = 1
-            is_open &= ~must_pass
-        (rows,) = is_open.nonzero()
-        if len(rows) == len(found):
-            return _filled(found, self._learnt(rounds))
-        if len(rows):
-            found[rows] = _filled(found[rows], self._learnt(rounds.only(rows)))
-        return found
-
-    def _learnt(self, rounds: CrowdRounds) -> Array:
-        shown = rounds.network_input()
-        return rounds.chances(shown, shown.answer_of(self.layers))
 
 
 class Networks(NamedTuple):

@@ -98,13 +98,15 @@ def likelihoods(
     rounds = []
     for view, played in zip(views, shown):
         order, left = _seating(view.buttons, view.token)
-        rounds.append((order, played.dials, left, _by_step(played.bets, order, len(order))))
-    known = crowd_steps.follow(crowd.variant(rules), [(left, b[:-1]) for _, _, left, b in rounds])
-    for order, dials, left, bets in rounds:
-        at_start = known[left, ()].beliefs
+        bets = _by_step(played.bets, order, len(order))
+        dials = [dial or 0 for dial in played.dials]
+        rounds.append((order, dials, bets, [(left, bets[:n]) for n in range(len(bets))]))
+    known = crowd_steps.follow(crowd.variant(rules), [s for *_, steps in rounds for s in steps])
+    for order, dials, bets, steps in rounds:
+        at_start = known[steps[0]].beliefs
         found = {seat: at_start.item(place, dials[seat]) for place, seat in enumerate(order)}
-        for step, seat in enumerate(order * 2):
-            found[seat] *= known[left, bets[:step]].chances.item(dials[seat], bets[step])
+        for seat, hole, step in zip(order * 2, bets, steps):
+            found[seat] *= known[step].chances.item(dials[seat], hole)
         yield found
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from arena.games.arrays import Array
 from arena.games.grabby.engine import crowd
-from arena.games.grabby.engine.crowd import CrowdPolicy, CrowdRounds
+from arena.games.grabby.engine.crowd import CrowdRounds
+from arena.games.grabby.engine.crowd_policy import CrowdPolicy
 
 RoundSoFar = tuple[tuple[int, ...], tuple[int, ...]]
 """This holds the players' buttons in round order, and a hole or `no_bet` for each step so far.
@@ -21,7 +22,7 @@ The buttons must be within the networks' range.
 """
 
 MOST_STEPS = 1 << 15
-"""Once this many steps are known, they are forgotten. That is a few rounds of 1,024 games."""
+"""Beyond this many known steps, the older half is forgotten. A round of 1,024 games has fewer."""
 _AT_ONCE = 256
 """The arrays of more rounds than this would not fit a processor's cache."""
 
@@ -38,9 +39,10 @@ _known: defaultdict[int, dict[RoundSoFar, KnownStep]] = defaultdict(dict)
 
 
 def follow(variant: int, wanted: Iterable[RoundSoFar]) -> Mapping[RoundSoFar, KnownStep]:
-    """Return a mapping that has the wanted steps, and all steps that lead up to them."""
+    """Return a mapping that has the wanted steps."""
     if len(_known[variant]) > MOST_STEPS:
-        _known[variant] = {}  # Another thread may still be reading the old one.
+        # This makes a new mapping, since another thread may still be reading the old one.
+        _known[variant] = dict(list(_known[variant].items())[MOST_STEPS // 2 :])
     known, missing = _known[variant], set[RoundSoFar]()
     for left, bets in wanted:
         while (step := (left, bets)) not in known and step not in missing:
