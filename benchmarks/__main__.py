@@ -12,6 +12,7 @@ from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.grabby_engine import grabby_analyse, grabby_champion
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
 from benchmarks.pacts import pacts
@@ -24,6 +25,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
+        *(grabby_champion, grabby_analyse),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )
 }

@@ -227,7 +227,10 @@ class GrabbyState(State):
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        for field in GrabbyState.__slots__:
-            setattr(twin, field, getattr(self, field))
+        # A loop over the slots would take most of the time of a replay.
+        twin.rules, twin.round, twin.token = self.rules, self.round, self.token
+        twin.buttons, twin.order, twin.last = self.buttons, self.order, self.last
+        twin.seat, twin.phase, twin.bets = self.seat, self.phase, self.bets
+        twin.free, twin.offer, twin.moves = self.free, self.offer, self.moves
         twin.dials, twin.waiting, twin.out_in = self.dials[:], self.waiting[:], self.out_in[:]
         return twin
