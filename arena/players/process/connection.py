@@ -147,13 +147,13 @@ class IsolatedPlayer(Player):
     def _notice_use_of_clock(self) -> None:
         self.uses_clock = self.uses_clock or self.job.progress.shows_use_of_clock()
 
-    def exchange(self, data: bytes) -> Iterator[bytes]:
-        """Send `data` and yield what the bot sends, until the caller has enough."""
+    def exchange(self, *parts: bytes) -> Iterator[bytes]:
+        """Send the parts, and yield what the bot sends, until the caller has enough."""
         self._exchanges += 1
         process, selector = self.process, self._selector
         self._running_bots.resume(process.pid)
         started = time.monotonic()
-        unsent = self._send(memoryview(data))
+        unsent = self._send(list(parts))
         # On a shared core, a quick bot has usually answered by the time the write returns.
         may_skip_wait = not unsent and started < self._next_check
         if may_skip_wait and (received := process.answers.read(1 << 16)):
@@ -194,11 +194,16 @@ class IsolatedPlayer(Player):
                 check_at, waited = now + self._tick, 0.0
                 patience = patience if patience == LONG_WAIT else self._tick
 
-    def _send(self, data: memoryview) -> memoryview:
-        try:
-            return data[self.process.requests.write(data) or 0 :] if data else data
-        except OSError:  # The bot's timeout or exit code will tell why.
-            return data[:0]
+    def _send(self, parts: list[bytes | memoryview]) -> list[bytes | memoryview]:
+        """Write as much as the bot's pipe takes, and return the rest."""
+        for at, part in enumerate(parts):
+            try:
+                written = self.process.requests.write(part) or 0
+            except OSError:  # The bot's timeout or exit code will tell why.
+                break
+            if written < len(part):
+                return [memoryview(part)[written:], *parts[at + 1 :]]
+        return []
 
     def _read_log(self) -> bool:
         data = self.process.log.read(1 << 16)

@@ -15,6 +15,8 @@ from arena.players.process import wire
 from arena.players.process.launcher import Launcher
 from arena.system import System, folders, python
 
+_LARGE_REQUEST = 1 << 20
+
 
 def _pipe(mode: str) -> tuple[io.FileIO, int]:
     """Return our end of a new pipe, which has this mode and never blocks, and the other end."""
@@ -22,6 +24,20 @@ def _pipe(mode: str) -> tuple[io.FileIO, int]:
     our_end, their_end = (reading, writing) if mode == "r" else (writing, reading)
     os.set_blocking(our_end, False)
     return io.FileIO(our_end, mode), their_end
+
+
+def _wide_pipe() -> tuple[io.FileIO, int]:
+    """Return what `_pipe("w")` does, but as a pair of sockets.
+
+    They carry a large request in half the time, and a user's limit on the memory of pipes does not
+    apply to them. A program gets a real pipe, since `/dev/stdin` cannot be opened on a socket.
+    """
+    ours, theirs = socket.socketpair()
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _LARGE_REQUEST)
+    ours.shutdown(socket.SHUT_RD)
+    ours.setblocking(False)
+    theirs.setblocking(True)
+    return io.FileIO(ours.detach(), "w"), theirs.detach()
 
 
 class _RunningTemplate(NamedTuple):
@@ -111,7 +127,7 @@ class _ForkedProcess:
         self._launcher, self._job = launcher, job
         self._code: int | None = None
         self.pid, self.exit_notice, self.log = launcher.templates[job.folder]
-        self.requests, requests = _pipe("w")
+        self.requests, requests = _pipe("w") if job.spec.source.command else _wide_pipe()
         self.answers, answers = _pipe("r")
         with contextlib.suppress(ConnectionError):  # Then the exit code tells why.
             socket.send_fds(self.exit_notice, [wire.LENGTH.pack(log_room)], [requests, answers])

@@ -63,8 +63,9 @@ class Host:
         sampler = Sampler(spec.source.path) if spec.profiled and spec.source.path else None
         while (data := wire.read_frame(requests)) and bot and game:
             request = self._countdown.request = wire.REQUEST.decode(data)
+            views = requests.read(request.length)
             try:
-                reply = self._answers(bot, game, request, sampler)
+                reply = self._answers(bot, game, request, views, sampler)
             except BreakdownError as error:
                 reply = wire.Answers(request.number, b"", failure=error.fault)
             reply.imported = list(bot.imported[: wire.MOST_IMPORTED])
@@ -72,16 +73,21 @@ class Host:
             answers.flush()
 
     def _answers(
-        self, bot: PythonPlayer, game: Game, request: wire.MoveRequest, sampler: Sampler | None
+        self,
+        bot: PythonPlayer,
+        game: Game,
+        request: wire.MoveRequest,
+        views: bytes,
+        sampler: Sampler | None,
     ) -> wire.Answers:
         if sampler:
             # Once the profile is complete, the first legal move is played.
             chosen: Sequence[int | Fault] = [0] * len(request.seeds)
             if not sampler.is_complete:
                 with sampler.thinking():
-                    chosen = self._choose(bot, game, request)
+                    chosen = self._choose(bot, game, request, views)
             return wire.Answers(request.number, list(chosen), spots=sampler.spots())
-        chosen = self._choose(bot, game, request)
+        chosen = self._choose(bot, game, request, views)
         if self._generators.is_check_due():
             self._generators.check()
         try:
@@ -90,11 +96,11 @@ class Host:
             return wire.Answers(request.number, list(chosen), self._generators.drawn)
 
     def _choose(
-        self, bot: PythonPlayer, game: Game, request: wire.MoveRequest
+        self, bot: PythonPlayer, game: Game, request: wire.MoveRequest, data: bytes
     ) -> Sequence[int | Fault]:
         if request.layout == "rows":
-            return bot.array_mover.act_on_packed(request.views)
-        views = (pickle.loads if request.layout == "pickled" else game.unpack)(request.views)
+            return bot.array_mover.act_on_packed(data)
+        views = (pickle.loads if request.layout == "pickled" else game.unpack)(data)
         return bot.decide(request.seeds, views, self._working_on)
 
     def _print(self, data: bytes) -> None:

@@ -51,7 +51,7 @@ class HostedPlayer(IsolatedPlayer):
     def greet(self) -> None:
         if self.job.setting:
             self._game = find_game(self.job.setting.game)
-        hello = self._converse(b"", wire.HELLO)
+        hello = self._converse([], wire.HELLO)
         if hello.fault:
             raise BreakdownError(_bounded(hello.fault, "start"))
         self.offers, self.form = hello.offers, hello.form
@@ -81,8 +81,8 @@ class HostedPlayer(IsolatedPlayer):
     ) -> Sequence[int | Fault]:
         self._pending = count
         number, seconds = self._account.request, self._account.seconds
-        request = wire.MoveRequest(number, seeds, views, layout, seconds, self.hurry_after)
-        answers = self._converse(wire.message(request), wire.ANSWERS)
+        request = wire.MoveRequest(number, seeds, len(views), layout, seconds, self.hurry_after)
+        answers = self._converse(wire.request_parts(request, views), wire.ANSWERS)
         choices, self.draws, self.spots = answers.choices, answers.draws, answers.spots
         self.imported = answers.imported
         if answers.failure and self._account.is_for_group:
@@ -93,9 +93,9 @@ class HostedPlayer(IsolatedPlayer):
             return choices
         return [_of_a_move(one) if isinstance(one, Fault) else one for one in choices]
 
-    def _converse(self, request: bytes, decoder: msgspec.msgpack.Decoder[T]) -> T:
+    def _converse(self, request: list[bytes], decoder: msgspec.msgpack.Decoder[T]) -> T:
         received = b""
-        for data in self.exchange(request):
+        for data in self.exchange(*request):
             received += data
             if len(received) >= wire.LENGTH.size:
                 (length,) = wire.LENGTH.unpack_from(received)

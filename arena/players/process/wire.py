@@ -89,9 +89,12 @@ Layout = Literal["packed", "pickled", "rows"]
 
 
 class MoveRequest(msgspec.Struct, array_like=True):
+    """A MoveRequest is followed by its views, which are not copied into it since they are large."""
+
     number: int
     seeds: list[int]
-    views: bytes
+    length: int
+    """The views have this many bytes."""
     layout: Layout = "packed"
     seconds: list[float] = []
     """If there is a bank, this has the time for each view."""
@@ -123,6 +126,11 @@ def frame(data: bytes) -> bytes:
 
 def message(content: object) -> bytes:
     return frame(_encode(content))
+
+
+def request_parts(request: MoveRequest, views: bytes) -> list[bytes]:
+    """Return what is written for a request. Small views cost less to copy than to write apart."""
+    return [message(request), views] if len(views) > 1 << 16 else [message(request) + views]
 
 
 def read_frame(stream: IO[bytes]) -> bytes:

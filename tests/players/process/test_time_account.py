@@ -43,7 +43,7 @@ def test_the_countdown_follows_the_readings_of_its_own_move(tmp_path):
     file.clear()
     mapped = file.mapped()
     countdown = Countdown(mapped, 1)
-    countdown.request = MoveRequest(1, [7, 8], b"", seconds=[5, 9])
+    countdown.request = MoveRequest(1, [7, 8], 0, seconds=[5, 9])
     assert not file.shows_use_of_clock()
     assert countdown.time_left() == 5
     assert file.shows_use_of_clock()
