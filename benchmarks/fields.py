@@ -1,8 +1,12 @@
 """These benchmarks compare large fields with small ones. Each bot is a one-file submission."""
 
+import os
 import shutil
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +14,23 @@ from typing import Any
 from arena.submissions.sources import bundled
 from benchmarks.measuring import ARENA, measure, ratio, run_arena
 from benchmarks.speed import BOTS, GAMES
+
+_HEAVY_BOT = """
+import threading
+import arena, numpy as np
+
+# This stands for a library such as ONNX Runtime, whose import takes long and leaves a thread.
+sum(n * n for n in range(10_000_000))
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+HIDDEN = np.sin(np.arange(256 * 256)).reshape(256, 256) / 16
+
+class Heavy(arena.Bot):
+    name, game = "heavy", "heckmeck"
+
+    def move(self, view):
+        values = np.tanh(HIDDEN @ np.tanh(HIDDEN[view.total]))
+        return view.moves[values[: len(view.moves)].argmax()]
+"""
 
 
 def _hand_in(folder: Path, bots: int, top: str = "") -> list[object]:
@@ -49,6 +70,33 @@ def imports(folder: Path) -> None:
         f"Imports of 100 bots that load NumPy, on one worker: {first}, "
         f"and {len(marks.read_text()) - first} with nothing left to play"
     )
+
+
+@contextmanager
+def _busy_processes(count: int) -> Iterator[None]:
+    """Keep so many processes computing. They end by themselves if this one is killed."""
+    code = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(100_000))"
+    processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def load(folder: Path) -> None:
+    """Play a bot that cannot be forked, on a busy machine and on an idle one."""
+    (folder / "heavy.py").write_text(_HEAVY_BOT)
+    bots = [{"from": "heavy.py"}, "greedy"]
+    config: dict[str, Any] = {"game": "heckmeck", "games": 3000, "bots": bots}
+
+    def cpu_seconds(others: int) -> float:
+        with _busy_processes(others):
+            return run_arena(folder, "process", "--workers", 1, **config).cpu_seconds
+
+    title = "A bot with a large library, beside eight busy processes over on an idle machine"
+    ratio(title, "CPU seconds", partial(cpu_seconds, 8), partial(cpu_seconds, 0))
 
 
 def side_by_side(folder: Path) -> None:

@@ -75,9 +75,13 @@ class Effort(msgspec.Struct):
 
     moves: int = 0
     seconds: float = 0.0
-    """The worker spent this long on the bot's requests, which sets the size of later batches."""
+    """The worker spent this long on the bot's requests, by the clock on the wall."""
     charged: float = 0.0
-    """The bot's moves took this long, not counting its wait for a core. Users are shown this."""
+    """The bot's moves took this long, not counting its wait for a core. Users are shown this,
+    and it sets the size of later batches.
+    """
+    start_cost: float = 0.0
+    """Each new process of the bot needs this many seconds before its first move."""
     slowest: float = 0.0
     draws: bool = False
     """This says whether the bot drew from a generator that its seed does not fix."""

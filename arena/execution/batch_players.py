@@ -28,7 +28,8 @@ class BatchPlayers:
         """Return the bot's player, starting it if need be. Raise BreakdownError if that fails."""
         if bot not in self._players:
             player = self._players[bot] = self._start(bot)
-            self.efforts[bot].is_array_bot = player.form.method == "act"
+            effort = self.efforts[bot]
+            effort.is_array_bot, effort.start_cost = player.form.method == "act", player.start_cost
         return self._players[bot]
 
     def ask(self, bot: int, moves: int, request: Callable[[], Answers], is_alone: bool) -> Answers:
@@ -42,16 +43,15 @@ class BatchPlayers:
         try:
             answers = request()
         finally:
-            seconds = perf_counter() - started
             effort.uses_clock |= player.uses_clock
             effort.moves += moves
-            effort.seconds += seconds
+            effort.seconds += perf_counter() - started
             effort.charged += player.charged
             effort.slowest = max(effort.slowest, player.slowest, player.charged / moves)
         if is_alone:
             player.check()
         else:
-            player.check(seconds)
+            player.check(player.charged)
         return answers
 
     def is_too_slow(self, bot: int) -> bool:

@@ -19,25 +19,22 @@ from arena.execution.batch import (
     Slot,
     Table,
 )
+from arena.execution.paces import BATCH_SECONDS, LONGEST_BATCH, Paces
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler
 from arena.store.records import GameSoFar
 
-BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
-"""A batch should take the first of these times, plus the second for each of its bots."""
 FIRST_GAMES = 2
 """A bot whose pace is still unknown gets this many games."""
 FIRST_BOTS = 16
 """A batch has at most this many bots, until a worker has said how many it can hold."""
 FULL_ENOUGH = 0.9
 """A batch stops growing once its bots have this part of the games that they may have."""
-QUICK_PACE = 0.02
-"""A first pace of fewer seconds a game than this is mostly the time of the round trips."""
 
 
 class Batcher:
     """A Batcher makes one scheduler's batches. None of them holds a deal twice.
 
-    Their size follows from the bots' pace, which is the seconds that a bot needs for a game.
+    Their size follows from the bots' `Paces`.
     """
 
     def __init__(self, scheduler: Scheduler) -> None:
@@ -45,13 +42,15 @@ class Batcher:
         self._wanted = iter(scheduler.wanted())
         self._backlog: dict[Table, TableGames] = {}
         self._begun: dict[Slot, GameSoFar] = {}
-        self._pace: dict[int, float] = {}
+        self._paces = Paces()
         self._array_bots: set[int] = set()
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
         self._group: set[int] = set()
         self._group_tables: dict[Table, TableGames] = {}
         """These are the waiting tables whose bots are all in the group."""
+        self._games_left = 0
+        """So many games wait, in any group."""
         self._group_games, self._skips_troubled = 0, True
         self._in_flight: dict[int, set[Table]] = {}
         """This has the tables of each batch in flight, by the id of the batch."""
@@ -61,12 +60,13 @@ class Batcher:
     def _add(self, table: Table, numbers: Collection[int], first: bool = False) -> None:
         games = self._backlog.setdefault(table, TableGames(table))
         games.add(numbers, first)
+        self._games_left += len(numbers)
         if first and self._group.issuperset(table.bots):
             self._group_tables[table] = games
 
     def _forget_dropped(self) -> None:
         for table in [t for t in self._backlog if not self.scheduler.dropped.isdisjoint(t.bots)]:
-            del self._backlog[table]
+            self._games_left -= self._backlog.pop(table).count()
 
     def _may_go_ahead(self, table: Table, workers: int) -> bool:
         """Return whether a troubled bot's table may be begun while earlier ones are in flight.
@@ -145,21 +145,29 @@ class Batcher:
         has_program = any(self.scheduler.bots_by_id[bot].source.command for bot in bots)
         return MOST_GAMES_FOR_A_PROGRAM if has_program else MOST_GAMES_FOR_A_PYTHON_BOT
 
-    def _many_games(self, most: int) -> list[Slot]:
-        """Take about `most` games of bots whose pace is known, or as many as fit the time."""
+    def _many_games(self, workers: int) -> list[Slot]:
+        """Take a fair share of the games of bots whose pace is known, or as many as fit the time.
+
+        The last batches are smaller, so that the workers end together.
+        """
+        fair_share = min(MOST_GAMES_ON_ARRAYS, max(DEALS_IN_A_SLICE, self._group_games // workers))
+        # Each worker has two batches in flight.
+        last_share = max(DEALS_IN_A_SLICE, 2 * self._games_left // workers)
         slots: list[Slot] = []
         load: Counter[int] = Counter()
-        seconds, pace, players = 0.0, self._pace, self.scheduler.setting.players
+        seconds, planned = 0.0, BATCH_SECONDS
+        paces, players = self._paces, self.scheduler.setting.players
         for games in self._playable():
             bots = games.table.bots
-            if not all(bot in pace for bot in bots):
+            if not paces.are_known(bots):
                 continue
             limit = self._most_games(bots)
+            most = min(fair_share, max(last_share, limit // 4))
             room = limit - max(load[bot] for bot in bots)
             if room < min(games.next_part_size(), limit):
                 continue  # Splitting these games would cost a second process.
-            cost = max(1e-9, sum(pace[bot] for bot in bots))
-            left = BATCH_SECONDS + SECONDS_FOR_A_BOT * len(load) - seconds
+            planned += sum(paces.share_of(bot) for bot in bots if bot not in load)
+            cost, left = paces.of_game(bots), min(planned, LONGEST_BATCH) - seconds
             taken = games.take(min(room, most, max(1, int(left / cost))))
             slots += taken
             seconds += cost * len(taken)
@@ -170,11 +178,11 @@ class Batcher:
         return slots
 
     def _slots(self, workers: int) -> list[Slot]:
-        fair_share = min(MOST_GAMES_ON_ARRAYS, max(DEALS_IN_A_SLICE, self._group_games // workers))
-        slots = self._first_games() or self._many_games(fair_share)
+        slots = self._first_games() or self._many_games(workers)
         # If no pace is known because the first games are still in flight, a few more go out.
         if not slots and (games := next(self._playable(), None)):
             slots = games.take(FIRST_GAMES)
+        self._games_left -= len(slots)
         for table in {slot.table for slot in slots}:
             if not self._group_tables[table].queues:
                 del self._group_tables[table], self._backlog[table]
@@ -200,13 +208,7 @@ class Batcher:
         """Learn the bots' pace from a result, and queue again the games that were not finished."""
         del self._in_flight[batch.id]
         self._array_bots.update(b for b, effort in result.efforts.items() if effort.is_array_bot)
-        played: Counter[int] = Counter()
-        for table, games in Counter(batch.slots[i].table for i in result.records).items():
-            played.update(dict.fromkeys(table.bots, games))
-        for bot, games in played.items():
-            # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
-            seconds, before = result.efforts[bot].seconds / games, self._pace.get(bot, 0)
-            self._pace[bot] = max(seconds, before / 2 if before > QUICK_PACE else 0)
+        self._paces.learn(batch, result)
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:
                 self._begun[batch.slots[index]] = begun

@@ -22,6 +22,11 @@ MOST_BREAKDOWNS = 5
 """A batch in which bots break down goes back unfinished after this many breakdowns, or after
 PATIENCE seconds, because the scheduler may want to withdraw those bots.
 """
+IN_STEP = 128
+"""Each bot has about this many games running, and others begin as these end. More would strain the
+processor's cache, and fewer would need more requests. A bot that answers many views in one call
+gains more than that from wide requests, so all the games of its batch run at once.
+"""
 MOST_EXCUSES = 3
 """In one game, a process may be killed from outside this often without its bot being blamed."""
 
@@ -47,6 +52,7 @@ class Referee:
         self._at_once = len(batch.slots)
         """This many of the waiting games go on next. At 0, they all go back unfinished."""
         self._is_alone = False
+        self._in_step = IN_STEP * max(1, len(batch.bots) // batch.setting.players)
         self._has_resumed = False
         self._too_big: set[int] = set()
         """These bots get a new process for each group of games, to stay within their memory."""
@@ -119,13 +125,12 @@ class Referee:
 
     def _play_some(self) -> None:
         at_once = self._at_once
-        some, self._waiting = self._waiting[:at_once], self._waiting[at_once:]
-        self._is_alone = len(some) == 1
-        for game in some:
-            self._pass_on(game)
+        most = min(at_once, len(self._waiting))
+        self._is_alone = most == 1
+        to_let_in = most - self._let_in(most)
         queues = list(self._queues.values())
         bot_of = {id(queue): bot for bot, queue in self._queues.items()}
-        in_one_request = 1 if self._batch.options.time_each_move else len(some)
+        in_one_request = 1 if self._batch.options.time_each_move else most
         may_be_cut = self._batch.options.may_cut
         for queue in _in_turn(queues):
             bot, games = bot_of[id(queue)], queue[:in_one_request]
@@ -138,10 +143,21 @@ class Referee:
                 self._apply(games, answers)
             if may_be_cut and bot != STAND_IN and self._players.is_too_slow(bot):
                 self._stop_all()
+            if to_let_in and self._at_once == at_once:
+                to_let_in -= self._let_in(to_let_in)
         for bot in self._too_big:
             self._dismiss(bot)
         if self._at_once == at_once:
             self._at_once *= 2
+
+    def _let_in(self, most: int) -> int:
+        """Queue up to so many of the waiting games, as far as there is room. Return how many."""
+        room = self._in_step - sum(map(len, self._queues.values()))
+        games = self._waiting[: max(0, min(most, room))]
+        del self._waiting[: len(games)]
+        for game in games:
+            self._pass_on(game)
+        return len(games)
 
     def _stop_all(self) -> None:
         for queue in self._queues.values():
@@ -153,7 +169,8 @@ class Referee:
         if bot == STAND_IN:
             return [game.stand_in_choice() for game in games]
         if bot not in self._players:
-            self._players.of(bot)
+            if self._players.of(bot).form.method != "move":
+                self._in_step = len(self._batch.slots)
             if self._has_resumed:
                 self._shown[bot] = set()
         if bot in self._shown:

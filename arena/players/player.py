@@ -90,6 +90,8 @@ class Player(Protocol):
     """This is known once the player has started."""
     charged: float = 0.0
     """The latest request took this many seconds, not counting the wait for a core."""
+    start_cost: float = 0.0
+    """Starting took this many seconds of CPU time, which the bot's next player will need again."""
     slowest: float = 0.0
     """The longest move that was seen took this many seconds. Quick moves go unseen."""
     draws: bool = False

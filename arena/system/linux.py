@@ -20,6 +20,8 @@ _SCHEDULER_CLOCK = 2
 class LinuxSystem(PosixSystem):
     can_fork = True
     _is_supervised = False
+    _supervised_filter = b""
+    """Unlike the other filter, this one names no process, and so can be assembled ahead."""
 
     def __init__(self, disabled: Collection[str]) -> None:
         self._landlock = landlock.version()
@@ -104,7 +106,7 @@ class LinuxSystem(PosixSystem):
         """Assemble the filters now, so that the processes forked from this one need not."""
         if self._may_supervise:
             self._filter_for_supervisor()
-            self._filter(is_supervised=True)
+            self._supervised_filter = self._filter(is_supervised=True)
 
     def call_for_supervisor(self) -> int | None:
         """Hand this process's calls that need judging to a supervisor, if the system can do that.
@@ -122,7 +124,8 @@ class LinuxSystem(PosixSystem):
         """Restrict this process for good to the system calls that a bot may make."""
         if self.can_filter:
             libc.drop_privileges()
-            seccomp.install(self._filter(self._is_supervised))
+            prepared = self._is_supervised and self._supervised_filter
+            seccomp.install(prepared or self._filter(self._is_supervised))
 
     def confine(self, read: Iterable[Path], write: Iterable[Path], hidden: Sequence[Path]) -> None:
         """Confine this process to these paths for good, apart from the `hidden` paths in them."""

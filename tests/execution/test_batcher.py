@@ -13,11 +13,12 @@ from arena.submissions.sources import Source
 
 
 class Pretend:
-    """An executor that plays nothing, and reports a fixed time for each game."""
+    """An executor that plays nothing, and reports a fixed time for each game on a busy machine."""
 
     capacity, room = 2, 48
 
-    def __init__(self, seconds=0.0):
+    def __init__(self, seconds=0.0, start_cost=0.0):
+        self.start_cost = start_cost
         self.seconds, self.waiting, self.batches = seconds, [], []
 
     def provide(self, sources):
@@ -29,7 +30,8 @@ class Pretend:
 
     def results(self, timeout):
         batch = self.waiting.pop(0)
-        efforts = {bot: Effort(1, self.seconds * len(batch.slots)) for bot in batch.bots}
+        charged = self.seconds * len(batch.slots)
+        efforts = {bot: Effort(1, 9 * charged, charged, self.start_cost) for bot in batch.bots}
         return [
             BatchResult(
                 batch.id, dict.fromkeys(range(len(batch.slots))), efforts=efforts, room=self.room
@@ -90,6 +92,23 @@ def test_batches_shrink_for_slow_bots():
     executor = Pretend(seconds=0.25)
     play([Counting([(0, 1)], 256)], executor)
     assert max(len(batch.slots) for batch in executor.batches) == 4
+
+
+@pytest.mark.parametrize(("start_cost", "most"), [(0.0, 42), (0.5, 240), (60.0, 600)])
+def test_a_costly_start_is_spread_over_more_games_within_a_limit(start_cost, most):
+    executor = Pretend(seconds=0.025, start_cost=start_cost)
+    play([Counting([(0, 1)], 4000)], executor)
+    assert max(len(batch.slots) for batch in executor.batches) == pytest.approx(most, abs=1)
+
+
+def test_the_last_batches_are_smaller_only_if_there_are_several_workers():
+    one, four = Pretend(), Pretend()
+    four.capacity = 8
+    for executor in (one, four):
+        play([Counting([(0, 1)], 20 * 1024)], executor)
+    assert len(one.batches) == 22
+    assert max(len(batch.slots) for batch in four.batches) == 1024
+    assert max(len(batch.slots) for batch in four.batches[-4:]) <= 256
 
 
 def test_a_scheduler_that_stops_early_does_not_stop_the_next():

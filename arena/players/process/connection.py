@@ -69,6 +69,7 @@ class IsolatedPlayer(Player):
         """Let the bot see the seconds that are `left` for a view, if its protocol can do that."""
 
     def start(self) -> None:
+        started = time.monotonic()
         try:
             self._launch()
             self.greet()
@@ -78,6 +79,9 @@ class IsolatedPlayer(Player):
         system, pid = self._system, self.process.pid
         below = system.descendants(pid) if system.can_read_proc else []
         self._stopwatch = Stopwatch(system, below if self.process.is_template else [pid, *below])
+        self.start_cost = self._stopwatch.cpu_seconds()
+        if not (self.start_cost or self.process.is_template):
+            self.start_cost = time.monotonic() - started
         self._ready = True
 
     def _launch(self) -> None:

@@ -105,16 +105,23 @@ class ForkServer:
                 self._system.pause(pid)
 
     def _reap(self) -> None:
+        """Report the templates that have ended, and kill the orphans that they have left.
+
+        The signal also comes for each template that is paused or resumed, which leaves no orphan.
+        """
+        has_reaped = False
         with contextlib.suppress(ChildProcessError):
             while True:
                 pid, status = os.waitpid(-1, os.WNOHANG)
                 if not pid:
                     break
+                has_reaped = True
                 if channel := self._channels.pop(pid, None):
                     with contextlib.suppress(OSError):
                         os.write(channel, wire.EXIT.pack(True, os.waitstatus_to_exitcode(status)))
                     os.close(channel)
-        self._system.kill_descendants(os.getpid(), spare=frozenset(self._channels))
+        if has_reaped:
+            self._system.kill_descendants(os.getpid(), spare=frozenset(self._channels))
 
     def end_all(self) -> None:
         with contextlib.suppress(ChildProcessError):

@@ -18,11 +18,12 @@ class Stopwatch:
         self._pids = [pid for pid in pids if system.cpu_seconds(pid) is not None]
         self.start()
 
-    def _cpu_seconds(self) -> float:
+    def cpu_seconds(self) -> float:
+        """Return all the CPU time that the processes have had, or 0 if the system hides it."""
         return sum(self._system.cpu_seconds(pid) or 0.0 for pid in self._pids)
 
     def start(self) -> None:
-        self._started, self._cpu_before = time.perf_counter(), self._cpu_seconds()
+        self._started, self._cpu_before = time.perf_counter(), self.cpu_seconds()
         self._slept, self._is_asleep = 0.0, False
 
     def note_wait(self, seconds: float, is_over: bool) -> None:
@@ -42,4 +43,4 @@ class Stopwatch:
         passed = time.perf_counter() - self._started
         if passed < LONG_WAIT or not self._pids:
             return passed
-        return min(passed, max(0.0, self._cpu_seconds() - self._cpu_before) + self._slept)
+        return min(passed, max(0.0, self.cpu_seconds() - self._cpu_before) + self._slept)

@@ -1,0 +1,46 @@
+"""This module learns from finished batches how long each bot needs.
+
+The times leave out the wait for a core. Otherwise a busy machine would get smaller batches, and so
+more processes and imports, just when it can least afford them.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from arena.execution.batch import Batch, BatchResult
+
+BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
+"""A batch should take the first of these times, plus at least the second for each of its bots."""
+PLAY_FOR_A_START, LONGEST_BATCH = 10, 30.0
+"""A bot adds so many times the cost of its start, until the batch takes so many seconds."""
+QUICK_PACE = 0.02
+"""A first pace of fewer seconds a game than this is mostly the time of the round trips."""
+
+
+class Paces:
+    """Paces has each bot's pace, which is the seconds that it needs for a game."""
+
+    def __init__(self) -> None:
+        self._pace: dict[int, float] = {}
+        self._start_cost: dict[int, float] = {}
+
+    def learn(self, batch: Batch, result: BatchResult) -> None:
+        played: Counter[int] = Counter()
+        for table, games in Counter(batch.slots[i].table for i in result.records).items():
+            played.update(dict.fromkeys(table.bots, games))
+        for bot, games in played.items():
+            effort, before = result.efforts[bot], self._pace.get(bot, 0)
+            # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
+            self._pace[bot] = max(effort.charged / games, before / 2 if before > QUICK_PACE else 0)
+            self._start_cost[bot] = effort.start_cost
+
+    def are_known(self, bots: Iterable[int]) -> bool:
+        return all(bot in self._pace for bot in bots)
+
+    def of_game(self, bots: Iterable[int]) -> float:
+        """Return the seconds that a game of these bots takes, which are never 0."""
+        return max(1e-9, sum(self._pace[bot] for bot in bots))
+
+    def share_of(self, bot: int) -> float:
+        """Return the seconds by which a batch may be longer for having to start this bot."""
+        return max(SECONDS_FOR_A_BOT, PLAY_FOR_A_START * self._start_cost[bot])
