@@ -13,6 +13,8 @@ BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """A batch should take the first of these times, plus at least the second for each of its bots."""
 PLAY_FOR_A_START, LONGEST_BATCH = 10, 30.0
 """A bot adds so many times the cost of its start, until the batch takes so many seconds."""
+OVERHEAD = 0.01
+"""A process needs up to so many seconds for its first requests, however few games they hold."""
 QUICK_PACE = 0.02
 """A first pace of fewer seconds a game than this is mostly the time of the round trips."""
 
@@ -30,8 +32,9 @@ class Paces:
             played.update(dict.fromkeys(table.bots, games))
         for bot, games in played.items():
             effort, before = result.efforts[bot], self._pace.get(bot, 0)
+            seconds = max(effort.charged - OVERHEAD, effort.charged / 4) / games
             # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
-            self._pace[bot] = max(effort.charged / games, before / 2 if before > QUICK_PACE else 0)
+            self._pace[bot] = max(seconds, before / 2 if before > QUICK_PACE else 0)
             self._start_cost[bot] = effort.start_cost
 
     def are_known(self, bots: Iterable[int]) -> bool:

@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import combinations
+from statistics import median
 
 import pytest
 
@@ -97,8 +98,8 @@ def test_batches_shrink_for_slow_bots():
 @pytest.mark.parametrize(("start_cost", "most"), [(0.0, 42), (0.5, 240), (60.0, 600)])
 def test_a_costly_start_is_spread_over_more_games_within_a_limit(start_cost, most):
     executor = Pretend(seconds=0.025, start_cost=start_cost)
-    play([Counting([(0, 1)], 4000)], executor)
-    assert max(len(batch.slots) for batch in executor.batches) == pytest.approx(most, abs=1)
+    play([Counting([(0, 1)], 8000)], executor)
+    assert median(len(batch.slots) for batch in executor.batches) == pytest.approx(most, abs=1)
 
 
 def test_the_last_batches_are_smaller_only_if_there_are_several_workers():
