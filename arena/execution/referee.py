@@ -22,7 +22,7 @@ MOST_BREAKDOWNS = 5
 """A batch in which bots break down goes back unfinished after this many breakdowns, or after
 PATIENCE seconds, because the scheduler may want to withdraw those bots.
 """
-IN_STEP = 128
+IN_STEP = 256
 """Each bot has about this many games running, and others begin as these end. More would strain the
 processor's cache, and fewer would need more requests. A bot that answers many views in one call
 gains more than that from wide requests, so all the games of its batch run at once.
