@@ -65,7 +65,7 @@ class Plugin:
 
     def _place(self, bot: type) -> str:
         try:
-            line = inspect.getsourcelines(bot)[1] or 1
+            line = inspect.findsource(bot)[1] + 1
         except (OSError, TypeError):
             line = 1
         file = portable(str(self._file), self.source.path) if self._file else self.source.name
