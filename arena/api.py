@@ -19,6 +19,7 @@ from arena.errors import InputError
 from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
 from arena.plugins.installed import all_games, find_game
+from arena.rating.sequential import Requirement
 from arena.report import html
 from arena.session import BotReference, Session
 from arena.standings import tally
@@ -142,11 +143,15 @@ def compare(
     luck: bool | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    require: Requirement | None = None,
 ) -> dict[str, Any]:
-    """Do what `arena compare` does, and return its JSON."""
+    """Do what `arena compare` does, and return its JSON.
+
+    With `require`, the field `requirement_met` stands for the command's exit code.
+    """
     setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
     sides = Side(new, _node(new_params)), Side(old, _node(old_params))
-    plan = setup.plan(games, max_games, margin)
+    plan = setup.plan(games, max_games, margin, require)
     comparison = duel.compare(setup, *sides, plan, None if out is None else Path(out))
     if comparison.was_interrupted:
         raise KeyboardInterrupt

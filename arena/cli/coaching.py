@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,10 @@ from arena.standings.formats.json import as_json
 if TYPE_CHECKING:
     from arena.coach.duel import DuelSetup
     from arena.config.yaml_tree import Node
+    from arena.rating.sequential import Requirement
+
+REQUIREMENT_NOT_MET = 3
+"""`compare` exits with this code if the games do not show what --require asks for."""
 
 _luck = click.option(
     "--luck",
@@ -51,6 +56,12 @@ def _setup(**fields: Any) -> Iterator["DuelSetup"]:
     default=10.0,
     help="Bots that differ by less than this many Elo count as the same. Default: 10.",
 )
+@click.option(
+    "--require",
+    type=click.Choice(["better", "not-worse"], case_sensitive=False),
+    help="Exit with 3 unless NEW is shown to be better, or to be at most --margin Elo weaker. "
+    "Stop as soon as that is settled.",
+)
 @options.number("--max-games", help="Stop after this many games at the latest. Default: 100,000.")
 @options.number(
     "--games", help="Play this many games, rounded up to whole deals, and do not stop early."
@@ -65,6 +76,7 @@ def compare(
     new_params: "Node | None",
     old_params: "Node | None",
     margin: float,
+    require: "Requirement | None",
     max_games: int | None,
     games: int | None,
     out: Path | None,
@@ -85,10 +97,13 @@ def compare(
 
     sides = duel.Side(new, new_params), duel.Side(old, old_params)
     with _setup(**setup_options) as setup:
-        comparison = duel.compare(setup, *sides, setup.plan(games, max_games, margin), out)
+        plan = setup.plan(games, max_games, margin, require)
+        comparison = duel.compare(setup, *sides, plan, out)
     click.echo(verdict.render(comparison, (new, old), form))
     if form not in ("text", "json"):
         options.say("\n".join(verdict.notes(comparison, (new, old))).splitlines())
+    if form != "text":
+        options.say(verdict.about_requirement(comparison, (new, old)))
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     if out:
@@ -98,6 +113,8 @@ def compare(
 
         with reading(out) as stored:
             options.say([f"Report: {html.write_report(Tallies(stored))}"])
+    if require and not comparison.meets_requirement:
+        sys.exit(REQUIREMENT_NOT_MET)
 
 
 @click.command()

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from arena.coach import verdict
 from arena.coach.kept_comparison import keeping
@@ -16,6 +16,7 @@ from arena.config.yaml_tree import Node
 from arena.errors import InputError
 from arena.games import Game
 from arena.players.toolbox_notes import RefusalWatch
+from arena.rating.sequential import Requirement
 from arena.session import BotReference, Session
 from arena.tournament.comparison import Comparison, ComparisonPlan
 
@@ -62,7 +63,11 @@ class DuelSetup(NamedTuple):
             self.say(refusals.finish())
 
     def plan(
-        self, games: int | None, max_games: int | None = None, margin: float = 10
+        self,
+        games: int | None,
+        max_games: int | None = None,
+        margin: float = 10,
+        require: Requirement | None = None,
     ) -> ComparisonPlan:
         """Return a plan for a fixed number of `games`, or for at most `max_games`.
 
@@ -73,11 +78,14 @@ class DuelSetup(NamedTuple):
         if games is not None and max_games is not None:
             raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
         most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
-        if most < 1 or margin < 0:
+        if most < 1 or not margin >= 0:
             raise InputError("The number of games must be at least 1, and the margin at least 0.")
+        if require not in (None, *get_args(Requirement)):
+            raise InputError(f'require must be "better" or "not-worse", and not {require!r}.')
         seed = secrets.randbits(53) if self.seed is None else int(self.seed)
         takes_luck_out = self.game.offers_luck and self.luck is not False
-        return ComparisonPlan(seed, int(most), games is not None, takes_luck_out, margin)
+        is_fixed = games is not None
+        return ComparisonPlan(seed, int(most), is_fixed, takes_luck_out, margin, require=require)
 
 
 def compare(

@@ -10,11 +10,12 @@ from arena.text import count, printable, printable_lines
 from arena.tournament.comparison import Comparison
 
 SIDES = "new", "old"
+_FIRST_COLUMNS = "verdict", "elo", "low", "high", "games", "seed", "luck"
 _WORDS = {
     "better": "{} is stronger than {}.",
     "worse": "{} is weaker than {}.",
     "same": "{} and {} are within {margin:g} Elo of each other.",
-    "undecided": "the games so far do not show whether {} or {} is stronger. {advice}",
+    "undecided": "the games so far do not show whether {} or {} is stronger.",
 }
 
 
@@ -51,6 +52,7 @@ def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
 
 def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:
     elo, low, high = comparison.lead() or (None, None, None)
+    require = comparison.plan.require
     return {
         "verdict": comparison.verdict,
         "elo": elo,
@@ -64,19 +66,55 @@ def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:
         "first_fault": comparison.first_fault,
         "repeats": comparison.repeated_games,
         "notes": list(notes(comparison, names)),
+        "require": require,
+        "requirement_met": bool(comparison.meets_requirement) if require else None,
     }
 
 
+def _advice(comparison: Comparison) -> str:
+    if comparison.was_interrupted:
+        return "You pressed Ctrl-C."
+    return f"Try a larger {'--games' if comparison.plan.is_fixed else '--max-games'}."
+
+
+def about_requirement(comparison: Comparison, names: tuple[str, str]) -> list[str]:
+    """Return a line that says what was required and whether it was shown, if anything was."""
+    (new, old), plan = names, comparison.plan
+    if not plan.require:
+        return []
+    margin = f"{plan.margin:g} Elo"
+    if plan.require == "better":
+        claim = f"{new} is stronger than {old}"
+        opposite = f"Its lead, if it has any, is less than the margin of {margin}."
+        opposite = "It is weaker." if comparison.verdict == "worse" else opposite
+    else:
+        claim = f"{new} is at most {margin} weaker than {old}"
+        opposite = "It is weaker by more than that."
+    if comparison.meets_requirement:
+        return [f"Requirement met: the games show that {claim}."]
+    if comparison.meets_requirement is False:
+        reason = opposite
+    elif comparison.both_fail or comparison.repeated_games or _had_no_move(comparison):
+        reason = "They are no evidence either way."
+    else:
+        reason = f"They do not rule it out either. {_advice(comparison)}"
+    return [f"Requirement not met: the games do not show that {claim}. {reason}"]
+
+
+def _had_no_move(comparison: Comparison) -> bool:
+    return comparison.idle_deals > 0 and not comparison.sequence.deals
+
+
 def _in_words(comparison: Comparison, names: tuple[str, str]) -> str:
-    if comparison.idle_deals and not comparison.sequence.deals:
+    if _had_no_move(comparison):
         return "{} and {} both fail before their first move. Run `arena check`.".format(*names)
     if comparison.both_fail:
         return "every game had a fault by {} or by {}.".format(*names)
     if comparison.repeated_games:
         return "{} and {} always play the same deal, and one is too few to judge by.".format(*names)
-    option = "--games" if comparison.plan.is_fixed else "--max-games"
-    advice = "You pressed Ctrl-C." if comparison.was_interrupted else f"Try a larger {option}."
-    return _WORDS[comparison.verdict].format(*names, margin=comparison.plan.margin, advice=advice)
+    words = _WORDS[comparison.verdict].format(*names, margin=comparison.plan.margin)
+    needs_advice = comparison.verdict == "undecided" and not comparison.plan.require
+    return f"{words} {_advice(comparison)}" if needs_advice else words
 
 
 def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
@@ -84,13 +122,14 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
     if form == "json":
         return as_json(row)
     if form != "text":
-        nested = "faults", "games_without_moves", "first_fault", "repeats", "notes"
-        flat = {name: value for name, value in row.items() if name not in nested}
+        flat = {name: row[name] for name in _FIRST_COLUMNS}
         flat |= {f"{side}_faults": number for side, number in row["faults"].items()}
-        return formats.named(form).rows([flat | {"repeats": row["repeats"]}])
+        last = ["repeats", *(("require", "requirement_met") if plan.require else ())]
+        return formats.named(form).rows([flat | {name: row[name] for name in last}])
     figure = so_far(comparison) + (", with luck taken out" if plan.luck else "")
     if not comparison.lead():
         figure = f"All {comparison.games:,} games had a fault, so there is no Elo"
         figure = figure if comparison.games else "No deal was finished, so there is no Elo"
     lines = f"{comparison.verdict}: {_in_words(comparison, names)}", f"{figure}. Seed {plan.seed}."
-    return "\n".join([*map(printable, lines), *map(printable_lines, row["notes"])])
+    required = map(printable, about_requirement(comparison, names))
+    return "\n".join([*map(printable, lines), *map(printable_lines, row["notes"]), *required])

@@ -16,6 +16,7 @@ import numpy as np
 from arena.rating.elo import Z95
 
 Verdict = Literal["better", "worse", "same", "undecided"]
+Requirement = Literal["better", "not-worse"]
 
 ERROR = 0.05
 FIRST_LOOK = 16
@@ -41,6 +42,10 @@ def elo_of(share: float) -> float:
     """Return the lead in Elo that gives this share of the points, held within ±1200."""
     share = min(max(share, 1 / 1001), 1000 / 1001)
     return 400 * log10(share / (1 - share))
+
+
+def share_of(elo: float) -> float:
+    return 1 / (1 + 10 ** (-elo / 400))
 
 
 class ShareSequence:
@@ -98,10 +103,22 @@ class ShareSequence:
         return elo_of(self.mean), elo_of(self._bound(1)), elo_of(self._bound(-1))
 
     def verdict(self, margin: float) -> Verdict:
-        most = 1 / (1 + 10 ** (-margin / 400))
+        most = share_of(margin)
         sides = (1, -1) if self.mean < 0.5 else (-1, 1)  # The nearer side fails sooner.
         if all(self._is_beyond(1 - most if side > 0 else most, side) for side in sides):
             return "same"
         if self._is_beyond(0.5, 1):
             return "better"
         return "worse" if self._is_beyond(0.5, -1) else "undecided"
+
+    def shows(self, requirement: Requirement, margin: float) -> bool | None:
+        """Return True if a requirement is shown, False if it is ruled out, and else None.
+
+        A lead that is known to be less than the margin rules out "better", as it does in a verdict.
+        Otherwise two equal bots would never settle the question.
+        """
+        needed = 0 if requirement == "better" else -margin
+        hopeless = margin if requirement == "better" else -margin
+        if self._is_beyond(share_of(hopeless), -1):
+            return False
+        return self._is_beyond(share_of(needed), 1) or None

@@ -14,13 +14,15 @@ from arena.execution.game_in_progress import start_again
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
 from arena.games.interface import share_ahead
 from arena.players.player import BotSpec
-from arena.rating.sequential import FIRST_LOOK, ShareSequence, Verdict
+from arena.rating.sequential import FIRST_LOOK, Requirement, ShareSequence, Verdict
 from arena.store import repeats
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
 from arena.store.writer import TournamentWriter
 
 NEW = 0
+GROWTH = 0.5
+"""A comparison that may stop early asks at once for this part of the games that it has counted."""
 
 
 def share_beaten(record: Record, member: int) -> tuple[int, float]:
@@ -47,6 +49,8 @@ class ComparisonPlan(NamedTuple):
     margin: float = 10.0
     label: str = "compare"
     """With the same seed and label, comparisons share their deals."""
+    require: Requirement | None = None
+    """With a requirement, the comparison ends once that is settled, whatever the verdict is."""
 
 
 Played = tuple[Record, list[float] | None]
@@ -98,6 +102,8 @@ class Comparison(Scheduler):
         self._equal_deals: int | None = 0
         """This counts the deals while all are the same, and is None once two differ."""
         self.verdict: Verdict = "undecided"
+        self.meets_requirement: bool | None = None
+        """This is None unless the plan's requirement has been shown or ruled out."""
         self._games_with_faults = 0
         self.faults: Counter[str] = Counter()
         self.first_fault: dict[str, str] = {}
@@ -105,6 +111,13 @@ class Comparison(Scheduler):
         self.drawing: set[str] = set()
         """These sides draw random numbers from a generator that the seed does not fix."""
         self.using_clock: set[str] = set()
+        self._limit_look_ahead()
+
+    def _limit_look_ahead(self) -> None:
+        """Keep batches small at first, since those in flight at the verdict are played in vain."""
+        if not self.plan.is_fixed:
+            slices = self.games / self.setting.players / DEALS_IN_A_SLICE
+            self.look_ahead = max(1, int(GROWTH * slices))
 
     @property
     def repeated_games(self) -> int:
@@ -186,6 +199,7 @@ class Comparison(Scheduler):
                 break
             counted += map(self._waiting.pop, deal)
             self._count_deal(counted[-len(deal) :])
+        self._limit_look_ahead()
         self.on_deals(counted)
 
     def _count_deal(self, games: list[Played]) -> None:
@@ -200,9 +214,16 @@ class Comparison(Scheduler):
         deals, may_stop = self.games // self.setting.players, not self.plan.is_fixed
         self.finished = deals == self._most_deals or (may_stop and self.repeated_games > 0)
         if self.finished or (may_stop and deals >= FIRST_LOOK):
-            if not self.both_fail:
-                self.verdict = self.sequence.verdict(self.plan.margin)
-            self.finished |= self.verdict != "undecided" or self.both_fail
+            self.finished |= self.both_fail or self._look()
+
+    def _look(self) -> bool:
+        """Bring the verdict up to date, and return whether the plan's question is settled."""
+        sequence, margin = self.sequence, self.plan.margin
+        self.verdict = sequence.verdict(margin)
+        if not self.plan.require:
+            return self.verdict != "undecided"
+        self.meets_requirement = sequence.shows(self.plan.require, margin)
+        return self.meets_requirement is not None
 
     def _watch_for_repeats(self, deal: list[Record], share: float) -> None:
         """Compare a deal with the first one. The old bots are alike, so a deal has all seatings."""
