@@ -20,7 +20,7 @@ from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
 from arena.plugins.installed import all_games, find_game
 from arena.rating.sequential import Requirement
-from arena.report import html
+from arena.report import updating
 from arena.session import BotReference, Session
 from arena.standings import tally
 from arena.standings.lines import flat_rows
@@ -87,7 +87,7 @@ def run_config(
         session.run(plan_for(session, bots))
     with reading(session.folder) as run:
         tallies = tally.Tallies(run)
-        html.write_report(tallies)
+        updating.update_report(tallies)
         return flat_rows(tallies.standings())
 
 

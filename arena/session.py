@@ -8,6 +8,7 @@ from typing import Self
 
 from arena.config.arguments import NOWHERE
 from arena.config.file import NO_CONFIG, ConfigFile
+from arena.config.run_folder import default_folder
 from arena.config.schema import Setting
 from arena.config.settings import setting_for, toolbox_of
 from arena.config.yaml_tree import Node
@@ -33,7 +34,7 @@ from arena.submissions import shapes, toolbox_guard
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
-from arena.tournament.plan import Arrivals, Plan, default_folder, make_plan
+from arena.tournament.plan import Arrivals, Plan, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
 """A bot is given as a class, a bot's name, a submission, or SUBMISSION:BOT."""

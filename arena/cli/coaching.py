@@ -154,7 +154,7 @@ def analyse(
     from arena.authoring import advice
     from arena.cli.progress import Progress
     from arena.coach import duel, subjects
-    from arena.tournament.plan import default_folder
+    from arena.config.run_folder import default_folder
 
     run = Path(target)
     for_new_games = {"against": against, "players": players, "params": params, "out": out}

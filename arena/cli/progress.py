@@ -3,14 +3,15 @@
 import sys
 import time
 from datetime import timedelta
-from typing import Self
-
-from rich.console import Console
-from rich.live import Live
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from arena.cli.options import say
 from arena.text import count
 from arena.tournament.runner import Watcher
+
+if TYPE_CHECKING:
+    from rich.live import Live
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -26,27 +27,41 @@ def games_not_to_play(to_play: int, total: int) -> list[str]:
     ]
 
 
+def opening(to_play: int, total: int) -> list[str]:
+    return [f"Playing {count(to_play, 'game')}.", *games_not_to_play(to_play, total)]
+
+
 class Progress(Watcher):
     def __init__(self) -> None:
+        self._on_terminal, self._has_bar = sys.stderr.isatty(), False
+        self._started = self._shown = time.monotonic()
+        self.total = 0
+        """This is the number of games that the config describes, once the run has begun."""
+
+    @cached_property
+    def _live(self) -> "Live":
+        from rich.console import Console
+        from rich.live import Live
+
         # There is no refresh thread, because workers are forked while this is shown.
-        self._live = Live(
+        return Live(
             console=Console(stderr=True),
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        self._on_terminal = sys.stderr.isatty()
-        self._started = self._shown = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._live.stop()
+        if self._has_bar:
+            self._live.stop()
 
     def begin(self, to_play: int, total: int) -> None:
-        say([f"Playing {count(to_play, 'game')}.", *games_not_to_play(to_play, total)])
+        self.total = total
+        say(opening(to_play, total))
         self._started = self._shown = time.monotonic()
 
     def update(self, played: int, expected: int) -> None:
@@ -64,14 +79,15 @@ class Progress(Watcher):
         return time.monotonic() > self._shown + pause
 
     def _show(self, text: str, done: float | None) -> None:
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
-        from rich.text import Text
-
         self._shown = time.monotonic()
         if not self._on_terminal:
             say([text])
             return
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        self._has_bar = True
         row = Table.grid(padding=(0, 1))
         row.add_row(ProgressBar(None if done is None else 1, done or 0, width=30), Text(text))
         self._live.start()

@@ -5,9 +5,7 @@ from pathlib import Path
 import click
 
 from arena.cli import options
-from arena.standings import formats
 from arena.standings.formats.json import as_json
-from arena.text import count, printable
 
 
 @click.command()
@@ -40,51 +38,32 @@ def run(
     Example:
       arena run cup/arena.yaml --out results/final
     """
-    from arena.cli.progress import Progress, games_not_to_play
+    from arena.cli.last_run import LastRun
     from arena.config.file import load_config
-    from arena.ladder.planning import plan_for
-    from arena.report import html
-    from arena.session import Session
-    from arena.standings import tally
-    from arena.store.reader import reading
+    from arena.config.run_folder import default_folder
     from arena.submissions.sources import bundled
-    from arena.tournament import runner
 
     bundled_configs = {Path(path.stem): path for path in bundled("configs").glob("*.yaml")}
     file = load_config(config if config.is_file() else bundled_configs.get(config, config), sandbox)
-    with Session(file, out=out, workers=workers, cluster=scheduler) as session:
-        with Progress() as progress:
-            session.on_loading = progress.status
-            plan = plan_for(session, retry_faults=retry_faults)
-        options.say([*session.warnings, *plan.warnings])
-        if plan.is_sealed:
-            state = "is finished, and keeps" if plan.is_finished else "goes on with"
-            words = "the field, the rules and the limits that it began with"
-            options.say([f"{plan.folder}: this final {state} {words}."])
-        options.say(bot.failure for bot in plan.failed)
-        if dry_run:
-            games = runner.to_play(plan, retry_faults)
-            for planned in plan.tournaments:
-                name, tables = planned.tournament.name, planned.tournament.tables
-                size = f"{count(len(planned.bots), 'bot')}, {count(tables, 'table')}"
-                click.echo(printable(f"{name}: {size}, {count(games[name], 'game')}"))
-                for grading in planned.most_games_by_name.keys() - {name}:
-                    most = count(games[grading], "game")
-                    click.echo(printable(f"{grading}: {most} at most"))
-            click.echo(f"In all: {count(sum(games.values()), 'game')}")
-            options.say(games_not_to_play(sum(games.values()), plan.games))
-            return
-        with Progress() as progress:
-            session.run(plan, retry_faults, progress)
-    with reading(plan.folder) as stored:
-        tallies = tally.Tallies(stored, min_games=min_games)
-        try:
-            click.echo(formats.named("text").standings(tallies.standings()))
-        finally:  # The report is written even if nobody reads stdout any more.
-            if not no_report:
-                options.say(["", f"Report: {html.write_report(tallies)}"])
-            elif (earlier := plan.folder / "report.html").exists():
-                options.say(["", f"{earlier} was not updated. `arena report` writes it again."])
+    folder = out or default_folder(file.name)
+    last_run = LastRun(file, folder, (no_report, min_games))
+    if not (retry_faults or dry_run or scheduler) and (answer := last_run.answer()):
+        options.say(answer.remarks)
+        click.echo(answer.standings)
+    else:
+        from arena.cli import running
+
+        with running.planning(file, folder, workers, scheduler, retry_faults) as planned:
+            if dry_run:
+                planned.count_games()
+                return
+            planned.play()
+        planned.show_results(last_run, min_games, with_report=not no_report)
+    report = folder / "report.html"
+    if not no_report:
+        options.say(["", f"Report: {report}"])
+    elif report.exists():
+        options.say(["", f"{report} was not updated. `arena report` writes it again."])
 
 
 @click.command()

@@ -61,10 +61,10 @@ def serve(
       arena serve results/cup
     """
     from arena.config.file import load_config
+    from arena.config.run_folder import default_folder
     from arena.ladder.serving import running
     from arena.ladder.state import LadderState
     from arena.store import STORE_FILE
-    from arena.tournament.plan import default_folder
 
     try:
         from arena.web import address, server

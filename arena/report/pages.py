@@ -1,12 +1,16 @@
 """This module holds the templates, the style and the viewer that all pages share."""
 
 import base64
+import contextlib
 import hashlib
+import pickle
 import re
+import sys
 from functools import cache
 from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
@@ -44,10 +48,32 @@ def script() -> str:
     return '"use strict";\n' + "".join(parts)
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """This keeps compiled templates where Python keeps bytecode, since compiling them is slow."""
+
+    def __init__(self) -> None:
+        super().__init__(str(_FILES.parent / "__pycache__"), "%s.jinja")
+
+    def get_source_checksum(self, source: str) -> str:
+        """Cover Jinja's version and the options in this file too, which shape the compiled code."""
+        options = Path(__file__).read_text("utf-8")
+        return super().get_source_checksum(jinja2.__version__ + options + source)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with contextlib.suppress(OSError):
+                super().dump_bytecode(bucket)
+
+
 @cache
 def templates(*more: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([_FILES, *more]),
+        bytecode_cache=_CompiledTemplates(),
         autoescape=True,
         auto_reload=False,
         undefined=jinja2.StrictUndefined,

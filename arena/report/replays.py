@@ -62,18 +62,18 @@ class Replays:
 
     def _row(self, row: Row, marked: tuple[int, ...]) -> int:
         key = row, marked
-        if key not in self._numbers:
+        if (number := self._numbers.get(key)) is None:
             flagged = ((*piece, at in marked) for at, piece in enumerate(row.pieces))
             pieces = tuple(map(self._part, flagged))
-            self._numbers[key] = self._part((row.label, row.seat, pieces))
-        return self._numbers[key]
+            number = self._numbers[key] = self._part((row.label, row.seat, pieces))
+        return number
 
     def frame(self, seat: int | None, caption: str, scene: Scene, by_stand_in: bool) -> list[Any]:
         """Return a frame as the viewer reads it: the seat, caption, event, flags and rows."""
-        rows = [
-            self._row(row, tuple(piece for marked_row, piece in scene.marked if marked_row == at))
-            for at, row in enumerate(scene.rows)
-        ]
+        marked: dict[int, tuple[int, ...]] = {}
+        for at, piece in scene.marked:
+            marked[at] = (*marked.get(at, ()), piece)
+        rows = [self._row(row, marked.get(at, ())) for at, row in enumerate(scene.rows)]
         flags = ENDS_TURN * scene.ends_turn + BY_STAND_IN * by_stand_in
         return [seat, self._part(printable(caption)), self._part(scene.event), flags, rows]
 

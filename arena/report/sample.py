@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from arena.coach.analysis import Analysis, Blunder, analyse
 from arena.coach.decisions import Decision, decisions, judge_of
@@ -20,6 +21,8 @@ MOVES_FOR_A_BOT = 24_000
 """About this many moves are analysed when only one bot is looked at."""
 
 Seated = tuple[StoredGame, int]
+_FIGURES = WeakKeyDictionary[StoredGame, list[tuple[int, str, bool]]]()
+"""A game is replayed once for the figures of all its seats."""
 
 
 class Study(NamedTuple):
@@ -57,12 +60,18 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
     return games
 
 
+def _figures_of(stored: StoredGame) -> list[tuple[int, str, bool]]:
+    if stored not in _FIGURES:
+        history = () if stored.record.faults else islice(stored.history(), MOVES_IN_ALL)
+        _FIGURES[stored] = list(stored.game.figures(history))
+    return _FIGURES[stored]
+
+
 def _figures(games: Iterable[Seated]) -> dict[str, float]:
     """Return the rate of each figure that the game defines, over the games without a fault."""
     counts: dict[str, list[int]] = {}
     for stored, studied_seat in games:
-        history = () if stored.record.faults else islice(stored.history(), MOVES_IN_ALL)
-        for seat, figure, happened in stored.game.figures(history):
+        for seat, figure, happened in _figures_of(stored):
             if seat == studied_seat:
                 counts.setdefault(figure, [0, 0])[happened] += 1
     return {figure: yes / (no + yes) for figure, (no, yes) in counts.items()}

@@ -225,7 +225,7 @@ class Tallies:
     def __init__(
         self, run: Reader, against: Reader | None = None, min_games: int | None = None
     ) -> None:
-        self.run, self._against = run, against
+        self.run, self._against, self.min_games = run, against, min_games
         self.tournaments = [Tally(stored, bool(against), min_games) for stored in run.tournaments]
 
     def standings(self, shown: Reader | None = None) -> Standings:
