@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.config.file import ConfigFile
-from arena.store import STORE_FILE, UPLOADS_FILE
+from arena.store import LAST_RUN_FILE, STORE_FILE, UPLOADS_FILE
 from arena.submissions import watching
 from arena.system import atomic, this_system
 from arena.system.stamps import stamps_of
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from arena.store.records import Run
     from arena.tournament.plan import Plan
 
-NOTE_FILE = ".last-run"
 _VARIABLES = ("ARENA_", "PYTHON", "PATH", "HOME", "TMPDIR")
 _LEADS_OUTSIDE = re.compile(r"(^|[^\w.]|^-\w)[/\\]|\.\.|~")
 
@@ -87,7 +86,7 @@ class LastRun:
     """
 
     def __init__(self, file: ConfigFile, folder: Path, options: object) -> None:
-        self._folder, self._path = folder, folder / NOTE_FILE
+        self._folder, self._path = folder, folder / LAST_RUN_FILE
         self._inputs = _inputs_digest(file, folder, options)
 
     def _digest(self) -> str:

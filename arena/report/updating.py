@@ -5,11 +5,9 @@ import hashlib
 from pathlib import Path
 
 from arena.standings.tally import Tallies
+from arena.store import REPORT_DIGEST_FILE
 from arena.submissions import watching
 from arena.system import atomic
-
-DIGEST_FILE = ".report-digest"
-"""This file holds a digest of the report together with all that the report was made from."""
 
 
 def _digest(report: Path, tallies: Tallies) -> str:
@@ -21,7 +19,7 @@ def _digest(report: Path, tallies: Tallies) -> str:
 
 def update_report(tallies: Tallies) -> Path:
     """Bring the public report up to date, and return its path."""
-    report, kept = (tallies.run.folder / name for name in ("report.html", DIGEST_FILE))
+    report, kept = (tallies.run.folder / name for name in ("report.html", REPORT_DIGEST_FILE))
     with contextlib.suppress(OSError, watching.CannotWatchError):
         if kept.read_bytes() == _digest(report, tallies).encode():
             return report

@@ -20,7 +20,7 @@ def rerun(desk, *arguments, **options):
         return report.exists() and report.stat().st_mtime_ns
 
     log, before = desk.log(), written()
-    done = desk.run(*arguments, report=True, **options)
+    done = desk.run(*arguments, report=True, may_repeat=True, **options)
     return done, desk.log() != log, written() != before
 
 
@@ -74,7 +74,7 @@ def test_every_kind_of_change_reaches_the_report(desk):
     assert "Elk" in report.read_text()
     assert rerun(desk, "--min-games", 50)[1:] == (True, True)
     configure(6)
-    desk.run()
+    desk.run(may_repeat=True)
     assert rerun(desk, "--min-games", 50)[1:] == (True, True)
     desk.write("run/.last-run", b"\xff{")
     assert rerun(desk, "--min-games", 50)[1:] == (True, False)
@@ -91,7 +91,7 @@ def test_a_change_of_arenas_own_pages_reaches_the_report(desk):
     assert rerun(desk, env=env)[1:] == (False, False)
     page = desk.folder / "clone/arena/report/page/base.html"
     page.write_text(page.read_text().replace("<title>", "<title>Revised "))
-    desk.run(report=True, env=env)
+    rerun(desk, env=env)
     assert "<title>Revised " in (desk.folder / "run/report.html").read_text()
 
 

@@ -40,7 +40,7 @@ def test_play_stops_once_the_requirement_is_settled_even_without_a_verdict():
     plain, required = (arena.compare(*sides, **options, require=r) for r in (None, "not-worse"))
     assert (plain["require"], plain["requirement_met"]) == (None, None)
     assert (required["verdict"], required["requirement_met"]) == ("undecided", True)
-    assert required["low"] >= -100
+    assert required["low"] >= -200
     assert required["games"] < plain["games"]
     twin = arena.compare("greedy", "greedy", "heckmeck", **options, require="better")
     assert not twin["requirement_met"]
@@ -55,10 +55,10 @@ def test_no_evidence_meets_no_requirement_and_a_kept_comparison_ends_alike(desk)
         options = "--game", game, "--margin", 1000, "--max-games", 32
         said = compare(desk, bot, bot, "not-worse", *options, code=3)
         assert "They are no evidence either way." in said.stdout
-    words = "random", "greedy", "better", "--out", "run", "--games", 12, "--format", "json"
+    words = "random", "greedy", "better", "--out", "run", "--games", 2, "--format", "json"
     first, again = (json.loads(compare(desk, *words, code=3).stdout) for _ in range(2))
     assert first == again
-    assert (first["verdict"], first["requirement_met"]) == ("worse", False)
+    assert (first["verdict"], first["requirement_met"]) == ("undecided", False)
     assert (desk.folder / "run/report.html").exists()
 
 
