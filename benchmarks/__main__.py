@@ -12,6 +12,7 @@ from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.idle import idle
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
 from benchmarks.pacts import pacts
@@ -22,7 +23,7 @@ from benchmarks.speed import isolation, million, pelita, pickomino, workers
 ALL = {
     one.__name__: one
     for one in (
-        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
+        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports, idle),
         *(arrays, pgx, environments, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )

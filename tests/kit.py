@@ -120,8 +120,13 @@ class Desk:
     def json(self, *arguments, **options):
         return json.loads(self.arena(*arguments, "--format", "json", **options).stdout)
 
-    def run(self, *arguments, out="run", report=False, **options):
-        """Play cup.yaml. To save time, it uses one worker and writes no report unless asked to."""
+    def run(self, *arguments, out="run", report=False, may_repeat=False, **options):
+        """Play cup.yaml. To save time, it uses one worker and writes no report unless asked to.
+
+        Unless it `may_repeat` its last answer, it plans anew, which is what most tests are about.
+        """
+        if not may_repeat and os.path.isfile(note := self.folder / out / ".last-run"):
+            note.unlink()
         arguments += () if "--workers" in arguments else ("--workers", 1)
         arguments += () if report else ("--no-report",)
         return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)

@@ -9,7 +9,7 @@ import msgspec
 
 from arena.authoring.finding import FaultShown, Finding, Score
 from arena.authoring.profiling import HotLine
-from arena.cli import arena as cli
+from arena.cli.commands import arena as cli
 from arena.config import schema
 from arena.config.schema import Anchor, Limits
 from tests.kit import FIXTURES, ROOT

@@ -37,7 +37,8 @@ def _serve():
 
     import arena.api
     import arena.authoring.check
-    import arena.cli.progress
+    import arena.cli.commands
+    import arena.cli.running
     import arena.games.grabby.engine.judge
     import arena.games.heckmeck.engine.judge
     from arena.games.heckmeck import chance_to_reach

@@ -18,7 +18,7 @@ from arena.ladder import backup, finals
 from arena.ladder.forgotten_uploads import UploadsStore
 from arena.report import html
 from arena.standings.tally import Tallies
-from arena.store import STORE_FILE, UPLOADS_FILE, database
+from arena.store import LAST_RUN_FILE, REPORT_DIGEST_FILE, STORE_FILE, UPLOADS_FILE, database
 from arena.store.lock import LOCK_FILE, BusyError, only_writer
 from arena.store.reader import reading, store_in, stored_run
 from arena.store.uploads import is_ladder
@@ -27,7 +27,18 @@ from arena.text import count, shorten
 
 _LOG, _REPORT, _LINKS = "arena.log", "report.html", "links.csv"
 _DRAFTS = ("arena.part", "ladder.part", "report.part", "links.part")
-_KNOWN = {STORE_FILE, UPLOADS_FILE, LOCK_FILE, backup.MARK, _LOG, _REPORT, _LINKS, *_DRAFTS}
+_NOTES = tuple(name + end for name in (LAST_RUN_FILE, REPORT_DIGEST_FILE) for end in ("", ".part"))
+_KNOWN = {
+    STORE_FILE,
+    UPLOADS_FILE,
+    LOCK_FILE,
+    backup.MARK,
+    _LOG,
+    _REPORT,
+    _LINKS,
+    *_DRAFTS,
+    *_NOTES,
+}
 
 
 class Forgetting:
@@ -120,7 +131,7 @@ class Forgetting:
         reports = [folder for folder in self._folders if (folder / _REPORT).is_file()]
         for folder in self._folders:
             renaming = self._renamings.get(folder / STORE_FILE)
-            for name in (_REPORT, *_DRAFTS, *([] if renaming else [_LOG])):
+            for name in (_REPORT, *_DRAFTS, *_NOTES, *([] if renaming else [_LOG])):
                 (folder / name).unlink(missing_ok=True)
             if renaming and (folder / _LOG).is_file():
                 remove_from_log(folder / _LOG, self._traces, renaming)

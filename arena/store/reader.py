@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.errors import InputError, suggestion
 from arena.store import STORE_FILE, database, ids, settings
+from arena.store.content_digest import content_digest
 from arena.store.games import StoredGame
 from arena.store.outdated import AllGames
 from arena.store.publicity import Publicity
@@ -74,6 +75,9 @@ class Reader:
         shown._publish = lambda game: publicity.game(game, shown.run)
         shown._unpublished = self
         return shown
+
+    def content_digest(self) -> str:
+        return content_digest(self._db)
 
     def only(self, tournament: str | None) -> list[StoredTournament]:
         """Return the named tournament, or all for None. Raise InputError for an unknown name."""

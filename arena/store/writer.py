@@ -14,7 +14,15 @@ from msgspec.structs import astuple, replace
 
 from arena.errors import InputError
 from arena.faults import Fault
-from arena.store import STORE_FILE, UPLOADS_FILE, database, ids, settings
+from arena.store import (
+    LAST_RUN_FILE,
+    REPORT_DIGEST_FILE,
+    STORE_FILE,
+    UPLOADS_FILE,
+    database,
+    ids,
+    settings,
+)
 from arena.store.database import first_value, read_meta, write_meta
 from arena.store.lock import LOCK_FILE, only_writer
 from arena.store.past import Past
@@ -43,6 +51,8 @@ _SECRET_FILES = (
     f"{STORE_FILE}*",
     f"{UPLOADS_FILE}*",
     LOCK_FILE,
+    LAST_RUN_FILE,
+    REPORT_DIGEST_FILE,
     "arena.log",
     "arena.part",
     "links.csv",

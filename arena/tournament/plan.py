@@ -1,6 +1,5 @@
 """A plan is a config that is checked and ready to play. Making one writes nothing."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -114,10 +113,6 @@ class Plan(NamedTuple):
     @property
     def games(self) -> int:
         return sum(sum(planned.most_games_by_name.values()) for planned in self.tournaments)
-
-
-def default_folder(name: str) -> Path:
-    return Path("results", re.sub(r"[^\w.-]+", "-", name).strip(".-")[:60] or "run")
 
 
 def make_plan(

@@ -8,7 +8,7 @@ import click
 import pytest
 
 from arena.authoring.by_hand import match_move
-from arena.cli import arena
+from arena.cli.commands import arena
 from tests.kit import ROOT, bot_source, zipped
 
 FAST = "--games", 2, "--workers", 1

@@ -7,9 +7,9 @@ import yaml
 
 from arena import InputError
 from arena.config.file import load_config
+from arena.config.run_folder import default_folder
 from arena.config.schema import json_schema
 from arena.session import Session
-from arena.tournament.plan import default_folder
 from tests.kit import ROOT
 
 HEAD = "tournaments:\n  - game: heckmeck\n"
