@@ -19,7 +19,8 @@ from arena.errors import InputError
 from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
 from arena.plugins.installed import all_games, find_game
-from arena.report import html
+from arena.rating.sequential import Requirement
+from arena.report import updating
 from arena.session import BotReference, Session
 from arena.standings import tally
 from arena.standings.lines import flat_rows
@@ -86,7 +87,7 @@ def run_config(
         session.run(plan_for(session, bots))
     with reading(session.folder) as run:
         tallies = tally.Tallies(run)
-        html.write_report(tallies)
+        updating.update_report(tallies)
         return flat_rows(tallies.standings())
 
 
@@ -142,11 +143,15 @@ def compare(
     luck: bool | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    require: Requirement | None = None,
 ) -> dict[str, Any]:
-    """Do what `arena compare` does, and return its JSON."""
+    """Do what `arena compare` does, and return its JSON.
+
+    With `require`, the field `requirement_met` stands for the command's exit code.
+    """
     setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
     sides = Side(new, _node(new_params)), Side(old, _node(old_params))
-    plan = setup.plan(games, max_games, margin)
+    plan = setup.plan(games, max_games, margin, require)
     comparison = duel.compare(setup, *sides, plan, None if out is None else Path(out))
     if comparison.was_interrupted:
         raise KeyboardInterrupt
