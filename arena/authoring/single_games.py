@@ -43,7 +43,9 @@ IDLE_SECONDS = 1.0
 def _identity(bot: BotReference) -> Hashable:
     """Return a value that changes whenever the bot's code may have changed."""
     if not isinstance(bot, str | os.PathLike):
-        parts: list[Any] = [repr(getattr(bot, name, None)) for name in ("name", "game")]
+        parts: list[Any] = [
+            repr(getattr(bot, name, None)) for name in ("name", "game", "full_observation")
+        ]
         parts += bot, getattr(bot, "prepare", None)
         return tuple(parts) if isinstance(bot, type) else object()
     target = split_target(os.fspath(bot))

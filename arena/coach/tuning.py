@@ -158,7 +158,7 @@ def _required_params(bot: FoundBot, space: Mapping[str, Choices]) -> Params:
     for name in bot.offer.required:
         if name not in space or not is_fixed(space[name]):
             raise InputError(
-                f'{bot.offer.place}: give the param "{name}" a default in __init__, because the '
+                f'{bot.offer.place}: give the param "{name}" a default, because the '
                 "best values are compared with the defaults."
             )
     return {name: choices[0] for name, choices in space.items() if name in bot.offer.required}

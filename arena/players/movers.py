@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from arena.faults import Fault
 from arena.players.player import BreakdownError, Views
+from arena.players.profile import ProfileCompleteError
 from arena.plugins.bot import form_of
 from arena.submissions.blame import explain, explain_answer, explain_return
 from arena.submissions.loading import is_interrupt
@@ -71,8 +72,8 @@ class Mover:
         return bot
 
     def _raised(self, error: BaseException, view: object) -> Fault:
-        """Return an error of the bot as its fault. The user's Ctrl-C is raised again."""
-        if is_interrupt(error):
+        """Return an error of the bot as its fault. What merely interrupts it is raised again."""
+        if is_interrupt(error) or isinstance(error, ProfileCompleteError):
             raise error
         fault = explain(error, self._root, method=self._method, view=view)
         if fault.summary in self._explained:  # Its traceback has been sent already.
@@ -103,14 +104,16 @@ class GroupMover(Mover):
             for seed in seeds:
                 if seed not in bots:
                     bots[seed] = self._instance(rng=random.Random(seed))
-            returned = self._method([bots[seed] for seed in seeds], shown.copy())
+            returned = self._class.move_many([bots[seed] for seed in seeds], shown.copy())
             is_list = isinstance(returned, Iterable) and not isinstance(returned, str | dict | set)
             moves = list(returned) if is_list else None
         except BaseException as error:
             return alone(self._raised(error, first), len(shown))
         if moves is None or len(moves) != len(shown):
             wanted = "a list with one move for each view"
-            fault = explain_return(returned if moves is None else moves, wanted, *self._place)
+            fault = explain_return(
+                returned if moves is None else moves, wanted, *self._place, name="move_many"
+            )
             return alone(fault, len(shown))
         answers: list[int | Fault] = []
         for move, view in zip(moves, shown):

@@ -33,7 +33,7 @@ class Spot(msgspec.Struct, frozen=True):
     seconds: Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
-class _EnoughError(BaseException):
+class ProfileCompleteError(BaseException):
     """This interrupts a bot's move once the profile is complete."""
 
 
@@ -55,7 +55,7 @@ class Sampler:
     def _stop_thinking(self, number: int, frame: FrameType | None) -> None:
         if self._is_thinking:
             self._is_thinking = False
-            raise _EnoughError
+            raise ProfileCompleteError
 
     def _watch(self, thread: int) -> None:
         before = time.perf_counter()
@@ -75,7 +75,7 @@ class Sampler:
     def thinking(self) -> Iterator[None]:
         try:
             self._is_thinking = True
-            with contextlib.suppress(_EnoughError):
+            with contextlib.suppress(ProfileCompleteError):
                 yield
         finally:
             self._is_thinking = False

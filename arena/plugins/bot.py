@@ -5,6 +5,9 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+Method = Literal["move", "move_many", "act"]
+"""Arena asks a bot for moves through one of these methods."""
+
 
 class _Clock:
     """A process that holds one bot to a time limit puts its clock here."""
@@ -76,7 +79,7 @@ class ArrayBot(Bot):
 class Form(NamedTuple):
     """A Form says by which method a bot is asked for moves, and what an array bot observes."""
 
-    method: Literal["move", "move_many", "act"] = "move"
+    method: Method = "move"
     full_observation: bool = False
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.faults import LONGEST_ADVICE, Fault
+from arena.submissions.mistakes import batches
 from arena.submissions.mistakes.answers import advice_on_answer
 from arena.submissions.mistakes.mishap import Mishap
 from arena.submissions.mistakes.surroundings import typed_home_path
@@ -71,6 +72,7 @@ def explain(
     """Return the error as a fault, with advice and the traceback of the author's own frames.
 
     `method` is the bot's method that was called with `view`. It is blamed if no line of it ran.
+    For an array bot, `view` is the encoding.
     """
     frames = [
         frame
@@ -108,8 +110,8 @@ def explain_answer(
     answer: object, moves: Sequence[str], method: object, root: Path | None, name: str = "move"
 ) -> Fault:
     """Return the fault of a bot whose `method`, of this `name`, gave none of the moves."""
-    if answer is None:
-        words = f"{name} returned None. Is a `return` missing?"
+    if answer is None and name == "move":
+        words = "move returned None. Is a `return` missing?"
     else:
         try:
             shown = _BRIEF.repr(answer) if type(answer).__module__ == "builtins" else ""
@@ -117,8 +119,10 @@ def explain_answer(
         except Exception:
             shown = ""
         words = f"{name} returned {shown or f'a {type(answer).__name__}'}, which is not legal"
-    advice = _advice(partial(advice_on_answer, answer, moves, getattr(method, "__code__", None)))
-    return _illegal(words, method, root, moves, advice)
+    advise = partial(advice_on_answer, answer, moves, getattr(method, "__code__", None))
+    if name == "move_many":
+        advise = partial(batches.advice_on_item, answer, moves)
+    return _illegal(words, method, root, moves, _advice(advise))
 
 
 def explain_action(
@@ -129,26 +133,20 @@ def explain_action(
         words = f'act chose action {action}, "{actions[action]}", which its mask rules out'
     else:
         words = f"act chose action {action}, but the actions are 0 to {len(actions) - 1}"
-    advice = "Choose among the legal actions, as in `np.where(masks, scores, -np.inf).argmax(1)`."
+    advice = f"Choose among the legal actions, as in {batches.BEST_LEGAL}."
     return _illegal(words, method, root, moves, advice)
 
 
-def explain_return(returned: object, wanted: str, method: object, root: Path | None) -> Fault:
+def explain_return(
+    returned: object, wanted: str, method: object, root: Path | None, name: str = "act"
+) -> Fault:
     """Return the fault of a `method` for many games that returned something other than `wanted`.
 
     Only the fault of a call for one game is ever stored, so the words leave out their number.
     """
-    kind = type(returned)
-    if returned is None:
-        shown = "None"
-    elif kind is list:
-        shown = f"a list of length {len(returned)}"  # type: ignore[arg-type]
-    elif kind.__module__ == "numpy" and hasattr(kind, "shape"):
-        shown = f"{returned.dtype} numbers of the shape {returned.shape}"  # type: ignore[attr-defined]
-    else:
-        shown = "a single move" if issubclass(kind, str) else f"a {kind.__name__}"
-    name = getattr(method, "__name__", "the bot")
-    return _illegal(f"{name} returned {shown}, but must return {wanted}", method, root)
+    advise = batches.advice_on_moves if name == "move_many" else batches.advice_on_actions
+    words = f"{name} returned {batches.described(returned)}, but must return {wanted}"
+    return _illegal(words, method, root, advice=_advice(partial(advise, returned)))
 
 
 def _illegal(

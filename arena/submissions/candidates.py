@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.errors import InputError, nearest
-from arena.plugins.bot import ArrayBot, Bot, can_move
+from arena.plugins.bot import ArrayBot, Bot, can_move, form_of
 from arena.plugins.installed import find_game
 
 _NAME_OF_A_BASE = re.compile(r"_|.*(Base|Abstract)(?![a-z])")
@@ -39,8 +39,10 @@ def _is_abstract(bot: type[Bot], subclasses: Sequence[type[Bot]]) -> bool:
         return True
     if not subclasses:
         return False
-    replaced = {name for subclass in subclasses for name in vars(subclass)} | {"move"}
-    methods = (inspect.getattr_static(bot, name, None) for name in replaced)
+    replaced = {name for subclass in subclasses for name in vars(subclass)}
+    methods = [inspect.getattr_static(bot, name, None) for name in replaced]
+    asked = inspect.getattr_static(bot, form_of(bot).method, None)
+    methods.append(getattr(asked, "__func__", asked))
     is_incomplete = not (getattr(bot, "game", "") and can_move(bot))
     is_incomplete = is_incomplete or any(map(_is_left_open, methods))
     return is_incomplete or bool(_NAME_OF_A_BASE.match(bot.__name__))
@@ -66,14 +68,24 @@ def _is_defined_in(entry: ModuleType, value: object) -> bool:
     return is_definition and value.__module__ == entry.__name__
 
 
+def _is_written_as_a_bot(value: object) -> bool:
+    """Return whether a class has a method that Arena would call, with a telling parameter."""
+    for name, parameter in (("move", "view"), ("move_many", "views"), ("act", "noise")):
+        method = getattr(value, name, None)
+        if inspect.isfunction(function := getattr(method, "__func__", method)):
+            code = function.__code__
+            if parameter in code.co_varnames[: code.co_argcount]:
+                return True
+    return False
+
+
 def _without_base(entry: ModuleType, bots: Sequence[type[Bot]]) -> list[Any]:
     """Return the classes that are written as bots, but that forget to inherit from Bot."""
     return [
         value
         for value in vars(entry).values()
         if _is_defined_in(entry, value) and not any(value in bot.__mro__ for bot in bots)
-        if inspect.isfunction(move := getattr(value, "move", None))
-        if "view" in move.__code__.co_varnames[: move.__code__.co_argcount]
+        if _is_written_as_a_bot(value)
         if not bots or isinstance(getattr(value, "game", None), str)
     ]
 

@@ -16,6 +16,7 @@ from arena.submissions.errors import LoadError
 from arena.text import decode
 
 _MAGIC = re.compile(r"^[%!].*", re.M)
+_REPLACED_BASE = re.compile(r"object|(arena\.)?(Array)?Bot")
 
 
 class Edit(NamedTuple):
@@ -23,6 +24,10 @@ class Edit(NamedTuple):
     """This is the place of the edit in its file, by which several edits are put in order."""
     instruction: str
     code: str
+
+
+Flaw = tuple[str, list[Edit]]
+"""A Flaw is a sentence that gives a cause, and the edits that remove it."""
 
 
 class Definition(NamedTuple):
@@ -78,6 +83,24 @@ class Definition(NamedTuple):
         last, rest = self._header()
         body = [self._body_indent + rest] if rest else []
         return self._replacing(self.node.lineno, last, [self.indent + header, *body])
+
+    def with_kind_and_header(self, kind: list[str], header: str) -> Edit:
+        """Return the edit that gives a method this header, and the decorators of its `kind`."""
+        others = [f"@{ast.unparse(node)}" for node in self.node.decorator_list]
+        others = [line for line in others if line not in ("@classmethod", "@staticmethod")]
+        above = [self.indent + line for line in (*kind, *others)]
+        code = self.with_header(header).code
+        return self._replacing(_first_line(self.node), self._header()[0], [*above, code])
+
+    def with_base(self, base: str) -> list[Edit]:
+        """Return the edits that make a class inherit from this one of Arena's two base classes."""
+        assert isinstance(self.node, ast.ClassDef)
+        bases = [ast.unparse(node) for node in self.node.bases]
+        bases = [name for name in bases if not _REPLACED_BASE.fullmatch(name)]
+        bases += [f"arena.{base}", *map(ast.unparse, self.node.keywords)]
+        header = self.with_header(f"class {self.node.name}({', '.join(bases)}):")
+        before = self.lines[: self.node.lineno]
+        return [header] if "import arena" in before else [header, self.above("import arena")]
 
     def with_statement(self, statement: ast.stmt, code: str) -> Edit:
         """Return the edit that replaces a statement of the body."""

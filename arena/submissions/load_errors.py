@@ -14,9 +14,9 @@ from arena.faults import Fault
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins.bot import Bot, can_move, form_of
-from arena.submissions import edits
+from arena.submissions import batch_methods, edits
 from arena.submissions.blame import portable
-from arena.submissions.edits import Definition, Edit
+from arena.submissions.edits import Definition, Edit, Flaw
 from arena.submissions.errors import LoadError
 from arena.submissions.sources import Source
 from arena.text import shorten
@@ -24,13 +24,11 @@ from arena.text import shorten
 LONGEST_NAME = 100
 _MOVE_LIKE = re.compile(r"move|choose|play|decide|act|strategy|bot", re.I)
 _MOVE = "def move(self, view):\n    return self.rng.choice(view.moves)"
-Flaw = tuple[str, list[Edit]]
-"""A Flaw is a sentence that gives a cause, and the edits that remove it."""
 
 
 def _takes_a_view(bot: type) -> bool:
     move = inspect.getattr_static(bot, "move")
-    if form_of(bot).method != "move" or not inspect.isfunction(move):
+    if not inspect.isfunction(move):
         return True
     code = move.__code__
     if code.co_varnames[:1] == ("view",):
@@ -44,7 +42,18 @@ def is_sound(bot: object) -> bool:
     if not (isinstance(bot, type) and issubclass(bot, Bot)):
         return False
     has_game = isinstance(bot.game, str) and bot.game != ""
-    return has_game and _has_fit_name(bot) and can_move(bot) and _takes_a_view(bot)
+    return has_game and _has_fit_name(bot) and _can_be_asked(bot)
+
+
+def _can_be_asked(bot: type) -> bool:
+    if form_of(bot).method == "move":
+        return can_move(bot) and _takes_a_view(bot)
+    return not any(batch_methods.flaws(bot, None))
+
+
+def _has_a_way_to_move(found: Definition) -> bool:
+    is_plain = not found.methods.keys().isdisjoint(("move", "move_many"))
+    return is_plain or batch_methods.is_written_for_arrays(found)
 
 
 def _has_fit_name(bot: type) -> bool:
@@ -118,7 +127,7 @@ class LoadErrors:
     def of_hook(self, cause: str, classes: Sequence[type]) -> LoadError:
         """Return the error for a hook that does not return a list of these classes."""
         # A notebook does not run a class that its hook fails to mention.
-        written = [name for name, found in self._definitions.items() if "move" in found.methods]
+        written = [name for name, found in self._definitions.items() if _has_a_way_to_move(found)]
         names = [bot.__name__ for bot in classes] or written[-1:]
         if not names:
             return self.of_no_bot()
@@ -136,7 +145,7 @@ class LoadErrors:
     def of_no_bot(self) -> LoadError:
         """Return the error for a file without a subclass of Bot."""
         for name, found in reversed(self._definitions.items()):
-            is_meant = "move" in found.methods or name.lower().endswith("bot")
+            is_meant = _has_a_way_to_move(found) or name.lower().endswith("bot")
             if is_meant and isinstance(self._names.get(name), type):
                 is_only_class = not _likeliest_mover(self._definitions, range(1, 2))
                 if is_only_class or "view" in found.methods.get("move", found).parameters:
@@ -172,9 +181,13 @@ class LoadErrors:
         return self._error(cause, found, [edit for _, mending in flaws for edit in mending])
 
     def _flaws(self, bot: type, found: Definition | None) -> Iterator[Flaw]:
-        if not issubclass(bot, Bot):
+        wants_rows = found and not can_move(bot) and batch_methods.is_written_for_arrays(found)
+        if found and wants_rows:
+            cause = "has an act method, but does not inherit from arena.ArrayBot."
+            yield cause, found.with_base("ArrayBot")
+        elif not issubclass(bot, Bot):
             cause = "is not a bot, since it does not inherit from arena.Bot."
-            yield cause, self._base(found) if found else []
+            yield cause, found.with_base("Bot") if found else []
         game = getattr(bot, "game", "")
         if not (isinstance(game, str) and game):
             cause = "names no game. The class itself must set `game` to a game's name in quotes."
@@ -183,21 +196,15 @@ class LoadErrors:
             cause = f"must have a name that is text of up to {LONGEST_NAME} characters."
             line = f'name = "{bot.__name__[:LONGEST_NAME]}"'
             yield cause, [self._setting(found, "name", line)] if found else []
-        if not can_move(bot):
-            yield self._missing_move(bot, found)
+        if form_of(bot).method != "move":
+            yield from batch_methods.flaws(bot, found)
+        elif not can_move(bot):
+            if not wants_rows:
+                yield self._missing_move(bot, found)
         elif not _takes_a_view(bot):
             move = found and found.methods.get("move")
             cause = "must have a move method that takes self and view, and needs nothing more."
             yield cause, [_as_move(move)] if move else []
-
-    def _base(self, found: Definition) -> list[Edit]:
-        assert isinstance(found.node, ast.ClassDef)
-        bases = [ast.unparse(base) for base in found.node.bases]
-        bases = [*(base for base in bases if base != "object"), "arena.Bot"]
-        bases += map(ast.unparse, found.node.keywords)
-        header = found.with_header(f"class {found.node.name}({', '.join(bases)}):")
-        before = found.lines[: found.node.lineno]
-        return [header] if "import arena" in before else [header, found.above("import arena")]
 
     def _setting(self, found: Definition, key: str, code: str) -> Edit:
         for statement in reversed(found.node.body):
@@ -206,6 +213,8 @@ class LoadErrors:
         return found.below_header(code)
 
     def _missing_move(self, bot: type, found: Definition | None) -> Flaw:
+        if found and (flaw := batch_methods.misnamed_move_many(found)):
+            return flaw
         if found and (method := _likeliest_mover(found.methods, range(1, 3))):
             name = method.node.name
             if nearest("move", [name]) and f".{name}(" not in ast.unparse(found.node):

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from arena.plugins import hooks
-from arena.plugins.bot import Bot
+from arena.plugins.bot import Bot, Method, form_of
 from arena.plugins.params import Params
 from arena.submissions import candidates, notebooks, requirements
 from arena.submissions.blame import explain, portable
@@ -35,6 +35,7 @@ class Offer(msgspec.Struct, frozen=True):
     """This has each param's type, where that is simple. It is None if the bot takes `**kwargs`."""
     required: tuple[str, ...] = ()
     place: str = ""
+    method: Method = "move"
 
 
 class Plugin:
@@ -150,6 +151,7 @@ class Plugin:
             None if params.takes_any else {p.name: _simple_type(p) for p in named},
             tuple(p.name for p in named if p.default is p.empty),
             "" if self.source.bundled else self._place(bot),
+            form_of(bot).method,
         )
 
 

@@ -17,9 +17,11 @@ CODE = (".py", ".ipynb")
 _MOST_BYTES = 4 << 20
 _LONG_STRING = re.compile(r'''("""|\'\'\')(?:.*?\1|.*)''', re.S)
 _HOOK = re.compile(r"^[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)", re.M)
-_BOT = re.compile(r"^[ \t]*(?:class \w+ ?\([\w.]*Bot\b|def move\b)", re.M)
+_BOT = re.compile(r"^[ \t]*(?:class \w+ ?\([\w.]*Bot\b|def move(?:_many)?\b)", re.M)
 _CLASS = re.compile(r"^([ \t]*)class[ \t]+(\w+)[ \t]*(?:\(([^()]{0,500})\))?", re.M)
-_ALIAS_OF_BOT = re.compile(r"\bBot[ \t]+as[ \t]+(\w+)|^(\w+)[ \t]*=[ \t]*arena\.Bot\b", re.M)
+_ALIAS_OF_BOT = re.compile(
+    r"\b(?:Array)?Bot[ \t]+as[ \t]+(\w+)|^(\w+)[ \t]*=[ \t]*arena\.(?:Array)?Bot\b", re.M
+)
 _SETTING = re.compile(
     r"""^[ \t]*(game|name)[ \t]*(?::[\w\[\]. ]{0,40})?=[ \t]*["']([^"'\n]{1,100})["']""", re.M
 )

@@ -14,7 +14,32 @@ HOOK = "@arena.hookimpl\ndef arena_bots():\n    return [Mine]\n"
 FUNCTION = "def move(view):\n    return view.moves[0]\n"
 BARE = 'class Mine:\n\t"""It plays."""\n\n\tdef move(view):  # mine\n\t\treturn view.moves[0]\n'
 TWO = MINE + bot_class("Other")
+MANY = MINE.partition("    def")[0] + (
+    "    @classmethod\n    def move_many(cls, bots, views):\n"
+    "        return [view.moves[0] for view in views]\n"
+)
+ROWS = MINE.partition("    def")[0].replace("Bot", "ArrayBot") + (
+    "    def act(self, observations, masks, noise):\n        return masks.argmax(axis=1)\n"
+)
+UNMARKED = MANY.replace("    @classmethod\n", "")
 SLIPS = {
+    "no classmethod": (UNMARKED, "must have @classmethod"),
+    "many with self": (UNMARKED.replace("cls, bots", "self"), "must have @classmethod"),
+    "no bots": (MANY.replace("bots, ", "").replace("views", "seen"), "move_many(cls, bots, views)"),
+    "no cls": (MANY.replace("cls, ", ""), "move_many(cls, bots, views)"),
+    "views first": (MANY.replace("bots, views", "views, bots"), "in this order"),
+    "misspelt many": (MANY.replace("move_many", "movemany"), 'Rename "movemany" to move_many'),
+    "many without base": (MANY.replace("(arena.Bot)", ""), "does not inherit from arena.Bot"),
+    "no act": (ROWS.partition("    def")[0], "has no act method"),
+    "misnamed act": (ROWS.replace("def act", "def predict"), 'Rename "predict" to act'),
+    "no noise": (ROWS.replace(", noise", "").replace("masks", "legal"), "masks, noise)"),
+    "act without self": (ROWS.replace("self, ", ""), "act(self, observations"),
+    "masks first": (ROWS.replace("observations, masks", "masks, observations"), "in this order"),
+    "act on a Bot": (ROWS.replace("ArrayBot", "Bot"), "does not inherit from arena.ArrayBot"),
+    "act without base": (ROWS.replace("(arena.ArrayBot)", ""), "inherit from arena.ArrayBot"),
+    "move on an ArrayBot": (MINE.replace("Bot", "ArrayBot"), "calls act, and never move."),
+    "many on an ArrayBot": (MANY.replace("Bot", "ArrayBot"), "never move_many"),
+    "only ArrayBot": ("from arena import ArrayBot\n", "defines no subclass"),
     "function": (FUNCTION, "move is a plain function"),
     "other function": ("def worth(x): return x\n" + FUNCTION.replace("move(", "choose("), "choose"),
     "function with self": (FUNCTION.replace("(view", "(self, view"), "plain function"),

@@ -23,13 +23,15 @@ from arena.submissions.sources import Source, bundled, bundled_sources
 from arena.system.python import PACKAGE
 
 _PAGES = ("bots.md", "python.md", "tutorial.md")
+_PAGES_OF_NETWORKS = ("fast-bots.md",)
+"""The bots on these pages need weights, so their code is known but they cannot be played."""
 _EXAMPLES = ("c-bot", "javascript-bot", "learning/policy")
 
 
 @cache
-def _manual_blocks() -> list[str]:
-    """Return the Python code of the manual and of ENTRANTS.md."""
-    pages = [bundled("docs") / page for page in _PAGES]
+def _manual_blocks(names: tuple[str, ...]) -> list[str]:
+    """Return the Python code of these pages of the manual, and of ENTRANTS.md."""
+    pages = [bundled("docs") / name for name in names]
     pages.append(PACKAGE / "authoring/templates/ENTRANTS.md.jinja")
     text = "\n".join(page.read_text("utf-8") for page in pages)
     return re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)
@@ -37,7 +39,8 @@ def _manual_blocks() -> list[str]:
 
 @cache
 def _manual_fragments() -> frozenset[str]:
-    texts = {f"{at}.py": block for at, block in enumerate(_manual_blocks())}
+    blocks = _manual_blocks(_PAGES + _PAGES_OF_NETWORKS)
+    texts = {f"{at}.py": block for at, block in enumerate(blocks)}
     for folder in _EXAMPLES:
         for path in (bundled("examples") / folder).iterdir():
             if path.suffix in (".py", *likeness.PROGRAMS):
@@ -50,7 +53,7 @@ def _example_bots(game: str) -> Iterator[str]:
     body = textwrap.indent(find_game(game).starter, " " * 8)
     head = f"import arena\nclass Starter(arena.Bot):\n    game = {game!r}\n"
     yield f"{head}    def move(self, view):\n{body}"
-    for block in _manual_blocks():
+    for block in _manual_blocks(_PAGES):
         if f'game = "{game}"' in block and "self.rng" not in block:
             parts = (ast.unparse(statement) for statement in ast.parse(block).body)
             yield "\n".join(

@@ -23,6 +23,7 @@ class Mishap(NamedTuple):
     """The traceback leads through these top-level modules and packages."""
     root: Path | None
     view: object
+    """This is the view that the bot was asked about, or the Encoding of an array bot's rows."""
 
     @property
     def listing(self) -> Listing:

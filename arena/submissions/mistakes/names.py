@@ -5,6 +5,8 @@ import re
 import sys
 
 from arena.errors import nearest
+from arena.plugins.bot import ArrayBot
+from arena.submissions.mistakes.batches import USE_NOISE
 from arena.submissions.mistakes.listing import Node, indentation, replacement
 from arena.submissions.mistakes.mishap import Mishap
 
@@ -13,6 +15,7 @@ _IMPORTS = {
     "numpy": "import numpy",
     "arena": "import arena",
     "Bot": "from arena import Bot",
+    "ArrayBot": "from arena import ArrayBot",
     "Path": "from pathlib import Path",
     "Counter": "from collections import Counter",
     "defaultdict": "from collections import defaultdict",
@@ -32,6 +35,8 @@ def _meant(mishap: Mishap, name: str) -> str | None:
 
 def unknown_name(mishap: Mishap) -> str:
     name = getattr(mishap.error, "name", None) or ""
+    if name in ("random", "rng") and isinstance(mishap.variables.get("self"), ArrayBot):
+        return USE_NOISE
     meant = _meant(mishap, name)
     if not meant and (name in _IMPORTS or name in sys.stdlib_module_names):
         code = _IMPORTS.get(name, f"import {name}")
@@ -73,7 +78,14 @@ def wrong_parameters(mishap: Mishap) -> str:
         reason = "Arena calls prepare on the class, once for many games."
         decorator = "" if function.decorator_list else f"{indent}@classmethod\n"
         first = names[0] if names[:1] == ["self"] else "cls"
-        code = f"{decorator}{indent}def prepare({first}, rules, players):"
+        arguments = function.args
+        optional = arguments.args[len(arguments.args) - len(arguments.defaults) :]
+        params = "".join(
+            f", {ast.unparse(param)}={ast.unparse(default)}"
+            for param, default in zip(optional, arguments.defaults)
+            if param.arg not in ("rules", "players")
+        )
+        code = f"{decorator}{indent}def prepare({first}, rules, players{params}):"
     elif function.name == "move":
         reason = "Arena calls move with `self` and the view, which holds all that you can see."
         view = next((name for name in names if name != "self"), "view")

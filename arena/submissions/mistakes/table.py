@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena.submissions.mistakes import names, surroundings, views
+from arena.submissions.mistakes import batches, names, surroundings, views
 from arena.submissions.mistakes.mishap import Mishap
 
 TOO_SLOW = (
@@ -84,6 +84,11 @@ _KNOWN = (
         "To play by hand, use `arena play`.",
     ),
     KnownError(SystemExit, "", "Remove the call that exits. Arena ends the game by itself."),
+    KnownError(AttributeError, "has no attribute", batches.missing_attribute),
+    KnownError(NameError, "name 'self' is not", batches.missing_self),
+    KnownError(TypeError, "missing 1 required positional argument: 'self'", batches.missing_self),
+    KnownError(ValueError, "truth value of an array", batches.array_as_condition),
+    KnownError(Exception, "(?i)shape|dimension|out of bounds for axis", batches.wrong_size),
     KnownError(AttributeError, "^'tuple' object", views.changed_tuple),
     KnownError(TypeError, "^'tuple' object does.* item", views.changed_tuple),
     KnownError(AttributeError, "^immutable type", views.changed_field),

@@ -12,6 +12,7 @@ from arena.submissions.notebooks.saved_files import SavedFiles
 from arena.submissions.notebooks.scanning import effects_of
 from arena.submissions.notebooks.values import PLAYING, Names, Value, with_related
 
+_BOT_BASES = {"Bot", "ArrayBot"}
 _UNPICKLING = {"pickle", "joblib", "torch", "dill"}
 
 
@@ -78,7 +79,7 @@ class DependencyFinder:
         code, reached = self.names.reach(effects, set())  # Arena calls `prepare` again anyway.
         if len(code) > 1 and _is_only_a_mention(node):
             code = [effects]
-        plays = any(one.mentioned & {"move", *PLAYING} for one in code)
+        plays = any(one.mentioned & {"move", "move_many", *PLAYING} for one in code)
         for value in self.names.values(name for one in code for name in one.updates):
             value.is_constant = False
         found.changes = changed_by(code, self.names, plays)
@@ -140,11 +141,13 @@ class DependencyFinder:
     def _new_value(self, name: str, effects: Effects, node: ast.stmt) -> Value:
         bases = effects.classes.get(name, set()) - {"object", "ABC"}
         inherited = [base for base in self.names.values(bases) if base.is_class]
+        if "ArrayBot" in bases:
+            self.names.asked.add("act")
         return Value(
             bodies=[*effects.definitions.get(name, effects.definitions.get(LAMBDA, []))],
             is_class=name in effects.classes,
-            is_bot="Bot" in bases or any(base.is_bot for base in inherited),
-            has_library_base=len(bases - {"Bot"}) > len(inherited),
+            is_bot=bool(bases & _BOT_BASES) or any(base.is_bot for base in inherited),
+            has_library_base=len(bases - _BOT_BASES) > len(inherited),
             is_imported=name in effects.imported,
             is_constant=isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant),
         )

@@ -64,7 +64,7 @@ def _followed(program: Program) -> tuple[list[Dependencies], Dependencies]:
         if "*" in bound and any("." not in name for name in unknown):
             involved.reads.add(bound["*"])
         found.append(involved)
-    return found, finder.read_by(Effects(reads=_offered(bound)), {"move", "prepare"})
+    return found, finder.read_by(Effects(reads=_offered(bound)), {*finder.names.asked, "prepare"})
 
 
 def _add_related(known: set[Value], values: set[Value]) -> None:

@@ -65,6 +65,8 @@ class Names:
         self.bound: dict[str, Value] = {}
         self.shared: dict[str, set[Referent]] = defaultdict(set)
         """This has the global objects that an attribute or a function's result may be."""
+        self.asked = {"move", "move_many"}
+        """Arena asks a bot through these methods. `act` joins them once there is an array bot."""
 
     def count(self, steps: int) -> None:
         """Raise LoadError once following the notebook has taken too many steps."""
@@ -87,8 +89,8 @@ class Names:
         seen, unnamed = {start}, defaultdict[str, list[Effects]](list)
         for effects in code:
             mentioned = effects.mentioned
-            if mentioned & PLAYING:
-                mentioned.add("move")
+            if mentioned & PLAYING or "move" in mentioned:
+                mentioned |= self.asked if mentioned & PLAYING else {"move_many"}
             if "getattr" in mentioned:
                 mentioned |= unnamed.keys()
             named |= mentioned
