@@ -12,7 +12,8 @@ from arena.games.heckmeck import Rules, make_view, playouts
 from benchmarks.bots.array_greedy import ArrayGreedy
 from benchmarks.measuring import HERE, ratio, run_arena
 
-GAMES = 3_000
+GAMES = {"act": 5_000, "move_many": 1_000}
+"""Each way plays this many games, and so does `move` as its baseline."""
 WAYS = ("move", "move_many", "act")
 
 
@@ -55,12 +56,12 @@ def write_bots(folder: Path, width: int = 256) -> None:
 def network(folder: Path) -> None:
     write_bots(folder / "networks")
 
-    def per_cpu_second(way: str) -> float:
+    def per_cpu_second(way: str, games: int) -> float:
         bots = [{"from": f"networks/{way}"}, {"name": "twin", "bot": way}]
-        cost = run_arena(folder, "process", "--workers", 1, game="heckmeck", games=GAMES, bots=bots)
-        return GAMES / cost.cpu_seconds
+        cost = run_arena(folder, "process", "--workers", 1, game="heckmeck", games=games, bots=bots)
+        return games / cost.cpu_seconds
 
     for way, words in (("act", "as an array bot"), ("move_many", "with move_many")):
         title = f"A 256 by 256 network against itself, {words} over with move"
-        ours, theirs = (partial(per_cpu_second, one) for one in (way, "move"))
+        ours, theirs = (partial(per_cpu_second, one, GAMES[way]) for one in (way, "move"))
         ratio(title, "games per CPU second", ours, theirs)

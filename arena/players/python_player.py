@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from arena.players.rows import Rows
 
 
+def _keep_freed_arrays() -> None:
+    """Have the C library reuse the memory of a call's large arrays, instead of giving it back.
+
+    glibc keeps up to twice the largest block that was freed. Without this, page faults took a
+    third of the time of a network on 1,024 rows.
+    """
+    bytes(8 << 20)
+
+
 class PythonPlayer(Player):
     """A PythonPlayer runs a Python bot in this process.
 
@@ -75,9 +84,11 @@ class PythonPlayer(Player):
             self._class._prepared_for = self._preparation
 
     def _new_mover(self, params: dict[str, object]) -> Mover:
-        if self.form.method != "act":
-            kind = Mover if self.form.method == "move" else GroupMover
-            return kind(self._class, params, self._rules, self._root)
+        if self.form.method == "move":
+            return Mover(self._class, params, self._rules, self._root)
+        _keep_freed_arrays()
+        if self.form.method == "move_many":
+            return GroupMover(self._class, params, self._rules, self._root)
         from arena.players.array_mover import ArrayMover  # Only an array bot pays for NumPy.
 
         encode = self._game.full_encoding if self.form.full_observation else self._game.encoding

@@ -7,6 +7,8 @@ import pytest
 
 import arena
 from arena.games import grabby, heckmeck
+from arena.plugins.installed import find_game
+from benchmarks.bots.array_greedy import ArrayGreedy
 from benchmarks.networks import WAYS, write_bots
 from tests.kit import ROOT, notebook
 from tests.submissions.loaded import plugins_of, written
@@ -109,6 +111,38 @@ def test_a_class_that_is_changed_between_calls_is_seen_anew():
     for Wide.full_observation in (False, True):
         arena.ask(Wide, grabby.make_view())
     assert sizes[0] < sizes[1]
+
+
+def test_an_array_bot_is_told_that_its_game_has_no_encoding(tmp_path, monkeypatch):
+    monkeypatch.setattr(type(find_game("heckmeck")), "encoding", lambda *_: None)
+    bot = loaded(tmp_path, {"b.py": source("act", "return masks.argmax(axis=1)")})
+    with pytest.raises(arena.ArenaError, match="heckmeck has no encoding"):
+        arena.ask(bot, VIEW)
+
+
+def test_advice_on_prepare_keeps_its_params(tmp_path):
+    code = (
+        source("act", "pass")
+        + "    def prepare(self, rules, players, checkpoint='v1'):\n        pass\n"
+    )
+    with pytest.raises(arena.ArenaError, match="self, rules, players, checkpoint='v1'"):
+        arena.ask(loaded(tmp_path, {"b.py": code}), VIEW)
+
+
+@pytest.mark.long
+def test_a_class_is_tuned_by_a_param_that_only_prepare_takes():
+    class Eager(arena.ArrayBot):
+        game = "heckmeck"
+
+        @classmethod
+        def prepare(cls, rules, players, plays: bool = False):
+            cls.plays = plays
+
+        def act(self, observations, masks, noise):
+            return ArrayGreedy().act(observations, masks, noise) if self.plays else masks.argmax(1)
+
+    found = arena.tune(Eager, "heckmeck", {"plays": [False, True]}, max_games=200, seed=1)
+    assert found["params"] == {"plays": True}
 
 
 @pytest.mark.long

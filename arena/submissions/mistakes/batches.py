@@ -1,6 +1,5 @@
 """This module gives advice on `move_many` and `act`, which answer for many games in one call."""
 
-import ast
 import numbers
 from collections.abc import Sequence
 from typing import Any
@@ -33,8 +32,7 @@ def missing_attribute(mishap: Mishap) -> str:
     if isinstance(owner, ArrayBot) and name == "rng":
         return USE_NOISE
     if isinstance(mishap.view, Encoding) and type(owner).__name__ == "ndarray":
-        is_guess = any(node.attr == name for node in mishap.nodes(ast.Attribute))
-        return "The arguments of act are NumPy arrays, and not views or tensors." * is_guess
+        return "The arguments of act are NumPy arrays, and not views or tensors."
     if not _is_in_move_many(mishap):
         return ""
     if isinstance(owner, list) and (hasattr(mishap.view, name) or name in ("rng", "rules")):
