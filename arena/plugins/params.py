@@ -33,11 +33,20 @@ def _arguments(function: Any, skipped: int) -> _Arguments:
     return _Arguments({p.name: p for p in named}, any(p.kind == p.VAR_KEYWORD for p in taken))
 
 
+def _of_prepare(prepare: Any) -> _Arguments:
+    """Return the params of `prepare`. A wrong header adds none, so its call fails with advice."""
+    first = prepare.__code__.co_varnames[:1] if inspect.isfunction(prepare) else ()
+    arguments = _arguments(prepare, 3 if first in (("self",), ("cls",)) else 2)
+    for name in ("rules", "players"):
+        arguments.named.pop(name, None)
+    return arguments
+
+
 class Params:
     """Params knows which params a bot's class takes. Each method gets those that it accepts."""
 
     def __init__(self, bot: Any) -> None:
-        self._init, self._prepare = _arguments(bot.__init__, 1), _arguments(bot.prepare, 2)
+        self._init, self._prepare = _arguments(bot.__init__, 1), _of_prepare(bot.prepare)
         self._takes_dict = _ALL in self._prepare.named and _ALL not in self._init.named
         if self._takes_dict:
             del self._prepare.named[_ALL]
