@@ -14,6 +14,7 @@ from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
+from benchmarks.networks import network
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages
 from benchmarks.rating import rate
@@ -22,7 +23,7 @@ from benchmarks.speed import isolation, million, pelita, pickomino, workers
 ALL = {
     one.__name__: one
     for one in (
-        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
+        *(pickomino, isolation, pelita, workers, side_by_side, fields, imports, network),
         *(arrays, pgx, environments, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )

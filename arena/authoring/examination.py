@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arena.authoring.cautions import cautions
 from arena.authoring.finding import Finding, faults_shown, score_of
+from arena.authoring.grouping import judge_groups
 from arena.authoring.profiling import hot_lines
 from arena.authoring.trial import HURRY_AFTER, STOP_AFTER, Pairing, Trial
 from arena.config.settings import tournament_settings
@@ -233,6 +234,9 @@ class Examination:
                 )
             if not played:
                 finding.notes.append("It was too slow to finish a game, but had no fault so far.")
+        elif self._again and (method := self._bot.offer.method) != "move":
+            games = played.values()
+            judge_groups(finding, self._session, self.spec, method, games, self.seconds_a_game)
         elif finding.repeatable is False:
             source = "the seed in the request" if self._bot.source.command else "self.rng"
             finding.problems.append(

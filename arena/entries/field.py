@@ -26,7 +26,7 @@ from arena.submissions.errors import LoadError
 from arena.text import shorten
 
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "str": str}
-_WRONG_PARAMS = "its __init__ does not take the params that the config gives it."
+_WRONG_PARAMS = "it does not take the params that the config gives it."
 
 
 Field = list[tuple[FoundBot, BotSpec | None]]
@@ -77,7 +77,7 @@ def read_param(bot: FoundBot, key: str, item: Node) -> Any:
 
 
 def read_params(bot: FoundBot, node: Node | None, place: Node) -> dict[str, Any]:
-    """Return the params under `node`, checked against the bot's `__init__`."""
+    """Return the params under `node`, checked against those that the bot takes."""
     given = node.value if node and isinstance(node.value, dict) else {}
     params = {key: read_param(bot, key, item) for key, item in given.items()}
     for key in bot.offer.required:
@@ -100,7 +100,7 @@ def unmet_need(bot: FoundBot) -> str | None:
         return bot.problem
     name = bot.offer.required[0]
     return (
-        f'{bot.offer.place}: __init__ needs the param "{name}", but Arena makes the bot without '
+        f'{bot.offer.place}: the bot needs the param "{name}", but Arena makes it without '
         f"arguments. Give it a default, as in {name}=1, or remove it."
     )
 

@@ -72,7 +72,7 @@ class ArrayMover(Mover):
             returned = self._bot.act(*rows)
             actions = np.asarray(returned)
         except BaseException as error:
-            raise BreakdownError(self._raised(error, None), of_group=True) from None
+            raise BreakdownError(self._raised(error, self._encoding), of_group=True) from None
         if actions.shape != masks.shape[:1] or actions.dtype.kind not in "iu":
             wanted = "one whole number for each row, as `argmax(axis=1)` gives"
             fault = explain_return(returned, wanted, self._method, self._root)
