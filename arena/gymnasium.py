@@ -6,21 +6,23 @@ from typing import Any
 
 try:
     from gymnasium.envs.registration import EnvSpec
+    from gymnasium.vector import AutoresetMode
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         'arena.gymnasium needs the gymnasium extra. In a clone, run: pip install ".[gymnasium]"'
     ) from error
 
 from arena.environments.opponents import Reference
+from arena.environments.registration import id_of
 from arena.environments.single import SingleEnv
 from arena.environments.task import Task
-from arena.environments.vector import ArrayEnv
+from arena.environments.vector import ArrayEnv, checked_autoreset_mode
 from arena.errors import InputError
 from arena.games.arrays import Policy
 from arena.plugins.installed import find_game
 from arena.session import Session
 
-__all__ = ["env", "vector_env"]
+__all__ = ["env", "sb3_env", "vector_env"]
 
 
 def _is_bot_with_params(given: Any) -> bool:
@@ -68,7 +70,7 @@ def env(
     made = SingleEnv(task, seated, render_mode)
     arguments = {"game": game, "opponents": seated, "full_observation": full_observation, **rules}
     arguments["render_mode"] = render_mode
-    made.spec = EnvSpec(f"arena/{task.game.name}-v0", f"{__name__}:env", kwargs=arguments)
+    made.spec = EnvSpec(id_of(task.game.name), f"{__name__}:env", kwargs=arguments)
     return made
 
 
@@ -80,15 +82,50 @@ def vector_env(
     players: int | None = None,
     full_observation: bool = False,
     render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
     **rules: Any,
 ) -> Any:
     """Return an environment like that of `env`, which plays `num_envs` games at once.
 
-    A game that ends starts anew within the same step.
+    A game that ends starts anew within the same step, unless `autoreset_mode` is "NextStep" or
+    "Disabled". Gymnasium's observation wrappers need "NextStep".
 
-    An opponent is "random", a function from observations and masks to actions, or, more slowly,
-    any bot.
+    An opponent is "random", a function from observations and masks to actions, or any bot.
     """
+    mode = checked_autoreset_mode(autoreset_mode)
     seated = _seated("random" if opponents is None else opponents, players)
     task = Task(game, len(seated) + 1, rules, full_observation)
-    return ArrayEnv(task, num_envs, seated, render_mode)
+    return ArrayEnv(task, num_envs, seated, render_mode, mode)
+
+
+def _registered_vector_env(game: str, opponents: Any = None, **options: Any) -> Any:
+    """Serve `gymnasium.make_vec`, with the opponent of `env` and Gymnasium's usual autoreset."""
+    options.setdefault("autoreset_mode", AutoresetMode.NEXT_STEP)
+    opponents = _default_opponent(game) if opponents is None else opponents
+    return vector_env(game, opponents=opponents, **options)
+
+
+def sb3_env(
+    game: str,
+    num_envs: int,
+    opponents: Sequence[Reference | Policy] | None = ("random",),
+    *,
+    players: int | None = None,
+    full_observation: bool = False,
+    render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+    **rules: Any,
+) -> Any:
+    """Return the games of `vector_env` as a `VecEnv` of Stable-Baselines3, with action masks.
+
+    It needs the `sb3` extra. Train on it with `MaskablePPO("MultiInputPolicy", env)`.
+    """
+    if checked_autoreset_mode(autoreset_mode) is not AutoresetMode.SAME_STEP:
+        raise InputError(
+            "Stable-Baselines3 needs a game to start anew within the step in which it ends. "
+            "Leave out autoreset_mode."
+        )
+    from arena.environments.sb3 import Sb3Env  # This imports PyTorch.
+
+    options = {"players": players, "full_observation": full_observation, "render_mode": render_mode}
+    return Sb3Env(vector_env(game, num_envs, opponents, **(rules | options)))

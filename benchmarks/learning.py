@@ -15,7 +15,7 @@ import numpy as np
 import arena.gymnasium
 import arena.pettingzoo
 from arena.games import CHANCE, OVER, Game, heckmeck, replay
-from arena.games.arrays import dice_from
+from arena.games.arrays import Array, dice_from
 from arena.games.bundled import GAMES
 from arena.submissions.sources import bundled
 from benchmarks.measuring import ARENA, HERE, measure, peers, ratio
@@ -77,8 +77,8 @@ def pgx(folder: Path) -> None:
     ratio("Heckmeck on arrays over Pgx's backgammon", "moves a second", ours, theirs)
 
 
-def _vector_steps(game: str) -> float:
-    env, rng = arena.gymnasium.vector_env(game, AT_ONCE), np.random.default_rng(1)
+def _vector_steps(game: str, opponent: Any = "random") -> float:
+    env, rng = arena.gymnasium.vector_env(game, AT_ONCE, [opponent]), np.random.default_rng(1)
     env.reset(seed=1)
 
     def one_step() -> int:
@@ -112,6 +112,33 @@ def environments(folder: Path) -> None:
         ratio(
             f"{game.title()}, vector_env over PettingZoo's", "learner's steps a second", ours, plain
         )
+
+
+def _last_actions(observations: Array, masks: Array) -> Array:
+    return np.asarray(masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1))
+
+
+class _LastOfRows(arena.ArrayBot):
+    def act(self, observations: Array, masks: Array, noise: Array) -> Array:
+        return _last_actions(observations, masks)
+
+
+class _LastOfViews(arena.Bot):
+    @classmethod
+    def move_many(cls, bots: list[Any], views: list[Any]) -> list[str]:
+        return [view.moves[-1] for view in views]
+
+
+def opponents(folder: Path) -> None:
+    """Compare bots with a function as the opponent. All make the last legal move, which is free."""
+    for game in (kind.name for kind in GAMES):
+        for words, base in (("an array bot", _LastOfRows), ("move_many", _LastOfViews)):
+            ratio(
+                f"{game.title()}, vector_env against {words} over against a function",
+                "learner's steps a second",
+                partial(_vector_steps, game, type("Last", (base,), {"game": game})),
+                partial(_vector_steps, game, _last_actions),
+            )
 
 
 def playouts(folder: Path) -> None:

@@ -3,11 +3,12 @@
 import os
 import weakref
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 from msgspec.structs import replace
 
 from arena.config import yaml_types
@@ -17,8 +18,11 @@ from arena.entries.terms import limits_of
 from arena.errors import ArenaError, InputError
 from arena.execution.batch import MOST_GAMES_FOR_A_PROGRAM
 from arena.faults import Fault
+from arena.games.arrays import Array
 from arena.players.in_process import InProcessPlayer
 from arena.players.player import BotSpec, BreakdownError, Player, Views
+from arena.players.rows import Rows
+from arena.plugins.bot import Form
 from arena.plugins.installed import find_game
 from arena.session import BotReference, Session
 from arena.submissions import commands
@@ -41,6 +45,8 @@ class _Program:
 
     A command is never told that a game is over, so each process gets only so many games.
     """
+
+    form = Form()
 
     def __init__(self, session: Session, spec: BotSpec, setting: Setting) -> None:
         self._cache, self._spec, self._setting = session.players, spec, setting
@@ -109,7 +115,7 @@ class OpponentBot:
 
     def __init__(self, reference: Reference, setting: Setting) -> None:
         self._reference, self._setting = reference, setting
-        self._shown: dict[int, list[Any]] = {}
+        self._shown: defaultdict[int, list[Any]] = defaultdict(list)
         self._load()
 
     def _load(self) -> None:
@@ -126,22 +132,32 @@ class OpponentBot:
                 self._player.start()
         except (LoadError, BreakdownError) as error:
             raise InputError(str(error)) from None
-        self._name = spec.name
+        self._name, self.form = spec.name, self._player.form
 
     def choose(self, seeds: list[int], views: Sequence[Any]) -> list[int]:
         """Return for each view the index of the bot's move. Raise ArenaError at a fault."""
+        shown = self._shown
+        for seed, view in zip(seeds, views):
+            shown[seed].append(view)
+        return cast(list[int], self._answers(lambda: self._player.ask(seeds, views)))
+
+    def act(self, rows: Rows) -> Array:
+        """Return an array bot's action for each row. Raise ArenaError at a fault."""
+        answers = self._answers(lambda: cast(Player, self._player).act(rows))
+        is_packed = isinstance(answers, bytes)
+        return np.array(memoryview(answers) if is_packed else answers, np.intp)
+
+    def _answers(self, request: Callable[[], Sequence[int | Fault]]) -> Any:
         if not self._finalizer.alive:  # An environment may be used again after `close`.
             self._load()
-        for seed, view in zip(seeds, views):
-            self._shown.setdefault(seed, []).append(view)
         try:
-            answers = self._player.ask(seeds, views)
+            answers = request()
         except BreakdownError as error:
             answers = [error.fault]
-        for answer in answers:
-            if isinstance(answer, Fault):
-                raise ArenaError(f"The opponent {self._name} has a fault: {answer.message}")
-        return cast(list[int], answers)
+        if not isinstance(answers, bytes) and Fault in map(type, answers):
+            fault = next(answer for answer in answers if isinstance(answer, Fault))
+            raise ArenaError(f"The opponent {self._name} has a fault: {fault.message}")
+        return answers
 
     def forget(self, seed: int) -> None:
         if self._shown.pop(seed, None):
@@ -155,7 +171,7 @@ class OpponentBot:
 
     def __setstate__(self, state: tuple[Reference, Setting, dict[int, list[Any]]]) -> None:
         self._reference, self._setting, shown = state
-        self._shown = {}
+        self._shown = defaultdict(list)
         self._load()
         for seed, views in shown.items():
             for view in views:

@@ -60,7 +60,11 @@ class Task:
         return picture if mode == "ansi" else None
 
 
+class RenderModeError(InputError, TypeError):
+    """Stable-Baselines3 asks for "rgb_array" first, and does without only after a TypeError."""
+
+
 def checked_render_mode(mode: str | None) -> str | None:
     if mode not in (None, *RENDER_MODES):
-        raise InputError(f'render_mode must be "ansi" or "human", not "{mode}".')
+        raise RenderModeError(f'render_mode must be "ansi" or "human", not "{mode}".')
     return mode

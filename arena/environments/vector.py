@@ -8,11 +8,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from arena.environments.opponents import OpponentBot, Reference
+from arena.environments.opponents import Reference
 from arena.environments.single import MOST_EMPTY_GAMES, NO_MOVE_COMES
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
+from arena.environments.vector_opponents import Opponents
 from arena.errors import InputError
-from arena.games import OVER, State
+from arena.games import OVER
 from arena.games.arrays import Array, Policy, dice_from
 from arena.games.replay import deal_luck
 from arena.games.truncation import resumed
@@ -20,21 +21,16 @@ from arena.games.truncation import resumed
 MOST_ENVS = 1 << 20
 
 
-def _opponent(reference: Reference | Policy, task: Task) -> OpponentBot | Policy | None:
-    """Return the opponent as a bot or a policy, or None if it plays at random."""
-    if isinstance(reference, str) and reference == "random":
-        return None
-    if callable(reference) and not isinstance(reference, type):
-        return reference
-    return OpponentBot(reference, task.setting)
+def checked_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    """Return the mode that is given as itself, by its value or by its name, in any case."""
+    for mode in AutoresetMode:
+        if given is mode or str(given).replace("_", "").lower() == mode.value.lower():
+            return mode
+    raise InputError(f'autoreset_mode must be "NextStep", "SameStep" or "Disabled", not {given!r}.')
 
 
 class ArrayEnv(VectorEnv[Any, Any, Any]):
-    metadata = {  # noqa: RUF012
-        "render_modes": RENDER_MODES,
-        "render_fps": 2,
-        "autoreset_mode": AutoresetMode.SAME_STEP,
-    }
+    _opponents: Opponents | None = None  # Gymnasium 1.1 calls `close` even if `__init__` raises.
 
     def __init__(
         self,
@@ -42,8 +38,8 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         num_envs: int,
         opponents: Sequence[Reference | Policy],
         render_mode: str | None,
+        autoreset_mode: AutoresetMode,
     ) -> None:
-        self._bots: dict[int, OpponentBot] = {}  # Gymnasium 1.1 calls `close` even if this raises.
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MOST_ENVS):
             raise InputError(f"num_envs must be an int from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
         games = task.game.arrays(int(num_envs), task.players, task.rules)
@@ -51,11 +47,17 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
             raise InputError(f"{task.game.name} has no array engine. Use arena.gymnasium.env.")
         self._task, self._games, self.num_envs = task, games, int(num_envs)
         self.render_mode = checked_render_mode(render_mode)
-        self._opponents = [_opponent(reference, task) for reference in opponents]
-        self._bots = {
-            n: bot for n, bot in enumerate(self._opponents) if isinstance(bot, OpponentBot)
+        self.autoreset_mode = autoreset_mode
+        self.metadata = {
+            "render_modes": RENDER_MODES,
+            "render_fps": 2,
+            "autoreset_mode": autoreset_mode,
         }
-        self._seeds = np.zeros((self.num_envs, len(opponents)), np.int64)
+        self._opponents = Opponents(opponents, games, task)
+        self._has_ended = np.zeros(self.num_envs, bool)
+        """These games have ended, and have not yet started anew."""
+        self._last_seen: dict[int, dict[str, Array]] = {}
+        """Each of those that was truncated has its last observation here."""
         self._learner = np.full(self.num_envs, -1)
         """This is the learner's seat in each game. The opponents sit after it, in their order."""
         self.single_action_space = task.action_space()
@@ -63,52 +65,49 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
-    def _actions_of(self, number: int, games: Array) -> Array:
-        opponent, engine = self._opponents[number], self._games
-        if opponent is None:
-            return engine.random_actions(games, self.np_random)
-        if not isinstance(opponent, OpponentBot):
-            return engine.by_policy(games, opponent, self._task.full)
-        views = [engine.state(game).view() for game in games.tolist()]
-        choices = opponent.choose(self._seeds[games, number].tolist(), views)
-        return np.array([self._task.action_of[v.moves[at]] for v, at in zip(views, choices)])
-
     def _let_opponents_move(self, games: Array) -> None:
-        engine, first = self._games, self._opponents[0]
-        are_alike = not self._bots and all(other is first for other in self._opponents)
+        assert self._opponents
+        engine, rng = self._games, self.np_random
         while True:
-            seat = engine.seat[games]
-            games = games[(seat != OVER) & (seat != self._learner[games])]
-            if not len(games):
+            seat, learner = engine.seat.take(games), self._learner.take(games)
+            is_due = (seat != OVER) & (seat != learner)
+            if not len(games := games.compress(is_due)):
                 return
-            if are_alike:
-                actions = self._actions_of(0, games)
-            else:
-                numbers = (engine.seat[games] - self._learner[games] - 1) % engine.players
-                actions = np.zeros(len(games), np.intp)
-                for number in np.unique(numbers).tolist():
-                    actions[numbers == number] = self._actions_of(number, games[numbers == number])
-            engine.step(games, actions, dice_from(self.np_random))
+            numbers = (seat - learner - 1).compress(is_due) % engine.players
+            engine.step(games, self._opponents.actions(games, numbers, rng), dice_from(rng))
+
+    def _start(self, games: Array) -> None:
+        assert self._opponents
+        if not len(games):
+            return
+        self._has_ended[games] = False
+        self._last_seen = {g: seen for g, seen in self._last_seen.items() if self._has_ended[g]}
+        self._opponents.begin(games, self.np_random)
+        self._learner[games] = (self._learner[games] + 1) % self._games.players
+        self._games.start(games, dice_from(self.np_random))
 
     def _begin(self, games: Array) -> None:
-        engine, rng = self._games, self.np_random
+        """Start these games anew, as often as it takes for the learner to get a move."""
         for _ in range(MOST_EMPTY_GAMES):
             if not len(games):
                 return
-            for number, bot in self._bots.items():
-                for seed in self._seeds[games, number].tolist():
-                    bot.forget(seed)
-                self._seeds[games, number] = rng.integers(1 << 53, size=len(games))
-            self._learner[games] = (self._learner[games] + 1) % engine.players
-            engine.start(games, dice_from(rng))
+            self._start(games)
             self._let_opponents_move(games)
-            games = games[engine.seat[games] == OVER]
+            games = games[self._games.seat[games] == OVER]
         raise InputError(NO_MOVE_COMES)
 
     def _seen(self) -> dict[str, Array]:
         if self.render_mode == "human":
             self.render()
-        observations = self._games.observe(self._games.all, self._task.full)
+        engine, full = self._games, self._task.full
+        if self._has_ended.any():
+            running = engine.all[~self._has_ended]
+            observations = np.zeros((self.num_envs, self._task.encoding.size), np.float32)
+            observations[running] = engine.observe(running, full)
+            for game, seen in self._last_seen.items():
+                observations[game] = seen["observation"]
+        else:
+            observations = engine.observe(engine.all, full)
         return {"observation": observations, "action_mask": self.action_masks().view(np.int8)}
 
     def _info(self) -> dict[str, Any]:
@@ -117,66 +116,98 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], dict[str, Any]]:
+        reset_mask = (options or {}).get("reset_mask")
+        games = self._games_to_reset(reset_mask)
         if isinstance(seed, Sequence):  # All games draw from one generator.
             seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
         super().reset(seed=None if seed is None else int(seed))
-        games = self._games.all[(options or {}).get("reset_mask", slice(None))]
-        self._learner[games] = self.np_random.integers(self._task.players, size=len(games))
+        if seed is not None or reset_mask is None or self._learner.min() < 0:
+            self._learner[games] = self.np_random.integers(self._task.players, size=len(games))
         self._begin(games)
         return self._seen(), self._info()
 
-    def step(self, actions: Any) -> tuple[dict[str, Array], Array, Array, Array, dict[str, Any]]:
-        engine, actions = self._games, np.asarray(actions)
+    def _games_to_reset(self, reset_mask: Any) -> Array:
+        if reset_mask is None:
+            return self._games.all
+        mask = np.asarray(reset_mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise ValueError(f"reset_mask needs {self.num_envs} booleans, one for each game")
+        if self._learner.min() < 0 and not mask.all():
+            raise ResetNeeded("Reset all games before you reset some of them.")
+        return np.flatnonzero(mask)
+
+    def _checked(self, given: Any) -> Array:
+        """Return the actions of a step. Raise an error if the step cannot be taken."""
+        actions = np.asarray(given)
         if self._learner.min() < 0:
             raise ResetNeeded("Call reset before step.")
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._has_ended.any():
+            raise ResetNeeded(
+                f"Game {self._has_ended.argmax()} has ended, and autoreset is disabled. "
+                'Call reset(options={"reset_mask": terminated | truncated}) before step.'
+            )
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise ValueError(f"step needs {self.num_envs} whole numbers, one for each game")
-        is_legal = engine.are_legal(engine.all, actions := actions.astype(np.intp))
-        games = engine.all[is_legal]
-        engine.step(games, actions[is_legal], dice_from(self.np_random))
-        self._let_opponents_move(games)
+        return actions.astype(np.intp)
 
-        is_done = (engine.seat == OVER) | ~is_legal
+    def step(self, actions: Any) -> tuple[dict[str, Array], Array, Array, Array, dict[str, Any]]:
+        engine, actions = self._games, self._checked(actions)
+        is_illegal = ~(engine.are_legal(engine.all, actions) | self._has_ended)
+        moved, new = engine.all[~(is_illegal | self._has_ended)], engine.all[self._has_ended]
+        engine.step(moved, actions[moved], dice_from(self.np_random))
+        self._start(new)
+        self._let_opponents_move(engine.all[~is_illegal])
+        self._begin(new[engine.seat[new] == OVER])
+
+        is_done = (engine.seat == OVER) | is_illegal
         done = engine.all[is_done]
-        ranks, positions = engine.ranks(done), self._truncated_positions()
+        self._has_ended, self._last_seen = is_done.copy(), self._seen_at_cap(done)
         truncated = np.zeros(self.num_envs, bool)
-        truncated[list(positions)] = True
-        learner_ranks = ranks[np.arange(len(done)), self._learner[done]]
+        truncated[list(self._last_seen)] = True
         rewards = np.zeros(self.num_envs)
-        rewards[done] = np.sign(ranks - learner_ranks[:, None]).sum(1) / (engine.players - 1)
-        rewards[truncated], rewards[~is_legal] = 0, -1
-        final = self._final(is_done, ~is_legal, positions) if len(done) else {}
-        self._begin(done)
-        return self._seen(), rewards, is_done & ~truncated, truncated, self._info() | final
+        rewards[done] = self._rewards(done)
+        rewards[truncated], rewards[is_illegal] = 0, -1
 
-    def _truncated_positions(self) -> dict[int, State]:
-        """Return, by game, where the learner would have played on but for the cap."""
-        engine, positions = self._games, {}
-        for game in np.flatnonzero(engine.stopped_at_cap(engine.all)).tolist():
+        ends = {"illegal": is_illegal, "_illegal": is_illegal} if len(done) else {}
+        if len(done) and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            ends = self._final(is_done, ends)
+            self._begin(done)
+        return self._seen(), rewards, is_done & ~truncated, truncated, self._info() | ends
+
+    def _rewards(self, games: Array) -> Array:
+        ranks = self._games.ranks(games)
+        own = ranks[np.arange(len(games)), self._learner[games]]
+        rewards: Array = np.sign(ranks - own[:, None]).sum(1) / (self._games.players - 1)
+        return rewards
+
+    def _seen_at_cap(self, games: Array) -> dict[int, dict[str, Array]]:
+        """Return, by game, the observation from which the learner would have played on."""
+        engine, seen = self._games, {}
+        for game in games[engine.stopped_at_cap(games)].tolist():
             # A spawned generator leaves the dice of the games that follow as they are.
             luck = deal_luck(self.np_random.spawn(1)[0].bytes(16))
             if (state := resumed(engine.state(game), int(self._learner[game]), luck)) is not None:
-                positions[game] = state
-        return positions
+                seen[game] = self._task.observe(state)
+        return seen
 
-    def _final(
-        self, is_done: Array, is_illegal: Array, positions: dict[int, State]
-    ) -> dict[str, Any]:
-        last = np.full(self.num_envs, None)
-        last[is_done] = self._task.observe(None)
-        for game, state in positions.items():
-            last[game] = self._task.observe(state)
-        info = {"seat": self._learner * is_done, "_seat": is_done}
-        info |= {"illegal": is_illegal, "_illegal": is_illegal}
+    def _final(self, is_done: Array, info: dict[str, Array]) -> dict[str, Any]:
+        """Return what `info` keeps of the games that start anew within this step."""
+        last, zeros = np.full(self.num_envs, None), self._task.observe(None)
+        for game in np.flatnonzero(is_done).tolist():
+            last[game] = self._last_seen.get(game) or zeros.copy()  # Wrappers replace its items.
         return {
             "final_obs": last,
             "_final_obs": is_done,
-            "final_info": info,
+            "final_info": {"seat": self._learner * is_done, "_seat": is_done} | info,
             "_final_info": is_done,
         }
 
     def action_masks(self) -> Array:
-        return np.ascontiguousarray(self._games.masks(self._games.all))
+        masks = np.ascontiguousarray(self._games.masks(self._games.all))
+        masks[self._has_ended] = False
+        for game, seen in self._last_seen.items():
+            masks[game] = seen["action_mask"]
+        return masks
 
     def render(self) -> Any:
         seats = range(self._task.players)
@@ -191,5 +222,5 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         return pictures if self.render_mode == "ansi" else None
 
     def close_extras(self, **options: Any) -> None:
-        for bot in self._bots.values():
-            bot.close()
+        if self._opponents:
+            self._opponents.close()

@@ -4,11 +4,21 @@ Usage: python train.py [STEPS], then: arena compare policy greedy --game heckmec
 """
 
 import sys
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from policy.network import ACTIONS, Array, activations, features, likings
+from policy.network import (
+    ACTIONS,
+    ENCODING,
+    Array,
+    activations,
+    best_actions,
+    features,
+    likings,
+    part,
+)
 
 import arena.gymnasium
 
@@ -16,19 +26,14 @@ STEPS = int(sys.argv[1]) if sys.argv[1:] else 8000
 GAMES, WIDTH, RATE, ENTROPY_WEIGHT = 1024, 96, 0.003, 0.03
 rng = np.random.default_rng(1)
 
-sizes = [features(np.zeros((1, 63))).shape[1], WIDTH, WIDTH, ACTIONS + 1]
+sizes = [features(np.zeros((1, ENCODING.size))).shape[1], WIDTH, WIDTH, ACTIONS + 1]
 layers = [rng.normal(0, n**-0.5, (n + 1, m)).astype(np.float32) for n, m in pairwise(sizes)]
 speeds, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
 
 
-def opponent(observations: Array, masks: Array) -> Array:
-    """Return the actions that the learner itself likes best."""
-    return np.asarray(likings(activations(layers, observations)[-1], masks).argmax(axis=1))
-
-
 def lead(observations: Array) -> Array:
     """Return the learner's lead in worms. Its change teaches sooner than the final reward would."""
-    return np.asarray(40 * (observations[:, 45] - observations[:, 62]))
+    return np.ravel(40 * (part(observations, "worms_0") - part(observations, "worms_1")))
 
 
 def descend(seen: list[Array], slope: Array, rate: float) -> None:
@@ -41,7 +46,8 @@ def descend(seen: list[Array], slope: Array, rate: float) -> None:
         layers[at] -= rate * speeds[at] / (np.sqrt(squares[at]) + 1e-8)
 
 
-env = arena.gymnasium.vector_env("heckmeck", GAMES, opponents=[opponent])
+# The opponent is the function by which the bot will play, with the layers as they are learnt.
+env = arena.gymnasium.vector_env("heckmeck", GAMES, opponents=[partial(best_actions, layers)])
 now, _ = env.reset(seed=1)
 for step in range(STEPS):
     left = 1 - step / STEPS
@@ -52,7 +58,7 @@ for step in range(STEPS):
 
     # The critic looks only as far as the learner's next turn.
     before, after = now["observation"], then["observation"]
-    goes_on = after[:, :6].any(axis=1)
+    goes_on = part(after, "kept").any(axis=1)
     gain = np.where(goes_on, activations(layers, after)[-1][:, -1], lead(after) - lead(before))
     # Where a game has ended, `after` belongs to the next game, so that step teaches nothing.
     surprise = (gain - seen[-1][:, -1]) * ~(terminated | truncated)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from arena.games.grabby.moves import MOVES
 from arena.games.grabby.rules import GrabbyState, Phase, Rules, View
 from arena.games.interface import Encoding
+from arena.games.parts import end_to_end
 from arena.games.state import Luck
 from arena.games.truncation import resumed
 
@@ -49,7 +50,14 @@ def _resumed(state: GrabbyState, seat: int, luck: Luck) -> GrabbyState | None:
 
 def encode(players: int, rules: Rules, full: bool = False) -> Encoding:
     """Return Grabby's encoding. With `full`, the last round's bets follow the other numbers."""
-    bound = {"dial": 4, "bet": 3 * players + 1, "remove": players, "pass": 0}
+    holes = 3 * players + 1
+    bound = {"dial": 4, "bet": holes, "remove": players, "pass": 0}
     actions = [move for move in MOVES if move.number < bound[move.action]]
-    size = 8 + players * (3 * players + 8) + full * players * (3 * players + 1)
-    return Encoding(actions, size, partial(_observe_fully if full else _observe, rules))
+    widths = {"phase": 4, "dial": 4}
+    of_a_seat = {"is_me": 1, "token": 1, "buttons": 1, "last_dial": 4, "bets": holes}
+    for seat in range(players):
+        widths |= {f"{name}_{seat}": width for name, width in of_a_seat.items()}
+    if full:
+        widths |= {f"last_bets_{seat}": holes for seat in range(players)}
+    observe = partial(_observe_fully if full else _observe, rules)
+    return Encoding(actions, sum(widths.values()), observe, end_to_end(widths))

@@ -6,6 +6,7 @@ from arena.games.heckmeck.dice import DICE, FACES, TILES
 from arena.games.heckmeck.moves import MOVES
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
 from arena.games.interface import Encoding
+from arena.games.parts import end_to_end
 from arena.games.state import Luck
 from arena.games.truncation import resumed
 
@@ -30,5 +31,9 @@ def _resumed(state: HeckmeckState, seat: int, luck: Luck) -> HeckmeckState:
     return twin
 
 
-def encode(players: int, rules: Rules) -> Encoding:
-    return Encoding(tuple(MOVES.values()), 29 + 17 * players, _observe)
+def encode(players: int, rules: Rules, full: bool = False) -> Encoding:
+    """Return Heckmeck's encoding. It leaves nothing out, so `full` makes no difference."""
+    widths = {"kept": len(FACES), "roll": len(FACES), "total": 1, "grill": len(TILES)}
+    for place in range(players):
+        widths |= {f"stack_{place}": len(TILES), f"worms_{place}": 1}
+    return Encoding(tuple(MOVES.values()), sum(widths.values()), _observe, end_to_end(widths))

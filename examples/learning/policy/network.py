@@ -5,9 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.games.heckmeck import Rules, encode
+
 Array = NDArray[Any]
+ENCODING = encode(2, Rules())
 POINTS = np.array([1, 2, 3, 4, 5, 5])
-ACTIONS = 18
+ACTIONS = len(ENCODING.actions)
+
+
+def part(observations: Array, name: str) -> Array:
+    return observations[:, ENCODING.parts[name]]
 
 
 def features(observations: Array) -> Array:
@@ -15,8 +22,8 @@ def features(observations: Array) -> Array:
 
     Exact counts of dice matter in this game, so each count gets a separate input.
     """
-    kept, roll = (np.rint(8 * observations[:, at : at + 6]).astype(int) for at in (0, 6))
-    grill, mine, other = (observations[:, at : at + 16] for at in (13, 29, 46))
+    kept, roll = (np.rint(8 * part(observations, name)).astype(int) for name in ("kept", "roll"))
+    grill, mine, other = (part(observations, name) for name in ("grill", "stack_0", "stack_1"))
     totals = (kept @ POINTS)[:, None] + roll * POINTS
     is_open = (roll > 0) & (kept == 0)
     has_worm = (kept[:, 5:] > 0) | (np.arange(6) == 5)
@@ -46,3 +53,8 @@ def activations(layers: list[Array], observations: Array) -> list[Array]:
 
 def likings(output: Array, masks: Array) -> Array:
     return np.where(masks, output[:, :ACTIONS], -1e9)
+
+
+def best_actions(layers: list[Array], observations: Array, masks: Array) -> Array:
+    """Return the legal action that the network likes best, for each row."""
+    return np.asarray(likings(activations(layers, observations)[-1], masks).argmax(axis=1))
