@@ -127,5 +127,9 @@ def sb3_env(
         )
     from arena.environments.sb3 import Sb3Env  # This imports PyTorch.
 
-    options = {"players": players, "full_observation": full_observation, "render_mode": render_mode}
-    return Sb3Env(vector_env(game, num_envs, opponents, **(rules | options)))
+    options: dict[str, Any] = rules | {
+        "players": players,
+        "full_observation": full_observation,
+        "render_mode": render_mode,
+    }
+    return Sb3Env(vector_env(game, num_envs, opponents, **options))
