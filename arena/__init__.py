@@ -1,6 +1,7 @@
 """Write a board-game bot and learn how good it is."""
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,9 @@ __all__ = [
 
 if "ARENA_TOOLBOX" in os.environ:  # This process is a bot's program, or was started by a bot.
     import_module("arena.submissions.toolbox_guard").enforce_inherited()
+
+if hasattr(sys.modules.get("gymnasium"), "register"):  # Gymnasium looks for no plug-ins itself.
+    import_module("arena.environments.registration")
 
 if not TYPE_CHECKING:
 

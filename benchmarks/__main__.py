@@ -13,7 +13,7 @@ from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
 from benchmarks.ladder import ladder
-from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
+from benchmarks.learning import arrays, environments, opponents, pgx, play_game, playouts, training
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages
 from benchmarks.rating import rate
@@ -23,7 +23,7 @@ ALL = {
     one.__name__: one
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
-        *(arrays, pgx, environments, playouts, training, play_game),
+        *(arrays, pgx, environments, opponents, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )
 }

@@ -12,15 +12,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".compat"
-SUITE = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "tests/test_portable.py"]
+PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short"]
+SUITE = [*PYTEST, "tests/test_portable.py"]
 ON_LINUX = ["tests/config", "tests/players/test_forking.py", "tests/rating/test_sequential.py"]
 ON_LINUX += ["tests/submissions", "tests/scoresheets/test_sheets.py"]
 ON_LINUX += ["tests/scoresheets/test_real_sheets.py"]
 TOOLS = ["pytest", "hypothesis"]
+TORCH = "torch==2.13.0"
 TESTS_OF_EXTRAS = {
     "dask": ["tests/execution/dask"],
     "gymnasium": ["tests/environments"],
     "pettingzoo": ["tests/test_pettingzoo.py"],
+    "sb3": ["tests/with_sb3.py"],
     "testing": ["tests/games/test_laws.py"],
     "training": [
         "tests/bots/test_bundled.py::test_no_opponent_gains_half_a_point_against_the_grabby_champion"
@@ -57,7 +60,7 @@ def lowest():
     pins = [requirement.replace(">=", "==") for requirement in needs]
     call(sys.executable, "-m", "venv", HOME / "lowest")
     python = HOME / "lowest/bin/python"
-    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, "jsonschema")
+    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, TORCH, "jsonschema")
     # multiprocessing-logging 0.3.4 installs a package named tests, which would hide this folder.
     for stray in HOME.glob("lowest/lib/*/site-packages/tests"):
         shutil.rmtree(stray)
@@ -70,6 +73,14 @@ def newest():
     call(python, "-m", "pip", "install", "-q", "-e", ROOT, *TOOLS, "jsonschema")
     call(python, "--version")
     call(python, *SUITE, *ON_LINUX)
+
+
+def sb3():
+    """Train and enter a model with the newest Stable-Baselines3."""
+    call(sys.executable, "-m", "venv", HOME / "sb3")
+    python = HOME / "sb3/bin/python"
+    call(python, "-m", "pip", "install", "-q", "-e", f"{ROOT}[sb3]", TORCH, *TOOLS)
+    call(python, *PYTEST, *TESTS_OF_EXTRAS["sb3"])
 
 
 def wine():
@@ -98,6 +109,6 @@ def wine():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["lowest", "newest", "wine"]:
+    for name in sys.argv[1:] or ["lowest", "newest", "sb3", "wine"]:
         print(f"== {name}", flush=True)
-        {"lowest": lowest, "newest": newest, "wine": wine}[name]()
+        {"lowest": lowest, "newest": newest, "sb3": sb3, "wine": wine}[name]()

@@ -98,6 +98,10 @@ class GameArrays(ABC):
     def state(self, game: int) -> State:
         """Return one game as a state of the plain engine."""
 
+    def views(self, games: Array) -> list[Any]:
+        """Return the view of the seat to move in each game. Override only for speed."""
+        return [self.state(game).view() for game in games.tolist()]
+
     def deal_dice(self, deals: Sequence[bytes]) -> Dice:
         """Return dice that fall in each game as they do in the plain engine with its deal."""
         raise NotImplementedError

@@ -1,7 +1,7 @@
 """This module defines the interface that every game implements, and its optional parts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
@@ -68,12 +68,13 @@ class Encoding(NamedTuple):
     """An Encoding is a game as numbers, for reinforcement learning.
 
     `actions` lists every move that there can be. `observe` turns a view into `size` values from 0
-    to 1.
+    to 1. `parts` may name slices of those values.
     """
 
     actions: Sequence[str]
     size: int
     observe: Callable[[Any], Sequence[float]]
+    parts: Mapping[str, slice] = {}
 
 
 History = Iterable[tuple[Any, Step]]

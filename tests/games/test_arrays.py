@@ -45,6 +45,7 @@ def assert_equal(arrays, states, encodings):
         assert tuple(move for move, legal in zip(arrays.actions, mask) if legal) == state.moves
     running = every[arrays.seat != OVER]
     assert [arrays.state(game).view() for game in running] == [states[g].view() for g in running]
+    assert arrays.views(running) == [states[g].view() for g in running]
     for full, encoding in enumerate(encodings):
         expected = np.array([encoding.observe(states[g].view()) for g in running], np.float32)
         assert np.array_equal(arrays.observe(running, full), expected.reshape(-1, encoding.size))

@@ -1,14 +1,15 @@
 """This module plays Grabby on arrays. What belongs to a seat is indexed by seat, then by game."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from arena.games.arrays import Array, Dice, GameArrays, ranks_by
 from arena.games.grabby.encoding import encode
+from arena.games.grabby.moves import MEANING, OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
 from arena.games.grabby.views import state_at
 from arena.games.state import OVER
@@ -18,6 +19,7 @@ _DIAL, _FIRST, _SECOND, _REMOVE = range(4)
 _NOWHERE = -64
 """This number stands for no bet or no dial. It is further from every sum than any hole."""
 _NOBODY = -1
+_DIALS = np.array([0, 1, 2, 3, None])
 
 
 @cache
@@ -28,6 +30,19 @@ def _next_in_order(players: int) -> Array:
         for seat in reversed([*range(token, players), *range(token)]):
             table[token, np.arange(1 << players) >> seat & 1 == 1] = seat
     return table
+
+
+@cache
+def _bets_by_holes(holes: int) -> Array:
+    """Return a table of a seat's bets, by its first and second hole. The index -1 is no bet."""
+    table = np.empty((holes + 1, holes + 1), object)
+    for first, second in np.ndindex(table.shape):
+        table[first, second] = tuple(hole for hole in (first, second) if hole < holes)
+    return table
+
+
+def _by_game(by_seat: Array) -> Iterator[tuple[Any, ...]]:
+    return zip(*by_seat.tolist())
 
 
 class GrabbyArrays(GameArrays):
@@ -213,6 +228,28 @@ class GrabbyArrays(GameArrays):
         for seat, dial in enumerate(state.dials):
             if dial is not None and seat != view.seat and view.phase != "remove":
                 self.placed[_DIAL, seat, games] = 4 * dice(games)
+
+    def views(self, games: Array) -> list[View]:
+        bets, seat = _bets_by_holes(self._holes), self.seat[games]
+        placed, last = (np.maximum(of.take(games, axis=2), -1) for of in (self.placed, self.last))
+        dials, last_bets = _DIALS[last[_DIAL]], bets[last[_FIRST], last[_SECOND]]
+        rounds = map(Round, _by_game(dials), _by_game(last_bets))
+        are_shown = (last[_DIAL].max(axis=0) >= 0).tolist()
+        offers = self.masks(games) @ np.array([MEANING[move][1] for move in self.actions])
+        return list(
+            map(
+                View,
+                seat.tolist(),
+                self.round[games].tolist(),
+                map(_PHASES.__getitem__, self.phase[games].tolist()),
+                _by_game(self.buttons[:, games]),
+                self.token[games].tolist(),
+                _DIALS[placed[_DIAL, seat, np.arange(len(games))]].tolist(),
+                _by_game(bets[placed[_FIRST], placed[_SECOND]]),
+                [shown if is_shown else None for shown, is_shown in zip(rounds, are_shown)],
+                map(OFFERS.__getitem__, offers.tolist()),
+            )
+        )
 
     def state(self, game: int) -> GrabbyState:
         def as_round(placed: Array) -> Round:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.games.arrays import Array, Dice, GameArrays, bits_of, ranks_by
 from arena.games.heckmeck.dice import DICE, FACES, TILES, Hand, hand, roll_of, rolls
-from arena.games.heckmeck.moves import MEANING, MOVES, STEAL
+from arena.games.heckmeck.moves import MEANING, MOVES, STEAL, Move
 from arena.games.heckmeck.rules import HeckmeckState, Rules, View, worms
 from arena.games.replay import first_parts
 from arena.games.state import OVER
@@ -74,6 +74,16 @@ class _DiceTables:
 
 
 _tables = cache(_DiceTables)
+
+
+@cache
+def _tiles_in(bits: int) -> tuple[int, ...]:
+    return tuple(tile for bit, tile in enumerate(TILES) if bits >> bit & 1)
+
+
+@cache
+def _moves_in(bits: int) -> tuple[Move, ...]:
+    return tuple(move for bit, move in enumerate(MOVES.values()) if bits >> bit & 1)
 
 
 def _outcome(number: Array, outcomes: Array) -> Array:
@@ -272,14 +282,34 @@ class HeckmeckArrays(GameArrays):
         self.roll[games] = tables.rolls.index(roll_of(view.roll))
         self._offer(games, self.hand[games], self.roll[games])
 
+    def views(self, games: Array) -> list[View]:
+        tables, owner, kept = _tables(), self.owner[games], self.hand[games]
+        row, tile = np.nonzero(owner >= 0)
+        piles = np.zeros((len(games), self.players, _NONE), np.uint8)
+        piles[row, owner[row, tile], self.level[games[row], tile]] = tile + TILES[0]
+        # Read as text, a pile loses the zeros above its top tile.
+        stacks = (map(tuple, of_seat) for of_seat in piles.view(f"S{_NONE}")[..., 0].T.tolist())
+        return list(
+            map(
+                View,
+                self.seat[games].tolist(),
+                self.turn[games].tolist(),
+                map(_tiles_in, self.grill[games].tolist()),
+                zip(*stacks),
+                [tables.hands[number].faces for number in kept.tolist()],
+                [tables.rolls[number].faces for number in self.roll[games].tolist()],
+                tables.total[kept].tolist(),
+                map(_moves_in, self.legal[games].tolist()),
+            )
+        )
+
     def state(self, game: int) -> HeckmeckState:
         tables, owner, level = _tables(), self.owner[game].tolist(), self.level[game].tolist()
         bottom_first = sorted(range(_NONE), key=level.__getitem__)
         stacks = (
             tuple(TILES[t] for t in bottom_first if owner[t] == s) for s in range(self.players)
         )
-        on_grill = int(self.grill[game])
-        grill = tuple(tile for bit, tile in enumerate(TILES) if on_grill >> bit & 1)
+        grill = _tiles_in(int(self.grill[game]))
         state = HeckmeckState(self.rules, tuple(stacks), grill, int(self.turn[game]))
         if state.seat != OVER:
             state.show(tables.hands[self.hand[game]], tables.rolls[self.roll[game]].faces)
