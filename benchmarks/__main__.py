@@ -12,9 +12,12 @@ from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
 from benchmarks.engines import champion, coach
-from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.fields import fields, imports, load, side_by_side
+from benchmarks.grabby_engine import grabby_analyse, grabby_champion
+from benchmarks.idle import idle
 from benchmarks.ladder import ladder
-from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
+from benchmarks.learning import arrays, environments, opponents, pgx, play_game, playouts, training
+from benchmarks.networks import network
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages
 from benchmarks.rating import rate
@@ -23,9 +26,9 @@ from benchmarks.speed import array_bots, isolation, million, pelita, pickomino, 
 ALL = {
     one.__name__: one
     for one in (
-        *(pickomino, array_bots, isolation, pelita, workers, side_by_side, fields, imports),
-        *(arrays, pgx, environments, playouts, training, play_game),
-        *(champion, coach),
+        *(pickomino, array_bots, network, champion, coach, grabby_champion, grabby_analyse),
+        *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
+        *(arrays, pgx, environments, opponents, playouts, training, play_game),
         *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
     )
 }

@@ -9,6 +9,7 @@ from arena.config.schema import Setting
 from arena.errors import ArenaError
 from arena.players.player import BotSpec
 from arena.players.profile import Spot
+from arena.plugins.bot import Form
 from arena.store.records import GameSoFar, Record
 
 MOST_GAMES_FOR_A_PROGRAM = 128
@@ -86,7 +87,7 @@ class Effort(msgspec.Struct):
     draws: bool = False
     """This says whether the bot drew from a generator that its seed does not fix."""
     uses_clock: bool = False
-    is_array_bot: bool = False
+    form: Form = Form()
     spots: tuple[Spot, ...] = ()
     libraries: frozenset[str] = frozenset()
     """The bot has imported these libraries, which have the form `numpy==2.1.0`."""

@@ -29,7 +29,7 @@ class BatchPlayers:
         if bot not in self._players:
             player = self._players[bot] = self._start(bot)
             effort = self.efforts[bot]
-            effort.is_array_bot, effort.start_cost = player.form.method == "act", player.start_cost
+            effort.form, effort.start_cost = player.form, player.start_cost
         return self._players[bot]
 
     def ask(self, bot: int, moves: int, request: Callable[[], Answers], is_alone: bool) -> Answers:

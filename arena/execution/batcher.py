@@ -207,7 +207,7 @@ class Batcher:
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace from a result, and queue again the games that were not finished."""
         del self._in_flight[batch.id]
-        self._array_bots.update(b for b, effort in result.efforts.items() if effort.is_array_bot)
+        self._array_bots.update(b for b, e in result.efforts.items() if e.form.method == "act")
         self._paces.learn(batch, result)
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:

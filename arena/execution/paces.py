@@ -4,6 +4,7 @@ The times leave out the wait for a core. Otherwise a busy machine would get smal
 more processes and imports, just when it can least afford them.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
@@ -17,6 +18,10 @@ OVERHEAD = 0.01
 """A process needs up to so many seconds for its first requests, however few games they hold."""
 QUICK_PACE = 0.02
 """A first pace of fewer seconds a game than this is mostly the time of the round trips."""
+GROWTH, GROWTH_IN_GROUPS = 2, 16
+"""A bot that was slow a moment ago may be again, so its batches grow at most by this factor. The
+second is for a bot that answers many games in one call, and so gets quicker with more games.
+"""
 
 
 class Paces:
@@ -25,6 +30,7 @@ class Paces:
     def __init__(self) -> None:
         self._pace: dict[int, float] = {}
         self._start_cost: dict[int, float] = {}
+        self._cheapest_batch: dict[int, float] = {}
 
     def learn(self, batch: Batch, result: BatchResult) -> None:
         played: Counter[int] = Counter()
@@ -33,9 +39,13 @@ class Paces:
         for bot, games in played.items():
             effort, before = result.efforts[bot], self._pace.get(bot, 0)
             seconds = max(effort.charged - OVERHEAD, effort.charged / 4) / games
-            # A bot that was slow a moment ago may be again, so its batches grow only by doubling.
-            self._pace[bot] = max(seconds, before / 2 if before > QUICK_PACE else 0)
-            self._start_cost[bot] = effort.start_cost
+            self._start_cost[bot], growth = effort.start_cost, GROWTH
+            if effort.form.method != "move":
+                # Its calls take time however few games they hold, which its cheapest batch shows.
+                cheapest = min(effort.charged, self._cheapest_batch.get(bot, math.inf))
+                self._cheapest_batch[bot], growth = cheapest, GROWTH_IN_GROUPS
+                self._start_cost[bot] += cheapest
+            self._pace[bot] = max(seconds, before / growth if before > QUICK_PACE else 0)
 
     def are_known(self, bots: Iterable[int]) -> bool:
         return all(bot in self._pace for bot in bots)
