@@ -27,7 +27,7 @@ from benchmarks import students
 
 GAMES = ("heckmeck", "grabby")
 _DEALS_AT_A_TABLE = 5
-_FIRST_SEED = 2000
+_FIRST_SEED = 3000
 """The limits of the search were chosen on classes with lower seeds."""
 
 

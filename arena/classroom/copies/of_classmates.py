@@ -39,9 +39,10 @@ class _Pair(NamedTuple):
     @property
     def has_same_code(self) -> bool:
         """The shorter the code is, the more exactly it must match."""
-        if self.fragments >= 100:
+        if self.fragments >= (100 if self.has_same_numbers else 120):
             return self.code_share >= (0.6 if self.fragments >= 180 else 0.85)
-        return self.fragments >= 15 and self.contained >= (55 if self.has_same_numbers else 90)
+        fewest, fewest_contained = (15, 55) if self.has_same_numbers else (30, 90)
+        return self.fragments >= fewest and self.contained >= fewest_contained
 
 
 def _overlaps(sets: Sequence[frozenset[str]]) -> tuple[list[int], Counter[tuple[int, int]]]:
