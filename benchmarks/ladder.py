@@ -3,30 +3,34 @@
 import csv
 import json
 import math
+import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from statistics import median
 
 from arena.errors import ArenaError
 from arena.ladder import submit
-from benchmarks.measuring import ARENA, HERE, measure
+from benchmarks.measuring import ARENA, HERE, RELEASE, ratio, released_arena
 from benchmarks.pages import OPENER
 
-ENTRANTS = READERS = 40
+ENTRANTS = READERS = int(os.environ.get("ENTRANTS", "40"))
 SECONDS, MOST_WAIT_SECONDS = 60, 600
 
 
 class LadderTraffic:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.done = folder, threading.Event()
+    def __init__(self, folder: Path, arena: Sequence[str]) -> None:
+        self.folder, self.arena, self.done = folder, arena, threading.Event()
         self.down = [math.inf, math.inf]
         """These are the times at which the server was killed and at which it was back."""
         self.requests: list[tuple[float, float, str]] = []
@@ -40,7 +44,7 @@ class LadderTraffic:
             self.links = [row["link"] for row in csv.DictReader(file)]
 
     def start(self) -> None:
-        command = [*ARENA, "serve", "cup.yaml", "--out", "run", "--port", str(self.port)]
+        command = [*self.arena, "serve", "cup.yaml", "--out", "run", "--port", str(self.port)]
         self.server = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE)
         assert self.server.stdout
         self.server.stdout.readline()
@@ -111,16 +115,16 @@ def source_of(number: int) -> str:
     return f"# {number}\n" + (HERE.parent / "bots/heckmeck_threshold.py").read_text()
 
 
-def ladder(folder: Path) -> None:
-    (folder := folder / "ladder").mkdir()
+def _seconds_to_a_verdict(folder: Path, arena: Sequence[str]) -> float:
+    """Put the class on a new ladder, print how it fared, and return its median wait."""
+    shutil.rmtree(folder := folder / "ladder", ignore_errors=True)
+    folder.mkdir()
     (folder / "roster.csv").write_text("name\n" + "".join(f"e{n}\n" for n in range(ENTRANTS)))
     tournament = {"game": "heckmeck", "bots": ["greedy", "champion"]}
     (folder / "cup.yaml").write_text(
         json.dumps({"entrants": "roster.csv", "tournaments": [tournament]})
     )
-    (folder / "bot.py").write_text(source_of(0))
-    alone = measure([*ARENA, "check", "bot.py"], folder).seconds
-    traffic = LadderTraffic(folder)
+    traffic = LadderTraffic(folder, arena)
     with ThreadPoolExecutor(ENTRANTS + READERS + 1) as pool:
         try:
             others = [
@@ -142,17 +146,21 @@ def ladder(folder: Path) -> None:
     since, until, end = traffic.down
     outside = [one for one in traffic.requests if one[1] < since or until < one[0] < one[1] < end]
     failed, waits = [one for one in outside if one[2]], sorted(b - a for a, b, _ in outside)
+    print("This version:" if arena == ARENA else f"{RELEASE}:")
     for asked, _, failure in failed:
         print(f"{asked - since:+.1f} s from the kill: {failure}")
     print(f"The restart took {until - since:.1f} s. Uploads lost: {whole.count(False)}")
     print(f"Outside it, {len(failed)} of {len(outside):,} requests failed", end="; ")
     print(f"median {1000 * median(waits):.0f} ms, 95% within {1000 * waits[-len(waits) // 20]:.0f}")
     for title, seconds in ("a verdict", verdicts), ("a first rating", ratings):
-        middle = median(seconds)
-        print(
-            f"Time to {title}, over `arena check` on the idle machine: {middle / alone:.2f}",
-            end="; ",
-        )
-        print(f"median {middle:.1f} s, longest {max(seconds):.1f} s, and {alone:.1f} s")
-    if failed or not all(whole):
+        print(f"Time to {title}: median {median(seconds):.1f} s, longest {max(seconds):.1f} s")
+    if arena == ARENA and (failed or not all(whole)):
         sys.exit(1)
+    return median(verdicts)
+
+
+def ladder(folder: Path) -> None:
+    ours, theirs = (
+        partial(_seconds_to_a_verdict, folder, one) for one in (ARENA, released_arena())
+    )
+    ratio(f"Median time to a verdict, over {RELEASE}", "s", ours, theirs)

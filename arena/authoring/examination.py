@@ -28,6 +28,10 @@ from arena.submissions.named_file import how_to_hand_in
 THINKING_SECONDS = 30
 """Once a bot has thought for this long in all, it plays no more games for its scores."""
 GAMES_FOR_A_SETTING = 5
+FAR_FROM_THE_LIMIT = 0.05
+"""While no move has taken this part of its limit, the games for scores go as in a tournament, with
+many views in a request. The limit holds for each of them, but only long moves are timed alone.
+"""
 ENOUGH_BREAKDOWNS = 2
 """The check stops after this many faults that end the bot's process."""
 _ASK_CLOCK = "To think by the clock, ask self.time_left()."
@@ -53,6 +57,8 @@ class Examination:
         self._again: list[Trial] = []
         """These trials play other trials' games again, to see whether they go the same way."""
         self._seconds, self._moves, self._breakdowns = 0.0, 0, 0
+        self.seconds_charged = 0.0
+        """The bot has thought for this long, not counting its waits for a core."""
         self._uses_clock = self._is_slow_by_clock = False
         self._refusals = RefusalWatch(session.log, bot.source.toolbox, bot.source.fingerprint)
         self._settings = tournament_settings(session.file)
@@ -172,16 +178,29 @@ class Examination:
         effort = result.efforts.get(0, Effort())  # A worker that died reports no effort.
         self.finding.slowest_move = max(self.finding.slowest_move, round(effort.slowest, 6))
         self._seconds += effort.seconds
+        self.seconds_charged += effort.charged
         self._moves += effort.moves
         self._breakdowns += sum(f.fault.is_fatal for r in result.records.values() for f in r.faults)
         self._uses_clock |= effort.uses_clock
         self._is_slow_by_clock |= effort.uses_clock and effort.charged > HURRY_AFTER
+        self._fit_batches_to_the_bot()
         for trial in self.trials:
             is_late = self._seconds > THINKING_SECONDS and trial in self._duels
             if self._is_slow_by_clock:  # Such a bot plays just one batch in each setting.
                 is_late = bool(trial.records) or trial in self._duels + self._again
             is_late |= self._uses_clock and self._seconds > STOP_AFTER
             trial.finished |= is_late or self._breakdowns >= ENOUGH_BREAKDOWNS
+
+    def _fit_batches_to_the_bot(self) -> None:
+        """Spare a quick bot the single views, and the small batches that only find out its pace."""
+        far = FAR_FROM_THE_LIMIT * self.spec.limits.move_seconds
+        is_quick = self.finding.slowest_move < far and not (self._uses_clock or self._breakdowns)
+        for duel in self._duels:
+            duel.options = replace(duel.options, time_each_move=not is_quick)
+        slow_bots = find_game(self._bot.game).slow_bots
+        for trial in self._duels + self._again if is_quick and self.games_played else ():
+            if not trial.known.paces and trial.pairing.opponent.name not in slow_bots:
+                trial.known.paces.update(dict.fromkeys(trial.bots_by_id, self.seconds_a_game))
 
     def conclude(self) -> Finding:
         finding = self.finding

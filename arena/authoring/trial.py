@@ -53,6 +53,10 @@ class Trial(Scheduler):
         self.pairing, self._on_result = pairing, on_result
         self.records: dict[int, Record] = {}
 
+    @property
+    def is_complete(self) -> bool:
+        return len(self.records) == len(self._wanted.numbers)
+
     def wanted(self) -> list[Wanted]:
         return [self._wanted]
 

@@ -31,6 +31,7 @@ class Dispatcher:
         self._executor, self._log = executor, log
         self._ids = count()
         self._batchers: dict[Scheduler, Batcher] = {}
+        self._served: set[Scheduler] = set()
         self._in_flight: dict[int, Flight] = {}
         self._deaths: Counter[tuple[Batcher, Slot]] = Counter()
 
@@ -43,14 +44,19 @@ class Dispatcher:
         return self._in_flight.values()
 
     def follow(self, schedulers: Sequence[Scheduler]) -> None:
-        """Take these schedulers in the place of the present ones, and ask what they want.
+        """Take these schedulers in the place of the present ones. Ask the new ones what they want.
 
-        A batch in flight still comes back to its scheduler, unless that is finished. Its games
-        that were not played are not handed out again.
+        A batch in flight still comes back to a scheduler that is left out, unless that is finished.
+        Its games that were not played are not handed out again.
         """
         self._executor.provide({bot.source for scheduler in schedulers for bot in scheduler.bots})
-        self._batchers = {scheduler: Batcher(scheduler) for scheduler in schedulers}
+        self._batchers = {one: self._batchers.get(one) or Batcher(one) for one in schedulers}
+        self._served.intersection_update(schedulers)
         self._deaths.clear()
+
+    def has_served(self, scheduler: Scheduler) -> bool:
+        """Return whether all the games that a followed scheduler wants are known to be back."""
+        return scheduler in self._served
 
     def step(self, timeout: float, in_turn: Callable[[], Iterable[Scheduler]]) -> bool:
         """Fill the executor and wait for results. Return False if there is nothing to wait for.
@@ -92,6 +98,8 @@ class Dispatcher:
         if batch:
             self._in_flight[batch.id] = Flight(batcher, batch)
             self._executor.submit(batch)
+        elif all(flight.batcher is not batcher for flight in self.flights):
+            self._served.add(batcher.scheduler)
         return batch is not None
 
     def _take_result(self, result: BatchResult) -> None:

@@ -15,12 +15,17 @@ from arena.store.past import Past
 from arena.store.people import Person
 from arena.store.uploads import Upload, Uploads, Verdict
 from arena.system import this_system
+from arena.system.child import send_note
 from arena.text import shorten
 
 GAMES = 40
 """An upload plays this many games against each bundled bot, as in `arena check`."""
 ENOUGH_SECONDS, MOST_SECONDS = 45, 300
 """A check stops after ENOUGH_SECONDS if it has finished a game, and else after MOST_SECONDS."""
+QUICK_THINKING_SECONDS, QUICK_CHECK_SECONDS = 3, 20
+"""A bot is quick until it has thought for the first of these times, without its waits for a core,
+or until its check has taken the second.
+"""
 
 
 def _first_flaw(finding: Finding) -> str:
@@ -28,9 +33,12 @@ def _first_flaw(finding: Finding) -> str:
 
 
 class Checker:
+    """A Checker sends a note whenever games of a quick bot have ended, to show that it gets on."""
+
     def __init__(self, file: ConfigFile, folder: Path) -> None:
         self._session = Session(file.isolating(), out=folder, workers=1)
         self._uploads = Uploads(folder)
+        self._is_clean = True
 
     def check(self, upload: Upload, sender: Person) -> Verdict:
         """Return the verdict. Raise MachineError if the machine may be to blame for a failure."""
@@ -38,6 +46,10 @@ class Checker:
             return self._check(upload, sender)
         finally:
             self._session.workspace.keep_only(())
+
+    def is_clean(self) -> bool:
+        """Return False once a bot has failed in a game here, or a game may still be running."""
+        return self._is_clean
 
     def _check(self, upload: Upload, sender: Person) -> Verdict:
         session, catalog = self._session, self._session.new_catalog(Past())
@@ -68,10 +80,14 @@ class Checker:
         return text.replace(str(self._session.file.path), self._session.file.path.name)
 
     def _examine(self, examination: Examination) -> tuple[Finding, list[str]]:
-        started, notes = time.monotonic(), list[str]()
+        started, notes, games_noted = time.monotonic(), list[str](), 0
 
         def tick() -> None:
-            seconds = time.monotonic() - started
+            nonlocal games_noted
+            seconds, thought = time.monotonic() - started, examination.seconds_charged
+            is_quick = thought < QUICK_THINKING_SECONDS and seconds < QUICK_CHECK_SECONDS
+            if is_quick and examination.games_played > games_noted:
+                send_note(games_noted := examination.games_played)
             if seconds > (ENOUGH_SECONDS if examination.games_played else MOST_SECONDS):
                 notes[:] = [
                     f"  Note: the check was cut short after {seconds:.0f} s. A bot this slow waits "
@@ -83,6 +99,7 @@ class Checker:
         examination.leave_out_slow_bots()
         self._session.play(examination.trials, tick)
         finding = examination.conclude()
+        self._is_clean &= not finding.faults and all(one.is_complete for one in examination.trials)
         if finding.repeatable is False and len(finding.problems) == 1 and not finding.faults:
             finding.passed = True
             notes.append("  Note: it is admitted, but its games do not repeat.")

@@ -1,5 +1,6 @@
 """This module has uploads checked, the oldest first, and one at a time for each entrant."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -14,12 +15,22 @@ from arena.system.child import Child
 from arena.system.children import Children
 
 QUICK_SECONDS = 5
-"""A check that takes longer than this is slow, and another may start beside it."""
+"""A check is slow once its checker has sent no note for this long, and another may start beside it.
+
+A check that only lacks processor time is not slow. More checkers would take even more from it.
+"""
 SLOW_AT_ONCE = 12
-CHECKS_FOR_A_PROCESS = 10
+CHECKS_FOR_A_PROCESS = 50
 TRIES, PAUSE_SECONDS = 3, 4
 """A check that ends in an error is tried this many times, with this pause between the tries."""
 _GIVEN_UP = "The server could not check this upload. Send it again, or tell the organiser."
+
+
+def _is_clean(checker: Child[Checker]) -> bool:
+    try:
+        return checker.call(Checker.is_clean)
+    except ArenaError:  # It has ended since its verdict, which stands.
+        return False
 
 
 class Checks:
@@ -28,22 +39,25 @@ class Checks:
     def __init__(self, state: LadderState, at_once: int) -> None:
         self._state, self._at_once = state, at_once
         self._running: dict[int, float] = {}
-        """This maps the number of each member who is being checked to when the check began."""
+        """This maps the number of each member who is being checked to when the check last got on.
+
+        That is never in the past while their checker starts.
+        """
         self._checkers = Children[Checker](most_idle=at_once)
         self._tries: Counter[int] = Counter()
         state.troubles.repeat("queue", self._start_checks)
 
     def _has_room(self) -> bool:
-        starts = list(self._running.values())
-        quick = sum(time.monotonic() - start < QUICK_SECONDS for start in starts)
-        return quick < self._at_once and len(starts) < self._at_once + SLOW_AT_ONCE
+        moments = list(self._running.values())
+        quick = sum(time.monotonic() - moment < QUICK_SECONDS for moment in moments)
+        return quick < self._at_once and len(moments) < self._at_once + SLOW_AT_ONCE
 
     def _start_checks(self) -> None:
         self._state.may_have_new_checks.clear()
         busy = set(self._running)  # Read this first, or a check that just ends could be repeated.
         for upload in self._state.uploads.unchecked():
             if upload.member not in busy and self._has_room():
-                self._running[upload.member] = time.monotonic()
+                self._running[upload.member] = math.inf
                 threading.Thread(target=self._judge, args=[upload], daemon=True).start()
             busy.add(upload.member)
         self._state.may_have_new_checks.wait(1)
@@ -63,9 +77,11 @@ class Checks:
         """Return the verdict. Raise ArenaError if the check should be tried again."""
         file, folder = self._state.file, self._state.folder
         check_disk_space(folder, upload.size)
-        started, sender = time.monotonic(), self._state.members.by_number[upload.member].person
+        sender = self._state.members.by_number[upload.member].person
         start = partial(Child, partial(Checker, file, folder))
         with self._checkers.lend(start, file.config) as checker:
+            checker.on_note = lambda note: self._gets_on(upload)
+            self._gets_on(upload)
             try:
                 verdict = checker.call(Checker.check, upload, sender)
             except ArenaError as error:
@@ -77,11 +93,13 @@ class Checks:
                     raise
                 checker.close()
                 return Verdict(False, _GIVEN_UP, _GIVEN_UP)
-            # After a failure or a slow check, a game may still be running there.
-            is_clean = verdict.passed and time.monotonic() - started < 3 * QUICK_SECONDS
-            if not is_clean or checker.calls > CHECKS_FOR_A_PROCESS:
+            # Each check takes two calls.
+            if checker.calls >= 2 * CHECKS_FOR_A_PROCESS or not _is_clean(checker):
                 checker.close_in_background()
             return verdict
+
+    def _gets_on(self, upload: Upload) -> None:
+        self._running[upload.member] = time.monotonic()
 
     def close(self) -> None:
         self._checkers.close()

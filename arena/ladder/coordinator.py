@@ -11,6 +11,7 @@ from arena.config.file import ConfigFile
 from arena.entries.catalog import Catalog
 from arena.execution.dispatcher import Dispatcher
 from arena.ladder import final_plan, finals
+from arena.ladder.checks_first import urgent_checks
 from arena.ladder.playing import LadderGames
 from arena.ladder.uploaded import UploadedBots, in_roster_order
 from arena.report import html
@@ -27,8 +28,8 @@ from arena.text import printable
 from arena.tournament.plan import Plan, make_plan
 from arena.tournament.runner import logged
 
-CHECKS_FIRST_SECONDS = 10
-"""While a new upload is checked, quick bots play only first meetings, for up to this long."""
+CHECKS_LINGER_SECONDS = 3
+"""A core is left free for this long after a check, since uploads tend to come in bursts."""
 NICENESS = 5
 """The system gives games less processor time than checks and pages."""
 REPLAN_SECONDS, LOOK_SECONDS = 0.5, 3.0
@@ -83,7 +84,7 @@ class Coordinator:
         self._file = file.with_changes(seed=None) if options.final else file
         self._options = options
         self._stamps: list[Stamp] = []
-        self._next_look = 0.0
+        self._next_look = self._checks_linger_until = 0.0
         if hasattr(os, "nice"):
             os.nice(max(0, NICENESS - os.nice(0)))
         with contextlib.ExitStack() as exits, self._explaining_errors():
@@ -128,10 +129,8 @@ class Coordinator:
         self._next_look = started + max(LOOK_SECONDS, 20 * (time.monotonic() - started))
         return self._stamps != before
 
-    def _follow_the_field(self) -> None:
-        """Plan again if the field has changed. A final's field never does."""
-        if self._options.final or time.monotonic() < self._next_plan:
-            return
+    def follow_the_field(self) -> None:
+        """Plan again if the field has changed."""
         if self._plugins_have_changed():
             self._enter_new_plan(None)
         elif self._uploaded.uploads.note("field") != self._field:
@@ -182,10 +181,12 @@ class Coordinator:
         """Play for about this many seconds."""
         end = time.monotonic() + seconds
         with self._explaining_errors():
-            self._follow_the_field()
-            ages = [time.time() - upload.received for upload in self._uploaded.uploads.unchecked()]
-            checks_come_first = any(age < CHECKS_FIRST_SECONDS for age in ages)
-            while time.monotonic() < end and self._games.step(checks_come_first):
+            if not self._options.final and time.monotonic() >= self._next_plan:
+                self.follow_the_field()
+            if checks := urgent_checks(self._uploaded.uploads):
+                self._checks_linger_until = end + CHECKS_LINGER_SECONDS
+            free_cores = checks or int(end < self._checks_linger_until)
+            while time.monotonic() < end and self._games.step(bool(checks), free_cores):
                 pass
             self._remove_unused_copies()
             if not self._is_complete and self._games.is_complete:

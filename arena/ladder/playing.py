@@ -1,13 +1,14 @@
 """This module plays a run whose plan keeps changing.
 
-A batch in flight stays valid after a change, because its bots keep their ids. Slow bots play on
-separate workers, so that nobody waits behind them.
+Batches in flight and games that wait stay valid after a change, because their bots keep their ids.
+Slow bots play on separate workers, so that nobody waits behind them.
 """
 
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,13 +17,17 @@ from arena.execution.batch import Batch, BatchResult
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.scheduler import Scheduler, Wanted
 from arena.ladder.priorities import by_priority
+from arena.ladder.round_robin import LadderRoundRobin
 from arena.store.writer import Writer
-from arena.tournament.plan import Plan
+from arena.tournament.plan import Plan, TournamentPlan
 from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Output, RunInProgress, keep_files
 
 SLOW_GAME = 0.5
 """A bot is slow once it needs this many seconds for a game, until it needs only half as many."""
+
+MOST_PORTIONS = 100
+"""Once this many portions of quick bots' games wait, a new plan divides all their games anew."""
 
 _GameAndBot = tuple[str, int]
 """A bot has a pace in each game that it plays, so this is a game's name and a bot's id."""
@@ -39,17 +44,26 @@ class _Portion(Scheduler):
         slow_bot: _GameAndBot | None = None,
     ) -> None:
         super().__init__(round_robin.setting, round_robin.bots, round_robin.bots_by_id)
-        self.dropped, self.troubled = round_robin.dropped, round_robin.troubled
+        self.name, self.games_played = round_robin.tournament.name, 0
+        self.follow(round_robin)
+        self.known = round_robin.known
         self.slow_bot, self._wanted, self._take = slow_bot, wanted, take
         if slow_bot:  # Its games are handed out one by one, in their order.
             self.options, self.look_ahead = round_robin.options, 1
         else:
             self.options = replace(round_robin.options, slow_game=SLOW_GAME)
 
+    def follow(self, round_robin: RoundRobin) -> None:
+        """Go on with the bots of a later plan. A bot that has once been dropped here stays so."""
+        self.dropped |= round_robin.dropped | (self.bots_by_id.keys() - round_robin.bots_by_id)
+        self.bots, self.bots_by_id = round_robin.bots, round_robin.bots_by_id
+        self.troubled = round_robin.troubled
+
     def wanted(self) -> Iterable[Wanted]:
         return self._wanted
 
     def take(self, batch: Batch, result: BatchResult) -> None:
+        self.games_played += len(result.records)
         self._take(self, batch, result)
 
 
@@ -75,6 +89,8 @@ class LadderGames:
         self._paces: dict[_GameAndBot, float] = {}
         """This maps each slow bot to the seconds that it needs for a game, and quick ones to 0."""
         self._seconds_spent: defaultdict[_GameAndBot | None, float] = defaultdict(float)
+        self._round_robins: dict[str, LadderRoundRobin] = {}
+        """These are the present rounds of the tournaments, by name."""
         self._first_meetings: list[_Portion] = []
         self._portions: list[_Portion] = []
         self._matches: list[Scheduler] = []
@@ -85,27 +101,42 @@ class LadderGames:
         """Play this plan from here on. `seconds_a_game` has the paces that the checks found."""
         with self._store.transaction():
             keep_files(plan, self._store)
-            self._rounds = RunInProgress(plan, self._store, self._log, retry_faults=False)
+            self._rounds = RunInProgress(plan, self._store, self._log, False, self._begin)
         self._output.follow(plan)
+        keeping = not self._must_divide  # A slow newcomer is in none of the portions so far.
         for round_robin in self._rounds.round_robins:
             game = round_robin.setting.game
             for bot, entry in round_robin.entries_by_id.items():
                 if (game, bot) not in self._paces:
                     self._note_pace((game, bot), seconds_a_game.get((entry.version, game), 0))
         self._seconds_spent.clear()
-        self._divide()
+        self._divide(keeping)
 
-    def step(self, checks_come_first: bool) -> bool:
+    def _begin(
+        self,
+        plan: TournamentPlan,
+        seed: int,
+        store: Writer,
+        log: logging.Logger,
+        on_withdrawal: Callable[[], None],
+    ) -> RoundRobin:
+        name = plan.tournament.name
+        earlier = self._round_robins.get(name)
+        self._round_robins[name] = LadderRoundRobin(plan, seed, store, log, on_withdrawal, earlier)
+        return self._round_robins[name]
+
+    def step(self, checks_come_first: bool, free_cores: int) -> bool:
         """Play for a moment, and return whether there was anything to play.
 
-        If `checks_come_first`, quick bots play only their first meetings.
+        If `checks_come_first`, quick bots play only their first meetings. They leave
+        `free_cores` of their workers idle, but never all. A lower priority would not do that, since
+        Linux may share the processor equally among sessions, and each bot has its own.
         """
-        allowed = self._first_meetings if checks_come_first else self._portions
         if not self._matches and self._rounds.matches and self._have_all_tables():
             self._matches = self._rounds.matches
             self._quick.follow(self._matches)
         busy = [
-            dispatcher.step(0.05, partial(self._in_turn, dispatcher, allowed))
+            dispatcher.step(0.05, partial(self._in_turn, dispatcher, checks_come_first, free_cores))
             for dispatcher in self._dispatchers
         ]
         self._output.store_in(self._store)
@@ -156,17 +187,35 @@ class LadderGames:
             if numbers:
                 yield Wanted(table, numbers)
 
-    def _divide(self) -> None:
-        """Divide the missing games into portions by priority, and give those to the dispatchers."""
-        self._first_meetings, self._matches, others, self._must_divide = [], [], [], False
-        for index, round_robin in enumerate(self._rounds.round_robins):
-            game, take = round_robin.setting.game, partial(self._take, index)
+    def _portions_to_keep(self) -> list[_Portion]:
+        """Return the portions of quick bots that still have games, and stay valid in a new plan."""
+        waiting = [
+            portion
+            for portion in self._portions
+            if not (portion.slow_bot or self._quick.has_served(portion))
+        ]
+        goes_on = all(one.newcomers is not None for one in self._round_robins.values())
+        return waiting if goes_on and len(waiting) < MOST_PORTIONS else []
+
+    def _divide(self, keeping: bool = False) -> None:
+        """Divide the missing games into portions by priority, and give those to the dispatchers.
+
+        With `keeping`, only those of slow bots and those that a new plan has added are divided.
+        """
+        kept = self._portions_to_keep() if keeping else []
+        for portion in kept:
+            portion.follow(self._round_robins[portion.name])
+        self._first_meetings = [portion for portion in self._first_meetings if portion in kept]
+        others = [portion for portion in kept if portion not in self._first_meetings]
+        self._matches, self._must_divide = [], False
+        for round_robin in self._round_robins.values():
+            game, take = round_robin.setting.game, self._take
             paces = {
                 bot: pace for bot in round_robin.bots_by_id if (pace := self._paces[game, bot])
             }
-            games = by_priority(
-                self._not_in_flight(round_robin.wanted()), round_robin.setting.players, paces
-            )
+            newcomers = round_robin.newcomers or set()
+            wanted = round_robin.wanted_of({*newcomers, *paces}) if kept else round_robin.wanted()
+            games = by_priority(self._not_in_flight(wanted), round_robin.setting.players, paces)
             self._first_meetings.append(_Portion(round_robin, games.first_meetings, take))
             others.append(_Portion(round_robin, games.rest, take))
             others += (
@@ -176,14 +225,24 @@ class LadderGames:
         for dispatcher in self._dispatchers:
             dispatcher.follow(self._portions)
 
-    def _in_turn(self, dispatcher: Dispatcher, allowed: list[_Portion]) -> Iterator[Scheduler]:
+    def _in_turn(
+        self, dispatcher: Dispatcher, checks_come_first: bool, free_cores: int
+    ) -> Iterator[Scheduler]:
         if self._matches:
             yield from self._matches if dispatcher is self._quick else ()
             return
         if dispatcher is self._slow:
             yield from self._slow_in_turn()
-        if dispatcher is self._quick:
-            yield from (portion for portion in allowed if not portion.slow_bot)
+        if dispatcher is self._quick and self._leaves_free(free_cores):
+            yield from sorted(self._first_meetings, key=lambda portion: portion.games_played)
+            others = [] if checks_come_first else self._portions[len(self._first_meetings) :]
+            yield from (portion for portion in others if not portion.slow_bot)
+
+    def _leaves_free(self, cores: int) -> bool:
+        """Return whether another batch would leave that many of this machine's workers idle."""
+        if not cores or self._slow is self._quick:
+            return True
+        return len(list(self._quick.flights)) < max(1, self._quick.capacity // 2 - cores)
 
     def _slow_in_turn(self) -> list[_Portion]:
         """Return the slow bots' portions, least served first. No bot gets all the workers."""
@@ -200,14 +259,18 @@ class LadderGames:
             free, key=lambda part: (flights[part.slow_bot], self._seconds_spent[part.slow_bot])
         )
 
-    def _take(self, tournament: int, portion: _Portion, batch: Batch, result: BatchResult) -> None:
-        if portion not in self._portions:  # No present portion has its unplayed games.
-            self._must_divide |= len(result.records) < len(batch.slots)
-        games = Counter(bot for slot in batch.slots for bot in slot.table.bots)
+    def _take(self, portion: _Portion, batch: Batch, result: BatchResult) -> None:
+        if portion not in self._portions or not portion.dropped.isdisjoint(batch.bots):
+            self._must_divide |= len(result.records) < len(batch.slots)  # No portion has the rest.
+        games = Counter(chain.from_iterable([table.bots for table, _ in batch.slots]))
         for bot, effort in result.efforts.items():
             self._seconds_spent[portion.slow_bot] += effort.seconds
             self._note_pace((batch.setting.game, bot), effort.seconds / max(1, games[bot]))
-        self._rounds.round_robins[tournament].take(batch, result)
+        round_robin = self._round_robins[portion.name]
+        round_robin.take(batch, result)
+        for other in self._portions:
+            if other.name == portion.name:
+                other.dropped |= round_robin.dropped
 
     def _note_pace(self, bot: _GameAndBot, seconds: float) -> None:
         before = self._paces.get(bot, 0)

@@ -49,8 +49,20 @@ _SECRET_FILES = (
 )
 
 
-FatalFault = tuple[int, str, Fault]
-"""A FatalFault is the number of a game, the seed name of a bot, and that bot's fault."""
+_FAULTS_AT_TABLES = "faults CROSS JOIN tables ON id = table_id WHERE setting = ?"
+"""CROSS JOIN makes SQLite walk the faults, which are few, and not the tables."""
+_SOME_GAMES = (
+    "tables JOIN games ON id = table_id "
+    "WHERE setting = ? AND bots = ? AND number >= ? AND number < ?"
+)
+_PLACE = "UPDATE tables SET position = ? WHERE setting = ? AND bots = ?"
+
+FatalFault = tuple[tuple[int, ...], int, int, Fault]
+"""A FatalFault is the ids of a table's bots, a game's number, one bot's id, and its fault."""
+
+
+def _as_text(bots: Iterable[int]) -> str:
+    return ",".join(map(str, bots))
 
 
 def _close_to_other_users(run: Path) -> None:
@@ -169,6 +181,10 @@ class TournamentWriter:
         self._kept_seeds = from_json(seeds or "{}", dict[str, str])
         self.is_new = not first_value(db, "SELECT 1 FROM tables WHERE setting = ?", setting)
 
+    def is_same_as(self, other: "TournamentWriter") -> bool:
+        """Return whether both add to the same part of the store."""
+        return self._setting == other._setting
+
     def reader(self, tournament: Tournament) -> StoredTournament:
         return StoredTournament(self._db, tournament, self._setting)
 
@@ -183,7 +199,7 @@ class TournamentWriter:
         return int(first_value(self._db, query, *identity))
 
     def _key(self, names: Sequence[str]) -> tuple[int, str]:
-        return self._setting, ",".join([str(self.bot_ids[name]) for name in names])
+        return self._setting, _as_text(map(self.bot_ids.__getitem__, names))
 
     def kept_seed(self, names: Sequence[str]) -> bytes:
         """Return the seed of a table at which `arena forget` has changed a name, or no bytes."""
@@ -191,16 +207,33 @@ class TournamentWriter:
 
     def reschedule(self, tables: Iterable[Sequence[str]]) -> None:
         """Make the stored games of these tables count, in this order, and no others."""
-        self._db.execute("UPDATE tables SET position = NULL WHERE setting = ?", [self._setting])
-        self._db.executemany(
-            "UPDATE tables SET position = ? WHERE setting = ? AND bots = ?",
-            ((position, *self._key(names)) for position, names in enumerate(tables)),
-        )
+        self.place_only(enumerate([self.bot_ids[name] for name in names] for names in tables))
 
-    def reopen_faults(self, every: bool) -> None:
-        """Set aside the games with faults: all, or those of bots whose limits have changed."""
+    def place_only(self, tables: Iterable[tuple[int, Sequence[int]]]) -> None:
+        """Do as `place` does, and take all other tables out of the schedule."""
+        query = "SELECT bots, position FROM tables WHERE setting = ?"
+        before = dict(self._db.execute(query, [self._setting]))
+        now: dict[str, int | None] = dict.fromkeys(before)
+        for position, bots in tables if before else ():
+            if (text := _as_text(bots)) in now:
+                now[text] = position
+        moved = ((at, self._setting, bots) for bots, at in now.items() if at != before[bots])
+        self._db.executemany(_PLACE, moved)
+
+    def place(self, tables: Iterable[tuple[int | None, Sequence[int]]]) -> None:
+        """Give tables, which are named by their bots' ids, these positions in the schedule.
+
+        Positions may leave gaps. The games of a table whose position is None do not count.
+        """
+        self._db.executemany(_PLACE, ((at, self._setting, _as_text(bots)) for at, bots in tables))
+
+    def reopen_faults(self, every: bool) -> bool:
+        """Set aside the games with faults: all, or those of bots whose limits have changed.
+
+        Return whether there were any.
+        """
         limits = to_json({str(self.bot_ids[name]): text for name, text in self._limits.items()})
-        self._set_aside(
+        return self._set_aside(
             "position IS NOT NULL AND (? OR (bot, limits) NOT IN "
             "(SELECT CAST(key AS INTEGER), value FROM json_each(?)))",
             every,
@@ -211,14 +244,13 @@ class TournamentWriter:
         """Set aside every game in which this bot had a fault, also at outdated tables."""
         self._set_aside("bot = ?", self.bot_ids[name])
 
-    def _set_aside(self, condition: str, *values: object) -> None:
-        """Set aside each game with a fault that meets this condition in SQL."""
-        db = self._db
-        db.execute(
-            "CREATE TEMP TABLE again AS SELECT DISTINCT table_id, number FROM faults "
-            f"JOIN tables ON id = table_id WHERE setting = ? AND {condition}",
-            (self._setting, *values),
-        )
+    def _set_aside(self, condition: str, *values: object) -> bool:
+        """Set aside each game with a fault that meets this condition in SQL, if there is any."""
+        db, values = self._db, (self._setting, *values)
+        faulty = f"SELECT DISTINCT table_id, number FROM {_FAULTS_AT_TABLES} AND {condition}"
+        if not first_value(db, faulty, *values):
+            return False
+        db.execute(f"CREATE TEMP TABLE again AS {faulty}", values)
         for table in ("faults", "games"):
             chosen = f"FROM {table} WHERE (table_id, number) IN again"
             attempt = ATTEMPT.format(games=table)
@@ -226,6 +258,7 @@ class TournamentWriter:
             db.execute(f"DELETE {chosen}")
         db.execute("DELETE FROM luck WHERE (table_id, number) IN again")
         db.execute("DROP TABLE again")
+        return True
 
     def note_sendings(self, precedences: Mapping[str, int]) -> list[str]:
         """Note the precedence of each uploaded bot, and return those sent since the last call."""
@@ -243,30 +276,35 @@ class TournamentWriter:
         text = first_value(self._db, query, self._setting, *self._identities[name])
         return bool(text and from_json(text, Entry).faults)
 
-    def fatal_faults_and_games(self, name: str) -> tuple[int, int]:
-        """Return how many fatal faults and how many games of this bot are stored."""
-        faults, games = self._db.execute(
-            "SELECT (SELECT count(*) FROM faults JOIN tables ON id = table_id "
-            "WHERE setting = :setting AND bot = :bot AND fatal), "
-            "(SELECT count(*) FROM tables CROSS JOIN games ON id = table_id "
-            "WHERE setting = :setting AND instr(',' || bots || ',', ',' || :bot || ','))",
-            {"setting": self._setting, "bot": self.bot_ids[name]},
-        ).fetchone()
-        return faults, games
+    def fatal_faults_of(self, name: str) -> int:
+        query = f"SELECT count(*) FROM {_FAULTS_AT_TABLES} AND bot = ? AND fatal"
+        return int(first_value(self._db, query, self._setting, self.bot_ids[name]))
 
-    def stored(self, names: Sequence[str], numbers: range) -> tuple[list[int], list[FatalFault]]:
-        """Return the numbers of those of these games that are stored, and their fatal faults."""
-        where = (
-            "JOIN tables ON tables.id = table_id WHERE setting = ? AND tables.bots = ? "
-            "AND number >= ? AND number < ?"
+    def games_of(self, name: str) -> int:
+        query = (
+            "SELECT count(*) FROM tables CROSS JOIN games ON id = table_id "
+            "WHERE setting = ? AND instr(',' || bots || ',', ?)"
         )
+        return int(first_value(self._db, query, self._setting, f",{self.bot_ids[name]},"))
+
+    def fatal_faults(self) -> Iterator[FatalFault]:
+        """Yield the fatal faults at the tables of the schedule."""
+        for bots, number, bot, *fault in self._db.execute(
+            f"SELECT bots, number, bot, {FAULT_COLUMNS} FROM {_FAULTS_AT_TABLES} "
+            "AND fatal AND position IS NOT NULL AND number < ?",
+            (self._setting, self.tournament.games),
+        ):
+            yield tuple(map(int, bots.split(","))), number, bot, Fault(*fault)
+
+    def count(self, bots: Sequence[int], numbers: range) -> int:
+        """Return how many of these games are stored at the table of the bots with these ids."""
+        values = self._setting, _as_text(bots), numbers.start, numbers.stop
+        return int(first_value(self._db, f"SELECT count(*) FROM {_SOME_GAMES}", *values))
+
+    def stored(self, names: Sequence[str], numbers: range) -> list[int]:
+        """Return the numbers of those of these games that are stored."""
         values = (*self._key(names), numbers.start, numbers.stop)
-        games = [row[0] for row in self._db.execute(f"SELECT number FROM games {where}", values)]
-        faults = (
-            f"SELECT number, name, {FAULT_COLUMNS} FROM faults JOIN bots ON bots.id = bot {where}"
-        )
-        fatal = self._db.execute(f"{faults} AND fatal", values) if games else ()
-        return games, [(number, name, Fault(*fault)) for number, name, *fault in fatal]
+        return [row[0] for row in self._db.execute(f"SELECT number FROM {_SOME_GAMES}", values)]
 
     def _table(self, names: Sequence[str]) -> int | None:
         query = "SELECT id FROM tables WHERE setting = ? AND bots = ?"

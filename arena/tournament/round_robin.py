@@ -1,9 +1,9 @@
 """A round robin asks for the games of a tournament that the store lacks, and stores them."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import groupby, starmap
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import starmap
 
 from msgspec.structs import replace
 
@@ -19,7 +19,19 @@ from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
 from arena.tournament.rounds import Retry
-from arena.tournament.withdrawals import Strike, TableSlice, Withdrawal, Withdrawals, are_too_many
+from arena.tournament.withdrawals import (
+    FAULTS,
+    Strike,
+    TableSlice,
+    Withdrawal,
+    Withdrawals,
+    are_too_many,
+)
+
+Bots = tuple[int, ...]
+"""These are the ids of a table's bots."""
+SliceKey = tuple[Bots, int]
+"""A slice is known by its table's bots and the number of its first game."""
 
 
 def conditions(bot: BotSpec) -> str:
@@ -65,11 +77,10 @@ class RoundRobin(Scheduler):
         self._precedences = plan.precedences
         self._slice_size = DEALS_IN_A_SLICE * plan.tournament.players
         self._withdrawals = Withdrawals()
-        self._unread = self._slices()
-        self._open: dict[tuple[tuple[int, ...], int], tuple[Table, TableSlice]] = {}
-        """These slices were read and lack games. The key is their bots and their index at the
-        table.
-        """
+        self._stored_strikes: dict[SliceKey, list[Strike]] = {}
+        self._unread = self._slices(self._placed_tables())
+        self._open: dict[SliceKey, tuple[Table, TableSlice]] = {}
+        """These slices were read and lack games."""
         self._games: Counter[int] = Counter()
         self._strikes: Counter[int] = Counter()
         """Games and strikes are counted here as results arrive. `Withdrawals` counts them in the
@@ -82,35 +93,46 @@ class RoundRobin(Scheduler):
 
     def resume(self, retry: Retry) -> None:
         """Count the games that are left to play, after setting aside those to be retried."""
-        if self.tournament.has_open_field and retry != "none":
-            self._retry_bots_sent_again()
-        self._stored.enter(self.tournament.entries, self._versions)
+        self._enter(retry)
         if self._stored.is_new:
             return
-        self._stored.reschedule(map(self._named, self._scheduled_bots()))
+        self._stored.place_only(self._placed_tables())
         if retry != "none":
             self._stored.reopen_faults(every=retry == "all")
+        self._read_strikes()
         withdrawals = Withdrawals()
         self.to_play = 0
-        for _, part in self._slices():
-            if not withdrawals.is_waiting:
+        for _, part in self._slices(self._placed_tables()):
+            if self._stored_strikes and not withdrawals.is_waiting:
                 withdrawals.append(part)
                 self._withdraw(withdrawals)
             if self.dropped.isdisjoint(part.bots):
                 self.to_play += len(part.missing())
         self.expected = self.to_play
 
-    def _retry_bots_sent_again(self) -> None:
-        """Give each withdrawn bot that was sent again another try.
+    def _enter(self, retry: Retry) -> bool:
+        """Enter the field in the store, and return whether a withdrawn bot gets another try.
 
-        Any other bot keeps its faults, or an entrant could send it until they were gone. A change
-        of the field suspends a withdrawal until the new tables are played, so the faults are
-        counted as well.
+        It does if it was sent again. Any other bot keeps its faults, or an entrant could send it
+        until they were gone. A change of the field suspends a withdrawal until the new tables are
+        played, so the faults are counted as well.
         """
-        stored = self._stored
-        for name in stored.note_sendings(self._precedences):
-            if stored.was_withdrawn(name) or are_too_many(*stored.fatal_faults_and_games(name)):
+        stored, is_retrying = self._stored, False
+        may_retry = self.tournament.has_open_field and retry != "none"
+        for name in stored.note_sendings(self._precedences) if may_retry else ():
+            faults = stored.fatal_faults_of(name)
+            has_too_many = faults >= FAULTS and are_too_many(faults, stored.games_of(name))
+            if has_too_many or stored.was_withdrawn(name):
                 stored.reopen_faults_of(name)
+                is_retrying = True
+        stored.enter(self.tournament.entries, self._versions)
+        return is_retrying
+
+    def _read_strikes(self) -> None:
+        strikes = defaultdict[SliceKey, list[Strike]](list)
+        for bots, number, bot, fault in self._stored.fatal_faults():
+            strikes[bots, number - number % self._slice_size].append(Strike(number, bot, fault))
+        self._stored_strikes = dict(strikes)
 
     def want_nothing(self) -> None:
         self.to_play, self.expected, self.finished = 0, 0, True
@@ -121,21 +143,29 @@ class RoundRobin(Scheduler):
     def _named(self, bots: tuple[int, ...]) -> list[str]:
         return [self.entries_by_id[bot].seed_name for bot in bots]
 
-    def _scheduled_bots(self) -> Iterator[tuple[int, ...]]:
-        """Yield the ids of each table's bots, in the order of the schedule."""
-        return (tuple(self._ids[index] for index in table) for table in self._schedule)
+    def _placed_tables(self) -> Iterator[tuple[int, Bots]]:
+        """Yield each table's position and bots, in the order of the schedule."""
+        return enumerate(tuple(map(self._ids.__getitem__, table)) for table in self._schedule)
 
-    def _slices(self) -> Iterator[tuple[int, TableSlice]]:
-        games, ids = self.tournament.games, self._stored.bot_ids
-        for position, bots in enumerate(self._scheduled_bots()):
-            for start in range(0, games, self._slice_size):
-                numbers = range(start, min(games, start + self._slice_size))
-                part = TableSlice(bots, numbers)
-                if not self._stored.is_new:
-                    stored, fatal = self._stored.stored(self._named(bots), numbers)
-                    for number in stored:
-                        part.tick_off(number)
-                    part.fatal = [Strike(number, ids[name], fault) for number, name, fault in fatal]
+    def _blank_slices(self, bots: Bots) -> Iterator[TableSlice]:
+        """Yield a table's slices with their stored strikes, and with no game ticked off."""
+        games = self.tournament.games
+        for start in range(0, games, self._slice_size):
+            numbers = range(start, min(games, start + self._slice_size))
+            yield TableSlice(bots, numbers, list(self._stored_strikes.get((bots, start), ())))
+
+    def _slices(self, tables: Iterable[tuple[int, Bots]]) -> Iterator[tuple[int, TableSlice]]:
+        """Yield the slices of these tables as they are stored, each with its table's position."""
+        stored, games = self._stored, self.tournament.games
+        for position, bots in tables:
+            count = 0 if stored.is_new else stored.count(bots, range(games))
+            for part in self._blank_slices(bots):
+                if count == games or (
+                    count and stored.count(bots, part.numbers) == len(part.numbers)
+                ):
+                    part.tick_off_all()
+                elif count:
+                    part.tick_off(stored.stored(self._named(bots), part.numbers))
                 yield position, part
 
     def wanted(self) -> Iterator[Wanted]:
@@ -148,7 +178,7 @@ class RoundRobin(Scheduler):
             self._withdraw(self._withdrawals)
             if not part.is_complete and self.dropped.isdisjoint(part.bots):
                 table = self._table(position, part.bots)
-                self._open[part.bots, part.numbers.start // self._slice_size] = table, part
+                self._open[part.bots, part.numbers.start] = table, part
                 yield Wanted(table, part.missing())
 
     @property
@@ -165,23 +195,23 @@ class RoundRobin(Scheduler):
 
     def missing_luck(self) -> MissingLuck:
         """Return a scheduler for the games that were stored before their luck was asked for."""
-        tables = starmap(self._table, enumerate(self._scheduled_bots()))
+        tables = starmap(self._table, self._placed_tables())
         return MissingLuck(
             self, tables, self._named, self.tournament.games, self._store, self._stored
         )
 
     def take(self, batch: Batch, result: BatchResult) -> None:
         """Store the games that are lacking. A batch of an earlier plan may have others too."""
-
-        def slice_key(index: int) -> tuple[tuple[int, ...], int]:
+        by_slice = defaultdict[SliceKey, list[int]](list)
+        for index in sorted(result.records):
             table, number = batch.slots[index]
-            return table.bots, number // self._slice_size
-
+            by_slice[table.bots, number - number % self._slice_size].append(index)
         with self._store.transaction():
-            for key, indices in groupby(sorted(result.records), slice_key):
+            for key, indices in by_slice.items():
                 if key in self._open:
                     table, part = self._open[key]
-                    lacking = [i for i in indices if part.lacks(batch.slots[i].number)]
+                    missing = set(part.missing())
+                    lacking = [i for i in indices if batch.slots[i].number in missing]
                     self._store_games(table, part, result, lacking)
                     if part.is_complete:
                         del self._open[key]
@@ -195,6 +225,9 @@ class RoundRobin(Scheduler):
         for bot in self.entries_by_id.keys() & result.changed:
             reason = "its files changed during the run. Run again to play it as it is now."
             self._withdrawals.withdrawn.setdefault(bot, Withdrawal(0, reason))
+        self._count_faults()
+
+    def _count_faults(self) -> None:
         self._withdrawals.advance()
         self._withdraw(self._withdrawals)
 
@@ -211,8 +244,8 @@ class RoundRobin(Scheduler):
             )
         self.played += len(records)
         self._games.update(dict.fromkeys(table.bots, len(records)))
+        part.tick_off([record.number for record in records])
         for record in records:
-            part.tick_off(record.number)
             for seat, _, fault in record.faults:
                 if fault.is_fatal:
                     bot = table.bots[record.member_in(seat)]
@@ -234,3 +267,8 @@ class RoundRobin(Scheduler):
             # The bot's share of what is left will not be played.
             share = self.setting.players / (len(self.bots) - len(self.dropped) + 1)
             self.expected -= max(0, self.expected - self.played) * min(1.0, share)
+
+
+NewRoundRobin = Callable[
+    [TournamentPlan, int, Writer, logging.Logger, Callable[[], None]], RoundRobin
+]

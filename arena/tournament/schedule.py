@@ -20,6 +20,8 @@ class Schedule:
         if len(names) - len(gauntlet) < players:
             gauntlet = ()  # Every table has one of its bots anyway.
         runners = [bot for bot, name in enumerate(names) if name in gauntlet]
+        self.runners = frozenset(runners)
+        """Every table has one of these bots, unless there are none."""
         others = [bot for bot, name in enumerate(names) if name not in gauntlet]
         # Tables with one of the gauntlet's bots come first, then those with two, and so on.
         self._kinds: list[Groups] = [
@@ -28,6 +30,7 @@ class Schedule:
         ]
         possible = sum(map(count_tables, self._kinds))
         self.tables = min(possible, max_tables or possible)
+        self.is_sample = self.tables < possible
         self.fewest_tables = max(len(runners), -(-(len(names) - 1) // (players - 1)))
         """It takes at least this many tables to connect all the bots."""
         self._sample: list[Members] = []
@@ -41,6 +44,19 @@ class Schedule:
             without += count_tables(remaining)
             left -= count_tables(groups)
         return without
+
+    def tables_with(self, bots: Collection[int]) -> set[Members]:
+        """Return the tables at which one of these bots sits. Only a sample is read whole."""
+        if self.is_sample:
+            return {table for table in self if any(bot in bots for bot in table)}
+        tables: set[Members] = set()
+        for groups in self._kinds:
+            for at, (group, seats) in enumerate(groups):
+                for bot in set(bots).intersection(group) if seats else ():
+                    mates = [other for other in group if other != bot]
+                    rest = [*groups[:at], *groups[at + 1 :], (mates, seats - 1)]
+                    tables.update(every_table([([bot], 1), *rest]))
+        return tables
 
     def _sampled(self, groups: Groups, size: int) -> list[Members]:
         if size and not self._sample:

@@ -5,8 +5,9 @@ any workers, and after any interruption.
 """
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from arena.faults import Fault
@@ -39,15 +40,14 @@ class TableSlice:
     bots: tuple[int, ...]
     numbers: range
     fatal: list[Strike] = field(default_factory=list)
-    counted: int = 0
-    """This many of the slice's games, from the first on, have been counted toward withdrawals."""
     _played: int = 0
 
-    def tick_off(self, number: int) -> None:
-        self._played |= 1 << (number - self.numbers.start)
+    def tick_off(self, numbers: Iterable[int]) -> None:
+        start = self.numbers.start
+        self._played |= sum({1 << (number - start) for number in numbers})
 
-    def lacks(self, number: int) -> bool:
-        return number in self.numbers and not self._played >> (number - self.numbers.start) & 1
+    def tick_off_all(self) -> None:
+        self._played = (1 << len(self.numbers)) - 1
 
     @property
     def first_missing(self) -> int:
@@ -60,6 +60,8 @@ class TableSlice:
     def missing(self) -> Sequence[int]:
         if not self._played:
             return self.numbers
+        if self.is_complete:
+            return ()
         return [number for at, number in enumerate(self.numbers) if not self._played >> at & 1]
 
 
@@ -71,6 +73,8 @@ class Withdrawals:
     def __init__(self) -> None:
         self.withdrawn: dict[int, Withdrawal] = {}
         self._open: deque[TableSlice] = deque()
+        self._counted = 0
+        """This many games of the earliest open slice have been counted."""
         self._games: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
         self._first: dict[int, Fault] = {}
@@ -88,25 +92,28 @@ class Withdrawals:
         while self._open:
             part = self._open[0]
             played_until = part.first_missing
-            part.fatal.sort(key=lambda strike: (strike.number, strike.bot))
-            while part.fatal and part.fatal[0].number < played_until and self._counts(part):
-                number = part.fatal[0].number
-                self._count_games(part, number + 1)
-                while part.fatal and part.fatal[0].number == number:
-                    self._count_fault(part.fatal.pop(0))
+            uncounted = range(part.numbers.start + self._counted, played_until)
+            strikes = [strike for strike in part.fatal if strike.number in uncounted]
+            strikes.sort(key=lambda strike: (strike.number, strike.bot))
+            for number, of_game in groupby(strikes, lambda strike: strike.number):
+                if self._counts(part):
+                    self._count_games(part, number + 1)
+                    for strike in of_game:
+                        self._count_fault(strike)
             if self._counts(part):
                 self._count_games(part, played_until)
                 if not part.is_complete:
                     return
             self._open.popleft()
+            self._counted = 0
 
     def _counts(self, part: TableSlice) -> bool:
         return self.withdrawn.keys().isdisjoint(part.bots)
 
     def _count_games(self, part: TableSlice, until: int) -> None:
         for bot in part.bots:
-            self._games[bot] += until - part.numbers.start - part.counted
-        part.counted = until - part.numbers.start
+            self._games[bot] += until - part.numbers.start - self._counted
+        self._counted = until - part.numbers.start
 
     def _count_fault(self, strike: Strike) -> None:
         _, bot, fault = strike

@@ -12,7 +12,7 @@ def withdrawn(fatal, shuffle):
     for span in spans:
         withdrawals.append(span)
     for number in random.Random(shuffle).sample(range(2000), 2000):
-        spans[number // 250].tick_off(number)
+        spans[number // 250].tick_off([number])
         if number in fatal:
             spans[number // 250].fatal.append(Strike(number, 1, Fault("crash", f"game {number}")))
         withdrawals.advance()

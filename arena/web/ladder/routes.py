@@ -3,6 +3,7 @@
 import contextlib
 import io
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import flask
@@ -12,6 +13,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from arena.classroom import feedback
 from arena.errors import MachineError
 from arena.ladder import limits
+from arena.ladder.checks_first import await_checks
 from arena.ladder.limits import RefusalError
 from arena.ladder.overview import WITHDRAWN, Overview, news_of, state_of
 from arena.ladder.state import LadderState
@@ -202,6 +204,7 @@ def ladder_site_of(state: LadderState, address: Address, private: bool = False) 
         site.final_home = lambda: finals.home(state.final)
         site.is_link = lambda word: bool(members.member_with(word) or members.is_organiser(word))
         site.studies.patience = STUDY_SECONDS
+        site.studies.await_turn = partial(await_checks, state.uploads, state.closing)
         site.url_map.strict_slashes = False  # A chat program may add a slash to a link.
         site.register_blueprint(Routes(site, state, finals).blueprint())
         yield site
