@@ -199,8 +199,8 @@ class Examination:
             duel.options = replace(duel.options, time_each_move=not is_quick)
         slow_bots = find_game(self._bot.game).slow_bots
         for trial in self._duels + self._again if is_quick and self.games_played else ():
-            if not trial.known.paces and trial.pairing.opponent.name not in slow_bots:
-                trial.known.paces.update(dict.fromkeys(trial.bots_by_id, self.seconds_a_game))
+            if trial.pairing.opponent.name not in slow_bots:
+                trial.paces.assume(trial.bots_by_id, self.seconds_charged / self.games_played)
 
     def conclude(self) -> Finding:
         finding = self.finding

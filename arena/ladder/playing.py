@@ -11,11 +11,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.dispatcher import Dispatcher
 from arena.execution.scheduler import Scheduler, Wanted
+from arena.ladder.portion import SLOW_GAME, GameAndBot, Portion
 from arena.ladder.priorities import by_priority
 from arena.ladder.round_robin import LadderRoundRobin
 from arena.store.writer import Writer
@@ -23,48 +22,8 @@ from arena.tournament.plan import Plan, TournamentPlan
 from arena.tournament.round_robin import RoundRobin
 from arena.tournament.runner import Output, RunInProgress, keep_files
 
-SLOW_GAME = 0.5
-"""A bot is slow once it needs this many seconds for a game, until it needs only half as many."""
-
 MOST_PORTIONS = 100
 """Once this many portions of quick bots' games wait, a new plan divides all their games anew."""
-
-_GameAndBot = tuple[str, int]
-"""A bot has a pace in each game that it plays, so this is a game's name and a bot's id."""
-
-
-class _Portion(Scheduler):
-    """A _Portion wants those games of a tournament that have one priority."""
-
-    def __init__(
-        self,
-        round_robin: RoundRobin,
-        wanted: Iterable[Wanted],
-        take: Callable[["_Portion", Batch, BatchResult], None],
-        slow_bot: _GameAndBot | None = None,
-    ) -> None:
-        super().__init__(round_robin.setting, round_robin.bots, round_robin.bots_by_id)
-        self.name, self.games_played = round_robin.tournament.name, 0
-        self.follow(round_robin)
-        self.known = round_robin.known
-        self.slow_bot, self._wanted, self._take = slow_bot, wanted, take
-        if slow_bot:  # Its games are handed out one by one, in their order.
-            self.options, self.look_ahead = round_robin.options, 1
-        else:
-            self.options = replace(round_robin.options, slow_game=SLOW_GAME)
-
-    def follow(self, round_robin: RoundRobin) -> None:
-        """Go on with the bots of a later plan. A bot that has once been dropped here stays so."""
-        self.dropped |= round_robin.dropped | (self.bots_by_id.keys() - round_robin.bots_by_id)
-        self.bots, self.bots_by_id = round_robin.bots, round_robin.bots_by_id
-        self.troubled = round_robin.troubled
-
-    def wanted(self) -> Iterable[Wanted]:
-        return self._wanted
-
-    def take(self, batch: Batch, result: BatchResult) -> None:
-        self.games_played += len(result.records)
-        self._take(self, batch, result)
 
 
 class LadderGames:
@@ -86,13 +45,13 @@ class LadderGames:
         self._store, self._log, self._output = store, log, output
         self._quick, self._slow = quick, slow
         self._dispatchers = [quick] if slow is quick else [slow, quick]
-        self._paces: dict[_GameAndBot, float] = {}
+        self._paces: dict[GameAndBot, float] = {}
         """This maps each slow bot to the seconds that it needs for a game, and quick ones to 0."""
-        self._seconds_spent: defaultdict[_GameAndBot | None, float] = defaultdict(float)
+        self._seconds_spent: defaultdict[GameAndBot | None, float] = defaultdict(float)
         self._round_robins: dict[str, LadderRoundRobin] = {}
         """These are the present rounds of the tournaments, by name."""
-        self._first_meetings: list[_Portion] = []
-        self._portions: list[_Portion] = []
+        self._first_meetings: list[Portion] = []
+        self._portions: list[Portion] = []
         self._matches: list[Scheduler] = []
         """A final plays these once its round robins are complete, and then has no portions left."""
         self._must_divide = False
@@ -187,7 +146,7 @@ class LadderGames:
             if numbers:
                 yield Wanted(table, numbers)
 
-    def _portions_to_keep(self) -> list[_Portion]:
+    def _portions_to_keep(self) -> list[Portion]:
         """Return the portions of quick bots that still have games, and stay valid in a new plan."""
         waiting = [
             portion
@@ -216,10 +175,10 @@ class LadderGames:
             newcomers = round_robin.newcomers or set()
             wanted = round_robin.wanted_of({*newcomers, *paces}) if kept else round_robin.wanted()
             games = by_priority(self._not_in_flight(wanted), round_robin.setting.players, paces)
-            self._first_meetings.append(_Portion(round_robin, games.first_meetings, take))
-            others.append(_Portion(round_robin, games.rest, take))
+            self._first_meetings.append(Portion(round_robin, games.first_meetings, take))
+            others.append(Portion(round_robin, games.rest, take))
             others += (
-                _Portion(round_robin, slow, take, (game, bot)) for bot, slow in games.slow.items()
+                Portion(round_robin, slow, take, (game, bot)) for bot, slow in games.slow.items()
             )
         self._portions = self._first_meetings + others
         for dispatcher in self._dispatchers:
@@ -244,12 +203,12 @@ class LadderGames:
             return True
         return len(list(self._quick.flights)) < max(1, self._quick.capacity // 2 - cores)
 
-    def _slow_in_turn(self) -> list[_Portion]:
+    def _slow_in_turn(self) -> list[Portion]:
         """Return the slow bots' portions, least served first. No bot gets all the workers."""
         workers = max(1, self._slow.capacity // (4 if self._slow is self._quick else 2))
         playing = (flight.batcher.scheduler for flight in self._slow.flights)
-        flights: Counter[_GameAndBot | None] = Counter(
-            part.slow_bot for part in playing if isinstance(part, _Portion) and part.slow_bot
+        flights: Counter[GameAndBot | None] = Counter(
+            part.slow_bot for part in playing if isinstance(part, Portion) and part.slow_bot
         )
         if flights.total() >= workers:
             return []
@@ -259,7 +218,7 @@ class LadderGames:
             free, key=lambda part: (flights[part.slow_bot], self._seconds_spent[part.slow_bot])
         )
 
-    def _take(self, portion: _Portion, batch: Batch, result: BatchResult) -> None:
+    def _take(self, portion: Portion, batch: Batch, result: BatchResult) -> None:
         if portion not in self._portions or not portion.dropped.isdisjoint(batch.bots):
             self._must_divide |= len(result.records) < len(batch.slots)  # No portion has the rest.
         games = Counter(chain.from_iterable([table.bots for table, _ in batch.slots]))
@@ -272,7 +231,7 @@ class LadderGames:
             if other.name == portion.name:
                 other.dropped |= round_robin.dropped
 
-    def _note_pace(self, bot: _GameAndBot, seconds: float) -> None:
+    def _note_pace(self, bot: GameAndBot, seconds: float) -> None:
         before = self._paces.get(bot, 0)
         seconds = max(seconds, 0.8 * before)
         is_slow = seconds > (SLOW_GAME / 2 if before else SLOW_GAME)

@@ -41,7 +41,7 @@ class LadderRoundRobin(RoundRobin):
         super().__init__(plan, seed, store, log, on_withdrawal)
         self._earlier, self._unread = earlier, iter(())
         if earlier:
-            self.known = earlier.known
+            self.paces = earlier.paces
         self.newcomers: set[int] | None = None
         """The earlier round robin wanted no games of these bots, and the same games of all others.
         This is None if more than that has changed.
