@@ -25,7 +25,7 @@ from benchmarks.measuring import ARENA, HERE, RELEASE, ratio, released_arena
 from benchmarks.pages import OPENER
 
 ENTRANTS = READERS = int(os.environ.get("ENTRANTS", "40"))
-SECONDS, MOST_WAIT_SECONDS = 60, 600
+SECONDS, MOST_WAIT_SECONDS = 1.5 * ENTRANTS, 600
 
 
 class LadderTraffic:
@@ -156,7 +156,7 @@ def _seconds_to_a_verdict(folder: Path, arena: Sequence[str]) -> float:
         print(f"Time to {title}: median {median(seconds):.1f} s, longest {max(seconds):.1f} s")
     if arena == ARENA and (failed or not all(whole)):
         sys.exit(1)
-    return median(verdicts)
+    return float(median(verdicts))
 
 
 def ladder(folder: Path) -> None:
