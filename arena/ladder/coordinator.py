@@ -183,6 +183,7 @@ class Coordinator:
         with self._explaining_errors():
             if not self._options.final and time.monotonic() >= self._next_plan:
                 self.follow_the_field()
+                self._remove_unused_copies()  # A worker drops its own copies with its next batch.
             if checks := urgent_checks(self._uploaded.uploads):
                 self._checks_linger_until = end + CHECKS_LINGER_SECONDS
             free_cores = checks or int(end < self._checks_linger_until)
