@@ -12,6 +12,7 @@ from benchmarks.cluster import cluster
 from benchmarks.coaching import luck, tune
 from benchmarks.copies import copies
 from benchmarks.fields import fields, imports, side_by_side
+from benchmarks.intake import intake
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, pgx, play_game, playouts, training
 from benchmarks.pacts import pacts
@@ -24,7 +25,7 @@ ALL = {
     for one in (
         *(pickomino, isolation, pelita, workers, side_by_side, fields, imports),
         *(arrays, pgx, environments, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
+        *(luck, tune, million, rate, cluster, pages, ladder, intake, copies, pacts),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

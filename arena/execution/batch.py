@@ -43,7 +43,7 @@ class BatchOptions(msgspec.Struct, frozen=True):
     """If this is set, a seat has the same bot seed in every rotation, so equal bots play equally.
     """
     time_each_move: bool = False
-    """If this is set, each request holds one view, so that each move is timed alone."""
+    """If this is set, the bot with the id 0 gets one view at a time, so each move is timed."""
     slow_game: float = math.inf
     """A batch goes back unfinished once a bot needs more seconds than this for each game."""
     hurry_after: float = math.inf

@@ -19,7 +19,7 @@ from arena.execution.batch import (
     Slot,
     Table,
 )
-from arena.execution.paces import BATCH_SECONDS, LONGEST_BATCH, Paces
+from arena.execution.paces import BATCH_SECONDS, LONGEST_BATCH
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler
 from arena.store.records import GameSoFar
 
@@ -42,8 +42,7 @@ class Batcher:
         self._wanted = iter(scheduler.wanted())
         self._backlog: dict[Table, TableGames] = {}
         self._begun: dict[Slot, GameSoFar] = {}
-        self._paces = Paces()
-        self._array_bots: set[int] = set()
+        self._paces = scheduler.paces
         self._tried: set[int] = set()
         self._room = FIRST_BOTS
         self._group: set[int] = set()
@@ -125,7 +124,7 @@ class Batcher:
         """Take a few games for some bots that have had none, to learn their pace."""
         slots: list[Slot] = []
         bots: set[int] = set()
-        untried = self._group - self._tried
+        untried = {bot for bot in self._group - self._tried if not self._paces.are_known([bot])}
         for least in range(self.scheduler.setting.players, 0, -1) if untried else ():
             for games in self._playable():
                 seated = games.table.bots
@@ -140,7 +139,7 @@ class Batcher:
 
     def _most_games(self, bots: Collection[int]) -> int:
         """Return how many games a bot at this table may have in one batch."""
-        if self._array_bots.issuperset(bots):
+        if self._paces.array_bots.issuperset(bots):
             return MOST_GAMES_ON_ARRAYS
         has_program = any(self.scheduler.bots_by_id[bot].source.command for bot in bots)
         return MOST_GAMES_FOR_A_PROGRAM if has_program else MOST_GAMES_FOR_A_PYTHON_BOT
@@ -197,7 +196,7 @@ class Batcher:
         tables = self._in_flight[batch_id] = {slot.table for slot in slots}
         bots = {bot: scheduler.bots_by_id[bot] for table in tables for bot in table.bots}
         batch = Batch(batch_id, scheduler.setting, bots, slots, scheduler.options)
-        batch.array_bots = frozenset(self._array_bots.intersection(bots))
+        batch.array_bots = frozenset(self._paces.array_bots.intersection(bots))
         recall = scheduler.recall
         for index, slot in enumerate(slots if self._begun or recall else ()):
             if so_far := self._begun.pop(slot, None) or (recall and recall(slot)):
@@ -207,7 +206,6 @@ class Batcher:
     def settle(self, batch: Batch, result: BatchResult) -> None:
         """Learn the bots' pace from a result, and queue again the games that were not finished."""
         del self._in_flight[batch.id]
-        self._array_bots.update(b for b, effort in result.efforts.items() if effort.is_array_bot)
         self._paces.learn(batch, result)
         for index, begun in (batch.begun | result.begun).items():
             if index not in result.records:

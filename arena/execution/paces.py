@@ -25,8 +25,16 @@ class Paces:
     def __init__(self) -> None:
         self._pace: dict[int, float] = {}
         self._start_cost: dict[int, float] = {}
+        self.array_bots: set[int] = set()
+
+    def assume(self, bots: Iterable[int], pace: float) -> None:
+        """Give this pace to those of the bots whose own is not known yet."""
+        for bot in bots:
+            self._pace.setdefault(bot, pace)
+            self._start_cost.setdefault(bot, 0)
 
     def learn(self, batch: Batch, result: BatchResult) -> None:
+        self.array_bots.update(b for b, effort in result.efforts.items() if effort.is_array_bot)
         played: Counter[int] = Counter()
         for table, games in Counter(batch.slots[i].table for i in result.records).items():
             played.update(dict.fromkeys(table.bots, games))

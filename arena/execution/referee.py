@@ -130,11 +130,12 @@ class Referee:
         to_let_in = most - self._let_in(most)
         queues = list(self._queues.values())
         bot_of = {id(queue): bot for bot, queue in self._queues.items()}
-        in_one_request = 1 if self._batch.options.time_each_move else most
+        timed = 0 if self._batch.options.time_each_move else None
         may_be_cut = self._batch.options.may_cut
         for queue in _in_turn(queues):
-            bot, games = bot_of[id(queue)], queue[:in_one_request]
-            del queue[:in_one_request]
+            bot = bot_of[id(queue)]
+            games = queue[: 1 if bot == timed else most]
+            del queue[: len(games)]
             try:
                 answers = self._answers(bot, games)
             except BreakdownError as error:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arena.config.schema import Setting
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Slot, Table
+from arena.execution.paces import Paces
 from arena.players.player import BotSpec
 from arena.store.records import GameSoFar
 
@@ -38,6 +39,8 @@ class Scheduler(ABC):
     ) -> None:
         self.setting, self.bots = setting, bots
         self.bots_by_id = dict(zip(ids or range(len(bots)), bots))
+        self.paces = Paces()
+        """Schedulers that agree on the ids and the setting may share these."""
         self.dropped: set[int] = set()
         """The games of these bots are not wanted any more."""
         self.troubled: set[int] = set()

@@ -33,9 +33,12 @@ class KeptStudies:
         self._thread, self._let_go = ThreadPoolExecutor(1), let_go
         self.patience: float | None = None
         """A page waits this many seconds for a new study, and then shows any earlier one."""
+        self.await_turn: Callable[[], object] = lambda: None
+        """This is called before each study, and returns once no other work is more urgent."""
 
     def _study(self, stored: StoredTournament, entry: int) -> Study | None:
         try:
+            self.await_turn()
             return study_one(stored, entry)
         finally:
             self._let_go()

@@ -57,7 +57,7 @@ def store_deals(
     stored: TournamentWriter, names: Sequence[str], position: int, games: list[Played]
 ) -> None:
     """Store those of a comparison's games that its table lacks. There is at least one game."""
-    present = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1))[0])
+    present = set(stored.stored(names, range(games[0][0].number, games[-1][0].number + 1)))
     label = seeds.table_label(stored.tournament.name, names)
     stored.add(names, label, position, [game for game, _ in games if game.number not in present])
     stored.add_luck(names, {game.number: luck for game, luck in games if luck})

@@ -18,7 +18,7 @@ from arena.system import private_files
 from arena.text import printable
 from arena.tournament.grading_rounds import GradingRounds
 from arena.tournament.plan import Plan, TournamentPlan
-from arena.tournament.round_robin import RoundRobin
+from arena.tournament.round_robin import NewRoundRobin, RoundRobin
 from arena.tournament.round_robin_rounds import RoundRobinRounds
 from arena.tournament.rounds import GameCounts, Rounds
 from arena.version import __version__
@@ -92,12 +92,19 @@ class RunInProgress:
     Making one counts the games that the store lacks, and writes the plan's description to it.
     """
 
-    def __init__(self, plan: Plan, store: Writer, log: logging.Logger, retry_faults: bool) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        store: Writer,
+        log: logging.Logger,
+        retry_faults: bool,
+        new_round_robin: NewRoundRobin = RoundRobin,
+    ) -> None:
         self._plan, self._store = plan, store
         self._seed = seed = store.drawn_seed() if plan.seed is None else plan.seed
 
         def begin(planned: TournamentPlan) -> RoundRobin:
-            return RoundRobin(planned, seed, store, log, self.describe)
+            return new_round_robin(planned, seed, store, log, self.describe)
 
         self._tables = [
             RoundRobinRounds(planned, begin, plan.is_finished) for planned in plan.tournaments
