@@ -15,6 +15,7 @@ from benchmarks.engines import champion, coach
 from benchmarks.fields import fields, imports, load, side_by_side
 from benchmarks.grabby_engine import grabby_analyse, grabby_champion
 from benchmarks.idle import idle
+from benchmarks.intake import intake
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, opponents, pgx, play_game, playouts, training
 from benchmarks.networks import network
@@ -29,7 +30,7 @@ ALL = {
         *(pickomino, array_bots, network, champion, coach, grabby_champion, grabby_analyse),
         *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
         *(arrays, pgx, environments, opponents, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, ladder, copies, pacts),
+        *(luck, tune, million, rate, cluster, pages, ladder, intake, copies, pacts),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -123,13 +123,20 @@ class Desk:
     def run(self, *arguments, out="run", report=False, may_repeat=False, **options):
         """Play cup.yaml. To save time, it uses one worker and writes no report unless asked to.
 
-        Unless it `may_repeat` its last answer, it plans anew, which is what most tests are about.
+        If Arena only repeats its last answer, that is checked against a run that plans anew, unless
+        it `may_repeat`.
         """
-        if not may_repeat and os.path.isfile(note := self.folder / out / ".last-run"):
-            note.unlink()
         arguments += () if "--workers" in arguments else ("--workers", 1)
         arguments += () if report else ("--no-report",)
-        return self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
+        note = self.folder / out / ".last-run"
+        before = os.path.isfile(note) and note.stat().st_ctime_ns
+        done = self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
+        is_repeated = before and os.path.isfile(note) and note.stat().st_ctime_ns == before
+        if is_repeated and not may_repeat and done.returncode == 0:
+            note.unlink()
+            anew = self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
+            assert (anew.stdout, anew.stderr) == (done.stdout, done.stderr)
+        return done
 
     def start(self, *arguments, command=None, env=None):
         process = psutil.Popen(
