@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.measuring import ARENA, RELEASE, Cost, measure, ratio, released_arena, run_arena
 
 CHAMPION_GAMES, ANALYSED_GAMES, COMPARED_GAMES = 1000, 2000, 2000
-FAST_BOTS = {"heckmeck": ("greedy", "threshold"), "grabby": ("odds", "random")}
+FAST_BOTS = "greedy", "threshold"
 Command = Callable[[Sequence[str]], Cost]
 """A Command is given the words that start one version of Arena, and returns what its run cost."""
 
@@ -41,10 +41,10 @@ def _run_of(arena: Sequence[str]) -> str:
     return "analysed" if arena == ARENA else "analysed-by-release"
 
 
-def _analyse_new(folder: Path, game: str, arena: Sequence[str]) -> Cost:
-    bot, opponent = FAST_BOTS[game]
+def _analyse_new(folder: Path, arena: Sequence[str]) -> Cost:
+    bot, opponent = FAST_BOTS
     shutil.rmtree(folder / _run_of(arena), ignore_errors=True)
-    options = "--game", game, "--games", ANALYSED_GAMES, "--seed", 1, "--workers", 1
+    options = "--game", "heckmeck", "--games", ANALYSED_GAMES, "--seed", 1, "--workers", 1
     command = *arena, "analyse", bot, "--against", opponent, "--out", _run_of(arena), *options
     return measure(command, folder)
 
@@ -55,13 +55,11 @@ def _analyse_again(folder: Path, arena: Sequence[str]) -> Cost:
 
 def _compare(folder: Path, arena: Sequence[str]) -> Cost:
     options = "--game", "heckmeck", "--games", COMPARED_GAMES, "--seed", 1, "--workers", 1
-    return measure([*arena, "compare", *FAST_BOTS["heckmeck"], "--luck", "on", *options], folder)
+    return measure([*arena, "compare", *FAST_BOTS, "--luck", "on", *options], folder)
 
 
 def coach(folder: Path) -> None:
     """Time `arena analyse` and `arena compare` with luck, for two fast bots."""
-    for game in FAST_BOTS:
-        new, stored = partial(_analyse_new, folder, game), partial(_analyse_again, folder)
-        _over_release(f"{game.title()}, analyse of new games", ANALYSED_GAMES, new)
-        _over_release(f"{game.title()}, analyse of a run", ANALYSED_GAMES, stored)
+    _over_release("Heckmeck, analyse of new games", ANALYSED_GAMES, partial(_analyse_new, folder))
+    _over_release("Heckmeck, analyse of a run", ANALYSED_GAMES, partial(_analyse_again, folder))
     _over_release("Heckmeck, compare with luck", COMPARED_GAMES, partial(_compare, folder))

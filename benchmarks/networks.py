@@ -12,7 +12,7 @@ from arena.games.heckmeck import Rules, make_view, playouts
 from benchmarks.bots.array_greedy import ArrayGreedy
 from benchmarks.measuring import HERE, ratio, run_arena
 
-GAMES = {"act": 5_000, "move_many": 1_000}
+GAMES = {"act": 20_000, "move_many": 4_000}
 """Each way plays this many games, and so does `move` as its baseline."""
 WAYS = ("move", "move_many", "act")
 

@@ -21,13 +21,13 @@ def _per_cpu_second(folder: Path, game: str, isolation: str) -> float:
     return GAMES / cost.cpu_seconds
 
 
-def _of_array_bots(folder: Path, game: str) -> float:
+def _of_array_bots(folder: Path, game: str, games: int = GAMES) -> float:
     """Return the isolated games per CPU second of two array bots that play as BOTS do."""
     name = f"array-{BOTS[game][0]}"
     file = HERE / "bots" / f"{name.replace('-', '_')}.py"
     bots = [name, {"name": "twin", "bot": name}]
-    config: dict[str, Any] = {"game": game, "games": GAMES, "bots": bots, "plugins": [str(file)]}
-    return GAMES / run_arena(folder, "process", "--workers", 1, **config).cpu_seconds
+    config: dict[str, Any] = {"game": game, "games": games, "bots": bots, "plugins": [str(file)]}
+    return games / run_arena(folder, "process", "--workers", 1, **config).cpu_seconds
 
 
 def _of_pickomino_env(folder: Path) -> float:
@@ -39,8 +39,10 @@ def _of_pickomino_env(folder: Path) -> float:
 
 
 def pickomino(folder: Path) -> None:
-    ours, theirs = partial(_of_array_bots, folder, "heckmeck"), partial(_of_pickomino_env, folder)
-    ratio("Heckmeck, array bots over pickomino-env", "games per CPU second", ours, theirs)
+    for games in (GAMES, 5 * GAMES):
+        ours = partial(_of_array_bots, folder, "heckmeck", games)
+        title = f"Heckmeck, {games:,} games of array bots over pickomino-env"
+        ratio(title, "games per CPU second", ours, partial(_of_pickomino_env, folder))
 
 
 def array_bots(folder: Path) -> None:

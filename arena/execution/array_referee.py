@@ -19,7 +19,7 @@ from arena.players.player import BreakdownError, no_such_move
 from arena.players.rows import Rows, noise_of
 from arena.store.records import GameSoFar, PackedChoices, Record, pack_outcomes
 
-AT_ONCE = 2048
+AT_ONCE = 4096
 """This many games run in step. Others begin as these end, so that steps stay wide to the last."""
 
 
