@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measuring import ARENA, RELEASE, Cost, measure, ratio, released_arena, run_arena
 
-CHAMPION_GAMES, ANALYSED_GAMES, COMPARED_GAMES = 1000, 2000, 2000
+CHAMPION_GAMES, ANALYSED_GAMES, COMPARED_GAMES = 3000, 2000, 2000
 FAST_BOTS = "greedy", "threshold"
 Command = Callable[[Sequence[str]], Cost]
 """A Command is given the words that start one version of Arena, and returns what its run cost."""
