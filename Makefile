@@ -12,11 +12,12 @@ test: .venv/.dev
 test-long: .venv/.dev
 	$(BIN)/pytest -q -n auto --dist worksteal -m long
 
-lint: .venv/.dev
+lint: .venv/.dev .venv/typescript
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.venv/typescript/node_modules/.bin/tsc
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -46,3 +47,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ .venv/.run
+
+.venv/typescript: | $(BIN)/python
+	npm install --silent --prefix $@.part --no-package-lock typescript@5.9
+	mv $@.part $@

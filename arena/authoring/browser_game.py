@@ -15,9 +15,10 @@ from arena.coach.decisions import judge_of
 from arena.config.arguments import NOWHERE
 from arena.config.schema import Setting
 from arena.errors import ArenaError, InputError
+from arena.games import BoardStep
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
-from arena.report import frames
+from arena.report.boards import board_of, for_browser
 from arena.report.replays import MOST_FRAMES, Replays
 from arena.session import Session
 from arena.store.games import StoredGame
@@ -52,7 +53,7 @@ class BrowserGame:
 
     def __init__(self, folder: Path, request: GameRequest) -> None:
         self._folder, self._request = folder, request
-        self._exits, self._replays = contextlib.ExitStack(), Replays()
+        self._exits = contextlib.ExitStack()
 
     def _spec(self, session: Session, opponent: OpponentChoice) -> BotSpec:
         if opponent.entry is None:
@@ -76,18 +77,15 @@ class BrowserGame:
         bots = [specs[choice] for choice in opponents]
         self._human = HumanGame(session, setting, bots, seat, isolated=True)
         self._exits.callback(self._human.close)
-        self._frames = [self._position("Start")]
-
-    def _position(self, caption: str) -> list[Any]:
-        """Return a frame that shows the game as it stands."""
-        scene = frames.opening(self._human.game, self._human.state, self._human.seat)
-        return self._replays.frame(None, caption, scene, False)
+        self._board = board_of(self._human.game)
+        start = self._board.position(self._human.state, seat)
+        self._frames = [for_browser(BoardStep(None, True, start))]
 
     def _add_frame(self, taken: TakenStep) -> None:
         human = self._human
-        seat, caption, by_stand_in = human.narrate(taken)
-        scene = human.game.scene(taken.before, taken.step, human.state, human.seat)
-        self._frames.append(self._replays.frame(seat, caption, scene, by_stand_in))
+        step = self._board.step(taken.before, taken.step, human.state, human.seat)
+        by_stand_in = any(fault.seat == step.seat for fault in human.in_progress.faults)
+        self._frames.append(for_browser(step, by_stand_in))
         del self._frames[:-MOST_FRAMES]
 
     def play(self, move: str | None, step: int | None) -> dict[str, Any]:
@@ -115,7 +113,10 @@ class BrowserGame:
         view = human.state.view() if moves else None
         faults = human.in_progress.faults
         game = {
-            "players": list(map(printable, human.speakers)),
+            "players": list(map(printable, human.names)),
+            "game": human.game.name,
+            "rules": self._request.setting.rules,
+            "you": human.seat,
             "faults": [(seat, at, public_fault(fault, True).message) for seat, at, fault in faults],
             "steps": steps,
             "first": steps + 1 - len(self._frames),
@@ -123,9 +124,8 @@ class BrowserGame:
             "chances": [],
             "mistakes": {},
         }
-        now = self._position("")[-1]
-        labelled = [(str(move), human.game.label(view, move)) for move in moves]
-        return {"parts": self._replays.data()["parts"], "game": game, "now": now, "moves": labelled}
+        offer = self._board.offer(view) if moves else None
+        return {"game": game, "moves": list(map(str, moves)), "offer": offer}
 
     def _reviewed(self) -> dict[str, Any]:
         """Return the finished game with nothing hidden, and an analysis of the person's moves."""
@@ -138,7 +138,7 @@ class BrowserGame:
         replays.add(game, human.in_progress.steps)
         analysis = analyse("", [(game, human.seat)]) if judge_of(game) else None
         review = {"analysis": analysis, "rank": game.ranks[human.seat], "ranks": game.ranks}
-        return {"parts": replays.data()["parts"], "game": replays.games[""], "review": review}
+        return {"game": replays.games[""], "review": review}
 
     def close(self) -> None:
         self._exits.close()

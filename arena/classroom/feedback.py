@@ -113,6 +113,7 @@ class _Pages:
         }
         return one_file(
             "feedback.html",
+            {tournament.game for tournament in private.run.tournaments},
             run=private.run,
             entrant=private.run.entrants[entrant],
             number=entrant,

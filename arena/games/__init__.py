@@ -1,6 +1,7 @@
 """This package defines what a game is to Arena, and has a folder for each bundled game."""
 
 from arena.games.aids import Aid
+from arena.games.board import Board, BoardStep
 from arena.games.interface import Encoding, Game, Judge, Piece, Row, Scene, Tell
 from arena.games.simulation import Simulation
 from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, Step, rank
@@ -9,6 +10,8 @@ __all__ = [
     "CHANCE",
     "OVER",
     "Aid",
+    "Board",
+    "BoardStep",
     "Encoding",
     "Game",
     "IllegalMoveError",

@@ -9,6 +9,7 @@ import msgspec
 
 from arena.games import replay
 from arena.games.aids import Aid
+from arena.games.board import Board
 from arena.games.state import CHANCE, State, Step
 
 if TYPE_CHECKING:
@@ -167,6 +168,10 @@ class Game(ABC):
             shown = msgspec.structs.asdict(state.view()) | shown
             del shown["moves"], shown["seat"]
         return [Row(field, (Piece("text", str(value)),)) for field, value in shown.items()]
+
+    def board(self) -> Board | None:
+        """Return the game's board for the browser. Without one, pages show `draw` and `scene`."""
+        return None
 
     def scene(self, before: Any, step: Step, after: Any, viewer: int | None) -> Scene:
         """Draw what a step did, so that a browser can show a turn's end before the next begins."""

@@ -1,15 +1,14 @@
-"""This module turns a stored game into drawings, for both the terminal and the report."""
+"""This module turns a stored game into drawings and captions, as text."""
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from arena.games import Game, Piece, Row, Scene, State
+from arena.games import Piece, Row, State
 from arena.store.games import StoredGame
 from arena.store.records import SeatFault
 from arena.text import printable
@@ -26,11 +25,6 @@ class Frame(NamedTuple):
     """These are the faults of the move that is due next."""
     by_stand_in: bool
     """This says whether a stand-in made the step, for a bot that had failed."""
-    scene: Callable[[], Scene]
-
-
-def opening(game: Game, state: State, viewer: int | None) -> Scene:
-    return Scene(game.draw(state, viewer), ends_turn=True)
 
 
 def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
@@ -43,10 +37,7 @@ def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
         seat, caption = stored.game.narrate(before, step, None) if step else (None, "Start")
         faults = [fault for fault in stored.record.faults if fault.step == number]
         is_stand_in = seat is not None and stored.by_stand_in(seat, number - 1)
-        scene: Callable[[], Scene] = partial(opening, stored.game, state, None)
-        if step:
-            scene = partial(stored.game.scene, before, step, state, None)
-        yield Frame(number, state, seat, caption, faults, is_stand_in, scene)
+        yield Frame(number, state, seat, caption, faults, is_stand_in)
         before = state.copy()
 
 

@@ -51,6 +51,7 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
         opponents = max(1, rows // max(1, len(pages)))
         return one_file(
             "report.html",
+            {tournament.game for tournament in summary.run.tournaments},
             summary=summary,
             seed=summary.run.seed if with_seed else None,
             links=Links(replays.games, pages),

@@ -17,6 +17,10 @@ class Links:
     def projector(self, section: int) -> str:
         return f"#projector={section}"
 
+    def rules(self, game: str, section: int | None = None) -> str:
+        """Return the link to a game's rules, under the options of the tournament so numbered."""
+        return f"#rules={section or game}"
+
     def bot(self, bot: ListedBot) -> str:
         return f"#bot={bot.key}" if bot.key in self._bots else ""
 

@@ -6,6 +6,7 @@ import hashlib
 import pickle
 import re
 import sys
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -15,12 +16,13 @@ from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
 from arena.games.interface import AIMS
+from arena.plugins.installed import all_games
+from arena.report import assets
 from arena.report.replays import script_json
 from arena.standings import grids
 from arena.system import atomic, private_files
 from arena.text import count, printable, printable_lines
 
-_FILES = Path(__file__).parent / "page"
 _LEFTWARD = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200f\U00010800-\U00010fff]"
 _LEFTWARD_RUN = re.compile(f"{_LEFTWARD}+(?:[ _-]+{_LEFTWARD}+)*")
 _JOINTS = re.compile(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z][a-z])")
@@ -37,22 +39,11 @@ def _prose(text: str) -> Markup:
     return Markup(_LEFTWARD_RUN.sub(r"<bdi>\g<0></bdi>", escape(printable(text))))
 
 
-@cache
-def style() -> str:
-    return "".join((_FILES / f"{n}.css").read_text("utf-8") for n in ("style", "board"))
-
-
-@cache
-def script() -> str:
-    parts = ((_FILES / f"{n}.js").read_text("utf-8") for n in ("board", "viewer", "pages"))
-    return '"use strict";\n' + "".join(parts)
-
-
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """This keeps compiled templates where Python keeps bytecode, since compiling them is slow."""
 
     def __init__(self) -> None:
-        super().__init__(str(_FILES.parent / "__pycache__"), "%s.jinja")
+        super().__init__(str(assets.FILES.parent / "__pycache__"), "%s.jinja")
 
     def get_source_checksum(self, source: str) -> str:
         """Cover Jinja's version and the options in this file too, which shape the compiled code."""
@@ -72,7 +63,7 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 @cache
 def templates(*more: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([_FILES, *more]),
+        loader=jinja2.FileSystemLoader([assets.FILES, *more]),
         bytecode_cache=_CompiledTemplates(),
         autoescape=True,
         auto_reload=False,
@@ -96,9 +87,13 @@ def templates(*more: Path) -> jinja2.Environment:
     return environment
 
 
-def one_file(template: str, **values: object) -> bytes:
-    hashed = base64.b64encode(hashlib.sha256(script().encode()).digest()).decode()
-    values |= {"style": Markup(style()), "script": Markup(script()), "script_hash": hashed}
+def one_file(template: str, game_names: Collection[str], **values: object) -> bytes:
+    """Return a page that needs no other file, with the boards of these games."""
+    games = tuple(game for game in all_games() if game.name in game_names)
+    script = assets.script(assets.FILES / "one_file.js", games)
+    style = assets.style((assets.FILES,), games)
+    hashed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    values |= {"style": Markup(style), "script": Markup(script), "script_hash": hashed}
     return templates().get_template(template).render(values).encode()
 
 

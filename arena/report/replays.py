@@ -1,20 +1,20 @@
 """This module packs games for the browser's viewer, which knows no rules and gets every drawing."""
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from arena.coach.decisions import MISTAKE, chances, decisions, goal_of
-from arena.games import Row, Scene
+from arena.games import BoardStep
 from arena.games.interface import AIMS
-from arena.report import frames
+from arena.games.replay import with_state_before
+from arena.report.boards import board_of, for_browser
 from arena.store.games import StoredGame
 from arena.text import printable
 
 MOST_FRAMES = 1500
 """At most this many frames of one game are drawn at a time."""
-ENDS_TURN, BY_STAND_IN = 1, 2
 
 
 def script_json(data: object) -> str:
@@ -39,43 +39,23 @@ def swing(
     return None if stored.record.faults else max(swings, default=None)
 
 
-class Replays:
-    """Replays holds games for the viewer.
+def _steps(stored: StoredGame) -> Iterator[list[Any]]:
+    """Yield the game's start and each of its steps, for the browser."""
+    board, state = board_of(stored.game), stored.start()
+    yield for_browser(BoardStep(None, True, board.position(state, None)))
+    for number, (before, step) in enumerate(with_state_before(state, stored.steps(state))):
+        shown = board.step(before, step, state, None)
+        yield for_browser(shown, shown.seat is not None and stored.by_stand_in(shown.seat, number))
 
-    Each caption, piece and row is listed once, and the frames refer to it by its number.
-    """
+
+class Replays:
+    """Replays holds games for the viewer."""
 
     def __init__(self) -> None:
-        self._parts: list[object] = []
-        self._numbers: dict[Hashable, int] = {}
         self.games: dict[str, dict[str, Any]] = {}
         self.swings: dict[str, Swing | None] = {}
         self.size = self.frames = 0
         """`size` counts the bytes of JSON so far, and `frames` the frames of all games."""
-
-    def _part(self, part: Hashable) -> int:
-        if part not in self._numbers:
-            self._numbers[part] = len(self._parts)
-            self._parts.append(part)
-            self.size += len(script_json(part)) + 1
-        return self._numbers[part]
-
-    def _row(self, row: Row, marked: tuple[int, ...]) -> int:
-        key = row, marked
-        if (number := self._numbers.get(key)) is None:
-            flagged = ((*piece, at in marked) for at, piece in enumerate(row.pieces))
-            pieces = tuple(map(self._part, flagged))
-            number = self._numbers[key] = self._part((row.label, row.seat, pieces))
-        return number
-
-    def frame(self, seat: int | None, caption: str, scene: Scene, by_stand_in: bool) -> list[Any]:
-        """Return a frame as the viewer reads it: the seat, caption, event, flags and rows."""
-        marked: dict[int, tuple[int, ...]] = {}
-        for at, piece in scene.marked:
-            marked[at] = (*marked.get(at, ()), piece)
-        rows = [self._row(row, marked.get(at, ())) for at, row in enumerate(scene.rows)]
-        flags = ENDS_TURN * scene.ends_turn + BY_STAND_IN * by_stand_in
-        return [seat, self._part(printable(caption)), self._part(scene.event), flags, rows]
 
     def add(self, stored: StoredGame, around: int | None = None, most: int = MOST_FRAMES) -> None:
         """Add a game. If it has more than `most` frames, keep only that many.
@@ -99,10 +79,9 @@ class Replays:
             "faults": [(seat, step, printable(fault.message)) for seat, step, fault in faults],
             "steps": last,
             "first": first,
-            "frames": [
-                self.frame(frame.seat, frame.caption, frame.scene(), frame.by_stand_in)
-                for frame in islice(frames.frames(stored, first), len(steps))
-            ],
+            "game": stored.game.name,
+            "rules": stored.tournament.rules,
+            "frames": list(islice(_steps(stored), first, steps.stop)),
             "aim": AIMS[goal_of(stored)],
             "chances": [seats and [round(1000 * chance) for chance in seats] for seats in by_step],
             "mistakes": {
@@ -122,4 +101,4 @@ class Replays:
         self.frames += len(steps)
 
     def data(self) -> dict[str, Any]:
-        return {"parts": self._parts, "games": list(self.games.values())}
+        return {"games": list(self.games.values())}

@@ -6,14 +6,15 @@ import traceback
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import flask
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.http import HTTP_STATUS_CODES
 
-from arena.report import pages
+from arena.plugins.installed import all_games
+from arena.report import assets, pages
 from arena.report.links import Links
 from arena.report.live import LiveRun
 from arena.report.studies import KeptStudies
@@ -36,13 +37,12 @@ _HEADERS = {
 @cache
 def _assets() -> dict[str, tuple[str, str]]:
     """Return the style and the script by names that hash their text, so browsers may keep them."""
-    script = pages.script() + "".join(
-        (_FILES / n).read_text("utf-8") for n in ("served.js", "play.js")
-    )
+    games = tuple(all_games())
+    script = assets.script(_FILES / "served.js", games)
     return {
         f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.{ending}": (text, kind)
         for text, ending, kind in (
-            (pages.style(), "css", "text/css"),
+            (assets.style((assets.FILES, _FILES), games), "css", "text/css"),
             (script, "js", "text/javascript"),
         )
     }
@@ -68,6 +68,9 @@ class ServedLinks(Links):
 
     def game(self, id: str, step: int | None = None) -> str:
         return f"{self.root}/games/{id}" + ("" if step is None else f"#step={step}")
+
+    def rules(self, game: str, section: int | None = None) -> str:
+        return f"{self.root}/rules/{quote(game)}" + f"?tournament={section}" * bool(section)
 
     def play(self, bot: ListedBot | None = None) -> str:
         return f"{self.root}/play" + (f"?against={bot.key}" if bot else "")

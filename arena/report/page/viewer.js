@@ -1,10 +1,13 @@
+import { BY_STAND_IN, ENDS_TURN, openBoard } from "./boards.js";
+import { byId } from "./dom.js";
+import { chanceGraph } from "./graph.js";
+import { element, named, span } from "./kit.js";
+
+const badge = (seat) => span(`badge seat seat${seat}`, String(seat));
 
 // A Viewer steps through one game. `address(step)` returns a position's link, and `outside(step)`,
 // if given, fetches a part of the game that was cut off.
-class Viewer {
-  static ENDS_TURN = 1;
-  static BY_STAND_IN = 2;
-
+export class Viewer {
   constructor({ address, outside, onShow }) {
     Object.assign(this, { address, outside, onShow, game: null, timer: null });
     const actions = {
@@ -13,7 +16,7 @@ class Viewer {
       play: () => this.toggle(),
       next: () => this.go(this.step + 1),
       last: () => this.go(this.game.steps),
-      turn: () => this.go(this.following((step) => this.frame(step)[3] & Viewer.ENDS_TURN) ?? this.last),
+      turn: () => this.go(this.following((step) => this.frame(step)[1] & ENDS_TURN) ?? this.last),
       mistake: () => this.go(this.following((step) => this.game.mistakes[step]) ?? this.step),
     };
     const keys = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "last", t: "turn", m: "mistake" };
@@ -55,21 +58,21 @@ class Viewer {
   }
 
   speaker(step) {
-    const [seat, , , flags] = this.frame(step);
+    const [seat, flags] = this.frame(step);
     if (seat === null) return [];
     const name = named(this.game.players[seat]);
-    return [badge(seat), ...(flags & Viewer.BY_STAND_IN ? ["A stand-in for ", name] : [name]), " "];
+    return [badge(seat), ...(flags & BY_STAND_IN ? ["A stand-in for ", name] : [name]), " "];
   }
 
   // Return a step's line in the list of moves. Only a player's first line in a turn has the name.
   line(step) {
-    const [seat, caption, event, flags] = this.frame(step);
-    const [before, , , earlier] = this.frame(step - 1) ?? [];
-    const isNew = seat !== before || (flags ^ earlier) & Viewer.BY_STAND_IN || earlier & Viewer.ENDS_TURN;
+    const [seat, flags, frame] = this.frame(step);
+    const [before, earlier] = this.frame(step - 1) ?? [];
+    const isNew = seat !== before || (flags ^ earlier) & BY_STAND_IN || earlier & ENDS_TURN;
     const mistake = this.game.mistakes[step];
-    const line = element("div", `${mistake ? "mistake" : ""} ${this.parts[event] ? "event-line" : ""}`);
+    const line = element("div", `${mistake ? "mistake" : ""}`);
     if (isNew && seat !== null) line.append(span("speaker", ...this.speaker(step)));
-    line.append(span("", ...withNames(this.parts[caption], this.game.players)));
+    line.append(span("", this.board.describe(frame)));
     if (mistake) line.append(span("better", `Mistake. Better: ${mistake[1]}`));
     for (const [who, at] of this.game.faults) {
       if (at === step) line.append(span("better", "Fault of ", named(this.game.players[who])));
@@ -78,9 +81,11 @@ class Viewer {
     return line;
   }
 
-  load(game, parts) {
+  load(game) {
     this.pause();
-    Object.assign(this, { game, parts });
+    this.game = game;
+    this.step = NaN;
+    this.board = openBoard(game.game, { element: byId("board"), names: game.players, rules: game.rules });
     const steps = game.frames.map((_, at) => game.first + at);
     byId("steps").replaceChildren(...steps.map((step) => this.line(step)));
     const mistakes = steps.filter((step) => game.mistakes[step]).map((step) => [step - game.first, this.frame(step)[0]]);
@@ -122,12 +127,13 @@ class Viewer {
   }
 
   show(wanted) {
-    const { game, parts } = this;
+    const { game } = this;
+    const shown = this.step;
     const step = (this.step = Math.max(game.first, Math.min(this.last, wanted)));
-    const [, caption, event, , rows] = this.frame(step);
-    const stamp = parts[event] ? [span("event", parts[event])] : [];
-    byId("caption").replaceChildren(...stamp, ...this.speaker(step), ...withNames(parts[caption], game.players));
-    byId("board").replaceChildren(...boardRows(rows, parts, game.players));
+    const [, , frame] = this.frame(step);
+    byId("caption").textContent = this.board.describe(frame);
+    if (step === shown + 1) this.board.advance(frame);
+    else this.board.show(frame);
     byId("players").replaceChildren(...game.players.map((_, seat) => this.playerLine(seat)));
     byId("verdict").replaceChildren(...this.verdicts());
     byId("graph").style.setProperty("--at", `${(100 * (step - game.first)) / Math.max(1, this.last - game.first)}%`);
@@ -170,7 +176,7 @@ class Viewer {
 
   run() {
     byId("play").textContent = "Pause";
-    const lingering = this.frame(this.step)[3] & Viewer.ENDS_TURN ? 2 : 1;
+    const lingering = this.frame(this.step)[1] & ENDS_TURN ? 2 : 1;
     this.timer = setTimeout(() => {
       this.show(this.step + 1);
       if (this.timer) this.run();
@@ -183,9 +189,9 @@ class Viewer {
     this.run();
   }
 
-  open(game, parts, step) {
+  open(game, step) {
     if (game !== this.game) {
-      this.load(game, parts);
+      this.load(game);
       const sides = game.players.flatMap((name, seat) => [span("soft", seat ? " v " : ""), named(name)]);
       byId("game-title").replaceChildren(...sides);
       byId("game-id").replaceChildren(named(game.tournament), ` › ${game.id}`);

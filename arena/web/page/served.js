@@ -1,16 +1,9 @@
-
 // This file sends forms, keeps a served page up to date, and fetches more of a long game.
-async function post(url, body) {
-  let response;
-  try {
-    response = await fetch(url, { method: "POST", body, headers: { Accept: "application/json" } });
-  } catch {
-    throw new Error("The server cannot be reached. Try again.");
-  }
-  const answer = await response.json().catch(() => ({ error: `The server refused: ${response.statusText}.` }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
+import { byId, embedded, fragment } from "../../report/page/dom.js";
+import { search } from "../../report/page/standings.js";
+import { Viewer } from "../../report/page/viewer.js";
+import { startTable } from "./play.js";
+import { post } from "./post.js";
 
 // The script sends each form, because a plain form without a referrer would not name its origin.
 document.addEventListener("submit", async (event) => {
@@ -83,12 +76,12 @@ async function keepUp() {
 }
 
 function startGamePage() {
-  const { parts, games } = embedded("replays");
+  const { games } = embedded("replays");
   const viewer = new Viewer({
     address: (step) => `#step=${step}`,
     outside: (step) => location.replace(`?around=${step}#step=${step}`),
   });
-  const follow = () => viewer.open(games[0], parts, parseInt(fragment().get("step"), 10));
+  const follow = () => viewer.open(games[0], parseInt(fragment().get("step"), 10));
   addEventListener("hashchange", follow);
   follow();
 }
@@ -96,3 +89,4 @@ function startGamePage() {
 if (served.size) keepUp();
 if (byId("file")) takeDrops(byId("file").form);
 if (byId("replays")) startGamePage();
+if (byId("table")) startTable();

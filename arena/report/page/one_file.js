@@ -1,28 +1,8 @@
-
-// This file runs the search box, the heat map and the navigation within report.html.
-const embedded = (id) => JSON.parse(byId(id)?.textContent ?? "null");
-const fragment = () => new URLSearchParams(location.hash.slice(1));
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-function search() {
-  if (!byId("search")) return;
-  const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
-  const fits = (row) => words.every((word) => folded(row.querySelector("bdi").textContent).includes(word));
-  for (const row of document.querySelectorAll(".standings tbody tr, .heat tbody tr")) row.hidden = !fits(row);
-  const rows = document.querySelectorAll(".standings tbody tr:not([hidden])").length;
-  byId("found").textContent = words.length ? `${rows || "No"} ${rows === 1 ? "match" : "matches"}.` : "";
-}
-
-function readOut(event) {
-  const cell = event.target.closest?.(".heat tbody td");
-  if (!cell?.firstChild) return;
-  const table = cell.closest("table");
-  const column = table.tHead.rows[0].cells[cell.cellIndex];
-  table.querySelector(".crossed")?.classList.remove("crossed");
-  column.classList.add("crossed");
-  const row = named(cell.parentNode.querySelector("bdi").textContent);
-  table.parentNode.nextElementSibling.replaceChildren(row, " finishes ahead of ", named(column.title), ` in ${cell.textContent}%.`);
-}
+// This module shows the pages of a single file, such as report.html, one at a time.
+import { byId, embedded, fragment } from "./dom.js";
+import { named } from "./kit.js";
+import { search } from "./standings.js";
+import { Viewer } from "./viewer.js";
 
 function showPairing(page, link, games) {
   const results = embedded("results");
@@ -66,7 +46,7 @@ function showPairing(page, link, games) {
 
 function startOneFile() {
   const pages = new Map([...document.querySelectorAll("[data-page]")].map((page) => [page.dataset.page, page]));
-  const { parts, games: list } = embedded("replays");
+  const { games: list } = embedded("replays");
   const games = new Map(list.flatMap((game) => [[game.plain, game], [game.id, game]]));
   const viewer = new Viewer({ address: (step) => `#game=${viewer.game.id}&step=${step}` });
   const title = document.title;
@@ -82,7 +62,7 @@ function startOneFile() {
     if (page.dataset.page === "game") {
       const game = games.get(value);
       [byId("absent").hidden, byId("viewer").hidden] = [Boolean(game), !game];
-      if (game) viewer.open(game, parts, parseInt(link.get("step"), 10));
+      if (game) viewer.open(game, parseInt(link.get("step"), 10));
       else {
         viewer.game = null;
         byId("game-title").textContent = "A game";
@@ -107,7 +87,5 @@ function startOneFile() {
   route();
 }
 
-byId("search")?.addEventListener("input", search);
-addEventListener("pageshow", search);
-document.addEventListener("pointerover", readOut);
-if (document.querySelector("[data-page]")) startOneFile();
+startOneFile();
+search();
