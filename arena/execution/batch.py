@@ -14,7 +14,7 @@ from arena.store.records import GameSoFar, Record
 
 MOST_GAMES_FOR_A_PROGRAM = 128
 """No command has more games than this in one batch, as the protocol promises."""
-MOST_GAMES_FOR_A_PYTHON_BOT, MOST_GAMES_ON_ARRAYS = 1024, 16_384
+MOST_GAMES_FOR_A_PYTHON_BOT, MOST_GAMES_ON_ARRAYS = 1024, 30_000
 """A Python bot has at most the first number of games in one batch, or the second on the array
 engine.
 """

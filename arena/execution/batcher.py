@@ -19,12 +19,10 @@ from arena.execution.batch import (
     Slot,
     Table,
 )
-from arena.execution.paces import BATCH_SECONDS, LONGEST_BATCH
+from arena.execution.paces import BATCH_SECONDS, FIRST_GAMES, LONGEST_BATCH
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler
 from arena.store.records import GameSoFar
 
-FIRST_GAMES = 2
-"""A bot whose pace is still unknown gets this many games."""
 FIRST_BOTS = 16
 """A batch has at most this many bots, until a worker has said how many it can hold."""
 FULL_ENOUGH = 0.9

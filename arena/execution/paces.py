@@ -14,6 +14,8 @@ BATCH_SECONDS, SECONDS_FOR_A_BOT = 2.0, 0.05
 """A batch should take the first of these times, plus at least the second for each of its bots."""
 PLAY_FOR_A_START, LONGEST_BATCH = 10, 30.0
 """A bot adds so many times the cost of its start, until the batch takes so many seconds."""
+FIRST_GAMES = 2
+"""A bot whose pace is still unknown gets this many games."""
 OVERHEAD = 0.01
 """A process needs up to so many seconds for its first requests, however few games they hold."""
 QUICK_PACE = 0.02
@@ -22,6 +24,8 @@ GROWTH, GROWTH_IN_GROUPS = 2, 16
 """A bot that was slow a moment ago may be again, so its batches grow at most by this factor. The
 second is for a bot that answers many games in one call, and so gets quicker with more games.
 """
+FIRST_GAIN_IN_GROUPS = 8
+"""Such a bot is taken to be this many times quicker in a full batch than in its first, tiny one."""
 
 
 class Paces:
@@ -53,6 +57,8 @@ class Paces:
                 cheapest = min(effort.charged, self._cheapest_batch.get(bot, math.inf))
                 self._cheapest_batch[bot], growth = cheapest, GROWTH_IN_GROUPS
                 self._start_cost[bot] += cheapest
+                if games <= FIRST_GAMES and seconds < QUICK_PACE:
+                    seconds /= FIRST_GAIN_IN_GROUPS
             self._pace[bot] = max(seconds, before / growth if before > QUICK_PACE else 0)
 
     def are_known(self, bots: Iterable[int]) -> bool:

@@ -188,12 +188,12 @@ class GrabbyArrays(GameArrays):
         def mark(start: Array | int, places: Array, value: float = 1) -> None:
             cells[np.where(places >= 0, rows + start + places, -1)] = value
 
-        placed, last = self.placed.take(games, axis=2), self.last.take(games, axis=2)
+        placed, last = self.placed[:_REMOVE], self.last[: _REMOVE if full else _FIRST]
+        placed, last = placed.take(games, axis=2), last.take(games, axis=2)
         blocks = 8 + width * np.arange(players)[:, None]
-        mark(0, self.phase[games])
-        mark(4, self.placed[_DIAL, seat, games])
-        mark(8, seat * width)
-        mark(9, self.token[games] * width)
+        cells[rows + self.phase.take(games)] = 1
+        mark(4, self.placed.take(seat * len(self.all) + games))  # The dials come first.
+        cells[rows + 8 + seat * width] = cells[rows + 9 + self.token.take(games) * width] = 1
         numbers[:, 10:size:width] = self.scores(games) / self.rules.buttons
         mark(blocks + 3, last[_DIAL])
         for phase in (_FIRST, _SECOND):
