@@ -13,7 +13,7 @@ from arena.execution.batch import MOST_GAMES_FOR_A_PYTHON_BOT
 from benchmarks.measuring import run_arena
 from benchmarks.speed import BOTS
 
-FEW, MANY = 40, 440
+FEW, MANY = 10, 60
 
 
 def cluster(folder: Path) -> None:
