@@ -128,14 +128,16 @@ class Desk:
         """
         arguments += () if "--workers" in arguments else ("--workers", 1)
         arguments += () if report else ("--no-report",)
-        note = self.folder / out / ".last-run"
+        note = self.folder / str(out) / ".last-run"
         before = os.path.isfile(note) and note.stat().st_ctime_ns
         done = self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
         is_repeated = before and os.path.isfile(note) and note.stat().st_ctime_ns == before
         if is_repeated and not may_repeat and done.returncode == 0:
             note.unlink()
             anew = self.arena("run", "cup.yaml", "--out", out, *arguments, **options)
-            assert (anew.stdout, anew.stderr) == (done.stdout, done.stderr)
+            assert anew.stdout == done.stdout
+            # With a `precision`, the number of games to skip is known only after playing.
+            assert anew.stderr.split("Arena skips")[0] == done.stderr.split("Arena skips")[0]
         return done
 
     def start(self, *arguments, command=None, env=None):

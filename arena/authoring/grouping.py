@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from arena.authoring.finding import Finding
 from arena.authoring.trial import Pairing
 from arena.config.schema import Setting
-from arena.execution.batcher import BATCH_SECONDS
 from arena.execution.game_in_progress import start_again
+from arena.execution.paces import BATCH_SECONDS
 from arena.faults import Fault
 from arena.players.player import BotSpec, BreakdownError, Player
 from arena.session import Session

@@ -99,11 +99,12 @@ def compare(
     with _setup(**setup_options) as setup:
         plan = setup.plan(games, max_games, margin, require)
         comparison = duel.compare(setup, *sides, plan, out)
-    click.echo(verdict.render(comparison, (new, old), form))
+    names = verdict.told_apart(comparison, (new, old))
+    click.echo(verdict.render(comparison, names, form))
     if form not in ("text", "json"):
-        options.say("\n".join(verdict.notes(comparison, (new, old))).splitlines())
+        options.say("\n".join(verdict.notes(comparison, names)).splitlines())
     if form != "text":
-        options.say(verdict.about_requirement(comparison, (new, old)))
+        options.say(verdict.about_requirement(comparison, names))
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     if out:

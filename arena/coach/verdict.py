@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from arena.players.player import BotSpec
 from arena.standings import formats
 from arena.standings.formats.json import as_json
 from arena.standings.lines import depends_on_clock, unrepeatable
-from arena.text import count, printable, printable_lines
+from arena.text import count, printable, printable_lines, shorten
 from arena.tournament.comparison import Comparison
 
 SIDES = "new", "old"
@@ -17,6 +18,19 @@ _WORDS = {
     "same": "{} and {} are within {margin:g} Elo of each other.",
     "undecided": "the games so far do not show whether {} or {} is stronger.",
 }
+
+
+def told_apart(comparison: Comparison, names: tuple[str, str]) -> tuple[str, str]:
+    """Return the bots' names. If they are equal, add the params in which the bots differ."""
+    if names[0] != names[1]:
+        return names
+
+    def with_params(mine: BotSpec, other: BotSpec) -> str:
+        differing = [f"{k}={v}" for k, v in mine.params.items() if other.params.get(k) != v]
+        return f"{names[0]} with {shorten(', '.join(differing), 200)}" if differing else names[0]
+
+    new, old = comparison.bots[:2]
+    return with_params(new, old), with_params(old, new)
 
 
 def so_far(comparison: Comparison) -> str:
@@ -94,6 +108,8 @@ def about_requirement(comparison: Comparison, names: tuple[str, str]) -> list[st
         return [f"Requirement met: the games show that {claim}."]
     if comparison.meets_requirement is False:
         reason = opposite
+    elif comparison.old_cannot_start:
+        reason = "The old bot cannot start, so there is nothing to compare with."
     elif comparison.both_fail or comparison.repeated_games or _had_no_move(comparison):
         reason = "They are no evidence either way."
     else:

@@ -102,6 +102,7 @@ class Comparison(Scheduler):
         self._equal_deals: int | None = 0
         """This counts the deals while all are the same, and is None once two differ."""
         self.verdict: Verdict = "undecided"
+        self.old_cannot_start = False
         self.meets_requirement: bool | None = None
         """This is None unless the plan's requirement has been shown or ruled out."""
         self._games_with_faults = 0
@@ -222,6 +223,8 @@ class Comparison(Scheduler):
         self.verdict = sequence.verdict(margin)
         if not self.plan.require:
             return self.verdict != "undecided"
+        if self.old_cannot_start:  # A mistyped checkpoint must not let every new bot pass.
+            return True
         self.meets_requirement = sequence.shows(self.plan.require, margin)
         return self.meets_requirement is not None
 
@@ -242,5 +245,6 @@ class Comparison(Scheduler):
             side = "new" if at_fault == seat else "old"
             self.faults[side] += 1
             self.first_fault.setdefault(side, fault.explanation)
+            self.old_cannot_start |= side == "old" and fault.kind == "start"
         self._games_with_faults += bool(record.faults)
         return share - (luck[seat] if luck else 0)

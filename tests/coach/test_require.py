@@ -112,3 +112,16 @@ def test_the_batches_of_a_comparison_that_may_stop_grow_with_its_games():
         session.play([Watched(setting, sides, ComparisonPlan(1, 3000, margin=0))])
     assert all(size <= max(128, counted / 2) for size, counted in sizes)
     assert max(sizes)[0] > 256
+
+
+def test_an_old_bot_that_cannot_start_lets_no_new_one_pass(desk):
+    prepare = """
+        @classmethod
+        def prepare(cls, rules, players, checkpoint="good"):
+            assert checkpoint == "good"
+    """
+    bot = desk.bot("net.py", "return self.rng.choice(view.moves)", extra=prepare)
+    options = "--old-param", "checkpoint=goood", "--require", "not-worse", "--luck", "off"
+    done = desk.arena("compare", bot, bot, "--game", "heckmeck", *options, code=3)
+    assert "net.py with checkpoint=goood" in done.stdout
+    assert "The old bot cannot start" in done.stdout

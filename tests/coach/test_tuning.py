@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 
@@ -54,12 +55,12 @@ def test_a_param_with_no_effect_shows_no_gain(desk, bot):
 
 
 def interrupted(desk, *words):
-    """Interrupt a command at its first line of progress, and return its JSON."""
+    """Interrupt a command once its progress shows 100 games or more, and return its JSON."""
     quick = "from arena.cli import main, progress; progress.SECONDS_BETWEEN_LINES = 2; main()"
     command = [ARENA[0], "-c", quick, *map(str, words), "--format", "json"]
     with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as process:
         desk.started.append(psutil.Process(process.pid))
-        while (line := process.stderr.readline()).startswith("0 "):
+        while re.search(r"^0 |after \d\d? games", line := process.stderr.readline()):
             pass
         process.send_signal(signal.SIGINT)
         output = process.communicate(timeout=60)[0]

@@ -42,7 +42,7 @@ def test_the_rules_and_the_plain_toolbox_work_without_the_solver_and_the_engine(
     )
     assert done.returncode == 0, done.stderr
     assert set(done.stdout.split()) == {
-        *("Turn", "chance_to_reach", "solve_turn"),
+        *("Turn", "chance_to_reach", "solve_turn", "solve_many_to_win"),
         *("move_chances", "solve_to_win", "win_chances", "equilibrium", "likelihoods"),
         *("equilibrium_many", "likelihoods_many"),
     }

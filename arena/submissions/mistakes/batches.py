@@ -60,7 +60,8 @@ def wrong_size(mishap: Mishap) -> str:
     return (
         f"At this table, each row of `observations` has {encoding.size} numbers, and each row of "
         f"`masks` has {len(encoding.actions)}. The sizes change with the number of players, so a "
-        "network fits only the tables that it was trained for. If it was trained with "
+        "network fits only the tables that it was trained for, and `arena check --config FILE` "
+        "tries only those of a config. If it was trained with "
         "`full_observation=True`, write `full_observation = True` in the class, below `game`."
     )
 
