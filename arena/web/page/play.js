@@ -7,14 +7,14 @@ export async function startTable() {
   const url = `${byId("table").dataset.table}/move`;
   let latest = await post(url, new URLSearchParams());
   const { game, players: names, rules, you } = latest.game;
-  const prompt = (text) => (byId("banner").textContent = text);
-  const board = openBoard(game, { element: byId("board"), names, rules, you, prompt, play, teach: (_, text) => (byId("tip").textContent = text) });
+  const prompt = (text) => (byId("table-prompt").textContent = text);
+  const board = openBoard(game, { element: byId("table-board"), names, rules, you, prompt, play, teach: (_, text) => (byId("table-note-text").textContent = text) });
 
   async function play(move) {
     const from = latest.game.steps;
     latest = await post(url, new URLSearchParams(move ? { move, step: from } : {}));
     for (const [, , frame] of latest.game.frames.slice(from + 1 - latest.game.first)) {
-      byId("caption").textContent = board.describe(frame);
+      byId("table-caption").textContent = board.describe(frame);
       await board.advance(frame);
     }
     offer();
