@@ -10,16 +10,14 @@ from msgspec.structs import replace
 
 from arena.authoring.human_game import HumanGame, TakenStep
 from arena.authoring.played_code import PlayedCode
-from arena.coach.analysis import analyse
-from arena.coach.decisions import judge_of
 from arena.config.arguments import NOWHERE
 from arena.config.schema import Setting
 from arena.errors import ArenaError, InputError
-from arena.games import BoardStep
+from arena.games import CHANCE, BoardStep
 from arena.players.player import BotSpec
 from arena.plugins.installed import find_game
 from arena.report.boards import board_of, for_browser
-from arena.report.replays import MOST_FRAMES, Replays
+from arena.report.replays import Replays
 from arena.session import Session
 from arena.store.games import StoredGame
 from arena.store.publicity import public_fault
@@ -29,6 +27,8 @@ from arena.text import printable
 
 SECONDS_AT_A_TIME = 1.0
 """The bots play for about this long in one request. The page then sends another."""
+STEPS_AT_A_TIME = 200
+"""One request plays at most this many steps, so that a page is never far behind its game."""
 
 
 class OpponentChoice(NamedTuple):
@@ -48,12 +48,21 @@ class GameRequest(NamedTuple):
     seat: int
 
 
+class Progress(NamedTuple):
+    """Progress is what a call has added to a game, with only what the person's seat may know."""
+
+    frames: list[Any]
+    status: dict[str, Any]
+    """This says how the game stands after those frames. `protocol.js` describes it."""
+
+
 class BrowserGame:
     """A BrowserGame plays a HumanGame, and returns the data that the page draws."""
 
     def __init__(self, folder: Path, request: GameRequest) -> None:
         self._folder, self._request = folder, request
         self._exits = contextlib.ExitStack()
+        self._hinted: list[int] = []
 
     def _spec(self, session: Session, opponent: OpponentChoice) -> BotSpec:
         if opponent.entry is None:
@@ -67,7 +76,8 @@ class BrowserGame:
                     return replace(spec, name=opponent.name)
         raise InputError("The bot has changed since the page was loaded.")
 
-    def open(self) -> None:
+    def open(self) -> Progress:
+        """Seat the players, and return the game's start."""
         _, setting, opponents, seat = self._request
         session = self._exits.enter_context(Session(hide=[self._folder.resolve()]))
         try:
@@ -75,70 +85,93 @@ class BrowserGame:
         except (ArenaError, LoadError):  # Their messages may hold a path or a real name.
             raise InputError("That bot cannot play here at the moment. Choose another.") from None
         bots = [specs[choice] for choice in opponents]
-        self._human = HumanGame(session, setting, bots, seat, isolated=True)
+        self._human = HumanGame(session, setting, bots, seat, "You", isolated=True)
         self._exits.callback(self._human.close)
         self._board = board_of(self._human.game)
         start = self._board.position(self._human.state, seat)
-        self._frames = [for_browser(BoardStep(None, True, start))]
+        return Progress([for_browser(BoardStep(None, True, start))], self._status())
 
-    def _add_frame(self, taken: TakenStep) -> None:
+    def _frame(self, taken: TakenStep) -> list[Any]:
         human = self._human
         step = self._board.step(taken.before, taken.step, human.state, human.seat)
-        by_stand_in = any(fault.seat == step.seat for fault in human.in_progress.faults)
-        self._frames.append(for_browser(step, by_stand_in))
-        del self._frames[:-MOST_FRAMES]
+        return for_browser(step, any(f.seat == step.seat for f in human.in_progress.faults))
 
-    def play(self, move: str | None, step: int | None) -> dict[str, Any]:
-        """Make the person's move, if any, and then let the bots play for a while.
+    def move(self, move: str) -> Progress:
+        """Make the person's move and the chance steps that follow, without waiting for any bot."""
+        human = self._human
+        if not (human.is_mine and move in human.state.moves):
+            raise InputError("That move is not possible here.")
+        if move == human.hint():
+            self._hinted.append(human.in_progress.steps)
+        frames = [self._frame(human.play(move))]
+        while human.state.seat == CHANCE:
+            frames.append(self._frame(human.go_on()))
+        return self._progress(frames)
 
-        `step` is the number of steps that the page has seen, so a move is never made twice.
-        """
+    def go_on(self) -> Progress:
+        """Let the bots play for a while, or until the person is to move."""
         human, until = self._human, time.monotonic() + SECONDS_AT_A_TIME
-        game = human.in_progress
-        if move is not None:
-            if not (human.is_mine and step == game.steps and move in human.state.moves):
-                raise InputError("You cannot make that move now. Load the page again.")
-            self._add_frame(human.play(move))
-        while not (game.ending or human.is_mine) and time.monotonic() < until:
-            self._add_frame(human.go_on())
-        return self._reviewed() if game.ending else self._so_far()
+        frames: list[Any] = []
+        while not (human.in_progress.ending or human.is_mine):
+            frames.append(self._frame(human.go_on()))
+            if len(frames) >= STEPS_AT_A_TIME or time.monotonic() > until:
+                break
+        return self._progress(frames)
 
-    def hint(self) -> dict[str, Any]:
-        return {"hint": self._human.hint() if self._human.is_mine else None}
+    def _progress(self, frames: list[Any]) -> Progress:
+        status = self._status()
+        if self._human.in_progress.ending:
+            status["result"] = self._result()
+            self._exits.close()
+        elif self._human.is_mine:
+            status["offer"] = self._offer()
+        return Progress(frames, status)
 
-    def _so_far(self) -> dict[str, Any]:
-        """Return the unfinished game, with only what the person's seat may know."""
-        human, steps = self._human, self._human.in_progress.steps
-        moves = human.state.moves if human.is_mine else ()
-        view = human.state.view() if moves else None
-        faults = human.in_progress.faults
-        game = {
+    def _status(self) -> dict[str, Any]:
+        human, game = self._human, self._human.in_progress
+        faults = [(seat, at, public_fault(fault, True).message) for seat, at, fault in game.faults]
+        return {
             "players": list(map(printable, human.names)),
-            "game": human.game.name,
-            "rules": self._request.setting.rules,
-            "you": human.seat,
-            "faults": [(seat, at, public_fault(fault, True).message) for seat, at, fault in faults],
-            "steps": steps,
-            "first": steps + 1 - len(self._frames),
-            "frames": list(self._frames),
-            "chances": [],
-            "mistakes": {},
+            "steps": game.steps,
+            "due": human.state.seat if human.state.seat >= 0 else None,
+            "faults": faults,
+            "offer": None,
+            "result": None,
         }
-        offer = self._board.offer(view) if moves else None
-        return {"game": game, "moves": list(map(str, moves)), "offer": offer}
 
-    def _reviewed(self) -> dict[str, Any]:
-        """Return the finished game with nothing hidden, and an analysis of the person's moves."""
+    def _offer(self) -> dict[str, Any]:
+        """Return the person's moves. The hint comes with them, since it is always worked out."""
+        human = self._human
+        view, hint = human.state.view(), human.hint()
+        return {
+            "moves": list(map(str, human.state.moves)),
+            "details": self._board.offer(view),
+            "hint": hint and (str(hint), printable(human.game.label(view, hint))),
+        }
+
+    def _result(self) -> dict[str, Any]:
+        game = self._human.in_progress
+        return {
+            "ranks": list(game.ranks()),
+            "scores": list(game.state.scores()),
+            "capped": game.ending == "cap",
+            # A tie-break explains the places by the rules, and a fault may have changed those.
+            "tie_break": ""
+            if list(game.ranks()) != list(game.state.ranks())
+            else printable(self._board.tie_break(game.state)),
+        }
+
+    def review(self) -> dict[str, Any]:
+        """Return the replay of the finished game, with nothing hidden."""
         human, replays = self._human, Replays()
-        self._exits.close()
+        if not human.in_progress.ending:
+            raise InputError("The game is not over yet.")
         record = human.in_progress.record()
         faults = tuple(f._replace(fault=public_fault(f.fault, True)) for f in record.faults)
         record = record._replace(faults=faults)
-        game = StoredGame.unstored(self._request.setting, "", human.speakers, record)
+        game = StoredGame.unstored(self._request.setting, "", human.names, record)
         replays.add(game, human.in_progress.steps)
-        analysis = analyse("", [(game, human.seat)]) if judge_of(game) else None
-        review = {"analysis": analysis, "rank": game.ranks[human.seat], "ranks": game.ranks}
-        return {"game": replays.games[""], "review": review}
+        return replays.games[""] | {"hinted": self._hinted}
 
     def close(self) -> None:
         self._exits.close()

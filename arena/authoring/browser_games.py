@@ -4,12 +4,15 @@ import contextlib
 import secrets
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from arena.authoring.browser_game import SECONDS_AT_A_TIME, BrowserGame, GameRequest
+from arena.authoring.browser_game import SECONDS_AT_A_TIME, BrowserGame, GameRequest, Progress
+from arena.report.replays import MOST_FRAMES
 from arena.system.child import Child
 from arena.system.children import Children
 
@@ -25,11 +28,22 @@ class TryLaterError(Exception):
 
 
 class RemoteBrowserGame:
-    """A RemoteBrowserGame passes requests to a game's process one by one, and keeps its review."""
+    """A RemoteBrowserGame passes requests to a game's process one by one, and keeps the answers.
 
-    def __init__(self, child: Child[BrowserGame]) -> None:
-        self.child, self.touched, self._busy = child, time.monotonic(), threading.Lock()
-        self.review: dict[str, Any] | None = None
+    A page says how many steps it has `seen`, and is sent only the frames that follow.
+    """
+
+    def __init__(self, child: Child[BrowserGame], request: GameRequest) -> None:
+        self.child, self.request, self.touched = child, request, time.monotonic()
+        self._busy, self._keeping = threading.Lock(), threading.Lock()
+        self._frames = deque[Any](maxlen=MOST_FRAMES)
+        self._status: dict[str, Any] = {}
+        self._last_move: tuple[int, str] | None = None
+        self._review: dict[str, Any] | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._status.get("result"))
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:
@@ -41,17 +55,42 @@ class RemoteBrowserGame:
         finally:
             self._busy.release()
 
-    def hint(self) -> dict[str, Any]:
-        with self._turn():
-            return {"hint": None} if self.review else self.child.call(BrowserGame.hint)
+    def _keep(self, progress: Progress) -> None:
+        with self._keeping:
+            self._frames += progress.frames
+            self._status = progress.status
 
-    def play(self, move: str | None, step: int | None) -> dict[str, Any]:
+    def open(self) -> None:
+        self._keep(self.child.call(BrowserGame.open))
+
+    def since(self, seen: int = -1) -> dict[str, Any]:
+        """Return how the game stands, with the frames after the step `seen` that are still kept."""
+        with self._keeping:
+            steps = self._status["steps"]
+            count = max(0, min(steps - seen, len(self._frames)))
+            frames = list(islice(self._frames, len(self._frames) - count, None))
+            return self._status | {"frames": frames}
+
+    def go_on(self, seen: int) -> dict[str, Any]:
         with self._turn():
-            answer = self.review or self.child.call(BrowserGame.play, move, step)
-            if "review" in answer and not self.review:
-                self.review = answer
+            if not (self.is_over or self._status["offer"]):
+                self._keep(self.child.call(BrowserGame.go_on))
+            return self.since(seen)
+
+    def move(self, move: str, seen: int) -> dict[str, Any]:
+        """Make a move, unless the page is `stale`. A move that is sent again is made only once."""
+        with self._turn():
+            if seen == self._status["steps"] and not self.is_over:
+                self._keep(self.child.call(BrowserGame.move, move))
+                self._last_move = seen, move
+            return self.since(seen) | {"stale": self._last_move != (seen, move)}
+
+    def review(self) -> dict[str, Any]:
+        with self._turn():
+            if self._review is None:
+                self._review = self.child.call(BrowserGame.review)
                 self.child.close_in_background()
-            return answer
+            return self._review
 
 
 class BrowserGames:
@@ -74,8 +113,8 @@ class BrowserGames:
         """Remove a finished game or else a neglected one, or raise TryLaterError."""
         games = list(self._games.items())
         if len(games) >= MOST_GAMES:
-            token, game = min(games, key=lambda item: (not item[1].review, item[1].touched))
-            if not game.review and time.monotonic() - game.touched < IDLE_SECONDS_IF_FULL:
+            token, game = min(games, key=lambda item: (not item[1].is_over, item[1].touched))
+            if not game.is_over and time.monotonic() - game.touched < IDLE_SECONDS_IF_FULL:
                 raise TryLaterError("Too many people are playing. Try again in a few minutes.")
             self.remove(token)
 
@@ -85,9 +124,9 @@ class BrowserGames:
         with self._lock:
             self._make_room()
             child = self._children.add(Child(partial(BrowserGame, self._folder, request)))
-            self._games[token] = RemoteBrowserGame(child)
+            game = self._games[token] = RemoteBrowserGame(child, request)
         try:
-            child.call(BrowserGame.open)
+            game.open()
         except BaseException:
             self.remove(token)
             raise

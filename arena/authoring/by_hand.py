@@ -13,6 +13,9 @@ from arena.report import frames
 from arena.session import Session
 from arena.text import printable
 
+PERSON = "Human"
+"""A game narrates in the third person, so "You" would not fit into its captions."""
+
 
 def match_move(typed: str, moves: Sequence[str]) -> str | None:
     """Return the only move that the text can mean, or None. Words may be cut short."""
@@ -50,7 +53,7 @@ def play(
     session: Session, setting: Setting, bots: Sequence[FoundBot], seat: int, seed: int | None
 ) -> None:
     specs = [session.enter(bot, bot.name) for bot in bots]
-    with contextlib.closing(HumanGame(session, setting, specs, seat, seed)) as human_game:
+    with contextlib.closing(HumanGame(session, setting, specs, seat, PERSON, seed)) as human_game:
         try:
             _play_to_the_end(human_game)
         except EOFError:
@@ -62,7 +65,7 @@ def _play_to_the_end(human_game: HumanGame) -> None:
     judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
     print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
-    print("Type a move (words may be cut short), hint or quit.")
+    print(f"You play as {PERSON}. Type a move (words may be cut short), hint or quit.")
     while not human_game.in_progress.ending:
         values = None
         if human_game.is_mine:
@@ -76,7 +79,7 @@ def _play_to_the_end(human_game: HumanGame) -> None:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
             print(with_advice(words, fault.advice))
         who, caption, by_stand_in = human_game.narrate(taken)
-        print(frames.told(who, caption, human_game.speakers, by_stand_in))
+        print(frames.told(who, caption, names, by_stand_in))
         if priced := price(judge, before, values, step.move):
             given_away += priced.cost
             if priced.cost >= MISTAKE:

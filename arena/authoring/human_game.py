@@ -30,7 +30,8 @@ class TakenStep(NamedTuple):
 class HumanGame:
     """A HumanGame has a person in `seat` and bots in the other seats. The champion gives hints.
 
-    Bots with the same name are numbered. With `isolated`, even bundled bots get a process.
+    `person` is the person's name, and bots with the same name are numbered. With `isolated`, even
+    bundled bots get a process.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class HumanGame:
         setting: Setting,
         bots: Sequence[BotSpec],
         seat: int,
+        person: str,
         seed: int | None = None,
         isolated: bool = False,
     ) -> None:
@@ -47,11 +49,9 @@ class HumanGame:
         self.state = self.game.start(setting.players, self.rules)
         names = [bot.name for bot in bots]
         names = [
-            f"{name} {n}" if names.count(name) > 1 else name for n, name in enumerate(names, 1)
+            f"{name} {n}" if [person, *names].count(name) > 1 else name for n, name in enumerate(names, 1)
         ]
-        self.names = [*names[:seat], "You", *names[seat:]]
-        self.speakers = [*names[:seat], "Your seat", *names[seat:]]
-        """These names fit into captions such as "Your seat rolls"."""
+        self.names = [*names[:seat], person, *names[seat:]]
         best = [b for b in session.catalog.of_game(self.game) if b.offer.name == self.game.champion]
         specs: list[BotSpec | None] = [replace(bot, name=name) for bot, name in zip(bots, names)]
         specs.insert(seat, session.enter(best[0], "the adviser") if best else None)

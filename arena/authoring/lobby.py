@@ -1,18 +1,40 @@
 """This module lists the games and opponents that a visitor to a run's pages can choose from."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
 from arena.authoring.browser_game import OpponentChoice
 from arena.games import Game
 from arena.games.bundled import GAMES
+from arena.games.interface import Strength
 from arena.plugins.installed import find_game
-from arena.report.summary import RunSummary
+from arena.report.summary import ListedBot, RunSummary, Section
 from arena.submissions.loading import Plugin
 from arena.submissions.sources import bundled_sources
 from arena.system import this_system
+
+_STRENGTHS = (*get_args(Strength), None)
+
+
+class Opponent(NamedTuple):
+    """An Opponent is a bot as the lobby lists it, with what is known of its strength."""
+
+    choice: OpponentChoice
+    is_bundled: bool
+    strength: Strength | None = None
+    elo: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.choice.name
+
+    def order(self) -> tuple[bool, int, float]:
+        """Return a key that puts bundled bots first, and then the weaker before the stronger."""
+        elo = inf if self.elo is None else self.elo
+        return not self.is_bundled, _STRENGTHS.index(self.strength), elo
 
 
 class GameChoice(NamedTuple):
@@ -22,8 +44,28 @@ class GameChoice(NamedTuple):
     game: Game
     players: int
     rules: dict[str, Any]
-    opponents: dict[str, OpponentChoice]
+    opponents: dict[str, Opponent]
     """These bots can be chosen, each by a key that is safe to publish."""
+    section: int | None = None
+    """This is the number of the tournament, from 1."""
+
+    def suggested(self) -> str | None:
+        """Return the key of a bot that the game calls easy, or else of the weakest that is known."""
+        easy = (key for key, bot in self.opponents.items() if bot.strength == "easy")
+        known = (key for key, bot in self.opponents.items() if bot.strength or bot.elo is not None)
+        return next(easy, None) or next(known, None)
+
+
+def _in_order(opponents: dict[str, Opponent]) -> dict[str, Opponent]:
+    return dict(sorted(opponents.items(), key=lambda item: (item[1].order(), item[1].name)))
+
+
+def _rated(game: Game, bot: ListedBot) -> Opponent:
+    entry = bot.entry
+    is_bundled = entry.submission == "bundled"
+    strength = game.strengths.get(bot.name) if is_bundled and not entry.params else None
+    choice = OpponentChoice(bot.name, (entry.seed_name, entry.fingerprint))
+    return Opponent(choice, is_bundled, strength, bot.line.elo)
 
 
 class Lobby:
@@ -33,24 +75,30 @@ class Lobby:
         self._offers_entrants = is_trusted or not this_system().sandbox_shortfall()
         self._bundled = [offer for source in bundled_sources() for offer in Plugin(source).offers]
 
-    def _bundled_of(self, game: str) -> dict[str, OpponentChoice]:
-        names = sorted(offer.name for offer in self._bundled if offer.game == game)
-        return {f"bundled-{name}": OpponentChoice(name) for name in names}
+    def _bundled_of(self, game: Game) -> dict[str, Opponent]:
+        return {
+            f"bundled-{name}": Opponent(OpponentChoice(name), True, game.strengths.get(name))
+            for name in (offer.name for offer in self._bundled if offer.game == game.name)
+        }
+
+    def _field_of(self, game: Game, section: Section) -> dict[str, Opponent]:
+        field = {
+            bot.key: _rated(game, bot)
+            for bot in section.bots
+            if bot.entry.kind not in ("", "class") and not bot.entry.reason
+            if self._offers_entrants or bot.entry.entrant is None
+        }
+        bundled = self._bundled_of(game).items()
+        return field | {key: bot for key, bot in bundled if bot.name not in section.named}
 
     def game_choices(self, summary: RunSummary) -> Iterator[GameChoice]:
-        for section in (section for section in summary.sections if section.can_replay):
-            tournament = section.stored.tournament
-            field = {
-                bot.key: OpponentChoice(bot.name, (bot.entry.seed_name, bot.entry.fingerprint))
-                for bot in section.bots
-                if bot.entry.kind not in ("", "class") and not bot.entry.reason
-                if self._offers_entrants or bot.entry.entrant is None
-            }
-            bundled = self._bundled_of(tournament.game).items()
-            field |= {key: bot for key, bot in bundled if bot.name not in section.named}
-            game = find_game(tournament.game)
-            yield GameChoice(tournament.name, game, tournament.players, tournament.rules, field)
-        for kind in GAMES:
-            if all(tournament.game != kind.name for tournament in summary.run.tournaments):
-                rules, field = msgspec.to_builtins(kind.Rules()), self._bundled_of(kind.name)
-                yield GameChoice(kind.name, kind(), kind.players[0], rules, field)
+        for number, section in enumerate(summary.sections, 1):
+            if section.can_replay:
+                played = section.stored.tournament
+                game = find_game(played.game)
+                field = _in_order(self._field_of(game, section))
+                yield GameChoice(played.name, game, played.players, played.rules, field, number)
+        for game in (kind() for kind in GAMES):
+            if all(tournament.game != game.name for tournament in summary.run.tournaments):
+                rules, field = msgspec.to_builtins(game.Rules()), _in_order(self._bundled_of(game))
+                yield GameChoice(game.name, game, game.players[0], rules, field)

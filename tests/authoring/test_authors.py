@@ -103,6 +103,7 @@ def test_a_person_can_finish_a_game_against_a_faulty_bot(desk):
     assert text.count("has a fault") == 1
     assert "[21~]" in text
     assert "Result: 1. " in text
+    assert "Human rolls" in text
     assert "Your chance to win: " in text
     assert "Mistake: stops too early" in text
 

@@ -28,7 +28,7 @@ def test_a_person_meets_the_same_stand_in_as_a_bot_does():
     with Session() as session:
         game = find_game("heckmeck")
         setting, bot = session.setting(game, 2), session.enter(session.find(game, Broken), "broken")
-        with closing(HumanGame(session, setting, [bot], 1, seed=1)) as human_game:
+        with closing(HumanGame(session, setting, [bot], 1, "You", seed=1)) as human_game:
             while not human_game.in_progress.ending:
                 moves = human_game.state.moves
                 human_game.play(moves[-1]) if human_game.is_mine else human_game.go_on()

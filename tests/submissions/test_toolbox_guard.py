@@ -109,7 +109,7 @@ def test_games_with_more_help_stop_counting_and_a_browser_game_keeps_the_level(d
     game = BrowserGame(desk.folder / "run", request)
     try:
         game.open()
-        assert game.play(None, None)["game"]["faults"]
+        assert game.go_on().status["faults"]
     finally:
         game.close()
 

@@ -1,11 +1,29 @@
-export async function post(url, body) {
+// This module sends a form to the server.
+
+/** A Refusal is a request that failed. Its `status` is 0 if no answer came. */
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * Return the server's JSON answer, or throw a Refusal.
+ * @param {string} url
+ * @param {BodyInit} body
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function post(url, body, signal) {
   let response;
   try {
-    response = await fetch(url, { method: "POST", body, headers: { Accept: "application/json" } });
+    response = await fetch(url, { method: "POST", body, signal, headers: { Accept: "application/json" } });
+    if (response.ok) return await response.json();
   } catch {
-    throw new Error("The server cannot be reached. Try again.");
+    throw new Refusal("The server cannot be reached. Try again.", 0);
   }
   const answer = await response.json().catch(() => ({ error: `The server refused: ${response.statusText}.` }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  throw new Refusal(answer.error, response.status);
 }
