@@ -61,7 +61,7 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
     asked = _to_ask(stored, bot, code) if code else {}
     print(printable(f"Game {stored.id} of {stored.tournament.name}: {', '.join(names)}"))
     print(f"Permanent id: {stored.permanent_id}")
-    moves, aim = decisions(stored), AIMS[goal_of(stored)]
+    moves, goal = decisions(stored), goal_of(stored)
     made, due = None, next(moves, None)
     for frame, by_seat in zip(frames.frames(stored), chances(stored)):
         if due and due.step < frame.step:
@@ -74,8 +74,9 @@ def review(stored: StoredGame, step: int | None, code: PlayedCode | None, bot: s
                 print(printable(f"Mistake: {made.price.words()}"))
             print(frames.drawn(stored.game.draw(frame.state, None), names))
             if by_seat and not any(fault.step <= frame.step for fault in stored.record.faults):
-                told = ", ".join(f"{name} {chance:.0%}" for name, chance in zip(names, by_seat))
-                print(printable(f"Chance {aim}: {told}"))
+                whole = frames.percentages(by_seat, goal)
+                told = ", ".join(f"{name} {chance}%" for name, chance in zip(names, whole))
+                print(printable(f"Chance {AIMS[goal]}: {told}"))
         if due and due.step == frame.step == step:
             verdict = f": {due.price.words()}" if due.price and due.price.cost else "."
             print(printable(f"Next, {names[due.state.seat]} plays {due.move}{verdict}"))

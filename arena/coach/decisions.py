@@ -6,11 +6,11 @@ made. All costs are in percentage points.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
-from arena.games import Judge, State
+from arena.games import CHANCE, Judge, State, Step
 from arena.games.interface import Goal
 from arena.store.games import StoredGame
 
@@ -34,9 +34,10 @@ class Price(NamedTuple):
     kind: str
 
     def words(self) -> str:
+        chance, cost = round(self.chance, 1), round(self.cost, 1)
         return (
-            f"{self.kind}, at a cost of {self.cost:.1f} points. {self.best} would leave a chance "
-            f"of {self.chance:.1f}%, and this move leaves {self.chance - self.cost:.1f}%."
+            f"{self.kind}, at a cost of {cost:.1f} points. {self.best} would leave a chance "
+            f"of {chance:.1f}%, and this move leaves {chance - cost:.1f}%."
         )
 
 
@@ -75,6 +76,12 @@ def goal_of(stored: StoredGame) -> Goal:
     return judge.goal if judge else "first"
 
 
+def _has_price(stored: StoredGame, seat: int, step: int) -> bool:
+    """Return whether this seat's move is its own, in a game that faults have not yet decided."""
+    at_fault = [fault.seat for fault in stored.record.faults if fault.step <= step]
+    return seat not in at_fault and len(at_fault) < len(stored.players) - 1
+
+
 def _moves(
     stored: StoredGame, seats: Collection[int] | None, steps: range
 ) -> Iterator[tuple[int, State, Any]]:
@@ -87,7 +94,7 @@ def _moves(
         before = state.copy() if is_wanted else None
         if (step := next(made, None)) is None:
             return
-        if before is not None and not (has_faults and stored.by_stand_in(step.seat, number)):
+        if before is not None and (not has_faults or _has_price(stored, step.seat, number)):
             yield number, before, step.move
 
 
@@ -101,7 +108,10 @@ def _priced(judge: Judge | None, moves: Iterator[tuple[int, State, Any]]) -> Ite
 def decisions(
     stored: StoredGame, seats: Collection[int] | None = None, steps: range = ALL_STEPS
 ) -> Iterator[Decision]:
-    """Yield the priced moves of these seats, or of all seats. Leave out those of stand-ins."""
+    """Yield the priced moves of these seats, or of all seats.
+
+    Leave out those of stand-ins, and those made after faults had decided the game.
+    """
     return _priced(judge_of(stored), _moves(stored, seats, steps))
 
 
@@ -131,3 +141,39 @@ def chances(stored: StoredGame, steps: range = ALL_STEPS) -> Iterator[Sequence[f
     )
     while some := list(islice(states, _AT_ONCE)):
         yield from judge.chances(some) if judge else [None] * len(some)
+
+
+class Stretch(Protocol):
+    """A Stretch is a part of a game: the positions from step `first` on, and the steps between."""
+
+    stored: StoredGame
+    first: int
+    positions: list[State]
+    steps: list[Step]
+
+
+def assess(
+    judge: Judge, stretches: Sequence[Stretch]
+) -> Iterator[tuple[list[Sequence[float] | None], list[Decision]]]:
+    """Yield for each stretch the chances at its positions, and the decisions that had a choice.
+
+    The chances end before the first fault, since a judge does not know that a player has forfeited.
+    """
+    fair, moves = [], []
+    for stretch in stretches:
+        stored, first, faults = stretch.stored, stretch.first, stretch.stored.record.faults
+        fair.append(stretch.positions[: max(0, faults[0].step - first) if faults else None])
+        moves.append(
+            [
+                (number, state, step.move)
+                for number, (state, step) in enumerate(zip(stretch.positions, stretch.steps), first)
+                if step.seat != CHANCE and len(state.moves) > 1
+                if not faults or _has_price(stored, step.seat, number)
+            ]
+        )
+    states = list(chain.from_iterable(fair))
+    estimates = iter(judge.chances(states) if states else ())
+    by_stretch = [list(islice(estimates, len(positions))) for positions in fair]
+    priced = _priced(judge, chain.from_iterable(moves))
+    for estimated, made in zip(by_stretch, moves):
+        yield estimated, list(islice(priced, len(made)))

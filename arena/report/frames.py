@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from arena.games import Piece, Row, State
+from arena.games.interface import Goal
 from arena.store.games import StoredGame
 from arena.store.records import SeatFault
 from arena.text import printable
@@ -88,6 +89,17 @@ def told(seat: int | None, caption: str, names: Sequence[str], by_stand_in: bool
     caption = re.sub(r"\b[Ss]eat (\d+)\b", lambda at: named.get(int(at[1]), at[0]), caption)
     who = "" if seat is None else f"{'A stand-in for ' * by_stand_in}{names[seat]} "
     return printable(who + caption)
+
+
+def percentages(chances: Sequence[float], goal: Goal) -> list[int]:
+    """Return chances in whole percent. Chances to win keep their sum, which is usually 100."""
+    whole = [round(100 * chance) for chance in chances]
+    if goal == "first" and (missing := round(100 * sum(chances)) - sum(whole)):
+        sign = 1 if missing > 0 else -1
+        seats = sorted(range(len(whole)), key=lambda at: sign * (whole[at] - 100 * chances[at]))
+        for seat in seats[: abs(missing)]:
+            whole[seat] += sign
+    return whole
 
 
 def result(names: Sequence[str], ranks: Sequence[int], scores: Sequence[float]) -> str:

@@ -1,201 +1,229 @@
-import { BY_STAND_IN, ENDS_TURN, openBoard } from "./boards.js";
-import { byId } from "./dom.js";
-import { chanceGraph } from "./graph.js";
-import { element, named, span } from "./kit.js";
+// This module steps through one finished game, in the markup of viewer.html.
+/** @import { Board } from "./kit.js" */
+/** @import { Reading } from "./remarks.js" */
+/** @import { Mistake, Replay } from "./replay.js" */
+/** @import { GameLinks } from "./viewer_panels.js" */
+import { ENDS_TURN, openBoard } from "./boards.js";
+import { fragment } from "./dom.js";
+import { centreMoves, listMoves, stepWords } from "./move_list.js";
+import { frameAt, lastStep, likelyReader, mistakesOf, turningPoint } from "./replay.js";
+import { writeAddress } from "./viewer_address.js";
+import { connectControls } from "./viewer_controls.js";
+import { drawPanels, drawRemark, drawTitle, markStep } from "./viewer_panels.js";
+import { field, part, recall, remember } from "./viewer_parts.js";
 
-const badge = (seat) => span(`badge seat seat${seat}`, String(seat));
+/** At normal speed, a step lasts at least this many milliseconds, and rests this long after its motion. */
+const [SHORTEST_STEP, REST] = [1100, 450];
 
-// A Viewer steps through one game. `address(step)` returns a position's link, and `outside(step)`,
-// if given, fetches a part of the game that was cut off.
+/**
+ * A Host is the page around a viewer.
+ * @typedef {object} Host
+ * @property {(step: number) => string} [address] This returns the fragment that leads to a step.
+ * @property {(step: number, hash: string) => void} [outside] This loads the part of a long game that has
+ *   this step, and then opens the fragment `hash`.
+ * @property {(game: Replay) => GameLinks} [linkOf]
+ */
+
+const pace = () => Number(field("speed").value);
+
 export class Viewer {
-  constructor({ address, outside, onShow }) {
-    Object.assign(this, { address, outside, onShow, game: null, timer: null });
-    const actions = {
-      first: () => this.go(0),
-      back: () => this.go(this.step - 1),
-      play: () => this.toggle(),
-      next: () => this.go(this.step + 1),
-      last: () => this.go(this.game.steps),
-      turn: () => this.go(this.following((step) => this.frame(step)[1] & ENDS_TURN) ?? this.last),
-      mistake: () => this.go(this.following((step) => this.game.mistakes[step]) ?? this.step),
-    };
-    const keys = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "last", t: "turn", m: "mistake" };
-    for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
-    byId("slider").addEventListener("input", (event) => this.go(Number(event.target.value)));
-    byId("steps").addEventListener("click", (event) => {
-      const line = event.target.closest("[data-step]");
-      if (line) this.go(Number(line.dataset.step));
-    });
-    for (const kind of ["pointerdown", "pointermove"]) {
-      byId("graph").addEventListener(kind, (event) => {
-        const box = byId("graph").getBoundingClientRect();
-        const part = Math.max(0, Math.min(1, (event.clientX - box.left) / box.width));
-        if (event.buttons) this.go(this.game.first + Math.round(part * (this.last - this.game.first)));
-      });
-    }
-    document.addEventListener("keydown", (event) => {
-      const action = keys[event.key] ?? keys[event.key.toLowerCase()];
-      const isTyping = event.target.matches("textarea, input:not([type=range])");
-      const isOwnKey = event.key === " " && event.target.matches("button, select, summary");
-      if (!action || !this.game || !byId("viewer").offsetParent || isTyping || isOwnKey) return;
-      if (event.altKey || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      actions[action]();
-    });
+  /** @type {Replay | null} */
+  game = null;
+  step = 0;
+  /** Like the board, this is set by `open`. */
+  reading = /** @type {Reading} */ ({});
+  #board = /** @type {Board<any, any>} */ ({});
+  #host;
+  /** This is the mistake that is being explained. @type {Mistake | undefined} */
+  #mistake;
+  /** This is true while the board shows its frame and nothing else: no motion and no marked move. */
+  #isPlain = false;
+  #drawings = 0;
+  #openedAt = 0;
+  /** This stands for the playback that is under way. @type {object | null} */
+  #playback = null;
+
+  /** @param {Host} host */
+  constructor(host = {}) {
+    this.#host = host;
+    part("copy-link").hidden = !host.address;
+    connectControls(this);
   }
 
-  get last() {
-    return this.game.first + this.game.frames.length - 1;
-  }
-
-  frame(step) {
-    return this.game.frames[step - this.game.first];
-  }
-
-  following(fits) {
-    for (let step = this.step + 1; step <= this.last; step++) if (fits(step)) return step;
-    return null;
-  }
-
-  speaker(step) {
-    const [seat, flags] = this.frame(step);
-    if (seat === null) return [];
-    const name = named(this.game.players[seat]);
-    return [badge(seat), ...(flags & BY_STAND_IN ? ["A stand-in for ", name] : [name]), " "];
-  }
-
-  // Return a step's line in the list of moves. Only a player's first line in a turn has the name.
-  line(step) {
-    const [seat, flags, frame] = this.frame(step);
-    const [before, earlier] = this.frame(step - 1) ?? [];
-    const isNew = seat !== before || (flags ^ earlier) & BY_STAND_IN || earlier & ENDS_TURN;
-    const mistake = this.game.mistakes[step];
-    const line = element("div", `${mistake ? "mistake" : ""}`);
-    if (isNew && seat !== null) line.append(span("speaker", ...this.speaker(step)));
-    line.append(span("", this.board.describe(frame)));
-    if (mistake) line.append(span("better", `Mistake. Better: ${mistake[1]}`));
-    for (const [who, at] of this.game.faults) {
-      if (at === step) line.append(span("better", "Fault of ", named(this.game.players[who])));
-    }
-    line.dataset.step = step;
-    return line;
-  }
-
-  load(game) {
+  /**
+   * Show a game. Without a step, it opens on what mattered most to a reader whom the caller or the
+   * link's `seat` names, and otherwise on a fault or at the start. The link's `hide` hides the result.
+   * @param {Replay} game
+   * @param {number | null} [step]
+   * @param {{reader?: number | null, you?: number | null}} [seats]
+   */
+  open(game, step, { reader, you = null } = {}) {
     this.pause();
-    this.game = game;
-    this.step = NaN;
-    this.board = openBoard(game.game, { element: byId("board"), names: game.players, rules: game.rules });
-    const steps = game.frames.map((_, at) => game.first + at);
-    byId("steps").replaceChildren(...steps.map((step) => this.line(step)));
-    const mistakes = steps.filter((step) => game.mistakes[step]).map((step) => [step - game.first, this.frame(step)[0]]);
-    byId("graph").hidden = !game.chances.some(Boolean);
-    byId("graph").replaceChildren(...(byId("graph").hidden ? [] : chanceGraph(game.chances, steps.length, mistakes, game.aim)));
-    byId("mistake").hidden = !mistakes.length;
-    byId("cut").hidden = steps.length > game.steps;
-    const rest = this.outside ? "Step past either end for more." : "arena serve and arena replay show all of it.";
-    byId("cut").textContent = `This game is cut: steps ${game.first} to ${this.last} of ${game.steps} are here. ${rest}`;
-    Object.assign(byId("slider"), { min: game.first, max: this.last });
-  }
-
-  playerLine(seat) {
-    const { game, step } = this;
-    const chance = game.chances[step - game.first]?.[seat];
-    const hasFault = game.faults.some(([who]) => who === seat);
-    let figure = chance === undefined ? "" : `${Math.round(chance / 10)}%`;
-    if (step === game.steps && game.ranks) figure = `${game.scores[seat]}, place ${game.ranks[seat]}`;
-    const name = span("", named(game.players[seat]), ...(hasFault ? [span("bad", " (fault)")] : []));
-    return element("li", "", badge(seat), name, element("b", "", figure));
-  }
-
-  verdicts() {
-    const { game, step } = this;
-    const verdicts = game.faults
-      .filter(([, at]) => at <= step)
-      .map(([who, at, text]) => span("bad", "Fault of ", named(game.players[who]), ` at step ${at}: ${text}`));
-    const [kind, best, chance, cost] = game.mistakes[step] ?? [];
-    const left = (chance - cost).toFixed(0);
-    if (kind) verdicts.push(span("warn", `Mistake: ${kind}. Better was ${best}, with ${chance.toFixed(0)}% ${game.aim} and not ${left}%.`));
-    if (game.mistakes[step + 1]) verdicts.push(span("", `The best move here is ${game.mistakes[step + 1][1]}.`));
-    if (step === game.steps && game.ranks) {
-      const winners = game.players.filter((_, seat) => game.ranks[seat] === 1);
-      const listed = new Intl.ListFormat("en-GB").formatToParts(winners);
-      const words = listed.map(({ type, value }) => (type === "element" ? named(value) : value));
-      verdicts.push(span("", winners.length > 1 ? "Level at the top: " : "The winner: ", ...words));
+    const link = this.#host.address ? fragment() : new URLSearchParams();
+    for (const id of ["notation", "hide-result"]) recall(id);
+    if (link.has("hide")) {
+      field("hide-result").checked = link.get("hide") !== "0";
+      remember("hide-result");
     }
-    return verdicts;
+    // A person knows how their own game ended.
+    /** @type {HTMLElement} */ (part("hide-result").parentElement).hidden = you !== null;
+    const hidesResult = you === null && field("hide-result").checked;
+    const mistakes = mistakesOf(game);
+    const chosen = [reader, parseInt(link.get("seat") ?? "", 10), you].find((seat) => typeof seat === "number" && seat in game.players) ?? null;
+    const mattered = chosen === null ? game.faults[0]?.[1] : turningPoint(game, mistakes, chosen);
+    const asked = Number.isInteger(step) ? Number(step) : hidesResult ? 0 : (mattered ?? game.first);
+    this.game = game;
+    this.reading = { game, mistakes, you, hidesResult, reader: chosen ?? likelyReader(game, mistakes, asked), showsNotation: field("notation").checked };
+    const duration = (/** @type {number} */ time) => time * pace();
+    this.#board = openBoard(game.game, { element: part("board"), names: game.players, rules: game.rules, you, duration });
+    drawTitle(game, this.#host.linkOf?.(game));
+    drawPanels(this.reading, Boolean(this.#host.outside));
+    this.#openedAt = this.step = Math.max(game.first, Math.min(lastStep(game), asked));
+    this.#show(this.step);
+    this.go(asked);
+    // The page sets its own scroll position after this call.
+    if (you === null && part("verdict").className) requestAnimationFrame(() => this.#reveal());
   }
 
-  show(wanted) {
-    const { game } = this;
-    const shown = this.step;
-    const step = (this.step = Math.max(game.first, Math.min(this.last, wanted)));
-    const [, , frame] = this.frame(step);
-    byId("caption").textContent = this.board.describe(frame);
-    if (step === shown + 1) this.board.advance(frame);
-    else this.board.show(frame);
-    byId("players").replaceChildren(...game.players.map((_, seat) => this.playerLine(seat)));
-    byId("verdict").replaceChildren(...this.verdicts());
-    byId("graph").style.setProperty("--at", `${(100 * (step - game.first)) / Math.max(1, this.last - game.first)}%`);
-    byId("slider").value = step;
-    byId("link").textContent = `Step ${step} of ${game.steps}`;
-    byId("mistake").ariaDisabled = this.following((later) => game.mistakes[later]) === null;
-    const list = byId("steps");
-    const line = list.children[step - game.first];
-    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    line.ariaCurrent = "step";
-    list.scrollTop = line.offsetTop - list.clientHeight / 2;
-    if (step === this.last) this.pause();
-    if (this.address) this.writeAddress();
-    this.onShow?.();
+  /** This is the first step that the page can reach. */
+  get earliest() {
+    return this.#host.outside ? 0 : this.reading.game.first;
   }
 
-  writeAddress() {
-    clearTimeout(this.retry);
-    if (!byId("viewer").offsetParent) return;
-    const hash = (byId("link").href = this.address(this.step));
-    try {
-      history.replaceState(history.state, "", hash);
-    } catch {}
-    // Browsers refuse to rewrite the address too often, and some of them raise no error.
-    if (location.hash !== hash) this.retry = setTimeout(() => this.writeAddress(), 1000);
+  get latest() {
+    return this.#host.outside ? this.reading.game.steps : lastStep(this.reading.game);
+  }
+
+  /** Return the fragment that shows a step as it is being read now. */
+  link(step = this.step) {
+    const { game, hidesResult, reader } = this.reading;
+    const link = new URLSearchParams(this.#host.address?.(step).slice(1));
+    for (const key of ["step", "seat", "hide"]) link.delete(key);
+    if (hidesResult) link.set("hide", "1");
+    else if (game.aim) link.set("seat", String(reader));
+    link.set("step", String(step));
+    return `#${link}`;
+  }
+
+  /** Stop playing, and go to a step. @param {number} wanted @param {Mistake} [mistake] */
+  go(wanted, mistake) {
+    this.pause();
+    const step = Math.max(this.earliest, Math.min(this.latest, wanted));
+    if (!frameAt(this.reading.game, step)) this.#host.outside?.(step, this.link(step));
+    else if (step !== this.step || mistake) this.#show(step, mistake);
+  }
+
+  /** Go to a seat's mistake or fault, and bring its explanation into view. @param {number} step */
+  explain(step, reader = this.reading.reader) {
+    if (reader !== this.reading.reader) this.change({ reader });
+    this.go(step, this.reading.mistakes.find((mistake) => mistake.step === step));
+    this.#reveal();
+  }
+
+  /** Show the better move, or else what the move that was played did. @param {boolean} isBetter */
+  compare(isBetter) {
+    const mistake = this.#mistake;
+    if (!mistake) return;
+    if (mistake.seat !== this.reading.reader) this.change({ reader: mistake.seat });
+    this.go(mistake.step + (isBetter ? 0 : 1), mistake);
+  }
+
+  nextTurn() {
+    const { game } = this.reading;
+    const turnEnd = game.frames.findIndex(([, flags], at) => game.first + at > this.step && flags & ENDS_TURN);
+    this.go(turnEnd < 0 ? lastStep(game) + 1 : game.first + turnEnd);
+  }
+
+  /** Go to the reader's next mistake, or after the last one to the first. */
+  nextMistake() {
+    const steps = this.#ownMistakes().map(({ step }) => step).sort((one, other) => one - other);
+    this.explain(steps.find((step) => step > this.step) ?? steps[0]);
+  }
+
+  /** Read the same step in another way. @param {Partial<Reading>} changes */
+  change(changes) {
+    Object.assign(this.reading, changes);
+    drawPanels(this.reading, Boolean(this.#host.outside));
+    this.#show(this.step);
+  }
+
+  /** @param {boolean} hidesResult */
+  hideResult(hidesResult) {
+    const givesAway = this.step === this.#openedAt || this.step === this.reading.game.steps;
+    this.change({ hidesResult });
+    if (hidesResult && givesAway) this.go(this.earliest);
   }
 
   pause() {
-    clearTimeout(this.timer);
-    this.timer = null;
-    byId("play").textContent = "Play";
+    this.#playback = null;
+    part("play").textContent = "Play";
+    part("caption").ariaLive = "polite";
   }
 
-  go(wanted) {
-    this.pause();
-    const isCutOff = wanted >= 0 && wanted <= this.game.steps && !this.frame(wanted);
-    if (isCutOff && this.outside) this.outside(wanted);
-    else this.show(wanted);
-  }
-
-  run() {
-    byId("play").textContent = "Pause";
-    const lingering = this.frame(this.step)[1] & ENDS_TURN ? 2 : 1;
-    this.timer = setTimeout(() => {
-      this.show(this.step + 1);
-      if (this.timer) this.run();
-    }, lingering * byId("speed").value);
-  }
-
-  toggle() {
-    if (this.timer) return this.pause();
-    if (this.step === this.last) this.show(0);
-    this.run();
-  }
-
-  open(game, step) {
-    if (game !== this.game) {
-      this.load(game);
-      const sides = game.players.flatMap((name, seat) => [span("soft", seat ? " v " : ""), named(name)]);
-      byId("game-title").replaceChildren(...sides);
-      byId("game-id").replaceChildren(named(game.tournament), ` › ${game.id}`);
+  /** Pause, or else play each step to the end. */
+  async toggle() {
+    if (this.#playback) return this.pause();
+    const { game } = this.reading;
+    if (this.step === this.latest) {
+      this.go(this.earliest);
+      if (this.step !== this.earliest) return;
     }
-    this.go(Number.isInteger(step) ? step : (game.faults[0]?.[1] ?? game.first));
+    const playback = (this.#playback = {});
+    part("play").textContent = "Pause";
+    if (pace() < 1) part("caption").ariaLive = "off";
+    while (this.step < lastStep(game)) {
+      const started = performance.now();
+      await this.#show(this.step + 1);
+      if (this.#playback !== playback) return;
+      const rest = Math.max(REST * pace(), SHORTEST_STEP * pace() - (performance.now() - started));
+      const afterTurn = frameAt(game, this.step)[1] & ENDS_TURN ? REST * pace() : 0;
+      if (this.step < this.latest) await new Promise((resolve) => setTimeout(resolve, rest + afterTurn));
+      if (this.#playback !== playback) return;
+    }
+    this.go(this.step + 1);
+  }
+
+  #ownMistakes() {
+    const { mistakes, reader, hidesResult } = this.reading;
+    return hidesResult ? [] : mistakes.filter(({ seat }) => seat === reader);
+  }
+
+  /** Return the mistake to explain at a step: the one that the reader is about to make, or the one just made. @param {number} step */
+  #mistakeAt(step) {
+    const { game, mistakes, hidesResult } = this.reading;
+    if (hidesResult || step === game.steps || game.faults.some(([, at]) => at === step)) return undefined;
+    const coming = this.#playback ? undefined : this.#ownMistakes().find((mistake) => mistake.step === step);
+    return coming ?? mistakes.find((mistake) => mistake.step === step - 1);
+  }
+
+  /** Show a step that the page holds, and return once its motion is over. @param {number} step */
+  async #show(step, mistake = this.#mistakeAt(step)) {
+    const [{ reading }, board] = [this, this.#board];
+    const { game, hidesResult } = reading;
+    const [isNext, drawing] = [step === this.step + 1, ++this.#drawings];
+    [this.step, this.#mistake] = [step, mistake];
+    part("caption").replaceChildren(...stepWords(reading, board, step));
+    drawRemark(reading, step, mistake, step === this.latest);
+    markStep(reading, step);
+    listMoves(reading, board, step);
+    centreMoves();
+    const [isFirst, isLast] = [step === this.earliest, step === this.latest];
+    const unusable = { first: isFirst, back: isFirst, next: isLast, turn: isLast, last: isLast || hidesResult, mistake: !this.#ownMistakes().length };
+    for (const [id, isUnusable] of Object.entries(unusable)) part(id).ariaDisabled = String(isUnusable);
+    if (this.#host.address && part("stage").offsetParent) writeAddress(this.link());
+
+    if (!isNext || !this.#isPlain) board.show(frameAt(game, isNext ? step - 1 : step)[2]);
+    if (isNext) {
+      this.#isPlain = false;
+      await board.advance(frameAt(game, step)[2]);
+      if (drawing !== this.#drawings) return;
+    }
+    this.#isPlain = mistake?.step !== step;
+    if (mistake?.step === step) board.point(mistake.better.move);
+  }
+
+  /** Scroll as little as brings the board and the remark into view. The remark matters more. */
+  #reveal() {
+    for (const id of ["board", "verdict"]) part(id).scrollIntoView({ block: "nearest" });
   }
 }
