@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.games.aids import Aid
-from arena.games.heckmeck.board import drawing
+from arena.games.heckmeck.board import drawing, outcomes, words
+from arena.games.heckmeck.board.frames import HeckmeckBoard
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
@@ -65,11 +66,13 @@ return options["stop"]"""
     def start(self, players: int, rules: Rules) -> HeckmeckState:
         return HeckmeckState(rules, ((),) * players)
 
+    def board(self) -> HeckmeckBoard:
+        return HeckmeckBoard()
+
     draw = staticmethod(drawing.draw)
-    scene = staticmethod(drawing.scene)
-    label = staticmethod(drawing.label)
-    narrate = staticmethod(drawing.narrate)
-    figures = staticmethod(drawing.figures)
+    label = staticmethod(words.label)
+    narrate = staticmethod(words.narrate)
+    figures = staticmethod(outcomes.figures)
     encoding = staticmethod(encode)
 
     # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
