@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.games.aids import Aid
-from arena.games.grabby.board import drawing
+from arena.games.grabby.board import drawing, words
+from arena.games.grabby.board.frames import GrabbyBoard
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
@@ -58,10 +59,12 @@ return min(options, key=lambda move: abs(move.number - guess))"""
     def start(self, players: int, rules: Rules) -> GrabbyState:
         return GrabbyState(rules, (rules.buttons,) * players)
 
+    def board(self) -> GrabbyBoard:
+        return GrabbyBoard()
+
     draw = staticmethod(drawing.draw)
-    scene = staticmethod(drawing.scene)
-    label = staticmethod(drawing.label)
-    narrate = staticmethod(drawing.narrate)
+    label = staticmethod(words.label)
+    narrate = staticmethod(words.narrate)
     figures = staticmethod(drawing.figures)
     encoding = staticmethod(encode)
 

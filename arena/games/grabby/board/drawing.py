@@ -1,11 +1,10 @@
-"""This module draws Grabby's table, puts its steps into words, and counts hits and dials."""
+"""This module draws Grabby's table for the terminal, and counts hits and dials."""
 
 from collections.abc import Iterator
 
-from arena.games.grabby.moves import Move
-from arena.games.grabby.rules import Bets, GrabbyState, View
-from arena.games.interface import History, Piece, Row, Scene
-from arena.games.state import OVER, Step
+from arena.games.grabby.rules import Bets, GrabbyState
+from arena.games.interface import History, Piece, Row
+from arena.games.state import OVER
 
 
 def _lid(bets: Bets, players_in: int, total: int | None) -> tuple[Piece, ...]:
@@ -40,47 +39,6 @@ def draw(state: GrabbyState, viewer: int | None) -> list[Row]:
         rows.append(Row("Last dials", shown))
         rows.append(Row("Last bets", _lid(state.last.bets, len(dials), sum(dials.values()))))
     return rows
-
-
-def _losers(before: GrabbyState, after: GrabbyState) -> list[int]:
-    return [seat for seat in before.order if after.buttons[seat] < before.buttons[seat]]
-
-
-def scene(before: GrabbyState, step: Step, after: GrabbyState, viewer: int | None) -> Scene:
-    is_over = after.round > before.round
-    if not after.last or not (is_over or after.phase == "remove"):
-        return Scene(draw(after, viewer))
-    shown = before.copy()
-    shown.phase, shown.dials, shown.bets = "remove", list(after.last.dials), after.last.bets
-    shown.token, shown.last = after.token, None
-    rows, total = draw(shown, viewer), sum(filter(None, shown.dials))
-    rows[0] = rows[0]._replace(label=f"{rows[0].label}: the sum is {total}")
-    marked = [(0, total)]
-    for seat in _losers(before, after):
-        row, loss = rows[1 + seat], "loses a button" if after.buttons[seat] else "is out"
-        buttons_left = _player(after, seat, viewer).label
-        rows[1 + seat] = Row(buttons_left, (*row.pieces, Piece("text", loss)), seat)
-        marked.append((1 + seat, len(row.pieces)))
-    event = "Hit" if not is_over else "" if before.phase == "remove" else "Miss"
-    return Scene(rows, is_over, event, marked)
-
-
-def narrate(before: GrabbyState, step: Step, viewer: int | None) -> tuple[int, str]:
-    if before.phase == "dial" and viewer not in (None, step.seat):
-        return step.seat, "dials in secret"
-    state = before.copy()
-    state.apply(step.move)
-    sentences = [f"plays {step.move}"]
-    if state.last and state.last is not before.last:
-        result = f"a hit for seat {state.token}" if state.phase == "remove" else "a miss"
-        sentences.append(f"The dials add up to {sum(filter(None, state.last.dials))}: {result}")
-    for seat in _losers(before, state):
-        sentences.append(f"Seat {seat} loses {'a' if state.buttons[seat] else 'the last'} button")
-    return step.seat, ". ".join(sentences)
-
-
-def label(view: View, move: Move) -> str:
-    return f"Take a button from seat {move.number}" if move.action == "remove" else move.title()
 
 
 def figures(history: History) -> Iterator[tuple[int, str, bool]]:

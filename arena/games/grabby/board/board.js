@@ -1,0 +1,72 @@
+// This is Grabby's board, which serves replays and play alike.
+/** @import { Board, Table } from "arena" */
+/** @import { Frame, Position, Sums } from "./state.js" */
+import { Motion } from "./anim.js";
+import { Offer } from "./events.js";
+import { Drawing } from "./render.js";
+import { onward, read } from "./state.js";
+import { Words } from "./words.js";
+
+/** @param {Table} table @returns {Board<Frame, Sums>} */
+export function createBoard(table) {
+  const words = new Words(table);
+  const drawing = new Drawing(table, words);
+  const motion = new Motion(table, drawing);
+  /** Only a round's last frame says who lost a button, so this keeps it for the dials that follow. @type {Map<number, number[]>} */
+  const losses = new Map();
+  const taught = new Set();
+  /** @type {Position | null} */
+  let shown = null;
+  /** @type {Offer | null} */
+  let offer = null;
+
+  /** End what is going on, and make a frame the one that is shown. @param {Frame} frame */
+  function enter(frame) {
+    motion.stop();
+    offer?.close();
+    const at = read(frame);
+    if (at.lost) losses.set(at.round, at.lost);
+    shown = at.past ? { ...at, lost: losses.get(at.round) ?? null } : at;
+    return shown;
+  }
+
+  /** Draw the position in which the next move is made. @param {Position} at */
+  function awaitMove(at) {
+    motion.stop();
+    shown = onward(at);
+    drawing.draw(shown);
+    return shown;
+  }
+
+  /** Explain one new rule at most, since a second tip would replace the first. @param {Record<string, string | false>} tips */
+  function teach(tips) {
+    const [rule, text] = Object.entries(tips).find(([name, tip]) => tip && !taught.has(name)) ?? [];
+    if (!rule || !text) return;
+    taught.add(rule);
+    table.teach(rule, text);
+  }
+
+  return {
+    show: (frame) => drawing.draw(enter(frame)),
+    async advance(frame) {
+      const from = shown;
+      const to = enter(frame);
+      if (from) await motion.play(from, to);
+      else drawing.draw(to);
+      if (shown === to) teach(words.tipsForStep(read(frame)));
+    },
+    describe: (frame) => words.describe(read(frame)),
+    offer(moves, sums) {
+      if (!shown) return;
+      offer?.close();
+      const at = awaitMove(shown);
+      offer = new Offer(table, drawing, at, moves, sums);
+      teach(words.tipsForMove(at));
+    },
+    point(move) {
+      if (!shown) return;
+      drawing.mark(awaitMove(shown), move);
+      if (offer?.hasFocus()) offer.focus(move);
+    },
+  };
+}
