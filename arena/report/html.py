@@ -1,14 +1,17 @@
 """This module writes RUN/report.html, which holds all pages and needs no other file."""
 
+from itertools import permutations
 from pathlib import Path
 
 from arena.report import sample, selection
 from arena.report.links import Links
 from arena.report.pages import one_file, write_page
 from arena.report.replays import Replays
+from arena.report.rulebooks import rulebooks
 from arena.report.selection import BotPage, in_turn
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.tally import Tallies
+from arena.store.games import StoredGame
 
 PAGE_BYTES = 4_700_000
 MOST_BOT_PAGES, MOST_ROWS, MOST_CAUSES = 400, 6000, 1000
@@ -47,15 +50,20 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
     summary = RunSummary(tallies, private)
     pages, rows, replays = _pages(summary), MOST_ROWS, Replays()
 
-    def page(games: object) -> bytes:
+    def met(games: list[tuple[Section, StoredGame]]) -> set[tuple[str, str]]:
+        keys = ([section.named[name].key for name in game.players] for section, game in games)
+        return {pair for of_game in keys for pair in permutations(of_game, 2)}
+
+    def page(games: list[tuple[Section, StoredGame]]) -> bytes:
         opponents = max(1, rows // max(1, len(pages)))
         return one_file(
             "report.html",
             {tournament.game for tournament in summary.run.tournaments},
             summary=summary,
             seed=summary.run.seed if with_seed else None,
-            links=Links(replays.games, pages),
+            links=Links(replays.games, pages, met(games)),
             pages=pages.values(),
+            books=rulebooks(summary.run.tournaments),
             most_lines=max(20, rows // 3 // len(summary.sections)),
             most_opponents=opponents,
             most_causes=max(1, MOST_CAUSES * rows // MOST_ROWS // max(1, len(troubled))),

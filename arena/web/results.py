@@ -8,7 +8,9 @@ from flask.typing import ResponseReturnValue
 
 from arena.coach.decisions import judge_of
 from arena.errors import InputError
+from arena.plugins.installed import find_game
 from arena.report.replays import Replays
+from arena.report.rulebooks import Rulebook, rulebooks
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.report.swings import MOST_AT_ONCE, SwingSearch
 from arena.standings.formats.json import as_json
@@ -43,6 +45,7 @@ class Results:
         site.add_url_rule("/bots/<key>", view_func=self.bot)
         site.add_url_rule("/pairings/<key>/<other_key>", view_func=self.pairing)
         site.add_url_rule("/games/<id>", view_func=self.game)
+        site.add_url_rule("/rules/<name>", view_func=self.rules)
 
     def standings(self) -> str:
         snapshot, news = self._site.live.snapshot, self._site.news()
@@ -111,6 +114,20 @@ class Results:
             seen=seen,
             further=min(total, (seen // MOST_AT_ONCE + 1) * MOST_AT_ONCE),
         )
+
+    def rules(self, name: str) -> str:
+        try:
+            game = find_game(name)
+        except InputError:
+            flask.abort(404, "No game of that name is installed here.")
+        books = rulebooks(self._site.live.snapshot.summary.run.tournaments)
+        fitting = [book for book in books if book.game is game]
+        if "tournament" in flask.request.args:
+            fitting = [book for book in fitting if _number("tournament") in book.tournaments]
+            if not fitting:
+                flask.abort(404, "This run has no such tournament of that game.")
+        book = fitting[0] if fitting else Rulebook.by_default(game)
+        return self._site.render("game_rules.html", book=book, books=books)
 
     def game(self, id: str) -> ResponseReturnValue:
         reader, replays = self._site.live.snapshot.summary.reader, Replays()

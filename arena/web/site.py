@@ -15,7 +15,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from arena.plugins.installed import all_games
 from arena.report import assets, pages
-from arena.report.links import Links
+from arena.report.links import Links, in_game
 from arena.report.live import LiveRun
 from arena.report.studies import KeptStudies
 from arena.report.summary import ListedBot
@@ -66,8 +66,8 @@ class ServedLinks(Links):
     def pairing(self, bot: ListedBot, other: ListedBot, show: str = "") -> str:
         return f"{self.root}/pairings/{bot.key}/{other.key}" + f"?show={show}" * bool(show)
 
-    def game(self, id: str, step: int | None = None) -> str:
-        return f"{self.root}/games/{id}" + ("" if step is None else f"#step={step}")
+    def game(self, id: str, step: int | None = None, reader: int | None = None) -> str:
+        return f"{self.root}/games/{id}#{'&'.join(in_game(step, reader))}".removesuffix("#")
 
     def rules(self, game: str, section: int | None = None) -> str:
         return f"{self.root}/rules/{quote(game)}" + f"?tournament={section}" * bool(section)

@@ -46,6 +46,11 @@ function showPairing(page, link, games) {
 
 function startOneFile() {
   const pages = new Map([...document.querySelectorAll("[data-page]")].map((page) => [page.dataset.page, page]));
+  for (const page of [...pages.values()]) {
+    for (const [kind, value] of new URLSearchParams(page.dataset.also)) {
+      if (!pages.has(`${kind}=${value}`)) pages.set(`${kind}=${value}`, page);
+    }
+  }
   const { games: list } = embedded("replays");
   const games = new Map(list.flatMap((game) => [[game.plain, game], [game.id, game]]));
   const viewer = new Viewer({ address: (step) => `#game=${viewer.game.id}&step=${step}` });
