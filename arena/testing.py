@@ -7,6 +7,7 @@ def test_law(law):
     arena.testing.check(Pig, law)
 """
 
+import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -147,6 +148,32 @@ def the_optional_parts_work_in_every_position(played: PlayedGame) -> None:
     assert all(seat in range(played.players) for seat, _, _ in game.figures(history))
 
 
+def _as_json(value: object) -> str:
+    """Raise TypeError or ValueError unless a browser can read the value."""
+    return json.dumps(value, allow_nan=False)
+
+
+def the_board_gives_json_at_every_step(played: PlayedGame) -> None:
+    if not (board := played.game.board()):
+        return
+    assert (board.folder / "board.js").is_file()
+    # Pages draw from one state that moves on, so a frame must not share a list with it.
+    state = played.game.start(played.players, played.rules)
+    frames = [board.position(state, None)]
+    texts = [_as_json(frames[0])]
+    for number, (before, step) in enumerate(replay.history(state, played.seed, played.choices)):
+        viewer = number % played.players
+        for shown in (board.step(before, step, state, seat) for seat in (None, viewer)):
+            assert shown.seat is None or shown.seat in range(played.players)
+            frames.append(shown.frame)
+            texts.append(_as_json(shown.frame))
+        _as_json(board.position(state, viewer))
+        if state.seat >= 0:
+            _as_json(board.offer(state.view()))
+    assert list(map(_as_json, frames)) == texts, "a frame changes when the game goes on"
+    assert isinstance(board.tie_break(state), str)
+
+
 LAWS: tuple[Callable[[PlayedGame], None], ...] = (
     every_game_ends_with_ranks_that_follow_its_scores,
     every_listed_move_is_accepted,
@@ -154,6 +181,7 @@ LAWS: tuple[Callable[[PlayedGame], None], ...] = (
     a_record_replays_to_the_same_game,
     views_are_immutable_and_cross_to_another_process_unchanged,
     the_optional_parts_work_in_every_position,
+    the_board_gives_json_at_every_step,
 )
 
 

@@ -1,20 +1,24 @@
 """This module chooses the games that report.html has room for, the most informative first."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, combinations, zip_longest
+from itertools import chain, combinations, takewhile, zip_longest
 from typing import NamedTuple, TypeVar
 
-from arena.errors import InputError
-from arena.report.replays import MOST_FRAMES, Replays
+from arena.report.held_games import FRAMES_IN_ALL, Candidate, HeldGames
+from arena.report.replays import MOST_FRAMES
 from arena.report.sample import Study
 from arena.report.summary import Highlight, ListedBot, Section
-from arena.store.games import StoredGame
+from arena.standings.pairings import Games
 
 T = TypeVar("T")
-LEADERS, OF_A_LEADING_PAIRING = 4, 4
-FRAMES_IN_ALL, FRAMES_FOR_FAULTS = 45_000, 20_000
-_BYTES_A_FRAME = 130
-"""A frame takes at most about this many bytes, if it shares no drawing with another game."""
+LEADERS = 4
+FRAMES_FOR_FAULTS = 20_000
+TIMES_THE_FEATURED, PART_OF_THE_RUN = 6, 4
+"""Pairings get further games until the file has so many times the featured games, or one in so
+many of the run's. That keeps the report quick beside the run.
+"""
+
+Pairing = tuple[Section, ListedBot, ListedBot]
 
 
 class BotPage(NamedTuple):
@@ -24,14 +28,6 @@ class BotPage(NamedTuple):
     bot: ListedBot
     highlights: list[Highlight]
     study: Study | None
-
-
-class Candidate(NamedTuple):
-    """A Candidate is a game to include if there is room, and the step to centre a cut on."""
-
-    section: Section
-    game: StoredGame | None
-    around: int | None = None
 
 
 def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
@@ -44,53 +40,99 @@ def _faults(section: Section, bot: ListedBot) -> Iterator[Candidate]:
         yield Candidate(section, section.stored.game(cause.game), cause.step)
 
 
-def _leading(section: Section, more: bool) -> Iterator[Candidate]:
+def _first_game(section: Section, bot: ListedBot, page: BotPage | None) -> Candidate:
+    """Return a bot's loss against the winner, or else the game that its page would lead with."""
+    highlights = page.highlights if page else section.highlights(bot)
+    games = (Candidate(section, highlight.game) for highlight in highlights)
+    return next(chain(games, _faults(section, bot)), Candidate(section, None))
+
+
+def _leading(section: Section) -> Iterator[Candidate]:
     for bot, other in combinations(section.rated[:LEADERS], 2):
-        if more:
-            games = section.pairings.of(bot.number, other.number).where(slice(OF_A_LEADING_PAIRING))
-            yield from (Candidate(section, game) for game in section.load(games))
-        else:
-            for result in (1, -1):
-                yield Candidate(section, section.example(bot, other, result))
+        for result in (1, -1):
+            yield Candidate(section, section.example(bot, other, result))
+
+
+def _featured(sections: Sequence[Section], pages: Sequence[BotPage]) -> Iterator[Candidate]:
+    yield from in_turn(map(_leading, sections))
+    yield from in_turn(
+        [Candidate(page.section, highlight.game) for highlight in page.highlights] for page in pages
+    )
+    for page in pages:
+        for blunder, game in page.study.worst[:1] if page.study else ():
+            yield Candidate(page.section, game, blunder.step)
+
+
+def _pairings(sections: Sequence[Section], pages: Sequence[BotPage], most: int) -> list[Pairing]:
+    """Return the pairings that heat maps and bots' pages show, each once.
+
+    A heat map grows from its best corner, and the bots' pages take turns.
+    """
+    cells = (
+        [
+            (section, bot, other)
+            for at, other in enumerate(section.heat)
+            for bot in section.heat[:at]
+            if other.name in section.table.head_to_head[bot.name]
+        ]
+        for section in sections
+    )
+    rows = (
+        [(section, bot, other.bot) for other in section.opponents(bot)[:most]]
+        for section, bot, _, _ in pages
+    )
+    pairings: dict[frozenset[str], Pairing] = {}
+    for section, bot, other in in_turn([in_turn(cells), in_turn(rows)]):
+        pairings.setdefault(frozenset((bot.key, other.key)), (section, bot, other))
+    return list(pairings.values())
+
+
+def _from_the_middle(games: Games, start: int) -> Iterator[tuple[int, int]]:
+    for at in range(start, start + len(games.results)):
+        yield int(games.tables[at % len(games.results)]), int(games.numbers[at % len(games.results)])
+
+
+def _games_of(held: HeldGames, pairing: Pairing) -> Iterator[Candidate]:
+    """Yield a pairing's games, taking its results in turn and the most common first.
+
+    Each pairing begins at another game, so that the games differ in their luck and their tables.
+    """
+    section, bot, other = pairing
+    meeting, start = held.meeting(*pairing), 31 * bot.number + 17 * other.number
+    counts = meeting.counts()
+    names = [*sorted(("wins", "losses", "ties"), key=counts.__getitem__, reverse=True), "faults"]
+    for place in in_turn(_from_the_middle(meeting.listed(n), start) for n in names if counts[n]):
+        yield Candidate(section, section.stored.game_at(*place))
 
 
 def fill(
-    replays: Replays, sections: Sequence[Section], pages: Mapping[str, BotPage], room: int
-) -> list[tuple[Section, StoredGame]]:
-    """Add games while the replays take fewer bytes than `room`, and return those games."""
+    held: HeldGames, sections: Sequence[Section], pages: Mapping[str, BotPage], most_opponents: int
+) -> None:
+    """Add games until the file is full, or holds enough for a run of this size."""
+
+    def take(candidates: Iterable[Candidate], is_featured: bool, most: int = MOST_FRAMES) -> None:
+        for candidate in candidates:
+            held.add(candidate, is_featured, max(8, min(most, MOST_FRAMES)))
+            if held.is_full:
+                return
+
     sections = [section for section in sections if section.can_replay]
     replayable = [page for page in pages.values() if page.section.can_replay]
-    causes = [len(page.section.causes.get(page.bot.name, ())) for page in replayable]
-    for_faults = min(FRAMES_FOR_FAULTS, room // 2 // _BYTES_A_FRAME)
+    bots = [page[:2] for page in replayable]
+    bots += in_turn([(s, bot) for bot in s.bots if bot.key not in pages] for s in sections)
+    first_games = (_first_game(section, bot, pages.get(bot.key)) for section, bot in bots)
+    take(first_games, True, FRAMES_IN_ALL // 2 // max(1, len(replayable)))
+
+    causes = sum(len(page.section.causes.get(page.bot.name, ())) for page in replayable)
     faults = in_turn(_faults(page.section, page.bot) for page in replayable)
-    window = max(8, min(MOST_FRAMES, for_faults // max(1, sum(causes))))
-    highlights = (
-        [Candidate(page.section, highlight.game) for highlight in page.highlights]
-        for page in replayable
-    )
-    blunders = (
-        [Candidate(page.section, game, blunder.step) for blunder, game in page.study.worst[:1]]
-        for page in replayable
-        if page.study
-    )
-    others = chain(
-        in_turn(_leading(section, more=False) for section in sections),
-        in_turn(highlights),
-        in_turn(blunders),
-        in_turn(_leading(section, more=True) for section in sections),
-    )
-    taken = []
-    for wanted, most, frames in (
-        (faults, window, for_faults),
-        (others, MOST_FRAMES, FRAMES_IN_ALL),
-    ):
-        for section, game, around in wanted:
-            if replays.frames > frames or replays.size > room:
-                break
-            if game and game.permanent_id not in replays.games:
-                try:
-                    replays.add(game, around, most)
-                except InputError:  # The game was played under other rules.
-                    continue
-                taken.append((section, game))
-    return taken
+    take(faults, True, FRAMES_FOR_FAULTS // max(1, causes))
+    take(_featured(sections, replayable), True)
+
+    played = sum(section.table.games for section in sections)
+    enough = min(TIMES_THE_FEATURED * len(held), played // PART_OF_THE_RUN)
+    pairings = _pairings(sections, replayable, most_opponents)
+    bare = (one for one in pairings if (one[1].key, one[2].key) not in held.pairings)
+    take((next(_games_of(held, one), Candidate(one[0], None)) for one in bare), False)
+    if len(held) < enough and not held.is_full:
+        further = in_turn(_games_of(held, one) for one in pairings)
+        take(takewhile(lambda _: len(held) < enough, further), False)

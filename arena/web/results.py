@@ -9,12 +9,12 @@ from flask.typing import ResponseReturnValue
 from arena.coach.decisions import judge_of
 from arena.errors import InputError
 from arena.plugins.installed import find_game
+from arena.report.listing import Meeting, links_of
 from arena.report.replays import Replays
 from arena.report.rulebooks import Rulebook, rulebooks
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.report.swings import MOST_AT_ONCE, SwingSearch
 from arena.standings.formats.json import as_json
-from arena.standings.pairings import Games
 from arena.web.site import Site
 
 GAMES_ON_A_PAGE = 48
@@ -28,12 +28,6 @@ def _number(name: str) -> int | None:
     """Return the whole number that the query gives for this name, or None."""
     text = flask.request.args.get(name, "")
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 12 else None
-
-
-def _filtered(section: Section, bot: ListedBot, other: ListedBot) -> dict[str, Games]:
-    games = section.pairings.of(bot.number, other.number)
-    masks = {"wins": games.results > 0, "losses": games.results < 0, "faults": games.has_fault}
-    return {"all": games} | {name: games.where(mask) for name, mask in masks.items()}
 
 
 class Results:
@@ -82,13 +76,12 @@ class Results:
         other_section, other = _bot(snapshot.summary, other_key)
         if other_section is not section or bot is other:
             flask.abort(404)
-        lists = _filtered(section, bot, other)
-        filters: dict[str, int | None] = {name: len(some.results) for name, some in lists.items()}
-        first = section.load(lists["all"].where(slice(1)))
-        if first and section.can_replay and judge_of(first[0]):
-            filters["swings"], lists["swings"] = None, lists["all"]
-        show = flask.request.args.get("show", "all")
-        shown = lists.get(show) or flask.abort(404)
+        meeting, show = Meeting(section, bot, other), flask.request.args.get("show", "all")
+        counts, first = meeting.counts(), section.load(meeting.games.where(slice(1)))
+        has_swings = bool(first and section.can_replay and judge_of(first[0]))
+        if show not in counts and not (has_swings and show == "swings"):
+            flask.abort(404)
+        shown = meeting.listed(show if show in counts else "all")
         start, seen, total = _number("from") or 0, 0, len(shown.results)
         if show == "swings":
             make = partial(SwingSearch, section, shown, GAMES_ON_A_PAGE)
@@ -97,15 +90,15 @@ class Results:
         else:
             games = section.load(shown.where(slice(start, start + GAMES_ON_A_PAGE)))
             rows = [(game, None) for game in games]
-        results = lists["all"].results
         return self._site.render(
             "pairing.html",
             summary=snapshot.summary,
             section=section,
             bot=bot,
             other=other,
-            share=round(50 + 50 * results.mean()) if len(results) else 0,
-            filters=filters,
+            counts=counts,
+            titles=Meeting.words(section),
+            has_swings=has_swings,
             show=show,
             rows=rows,
             start=start,
@@ -130,7 +123,8 @@ class Results:
         return self._site.render("game_rules.html", book=book, books=books)
 
     def game(self, id: str) -> ResponseReturnValue:
-        reader, replays = self._site.live.snapshot.summary.reader, Replays()
+        summary, replays = self._site.live.snapshot.summary, Replays()
+        reader = summary.reader
         try:
             game = reader.game(id)
         except (InputError, KeyError):  # A KeyError means a bot newer than the snapshot.
@@ -143,4 +137,5 @@ class Results:
             replays.add(game, _number("around"))
         except InputError:
             flask.abort(404, "This game was played under rules that are not installed here.")
+        replays.games[id]["links"] = links_of(summary, game, self._site.links)
         return self._site.render("game.html", game=game, replays=replays)

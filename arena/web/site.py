@@ -63,8 +63,8 @@ class ServedLinks(Links):
     def bot(self, bot: ListedBot) -> str:
         return f"{self.root}/bots/{bot.key}"
 
-    def pairing(self, bot: ListedBot, other: ListedBot, show: str = "") -> str:
-        return f"{self.root}/pairings/{bot.key}/{other.key}" + f"?show={show}" * bool(show)
+    def pairing(self, bot: ListedBot, other: ListedBot) -> str:
+        return f"{self.root}/pairings/{bot.key}/{other.key}"
 
     def game(self, id: str, step: int | None = None, reader: int | None = None) -> str:
         return f"{self.root}/games/{id}#{'&'.join(in_game(step, reader))}".removesuffix("#")

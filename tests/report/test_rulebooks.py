@@ -29,7 +29,7 @@ def test_the_rules_are_those_of_the_tournament_that_is_asked_for(desk):
         assert option(get("/rules/grabby"), "buttons") == "2"
         assert "&lt;few&gt;" in get("/rules/grabby").text
         assert option(get(site.links.rules("grabby", 2)), "buttons") == "3"
-        assert option(get(f"/rules/{Grabby.aliases[0]}?tournament=2"), "buttons") == "3"
+        assert get("/rules/Pickomino").text == get("/rules/heckmeck").text
         assert option(get("/rules/heckmeck"), "max_turns") == "1000"
         wrong = "chess", "heckmeck?tournament=1", "grabby?tournament=3", "grabby?tournament=x"
         assert {get(f"/rules/{path}").status_code for path in wrong} == {404}

@@ -1,5 +1,6 @@
 // This file sends forms, keeps a served page up to date, and fetches more of a long game.
-import { byId, embedded, fragment } from "../../report/page/dom.js";
+import { byId, embedded } from "../../report/page/dom.js";
+import { linkedStep, linkOf } from "../../report/page/game_links.js";
 import { search } from "../../report/page/standings.js";
 import { Viewer } from "../../report/page/viewer.js";
 import { startTable } from "./play.js";
@@ -76,12 +77,13 @@ async function keepUp() {
 }
 
 function startGamePage() {
-  const { games } = embedded("replays");
+  const [replay] = embedded("replays").games;
   const viewer = new Viewer({
     address: (step) => `#step=${step}`,
-    outside: (step) => location.replace(`?around=${step}#step=${step}`),
+    outside: (step, hash) => location.replace(`?around=${step}${hash}`),
+    linkOf,
   });
-  const follow = () => viewer.open(games[0], parseInt(fragment().get("step"), 10));
+  const follow = () => viewer.open(replay, linkedStep());
   addEventListener("hashchange", follow);
   follow();
 }

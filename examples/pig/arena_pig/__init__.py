@@ -7,6 +7,7 @@ import msgspec
 
 import arena
 from arena.games import CHANCE, OVER, Game, IllegalMoveError, Luck, State
+from arena_pig.board import PigBoard
 
 
 class Rules(msgspec.Struct, frozen=True):
@@ -73,6 +74,9 @@ class Pig(Game):
 
     def start(self, players: int, rules: Rules) -> PigState:
         return PigState(players, rules)
+
+    def board(self) -> PigBoard:
+        return PigBoard()
 
     Rules = Rules
     View = View
