@@ -4,7 +4,7 @@ from functools import cache
 from importlib import resources
 from itertools import product
 
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1366, "height": 800}
+PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 
 BROKEN_WORDS = """() => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
@@ -21,8 +21,7 @@ BROKEN_WORDS = """() => {
 }"""
 FINDINGS = """async () => (
   await axe.run({exclude: ["[hidden]"]}, {resultTypes: ["violations"], preload: false})
-).violations.filter((one) => ["serious", "critical"].includes(one.impact))
-  .map((one) => `${one.id}: ${one.nodes[0].html}`)"""
+).violations.map((one) => `${one.id}: ${one.nodes[0].html}`)"""
 
 
 @cache

@@ -18,8 +18,9 @@ from arena.report.replays import MOST_FRAMES, Replays
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.ranking import listed
 from arena.standings.tally import Tallies
+from arena.store.causes import Cause
 from arena.store.games import StoredGame
-from arena.store.tournaments import Cause, StoredTournament, Timing
+from arena.store.tournaments import StoredTournament, Timing
 from arena.text import count
 
 MOST_CAUSES, FRAMES_IN_ALL = 200, 30_000
@@ -42,13 +43,10 @@ class BotFeedback(NamedTuple):
     study: sample.Study | None
 
 
-def _incident(shown: StoredTournament, entry: int, cause: Cause) -> Incident:
-    game, name = shown.game(cause.game), shown.tournament.entries[entry].name
+def _incident(shown: StoredTournament, cause: Cause) -> Incident:
     with contextlib.suppress(InputError):  # The game or its rules may not be installed.
-        if game:
-            return Incident(
-                cause, game, frames.position(game, cause.step, game.players.index(name))
-            )
+        if game := shown.game(cause.game):
+            return Incident(cause, game, frames.position(game, cause.step, cause.seat))
     return Incident(cause, None, "")
 
 
@@ -69,7 +67,7 @@ def bots_of_entrant(
                 section,
                 bot,
                 shown.timings().get(bot.number),
-                [_incident(shown, bot.number, cause) for cause in causes[:MOST_CAUSES]],
+                [_incident(shown, cause) for cause in causes[:MOST_CAUSES]],
                 sum(cause.faults for cause in causes[MOST_CAUSES:]),
                 study(shown, bot),
             )

@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from arena.errors import ArenaError
 from arena.games.interface import AIMS
 from arena.plugins.installed import all_games
-from arena.report import assets
+from arena.report import assets, figures
 from arena.report.replays import script_json
 from arena.standings import grids
 from arena.system import atomic, private_files
@@ -75,11 +75,16 @@ def templates(*more: Path) -> jinja2.Environment:
     environment.filters |= {
         "aim": AIMS.__getitem__,
         "chance": grids.chance,
+        "costs_of_kinds": figures.costs_of_kinds,
         "data": lambda data: Markup(script_json(data)),
         "duration": grids.duration,
         "first_places": grids.first_places,
         "many": count,
         "name": _name,
+        "ordinal": figures.ordinal,
+        "percent": grids.percent,
+        "percentage_points": figures.percentage_points,
+        "percentages": figures.percentages,
         "prose": _prose,
         "without_luck": grids.without_luck,
         "zip_seats": lambda values: [(value, seat) for seat, value in enumerate(values)],

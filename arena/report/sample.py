@@ -1,7 +1,7 @@
 """This module analyses a bounded sample of each bot's games, move by move."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from arena.coach.analysis import Analysis, Blunder, Pricing, analyse
 from arena.coach.decisions import Decision, decisions_by_game, judge_of
 from arena.coach.subjects import Subject
 from arena.errors import InputError
+from arena.report.frames import told
 from arena.store.games import StoredGame
 from arena.store.tournaments import StoredTournament
 
@@ -25,13 +26,24 @@ _FIGURES = WeakKeyDictionary[StoredGame, list[tuple[int, str, bool]]]()
 """A game is replayed once for the figures of all its seats."""
 
 
+class CostlyMove(NamedTuple):
+    """A CostlyMove is a blunder in words. Its `chance` after the `best` move is in percent."""
+
+    step: int
+    seat: int
+    played: str
+    best: str
+    chance: float
+    cost: float
+
+
 class Study(NamedTuple):
     """A Study says how a bot plays: the game's figures, an analysis and the worst moves."""
 
     games: int
     figures: dict[str, float]
     analysis: Analysis | None
-    worst: list[tuple[Blunder, StoredGame]]
+    worst: list[tuple[CostlyMove, StoredGame]]
 
 
 def spread_games(section: StoredTournament) -> list[StoredGame]:
@@ -77,10 +89,23 @@ def _figures(games: Iterable[Seated]) -> dict[str, float]:
     return {figure: yes / (no + yes) for figure, (no, yes) in counts.items()}
 
 
+def _in_words(blunder: Blunder, stored: StoredGame) -> tuple[CostlyMove, StoredGame]:
+    state = stored.start()
+    deque(islice(stored.steps(state), blunder.step), maxlen=0)
+    moves = {str(move): move for move in state.moves}
+    played, best = (
+        told(None, stored.game.label(state.view(), moves[move]), stored.players)
+        for move in (blunder.played, blunder.best)
+    )
+    figures = round(blunder.chance, 1), round(blunder.cost, 1)
+    return CostlyMove(blunder.step, state.seat, played, best, *figures), stored
+
+
 def _study(games: Sequence[Seated], priced: Pricing) -> Study:
     analysis = analyse("", games, priced=priced) if games and judge_of(games[0][0]) else None
     by_id = {game.id: game for game, _ in games}
-    worst = [(blunder, by_id[blunder.game]) for blunder in analysis.worst[:3]] if analysis else []
+    blunders = analysis.worst[:3] if analysis else []
+    worst = [_in_words(one, by_id[one.game]) for one in blunders if round(one.cost, 1)]
     return Study(len(games), _figures(games), analysis, worst)
 
 

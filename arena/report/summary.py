@@ -5,22 +5,25 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
+from itertools import count, takewhile
 from math import ceil, floor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import yaml
 
 from arena.errors import InputError
 from arena.plugins.installed import find_game
-from arena.standings import grids, history
+from arena.standings import grids, history, lead
 from arena.standings.lines import Standing, TournamentStandings
 from arena.standings.pairings import Games
 from arena.standings.tally import Tallies, Tally
+from arena.store.causes import Cause
 from arena.store.games import StoredGame
 from arena.store.reader import Reader
 from arena.store.records import Entry
-from arena.store.tournaments import Cause, StoredTournament
+from arena.store.tournaments import StoredTournament
 
 HEAT_MAP_BOTS = 60
 
@@ -76,6 +79,8 @@ class Highlight(NamedTuple):
     title: str
     opponent: ListedBot
     game: StoredGame
+    seat: int
+    """This is the seat of the bot whose page it is."""
 
 
 def _key(tournament: str, name: str) -> str:
@@ -86,8 +91,14 @@ def _key(tournament: str, name: str) -> str:
 class Section:
     """A Section holds what the pages show of one tournament."""
 
-    def __init__(self, stored: StoredTournament, tally: Tally, table: TournamentStandings) -> None:
-        self.stored, self.table, self.is_finished = stored, table, not tally.unfinished()
+    def __init__(
+        self, number: int, stored: StoredTournament, tally: Tally, table: TournamentStandings
+    ) -> None:
+        self.number, self.stored, self.table = number, stored, table
+        self.is_finished = not tally.unfinished()
+        self.lead = lead.statement(table, self.is_finished)
+        self.notes = list(takewhile(lambda note: note != self.lead, table.notes))
+        """These leave out the lead, and the advice to the organiser that follows it."""
         self.games_left = tally.games_left()
         self.pairings, self._meetings = tally.pairings(), tally.fit.meetings
         entries = {entry.name: (at, entry) for at, entry in enumerate(stored.tournament.entries)}
@@ -97,6 +108,7 @@ class Section:
         ]
         self.named = {bot.name: bot for bot in self.bots}
         self.rated = [bot for bot in self.bots if bot.line.elo is not None]
+        self.has_groups = any(bot.line.group != 1 for bot in self.rated)
         self.heat = self.rated[:HEAT_MAP_BOTS]
         self.axis = Axis.of(
             [end or 0 for bot in self.rated for end in (bot.line.low, bot.line.high)]
@@ -124,29 +136,43 @@ class Section:
         rivals = (other for other in self.rated if other.number in met)
         return [OpponentResult(rival, *met[rival.number]) for rival in rivals]
 
+    def heat_row(self, bot: ListedBot) -> list[OpponentResult]:
+        """Return a result for each column of the heat map. It has no games if they never met."""
+        met = self._meetings.of_bot(bot.number)
+        return [OpponentResult(other, *met.get(other.number, (0, 0))) for other in self.heat]
+
     def load(self, games: Games) -> list[StoredGame]:
         """Return these games, except any that was set aside meanwhile to be played again."""
         return [game for place in games.places() if (game := self.stored.game_at(*place))]
 
-    def example(self, bot: ListedBot, other: ListedBot, result: int) -> StoredGame | None:
-        """Return a game without a fault that `bot` won (1) or lost (-1) against `other`."""
+    def example(
+        self, bot: ListedBot, other: ListedBot, result: int, may_have_fault: bool = False
+    ) -> StoredGame | None:
+        """Return a game with `other` that `bot` won (1), or in which it finished behind (-1).
+
+        A win is a first place. Of the losses, it prefers one without a fault, then one that
+        `other` won, and then the one with the lowest place.
+        """
         games = self.pairings.of(bot.number, other.number)
-        games = games.where((games.results == result) & ~games.has_fault)
-        return next(iter(self.load(games.where(slice(1)))), None)
+        fits = games.is_win if result > 0 else games.results < 0
+        games = games.where(fits & (may_have_fault | ~games.has_fault))
+        best = np.lexsort((-games.ranks, games.other_ranks, games.has_fault))[:1]
+        return next(iter(self.load(games.where(best))), None)
 
     def highlights(self, bot: ListedBot) -> Iterator[Highlight]:
         opponents = self.opponents(bot) if self.can_replay else []
-        leaders = [rival for rival in opponents if rival.bot.line.place == 1]
+        leaders = [rival for rival in opponents if rival.bot.line.place == 1 != bot.line.place]
         article = "a" if sum(rated.line.place == 1 for rated in self.rated) > 1 else "the"
         leader = f"{article} winner" if self.is_finished else f"{article} leader"
+        has_won = bot.line.wins > bot.line.ties
         for title, result, others in (
-            (f"A loss against {leader}", -1, [] if bot.line.place == 1 else leaders),
-            ("Best win", 1, [rival for rival in opponents if rival.share > 0]),
+            (f"A loss against {leader}", -1, leaders),
+            ("Best win", 1, [rival for rival in opponents if has_won and rival.share > 0]),
             ("Worst loss", -1, [rival for rival in opponents[::-1] if rival.share < 1]),
         ):
-            for other, _, _ in others[:20]:
-                if game := self.example(bot, other, result):
-                    yield Highlight(title, other, game)
+            for other, _, _ in others[:HEAT_MAP_BOTS]:
+                if game := self.example(bot, other, result, may_have_fault=others is leaders):
+                    yield Highlight(title, other, game, game.players.index(bot.name))
                     break
 
 
@@ -181,8 +207,9 @@ class RunSummary:
         self.tallies, self.private = tallies, private
         self.reader = reader = tallies.run if private else tallies.run.published()
         self.run, self.standings = reader.run, tallies.standings(reader)
+        tables = self.standings.tournaments
         self.sections = list(
-            map(Section, reader.tournaments, tallies.tournaments, self.standings.tournaments)
+            map(Section, count(1), reader.tournaments, tallies.tournaments, tables)
         )
         self.bots = {bot.key: (section, bot) for section in self.sections for bot in section.bots}
         self.is_finished = all(section.is_finished for section in self.sections)

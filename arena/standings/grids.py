@@ -36,6 +36,15 @@ def chance(value: float | None) -> str:
     return ">99%" if value >= 0.995 else "<1%" if value <= 0.005 else f"{value:.0%}"
 
 
+def percent(share: float) -> int:
+    """Return a whole percentage, which is 0 or 100 only if that is exact.
+
+    A half is rounded to the even side, so the shares of two opponents add up to 100.
+    """
+    whole = round(round(100 * share, 2))
+    return min(99, max(1, whole)) if 0 < share < 1 else whole
+
+
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return ""
@@ -107,7 +116,7 @@ def grids(table: TournamentStandings) -> Iterator[Grid]:
             f"Head to head{top}: % of games in which the row finishes ahead of the column",
             ["#", "Bot", *places],
             [
-                [places[i], name, *("." if s is None else f"{100 * s:.0f}" for s in shares[i])]
+                [places[i], name, *("." if s is None else str(percent(s)) for s in shares[i])]
                 for i, name in enumerate(names)
             ],
         )
@@ -132,7 +141,8 @@ def remarks(table: TournamentStandings) -> Iterator[str]:
             yield f"{line.bot} is unrated: {line.reason}{where}"
         elif cause:
             faults = count(line.faults, "fault")
-            yield f"{line.bot} has {faults}. The first, in game {cause.first}: {cause.message}"
+            where = f"The first, in game {cause.first}"
+            yield f"{line.bot} has {faults}. {where}: {cause.first_message}"
     if not table.standings:
         yield "No bot has entered yet."
     yield from table.notes

@@ -51,6 +51,10 @@ class Standing(msgspec.Struct, kw_only=True):
     repeats: int = 0
     """This counts the games that repeat another move for move. They are not among the `games`."""
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.submission == "bundled" and self.entrant is None
+
 
 class Seat(msgspec.Struct):
     seat: int
@@ -65,9 +69,11 @@ class FaultGroup(msgspec.Struct):
     bot: str
     kind: str
     message: str
+    """This is true of all the faults. It has an ellipsis in place of a number that differs."""
     count: int
     first: str
     """This is the id of the first game with such a fault."""
+    first_message: str
 
 
 class TournamentStandings(msgspec.Struct, kw_only=True):

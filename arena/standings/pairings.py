@@ -31,6 +31,10 @@ class Games(NamedTuple):
     results: Array
     """A result is 1 if the first bot finished ahead, -1 if the second did, and 0 for a tie."""
     has_fault: Array
+    ranks: Array
+    other_ranks: Array
+    is_win: Array
+    """This tells whether the first bot came first, and shared that place with nobody."""
 
     def where(self, mask: Array | slice) -> "Games":
         return Games(*(column[mask] for column in self))
@@ -72,4 +76,7 @@ class Pairings:
             (self._numbers[deals, None] + np.arange(players)).ravel(),
             np.sign(their_ranks - my_ranks).ravel(),
             self._has_fault[deals].ravel(),
+            my_ranks.ravel(),
+            their_ranks.ravel(),
+            ((my_ranks == 1) & ((self._ranks[deals] == 1).sum(axis=2) == 1)).ravel(),
         )

@@ -194,7 +194,7 @@ class Ranking:
         first, second = (self._lines[bot].bot for bot in self._rated[:2])
         growth = (Z95 / max(clarity, 1e-6)) ** 2
         if clarity >= Z95:
-            yield f"No more games are needed to separate the leaders: {first} is ahead at 95%."
+            yield f"No more games are needed to separate {first} and {second}."
         elif can_grow is not None and not can_grow[self._rated[:2]].all():
             yield f"More games would only repeat, so they would not separate {first} and {second}."
         elif growth > _HOPELESS:

@@ -13,6 +13,7 @@ from arena.rating.shares import FirstPlaces
 from arena.rating.sides import SideFit, SideGame, SidePairs, inseparable
 from arena.scoresheets.scoresheet import MOST_PLAYERS, Game, Scoresheet, lookalikes, members
 from arena.spreadsheet import clean
+from arena.standings import lead
 from arena.standings.lines import Standing, Standings, TournamentStandings
 from arena.standings.ranking import Ranking, listed
 from arena.text import shorten
@@ -123,7 +124,7 @@ def _table(
         table.notes += (f"{sheet.path.name}: {n}" if len(sheets) > 1 else n for n in sheet.notes)
     leaders = {line.bot for line in table.standings[:2]}
     if all(leaders.isdisjoint(side) for side in partners):
-        table.notes += ranking.about_leaders(table.games)
+        table.notes += [lead.statement(table), *ranking.about_leaders(table.games)]
     return table
 
 

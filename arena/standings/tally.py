@@ -11,6 +11,7 @@ from arena.rating.deals import Array, Deals
 from arena.rating.elo import Estimate, Fit
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
+from arena.standings import lead
 from arena.standings import lines as standings
 from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
 from arena.standings.pairings import DealRanks, Pairings
@@ -115,7 +116,8 @@ class Tally:
         table = ranking.table(tournament.name, self._deals * tournament.players, tournament.anchors)
         table.game, table.players, table.seats = tournament.game, tournament.players, self._seats()
         table.causes = [
-            FaultGroup(c.bot, c.fault.kind, c.fault.message, c.faults, str(c.game)) for c in causes
+            FaultGroup(c.bot, c.fault.kind, c.message, c.faults, str(c.game), c.fault.message)
+            for c in causes
         ]
         table.ms_per_move = {
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
@@ -134,9 +136,11 @@ class Tally:
                 "length, and so were scored as they stood."
             )
         table.notes += [*self.about_repeats(shown), *notes]
-        if last := self.unfinished() or self._about_precision():
-            table.notes.append(last)
-        else:
+        if progress := self.unfinished() or self._about_precision():
+            table.notes.append(progress)
+        if self._deals:
+            table.notes.append(lead.statement(table, not self.unfinished()))
+        if not progress:
             can_grow = self._evidence.can_grow()
             table.notes += ranking.about_leaders(table.games, tournament.games, can_grow)
         return table

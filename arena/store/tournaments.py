@@ -9,14 +9,15 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from arena.faults import Fault
 from arena.rating.deals import Array
+from arena.store.causes import Cause, FaultsAlike
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
 from arena.store.records import (
@@ -62,17 +63,6 @@ class DealArrays(NamedTuple):
 
     def where(self, mask: Array) -> "DealArrays":
         return DealArrays._make(None if column is None else column[mask] for column in self)
-
-
-class Cause(NamedTuple):
-    """A Cause counts a bot's faults that have one cause, and holds the first with its game."""
-
-    bot: str
-    fault: Fault
-    faults: int
-    game: GameId
-    permanent_id: str
-    step: int
 
 
 class StoredTable(NamedTuple):
@@ -274,11 +264,12 @@ class StoredTournament:
         They are in schedule order.
         """
         players, entries = self.tournament.players, self.tournament.entries
-        causes: dict[tuple[int, object], Cause] = {}
+        causes: dict[tuple[int, object], FaultsAlike] = {}
         until_withdrawal = [entry.faults for entry in entries]
         # CROSS JOIN makes SQLite walk the tables in order, so nothing has to be sorted.
         rows = self._db.execute(
-            f"SELECT label, permanent, bots, number, step, bot, {ATTEMPT.format(games='faults')}, "
+            "SELECT label, permanent, bots, number, step, seat, bot, "
+            f"{ATTEMPT.format(games='faults')}, "
             "(SELECT count(*) FROM games WHERE games.table_id = id AND games.number "
             "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1), "
             f"{FAULT_COLUMNS} "
@@ -287,7 +278,7 @@ class StoredTournament:
             "ORDER BY position, id, number",
             {"p": players, "setting": self._setting, "games": self.tournament.games},
         )
-        for label, permanent, bots, number, step, bot, attempt, rotations, *columns in rows:
+        for label, permanent, bots, number, step, seat, bot, attempt, rotations, *columns in rows:
             entry, fault = self._entry[str(bot)], Fault(*columns)
             if until_withdrawal[entry]:
                 until_withdrawal[entry] -= fault.is_fatal
@@ -300,16 +291,10 @@ class StoredTournament:
                 deal, rotation = divmod(number, players)
                 game = GameId(label, deal, rotation)
                 permanent_id = str(GameId(permanent, deal, rotation, attempt))
-                causes[key] = Cause(entries[entry].name, fault, 0, game, permanent_id, step)
-            old = causes[key]
-            first = old.fault
-            if fault.traceback and not first.traceback:
-                first = msgspec.structs.replace(first, traceback=fault.traceback)
-            causes[key] = old._replace(fault=first, faults=old.faults + 1)
-        return [
-            cause._replace(fault=self._censor(entry, cause.fault))
-            for (entry, _), cause in causes.items()
-        ]
+                first = Cause(entries[entry].name, fault, 1, game, permanent_id, step, seat)
+                causes[key] = FaultsAlike(first)
+            causes[key].add(fault)
+        return [alike.cause(partial(self._censor, entry)) for (entry, _), alike in causes.items()]
 
     def timings(self) -> dict[int, Timing]:
         """Return how long each bot takes over a move, by its index among the entries."""

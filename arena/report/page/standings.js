@@ -1,29 +1,55 @@
-// This module runs the search box and the heat map.
+// This module runs the search box of the standings, and starts the heat maps.
 import { byId } from "./dom.js";
-import { named } from "./kit.js";
+import { startHeatMaps } from "./heat_map.js";
 
+/** @param {string} text */
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+const searchBox = () => document.querySelector("input#search");
+
+/**
+ * Show only a table's rows whose names hold all the words, and return how many those are.
+ * @param {Element} table
+ * @param {string[]} words
+ */
+function filter(table, words) {
+  let shown = 0;
+  for (const row of table.querySelectorAll("tbody tr")) {
+    const name = folded(row.querySelector("bdi")?.textContent ?? "");
+    if (!row.toggleAttribute("hidden", !words.every((word) => name.includes(word)))) shown++;
+  }
+  return shown;
+}
+
 export function search() {
-  if (!byId("search")) return;
-  const words = folded(byId("search").value).split(/\s+/).filter(Boolean);
-  const fits = (row) => words.every((word) => folded(row.querySelector("bdi").textContent).includes(word));
-  for (const row of document.querySelectorAll(".standings tbody tr, .heat tbody tr")) row.hidden = !fits(row);
-  const rows = document.querySelectorAll(".standings tbody tr:not([hidden])").length;
-  byId("found").textContent = words.length ? `${rows || "No"} ${rows === 1 ? "match" : "matches"}.` : "";
+  const box = searchBox();
+  if (!(box instanceof HTMLInputElement)) return;
+  const words = folded(box.value).split(/\s+/).filter(Boolean);
+  let matches = 0;
+  for (const table of document.querySelectorAll("table.standings")) {
+    const shown = filter(table, words);
+    table.toggleAttribute("hidden", !shown);
+    matches += shown;
+  }
+  for (const map of document.querySelectorAll(".heat-map")) {
+    const isEmpty = map.toggleAttribute("hidden", !filter(map, words));
+    map.parentElement?.querySelector(".unmatched")?.toggleAttribute("hidden", !isEmpty);
+  }
+  byId("found").textContent = words.length ? `${matches || "No"} ${matches === 1 ? "match" : "matches"}.` : "";
 }
 
-function readOut(event) {
-  const cell = event.target.closest?.(".heat tbody td");
-  if (!cell?.firstChild) return;
-  const table = cell.closest("table");
-  const column = table.tHead.rows[0].cells[cell.cellIndex];
-  table.querySelector(".crossed")?.classList.remove("crossed");
-  column.classList.add("crossed");
-  const row = named(cell.parentNode.querySelector("bdi").textContent);
-  table.parentNode.nextElementSibling.replaceChildren(row, " finishes ahead of ", named(column.title), ` in ${cell.textContent}%.`);
+/** A browser empties the box on going back, so the page's entry in the history keeps the search. */
+function restoreSearch() {
+  const box = searchBox();
+  if (box instanceof HTMLInputElement) box.value ||= history.state?.search ?? "";
+  search();
 }
 
-byId("search")?.addEventListener("input", search);
-addEventListener("pageshow", search);
-document.addEventListener("pointerover", readOut);
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLInputElement) || target !== searchBox()) return;
+  search();
+  history.replaceState({ ...history.state, search: target.value }, "");
+});
+addEventListener("pageshow", restoreSearch);
+restoreSearch();
+startHeatMaps();
