@@ -151,14 +151,16 @@ class BrowserGame:
 
     def _result(self) -> dict[str, Any]:
         game = self._human.in_progress
+        ranks, scores = list(game.ranks()), list(game.state.scores())
+        at_fault = {fault.seat for fault in game.faults}
+        others = [score for seat, score in enumerate(scores) if seat not in at_fault]
+        # After a fault, a tie-break matters only if it lies between players without one.
+        matters = not at_fault or len(set(others)) < len(others)
         return {
-            "ranks": list(game.ranks()),
-            "scores": list(game.state.scores()),
+            "ranks": ranks,
+            "scores": scores,
             "capped": game.ending == "cap",
-            # A tie-break explains the places by the rules, and a fault may have changed those.
-            "tie_break": ""
-            if list(game.ranks()) != list(game.state.ranks())
-            else printable(self._board.tie_break(game.state)),
+            "tie_break": printable(self._board.tie_break(game.state)) if matters else "",
         }
 
     def review(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """This module lists the games and opponents that a visitor to a run's pages can choose from."""
 
+import re
 from collections.abc import Iterator
 from math import inf
 from typing import Any, NamedTuple, get_args
@@ -49,8 +50,12 @@ class GameChoice(NamedTuple):
     section: int | None = None
     """This is the number of the tournament, from 1."""
 
+    def summary(self) -> str:
+        """Return the first sentence of the game's docstring. The rest is meant for the terminal."""
+        return re.split(r"(?<=[.!?])\s", (self.game.__doc__ or "").strip())[0]
+
     def suggested(self) -> str | None:
-        """Return the key of a bot that the game calls easy, or else of the weakest that is known."""
+        """Return the key of a bot that the game calls easy, or else of the weakest known one."""
         easy = (key for key, bot in self.opponents.items() if bot.strength == "easy")
         known = (key for key, bot in self.opponents.items() if bot.strength or bot.elo is not None)
         return next(easy, None) or next(known, None)

@@ -57,11 +57,15 @@ export class Narrator {
     else this.banner(`${this.short(seat)}’s turn.`, "Watch, or press Skip.", seat);
   }
 
+  /** Return a caption that says that a stand-in took its step. @param {string} caption @param {number} seat */
+  byStandIn(caption, seat) {
+    return caption && `${caption.startsWith(isolated(this.names[seat])) ? "A stand-in for" : "A stand-in plays."} ${caption}`;
+  }
+
   /** @param {string} text */
   caption(text) {
-    const caption = byId("table-caption");
     // A new node is announced even if it repeats the words before it.
-    caption.replaceChildren(element("span", "", text));
+    byId("table-caption").replaceChildren(element("span", "", text));
   }
 
   /** @param {string} words @param {string} move */

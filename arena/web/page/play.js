@@ -14,6 +14,8 @@ import { Sheets, startMenu } from "./sheets.js";
 
 /** The banner mentions a wait for the server only if it lasts longer than this many milliseconds. */
 const NOTICEABLE = 500;
+/** A step rests for at least this many milliseconds after its motion. */
+const REST = 350;
 const STALE = "This game went on in another tab, so your move here was not made. This is how it stands now.";
 
 class LiveTable {
@@ -103,9 +105,10 @@ class LiveTable {
 
   /** Log a step, and return its caption. @param {Step} step @param {string} [move] */
   #record([seat, flags, frame], move) {
-    const caption = this.board.describe(frame);
+    const told = this.board.describe(frame);
+    const caption = seat !== null && flags & BY_STAND_IN ? this.narrator.byStandIn(told, seat) : told;
     const marks = `seat seat${seat}${flags & ENDS_TURN ? " ends-turn" : ""}`;
-    this.narrator.record(caption && flags & BY_STAND_IN ? `${caption} (Stand-in)` : caption, marks, move);
+    this.narrator.record(caption, marks, move);
     this.#frame = frame;
     return caption;
   }
@@ -144,12 +147,18 @@ class LiveTable {
       if (pace.isSkipping) continue;
       narrator.turn(seat, Boolean(flags & BY_STAND_IN));
       narrator.caption(caption);
-      // People know their own move, and can study the position in which they are to move.
-      const leadsToOffer = offer && at === frames.length - 1;
-      const isOwn = seat === this.you && !(flags & ENDS_TURN) && (leadsToOffer || (move !== undefined && !at));
-      const time = isOwn ? (leadsToOffer ? 0 : 350) : watchingTime(caption, Boolean(flags & ENDS_TURN));
-      await Promise.all([pace.wait(time), pace.during(this.board.advance(frame)).then(() => pace.wait(isOwn ? 0 : 300))]);
-      if (!(isOwn && leadsToOffer)) await pace.until(() => !this.notes.isUnread);
+      const next = frames.at(at + 1);
+      const motion = pace.during(this.board.advance(frame));
+      // A board that has come to rest says who is next, and the banner must not contradict it.
+      if (next && !(flags & ENDS_TURN)) motion.then(() => narrator.turn(next[0], Boolean(next[1] & BY_STAND_IN)));
+      // The position in which the person is to move stays on the board, so it needs little time of its own.
+      if (offer && !next && !(flags & ENDS_TURN)) await Promise.all([motion, pace.wait(seat === this.you ? 0 : 2 * REST)]);
+      else {
+        const isOwnMove = move !== undefined && !at && !(flags & ENDS_TURN);
+        const time = isOwnMove ? 0 : watchingTime(caption, Boolean(flags & ENDS_TURN));
+        await Promise.all([pace.wait(time), motion.then(() => pace.wait(REST))]);
+        await pace.until(() => !this.notes.isUnread);
+      }
       caption = null;
     }
     if (pace.isSkipping) this.board.show(this.#frame);

@@ -59,6 +59,7 @@ export function startMenu(notes) {
   byId("table-tips-again").addEventListener("click", () => {
     notes.forgetTips();
     remember("tips", true);
+    notes.tell("notice", "Each tip will come again when its rule matters, in this game or in your next.");
     apply();
   });
   apply();
