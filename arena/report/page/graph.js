@@ -27,7 +27,7 @@ function mark({ game, reader }, { step, seat, cost, order }) {
   dot.classList.add("dot", seat === reader ? "own" : "other");
   dot.title = `${isolated(game.players[seat])}: ${points(cost)}`;
   Object.assign(dot.dataset, { step, seat }, isNumbered ? { order } : {});
-  dot.style.setProperty("--size", `${Math.min(22, 2 + 3 * Math.sqrt(cost)).toFixed(1)}px`);
+  dot.style.setProperty("--size", `${Math.min(22, 3 + 3.4 * Math.sqrt(cost)).toFixed(1)}px`);
   Object.assign(dot.style, { left: `${along(game, step)}%`, top: `${down(chanceAt(game, seat, step) ?? 0)}%` });
   return dot;
 }

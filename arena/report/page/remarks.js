@@ -24,7 +24,7 @@ export const percent = (chance) => (chance < 1 ? "<1%" : chance > 99 ? ">99%" : 
 export const token = (seat) => span(`seat-token seat seat${seat} shape${seat % 4}`);
 
 /** @param {Reading} reading @param {number} seat */
-const whose = ({ game, you }, seat) => (seat === you ? ["your"] : [named(game.players[seat]), "’s"]);
+export const whose = ({ game, you }, seat) => (seat === you ? ["your"] : [named(game.players[seat]), "’s"]);
 
 /** @param {...(Node | string)} words */
 const headline = (...words) => element("p", "headline", ...words);

@@ -3,7 +3,7 @@
 /** @import { Mistake, Replay } from "./replay.js" */
 import { along, chanceGraph } from "./graph.js";
 import { element, named, span } from "./kit.js";
-import { faultRemark, mistakeRemark, moveChoice, moveWords, percent, points, quietRemark, resultRemark, token } from "./remarks.js";
+import { faultRemark, mistakeRemark, moveChoice, moveWords, percent, points, quietRemark, resultRemark, token, whose } from "./remarks.js";
 import { LEADING, chanceAt, decidedAt, isCut, lastStep } from "./replay.js";
 import { field, part } from "./viewer_parts.js";
 
@@ -46,7 +46,8 @@ function drawCostliest(reading) {
   part("moments").className = `seat seat${reader}`;
   const among = isCut(game) ? " in this part of the game" : faults.length ? " before the fault" : "";
   const none = `The coach finds no move${among} that cost as much as one point.`;
-  part("no-moments").textContent = !costliest.length ? none : isCut(game) ? "These are the costliest in this part of the game." : "";
+  const unit = ["Costs are points of ", ...whose(reading, reader), ` chance ${game.aim}${isCut(game) ? among : ""}.`];
+  part("about-moments").replaceChildren(...(costliest.length ? unit : [none]));
 }
 
 /** Draw all that stays the same from step to step. @param {Reading} reading @param {boolean} canLoadMore */
