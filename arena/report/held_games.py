@@ -4,6 +4,7 @@ from collections.abc import Container
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
+from arena.coach.decisions import judge_of
 from arena.errors import InputError
 from arena.report.links import Links
 from arena.report.listing import Meeting, links_of
@@ -79,6 +80,8 @@ class HeldGames:
         listed += _BYTES_A_PAIRING * len(pairs - self.pairings) // 2
         links = links_of(self._summary, game, Links((), self._with_page, pairs))
         replay = drawn.games[game.permanent_id] | {"links": links}
+        if not is_analysed and judge_of(game):
+            replay["unanalysed"] = True
         if not self.replays.add(replay, self._room - listed):
             self.is_full = True
             return
@@ -91,7 +94,7 @@ class HeldGames:
         self.is_full = self.frames >= FRAMES_IN_ALL
 
     def _listed(self, bot: ListedBot) -> list[object]:
-        tournament = self._summary.sections.index(self._summary.bots[bot.key][0])
+        tournament = self._summary.bots[bot.key][0].number - 1
         return [bot.key, printable(bot.name), tournament, int(bot.key in self._with_page)]
 
     def lists(self) -> dict[str, object]:

@@ -39,18 +39,18 @@ def links_of(summary: RunSummary, game: StoredGame, links: Links) -> dict[str, o
 
     A seat's pairing is that with the best of the others.
     """
-    names = [section.table.name for section in summary.sections]
-    number = names.index(game.tournament.name) + 1 if game.tournament.name in names else None
-    section = summary.sections[number - 1] if number else None
+    section = next((one for one in summary.sections if one.table.name == game.tournament.name), None)
     bots = [section.named.get(name) if section else None for name in game.players]
     by_place = sorted(range(len(bots)), key=game.ranks.__getitem__)
     rivals = [bots[by_place[seat == by_place[0]]] for seat in range(len(bots))]
-    is_current = section and section.stored.tournament.rules == game.tournament.rules
+    rules = None
+    if section and section.stored.tournament.rules == game.tournament.rules:
+        rules = links.rules(game.tournament.game, section.number)
     return {
         "bots": [bot and links.bot(bot) for bot in bots],
         "pairings": [
             links.pairing(bot, rival) if bot and rival and bot is not rival else None
             for bot, rival in zip(bots, rivals)
         ],
-        "rules": links.rules(game.tournament.game, number) if is_current else None,
+        "rules": rules,
     }

@@ -2,7 +2,6 @@
 import { byId, fragment } from "./dom.js";
 import { linkedStep, linkOf } from "./game_links.js";
 import { showPairing, showReplays } from "./game_lists.js";
-import { element } from "./kit.js";
 import { findReplay } from "./packed.js";
 import { search } from "./standings.js";
 import { Viewer } from "./viewer.js";
@@ -24,6 +23,7 @@ const viewer = new Viewer({ address: (step) => `#game=${viewer.game?.id}&step=${
 /** @param {string} id @param {any} replay */
 function showGame(id, replay) {
   [byId("absent").hidden, byId("viewer").hidden] = [Boolean(replay), !replay];
+  document.getElementById("unanalysed")?.toggleAttribute("hidden", !replay?.unanalysed);
   if (replay) return viewer.open(replay, linkedStep());
   viewer.game = null;
   byId("game-title").textContent = "A game";
@@ -31,8 +31,7 @@ function showGame(id, replay) {
 }
 
 function sayThatUnpackingFailed() {
-  const words = "This browser cannot unpack the replays. It may be too old, or the file may be damaged.";
-  byId("absent").replaceChildren(element("span", "", words));
+  byId("absent").textContent = "This browser cannot unpack the replays. It may be too old, or the file may be damaged.";
 }
 
 let routes = 0;
@@ -61,7 +60,7 @@ async function route() {
 // The browser would restore the scroll position before the page that has it is shown again.
 history.scrollRestoration = "manual";
 document.addEventListener("click", (event) => {
-  if (/** @type {Element} */ (event.target).closest("a[href^='#']")) history.replaceState({ top: scrollY }, "");
+  if (/** @type {Element} */ (event.target).closest("a[href^='#']")) history.replaceState({ ...history.state, top: scrollY }, "");
 });
 addEventListener("hashchange", route);
 route();
