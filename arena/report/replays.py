@@ -131,8 +131,8 @@ class Replays:
     def __init__(self) -> None:
         self.games: dict[str, dict[str, Any]] = {}
         self.swings: dict[str, Swing | None] = {}
-        self.size = self.frames = 0
-        """`size` counts the bytes of JSON so far, and `frames` the frames of all games."""
+        self.frames = 0
+        """This counts the frames of all games."""
 
     def add(
         self,
@@ -170,7 +170,6 @@ class Replays:
                     self.swings[stored.permanent_id] = swing(stored, chances, replay.first)
             for replay in replays:
                 self.games[replay.stored.permanent_id] = replay.json
-                self.size += len(script_json(replay.json)) + 1
                 self.frames += len(replay.positions)
 
     def data(self) -> dict[str, Any]:

@@ -53,7 +53,7 @@ export function chanceGraph(reading) {
       line.style.left = `${along(game, step)}%`;
       return line;
     });
-  const marks = reading.mistakes.toReversed().sort((one, other) => readerLast(one.seat, other.seat));
+  const marks = reading.mistakes.filter(({ seat, step }) => chanceAt(game, seat, step) !== null).reverse().sort((one, other) => readerLast(one.seat, other.seat));
   const lines = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, grid, ...curves);
   return [lines, ...labels, span("cursor"), ...faults, ...marks.map((mistake) => mark(reading, mistake))];
 }

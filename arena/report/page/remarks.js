@@ -38,9 +38,9 @@ export const moveWords = (reading, { words, move }) =>
 
 /** @param {Reading} reading @param {Mistake} mistake @param {boolean} isMade */
 export function mistakeRemark(reading, { seat, cost, kind }, isMade) {
-  const move = isMade ? "That move cost " : "The next move costs ";
-  const price = element("strong", "", points(cost));
-  return [sentence(token(seat), move, price, " of ", ...whose(reading, seat), ` chance ${reading.game.aim}: it ${kind}.`)];
+  const [mover, own] = seat === reading.you ? [["Your"], "your"] : [whose(reading, seat), "its"];
+  const price = [isMade ? " move cost " : " next move costs ", element("strong", "", points(cost))];
+  return [sentence(token(seat), ...mover, ...price, ` of ${own} chance ${reading.game.aim}: it ${kind}.`)];
 }
 
 /** Return a label for the played or the better move. @param {Reading} reading @param {Mistake} mistake @param {boolean} isBetter */
