@@ -34,7 +34,7 @@ def write_page(folder):
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>Heckmeck</title>'
         '<meta name="viewport" content="width=device-width">'
         f"<style>{assets.style((assets.FILES,), (GAME,))}</style>"
-        '<main style="padding: 8px"><h1 hidden>Heckmeck</h1><div id="box"></div></main>'
+        '<main style="margin: 0; padding: 8px"><h1 hidden>Heckmeck</h1><div id="box"></div></main>'
         f"<script>{assets.script(main, (GAME,))}</script>",
         encoding="utf-8",
     )

@@ -115,7 +115,7 @@ export class Motion {
   /** @param {Position} position @param {number} wait */
   #bust({ tile: returned, turned, player }, wait) {
     const { plate, note, tray, players } = this.layout;
-    for (const node of [plate, note]) this.#play(node, [{ opacity: 0, transform: "scale(0.8)" }, { opacity: 1, transform: "none" }], POP, wait);
+    for (const node of [plate, note, this.layout.gain]) this.#play(node, [{ opacity: 0, transform: "scale(0.8)" }, { opacity: 1, transform: "none" }], POP, wait);
     this.#play(tray, [{ backgroundColor: "var(--hm-baize)" }, {}], POP, wait);
     const front = turned ? tile(turned, "hm-passing") : null;
     const flipsAt = wait + POP + (returned ? TRAVEL : 0);

@@ -49,7 +49,8 @@ export function layOut(table) {
   const actions = ACTIONS.map((action) => button(`hm-action hm-${action}`));
   const [kept, total, note] = [div("hm-kept"), div("hm-total"), element("p", "hm-note")];
   const [summary, plate, bar] = [element("ul", "hm-spoken"), unspoken(div("hm-plate")), div("hm-actions", ...actions)];
-  const tray = div("hm-tray", div("hm-dice", ...dice), unspoken(div("hm-aside", kept, total)), note);
+  const gain = unspoken(div("hm-gain"));
+  const tray = div("hm-tray", div("hm-dice", ...dice, gain), unspoken(div("hm-aside", kept, total)), note);
   const seats = div(players.length > 4 ? "hm-players hm-many" : "hm-players", ...players.map(({ node }) => node));
   const root = div("hm-table", summary, div("hm-grill", ...slots.map(({ node }) => node)), seats, tray, div("hm-foot", bar, plate));
   if (table.you !== null) root.append(element("p", "hm-keys", KEYS));
@@ -58,7 +59,7 @@ export function layOut(table) {
   root.setAttribute("aria-label", "Heckmeck board");
   root.tabIndex = -1;
   table.element.append(root);
-  return { root, slots, players, dice, actions, kept, total, note, summary, plate, bar, tray };
+  return { root, slots, players, dice, actions, gain, kept, total, note, summary, plate, bar, tray };
 }
 
 /** @typedef {ReturnType<typeof layOut>} Layout */

@@ -2,7 +2,7 @@
 import { element, span } from "arena";
 import { die, tile, turnedTile, unspoken } from "./pieces.js";
 import { ACTIONS, DICE, TILES, WORM, allBust, keptWith, movesOf, parts, showing, tileGained, topOf, totalOf, wormsOn } from "./state.js";
-import { actionWords, choiceWords, counted, headline, note, summary } from "./words.js";
+import { actionWords, choiceWords, counted, gain, headline, note, summary } from "./words.js";
 /** @import { Table } from "arena" */
 /** @import { Layout, Place } from "./layout.js" */
 /** @import { Action, Prospect, State } from "./state.js" */
@@ -56,7 +56,7 @@ function drawTiles(table, layout, state) {
     stack.node.style.setProperty("--edges", String(Math.min(Math.max(held.length - 1, 0), MOST_EDGES)));
     drawPlace(table, state, stack, topOf(held));
     score.textContent = String(wormsOn(...held));
-    under.replaceChildren(span("", held.length ? counted(held.length, "tile") : "no tiles"), span("hm-covered", covered && `below: ${covered}`));
+    under.replaceChildren(span("", counted(held.length, "tile")), span("hm-covered", covered && `below: ${covered}`));
     set(node, "title", covered && `Below the top tile: ${covered}`);
     set(node, "data-mark", seat === victim ? "robbed" : seat === player && event !== "over" && "turn");
   });
@@ -66,6 +66,7 @@ function drawTiles(table, layout, state) {
 function drawRoll(layout, { position, offer, face, pointed }) {
   const { kept, roll, event } = position;
   const faces = event === "wait" || event === "keep" ? Array(DICE - kept.length).fill(0) : roll;
+  layout.gain.textContent = gain(position);
   const first = Math.floor((DICE - faces.length) / 2);
   layout.dice.forEach((button, place) => {
     /** @type {number | undefined} */

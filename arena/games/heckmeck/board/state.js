@@ -78,7 +78,7 @@ export const wormsOn = (...tiles) => tiles.reduce((sum, tile) => sum + Math.floo
 export const showing = (position, face) => position.roll.filter((other) => other === face);
 
 /** Return the kept dice, with those of a face that is being chosen. @param {Position} position @param {number} face */
-export const keptWith = (position, face) => [...position.kept, ...showing(position, face)];
+export const keptWith = (position, face) => [...position.kept, ...showing(position, face)].sort();
 
 /** @param {string} move */
 export function parts(move) {

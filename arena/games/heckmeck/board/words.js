@@ -72,16 +72,24 @@ function moveWords(position, move) {
  * @param {People} people
  * @param {State} state
  */
-export function headline(people, { position, pointed }) {
-  const { event, tile, player } = position;
-  const who = subject(people, player)[0];
+export function headline(people, { position, pointed, face }) {
+  const { event, tile, player, stacks } = position;
+  const [who, s] = subject(people, player);
   const left = counted(DICE - position.kept.length, "die", "dice");
+  const score = `${who} now ${s ? "has" : "have"} ${counted(wormsOn(...stacks[player]), "worm")}.`;
   if (pointed) return [`★ ${moveWords(position, pointed)}`, `That makes a total of ${totalOf(keptWith(position, parts(pointed).face))}.`];
+  if (face) return [`You keep ${diceWords(showing(position, face))}`, ""];
   if (event === "over") return ["The game is over", ""];
-  if (event === "bust") return [`Bust! ${capital(position.cause)}`, who];
-  if (event === "take") return [`Tile ${tile} taken: +${counted(wormsOn(tile), "worm")}`, who];
-  if (event === "steal") return [`Tile ${tile} stolen: +${counted(wormsOn(tile), "worm")}`, `${who}, from ${nameOf(people, position.victim)}`];
-  return [event === "roll" ? `${left} rolled` : `${left} to roll`, who];
+  if (event === "bust") return [`Bust! ${capital(position.cause)}`, tile ? `${who} lose${s} ${counted(wormsOn(tile), "worm")}.` : `${who} get${s} no tile.`];
+  if (event === "take") return [`Tile ${tile} is taken`, score];
+  if (event === "steal") return [`Tile ${tile} is stolen`, score];
+  return event === "roll" ? [`${left} rolled`, `${who} must keep one face.`] : [`${left} to roll`, `${who} ${position.kept.length ? `roll${s} on` : `begin${s} a turn`}.`];
+}
+
+/** Return the words that stand in place of the roll when a player has stopped. @param {Position} position */
+export function gain({ event, tile, fresh }) {
+  if (event === "bust") return fresh.length ? "No tile" : "";
+  return tile ? `+${counted(wormsOn(tile), "worm")}` : "";
 }
 
 /**
@@ -124,13 +132,13 @@ export function promptFor(offer, face) {
 }
 
 /** Return the line under the dice, which says what the turn needs or risks. @param {State} state */
-export function note({ position, offer, face }) {
+export function note({ position, offer, face, pointed }) {
   const { event, grill, tile } = position;
   const kept = keptWith(position, face);
   if (event === "bust") return losses(position);
   if (event === "steal") return `A total of exactly ${tile} steals that tile.`;
   if (event === "take") return `A total of ${totalOf(kept)} takes ${tile === totalOf(kept) ? "that tile" : "the next lower tile on the grill"}.`;
-  if (event === "over") return "";
+  if (event === "over" || (pointed && !offer)) return "";
   const lacks = [!kept.includes(WORM) && "a worm", totalOf(kept) < grill[0] && `a total of ${grill[0]} or more`];
   const needs = lacks.some(Boolean) ? `Taking a tile needs ${lacks.filter(Boolean).join(" and ")}.` : "";
   const roll = offer?.[`${face} roll`];
@@ -138,7 +146,7 @@ export function note({ position, offer, face }) {
   const { risk = 0, repeat = 0 } = roll;
   const rest = Math.round(100 * risk) - Math.round(100 * repeat);
   const top = topOf(position.stacks[position.player]);
-  if (rest > 0 && !roll.bust) return `${needs} Risk: ${percent(repeat)} no new face, ${rest}% no tile left in reach.`.trim();
+  if (rest > 0 && !roll.bust) return `${percent(repeat)} of rolls have no new face, and another ${rest}% leave no way to a tile.`;
   return `${needs} ${top ? `A bust costs your tile ${top}.` : ""}`.trim();
 }
 

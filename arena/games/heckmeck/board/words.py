@@ -53,7 +53,9 @@ def _ending(outcome: Outcome) -> str:
 def tie_break(state: HeckmeckState) -> str:
     scores, sentences = state.scores(), []
     for score in sorted({score for score in scores if score and scores.count(score) > 1})[::-1]:
-        tied = [(max(held), seat) for seat, held in enumerate(state.stacks) if scores[seat] == score]
+        tied = [
+            (max(held), seat) for seat, held in enumerate(state.stacks) if scores[seat] == score
+        ]
         *first, last = (f"seat {seat} has tile {tile}" for tile, seat in sorted(tied, reverse=True))
         sentences.append(
             f"With {score} worm{'s' * (score > 1)} each, the highest tile decides: "
