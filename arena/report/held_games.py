@@ -14,7 +14,7 @@ from arena.report.summary import ListedBot, RunSummary, Section
 from arena.store.games import StoredGame
 from arena.text import printable
 
-FRAMES_IN_ALL, ANALYSED_FRAMES = 450_000, 30_000
+FRAMES_IN_ALL, ANALYSED_FRAMES = 450_000, 40_000
 """These limit the time that a report takes. Analysis makes a frame several times as costly."""
 _BYTES_A_PAIRING = 60
 

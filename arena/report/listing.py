@@ -1,5 +1,7 @@
 """This module has what the lists of games share, whether they are served or in report.html."""
 
+import numpy as np
+
 from arena.report.links import Links
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.pairings import Games
@@ -26,7 +28,7 @@ class Meeting:
         return {"all": "All", "wins": wins, "losses": losses, "ties": ties, "faults": "Faults"}
 
     def counts(self) -> dict[str, int]:
-        counted = {name: int(mask.sum()) for name, mask in self._masks.items()}
+        counted = {name: int(np.count_nonzero(mask)) for name, mask in self._masks.items()}
         return {"all": len(self.games.results)} | counted
 
     def listed(self, name: str) -> Games:

@@ -14,7 +14,8 @@ import msgspec
 
 CHUNK_BYTES = 120_000
 """A chunk is closed when its games have this many bytes of JSON."""
-_LEVEL = 6
+_LEVEL = 5
+"""The default of 6 takes twice the time, and saves 2% of the bytes."""
 _AROUND_A_CHUNK = 100
 """A chunk's header and quotes, and those of a chunk that does not compress, take less than this."""
 

@@ -55,12 +55,13 @@ def _leading(section: Section) -> Iterator[Candidate]:
 
 def _featured(sections: Sequence[Section], pages: Sequence[BotPage]) -> Iterator[Candidate]:
     yield from in_turn(map(_leading, sections))
-    yield from in_turn(
-        [Candidate(page.section, highlight.game) for highlight in page.highlights] for page in pages
-    )
+    # A link to a costly move needs the analysis more than a highlight does.
     for page in pages:
         for blunder, game in page.study.worst[:1] if page.study else ():
             yield Candidate(page.section, game, blunder.step)
+    yield from in_turn(
+        [Candidate(page.section, highlight.game) for highlight in page.highlights] for page in pages
+    )
 
 
 def _pairings(sections: Sequence[Section], pages: Sequence[BotPage], most: int) -> list[Pairing]:
@@ -87,9 +88,11 @@ def _pairings(sections: Sequence[Section], pages: Sequence[BotPage], most: int) 
     return list(pairings.values())
 
 
-def _from_the_middle(games: Games, start: int) -> Iterator[tuple[int, int]]:
-    for at in range(start, start + len(games.results)):
-        yield int(games.tables[at % len(games.results)]), int(games.numbers[at % len(games.results)])
+def _places_from(games: Games, start: int) -> Iterator[tuple[int, int]]:
+    """Yield the table and the number of every game, going round from the index `start`."""
+    for index in range(start, start + len(games.tables)):
+        at = index % len(games.tables)
+        yield int(games.tables[at]), int(games.numbers[at])
 
 
 def _games_of(held: HeldGames, pairing: Pairing) -> Iterator[Candidate]:
@@ -101,7 +104,8 @@ def _games_of(held: HeldGames, pairing: Pairing) -> Iterator[Candidate]:
     meeting, start = held.meeting(*pairing), 31 * bot.number + 17 * other.number
     counts = meeting.counts()
     names = [*sorted(("wins", "losses", "ties"), key=counts.__getitem__, reverse=True), "faults"]
-    for place in in_turn(_from_the_middle(meeting.listed(n), start) for n in names if counts[n]):
+    queues = (_places_from(meeting.listed(name), start) for name in names if counts[name])
+    for place in in_turn(queues):
         yield Candidate(section, section.stored.game_at(*place))
 
 
