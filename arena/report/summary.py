@@ -150,13 +150,13 @@ class Section:
     ) -> StoredGame | None:
         """Return a game with `other` that `bot` won (1), or in which it finished behind (-1).
 
-        A win is a first place. Of the losses, it prefers one without a fault, then one that
-        `other` won, and then the one with the lowest place.
+        A win is a first place. A game without a fault is preferred, and then the one with the
+        most places between the two.
         """
         games = self.pairings.of(bot.number, other.number)
         fits = games.is_win if result > 0 else games.results < 0
         games = games.where(fits & (may_have_fault | ~games.has_fault))
-        best = np.lexsort((-games.ranks, games.other_ranks, games.has_fault))[:1]
+        best = np.lexsort((-games.places_apart, games.has_fault))[:1]
         return next(iter(self.load(games.where(best))), None)
 
     def highlights(self, bot: ListedBot) -> Iterator[Highlight]:

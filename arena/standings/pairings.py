@@ -31,8 +31,7 @@ class Games(NamedTuple):
     results: Array
     """A result is 1 if the first bot finished ahead, -1 if the second did, and 0 for a tie."""
     has_fault: Array
-    ranks: Array
-    other_ranks: Array
+    places_apart: Array
     is_win: Array
     """This tells whether the first bot came first, and shared that place with nobody."""
 
@@ -76,7 +75,6 @@ class Pairings:
             (self._numbers[deals, None] + np.arange(players)).ravel(),
             np.sign(their_ranks - my_ranks).ravel(),
             self._has_fault[deals].ravel(),
-            my_ranks.ravel(),
-            their_ranks.ravel(),
+            np.abs(their_ranks - my_ranks).ravel(),
             ((my_ranks == 1) & ((self._ranks[deals] == 1).sum(axis=2) == 1)).ravel(),
         )
