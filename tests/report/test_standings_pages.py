@@ -24,7 +24,7 @@ def contest(tmp_path_factory):
     desk.bot("keyed.py", "return {}[view.total] if view.turn > 5 and view.kept else view.moves[0]")
     desk.bot("broken.py", top="import nothing_of_that_name")
     desk.bot("ada.py", "return self.rng.choice(view.moves)", game="grabby")
-    two = ["greedy", {"name": LONG, "bot": "threshold"}, "keyed", "broken"]
+    two = ["greedy", {"name": LONG, "bot": "threshold"}, {"from": "subs"}]
     tournaments = [
         {"game": "heckmeck", "games": 12, "bots": two},
         {"game": "grabby", "games": 24, "players": 4, "bots": ["odds", "reader", "bluffer", "ada"]},
