@@ -13,8 +13,11 @@ from arena.errors import InputError
 from arena.rating.places import place_ranges
 from arena.report import frames, sample
 from arena.report.links import Links
+from arena.report.listing import links_of
+from arena.report.packing import PackedReplays
 from arena.report.pages import one_file, write_page
 from arena.report.replays import MOST_FRAMES, Replays
+from arena.report.rulebooks import rulebooks
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.ranking import listed
 from arena.standings.tally import Tallies
@@ -98,13 +101,16 @@ class _Pages:
 
     def of(self, entrant: int, grades: list[Grade], failed_check: str) -> bytes:
         private = self._private
-        bots, replays = list(bots_of_entrant(private, entrant)), Replays()
+        bots, replays = list(bots_of_entrant(private, entrant)), PackedReplays()
         moments = [(game, cause.step) for row in bots for cause, game, _ in row.incidents if game]
         studies = [row.study for row in bots if row.study]
         moments += [(game, decision.step) for study in studies for decision, game in study.worst]
         for game, step in moments:
             if game.permanent_id not in replays.games:
-                replays.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(moments)))
+                drawn = Replays()
+                drawn.add(game, step, min(MOST_FRAMES, FRAMES_IN_ALL // len(moments)))
+                links = links_of(private, game, Links())
+                replays.add(drawn.games[game.permanent_id] | {"links": links})
         by_tournament = {grade.tournament: grade for grade in grades}  # A team's rows are alike.
         awards = {
             name: award for name in by_tournament if (award := self._awards.get((entrant, name)))
@@ -125,6 +131,7 @@ class _Pages:
             output=output_of(private, bots),
             links=Links(replays.games),
             replays=replays,
+            books=rulebooks(private.run.tournaments),
         )
 
 
