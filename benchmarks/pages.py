@@ -1,15 +1,17 @@
-"""This benchmark measures how quickly a served run answers."""
+"""These benchmarks measure how quickly a served run answers, and what a report holds."""
 
 import contextlib
+import json
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.measuring import ARENA, run_arena
+from benchmarks.measuring import ARENA, measure, ratio, released_arena, run_arena
 
 BOTS, REQUESTS = 20, 15
 OPENER = build_opener(ProxyHandler({}))
@@ -70,3 +72,36 @@ def pages(folder: Path) -> None:
             ]
             a, b = map(median, zip(*times))
             print(f"{kind}, 1,000,000 games over 10,000: {a / b:.2f}; {a:.1f} and {b:.1f} ms")
+
+
+def _report_seconds(arena: Sequence[str], place: Path) -> float:
+    return measure([*arena, "report", "run"], place).cpu_seconds
+
+
+def _games_and_bytes(place: Path) -> tuple[int, int]:
+    page = (place / "run" / "report.html").read_bytes()
+    (replays,) = re.findall(rb'<script id="replays"[^>]*>(.*?)</script>', page, re.S)
+    return len(json.loads(replays)["games"]), len(page)
+
+
+def report(folder: Path) -> None:
+    """Compare the games, the size and the CPU time of reports with those of the release."""
+    commands = ARENA, released_arena()
+    for count, games in (60, 4), (4, 100):
+        bots = [
+            {"name": f"bot{n}", "bot": "threshold", "params": {"stop_at": 21 + n % 8}}
+            for n in range(count)
+        ]
+        places = [folder / f"report-{count}-{name}" for name in ("now", "released")]
+        for arena, place in zip(commands, places):
+            place.mkdir()
+            run_arena(
+                place, "none", "--no-report", arena=arena, game="heckmeck", games=games, bots=bots
+            )
+        now, released = (partial(_report_seconds, *both) for both in zip(commands, places))
+        ratio(f"arena report, {count} bots, over the release", "CPU seconds", now, released)
+        (held, size), (held_before, size_before) = map(_games_and_bytes, places)
+        print(
+            f"Games held, over the release: {held / held_before:.1f}; "
+            f"{held:,} in {size / 1e6:.2f} MB and {held_before:,} in {size_before / 1e6:.2f} MB"
+        )

@@ -12,6 +12,8 @@ from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.tally import Tallies
 
 PAGE_BYTES = 4_900_000
+PART_FOR_PAGES = 0.7
+"""The pages may take this part of the file, so that the rest is left for games."""
 MOST_BOT_PAGES, MOST_ROWS, MOST_CAUSES = 400, 6000, 1000
 """These limits apply to the whole file. A row is a line of standings or an opponent's result."""
 _SPARE_BYTES = 2000
@@ -71,7 +73,7 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
         """Return the size with every link that games could add."""
         return len(page(HeldGames(summary, pages, 0), Links(_Everything(), pages, _Everything())))
 
-    while (size := size_without_games()) > PAGE_BYTES * 0.7 and rows > 100:
+    while (size := size_without_games()) > PAGE_BYTES * PART_FOR_PAGES and rows > 100:
         rows //= 2
         if rows < MOST_ROWS // 2:  # Shorter lists of opponents are a smaller loss than pages.
             pages = dict(list(pages.items())[: max(40, len(pages) * 2 // 3)])

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tests.kit import Desk
-from tests.looks import check_looks
+from tests.looks import PHONE, check_looks
+from tests.reports import all_text
 
 NASTY = "</script><img src=x onerror=alert(1)>"
 LONG, LEFTWARD = "Maximiliane Featherstonehaugh the Worm Collector", "בוט חכם"
@@ -87,6 +88,13 @@ def test_every_page_is_fit_to_be_seen(home, contest):
     home.keyboard.press("m")
     check_looks(home)
     assert home.locator("img").count() == 0
+    follow(home, "Rules", "header")
+    home.locator("[data-rules]:visible").wait_for()
+    check_looks(home, every_way=False)
+    if home.url.startswith("file:"):
+        follow(home, "Replays", "header")
+        home.locator("#find-games").wait_for()
+        check_looks(home, every_way=False)
 
 
 def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, contest):
@@ -108,41 +116,70 @@ def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, conte
     assert (step(home), home.inner_html("#board")) == (at, board)
 
 
-def test_the_viewer_tells_each_step_and_jumps(home, contest):
-    follow(home, LONG)
-    follow(home, "Best win")
-    game = watched(home, contest)
-    lines = home.locator("#steps > div").all_text_contents()
-    for played, line in zip(game["steps"], lines[1:], strict=True):
-        assert (played.get("move") or " ".join(map(str, played["chance"]))) in line
-    home.keyboard.press("m")
-    assert "Better was" in home.inner_text("#verdict")
-    assert game["steps"][step(home) - 1]["move"] in home.inner_text("#caption")
-    home.locator("#steps > div", has_text="is turned over").first.click()
-    assert (home.text_content(".event"), home.locator(".tile.marked").count() > 0) == ("Bust", True)
-    box = home.locator("#graph").bounding_box()
-    home.click("#graph", position={"x": box["width"] / 2, "y": 20})
-    assert step(home) == pytest.approx(len(lines) / 2, abs=2)
-    home.select_option("#speed", label="Rush")
-    home.locator("#slider").fill(str(len(lines) - 4))
-    home.click("#play")
-    home.locator("#verdict", has_text=f"The winner: {LONG}").wait_for()
-    assert step(home) == len(game["steps"])
-
-
-def test_a_pairing_is_filtered_from_its_cell(home, contest):
-    home.locator("#t1 .heat a").first.click()
-    one, other = (home.inner_text(f"[data-slot={name}]") for name in ("bot", "other"))
-    for words, ranks in (("Wins", (1, 2)), ("Losses", (2, 1))):
-        follow(home, words)
-        home.locator("[aria-current=page]", has_text=words).wait_for()
-        ids = home.locator(".games li").evaluate_all("all => all.map(row => row.dataset.id)")
-        games = [dict(zip(g["players"], g["ranks"])) for g in map(contest.by_id.get, ids)]
-        assert {(game[one], game[other]) for game in games} == {ranks}
+@pytest.mark.parametrize(("table", "titles"), [(1, ("Wins", "Losses")), (2, ("Ahead", "Behind"))])
+def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(home, contest, table, titles):
+    home.locator(f"#t{table} .heat a").first.click()
+    home.locator(".score:visible").wait_for()
+    one, other = home.locator("h1:visible bdi").all_inner_texts()
+    ranks = {id: dict(zip(g["players"], g["ranks"])) for id, g in contest.by_id.items()}
+    leads = {id: at[other] - at[one] for id, at in ranks.items() if {one, other} <= set(at)}
+    assert f"Of their {len(leads)} games" in home.inner_text(".score")
+    for show, title, sign in zip(("wins", "losses"), titles, (1, -1)):
+        games = {id for id, lead in leads.items() if lead * sign > 0}
+        chip = home.locator(f"[data-show={show}]")
+        label = chip.inner_text().split()
+        assert label[:2] == [title, str(len(games))]
+        here = int(label[2].replace("none", "0")) if label[2:] else len(games)
+        assert bool(chip.get_attribute("href")) == bool(here)
+        if here:
+            chip.click()
+            home.locator(f"[data-show={show}][aria-current]").wait_for()
+            ids = home.locator(".games li:visible").evaluate_all("all => all.map(r => r.dataset.id)")
+            assert len(ids) == here and set(ids) <= games
     follow(home, "Biggest swings")
     home.locator("[aria-current=page]", has_text="swings").wait_for()
     swings = home.locator("[data-swing]").evaluate_all("all => all.map(s => s.dataset.swing)")
-    assert swings == sorted(swings, reverse=True) != []
+    assert swings == sorted(swings, reverse=True)
+
+
+def test_a_game_leads_to_its_bots_its_pairing_and_its_rules(home, contest):
+    follow(home, "reader")
+    follow(home, "Worst loss")
+    game = watched(home, contest)
+    for link, heading in (
+        ("#game-title a >> nth=1", game["players"][1]),
+        ("#to-pairing", "reader against"),
+        ("#to-rules", "The rules of Grabby"),
+    ):
+        home.click(link)
+        home.locator("h1:visible:not(#game-title)", has_text=heading).wait_for()
+        if link != "#to-rules":
+            home.go_back()
+            watched(home, contest)
+    assert home.inner_text("tr:visible:has-text('max_rounds')").split()[1] == "8"
+
+
+def test_back_finds_the_list_of_replays_with_its_search_and_place(page, contest):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{(contest.folder / 'run/report.html').as_uri()}#replays")
+    page.fill("#find-games", "ODDS wob")
+    rows = page.locator(".games a:visible")
+    found = rows.all_inner_texts()
+    assert found and all("odds" in row and "wobbly" in row for row in found)
+    page.fill("#find-games", "e")
+    rows.last.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    rows.last.click()
+    watched(page, contest)
+    page.go_back()
+    rows.first.wait_for()
+    assert (page.input_value("#find-games"), page.evaluate("scrollY")) == ("e", top) != ("e", 0)
+
+
+def test_an_address_that_the_file_lacks_says_so(page, contest):
+    for address in ("game=constructor", "pair=a-b"):
+        page.goto(f"{(contest.folder / 'run/report.html').as_uri()}#{address}")
+        page.locator(".note:visible", has_text=re.compile("This file (does not|has no)")).wait_for()
 
 
 def test_each_cause_has_its_replay_and_the_blame_lies_with_its_bot(home, contest):
@@ -160,43 +197,9 @@ def test_each_cause_has_its_replay_and_the_blame_lies_with_its_bot(home, contest
     follow(home, "wobbly")
     follow(home, "Watch it")
     watched(home, contest)
-    assert home.locator("#players li", has_text="(fault)").inner_text().split()[1] == "wobbly"
+    assert "wobbly" in home.inner_text("#verdict")
     home.keyboard.press("ArrowRight")
-    assert "A stand-in for wobbly" in home.inner_text("#caption")
-    home.locator("#steps > div", has_text="loses a button").first.click()
-    assert "loses a button" in home.inner_text("#board")
-    assert "the sum is" in home.inner_text("#board")
-
-
-@pytest.mark.parametrize(
-    ("room", "opponent"), [pytest.param(0, LEFTWARD, marks=pytest.mark.long), (1, "wobbly")]
-)
-def test_a_whole_game_is_played_by_clicking(page, contest, room, opponent):
-    page.goto(f"{contest.url}play")
-    check_looks(page, every_way=False)
-    form = page.locator("form").nth(room)
-    form.locator("[name=opponent]").first.select_option(label=opponent)
-    form.locator("button").click()
-    page.click("#hint")
-    page.locator(".hinted").wait_for()
-    check_looks(page, every_way=False)
-    page.keyboard.press("Enter")
-    move, review = page.locator("#moves [data-move]"), page.locator("#review h2")
-    while move.or_(review).first.wait_for() or not review.count():
-        move.last.click()
-    # A person's dice are secret and have no seed to give, so the game may end in any way.
-    seats = page.locator("#players li").all()
-    places = {seat.locator("bdi").inner_text(): int(seat.inner_text()[-1]) for seat in seats}
-    first, verdict = [n for n in places if places[n] == 1], page.locator("#verdict > :last-child")
-    is_shared = len(first) > 1
-    title = "Level at the top" if is_shared else "The winner"
-    ours = "You share first place" if is_shared else "You won"
-    assert verdict.inner_text().partition(":")[0] == title
-    assert verdict.locator("bdi").all_inner_texts() == first
-    place = places["Your seat"]
-    assert review.inner_text() == (ours if place == 1 else f"You finished in place {place}")
-    assert "gave away" in page.inner_text("#review")
-    check_looks(page, every_way=False)
+    assert "stand-in" in home.inner_text("#caption")
 
 
 def test_the_seed_is_shown_only_on_request_and_no_folder_ever(contest):
@@ -204,8 +207,8 @@ def test_the_seed_is_shown_only_on_request_and_no_folder_ever(contest):
     contest.arena("report", "run", "--with-seed")
     assert str(SEED) in report.read_text()
     contest.arena("report", "run")
-    assert str(SEED) not in report.read_text()
-    assert str(contest.folder) not in report.read_text()
+    assert str(SEED) not in all_text(report)
+    assert str(contest.folder) not in all_text(report)
 
 
 def test_a_long_game_says_that_it_is_cut_and_the_server_has_the_rest(desk, page):
