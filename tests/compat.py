@@ -1,6 +1,6 @@
 """`make compat`: the short suite on other versions and systems.
 
-`newest` and `wine` need micromamba, and `wine` needs Wine. Environments are kept in `.compat`.
+`newest`, `wine` and `firefox` need micromamba, and `wine` needs Wine. Environments are kept in `.compat`.
 """
 
 import os
@@ -41,7 +41,7 @@ def need(program):
         sys.exit(f"make compat needs {program} on the PATH.")
 
 
-def conda_python(folder, *more):
+def conda_environment(folder, *more):
     need("micromamba")
     if not folder.exists():
         call("micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", *more)
@@ -68,7 +68,7 @@ def lowest():
 
 
 def newest():
-    conda_python(HOME / "newest", "python", "pip")
+    conda_environment(HOME / "newest", "python", "pip")
     python = HOME / "newest/bin/python"
     call(python, "-m", "pip", "install", "-q", "-e", ROOT, *TOOLS, "jsonschema")
     call(python, "--version")
@@ -93,7 +93,7 @@ def wine():
         "WINEDLLOVERRIDES": "mscoree,mshtml=",
         "WINEPATH": f"{windows_path};{windows_path}\\Library\\bin",
     }
-    conda_python(folder, "--platform", "win-64", "python=3.11")
+    conda_environment(folder, "--platform", "win-64", "python=3.11")
     shutil.rmtree(folder / "lib", ignore_errors=True)  # Wine would take it for Lib
     call("wine", "winecfg", "-v", "win10", env=env)
     target = ["--target", folder / "Lib/site-packages", "--upgrade", "--only-binary=:all:"]
@@ -108,7 +108,17 @@ def wine():
     done.check_returncode()
 
 
+def firefox():
+    """Play one game in Firefox, since the other tests of the pages use only Chromium."""
+    conda_environment(HOME / "firefox", "firefox", "geckodriver", "python", "pip")
+    python = HOME / "firefox/bin/python"
+    call(python, "-m", "pip", "install", "-q", "-e", f"{ROOT}[web]", *TOOLS)
+    path = os.pathsep.join([str(python.parent), os.environ["PATH"]])
+    call(python, *PYTEST, "tests/web/in_firefox.py", env=os.environ | {"PATH": path})
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["lowest", "newest", "sb3", "wine"]:
+    jobs = {job.__name__: job for job in (lowest, newest, sb3, wine, firefox)}
+    for name in sys.argv[1:] or jobs:
         print(f"== {name}", flush=True)
-        {"lowest": lowest, "newest": newest, "sb3": sb3, "wine": wine}[name]()
+        jobs[name]()

@@ -49,7 +49,8 @@ class HumanGame:
         self.state = self.game.start(setting.players, self.rules)
         names = [bot.name for bot in bots]
         names = [
-            f"{name} {n}" if [person, *names].count(name) > 1 else name for n, name in enumerate(names, 1)
+            f"{name} {n}" if [person, *names].count(name) > 1 else name
+            for n, name in enumerate(names, 1)
         ]
         self.names = [*names[:seat], person, *names[seat:]]
         best = [b for b in session.catalog.of_game(self.game) if b.offer.name == self.game.champion]

@@ -3,11 +3,16 @@ import html
 import json
 import re
 import shutil
+from typing import get_args
 
 import pytest
 
 from arena.authoring import browser_games
+from arena.games.bundled import GAMES
+from arena.games.interface import Strength
 from arena.report import swings
+from arena.submissions.loading import Plugin
+from arena.submissions.sources import bundled_sources
 from arena.web import address, results, server
 from tests.kit import FIXTURES, PATIENT, ROOT, fetch, needs_landlock, until
 
@@ -137,13 +142,21 @@ def test_the_biggest_swings_are_sought_through_the_whole_pairing(desk, client, m
 
 def opponents(lobby):
     """Return the form's value for each name that the lobby's first room offers."""
-    options = re.findall(r'value="([\w-]+)"[^>]*>([\w-]+)<', lobby.partition("</select>")[0])
+    options = re.findall(r'value="([\w-]+)" data-name="([\w-]+)"', lobby.partition("</form>")[0])
     return {name: value for value, name in options}
 
 
 def sit_down(visitor, name, seat=1):
     value = opponents(visitor.get("/play").text)[name]
     return visitor.post("/play", data={"room": 0, "opponent": value, "seat": seat})
+
+
+def next_offer(visitor, table, seen=-1):
+    """Let the bots play until the person is to move or the game is over."""
+    while True:
+        state = visitor.post(table, data={"step": seen}).json
+        if state["offer"] or state["result"]:
+            return state
 
 
 @needs_landlock
@@ -164,11 +177,12 @@ def test_a_table_keeps_dials_secret_and_its_bot_confined(desk, client):
     visitor, seen = client(), []
     for name in ("dial0", "dial3"):
         table = f"{sit_down(visitor, name).json['location']}/move"
-        while not (state := visitor.post(table).json)["moves"]:
-            pass
+        next_offer(visitor, table)
         assert visitor.post(table, data={"move": "bet 1", "step": 1}).status_code == 409
-        state = visitor.post(table, data={"move": "dial 1", "step": 1}).json
-        assert (state["game"]["faults"], state["game"]["steps"]) == ([], 3)
+        visitor.post(table, data={"move": "dial 1", "step": 1})
+        state = next_offer(visitor, table)
+        assert (state["faults"], state["steps"], len(state["frames"])) == ([], 3, 4)
+        del state["offer"]["hint"]  # The champion chooses at random among its good moves.
         seen.append(json.dumps(state).replace(name, ""))
     assert seen[0] == seen[1]
 
@@ -205,9 +219,60 @@ def test_tables_are_capped_and_expire(desk, client, monkeypatch):
     monkeypatch.setattr(browser_games, "IDLE_SECONDS", 30)
     visitor = client()
     table = sit_down(visitor, "js").json["location"]
-    while not (state := visitor.post(f"{table}/move").json)["moves"]:
-        pass
-    assert (state["game"]["faults"], state["game"]["players"]) == ([], ["js", "Your seat"])
+    state = next_offer(visitor, f"{table}/move")
+    assert (state["faults"], state["players"]) == ([], ["js", "You"])
     assert sit_down(visitor, "greedy").status_code == 429
     monkeypatch.setattr(browser_games, "IDLE_SECONDS", 0.6)
     until(lambda: visitor.get(table).status_code == 404)
+    closed = visitor.get(table).text
+    again = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', closed))
+    monkeypatch.setattr(browser_games, "IDLE_SECONDS", 30)
+    assert "Play again" in closed
+    assert (
+        '"players":["js","You"]'
+        in visitor.get(visitor.post("/play", data=again).json["location"]).text
+    )
+
+
+@pytest.mark.long
+def test_a_table_sends_only_new_steps_and_makes_each_move_once(desk, client):
+    desk.config(["odds", "random"], "grabby", 2, {"plugins": []}, rules={"max_rounds": 3})
+    desk.run()
+    visitor = client()
+    table = sit_down(visitor, "odds", seat=0).json["location"]
+    state, hinted = next_offer(visitor, f"{table}/move"), []
+    assert visitor.post(f"{table}/review").status_code == 409
+    assert f'href="{table}"' in visitor.get("/play").text
+    assert table not in client().get("/play").text
+    while offer := state["offer"]:
+        seen, hint = state["steps"], offer["hint"][0]
+        other = next(move for move in offer["moves"] if move != hint)
+        move, rival = (hint, other) if len(hinted) < 4 else (other, hint)
+        hinted += [seen] * (move == hint)
+        made, repeated, stale = (
+            visitor.post(f"{table}/move", data={"move": sent, "step": seen}).json
+            for sent in (move, move, rival)
+        )
+        assert (made["steps"], len(made["frames"]), made["stale"]) == (seen + 1, 1, False)
+        assert (repeated, stale) == (made, made | {"stale": True})
+        state = next_offer(visitor, f"{table}/move", seen)
+        assert len(state["frames"]) == state["steps"] - seen
+    review = visitor.post(f"{table}/review").json
+    assert (review["hinted"], review["ranks"]) == (hinted, state["result"]["ranks"])
+    assert state["result"]["capped"]
+    assert table not in visitor.get("/play").text
+    assert visitor.get(table).status_code == 200
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_words_for_strength_agree_with_the_championship(game):
+    bundled = (offer for source in bundled_sources() for offer in Plugin(source).offers)
+    assert set(game.strengths) == {offer.name for offer in bundled if offer.game == game.name}
+    assert "easy" in game.strengths.values()
+    results = (ROOT / "results/championship.md").read_text(encoding="utf-8")
+    tables = re.findall(rf"^## \S+ {game.name},.*?(?=^###)", results, re.M | re.S)
+    assert tables
+    for table in tables:
+        names = re.findall(r"^\| \d+ \| (\S+) ", table, re.M)
+        levels = [get_args(Strength).index(game.strengths[n]) for n in names if n in game.strengths]
+        assert levels == sorted(levels, reverse=True)

@@ -86,7 +86,8 @@ export class Gestures {
 
   /** @param {KeyboardEvent} event */
   #keyDown(event) {
-    if (HARMLESS.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !["Enter", " "].includes(event.key);
+    if (HARMLESS.test(event.key) || isShortcut) return;
     if (event.repeat) swallow(event);
     else this.#begin(event, event.key);
   }

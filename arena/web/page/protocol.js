@@ -51,7 +51,8 @@ export class Connection {
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         if (error.status === CLOSED) return new Promise(() => this.close());
-        if (error.status !== BUSY) await this.pause(error, move !== undefined, failures);
+        if (error.status === BUSY) this.notes.withdraw("trouble");
+        else await this.pause(error, move !== undefined, failures);
       }
     }
   }
