@@ -96,7 +96,7 @@ def test_a_readers_link_opens_on_their_costliest_move_in_view_on_a_phone(contest
     assert f"seat={1 - seat}" in page.url
     assert page.inner_html("#board") != marked
     page.select_option("#reader", label="random")
-    page.locator("#moments button").last.click()
+    page.locator("#moments button").last.dblclick()
     assert numbers(page.inner_text("#verdict"))[0] == costs[2]
     assert page.evaluate(IN_VIEW, "verdict")
     check_looks(page)
@@ -134,6 +134,21 @@ def test_marks_differ_by_cost_and_player_and_lead_to_their_moves(page, watch):
     page.keyboard.press("m")
     loser = game["ranks"].index(2)
     assert game["steps"][step(page)]["seat"] == loser
+
+
+def test_a_move_that_followed_a_hint_is_not_criticised(page, watch):
+    watch("duel")
+    steps = "all => all.map((button) => Number(button.dataset.step))"
+    worst, *others = page.locator("#moments button").evaluate_all(steps)
+
+    def with_hint(route):
+        text = route.fetch().text().replace('"frames":', f'"hinted":[{worst}],"frames":')
+        route.fulfill(body=text, content_type="text/html")
+
+    page.route("**/games/*", with_hint)
+    page.reload()
+    assert page.locator("#moments button").evaluate_all(steps)[:2] == others
+    assert page.locator(f"#graph [data-step='{worst}'], #step-{worst + 1} .cost").count() == 0
 
 
 def test_playing_shows_every_step_and_ends_with_the_result(contest, page, watch):

@@ -36,6 +36,19 @@ function connectGraph(viewer) {
   });
 }
 
+/** A click may scroll an explanation into view. The rest of a double click would then hit something else. */
+function ignoreStrayClicks() {
+  let scrolledTo = NaN;
+  const onClick = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) scrolledTo = part("stage").offsetParent ? scrollY : NaN;
+    else if (Math.abs(scrollY - scrolledTo) > 20) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener("click", onClick, { capture: true });
+}
+
 /** @param {Viewer} viewer */
 export function connectControls(viewer) {
   const actions = {
@@ -71,5 +84,6 @@ export function connectControls(viewer) {
     if (button) viewer.explain(Number(button.dataset.step));
   });
   connectGraph(viewer);
+  ignoreStrayClicks();
   document.addEventListener("keydown", onKey);
 }
