@@ -1,14 +1,15 @@
 """This module puts Grabby's board alone on a page, and finds positions to show on it."""
 
 import random
+from functools import cache
 
-import jinja2
 import msgspec
 
 from arena.games import OVER, Step
 from arena.games.grabby import Rules
 from arena.games.grabby.game import Grabby
 from arena.report import assets
+from arena.report.pages import templates
 
 GAME = Grabby()
 BOARD = GAME.board()
@@ -20,7 +21,7 @@ OPEN = """([names, you, rules, [width, height], pace]) => {
   element.style.cssText = `width: ${width}px; height: ${height}px`;
   element.dataset.board = "grabby";
   Object.assign(window, {played: [], prompts: [], tips: []});
-  window.board = createBoard({element, names, you, rules, duration: (time) => time * pace,
+  window.board = boards.get("grabby")({element, names, you, rules, duration: (time) => time * pace,
     play: (move) => played.push(move), prompt: (text) => prompts.push(text),
     teach: (rule, text) => tips.push([rule, text])});
 }"""
@@ -34,15 +35,13 @@ def load(page):
         "<!doctype html><html lang=en><meta name=viewport content='width=device-width'>"
         f"<title>Board</title><style>{style}</style><main style='padding: 0'><h1>Board</h1></main>"
     )
-    modules = script.count("\nconst module")
-    registry = f"[{', '.join(f'module{n}' for n in range(modules))}].find((m) => m.createBoard)"
-    page.add_script_tag(content=f"{{{script}\nwindow.createBoard = {registry}.createBoard;}}")
+    page.add_script_tag(content=f"{{{script}\nwindow.boards = module0.boards;}}")
 
 
-def open_board(page, state, you, size=PHONE, pace=0, alone=True):
+def open_board(page, state, you, size=PHONE, pace=0, alone=True, names=NAMES):
     if alone:
         page.evaluate("document.querySelector('[data-board]')?.remove()")
-    names, rules = NAMES[: len(state.buttons)], msgspec.to_builtins(state.rules)
+    names, rules = names[: len(state.buttons)], msgspec.to_builtins(state.rules)
     page.evaluate(OPEN, [names, you, rules, size, pace])
 
 
@@ -69,7 +68,10 @@ def offer(page, state, frame):
     )
 
 
+@cache
+def _rules_template():
+    return templates().from_string((BOARD.folder / "rules.html").read_text("utf-8"))
+
+
 def rules_page(players, rules):
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    template = environment.from_string((BOARD.folder / "rules.html").read_text("utf-8"))
-    return template.render(rules=rules, players=players)
+    return _rules_template().render(rules=rules, players=players)

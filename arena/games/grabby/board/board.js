@@ -5,6 +5,7 @@ import { Motion } from "./anim.js";
 import { Offer } from "./events.js";
 import { Drawing } from "./render.js";
 import { onward, read } from "./state.js";
+import { Teacher } from "./tips.js";
 import { Words } from "./words.js";
 
 /** @param {Table} table @returns {Board<Frame, Sums>} */
@@ -12,9 +13,12 @@ export function createBoard(table) {
   const words = new Words(table);
   const drawing = new Drawing(table, words);
   const motion = new Motion(table, drawing);
-  /** Only a round's last frame says who lost a button, so this keeps it for the dials that follow. @type {Map<number, number[]>} */
+  const teacher = new Teacher(table);
+  /**
+   * Only a round's last frame says who lost a button, so this keeps it for the dials that follow.
+   * @type {Map<number, number[]>}
+   */
   const losses = new Map();
-  const taught = new Set();
   /** @type {Position | null} */
   let shown = null;
   /** @type {Offer | null} */
@@ -38,14 +42,6 @@ export function createBoard(table) {
     return shown;
   }
 
-  /** Explain one new rule at most, since a second tip would replace the first. @param {Record<string, string | false>} tips */
-  function teach(tips) {
-    const [rule, text] = Object.entries(tips).find(([name, tip]) => tip && !taught.has(name)) ?? [];
-    if (!rule || !text) return;
-    taught.add(rule);
-    table.teach(rule, text);
-  }
-
   return {
     show: (frame) => drawing.draw(enter(frame)),
     async advance(frame) {
@@ -53,7 +49,7 @@ export function createBoard(table) {
       const to = enter(frame);
       if (from) await motion.play(from, to);
       else drawing.draw(to);
-      if (shown === to) teach(words.tipsForStep(read(frame)));
+      if (shown === to) teacher.afterStep(read(frame));
     },
     describe: (frame) => words.describe(read(frame)),
     offer(moves, sums) {
@@ -61,7 +57,7 @@ export function createBoard(table) {
       offer?.close();
       const at = awaitMove(shown);
       offer = new Offer(table, drawing, at, moves, sums);
-      teach(words.tipsForMove(at));
+      teacher.beforeMove(at);
     },
     point(move) {
       if (!shown) return;

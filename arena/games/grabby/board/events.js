@@ -2,7 +2,7 @@
 /** @import { Table } from "arena" */
 /** @import { Drawing } from "./render.js" */
 /** @import { Position, Sums } from "./state.js" */
-import { highestHole, parse, playing } from "./state.js";
+import { hasTwoDigitHoles, highestHole, parse, playing } from "./state.js";
 
 /** An Offer enables the controls of some moves, until one is chosen or the offer is closed. */
 export class Offer {
@@ -85,39 +85,40 @@ export class Offer {
       if (this.hasFocus() && (key === "Enter" || key === " ")) event.preventDefault();
       return;
     }
-    if (/^\d$/.test(key)) this.type(Number(key));
-    else if (key.toLowerCase() === "p" && this.controls.has("pass")) this.choose("pass");
-    else if (key.toLowerCase() === "b") this.drawing.summary.focus({ preventScroll: true });
-    else if (this.awaitsDigit && key === "Enter" && this.hasFocus()) this.bet(1);
-    else return key === "Shift" ? undefined : this.forgetDigit();
-    event.preventDefault();
+    // Some keyboards need Shift for each digit.
+    if (key !== "Shift" && this.obey(key.toLowerCase())) event.preventDefault();
   }
 
-  forgetDigit() {
-    if (this.awaitsDigit) this.table.prompt(this.prompt);
+  /** Do what a key asks, and say whether it is one of the board's. @param {string} key */
+  obey(key) {
+    const followsOne = this.awaitsDigit;
     this.awaitsDigit = false;
+    if (followsOne) this.table.prompt(this.prompt);
+    if (/^\d$/.test(key)) this.type(Number(key) + (followsOne ? 10 : 0));
+    else if (key === "enter" && followsOne) this.bet(1);
+    else if (key === "p" && this.controls.has("pass")) this.choose("pass");
+    else if (key === "b") this.drawing.summary.focus({ preventScroll: true });
+    else return false;
+    return true;
   }
 
-  /** @param {number} digit */
-  type(digit) {
-    const { phase, buttons } = this.at;
+  /** @param {number} number */
+  type(number) {
+    const { phase } = this.at;
     if (phase === "dial" || phase === "remove") {
-      const move = phase === "dial" ? `dial ${digit}` : `remove ${digit - 1}`;
+      const move = phase === "dial" ? `dial ${number}` : `remove ${number - 1}`;
       if (this.controls.has(move)) this.choose(move);
-    } else if (this.awaitsDigit) {
-      this.bet(10 + digit);
-    } else if (digit === 1 && highestHole(buttons.length) > 9) {
+    } else if (number === 1 && hasTwoDigitHoles(this.at)) {
       this.awaitsDigit = true;
       this.focus("bet 1");
       this.table.prompt("Type a second digit, or press Enter for hole 1.");
     } else {
-      this.bet(digit);
+      this.bet(number);
     }
   }
 
   /** @param {number} hole */
   bet(hole) {
-    this.awaitsDigit = false;
     if (this.controls.has(`bet ${hole}`)) return this.choose(`bet ${hole}`);
     const highest = highestHole(playing(this.at).length);
     this.table.prompt(hole > highest ? `The holes go from 0 to ${highest}. Pick one.` : `Hole ${hole} is taken. Pick another.`);

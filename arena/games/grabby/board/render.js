@@ -2,7 +2,7 @@
 /** @import { Table } from "arena" */
 /** @import { Position } from "./state.js" */
 /** @import { Words } from "./words.js" */
-import { element, named, span } from "arena";
+import { element, isolated, named, span } from "arena";
 import { highestHole, hitter, isSummed, owner, parse, playing, total } from "./state.js";
 
 const MOST_BUTTONS_DRAWN = 5;
@@ -13,18 +13,24 @@ export const button = (seat) => span(`gb-button seat seat${seat}`);
 /** @param {string} key */
 const keycap = (key) => element("kbd", "gb-key", key);
 
+/** A name that is too long loses its middle, since its end often tells two bots apart. @param {string} name */
+function nameplate(name) {
+  const end = isolated(name) === name ? (/.{6}([ -~]{3})$/.exec(name)?.[1] ?? "") : "";
+  return span("gb-name", named(name.slice(0, name.length - end.length)), end);
+}
+
 /** Screen readers get the summary in place of the pictures. @template {HTMLElement} T @param {T} node */
 function picture(node) {
   node.setAttribute("aria-hidden", "true");
   return node;
 }
 
-/** @param {string} className @param {string} keys @param {...(Node | string)} children */
-function control(className, keys, ...children) {
+/** @param {string} className @param {string} key @param {...(Node | string)} children */
+function control(className, key, ...children) {
   const node = picture(element("button", className, ...children));
   node.type = "button";
   node.disabled = true;
-  if (keys.length === 1) node.setAttribute("aria-keyshortcuts", keys);
+  if (key) node.setAttribute("aria-keyshortcuts", key);
   return node;
 }
 
@@ -49,7 +55,7 @@ class Player {
     this.buttons = span("gb-buttons");
     this.status = span("gb-status");
     this.token = span("gb-token", "1st");
-    this.card = picture(element("div", "gb-card", span("gb-name", named(name)), this.dial, this.buttons, this.status, this.token));
+    this.card = picture(element("div", "gb-card", nameplate(name), this.dial, this.buttons, this.status, this.token));
     this.take = control("gb-take", String(seat + 1), keycap(String(seat + 1)));
     this.node = element("div", `gb-player seat seat${seat}`, this.card, this.take);
     this.node.title = name;
@@ -59,7 +65,7 @@ class Player {
   draw(at, words) {
     const { seat } = this;
     const left = at.buttons[seat];
-    const inHand = left - (at.shown && (at.phase === "dial" || at.phase === "remove") ? 0 : at.bets[seat].length);
+    const inHand = left - (at.phase === "first" || at.phase === "second" ? at.bets[seat].length : 0);
     const drawn = Array.from({ length: left > MOST_BUTTONS_DRAWN ? 1 : left || 1 }, (_, index) => {
       const piece = button(seat);
       piece.classList.toggle("gb-away", index >= inHand);
@@ -89,7 +95,7 @@ export class Drawing {
     this.you = you;
     this.words = words;
     this.players = names.map((name, seat) => new Player(seat, seat === you ? "You" : name));
-    this.holes = Array.from({ length: highestHole(names.length) + 1 }, (_, hole) => control("gb-hole", ""));
+    this.holes = Array.from({ length: highestHole(names.length) + 1 }, () => control("gb-hole", ""));
     this.numbers = ["0", "1", "2", "3"].map((number) => control("gb-number", number, number));
     this.pass = control("gb-choice gb-pass", "P", "No second bet", keycap("P"));
     this.spare = control("gb-choice gb-spare", "P", "Spare them", keycap("P"));
@@ -99,7 +105,8 @@ export class Drawing {
     this.lid = element("div", "gb-lid", this.heading, this.sum, element("div", "gb-holes", ...this.holes));
     this.wheel = element("div", `gb-wheel seat seat${you}`, ...this.numbers, span("gb-needle"), span("gb-knob"));
     this.summary = element("p", "gb-summary");
-    this.root = element("div", "gb-table", this.summary, element("div", "gb-players", ...this.players.map((player) => player.node)), this.lid);
+    const cards = element("div", "gb-players", ...this.players.map((player) => player.node));
+    this.root = element("div", "gb-table", this.summary, cards, this.lid);
     if (you !== null) this.root.append(element("div", "gb-tray", this.keys, this.wheel, this.pass, this.spare));
     this.root.dataset.players = String(names.length);
     this.root.tabIndex = this.summary.tabIndex = -1;

@@ -56,6 +56,9 @@ export const playing = (at) => [...at.buttons.keys()].filter((seat) => (at.shown
 /** @param {number} players */
 export const highestHole = (players) => 3 * players;
 
+/** Closed holes count, so that the keys stay the same all game. @param {Position} at */
+export const hasTwoDigitHoles = (at) => highestHole(at.buttons.length) > 9;
+
 /** Return the seat whose button lies in a hole, or -1. @param {Position} at @param {number} hole */
 export const owner = (at, hole) => at.bets.findIndex((holes) => holes.includes(hole));
 

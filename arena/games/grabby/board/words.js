@@ -1,8 +1,8 @@
-// This module has everything that the board says: captions, labels, prompts and tips.
+// This module has the board's captions, labels and prompts.
 /** @import { Table } from "arena" */
 /** @import { Position, Sums } from "./state.js" */
 import { isolated } from "arena";
-import { distance, highestHole, hitter, isSummed, knockedOut, parse, playing, reveals, total } from "./state.js";
+import { distance, hasTwoDigitHoles, highestHole, hitter, isSummed, knockedOut, parse, playing, reveals, total } from "./state.js";
 
 const LIST = new Intl.ListFormat("en-GB");
 const PHASES = { dial: "Secret dials", first: "First bets", second: "Second bets", remove: "" };
@@ -39,9 +39,9 @@ export class Words {
 
   /** Say what a step did. @param {Position} at */
   describe(at) {
-    const over = at.due === null && (this.about(this.lastOneIn(at), "alone {has|have} buttons left.") || "That was the last round.");
+    const end = this.about(this.lastOneIn(at), "{is|are} the last one in.") || "That was the last round.";
     const out = at.lost && this.about(knockedOut(at), "{is|are} out.");
-    return joined(this.deed(at), reveals(at) && this.outcome(at), out, over);
+    return joined(this.deed(at), reveals(at) && this.outcome(at), out, at.due === null && end);
   }
 
   /** @param {Position} at */
@@ -53,8 +53,9 @@ export class Words {
   /** @param {Position} at */
   deed({ mover, action, secret, bets, lost, token, due }) {
     if (mover === null) return due === null ? "" : this.about([token], "{has|have} the token and go{es|} first.");
-    if (action === "dial") return this.about([mover], `dial{s|} ${secret[mover] === "?" ? "" : `${secret[mover]} `}in secret.`);
-    if (action === "bet") return this.about([mover], `${bets[mover].length > 1 ? "also " : ""}bet{s|} on ${bets[mover].at(-1)}.`);
+    const [face, [first, second]] = [secret[mover], bets[mover]];
+    if (action === "dial") return this.about([mover], face === "?" ? "dial{s|} in secret." : `dial{s|} ${face} in secret.`);
+    if (action === "bet") return this.about([mover], second === undefined ? `bet{s|} on ${first}.` : `also bet{s|} on ${second}.`);
     if (action === "pass") return this.about([mover], "place{s|} no second bet.");
     if (action === "spare" || !lost) return this.about([mover], "take{s|} nobody's button.");
     return `${this.about([mover], "take{s|} a button from")} ${this.name(lost[0])}.`;
@@ -62,10 +63,11 @@ export class Words {
 
   /** @param {Position} at */
   outcome(at) {
-    if (hitter(at) >= 0) return `The dials add up to ${total(at)}. ${this.about([at.token], "hit{s|} the sum and get{s|} the token.")}`;
+    const sum = `The dials add up to ${total(at)}`;
+    if (hitter(at) >= 0) return `${sum}. ${this.about([at.token], "hit{s|} the sum and get{s|} the token.")}`;
     const losses = this.about(at.lost ?? [], "{is|are} too far and lose{s|} a button.") || "Nobody loses a button.";
     const token = at.due !== null && this.about([at.token], "get{s|} the token.");
-    return joined(`The dials add up to ${total(at)}, a miss.`, losses, token);
+    return joined(`${sum}, a miss.`, losses, token);
   }
 
   /** Return the two headings above the sum: which round is shown, and how it stands. @param {Position} at */
@@ -109,9 +111,12 @@ export class Words {
       if (!at.shown && at.bets[seat].length) facts.push(`bet{s|} on ${at.bets[seat].join(" and ")}`);
       return this.about([seat], `${facts.join(", ")}.`);
     });
-    const shown = playing(at).map((seat) => this.about([seat], `dialled ${at.shown[seat]} and bet on ${at.bets[seat].join(" and ")}.`));
-    const round = isSummed(at) ? joined(...shown, `The sum is ${total(at)}.`) : `The holes go from 0 to ${highestHole(shown.length)}.`;
-    return joined(...players, `${this.headings(at).join(". ")}.`, round, at.due !== null && this.about([at.due], "move{s|} next."));
+    const played = (/** @type {number} */ seat) => `dialled ${at.shown[seat]} and bet on ${at.bets[seat].join(" and ")}.`;
+    const round = isSummed(at)
+      ? joined(...playing(at).map((seat) => this.about([seat], played(seat))), `The sum is ${total(at)}.`)
+      : `The holes go from 0 to ${highestHole(playing(at).length)}.`;
+    const next = at.due !== null && this.about([at.due], "move{s|} next.");
+    return joined(...players, `${this.headings(at).join(". ")}.`, round, next);
   }
 
   /** Return a move in words. @param {Position} at @param {string} move */
@@ -127,7 +132,7 @@ export class Words {
   prompt(at, [lowest, highest]) {
     return {
       dial: "Turn your secret dial to 0, 1, 2 or 3.",
-      first: `Pick a hole to bet on the sum. It is from ${lowest} to ${highest}.`,
+      first: `Bet on the sum: pick a hole. It can be ${lowest} to ${highest}.`,
       second: "Pick a second hole, or place no second bet.",
       remove: "You hit the sum! Pick whose button to take.",
     }[at.phase];
@@ -135,44 +140,7 @@ export class Words {
 
   /** Say which keys make the moves. @param {Position} at */
   keys(at) {
-    const holes = highestHole(at.buttons.length) > 9 ? "Type a hole's number. For hole 1, add Enter." : "Type a hole's number.";
+    const holes = `Type a hole's number.${hasTwoDigitHoles(at) ? " Hole 1 needs Enter." : ""}`;
     return { dial: "Type 0, 1, 2 or 3.", first: holes, second: holes, remove: "Type the number on a card." }[at.phase];
-  }
-
-  /** Return the rules that matter for the person's move, the most urgent first. @param {Position} at */
-  tipsForMove(at) {
-    const isLoneSafe = this.table.rules.lone_button === "safe" && this.missCosts(at);
-    /** @type {Record<string, string | false>} */
-    const tips = {
-      dial: at.phase === "dial" && "Everyone dials in secret, then bets on the sum of all dials. Your buttons are your lives.",
-      bet: at.phase === "first" && "Guess the sum of all dials, yours included. Each hole takes only one button.",
-      second: at.phase === "second" && `A second bet is another chance to hit. ${isLoneSafe ? "With only one, a miss cannot cost you a button." : "It costs nothing."}`,
-      take: at.phase === "remove" && "A hit lets you put one opponent's button out of the game. The last player with buttons wins.",
-      lone: at.phase === "first" && at.due !== null && at.buttons[at.due] === 1 && "With one button you place only one bet. Lose it, and you are out.",
-      closed: at.phase === "first" && at.buttons.includes(0) && "Fewer dials make a smaller sum, so the highest holes are closed.",
-      token: at.phase === "first" && "Whoever holds the gold token goes first. It goes to the best bet of each round.",
-      bluff: at.phase === "first" && "Bets give dials away: a high bet suggests a high dial. It may also be a bluff.",
-    };
-    return tips;
-  }
-
-  /** Say whether a miss can cost anyone a button in the round shown. @param {Position} at */
-  missCosts(at) {
-    return this.table.rules.miss === "nearest" || playing(at).length > 2;
-  }
-
-  /** Return the rules that explain a step, the most urgent first. @param {Position} at */
-  tipsForStep(at) {
-    const { miss, lone_button: lone } = this.table.rules;
-    const isMiss = reveals(at) && hitter(at) < 0;
-    const safe = miss === "nearest" ? "the nearest player is" : "the two nearest players are";
-    /** @type {Record<string, string | false>} */
-    const tips = {
-      hit: reveals(at) && !isMiss && at.due !== this.table.you && "A button on the sum is a hit. Its owner may put one opponent's button out of the game.",
-      miss: isMiss && this.missCosts(at) && `If nobody hits the sum, ${safe} safe. Anyone farther away ${lone === "safe" ? "with two bets " : ""}loses a button.`,
-      duel: isMiss && !this.missCosts(at) && "With two players, a miss costs nothing. Only a hit takes a button.",
-      out: !!at.lost && at.due !== null && knockedOut(at).length > 0 && "A player with no buttons is out. The last one left wins.",
-    };
-    return tips;
   }
 }
