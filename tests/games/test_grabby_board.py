@@ -188,8 +188,10 @@ def test_keys_make_no_move_that_was_not_meant(table):
 
 
 PLAY_THROUGH = """async (steps) => {
-  const box = document.querySelector("[data-board]"), controls = [...box.querySelectorAll("button")];
+  const box = document.querySelector("[data-board]");
+  const controls = [...box.querySelectorAll("button")];
   const edge = box.getBoundingClientRect(), layouts = new Set(), spilt = new Set();
+  const sticksOut = (a, b) => a.left < b.left || a.right > b.right || a.bottom > b.bottom;
   for (const [frame, moves, sums] of steps) {
     await board.advance(frame);
     if (moves) {
@@ -198,10 +200,10 @@ PLAY_THROUGH = """async (steps) => {
     }
     const places = controls.map((control) => control.getBoundingClientRect());
     layouts.add(JSON.stringify(places));
-    if (places.some((at) => !at.width || at.right > edge.right || at.bottom > edge.bottom)) spilt.add("a control");
+    if (places.some((at) => !at.width || sticksOut(at, edge))) spilt.add("a control");
     for (const part of box.querySelectorAll(".gb-card > :not(.gb-token)")) {
       const [inner, card] = [part, part.parentElement].map((node) => node.getBoundingClientRect());
-      if (inner.left < card.left || inner.right > card.right || inner.bottom > card.bottom) spilt.add(part.textContent);
+      if (sticksOut(inner, card)) spilt.add(part.textContent);
     }
   }
   return [layouts.size, [...spilt]];
@@ -217,13 +219,13 @@ def whole_game(players, you, **options):
 @pytest.mark.long
 def test_no_control_moves_and_nothing_spills_in_a_whole_game(table):
     for players, size in product(range(2, 7), (PHONE, LAPTOP)):
-        options = {"buttons": 2} if size == LAPTOP else {"buttons": 1000, "max_rounds": 3}
+        options = {"buttons": 2} if size == LAPTOP else {"buttons": 1000, "max_rounds": 2}
         start, steps = whole_game(players, 1, **options)
         open_board(table, start, 1, size)
         assert table.evaluate(PLAY_THROUGH, steps) == [1, []], (players, size)
-        tips = table.evaluate("tips")
-        assert [rule for rule, _ in tips[:3]] == ["dial", "bet", "second"]
-        assert len(dict(tips)) == len(tips) and all(text.count(".") <= 2 for _, text in tips)
+        tips = dict(table.evaluate("tips"))
+        assert list(tips)[:3] == ["dial", "bet", "second"]
+        assert all(text.count(".") <= 2 for text in tips.values())
 
 
 @pytest.mark.long

@@ -5,7 +5,7 @@ import { Motion } from "./anim.js";
 import { Offer } from "./events.js";
 import { Drawing } from "./render.js";
 import { onward, read } from "./state.js";
-import { Teacher } from "./tips.js";
+import { teachMove, teachStep } from "./tips.js";
 import { Words } from "./words.js";
 
 /** @param {Table} table @returns {Board<Frame, Sums>} */
@@ -13,7 +13,6 @@ export function createBoard(table) {
   const words = new Words(table);
   const drawing = new Drawing(table, words);
   const motion = new Motion(table, drawing);
-  const teacher = new Teacher(table);
   /**
    * Only a round's last frame says who lost a button, so this keeps it for the dials that follow.
    * @type {Map<number, number[]>}
@@ -24,12 +23,18 @@ export function createBoard(table) {
   /** @type {Offer | null} */
   let offer = null;
 
+  /** Read a frame, and note its losses. A step that is skipped is still described. @param {Frame} frame */
+  function noted(frame) {
+    const at = read(frame);
+    if (at.lost) losses.set(at.round, at.lost);
+    return at;
+  }
+
   /** End what is going on, and make a frame the one that is shown. @param {Frame} frame */
   function enter(frame) {
     motion.stop();
     offer?.close();
-    const at = read(frame);
-    if (at.lost) losses.set(at.round, at.lost);
+    const at = noted(frame);
     shown = at.past ? { ...at, lost: losses.get(at.round) ?? null } : at;
     return shown;
   }
@@ -49,15 +54,15 @@ export function createBoard(table) {
       const to = enter(frame);
       if (from) await motion.play(from, to);
       else drawing.draw(to);
-      if (shown === to) teacher.afterStep(read(frame));
+      if (shown === to) teachStep(table, read(frame));
     },
-    describe: (frame) => words.describe(read(frame)),
+    describe: (frame) => words.describe(noted(frame)),
     offer(moves, sums) {
       if (!shown) return;
       offer?.close();
       const at = awaitMove(shown);
       offer = new Offer(table, drawing, at, moves, sums);
-      teacher.beforeMove(at);
+      teachMove(table, at);
     },
     point(move) {
       if (!shown) return;
