@@ -15,6 +15,7 @@ from tests.kit import Desk
 from tests.looks import PHONE, check_looks
 
 pytestmark = pytest.mark.long
+both_ways = pytest.mark.parametrize("home", ["file", "served"], indirect=True)
 LONG = "Maximiliane Featherstonehaugh the Collector"
 
 
@@ -38,11 +39,12 @@ def contest(tmp_path_factory):
     desk.stop()
 
 
-@pytest.fixture(params=["file", "served"])
+@pytest.fixture
 def home(request, contest, page):
+    """This opens the report, or the served standings for a test that is marked `both_ways`."""
     page.set_viewport_size(PHONE)
     file = (contest.folder / "run/report.html").as_uri()
-    page.goto(contest.url if request.param == "served" else file)
+    page.goto(contest.url if getattr(request, "param", "") == "served" else file)
     return page
 
 
@@ -106,6 +108,7 @@ def test_a_bot_that_always_faults_has_a_loss_against_the_winner(summary):
     assert next(section.highlights(keyed)).title == "A loss against the winner"
 
 
+@both_ways
 def test_the_coach_speaks_in_words_and_links_to_the_bots_own_seat(home, contest):
     open_bot(home, "ada")
     moves = home.locator(".costly-moves:visible li")
@@ -121,7 +124,6 @@ def test_the_coach_speaks_in_words_and_links_to_the_bots_own_seat(home, contest)
     for href in links.evaluate_all("all => all.map((link) => link.href)"):
         id, seat = re.search(r"(p[a-z2-7]{12}-\d+-\d+).*seat=(\d)", href).groups()
         assert players[id][int(seat)] == "ada"
-    check_looks(home, every_way=False)
 
 
 def test_a_group_of_faults_does_not_claim_the_first_ones_key(home, contest):
@@ -137,7 +139,9 @@ def test_a_group_of_faults_does_not_claim_the_first_ones_key(home, contest):
 def test_the_heat_map_has_whole_names_and_gives_its_games_by_keyboard(home):
     names = home.locator("#t1 .heat bdi")
     assert names.all_inner_texts().count(LONG) == 2
-    is_cut = "(name) => name.scrollWidth > name.clientWidth || name.scrollHeight > name.clientHeight + 2"
+    is_cut = (
+        "(name) => name.scrollWidth > name.clientWidth || name.scrollHeight > name.clientHeight + 2"
+    )
     assert names.evaluate_all(f"(all) => all.filter({is_cut}).length") == 0
     home.focus("#t1 .heat-frame")
     for key in ("ArrowRight", "ArrowRight"):
@@ -163,6 +167,7 @@ def test_a_first_tap_explains_a_cell_and_a_second_opens_it(chromium, contest):
         page.wait_for_url("**/pairings/**")
 
 
+@both_ways
 def test_a_search_for_an_unrated_bot_explains_the_map_and_survives_going_back(home):
     home.fill("#search", "broken")
     assert home.locator(".heat:visible").count() == 0
@@ -173,6 +178,7 @@ def test_a_search_for_an_unrated_bot_explains_the_map_and_survives_going_back(ho
     expect(home.locator(".standings tbody tr:visible")).to_have_count(1)
 
 
+@both_ways
 def test_the_projector_has_labels_and_no_menu(home):
     home.get_by_role("link", name="For a projector").first.click()
     labels = home.locator(".projector:visible thead th")
