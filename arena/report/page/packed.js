@@ -18,6 +18,6 @@ export async function findReplay(id) {
   const permanent = Object.hasOwn(games, id) ? id : Object.keys(games).find((key) => games[key][0] === id);
   if (permanent === undefined) return undefined;
   const number = games[permanent][1];
-  if (latest?.number !== number) latest = { number, replays: unpack(chunks[number]) };
+  if (!latest || latest.number !== number) latest = { number, replays: unpack(chunks[number]) };
   return (await latest.replays).find((replay) => replay.id === permanent);
 }

@@ -3,42 +3,52 @@ import { byId, embedded } from "../../report/page/dom.js";
 import { linkedStep, linkOf } from "../../report/page/game_links.js";
 import { search } from "../../report/page/standings.js";
 import { Viewer } from "../../report/page/viewer.js";
+import { startLobby } from "./lobby.js";
 import { startTable } from "./play.js";
 import { post } from "./post.js";
+
+/** @param {HTMLFormElement} form @param {string} text */
+function alertIn(form, text) {
+  /** @type {Element} */ (form.querySelector("[role=alert]")).textContent = text;
+}
+
+/** @param {HTMLFormElement} form */
+const fileField = (form) => /** @type {HTMLInputElement | null} */ (form.elements.namedItem("file"));
 
 // The script sends each form, because a plain form without a referrer would not name its origin.
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = event.target;
-  const [button, alert] = [form.querySelector("button"), form.querySelector("[role=alert]")];
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const button = /** @type {HTMLButtonElement} */ (form.querySelector("button"));
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
-  [button.disabled, alert.textContent] = [true, ""];
+  button.disabled = true;
+  alertIn(form, "");
   try {
-    if (form.elements.file?.files[0]?.size > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
-    const answer = await post(form.getAttribute("action"), new FormData(form));
+    if ((fileField(form)?.files?.[0]?.size ?? 0) > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
+    const answer = await post(form.getAttribute("action") ?? "", new FormData(form));
     if (answer.location) location.assign(answer.location);
     else {
       form.reset();
       await refresh();
     }
   } catch (error) {
-    alert.textContent = error.message;
+    alertIn(form, /** @type {Error} */ (error).message);
   }
   button.disabled = false;
 });
 
-// A file that is dropped anywhere on the page is uploaded, and not opened in the page's place.
-function takeDrops(form) {
-  for (const kind of ["dragover", "dragleave", "drop"]) {
+/** Upload a file that is dropped anywhere on the page, and do not open it in the page's place. @param {HTMLInputElement} field */
+function takeDrops(field) {
+  const form = /** @type {HTMLFormElement} */ (field.form);
+  for (const kind of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     document.addEventListener(kind, (event) => {
       event.preventDefault();
       document.body.classList.toggle("dragging", kind === "dragover");
-      if (kind !== "drop" || !event.dataTransfer.files.length) return;
+      if (kind !== "drop" || !event.dataTransfer?.files.length) return;
       const isFolder = event.dataTransfer.items[0].webkitGetAsEntry?.()?.isDirectory;
-      if (isFolder || event.dataTransfer.files.length > 1) {
-        form.querySelector("[role=alert]").textContent = "Drop one file. Zip a folder or several files first.";
-      } else {
-        form.elements.file.files = event.dataTransfer.files;
+      if (isFolder || event.dataTransfer.files.length > 1) alertIn(form, "Drop one file. Zip a folder or several files first.");
+      else {
+        field.files = event.dataTransfer.files;
         form.requestSubmit();
       }
     });
@@ -55,8 +65,8 @@ async function refresh() {
     const old = byId(part.id);
     if (!old || served.get(part.id) === part.innerHTML) continue;
     served.set(part.id, part.innerHTML);
-    const { scrollLeft, scrollTop } = old.querySelector(".scroll") ?? {};
-    const focused = old.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    const { scrollLeft, scrollTop } = old.querySelector(".scroll") ?? { scrollLeft: 0, scrollTop: 0 };
+    const focused = old.contains(document.activeElement) && document.activeElement?.getAttribute("href");
     old.replaceChildren(...part.childNodes);
     old.querySelector(".scroll")?.scrollTo(scrollLeft, scrollTop);
     [...old.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
@@ -89,6 +99,7 @@ function startGamePage() {
 }
 
 if (served.size) keepUp();
-if (byId("file")) takeDrops(byId("file").form);
+if (byId("file")) takeDrops(/** @type {HTMLInputElement} */ (byId("file")));
 if (byId("replays")) startGamePage();
+if (byId("lobby")) startLobby(byId("lobby"));
 if (byId("table")) startTable();
