@@ -57,7 +57,9 @@ def test_behind_a_bundled_bot_the_best_entrant_is_named():
     first = line("a", 1, 1, submission="bundled")
     words = said(first, line("b", 2, 0.7), line("c", 3))
     assert words.startswith("The bundled bot a leads")
-    assert words.endswith("b is highest, in place 2, and its chance of being stronger than c is 70%.")
+    assert words.endswith(
+        "b is highest, in place 2, and its chance of being stronger than c is 70%."
+    )
     assert "entrants" not in said(first, line("b", 2, submission="bundled"))
 
 
