@@ -5,6 +5,7 @@ import { Motion } from "./anim.js";
 import { Offer } from "./events.js";
 import { Drawing } from "./render.js";
 import { onward, read } from "./state.js";
+import { teachMove, teachStep } from "./tips.js";
 import { Words } from "./words.js";
 
 /** @param {Table} table @returns {Board<Frame, Sums>} */
@@ -12,20 +13,28 @@ export function createBoard(table) {
   const words = new Words(table);
   const drawing = new Drawing(table, words);
   const motion = new Motion(table, drawing);
-  /** Only a round's last frame says who lost a button, so this keeps it for the dials that follow. @type {Map<number, number[]>} */
+  /**
+   * Only a round's last frame says who lost a button, so this keeps it for the dials that follow.
+   * @type {Map<number, number[]>}
+   */
   const losses = new Map();
-  const taught = new Set();
   /** @type {Position | null} */
   let shown = null;
   /** @type {Offer | null} */
   let offer = null;
 
+  /** Read a frame, and note its losses. A step that is skipped is still described. @param {Frame} frame */
+  function noted(frame) {
+    const at = read(frame);
+    if (at.lost) losses.set(at.round, at.lost);
+    return at;
+  }
+
   /** End what is going on, and make a frame the one that is shown. @param {Frame} frame */
   function enter(frame) {
     motion.stop();
     offer?.close();
-    const at = read(frame);
-    if (at.lost) losses.set(at.round, at.lost);
+    const at = noted(frame);
     shown = at.past ? { ...at, lost: losses.get(at.round) ?? null } : at;
     return shown;
   }
@@ -38,14 +47,6 @@ export function createBoard(table) {
     return shown;
   }
 
-  /** Explain one new rule at most, since a second tip would replace the first. @param {Record<string, string | false>} tips */
-  function teach(tips) {
-    const [rule, text] = Object.entries(tips).find(([name, tip]) => tip && !taught.has(name)) ?? [];
-    if (!rule || !text) return;
-    taught.add(rule);
-    table.teach(rule, text);
-  }
-
   return {
     show: (frame) => drawing.draw(enter(frame)),
     async advance(frame) {
@@ -53,15 +54,15 @@ export function createBoard(table) {
       const to = enter(frame);
       if (from) await motion.play(from, to);
       else drawing.draw(to);
-      if (shown === to) teach(words.tipsForStep(read(frame)));
+      if (shown === to) teachStep(table, read(frame));
     },
-    describe: (frame) => words.describe(read(frame)),
+    describe: (frame) => words.describe(noted(frame)),
     offer(moves, sums) {
       if (!shown) return;
       offer?.close();
       const at = awaitMove(shown);
       offer = new Offer(table, drawing, at, moves, sums);
-      teach(words.tipsForMove(at));
+      teachMove(table, at);
     },
     point(move) {
       if (!shown) return;
