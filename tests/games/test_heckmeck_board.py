@@ -223,6 +223,14 @@ def test_one_gesture_makes_at_most_one_move_and_a_choice_can_be_taken_back(table
     assert (table.inner_text(".hm-sum b"), moves_made(table)) == ("20", [])
     table.locator('[data-choice="4"]').first.dblclick()
     assert table.evaluate("told.prompts.at(-1)") == "Roll on, take tile 27 or steal tile 28."
+    assert set(dict(table.evaluate("told.lessons"))) == {
+        "goal",
+        "once",
+        "steal",
+        "take",
+        "lower",
+        "risk",
+    }
     table.dblclick('.hm-action[data-move="4 roll"]')
     assert moves_made(table) == ["4 roll"]
 
@@ -276,8 +284,7 @@ def test_every_frame_of_a_game_shows_the_true_table_in_the_same_places(table, pl
         assert frame["tops"] == [stack[-1] for stack in after.stacks if stack]
         assert (frame["scores"], frame["overflowing"]) == (after.scores(), [])
         assert frame["words"].startswith("You ") == (before.player == 0)
-    lessons = table.evaluate("told.lessons")
-    assert len(dict(lessons)) == len(lessons) > 0
+    assert "bust" in dict(table.evaluate("told.lessons"))
 
 
 @pytest.mark.long

@@ -23,7 +23,10 @@ _PACKED = msgspec.msgpack.Decoder(
 
 
 class Heckmeck(Game):
-    """Roll eight dice for worms on a grill. Face 6, drawn with ~, is the worm and counts 5."""
+    """Roll eight dice to win the tiles with the most worms, and stop before you bust.
+
+    Face 6, drawn with ~, is the worm and counts 5.
+    """
 
     name = "heckmeck"
     aliases = ("pickomino",)

@@ -99,6 +99,12 @@ export class Motion {
     this.#play(node, [{ transform: start, zIndex: 5 }, { transform: "scale(1.15)", zIndex: 5, offset: 0.85 }, { transform: "none", zIndex: 5 }], TRAVEL, delay);
   }
 
+  /** Show a seat's new score once the tile that changes it has travelled. @param {number} seat @param {number} delay */
+  #recount(seat, delay) {
+    const { score, under } = this.layout.players[seat];
+    for (const node of [score, under]) this.#play(node, [{ opacity: 0 }, { opacity: 1 }], POP, delay + TRAVEL - POP);
+  }
+
   /** @param {number} number */
   #slot(number) {
     return this.layout.slots[TILES.indexOf(number)].pieces;
@@ -109,13 +115,13 @@ export class Motion {
     const { players } = this.layout;
     const origin = event === "steal" ? players[victim].stack.pieces : this.#slot(number);
     this.#travel(players[player].stack.pieces.lastElementChild, origin, wait / 2);
-    this.#play(players[player].score, [{ opacity: 0 }, { opacity: 1 }], POP, wait / 2 + TRAVEL - POP);
+    for (const seat of event === "steal" ? [player, victim] : [player]) this.#recount(seat, wait / 2);
   }
 
   /** @param {Position} position @param {number} wait */
   #bust({ tile: returned, turned, player }, wait) {
-    const { plate, note, tray, players } = this.layout;
-    for (const node of [plate, note, this.layout.gain]) this.#play(node, [{ opacity: 0, transform: "scale(0.8)" }, { opacity: 1, transform: "none" }], POP, wait);
+    const { root, plate, note, gain, tray, players } = this.layout;
+    for (const node of [plate, note, gain]) this.#play(node, [{ opacity: 0, transform: "scale(0.8)" }, { opacity: 1, transform: "none" }], POP, wait);
     this.#play(tray, [{ backgroundColor: "var(--hm-baize)" }, {}], POP, wait);
     const front = turned ? tile(turned, "hm-passing") : null;
     const flipsAt = wait + POP + (returned ? TRAVEL : 0);
@@ -125,6 +131,8 @@ export class Motion {
       this.extras.push(front);
     }
     if (returned) this.#travel(this.#slot(returned).lastElementChild, players[player].stack.pieces, wait + POP);
+    if (returned) this.#recount(player, wait + POP);
+    for (const node of root.querySelectorAll("[data-mark='lost'] .hm-tile")) this.#play(node, [{ outlineColor: "transparent" }, {}], POP, wait);
     this.#play(front, [{ scale: "1 1", opacity: 1 }, { scale: "0 1", opacity: 1 }], FLIP, flipsAt);
   }
 }

@@ -2,7 +2,7 @@
 import { Motion } from "./anim.js";
 import { focusNext, listen } from "./events.js";
 import { layOut } from "./layout.js";
-import { teacher } from "./lessons.js";
+import { teach } from "./lessons.js";
 import { render } from "./render.js";
 import { movesOf, parts, read } from "./state.js";
 import { promptFor, told } from "./words.js";
@@ -13,7 +13,6 @@ import { promptFor, told } from "./words.js";
 export function createBoard(table) {
   const layout = layOut(table);
   const motion = new Motion(table, layout);
-  const teach = teacher(table);
   /** The page shows a frame before anything is drawn. @type {State} */
   const state = { position: read(", 0   o"), offer: null, face: 0, pointed: "" };
   const listenToKeys = listen(layout, state, { choose, play });
@@ -45,7 +44,7 @@ export function createBoard(table) {
     motion.slide(draw);
     if (hadFocus && !layout.root.querySelector(":focus:enabled")) focusNext(layout, state);
     table.prompt(promptFor(state.offer, face));
-    teach(state);
+    teach(table, state);
   }
 
   /** @param {string} move */
@@ -68,7 +67,7 @@ export function createBoard(table) {
       goTo(frame);
       const { position } = state;
       await motion.step(position, draw);
-      if (state.position === position && !state.offer) teach(state);
+      if (state.position === position && !state.offer) teach(table, state);
     },
 
     describe: (frame) => told(table, read(frame)),
@@ -82,7 +81,7 @@ export function createBoard(table) {
       motion.stop();
       draw();
       table.prompt(promptFor(state.offer, 0));
-      teach(state);
+      teach(table, state);
       if (table.element.contains(document.activeElement) || document.activeElement === document.body) focusNext(layout, state);
     },
 

@@ -11,15 +11,15 @@ function whileChoosing({ position, offer, face }) {
   if (!face) {
     return [
       ["goal", true, "Win the tiles with the most worms. Tap a die to keep all dice of that face."],
-      ["once", position.roll.some((rolled) => kept.includes(rolled)), "You can keep each face only once in a turn. The dim dice show a face that you have."],
+      ["once", position.roll.some((rolled) => kept.includes(rolled)), "You can keep each face only once in a turn. That is why some dice are crossed out."],
       ["worm", position.roll.includes(WORM) && !kept.includes(WORM), "A worm counts 5. Without one, you get no tile."],
     ];
   }
   return [
     ["steal", steal, "Your total is exactly another player's top tile. Tap that tile to steal it."],
-    ["take", stop?.tile, "You have a worm and enough for a tile. Tap it to take it, or roll on for more."],
+    ["take", stop?.tile, "You have a worm and enough for the lit tile. Tap it to take it and end your turn."],
     ["lower", stop?.tile && stop.tile < totalOf(kept), "No tile on the grill matches your total. You may take the next lower one."],
-    ["total", roll, `Kept dice add up, and a worm counts 5. A tile needs a worm and a total of ${position.grill[0]} or more.`],
+    ["total", roll && !stop?.tile, "The dice that you keep add up. Roll the others until you reach a tile's number."],
     ["risk", (roll?.risk ?? 0) >= 0.02, "A roll with no new face is a bust. You then get no tile, and lose your top one."],
   ];
 }
@@ -35,14 +35,8 @@ function whileWatching({ position: { event, tile, turned, grill, player, victim 
   ];
 }
 
-/** Return a function that gives at most one new lesson for a state, so that none hides another. @param {Table} table */
-export function teacher(table) {
-  const taught = new Set();
-  return (/** @type {State} */ state) => {
-    const lessons = state.offer ? whileChoosing(state) : whileWatching(state, table.you);
-    const [rule, , text] = lessons.find(([name, applies]) => applies && !taught.has(name)) ?? [];
-    if (!rule || !text) return;
-    taught.add(rule);
-    table.teach(rule, text);
-  };
+/** Give the page every lesson that a state calls for. It shows those that are new. @param {Table} table @param {State} state */
+export function teach(table, state) {
+  const lessons = state.offer ? whileChoosing(state) : whileWatching(state, table.you);
+  for (const [rule, applies, text] of lessons) if (applies) table.teach(rule, text);
 }
