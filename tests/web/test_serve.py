@@ -270,7 +270,8 @@ def test_the_words_for_strength_agree_with_the_championship(game):
     assert set(game.strengths) == {offer.name for offer in bundled if offer.game == game.name}
     assert "easy" in game.strengths.values()
     results = (ROOT / "results/championship.md").read_text(encoding="utf-8")
-    tables = re.findall(rf"^## \S+ {game.name},.*?(?=^###)", results, re.M | re.S)
+    # In the tournaments whose names end in "-first", the champion does not play for its rating.
+    tables = re.findall(rf"^## \S+(?<!-first:) {game.name},.*?(?=^###)", results, re.M | re.S)
     assert tables
     for table in tables:
         names = re.findall(r"^\| \d+ \| (\S+) ", table, re.M)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.looks import DESKTOP, PHONE, check_looks
+from tests.looks import DESKTOP, FINDINGS, PHONE, check_looks
 from tests.web.tables import CHOICES, MOVES, Seat, serve_short_games
 
 pytestmark = pytest.mark.long
@@ -91,7 +91,7 @@ def test_a_game_is_played_by_keys_and_its_review_criticises_no_hint(seat, site, 
         page.keyboard.press("h")
         assert re.fullmatch(r"Hint: [A-Z].*\.", page.inner_text("#table-hint").strip())
         hints.append(page.text_content("#table-hint code"))
-        if len(hints) == 1:
+        if len(hints) == 1 and game == "heckmeck":
             check_looks(page, every_way=False)
         page.wait_for_timeout(250)
         page.keyboard.press("Enter")
@@ -108,19 +108,10 @@ def test_a_game_is_played_by_keys_and_its_review_criticises_no_hint(seat, site, 
 
 
 @pytest.mark.parametrize("game", ["heckmeck", "grabby"])
-def test_a_double_click_on_any_control_makes_at_most_one_move(seat, site, game):
+def test_a_double_click_on_the_pieces_makes_at_most_one_move(seat, site, game):
     page = seat.page
-    seat.sit_down(site, game, tips=True)
+    seat.sit_down(site, game)
     assert seat.may_move()
-    page.dblclick("#table-note-button")
-    for sheet in ("rules", "history", "menu"):
-        page.dblclick(f"#table [data-open={sheet}]")
-        assert page.locator("dialog[open]").get_attribute("id") == f"table-{sheet}"
-        page.keyboard.press("1")
-        if game == "grabby":
-            check_looks(page, every_way=False)
-            page.set_viewport_size(PHONE)
-        page.locator("dialog[open] [aria-label=Close]").dblclick()
     for choice in page.locator(CHOICES).element_handles():
         choice.dblclick(force=True)
     assert seat.sent == []
@@ -139,6 +130,18 @@ def test_a_double_click_on_any_control_makes_at_most_one_move(seat, site, game):
     with page.expect_navigation():
         page.dblclick("#table-result .primary")
     assert len(begun) == 1
+
+
+def double_click_the_pages_controls(seat):
+    page = seat.page
+    page.dblclick("#table-note-button")
+    for sheet in ("rules", "history", "menu"):
+        page.dblclick(f"#table [data-open={sheet}]")
+        assert page.locator("dialog[open]").get_attribute("id") == f"table-{sheet}"
+        page.keyboard.press("1")
+        assert page.evaluate(FINDINGS) == []
+        page.locator("dialog[open] [aria-label=Close]").dblclick()
+    assert seat.sent == []
 
 
 def test_a_gesture_from_before_an_offer_makes_no_move_in_it(seat, site):
@@ -226,9 +229,11 @@ def test_the_lobby_tips_and_a_fault_tell_a_newcomer_what_is_going_on(seat, site)
     assert seat.may_move(skip=False)
     tip = page.inner_text("#table-note-text")
     assert tip.startswith("Tip: ")
-    page.goto(f"{site}play")
     check_looks(page, every_way=False)
     page.set_viewport_size(PHONE)
+    double_click_the_pages_controls(seat)
+    page.goto(f"{site}play")
+    check_looks(page, every_way=False)
     page.get_by_text("Go on with your game of Grabby").click()
     assert seat.may_move(skip=False)
     assert page.inner_text("#table-note-text") != tip

@@ -37,7 +37,10 @@ class LiveTable {
     this.notes = new Notes(game, {
       onTip: (text) => this.narrator.record(`Tip: ${text}`, "aside"),
       onChange: () => this.pace.changed(),
-      onDismiss: () => this.#focusBoard(),
+      onDismiss: () => {
+        if (byId("table-note-button").hidden) this.#focusBoard();
+        this.gestures.changed();
+      },
     });
     this.sheets = new Sheets(this.gestures, (name) => this.#sheetChanged(name));
     this.connection = new Connection(url, this.notes, () => this.#closed());
@@ -211,16 +214,19 @@ class LiveTable {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || byId("table").hidden) return;
-    const action = { h: () => this.#hint(), s: () => this.#skip(), "?": () => this.sheets.open("rules") }[event.key.toLowerCase()];
-    if (action) event.preventDefault();
-    action?.();
+    const key = event.key.toLowerCase();
+    if (key === "h") {
+      this.#focusBoard(); // The board passes the focus on to the hint, which Enter then plays.
+      this.#hint();
+    } else if (key === "s") this.#skip();
+    else if (key === "?") this.sheets.open("rules");
+    else return;
+    event.preventDefault();
   }
 
-  /** Put focus back among the moves, when the button that had it has gone. */
   #focusBoard() {
     const control = /** @type {HTMLElement | null} */ (this.box.querySelector("[data-choice], [data-move]"));
-    if (byId("table-note-button").hidden) control?.focus({ preventScroll: true });
-    this.gestures.changed();
+    if (!this.box.contains(document.activeElement)) control?.focus({ preventScroll: true });
   }
 
   /** The log has no room beside the board on a phone, so it visits a dialog. @param {string | null} name */

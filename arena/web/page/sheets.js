@@ -28,6 +28,7 @@ export class Sheets {
     this.current?.close();
     this.current = /** @type {HTMLDialogElement} */ (byId(`table-${name}`));
     this.current.showModal();
+    this.current.querySelector("h2")?.focus();
     this.gestures.changed();
     this.onChange(name);
   }
