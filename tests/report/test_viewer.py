@@ -76,7 +76,7 @@ def test_a_readers_link_opens_on_their_costliest_move_in_view_on_a_phone(contest
     cost, played, better = numbers(page.inner_text("#verdict"))
     assert (len(costs), costs, cost) == (3, sorted(costs, reverse=True), costs[0])
     assert better - played == cost
-    assert re.search("random’s next move .* its chance to win", page.inner_text("#verdict"))
+    assert re.search("random.s next move .* its chance to win", page.inner_text("#verdict"))
     assert game["steps"][at]["seat"] == seat
     terminal = contest.arena("replay", "run", game["id"], "--step", at).stdout
     assert float(re.search(r"cost of ([\d.]+)", terminal)[1]) == pytest.approx(cost, abs=0.55)

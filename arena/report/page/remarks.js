@@ -1,7 +1,7 @@
 // This module words what the viewer says about a step: a mistake, a fault, the result or a chance.
 /** @import { Mistake, Replay } from "./replay.js" */
-import { element, named, span, withNames } from "./kit.js";
-import { chanceAt, decidedAt } from "./replay.js";
+import { element, named, span } from "./kit.js";
+import { addressed, chanceAt, decidedAt } from "./replay.js";
 
 /**
  * A Reading is a game as one person looks at it.
@@ -82,7 +82,7 @@ export function resultRemark(reading) {
       return sentence(element("b", "bad", "Fault of ", named(game.players[seat])), ", which forfeits whatever the score", ...cause);
     }),
     ...(game.ending === "cap" ? [sentence("The game reached its limit on length, so the scores at that point count.")] : []),
-    ...(game.why ? [sentence(withNames(game.why, game.players))] : []),
+    ...(game.why ? [sentence(addressed(game.why, game.players, reading.you))] : []),
   ];
   return [headline(...winners(reading)), element("p", "places", "Scores: ", ...seats.map(place)), ...reasons];
 }

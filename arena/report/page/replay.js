@@ -63,13 +63,25 @@ export const chanceAt = (game, seat, step) => game.chances?.[seat]?.[step - game
 export const decidedAt = (game) => game.faults[game.players.length - 2]?.[1] ?? null;
 
 /**
+ * Return a game's text with names in place of seats, and with "you" for the person's own.
+ * @param {string} text
+ * @param {string[]} names
+ * @param {number | null} you
+ */
+export function addressed(text, names, you) {
+  const own = new RegExp(`\\b([Ss])eat ${you}\\b( has\\b)?`, "g");
+  return withNames(text.replace(own, (_, initial, has) => (initial === "S" ? "You" : "you") + (has ? " have" : "")), names);
+}
+
+/**
  * Return a game's mistakes, the costliest first. A move that followed a hint is never one.
  * @param {Replay} game
+ * @param {number | null} you
  * @returns {Mistake[]}
  */
-export function mistakesOf(game) {
+export function mistakesOf(game, you) {
   const counts = game.players.map(() => 0);
-  const said = (/** @type {number} */ word) => withNames(game.words[word], game.players);
+  const said = (/** @type {number} */ word) => addressed(game.words[word], game.players, you);
   return (game.mistakes ?? [])
     .filter(([step]) => !game.hinted?.includes(step))
     .map(([step, seat, chance, cost, kind, played, better, betterMove]) => ({

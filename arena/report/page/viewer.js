@@ -68,7 +68,7 @@ export class Viewer {
     // A person knows how their own game ended.
     /** @type {HTMLElement} */ (part("hide-result").parentElement).hidden = you !== null;
     const hidesResult = you === null && field("hide-result").checked;
-    const mistakes = mistakesOf(game);
+    const mistakes = mistakesOf(game, you);
     const chosen = [reader, parseInt(link.get("seat") ?? "", 10), you].find((seat) => typeof seat === "number" && seat in game.players) ?? null;
     const mattered = chosen === null ? game.faults[0]?.[1] : turningPoint(game, mistakes, chosen);
     const asked = Number.isInteger(step) ? Number(step) : hidesResult ? 0 : (mattered ?? game.first);
@@ -82,7 +82,7 @@ export class Viewer {
     this.#show(this.step);
     this.go(asked);
     // The page sets its own scroll position after this call.
-    if (you === null && part("verdict").className) requestAnimationFrame(() => this.#reveal());
+    if (part("verdict").className) requestAnimationFrame(() => this.#reveal());
   }
 
   /** This is the first step that the page can reach. */
