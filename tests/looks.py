@@ -30,13 +30,13 @@ def _axe():
 
 
 def check_looks(page, every_way=True):
-    """At a phone's and a desktop's width, in light and dark."""
+    """Check a page on a phone and a laptop, in light and dark. Any finding of axe fails it."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(_axe())
     ways = list(product((PHONE, DESKTOP), ("dark", "light")))
     for size, scheme in ways if every_way else ways[::3]:
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
-        assert page.evaluate(FINDINGS) == []
+        assert not (findings := page.evaluate(FINDINGS)), (size, scheme, findings)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-        assert page.evaluate(BROKEN_WORDS) == []
+        assert not (broken := page.evaluate(BROKEN_WORDS)), (size, broken)
