@@ -30,7 +30,7 @@ _JOINTS = re.compile(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 def _name(text: str) -> Markup:
     """Return a name as HTML that keeps its writing direction and can wrap between its words."""
-    parts = _JOINTS.split(printable(text)) if len(text) > 20 else [printable(text)]
+    parts = _JOINTS.split(printable(text)) if len(text) > 16 else [printable(text)]
     return Markup("<bdi>%s</bdi>") % Markup("<wbr>").join(parts)
 
 

@@ -50,4 +50,4 @@ def test_a_run_shows_shared_places_in_rows_grades_and_pages(desk):
     page = (desk.folder / "run/report.html").read_text()
     assert re.findall(r'<td class="place">(.)', page) == ["1", "1", "3", "-"]
     assert re.findall(r'<span class="place">(.)', page) == ["1", "1", "3"]
-    assert re.findall(r'<th scope="col" title="\w+">(.)', page) == ["1", "1", "3"]
+    assert re.findall(r'</bdi> <span class="soft">(.)</span></th>', page) == ["1", "1", "3"]
