@@ -1,8 +1,10 @@
 """This module keeps the games that report.html holds, and the lists that lead to them."""
 
+from collections import ChainMap
 from collections.abc import Container
 from itertools import combinations, permutations
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from arena.coach.decisions import judge_of
 from arena.errors import InputError
@@ -14,9 +16,8 @@ from arena.report.summary import ListedBot, RunSummary, Section
 from arena.store.games import StoredGame
 from arena.text import printable
 
-FRAMES_IN_ALL, ANALYSED_FRAMES = 450_000, 40_000
+FRAMES_IN_ALL, ANALYSED_FRAMES = 400_000, 40_000
 """These limit the time that a report takes. Analysis makes a frame several times as costly."""
-_BYTES_A_PAIRING = 60
 
 
 class Candidate(NamedTuple):
@@ -25,6 +26,19 @@ class Candidate(NamedTuple):
     section: Section
     game: StoredGame | None
     around: int | None = None
+
+
+_Bot = tuple[str, str, int, bool]
+"""A listed bot has its key, its name, its tournament's index, and whether it has a page."""
+
+
+class _Entry(NamedTuple):
+    """An _Entry is what one game adds to the lists."""
+
+    row: list[object]
+    new_bots: list[_Bot]
+    new_counts: dict[str, list[int]]
+    pairings: set[tuple[str, str]]
 
 
 class HeldGames:
@@ -36,9 +50,12 @@ class HeldGames:
         """This has the keys of each two bots that have a game here, in both orders."""
         self.links = Links(self.replays.games, with_page, self.pairings)
         self._summary, self._with_page, self._room = summary, with_page, room
-        self._rows: list[list[Any]] = []
-        self._bots: dict[str, int] = {}
+        self._rows: list[list[object]] = []
+        self._bots: list[_Bot] = []
+        self._numbers: dict[str, int] = {}
+        """The lists name a bot by its index in `_bots`, which is shorter than its key."""
         self._meetings: dict[tuple[str, str], Meeting] = {}
+        self._counts: dict[str, list[int]] = {}
         self._analysed_frames = 0
 
     def __len__(self) -> int:
@@ -59,58 +76,70 @@ class HeldGames:
             drawn.add(game, around, most, analysed=is_analysed)
         except InputError:  # The game was played under other rules.
             return
-        bots = [section.named[name] for name in game.players]
-        new_bots = [bot for bot in bots if bot.key not in self._bots]
-        # The games of a withdrawn bot count in no pairing.
-        counts = not any(bot.entry.reason for bot in bots)
-        pairs = set(permutations((bot.key for bot in bots if counts), 2))
-        numbers = {bot.key: len(self._bots) + at for at, bot in enumerate(new_bots)}
-        swing = drawn.swings.get(game.permanent_id)
-        row = [
-            game.permanent_id,
-            [numbers.get(bot.key, self._bots.get(bot.key)) for bot in bots],
-            game.ranks,
-            [f"{score:g}" for score in game.scores],
-            [fault.seat for fault in game.record.faults],
-            game.record.number + 1,
-            swing and round(swing.chance, 3),
-            int(counts),
-        ]
-        listed = len(script_json([row, *map(self._listed, new_bots)]))
-        listed += _BYTES_A_PAIRING * len(pairs - self.pairings) // 2
-        links = links_of(self._summary, game, Links((), self._with_page, pairs))
-        replay = drawn.games[game.permanent_id] | {"links": links}
+        replay, swing = drawn.games[game.permanent_id], drawn.swings[game.permanent_id]
+        entry = self._entry(
+            section, game, swing and (round(swing.chance, 3), swing.seat, replay["aim"])
+        )
+        replay["links"] = links_of(self._summary, game, Links((), self._with_page, entry.pairings))
         if not is_analysed and judge_of(game):
             replay["unanalysed"] = True
-        if not self.replays.add(replay, self._room - listed):
+        room = self._room - len(script_json([entry.row, entry.new_bots, entry.new_counts]))
+        if not self.replays.add(replay, room):
             self.is_full = True
             return
-        self._room -= listed
-        self._rows.append(row)
-        self._bots |= numbers
-        self.pairings |= pairs
+        self._room = room
+        self._rows.append(entry.row)
+        for bot in entry.new_bots:
+            self._numbers[bot[0]] = len(self._bots)
+            self._bots.append(bot)
+        self._counts |= entry.new_counts
+        self.pairings |= entry.pairings
         self.frames += drawn.frames
         self._analysed_frames += drawn.frames * is_analysed
         self.is_full = self.frames >= FRAMES_IN_ALL
 
-    def _listed(self, bot: ListedBot) -> list[object]:
-        tournament = self._summary.bots[bot.key][0].number - 1
-        return [bot.key, printable(bot.name), tournament, int(bot.key in self._with_page)]
+    def _entry(self, section: Section, game: StoredGame, swing: object) -> _Entry:
+        bots = [section.named[name] for name in game.players]
+        # The games of a withdrawn bot count in no pairing.
+        counts = not any(bot.entry.reason for bot in bots)
+        pairs = list(combinations(sorted(bots, key=attrgetter("number")), 2)) if counts else []
+        new_bots = [bot for bot in bots if bot.key not in self._numbers]
+        number = ChainMap(
+            {bot.key: at for at, bot in enumerate(new_bots, len(self._bots))}, self._numbers
+        )
+        row: list[object] = [
+            game.permanent_id,
+            [number[bot.key] for bot in bots],
+            game.ranks,
+            [f"{score:g}" for score in game.scores],
+            [fault.seat for fault in game.record.faults],
+            game.record.number + 1,
+            swing,
+            int(counts),
+        ]
+        listed = [
+            (bot.key, printable(bot.name), section.number - 1, bot.key in self._with_page)
+            for bot in new_bots
+        ]
+        new_counts = {
+            f"{number[bot.key]}-{number[other.key]}": list(
+                self.meeting(section, bot, other).counts().values()
+            )
+            for bot, other in pairs
+            if (bot.key, other.key) not in self.pairings
+        }
+        pairings = set(permutations((bot.key for bot in bots if counts), 2))
+        return _Entry(row, listed, new_counts, pairings)
 
     def lists(self) -> dict[str, object]:
-        """Return what `game_lists.js` draws: the games here, and their pairings' true counts."""
-        bots = [self._summary.bots[key] for key in self._bots]
-        met = {pair for row in self._rows if row[-1] for pair in combinations(sorted(row[1]), 2)}
-        counts = {}
-        for one, other in sorted(met):
-            meeting = self.meeting(*bots[one], bots[other][1])
-            counts[f"{one}-{other}"] = list(meeting.counts().values())
+        """Return what `game_rows.js` reads: the games here, and their pairings' true counts."""
+        tournaments = [
+            (printable(section.table.name), Meeting.words(section))
+            for section in self._summary.sections
+        ]
         return {
-            "tournaments": [
-                (printable(section.table.name), Meeting.words(section))
-                for section in self._summary.sections
-            ],
-            "bots": [self._listed(bot) for _, bot in bots],
+            "tournaments": tournaments,
+            "bots": self._bots,
             "games": self._rows,
-            "counts": counts,
+            "counts": self._counts,
         }

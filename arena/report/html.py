@@ -11,7 +11,7 @@ from arena.report.selection import BotPage, in_turn
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.tally import Tallies
 
-PAGE_BYTES = 4_900_000
+PAGE_BYTES = 4_990_000
 PART_FOR_PAGES = 0.7
 """The pages may take this part of the file, so that the rest is left for games."""
 MOST_BOT_PAGES, MOST_ROWS, MOST_CAUSES = 400, 6000, 1000

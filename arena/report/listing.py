@@ -41,7 +41,9 @@ def links_of(summary: RunSummary, game: StoredGame, links: Links) -> dict[str, o
 
     A seat's pairing is that with the best of the others.
     """
-    section = next((one for one in summary.sections if one.table.name == game.tournament.name), None)
+    section = next(
+        (one for one in summary.sections if one.table.name == game.tournament.name), None
+    )
     bots = [section.named.get(name) if section else None for name in game.players]
     by_place = sorted(range(len(bots)), key=game.ranks.__getitem__)
     rivals = [bots[by_place[seat == by_place[0]]] for seat in range(len(bots))]

@@ -46,9 +46,9 @@ class PackedReplays:
         listing = len(replay["id"]) + len(replay["plain"]) + len('"":["",0000],')
         room -= listing + _AROUND_A_CHUNK
         # Base 64 makes a text a third longer, so only near the limit must the true size be known.
-        if self._closed_bytes + 1.4 * (self._open_bytes + len(text)) > room:
-            if self._closed_bytes + len(_packed([*self._open, text])) > room:
-                return False
+        is_near = self._closed_bytes + 1.4 * (self._open_bytes + len(text)) > room
+        if is_near and self._closed_bytes + len(_packed([*self._open, text])) > room:
+            return False
         self.games[replay["id"]] = replay["plain"], len(self._chunks)
         self._open.append(text)
         self._open_bytes += len(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, takewhile, zip_longest
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from arena.report.held_games import FRAMES_IN_ALL, Candidate, HeldGames
@@ -82,9 +83,10 @@ def _pairings(sections: Sequence[Section], pages: Sequence[BotPage], most: int) 
         [(section, bot, other.bot) for other in section.opponents(bot)[:most]]
         for section, bot, _, _ in pages
     )
-    pairings: dict[frozenset[str], Pairing] = {}
-    for section, bot, other in in_turn([in_turn(cells), in_turn(rows)]):
-        pairings.setdefault(frozenset((bot.key, other.key)), (section, bot, other))
+    pairings: dict[tuple[str, str], Pairing] = {}
+    for section, *bots in in_turn([in_turn(cells), in_turn(rows)]):
+        bot, other = sorted(bots, key=attrgetter("number"))
+        pairings[bot.key, other.key] = section, bot, other
     return list(pairings.values())
 
 

@@ -78,8 +78,8 @@ class Results:
             flask.abort(404)
         meeting, show = Meeting(section, bot, other), flask.request.args.get("show", "all")
         counts, first = meeting.counts(), section.load(meeting.games.where(slice(1)))
-        has_swings = bool(first and section.can_replay and judge_of(first[0]))
-        if show not in counts and not (has_swings and show == "swings"):
+        judge = judge_of(first[0]) if first and section.can_replay else None
+        if show not in counts and not (judge and show == "swings"):
             flask.abort(404)
         shown = meeting.listed(show if show in counts else "all")
         start, seen, total = _number("from") or 0, 0, len(shown.results)
@@ -98,7 +98,7 @@ class Results:
             other=other,
             counts=counts,
             titles=Meeting.words(section),
-            has_swings=has_swings,
+            judge=judge,
             show=show,
             rows=rows,
             start=start,

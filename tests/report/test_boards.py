@@ -4,6 +4,7 @@ import importlib
 import json
 import random
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -21,7 +22,7 @@ import { openBoard } from "%s";
 window.start = (game, names, rules) => {
   const play = (move) => played.push(move);
   window.played = [];
-  window.board = openBoard(game, { element: document.querySelector("#box"), names, rules, you: 0, play });
+  window.board = openBoard(game, { element: box, names, rules, you: 0, play });
 };
 """
 
@@ -91,6 +92,8 @@ def test_a_game_without_a_board_is_played_on_the_plain_one(page, show, game):
     assert "<b>heron " in said and "You" in said
     assert not re.search(r"[Ss]eat \d|You [a-z]+s\b", said)
     assert page.evaluate("box.scrollWidth <= 344 && box.scrollHeight <= 430")
+    boxes = [part.bounding_box() for part in page.locator(".rows > *").all()]
+    assert all(a["y"] + a["height"] <= b["y"] for a, b in pairwise(boxes))
     check_looks(page, every_way=False)
 
 
@@ -126,7 +129,9 @@ def test_the_manuals_board_is_played(page, show, pig):
 
 def test_the_manual_quotes_the_example():
     manual = (ROOT / "docs/boards.md").read_text()
-    source = "".join(file.read_text() for file in (ROOT / "examples/pig/arena_pig/board").glob("*.*"))
+    source = "".join(
+        file.read_text() for file in (ROOT / "examples/pig/arena_pig/board").glob("*.*")
+    )
     quoted = re.findall(r"```\w+\n(.*?)```", manual, re.S)
     assert quoted and [code for code in quoted if code not in source] == []
 

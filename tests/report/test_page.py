@@ -117,7 +117,9 @@ def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, conte
 
 
 @pytest.mark.parametrize(("table", "titles"), [(1, ("Wins", "Losses")), (2, ("Ahead", "Behind"))])
-def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(home, contest, table, titles):
+def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(
+    home, contest, table, titles
+):
     home.locator(f"#t{table} .heat a").first.click()
     home.locator(".score:visible").wait_for()
     one, other = home.locator("h1:visible bdi").all_inner_texts()
@@ -129,12 +131,14 @@ def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(home, co
         chip = home.locator(f"[data-show={show}]")
         label = chip.inner_text().split()
         assert label[:2] == [title, str(len(games))]
-        here = int(label[2].replace("none", "0")) if label[2:] else len(games)
+        here = int(label[2].strip("(").replace("none", "0")) if label[2:] else len(games)
         assert bool(chip.get_attribute("href")) == bool(here)
         if here:
             chip.click()
             home.locator(f"[data-show={show}][aria-current]").wait_for()
-            ids = home.locator(".games li:visible").evaluate_all("all => all.map(r => r.dataset.id)")
+            ids = home.locator(".games li:visible").evaluate_all(
+                "all => all.map(r => r.dataset.id)"
+            )
             assert len(ids) == here and set(ids) <= games
     follow(home, "Biggest swings")
     home.locator("[aria-current=page]", has_text="swings").wait_for()

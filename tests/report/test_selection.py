@@ -12,22 +12,27 @@ from arena.report.replays import script_json
 from arena.standings.tally import Tallies
 from arena.store.reader import reading
 from tests.kit import Desk
-from tests.reports import all_text, embedded, replays_in
+from tests.reports import embedded, replays_in
 
 
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
     desk = Desk(tmp_path_factory.mktemp("selection"))
-    desk.bot("late.py", "assert view.turn < 4, 'hush'\nreturn view.moves[0]")
+    desk.write("roster.csv", "name,id,alias\nAnn Secret,90417,late")
+    desk.bot("Ann Secret.py", "assert view.turn < 4, 'hush'\nreturn view.moves[0]")
     weak = [{"name": f"h{n}", "bot": "random"} for n in range(8)]
     crowd = [{"name": f"g{n}", "bot": "random"} for n in range(6)]
     tournaments = [
-        {"game": "heckmeck", "rules": {"max_turns": 8}, "bots": ["greedy", "late", *weak]},
+        {
+            "game": "heckmeck",
+            "rules": {"max_turns": 8},
+            "bots": ["greedy", {"from": "subs"}, *weak],
+        },
         {"game": "grabby", "players": 3, "rules": {"buttons": 2}, "bots": ["odds", *crowd]},
     ]
     tournaments = [{"games": 6} | one for one in tournaments]
-    config = {"seed": 3, "isolation": "none", "plugins": ["subs"], "tournaments": tournaments}
-    desk.write("cup.yaml", json.dumps(config))
+    config = {"seed": 3, "isolation": "none", "plugins": ["subs"], "entrants": "roster.csv"}
+    desk.write("cup.yaml", json.dumps(config | {"tournaments": tournaments}))
     desk.run()
     desk.played = desk.games()
     return desk
@@ -67,7 +72,9 @@ def test_every_pairing_has_a_game_and_its_true_counts(contest, whole):
     for pair, counts in lists["counts"].items():
         bot, other = (lists["bots"][int(number)][1] for number in pair.split("-"))
         games = [game for game in contest.played if {bot, other} <= set(game["players"])]
-        ahead, behind = (sum(is_behind(g, *two) for g in games) for two in ((other, bot), (bot, other)))
+        ahead, behind = (
+            sum(is_behind(g, *two) for g in games) for two in ((other, bot), (bot, other))
+        )
         faults = sum(bool(game["faults"]) for game in games)
         assert counts == [len(games), ahead, behind, len(games) - ahead - behind, faults]
 
@@ -102,14 +109,16 @@ def test_the_frames_are_limited_and_bots_without_a_page_still_have_a_game(contes
     assert len({name for game in games for name in game["players"]}) == 17
 
 
-def test_the_packed_replays_hold_no_private_message(contest):
-    report(contest)
-    text = all_text(contest.folder / "run/report.html")
-    assert any(game["faults"] for game in replays_in(text)) and "hush" not in text
+def test_the_packed_replays_hold_no_private_message(whole):
+    games = replays_in(whole)
+    assert any(game["faults"] for game in games)
+    assert not re.search("hush|Secret|90417", whole + json.dumps(games))
 
 
 def test_a_replay_that_would_not_fit_is_refused_whole():
     packed, noise = PackedReplays(), [str(7**power) for power in range(200)]
-    taken = [packed.add({"id": f"p{n}", "plain": "x", "frames": noise[n::9]}, 6000) for n in range(9)]
+    taken = [
+        packed.add({"id": f"p{n}", "plain": "x", "frames": noise[n::9]}, 6000) for n in range(9)
+    ]
     assert taken[0] and not taken[-1] and len(packed.games) == sum(taken)
     assert 4000 < len(script_json(packed.data())) <= 6000

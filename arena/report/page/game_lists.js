@@ -27,7 +27,7 @@ function heldOf(bot, other) {
     losses: all.filter((game) => lead(game) < 0),
     ties: all.filter((game) => lead(game) === 0),
     faults: all.filter((game) => game.faults.length),
-    swings: all.filter((game) => game.swing).sort((a, b) => Number(b.swing) - Number(a.swing)),
+    swings: all.filter((game) => game.swing).sort((a, b) => Number(b.swing?.[0]) - Number(a.swing?.[0])),
   };
 }
 
@@ -64,7 +64,7 @@ export function showPairing(page, address) {
   const chips = names.map((name) => {
     const here = held[name].length;
     const words = name === "swings" ? ["Biggest swings"] : [`${titles[name]} `, element("b", "", figure(total[name]))];
-    if (here < total[name]) words.push(" ", element("small", "", `${here ? figure(here) : "none"} here`));
+    if (here < total[name]) words.push(" ", element("small", "", `(${here ? figure(here) : "none"} here)`));
     const chip = here ? link(`#pair=${bot.key}-${other.key}&show=${name}`, "chip", ...words) : span("chip", ...words);
     chip.dataset.show = name;
     if (name === show) chip.ariaCurrent = "page";

@@ -11,7 +11,7 @@ import { element, named, span } from "./kit.js";
  * @property {string[]} scores
  * @property {number[]} faults These seats had a fault.
  * @property {number} number
- * @property {number | null} swing This is the best chance that a loser had, if the game was analysed.
+ * @property {[chance: number, seat: number, aim: string] | null} swing This is the best chance that a loser had, if the game was analysed.
  * @property {boolean} counts A game of a withdrawn bot counts in no pairing.
  * @typedef {object} Lists
  * @property {[name: string, titles: Record<string, string>][]} tournaments
@@ -56,10 +56,10 @@ function row(game, pair) {
     return span(kind, span("rank", `${game.ranks[seat]}.`), " ", name, " ", element("b", "", game.scores[seat]), " ");
   });
   const about = span("soft");
-  if (game.swing && game.swing > 0.55) {
-    const percent = game.swing > 0.995 ? ">99" : Math.round(100 * game.swing);
-    about.append(span("", `Lost from a chance of ${percent}%`), " · ");
-    /** @type {HTMLElement} */ (about.firstChild).dataset.swing = game.swing.toFixed(3);
+  if (game.swing && game.swing[0] > 0.55) {
+    const [chance, seat, aim] = game.swing;
+    const words = span("swing", named(game.bots[seat].name), ` once had a chance of ${chance > 0.995 ? ">99" : Math.round(100 * chance)}% ${aim}. `);
+    about.appendChild(words).dataset.swing = chance.toFixed(3);
   }
   if (!pair.length && lists().tournaments.length > 1) about.append(named(lists().tournaments[game.bots[0].tournament][0]), " · ");
   about.append(`Game ${figure(game.number)}`);
