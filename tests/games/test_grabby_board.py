@@ -240,12 +240,12 @@ def test_captions_are_sentences_about_the_players(table):
         *("otter dials in secret.", "You dial 2 in secret.", "lynx dials in secret."),
         *("otter bets on 3.", "You bet on 5.", "lynx bets on 9."),
         *("otter also bets on 0.", "You place no second bet."),
-        "lynx places no second bet. The dials add up to 3. otter hits the sum and gets the token.",
+        "lynx places no second bet. The sum is 3. otter hits it and gets the token.",
         "otter takes a button from you.",
     ]
     assert captions([*HIT, "remove 1"], None)[-1] == "otter takes a button from heron."
     assert captions(MISS, 2, buttons=1, miss="nearest")[-1] == (
-        "You bet on 9. The dials add up to 4, a miss. You and heron are too far and lose a button. "
+        "You bet on 9. The sum is 4, a miss. You and heron are too far and lose a button each. "
         "You and heron are out. otter is the last one in."
     )
 

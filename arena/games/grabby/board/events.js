@@ -48,7 +48,10 @@ export class Offer {
 
   /** @param {string} move */
   focus(move) {
-    (this.controls.get(move) ?? this.drawing.root).focus({ preventScroll: true });
+    // On a touch screen that nobody has typed on, a ring would look like advice.
+    const isUntouched = document.activeElement === document.body && matchMedia("(hover: none)").matches;
+    const options = { preventScroll: true, focusVisible: isUntouched ? false : undefined };
+    (this.controls.get(move) ?? this.drawing.root).focus(options);
   }
 
   close() {

@@ -34,7 +34,7 @@ export class Words {
     const others = seats.filter((seat) => seat !== this.table.you).map((seat) => this.name(seat));
     const all = others.length < seats.length ? ["You", ...others] : others;
     const form = all.length === 1 && others.length === 1 ? "$1" : "$2";
-    return `${LIST.format(all)} ${rest.replace(/\{(\w*)\|(\w*)\}/g, form)}`;
+    return `${LIST.format(all)} ${rest.replace(/\{([\w ]*)\|([\w ]*)\}/g, form)}`;
   }
 
   /** Say what a step did. @param {Position} at */
@@ -63,9 +63,9 @@ export class Words {
 
   /** @param {Position} at */
   outcome(at) {
-    const sum = `The dials add up to ${total(at)}`;
-    if (hitter(at) >= 0) return `${sum}. ${this.about([at.token], "hit{s|} the sum and get{s|} the token.")}`;
-    const losses = this.about(at.lost ?? [], "{is|are} too far and lose{s|} a button.") || "Nobody loses a button.";
+    const sum = `The sum is ${total(at)}`;
+    if (hitter(at) >= 0) return `${sum}. ${this.about([at.token], "hit{s|} it and get{s|} the token.")}`;
+    const losses = this.about(at.lost ?? [], "{is|are} too far and lose{s|} a button{| each}.") || "Nobody loses a button.";
     const token = at.due !== null && this.about([at.token], "get{s|} the token.");
     return joined(`${sum}, a miss.`, losses, token);
   }
@@ -132,15 +132,15 @@ export class Words {
   prompt(at, [lowest, highest]) {
     return {
       dial: "Turn your secret dial to 0, 1, 2 or 3.",
-      first: `Bet on the sum: pick a hole. It can be ${lowest} to ${highest}.`,
+      first: `Pick a hole to bet on. The sum can be ${lowest} to ${highest}.`,
       second: "Pick a second hole, or place no second bet.",
-      remove: "You hit the sum! Pick whose button to take.",
+      remove: "You hit! Pick whose button to take, or spare them.",
     }[at.phase];
   }
 
   /** Say which keys make the moves. @param {Position} at */
   keys(at) {
-    const holes = `Type a hole's number.${hasTwoDigitHoles(at) ? " Hole 1 needs Enter." : ""}`;
+    const holes = `Type a hole's number.${hasTwoDigitHoles(at) ? " For 1, add Enter." : ""}`;
     return { dial: "Type 0, 1, 2 or 3.", first: holes, second: holes, remove: "Type the number on a card." }[at.phase];
   }
 }
