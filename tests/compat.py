@@ -1,6 +1,7 @@
 """`make compat`: the short suite on other versions and systems.
 
-`newest`, `wine` and `firefox` need micromamba, and `wine` needs Wine. Environments are kept in `.compat`.
+`newest`, `wine` and `firefox` need micromamba, and `wine` needs Wine.
+Environments are kept in `.compat`.
 """
 
 import os

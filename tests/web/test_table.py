@@ -2,6 +2,7 @@
 
 import re
 import time
+from itertools import pairwise
 
 import pytest
 
@@ -67,7 +68,7 @@ def test_a_game_is_played_by_touch_and_every_step_is_shown_in_place(seat, site, 
         page.wait_for_timeout(100)
     captions, times = zip(*page.evaluate("captions"))
     assert list(captions) == seat.log()[before:]
-    assert min(later - earlier for earlier, later in zip(times, times[1:])) > 100
+    assert min(later - earlier for earlier, later in pairwise(times)) > 100
     assert page.evaluate("shifted") == []
     assert not re.search(r"\d (roll|stop)\b|bet \d|remove \d|[Ss]eat", " ".join(captions))
 

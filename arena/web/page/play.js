@@ -1,29 +1,24 @@
 // This module runs a person's game: it plays out each step, offers the moves, and shows the end.
-/** @import { Step } from "../../report/page/boards.js" */
 /** @import { Fault, News, Offer, Result } from "./protocol.js" */
-import { BY_STAND_IN, ENDS_TURN, openBoard } from "../../report/page/boards.js";
+import { openBoard } from "../../report/page/boards.js";
 import { byId, embedded } from "../../report/page/dom.js";
 import { withNames } from "../../report/page/kit.js";
 import { Review, writeResult } from "./ending.js";
 import { Gestures } from "./gestures.js";
 import { Narrator } from "./narrator.js";
 import { Notes } from "./notes.js";
-import { Pace, watchingTime } from "./pace.js";
+import { Pace } from "./pace.js";
+import { Playback } from "./playback.js";
 import { Connection } from "./protocol.js";
 import { Sheets, startMenu } from "./sheets.js";
 
 /** The banner mentions a wait for the server only if it lasts longer than this many milliseconds. */
 const NOTICEABLE = 500;
-/** A step rests for at least this many milliseconds after its motion. */
-const REST = 350;
 const STALE = "This game went on in another tab, so your move here was not made. This is how it stands now.";
 
 class LiveTable {
   /** @type {{offer: Offer, choose: (move: string) => void} | null} */
   #open = null;
-  /** @type {any} This frame is on the board. */
-  #frame;
-  #faultsTold = 0;
   #state = "watching";
 
   /** @param {{url: string, game: string, rules: any, you: number, news: News}} start */
@@ -58,6 +53,7 @@ class LiveTable {
       teach: (rule, text) => this.pace.isSkipping || this.notes.teach(rule, text),
       play: (move) => this.#open?.offer.moves.includes(move) && this.#open.choose(move),
     });
+    this.playback = new Playback(this);
     startMenu(this.notes);
     byId("table-ask").addEventListener("click", () => this.#hint());
     byId("table-skip").addEventListener("click", () => this.#skip());
@@ -68,7 +64,8 @@ class LiveTable {
   async run(news) {
     /** @type {Promise<News> | null} */
     let coming = null;
-    this.#jumpTo(news);
+    this.#enter("watching");
+    this.playback.jumpTo(news);
     while (!news.result) {
       const seen = news.steps;
       const answer = news.offer ? await this.#offer(news.offer, seen) : {};
@@ -77,8 +74,8 @@ class LiveTable {
       coming = news.offer || news.result ? null : this.connection.ask(news.steps);
       if (news.result) this.review.fetch();
       if (news.stale) this.notes.tell("notice", STALE);
-      if (news.stale || answer.news || news.steps - news.frames.length > seen) this.#jumpTo(news);
-      else await this.#playOut(news, answer.move);
+      if (news.stale || answer.news || news.steps - news.frames.length > seen) this.playback.jumpTo(news);
+      else await this.playback.playOut(news, answer.move);
     }
     this.#end(news.result, news.faults);
   }
@@ -104,68 +101,6 @@ class LiveTable {
     const news = await coming;
     clearTimeout(timer);
     return news;
-  }
-
-  /** Log a step, and return its caption. @param {Step} step @param {string} [move] */
-  #record([seat, flags, frame], move) {
-    const told = this.board.describe(frame);
-    const caption = seat !== null && flags & BY_STAND_IN ? this.narrator.byStandIn(told, seat) : told;
-    const marks = `seat seat${seat}${flags & ENDS_TURN ? " ends-turn" : ""}`;
-    this.narrator.record(caption, marks, move);
-    this.#frame = frame;
-    return caption;
-  }
-
-  /** Tell of the faults that happened before this step. @param {Fault[]} faults @param {number} step */
-  #tellFaults(faults, step) {
-    for (const [seat, , message] of faults.slice(this.#faultsTold).filter(([, at]) => at < step)) {
-      const text = `${this.narrator.short(seat)} ${message}. A fault forfeits the game, and a stand-in now plays for it at random.`;
-      this.notes.tell("fault", text);
-      this.narrator.record(text, "aside bad");
-      this.#faultsTold++;
-    }
-  }
-
-  /** Show the latest position at once. @param {News} news */
-  #jumpTo({ frames, steps, faults }) {
-    this.#enter("watching");
-    frames.forEach((step, at) => {
-      this.#tellFaults(faults, steps - frames.length + 1 + at);
-      const caption = this.#record(step);
-      if (at === frames.length - 1) this.narrator.caption(caption);
-    });
-    this.board.show(this.#frame);
-  }
-
-  /** Show each step for as long as it takes to understand. @param {News} news @param {string} [move] */
-  async #playOut({ frames, steps, faults, offer }, move) {
-    const { pace, narrator } = this;
-    let caption = null;
-    for (const [at, step] of frames.entries()) {
-      const [seat, flags, frame] = step;
-      await pace.until(() => !this.sheets.current);
-      if (this.#state === "closed") return;
-      this.#tellFaults(faults, steps - frames.length + 1 + at);
-      caption = this.#record(step, at ? undefined : move);
-      if (pace.isSkipping) continue;
-      narrator.turn(seat, Boolean(flags & BY_STAND_IN));
-      narrator.caption(caption);
-      const next = frames.at(at + 1);
-      const motion = pace.during(this.board.advance(frame));
-      // A board that has come to rest says who is next, and the banner must not contradict it.
-      if (next && !(flags & ENDS_TURN)) motion.then(() => narrator.turn(next[0], Boolean(next[1] & BY_STAND_IN)));
-      // The position in which the person is to move stays on the board, so it needs little time of its own.
-      if (offer && !next && !(flags & ENDS_TURN)) await Promise.all([motion, pace.wait(seat === this.you ? 0 : 2 * REST)]);
-      else {
-        const isOwnMove = move !== undefined && !at && !(flags & ENDS_TURN);
-        const time = isOwnMove ? 0 : watchingTime(caption, Boolean(flags & ENDS_TURN));
-        await Promise.all([pace.wait(time), motion.then(() => pace.wait(REST))]);
-        await pace.until(() => !this.notes.isUnread);
-      }
-      caption = null;
-    }
-    if (pace.isSkipping) this.board.show(this.#frame);
-    if (caption !== null) narrator.caption(caption);
   }
 
   /**
@@ -255,7 +190,7 @@ class LiveTable {
     if (this.#state === "closed") return;
     this.#open = null;
     this.#enter("closed");
-    this.board.show(this.#frame);
+    this.playback.stop();
     this.narrator.banner("This table has closed.", "You can play again.");
     this.#conclude("closed", "Play again");
   }
