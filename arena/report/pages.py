@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from arena.errors import ArenaError
 from arena.games.interface import AIMS
 from arena.plugins.installed import all_games
-from arena.report import assets
+from arena.report import assets, figures
 from arena.report.replays import script_json
 from arena.standings import grids
 from arena.system import atomic, private_files
@@ -30,7 +30,7 @@ _JOINTS = re.compile(r"(?<=[^\W_][_/.])(?=\w)|(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 def _name(text: str) -> Markup:
     """Return a name as HTML that keeps its writing direction and can wrap between its words."""
-    parts = _JOINTS.split(printable(text)) if len(text) > 20 else [printable(text)]
+    parts = _JOINTS.split(printable(text)) if len(text) > 16 else [printable(text)]
     return Markup("<bdi>%s</bdi>") % Markup("<wbr>").join(parts)
 
 
@@ -75,11 +75,16 @@ def templates(*more: Path) -> jinja2.Environment:
     environment.filters |= {
         "aim": AIMS.__getitem__,
         "chance": grids.chance,
+        "costs_of_kinds": figures.costs_of_kinds,
         "data": lambda data: Markup(script_json(data)),
         "duration": grids.duration,
         "first_places": grids.first_places,
         "many": count,
         "name": _name,
+        "ordinal": figures.ordinal,
+        "percent": grids.percent,
+        "percentage_points": figures.percentage_points,
+        "percentages": figures.percentages,
         "prose": _prose,
         "without_luck": grids.without_luck,
         "zip_seats": lambda values: [(value, seat) for seat, value in enumerate(values)],

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from arena.games.aids import Aid
-from arena.games.heckmeck.board import drawing
+from arena.games.heckmeck.board import drawing, outcomes, words
+from arena.games.heckmeck.board.frames import HeckmeckBoard
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
@@ -22,7 +23,10 @@ _PACKED = msgspec.msgpack.Decoder(
 
 
 class Heckmeck(Game):
-    """Roll eight dice for worms on a grill. Face 6, drawn with ~, is the worm and counts 5."""
+    """Roll eight dice to win the tiles with the most worms, and stop before you bust.
+
+    Face 6, drawn with ~, is the worm and counts 5.
+    """
 
     name = "heckmeck"
     aliases = ("pickomino",)
@@ -65,11 +69,13 @@ return options["stop"]"""
     def start(self, players: int, rules: Rules) -> HeckmeckState:
         return HeckmeckState(rules, ((),) * players)
 
+    def board(self) -> HeckmeckBoard:
+        return HeckmeckBoard()
+
     draw = staticmethod(drawing.draw)
-    scene = staticmethod(drawing.scene)
-    label = staticmethod(drawing.label)
-    narrate = staticmethod(drawing.narrate)
-    figures = staticmethod(drawing.figures)
+    label = staticmethod(words.label)
+    narrate = staticmethod(words.narrate)
+    figures = staticmethod(outcomes.figures)
     encoding = staticmethod(encode)
 
     # The engine and the arrays are imported on first use. They load NumPy, which the rules do not.
