@@ -97,6 +97,7 @@ def test_a_game_without_a_board_is_played_on_the_plain_one(page, show, game):
     check_looks(page, every_way=False)
 
 
+@pytest.mark.long
 def test_the_plain_board_takes_keys_points_at_a_move_and_speaks_to_you(page, show):
     show(PlainGrabby())
     page.evaluate("board.offer(['low', 'high'], ['Bid low', 'Take from seat 1'])")

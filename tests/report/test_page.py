@@ -106,7 +106,6 @@ def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, conte
     assert (game["players"][game["ranks"].index(1)], game["faults"]) == (LONG, [])
     assert LEFTWARD in game["players"]
     home.click("#turn")
-    home.click("h1:visible")
     home.keyboard.press("ArrowRight")
     at, board = step(home), home.inner_html("#board")
     home.go_back()
@@ -146,6 +145,7 @@ def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(
     assert swings == sorted(swings, reverse=True)
 
 
+@pytest.mark.long
 def test_a_game_leads_to_its_bots_its_pairing_and_its_rules(home, contest):
     follow(home, "reader")
     follow(home, "Worst loss")
@@ -163,6 +163,7 @@ def test_a_game_leads_to_its_bots_its_pairing_and_its_rules(home, contest):
     assert home.inner_text("tr:visible:has-text('max_rounds')").split()[1] == "8"
 
 
+@pytest.mark.long
 def test_back_finds_the_list_of_replays_with_its_search_and_place(page, contest):
     page.set_viewport_size(PHONE)
     page.goto(f"{(contest.folder / 'run/report.html').as_uri()}#replays")
@@ -221,10 +222,10 @@ def test_a_long_game_says_that_it_is_cut_and_the_server_has_the_rest(desk, page)
     desk.run(report=True)
     game = desk.games()[0]
     page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")
-    assert f"steps 0 to 1499 of {len(game['steps'])}" in page.inner_text("#cut")
+    page.locator("#cut", has_text=f"steps 0 to 1499 of {len(game['steps'])}").wait_for()
     page.goto(f"{desk.serve('run')[1]}games/{game['id']}")
     page.click("#last")
-    page.locator("#verdict", has_text="The winner: odds").wait_for()
+    page.locator("#verdict", has_text="odds won").wait_for()
 
 
 @pytest.mark.parametrize("told", ["{} and {}", "{}, {} and {}"])
@@ -239,5 +240,4 @@ def test_those_level_at_the_top_are_told_apart(desk, page, told):
     assert set(game["ranks"]) == {1}
     page.goto(f"{(desk.folder / 'run/report.html').as_uri()}#game={game['id']}")
     page.click("#last")
-    verdict = page.inner_text("#verdict > :last-child")
-    assert verdict == "Level at the top: " + told.format(*game["players"])
+    assert told.format(*game["players"]) + " share first place" in page.text_content("#remark")

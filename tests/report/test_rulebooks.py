@@ -13,7 +13,7 @@ from arena.web import address, server
 
 
 def option(page, name):
-    return re.search(rf"{name}</bdi></code></th><td>(?:<strong>)?(\w+)", page.text)[1]
+    return re.search(rf"{name}</code></th><td>(?:<strong>)?(\w+)", page.text)[1]
 
 
 def test_the_rules_are_those_of_the_tournament_that_is_asked_for(desk):
