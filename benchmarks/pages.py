@@ -95,9 +95,7 @@ def report(folder: Path) -> None:
         places = [folder / f"report-{count}-{name}" for name in ("now", "released")]
         for arena, place in zip(commands, places):
             place.mkdir()
-            run_arena(
-                place, "none", "--no-report", arena=arena, game="heckmeck", games=games, bots=bots
-            )
+            run_arena(place, "none", arena=arena, game="heckmeck", games=games, bots=bots)
         now, released = (partial(_report_seconds, *both) for both in zip(commands, places))
         ratio(f"arena report, {count} bots, over the release", "CPU seconds", now, released)
         (held, size), (held_before, size_before) = map(_games_and_bytes, places)

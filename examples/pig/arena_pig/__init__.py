@@ -7,7 +7,8 @@ import msgspec
 
 import arena
 from arena.games import CHANCE, OVER, Game, IllegalMoveError, Luck, State
-from arena_pig.board import PigBoard
+
+from .board import PigBoard
 
 
 class Rules(msgspec.Struct, frozen=True):
