@@ -80,7 +80,8 @@ def _report_seconds(arena: Sequence[str], place: Path) -> float:
 
 def _games_and_bytes(place: Path) -> tuple[int, int]:
     page = (place / "run" / "report.html").read_bytes()
-    (replays,) = re.findall(rb'<script id="replays"[^>]*>(.*?)</script>', page, re.S)
+    # The release calls this element "reel".
+    (replays,) = re.findall(rb'<script id="(?:replays|reel)"[^>]*>(.*?)</script>', page, re.S)
     return len(json.loads(replays)["games"]), len(page)
 
 

@@ -42,10 +42,13 @@ def _faults(section: Section, bot: ListedBot) -> Iterator[Candidate]:
 
 
 def _first_game(section: Section, bot: ListedBot, page: BotPage | None) -> Candidate:
-    """Return a bot's loss against the winner, or else the game that its page would lead with."""
-    highlights = page.highlights if page else section.highlights(bot)
-    games = (Candidate(section, highlight.game) for highlight in highlights)
-    return next(chain(games, _faults(section, bot)), Candidate(section, None))
+    """Return a bot's loss against the winner, or else another loss, a win or a fault."""
+    candidates = []
+    for highlight in page.highlights if page else section.highlights(bot):
+        if highlight.game.ranks[highlight.seat] > 1:
+            return Candidate(section, highlight.game)
+        candidates.append(Candidate(section, highlight.game))
+    return next(chain(candidates, _faults(section, bot)), Candidate(section, None))
 
 
 def _leading(section: Section) -> Iterator[Candidate]:
