@@ -80,7 +80,8 @@ def _report_seconds(arena: Sequence[str], place: Path) -> float:
 
 def _games_and_bytes(place: Path) -> tuple[int, int]:
     page = (place / "run" / "report.html").read_bytes()
-    (replays,) = re.findall(rb'<script id="replays"[^>]*>(.*?)</script>', page, re.S)
+    # The release calls this element "reel".
+    (replays,) = re.findall(rb'<script id="(?:replays|reel)"[^>]*>(.*?)</script>', page, re.S)
     return len(json.loads(replays)["games"]), len(page)
 
 
@@ -95,9 +96,7 @@ def report(folder: Path) -> None:
         places = [folder / f"report-{count}-{name}" for name in ("now", "released")]
         for arena, place in zip(commands, places):
             place.mkdir()
-            run_arena(
-                place, "none", "--no-report", arena=arena, game="heckmeck", games=games, bots=bots
-            )
+            run_arena(place, "none", arena=arena, game="heckmeck", games=games, bots=bots)
         now, released = (partial(_report_seconds, *both) for both in zip(commands, places))
         ratio(f"arena report, {count} bots, over the release", "CPU seconds", now, released)
         (held, size), (held_before, size_before) = map(_games_and_bytes, places)
