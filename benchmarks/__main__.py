@@ -20,7 +20,7 @@ from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, opponents, pgx, play_game, playouts, training
 from benchmarks.networks import network
 from benchmarks.pacts import pacts
-from benchmarks.pages import pages
+from benchmarks.pages import pages, report
 from benchmarks.rating import rate
 from benchmarks.speed import array_bots, isolation, million, pelita, pickomino, workers
 
@@ -30,7 +30,7 @@ ALL = {
         *(pickomino, array_bots, network, champion, coach, grabby_champion, grabby_analyse),
         *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
         *(arrays, pgx, environments, opponents, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, ladder, intake, copies, pacts),
+        *(luck, tune, million, rate, cluster, pages, report, ladder, intake, copies, pacts),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -62,7 +62,7 @@ def test_a_third_game_runs_isolated_and_is_rated_and_reported(desk):
     rows = desk.rows("process")
     assert next(iter(rows)) == "holder"
     assert [(row["games"], row["faults"]) for row in rows.values()] == [(80, 0)] * 3
-    assert "at_stake" in (desk.folder / "process/report.html").read_text()
+    assert "bank 50 points" in (desk.folder / "process/report.html").read_text()
     assert "holder" in desk.arena("check", "subs/piglet.py").stdout
 
 

@@ -64,7 +64,7 @@ def _play_to_the_end(human_game: HumanGame) -> None:
     game, state, seat, names = human_game.game, human_game.state, human_game.seat, human_game.names
     judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
-    print(f"{game.name.title()}. {(game.__doc__ or '').strip()}")
+    print(f"{game.name.title()}. {' '.join((game.__doc__ or '').split())}")
     print(f"You play as {PERSON}. Type a move (words may be cut short), hint or quit.")
     while not human_game.in_progress.ending:
         values = None

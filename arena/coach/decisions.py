@@ -155,25 +155,19 @@ class Stretch(Protocol):
 def assess(
     judge: Judge, stretches: Sequence[Stretch]
 ) -> Iterator[tuple[list[Sequence[float] | None], list[Decision]]]:
-    """Yield for each stretch the chances at its positions, and the decisions that had a choice.
+    """Yield for each stretch the chances at its positions, and its `decisions`.
 
     The chances end before the first fault, since a judge does not know that a player has forfeited.
     """
-    fair, moves = [], []
+    judged = iter(judge.chances_and_values([state for s in stretches for state in s.positions]))
     for stretch in stretches:
         stored, first, faults = stretch.stored, stretch.first, stretch.stored.record.faults
-        fair.append(stretch.positions[: max(0, faults[0].step - first) if faults else None])
-        moves.append(
-            [
-                (number, state, step.move)
-                for number, (state, step) in enumerate(zip(stretch.positions, stretch.steps), first)
-                if step.seat != CHANCE and len(state.moves) > 1
-                if not faults or _has_price(stored, step.seat, number)
-            ]
-        )
-    states = list(chain.from_iterable(fair))
-    estimates = iter(judge.chances(states) if states else ())
-    by_stretch = [list(islice(estimates, len(positions))) for positions in fair]
-    priced = _priced(judge, chain.from_iterable(moves))
-    for estimated, made in zip(by_stretch, moves):
-        yield estimated, list(islice(priced, len(made)))
+        estimates = list(islice(judged, len(stretch.positions)))
+        steps = zip(stretch.positions, stretch.steps, estimates)
+        made = [
+            Decision(number, state, step.move, price(judge, state, values, step.move))
+            for number, (state, step, (_, values)) in enumerate(steps, first)
+            if step.seat != CHANCE and (not faults or _has_price(stored, step.seat, number))
+        ]
+        fair = max(0, faults[0].step - first) if faults else None
+        yield [by_seat for by_seat, _ in estimates[:fair]], made

@@ -30,6 +30,10 @@ AIMS: dict[Goal, str] = {"first": "to win", "places": "to finish ahead"}
 """These words complete the phrase "the chance ..." for each goal."""
 
 
+Strength = Literal["very easy", "easy", "medium", "hard", "hardest"]
+"""A Strength says how hard a bot is to beat, among the bots that come with its game."""
+
+
 def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
     """Return how far each seat reached the goal, from 0 to 1. Joint winners share the 1."""
     if goal == "places":
@@ -117,6 +121,14 @@ class Judge(ABC):
         Each state has a seat to move, and only what that seat can see may count.
         """
 
+    def chances_and_values(
+        self, states: Sequence[Any]
+    ) -> Iterable[tuple[Sequence[float] | None, Sequence[float] | None]]:
+        """For each state, give its chances and any values. Override only for speed."""
+        values = iter(list(self.values([state for state in states if state.seat >= 0])))
+        for state, chances in zip(states, self.chances(states), strict=True):
+            yield chances, next(values) if state.seat >= 0 else None
+
     def mistake(self, state: Any, values: Sequence[float], played: str) -> str:
         """Say what was wrong with a move that is not the best, as in "stops too early"."""
         return "misses a better move"
@@ -154,6 +166,8 @@ class Game(ABC):
     """
     slow_bots: ClassVar[tuple[str, ...]] = ()
     """The bots of these names take too long to be opponents when a ladder checks an upload."""
+    strengths: ClassVar[Mapping[str, Strength]] = {}
+    """The lobby shows these words beside the bundled bots so named, and suggests an easy one."""
     aids: ClassVar[tuple[Aid, ...]] = ()
     """The config's `toolbox` can withhold these parts of the game from entrants' bots."""
 

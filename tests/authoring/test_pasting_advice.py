@@ -10,6 +10,7 @@ import pytest
 from arena.games import grabby, heckmeck
 from arena.submissions.blame import explain, explain_answer
 from tests.kit import bot_source, needs_landlock
+from tests.reports import all_text
 
 EDIT = re.compile(
     r"(?:Replace lines? (\d+)(?: to (\d+))?(?: of \S+)? with|Add this (before|after) line (\d+)):"
@@ -185,7 +186,7 @@ def test_only_the_author_sees_advice_after_a_run(desk):
     desk.arena("grades", "run", "--feedback", "pages")
     assert "wanted = " in (desk.folder / "pages/pair.html").read_text()
     assert "\nimport math" in (desk.folder / "pages/typo.html").read_text()
-    public = (desk.folder / "run/report.html").read_text() + desk.arena("export", "run").stdout
+    public = all_text(desk.folder / "run/report.html") + desk.arena("export", "run").stdout
     assert "which is not legal" in public
     assert "wanted = " not in public
     assert "import math" not in public

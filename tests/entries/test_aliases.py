@@ -8,6 +8,7 @@ from arena.store.publicity import Publicity
 from arena.store.reader import reading
 from tests.entries.planning import TRUSTED
 from tests.kit import bot_source
+from tests.reports import all_text
 
 SECRETS = "(?i)quill|vesper|tamsin|yorick"
 
@@ -22,7 +23,7 @@ def test_nothing_public_has_a_name_whose_alias_is_empty(desk):
     desk.write("roster.csv", "name,id,alias\nAnn,101,owl\nTamsin Quill,,\nYorick Vesper,,\n")
     desk.run(report=True)
     assert set(desk.rows()) == {"owl", "entrant 2", "entrant 3"}
-    public = (desk.folder / "run/report.html").read_text().replace("<wbr>", "")
+    public = all_text(desk.folder / "run/report.html").replace("<wbr>", "")
     assert "entrant 3" in public
     assert re.findall(SECRETS, public) == []
     assert {name for game in desk.games() for name in game["players"]} == {"owl", "entrant 2"}

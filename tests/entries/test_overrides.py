@@ -7,6 +7,7 @@ import yaml
 
 from tests.kit import bot_source, fetch, zipped
 from tests.ladders import Ladder
+from tests.reports import all_text
 
 ROSTER = """name,id,alias,team
 Ann North,5001,heron,North and South
@@ -81,7 +82,7 @@ def test_a_renamed_team_keeps_its_games_and_nothing_published_names_its_people(c
     course.write("class.csv", re.sub("(?i)north and +south", "Ann and Bo", ROSTER))
     assert "skips 12 of the config's 12 games" in course.run(report=True).stderr
     assert course.rows("run") == before
-    published = (course.folder / "run/report.html").read_text(encoding="utf-8")
+    published = all_text(course.folder / "run/report.html")
     assert "heron &amp; owl" in published
     assert not re.findall(r"North|South|Ann and|Cy West|westcy|Ed Hill|fix\.py|Blue\b", published)
 

@@ -10,6 +10,7 @@ from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from tests.entries.planning import TRUSTED, entries_of, plan_of
 from tests.kit import bot_source, notebook, tarred, zipped
+from tests.reports import all_text
 
 PLAIN, GRABBY = bot_source(), bot_source(game="grabby")
 SPLIT = bot_source("return helper.pick(view)", top="import helper")
@@ -129,7 +130,7 @@ def test_a_canvas_file_has_its_authors_name_and_the_fingerprint_of_a_plain_one(d
     rows = desk.rows()
     assert rows["anna"]["fingerprint"] == rows["plain"]["fingerprint"]
     assert rows["anna"]["entrant"] == "anna"
-    assert "_101_" not in (desk.folder / "run/report.html").read_text()
+    assert "_101_" not in all_text(desk.folder / "run/report.html")
 
 
 def test_the_latest_upload_to_canvas_counts_unless_an_earlier_one_is_named(desk, workspace):

@@ -1,6 +1,7 @@
 """This module presents Grabby and its optional parts to Arena."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -28,6 +29,16 @@ class Grabby(Game):
     players = range(2, 7)
     champion = "champion"
     baselines = ("random",)
+    strengths = MappingProxyType(
+        {
+            "random": "easy",
+            "bluffer": "medium",
+            "reader": "medium",
+            "odds": "medium",
+            "sleuth": "hard",
+            "champion": "hardest",
+        }
+    )
     aids = (
         Aid(
             game=name,

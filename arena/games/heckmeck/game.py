@@ -1,6 +1,7 @@
 """This module presents Heckmeck and its optional parts to Arena."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -34,6 +35,16 @@ class Heckmeck(Game):
     champion = "champion"
     baselines = ("random", "greedy")
     slow_bots = ("monte-carlo",)
+    strengths = MappingProxyType(
+        {
+            "random": "very easy",
+            "threshold": "easy",
+            "greedy": "medium",
+            "monte-carlo": "hard",
+            "optimal-turn": "hard",
+            "champion": "hardest",
+        }
+    )
     aids = (
         Aid(
             game=name,

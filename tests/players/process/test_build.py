@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.kit import ROOT, needs_landlock
+from tests.reports import all_text
 
 needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="no gcc on PATH")
 
@@ -39,7 +40,7 @@ def test_a_failed_build_tells_its_author_why_and_the_public_nothing(desk):
     assert "bot.c:1:25: error" in rows["typo"]["reason"]
     assert "0.3 s (build_seconds)" in rows["slow"]["reason"]
     assert "return secret_name" in desk.arena("check", "subs/typo", code=2).stdout
-    assert "secret_name" not in (desk.folder / "run/report.html").read_text()
+    assert "secret_name" not in all_text(desk.folder / "run/report.html")
 
 
 @needs_landlock

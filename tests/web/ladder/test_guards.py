@@ -55,6 +55,7 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
         keys = re.findall(r"/pairings/(\w+)/(\w+)", home)[0]
         game = re.search(r"/games/([\w-]+)", client.get("/pairings/" + "/".join(keys)).text)[1]
         values = {"key": keys[0], "other_key": keys[1], "id": game, "number": 1, "member": 1}
+        values["name"] = "heckmeck"
         before, seen = (state.uploads.every()[0], state.members.by_number[1]), []
         for rule in site.url_map.iter_rules():
             is_secret = rule.rule.startswith(("/entrant/", "/organiser/"))
