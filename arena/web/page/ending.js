@@ -1,7 +1,8 @@
 // This module says how a person's game ended, and opens its review.
 /** @import { Connection, Fault, Result } from "./protocol.js" */
 import { byId } from "../../report/page/dom.js";
-import { element, isolated, named, span, withNames } from "../../report/page/kit.js";
+import { element, isolated, named, span } from "../../report/page/kit.js";
+import { addressed } from "../../report/page/replay.js";
 import { Viewer } from "../../report/page/viewer.js";
 
 /** @param {string[]} names */
@@ -15,14 +16,14 @@ function headline({ ranks }, faults, names, you) {
   return faults.length === names.length - 1 ? "You win by forfeit" : "You win!";
 }
 
-/** @param {Result} result @param {Fault[]} faults @param {string[]} names */
-function reasons(result, faults, names) {
+/** @param {Result} result @param {Fault[]} faults @param {string[]} names @param {number} you */
+function reasons(result, faults, names, you) {
   const forfeit = "A fault forfeits the game, so a bot with one comes last whatever its score. A stand-in played on at random.";
   return [
     faults.map(([seat, , message]) => `${isolated(names[seat])} ${message}.`).join(" "),
     faults.length ? forfeit : "",
     result.capped ? "The game reached the limit on its length, and was scored as it stood." : "",
-    withNames(result.tie_break, names),
+    addressed(result.tie_break, names, you),
   ].filter(Boolean);
 }
 
@@ -43,7 +44,7 @@ export function writeResult(result, faults, names, you) {
   };
   const seats = [...names.keys()].sort((a, b) => result.ranks[a] - result.ranks[b]);
   byId("table-scores").replaceChildren(...seats.map(row));
-  byId("table-reasons").replaceChildren(...reasons(result, faults, names).map((text) => element("p", "", text)));
+  byId("table-reasons").replaceChildren(...reasons(result, faults, names, you).map((text) => element("p", "", text)));
   const title = headline(result, faults, names, you);
   byId("table-result-title").textContent = title;
   byId("table-review-title").textContent = `Your review: ${title}`;

@@ -76,9 +76,13 @@ export class Playback {
       caption = this.#record(step, at ? undefined : move);
       if (pace.isSkipping) continue;
       narrator.turn(seat, Boolean(flags & BY_STAND_IN));
-      narrator.caption(caption);
+      // What a step leads to is told once the board has shown it.
+      const whole = caption;
+      const [deed] = whole.split(/(?<=\.) /);
+      narrator.caption(deed);
       const next = frames.at(at + 1);
       const motion = pace.during(this.board.advance(frame));
+      if (deed !== whole) motion.then(() => narrator.caption(whole));
       // A board that has come to rest says who is next, and the banner must not contradict it.
       if (next && !(flags & ENDS_TURN)) motion.then(() => narrator.turn(next[0], Boolean(next[1] & BY_STAND_IN)));
       // The position in which the person is to move stays on the board, so it needs little time of its own.

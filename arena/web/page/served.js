@@ -26,11 +26,13 @@ document.addEventListener("submit", async (event) => {
   try {
     if ((fileField(form)?.files?.[0]?.size ?? 0) > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
     const answer = await post(form.getAttribute("action") ?? "", new FormData(form));
-    if (answer.location) location.assign(answer.location);
-    else {
-      form.reset();
-      await refresh();
+    if (answer.location) {
+      // The button stays disabled while the next page loads, and works again if the visitor comes back.
+      addEventListener("pageshow", () => (button.disabled = false), { once: true });
+      return location.assign(answer.location);
     }
+    form.reset();
+    await refresh();
   } catch (error) {
     alertIn(form, /** @type {Error} */ (error).message);
   }
