@@ -75,6 +75,7 @@ def test_a_new_package_passes_its_test_and_plays_once_installed(desk):
     assert (desk.rows()["ada"]["games"], desk.rows()["ada"]["faults"]) == (4, 0)
 
 
+@pytest.mark.long
 def test_a_package_whose_rules_change_outdates_its_games_and_a_mere_edit_does_not(desk):
     install(desk, ROOT / "examples/pig")
     code = desk.folder / "site/arena_pig/__init__.py"

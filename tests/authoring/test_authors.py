@@ -19,6 +19,7 @@ def check(desk, *arguments, code):
     return {bot["bot"]: bot for bot in json.loads(done.stdout)["bots"]}
 
 
+@pytest.mark.long
 def test_a_new_contest_runs_and_its_starters_pass(desk):
     desk.arena("init", "cup")
     assert "exists already" in desk.arena("init", "cup", code=2).stderr

@@ -68,6 +68,7 @@ def interrupted(desk, *words):
     return json.loads(output)
 
 
+@pytest.mark.long
 def test_ctrl_c_gives_what_is_known_so_far(desk, bot):
     found = interrupted(desk, *WORDS, "--param", "style=shy,bold", "--max-games", 10**7)
     assert (found["interrupted"], found["elo"], list(found["params"])) == (True, None, ["style"])

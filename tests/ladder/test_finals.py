@@ -129,6 +129,7 @@ def test_a_final_whose_outside_code_has_changed_stops_and_says_so(desk):
         plan_in(desk, "run/final")
 
 
+@pytest.mark.long
 def test_grades_come_from_the_latest_finished_final(desk):
     def graded(*options):
         rows = desk.json("grades", "run", *options)

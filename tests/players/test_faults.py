@@ -130,6 +130,7 @@ def test_memory_that_only_many_games_exceed_is_no_fault(desk):
     assert (desk.rows()["heavy"]["games"], desk.rows()["heavy"]["faults"]) == (60, 0)
 
 
+@pytest.mark.long
 def test_a_bot_is_withdrawn_and_returns_when_something_changes(desk):
     desk.bot("slow.py", "time.sleep(0.2 * (view.turn < 2 and not view.kept))\nreturn view.moves[0]")
 

@@ -75,6 +75,7 @@ def test_a_disk_on_which_no_program_may_run_is_named(desk):
 
 
 @needs_landlock
+@pytest.mark.long
 def test_a_copy_that_was_cleared_away_stops_the_run(desk):
     reads = "open(os.path.dirname(__file__) + '/table').close()\nreturn view.moves[-1]"
     desk.gated_bot("honest/bot.py", reads)

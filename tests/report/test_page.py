@@ -71,6 +71,7 @@ def step(page):
 @pytest.mark.parametrize(
     "home", ["file", pytest.param("served", marks=pytest.mark.long)], indirect=True
 )
+@pytest.mark.long
 def test_every_page_is_fit_to_be_seen(home, contest):
     check_looks(home)
     follow(home, "For a projector")
@@ -116,6 +117,7 @@ def test_two_clicks_lead_to_a_loss_against_the_winner_and_back_again(home, conte
 
 
 @pytest.mark.parametrize(("table", "titles"), [(1, ("Wins", "Losses")), (2, ("Ahead", "Behind"))])
+@pytest.mark.long
 def test_a_pairing_has_true_counts_and_only_lists_with_a_game_are_links(
     home, contest, table, titles
 ):
@@ -187,6 +189,7 @@ def test_an_address_that_the_file_lacks_says_so(page, contest):
         page.locator(".note:visible", has_text=re.compile("This file (does not|has no)")).wait_for()
 
 
+@pytest.mark.long
 def test_each_cause_has_its_replay_and_the_blame_lies_with_its_bot(home, contest):
     follow(home, "brittle")
     home.locator(".cause:visible").first.wait_for()

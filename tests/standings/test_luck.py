@@ -8,6 +8,7 @@ from arena.rating.scale import Scale
 
 
 @pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.long
 def test_luck_narrows_the_intervals_also_of_games_that_were_stored_without_it(desk, players):
     bots = ["greedy", "threshold", "optimal-turn"]
     settings = {"games": 60 * (players - 1), "players": players, "top": {"isolation": "none"}}

@@ -70,6 +70,7 @@ def test_what_is_not_a_run_or_not_in_it_is_named(desk, store):
 
 @pytest.mark.parametrize("when", ["before", "during"])
 @pytest.mark.parametrize("is_reading", [False, True])
+@pytest.mark.long
 def test_the_one_file_has_every_game_whoever_has_it_open(desk, when, is_reading):
     desk.gated_bot("slow.py")
     desk.config(["slow", "random"], games=2, top=PATIENT, rules={"max_turns": 8})

@@ -14,6 +14,7 @@ PONDERS = """
 
 
 @pytest.mark.parametrize("disabled", ["", "fork"])
+@pytest.mark.long
 def test_a_thread_does_not_think_during_the_opponents_move(desk, disabled):
     init = "def __init__(self):\n    threading.Thread(target=spin, daemon=True).start()"
     body = """
