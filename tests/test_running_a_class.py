@@ -137,7 +137,9 @@ def check_pages(folder, recipient, senders):
     for key, number in senders.items():
         page, sender = taken[key], CLASS[number]
         team = [s for s in CLASS if s == sender or (s.team and s.team == sender.team)]
-        assert [student for student in CLASS if student.name in page] == team
+        # Further down, a move may steal from an opponent, who then has their public name.
+        heading = page.partition("How the points were earned")[0]
+        assert [student for student in CLASS if student.name in heading] == team
         assert f"<dd>{expected_points()[sender.id]:g} of 10</dd>" in page
         assert ("The games allow" in page) == ("was better than" in page) == (number != BROKEN)
         assert ("The work that played is" in page) or number == BROKEN

@@ -176,6 +176,8 @@ def test_a_search_for_an_unrated_bot_explains_the_map_and_survives_going_back(ho
     home.go_back()
     expect(home.locator("#search")).to_have_value("broken")
     expect(home.locator(".standings tbody tr:visible")).to_have_count(1)
+    home.press("#search", "Enter")
+    expect(home.locator(".standings tbody tr:visible a")).to_be_focused()
 
 
 @both_ways

@@ -11,7 +11,7 @@ export const BY_STAND_IN = 2;
  */
 export const boards = new Map();
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * Empty an element, and return a new board of this game in it. By default nobody plays on it.

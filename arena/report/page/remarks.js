@@ -37,10 +37,10 @@ export const moveWords = (reading, { words, move }) =>
   reading.showsNotation && words !== move ? [words, " ", element("code", "", move)] : [words];
 
 /** @param {Reading} reading @param {Mistake} mistake @param {boolean} isMade */
-export function mistakeRemark(reading, { seat, cost, kind }, isMade) {
+export function mistakeRemark(reading, { seat, order, cost, kind }, isMade) {
   const [mover, own] = seat === reading.you ? [["Your"], "your"] : [whose(reading, seat), "its"];
   const price = [isMade ? " move cost " : " next move costs ", element("strong", "", points(cost))];
-  return [sentence(token(seat), ...mover, ...price, ` of ${own} chance ${reading.game.aim}: it ${kind}.`)];
+  return [sentence(token(seat), ...(order === 1 ? [element("strong", "", "Costliest: ")] : []), ...mover, ...price, ` of ${own} chance ${reading.game.aim}: it ${kind}.`)];
 }
 
 /** Return a label for the played or the better move. @param {Reading} reading @param {Mistake} mistake @param {boolean} isBetter */

@@ -50,6 +50,14 @@ document.addEventListener("input", ({ target }) => {
   search();
   history.replaceState({ ...history.state, search: target.value }, "");
 });
+// On a phone, the table may begin below the screen.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target !== searchBox()) return;
+  event.preventDefault(); // The key would otherwise follow the link that gets the focus.
+  const row = document.querySelector("table.standings:not([hidden]) tbody tr:not([hidden])");
+  row?.scrollIntoView({ block: "center" });
+  row?.querySelector("a")?.focus({ preventScroll: true });
+});
 addEventListener("pageshow", restoreSearch);
 restoreSearch();
 startHeatMaps();

@@ -6,7 +6,7 @@
 /** @import { Pace } from "./pace.js" */
 /** @import { Fault, News } from "./protocol.js" */
 /** @import { Sheets } from "./sheets.js" */
-import { BY_STAND_IN, ENDS_TURN } from "../../report/page/boards.js";
+import { BY_STAND_IN, ENDS_TURN, stillness } from "../../report/page/boards.js";
 import { watchingTime } from "./pace.js";
 
 /** A step rests for at least this many milliseconds after its motion. */
@@ -78,7 +78,7 @@ export class Playback {
       narrator.turn(seat, Boolean(flags & BY_STAND_IN));
       // What a step leads to is told once the board has shown it.
       const whole = caption;
-      const [deed] = whole.split(/(?<=\.) /);
+      const [deed] = stillness.matches ? [whole] : whole.split(/(?<=\.) /);
       narrator.caption(deed);
       const next = frames.at(at + 1);
       const motion = pace.during(this.board.advance(frame));

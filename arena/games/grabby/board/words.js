@@ -74,7 +74,7 @@ export class Words {
   headings(at) {
     const number = at.shown && at.phase === "dial" ? at.round : at.round + 1;
     const limit = this.table.rules.max_rounds;
-    const round = at.past ? "Last round" : `Round ${number}${limit - number < LIMIT_IN_SIGHT ? ` of ${limit}` : ""}`;
+    const round = at.past ? "Previous round" : `Round ${number}${limit - number < LIMIT_IN_SIGHT ? ` of ${limit}` : ""}`;
     if (!isSummed(at)) return [round, at.shown ? "Adding up" : PHASES[at.phase]];
     return [round, hitter(at) < 0 ? `Miss: nobody bet on ${total(at)}` : `Hit by ${this.name(hitter(at))}`];
   }

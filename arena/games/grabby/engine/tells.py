@@ -117,7 +117,7 @@ def measure(games: Iterable[tuple[History, int]]) -> list[Tell]:
     unseen, seen = _guessed(before, dials), _guessed(after, dials)
     hits, blind = _hit(after, rounds), _hit(even, rounds)
     return [
-        Tell("dial", "A reader guesses its dial before any bet", unseen, 0.25),
-        Tell("bet", "A reader guesses its dial after its first bet", seen, unseen),
-        Tell("reader", "A reader hits the sum with one button", hits, blind),
+        Tell("dial", "An observer guesses its dial before any bet", unseen, 0.25),
+        Tell("bet", "An observer guesses its dial after its first bet", seen, unseen),
+        Tell("reader", "An observer hits the sum with one button", hits, blind),
     ]
