@@ -68,6 +68,7 @@ def _worksheets(data: bytes) -> dict[str, str]:
             raise InputError("the workbook has a password. Save a copy without one.") from None
         raise
     markups, texts = markup_of(archive) if archive else {}, {}
+    is_ods = archive is not None and "content.xml" in archive.namelist()
     for about in book.sheets_metadata:
         is_visible = about.visible == calamine.SheetVisibleEnum.Visible
         if is_visible and about.typ == calamine.SheetTypeEnum.WorkSheet:
@@ -75,7 +76,8 @@ def _worksheets(data: bytes) -> dict[str, str]:
             last_row, last_column = sheet.end or (0, 0)
             if (last_row + 1) * (last_column + 1) > MOST_CELLS:
                 raise InputError(TOO_LARGE)
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+            # Calamine cannot read the merged cells of an .ods file, which the markup has.
+            for (top, left), (bottom, _) in () if is_ods else sheet.merged_cell_ranges or ():
                 markup.merged.append((top, bottom, left))
             rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             texts[about.name] = _as_csv(rows, markup)
