@@ -10,6 +10,7 @@ import pytest
 from arena.classroom import points
 from arena.config.file import load_config
 from arena.errors import InputError
+from arena.plugins.installed import find_game
 from arena.session import Session
 from arena.standings.tally import Tallies
 from arena.store.reader import reading
@@ -196,7 +197,8 @@ def test_each_tournament_is_graded_with_the_opponents_that_its_game_has(desk):
 def test_a_ladder_gives_points_in_its_final_which_keeps_its_opponents(desk):
     ladder = Unserved(desk, games=2)
     ladder.configure(["random"], {"grading": GRADING}, games=2)
-    ladder.admit(1, bot_source(FIRST))
+    # A final has a secret seed, so the bot must lie far from both opponents.
+    ladder.admit(1, bot_source(find_game("heckmeck").starter))
     ladder.play()
     assert set(points_in(desk).values()) == {None}
     assert "earned in its final" in desk.arena("grades", "run").stdout
