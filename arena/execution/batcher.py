@@ -47,7 +47,7 @@ class Batcher:
         self._group_tables: dict[Table, TableGames] = {}
         """These are the waiting tables whose bots are all in the group."""
         self._games_left = 0
-        """So many games wait, in any group."""
+        """This counts the games in the backlog, whether or not their bots are in the group."""
         self._group_games, self._skips_troubled = 0, True
         self._in_flight: dict[int, set[Table]] = {}
         """This has the tables of each batch in flight, by the id of the batch."""
