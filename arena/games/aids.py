@@ -6,6 +6,8 @@ from typing import Literal, get_args
 
 import msgspec
 
+from arena.games.wording import listed
+
 ToolboxLevel = Literal["rules", "solver", "all"]
 """Each level offers all that the levels before it offer."""
 VARIABLE = "ARENA_TOOLBOX"
@@ -44,10 +46,6 @@ class Aid(msgspec.Struct, frozen=True):
         return [f"{self.game}_{bot.replace('-', '_')}" for bot in self.bots]
 
 
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 class Toolbox(msgspec.Struct, frozen=True):
     """A Toolbox is a level, together with the aids of the games that it is applied to."""
 
@@ -78,7 +76,7 @@ class Toolbox(msgspec.Struct, frozen=True):
     def _offer(self, game: str) -> str:
         aids = [aid for aid in self.aids if aid.game == game and aid not in self.withheld]
         parts = ["views", "simulations", "plain odds", "the simple bots"]
-        return _listed(parts + [aid.title for aid in aids])
+        return listed(parts + [aid.title for aid in aids])
 
     def refusal(self, wanted: str, aid: Aid) -> str:
         """Return the words that refuse a bot a name, a module, a file or a bot of this aid."""
@@ -96,7 +94,7 @@ class Toolbox(msgspec.Struct, frozen=True):
                 if aid.game == game:
                     members = [f"`{name}`" for name in aid.names]
                     members += [f"the bot `{bot}`" for bot in aid.bots]
-                    parts.append(f"{aid.title} ({_listed(members) or aid.module})")
+                    parts.append(f"{aid.title} ({listed(members) or aid.module})")
             sentences.append(
                 f"In {game.title()}, your bot may use {self._offer(game)}, "
                 f"but not {' or '.join(parts)}."

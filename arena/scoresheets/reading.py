@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from arena import spreadsheet
 from arena.errors import InputError, suggestion
+from arena.games.wording import listed
 from arena.scoresheets import cells, export, omissions, pgn, seats
 from arena.scoresheets.by_game import ByGame
 from arena.scoresheets.by_pair import ByPair
@@ -112,8 +113,7 @@ def _refuse(pages: list[Page], hints: Hints) -> NoReturn:
         hint = suggestion(name, sheet.header)
         raise sheet.error(sheet.top, f'the table has no column "{name}".{hint}')
     sheet = min(with_hints, key=lambda sheet: len(ByPlayer(sheet, hints).lacking))
-    *others, last = ByPlayer(sheet, hints).lacking or ["result"]
-    lacking = f"{', '.join(others)} and {last}" if others else last
+    lacking = listed(ByPlayer(sheet, hints).lacking or ["result"])
     raise sheet.error(
         sheet.top,
         f"a header with a game, a player and a rank or score is needed, and the {lacking} cannot "

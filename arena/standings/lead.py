@@ -5,6 +5,7 @@ It reads only the lines of the standings, so the words cannot disagree with the 
 
 from collections.abc import Sequence
 
+from arena.games.wording import listed
 from arena.standings.grids import chance
 from arena.standings.lines import Standing, TournamentStandings
 from arena.text import shorten
@@ -22,7 +23,7 @@ def _joined(parts: Sequence[str], others: str) -> str:
     """Return "a, b and c". A longer list ends in the number of `others`."""
     if len(parts) > _MOST_NAMED + 1:
         parts = [*parts[:_MOST_NAMED], f"{len(parts) - _MOST_NAMED:,} {others}"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return listed(parts)
 
 
 def _chance(line: Standing) -> str:

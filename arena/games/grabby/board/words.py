@@ -3,6 +3,7 @@
 from arena.games.grabby.moves import Move
 from arena.games.grabby.rules import GrabbyState, View
 from arena.games.state import Step
+from arena.games.wording import listed
 
 
 def losers(before: GrabbyState, after: GrabbyState) -> list[int]:
@@ -52,10 +53,6 @@ def narrate(before: GrabbyState, step: Step, viewer: int | None) -> tuple[int, s
     return step.seat, ". ".join(sentences)
 
 
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
-
-
 def tie_break(state: GrabbyState) -> str:
     sentences = []
     if state.stopped_at_cap():
@@ -63,8 +60,8 @@ def tie_break(state: GrabbyState) -> str:
     out = [(round, seat) for seat, round in enumerate(state.out_in) if round >= 0]
     if len({round for round, _ in out}) > 1:
         ends = [f"seat {seat} in round {round + 1}" for round, seat in sorted(out, reverse=True)]
-        sentences.append(f"Whoever went out later ranks higher: {_listed(ends)}.")
+        sentences.append(f"Whoever went out later ranks higher: {listed(ends)}.")
     elif len(out) > 1:
-        seats = _listed([f"seat {seat}" for _, seat in out]).capitalize()
+        seats = listed([f"seat {seat}" for _, seat in out]).capitalize()
         sentences.append(f"{seats} went out in the same round.")
     return " ".join(sentences)

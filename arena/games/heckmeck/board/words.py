@@ -6,6 +6,7 @@ from arena.games.heckmeck.dice import WORM, points
 from arena.games.heckmeck.moves import Move
 from arena.games.heckmeck.rules import HeckmeckState, View
 from arena.games.state import CHANCE, Step
+from arena.games.wording import listed
 
 _COUNTS = ("no", "a", "two", "three", "four", "five", "six", "seven", "eight")
 
@@ -56,9 +57,8 @@ def tie_break(state: HeckmeckState) -> str:
         tied = [
             (max(held), seat) for seat, held in enumerate(state.stacks) if scores[seat] == score
         ]
-        *first, last = (f"seat {seat} has tile {tile}" for tile, seat in sorted(tied, reverse=True))
+        tiles = [f"seat {seat} has tile {tile}" for tile, seat in sorted(tied, reverse=True)]
         sentences.append(
-            f"With {score} worm{'s' * (score > 1)} each, the highest tile decides: "
-            f"{', '.join(first)} and {last}."
+            f"With {score} worm{'s' * (score > 1)} each, the highest tile decides: {listed(tiles)}."
         )
     return " ".join(sentences)
