@@ -35,7 +35,7 @@ class LadderRoundRobin(RoundRobin):
         on_withdrawal: Callable[[], None],
         earlier: "LadderRoundRobin | None",
     ) -> None:
-        names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
+        names = plan.seed_names
         before = earlier._positions if earlier else None
         self._positions: Positions = Positions(plan.schedule, names, plan.setting.players, before)
         super().__init__(plan, seed, store, log, on_withdrawal)

@@ -70,6 +70,11 @@ class TournamentPlan(NamedTuple):
     """This is the bot of the `baseline` in the tournament's grading."""
 
     @property
+    def seed_names(self) -> list[str]:
+        """These are the seed names of `bots`, in their order."""
+        return [entry.seed_name for entry in self.tournament.entries[: len(self.bots)]]
+
+    @property
     def seal(self) -> Seal:
         return Seal(self.tournament.games, self.gauntlet)
 

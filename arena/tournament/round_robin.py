@@ -64,7 +64,7 @@ class RoundRobin(Scheduler):
         self.options = BatchOptions(luck=plan.tournament.luck)
         self._schedule, self._seed, self._store = plan.schedule, seed, store
         self._log, self._on_withdrawal = log, on_withdrawal
-        names = [entry.seed_name for entry in plan.tournament.entries[: len(plan.bots)]]
+        names = plan.seed_names
         limits = {name: conditions(bot) for name, bot in zip(names, plan.bots)}
         package = package_fingerprint(plan.tournament.game)
         self._stored = store.tournament(plan.tournament, str(seed), limits, package)
