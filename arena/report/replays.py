@@ -3,7 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from arena.coach.decisions import MISTAKE, Decision, assess, judge_of
@@ -147,30 +147,14 @@ class Replays:
         start. A game that is not `analysed` has no chances, prices or swing, and needs no judge.
         Raise InputError if the game was played under other rules.
         """
-        self.add_many([(stored, around)], most, analysed)
-
-    def add_many(
-        self,
-        games: Iterable[tuple[StoredGame, int | None]],
-        most: int = MOST_FRAMES,
-        analysed: bool = True,
-    ) -> None:
-        """Do what `add` does for each game and its `around`.
-
-        Neighbouring games of one tournament are judged together, which is faster. Their positions
-        are all held in memory, so give some tens of games at a time.
-        """
-        for _, alike in groupby(games, lambda wanted: wanted[0].tournament.name):
-            replays = [_Replay(stored, around, most) for stored, around in alike]
-            self.swings |= {replay.stored.permanent_id: None for replay in replays}
-            if analysed and (judge := judge_of(replays[0].stored)):
-                for replay, (chances, made) in zip(replays, assess(judge, replays)):
-                    replay.add_analysis(judge.goal, chances, made)
-                    stored = replay.stored
-                    self.swings[stored.permanent_id] = swing(stored, chances, replay.first)
-            for replay in replays:
-                self.games[replay.stored.permanent_id] = replay.json
-                self.frames += len(replay.positions)
+        replay, id = _Replay(stored, around, most), stored.permanent_id
+        self.swings[id] = None
+        if analysed and (judge := judge_of(stored)):
+            ((chances, made),) = assess(judge, [replay])
+            replay.add_analysis(judge.goal, chances, made)
+            self.swings[id] = swing(stored, chances, replay.first)
+        self.games[id] = replay.json
+        self.frames += len(replay.positions)
 
     def data(self) -> dict[str, Any]:
         return {"games": list(self.games.values())}

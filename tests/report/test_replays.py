@@ -40,7 +40,9 @@ def replay_of(stored, **options):
 def test_games_added_together_have_the_coachs_figures_for_each_alone():
     games = [played("heckmeck", 2, seed, max_turns=8) for seed in (1, 2)]
     games += [played("grabby", 3, seed, max_rounds=3) for seed in (1, 2)]
-    (replays := Replays()).add_many((game, None) for game in games)
+    replays = Replays()
+    for game in games:
+        replays.add(game)
     for stored, replay in zip(games, replays.games.values(), strict=True):
         costly = [one for one in decisions(stored) if one.price.cost >= MISTAKE]
         costly.sort(key=lambda one: -one.price.cost)
