@@ -44,11 +44,11 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 
     def __init__(self) -> None:
         super().__init__(str(assets.FILES.parent / "__pycache__"), "%s.jinja")
+        self._options = Path(__file__).read_text("utf-8")
 
     def get_source_checksum(self, source: str) -> str:
         """Cover Jinja's version and the options in this file too, which shape the compiled code."""
-        options = Path(__file__).read_text("utf-8")
-        return super().get_source_checksum(jinja2.__version__ + options + source)
+        return super().get_source_checksum(jinja2.__version__ + self._options + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
