@@ -3,6 +3,7 @@
 import { byId } from "./dom.js";
 import { figure, gameList, link, lists } from "./game_rows.js";
 import { element, named, span } from "./kit.js";
+import { folded, wordsIn } from "./search_words.js";
 
 /** @param {number} count @param {string} noun */
 const many = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -87,16 +88,13 @@ export function showPairing(page, address) {
   if (hadFocus) chips[names.indexOf(show)]?.focus({ preventScroll: true });
 }
 
-/** @param {string} text */
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
 /** List the games in which each word of the search is part of a player's name. */
 export function showReplays() {
   const [box, list] = [/** @type {HTMLInputElement} */ (byId("find-games")), byId("every-game")];
   box.oninput = showReplays;
   if (list.dataset.shown === box.value) return;
   list.dataset.shown = box.value;
-  const words = folded(box.value).split(/\s+/).filter(Boolean);
+  const words = wordsIn(box);
   const names = lists().bots.map((bot) => folded(bot.name));
   const games = lists().games.filter((game) => words.every((word) => game.bots.some((bot) => names[bot.number].includes(word))));
   byId("games-found").textContent = words.length ? `${games.length ? many(games.length, "game") : "No game"} found.` : "";

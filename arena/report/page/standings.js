@@ -1,9 +1,7 @@
 // This module runs the search box of the standings, and starts the heat maps.
 import { byId } from "./dom.js";
 import { startHeatMaps } from "./heat_map.js";
-
-/** @param {string} text */
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+import { folded, wordsIn } from "./search_words.js";
 
 const searchBox = () => document.querySelector("input#search");
 
@@ -24,7 +22,7 @@ function filter(table, words) {
 export function search() {
   const box = searchBox();
   if (!(box instanceof HTMLInputElement)) return;
-  const words = folded(box.value).split(/\s+/).filter(Boolean);
+  const words = wordsIn(box);
   let matches = 0;
   for (const table of document.querySelectorAll("table.standings")) {
     const shown = filter(table, words);
