@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The short summary keeps the names of the failed tests at the end of a long log.
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --force-short-summary
 
 .PHONY: run test test-long lint bench train challenge championship compat
 
@@ -7,10 +9,10 @@ run: .venv/.run
 	$(BIN)/arena run configs/demo.yaml
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --dist worksteal -m "not long"
+	$(PYTEST) -m "not long"
 
 test-long: .venv/.dev
-	$(BIN)/pytest -q -n auto --dist worksteal -m long
+	$(PYTEST) -m long
 
 lint: .venv/.dev .venv/typescript
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import contextlib
 import random
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -86,15 +87,23 @@ def test_kills_overruns_and_worker_deaths_change_no_sound_bots_result(desk):
     assert desk.rows("calm")["shaky"]["faults"] > 1
 
     rng, run, blows = random.Random(1), desk.start("--workers", 2), []
+    # A bot that is killed twice at one step is blamed, so each worker's bots are hit only once.
+    struck = set()
     until(desk.stored)
-    while is_alive(run) and len(blows) < 12:
+    while is_alive(run) and len(blows) < 10:
         time.sleep(rng.uniform(0.01, 0.1))  # the random moment
         with contextlib.suppress(psutil.Error, IndexError):
             workers = [one for one in run.children() if one.cmdline() == run.cmdline()]
             servers = [server for worker in workers for server in worker.children()]
-            hosts = [one for server in servers for one in server.children(recursive=True)]
-            victim = rng.choice({3: workers, 7: servers}.get(len(blows), hosts))
+            jobs = {
+                one: Path(one.cwd()).relative_to(server.cwd()).parts[0]
+                for server in servers
+                for one in server.children(recursive=True)
+            }
+            hosts = [one for one, job in jobs.items() if job not in struck]
+            victim = rng.choice({2: workers, 4: servers}.get(len(blows), hosts))
             victim.kill()
+            struck.add(jobs.get(victim))
             blows.append(victim)
     assert run.wait(120) == 0
     assert len(blows) > 4
