@@ -23,6 +23,7 @@ from benchmarks.pacts import pacts
 from benchmarks.pages import pages, report
 from benchmarks.rating import rate
 from benchmarks.speed import array_bots, isolation, million, pelita, pickomino, workers
+from benchmarks.tries import tries
 
 ALL = {
     one.__name__: one
@@ -30,7 +31,8 @@ ALL = {
         *(pickomino, array_bots, network, champion, coach, grabby_champion, grabby_analyse),
         *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
         *(arrays, pgx, environments, opponents, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, report, ladder, intake, copies, pacts),
+        *(luck, tune, million, rate, cluster, pages, report, copies, pacts),
+        *(ladder, tries, intake),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

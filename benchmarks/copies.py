@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from arena.authoring.scaffold import starters
+from arena.authoring.starters import every_starter
 from arena.classroom.copies import of_bundled, of_classmates
 from arena.classroom.copies.evidence import Suspect
 from arena.classroom.copies.positions import MOST_MOVES, OPENING_MOVES, SharedPositions
@@ -33,7 +33,7 @@ _FIRST_SEED = 3000
 
 @cache
 def _references(game: str) -> References:
-    return References(Setting(game, 2, {}), starters())
+    return References(Setting(game, 2, {}), every_starter())
 
 
 class SimulatedClass:

@@ -20,7 +20,7 @@ from arena.ladder.state import LadderState
 from arena.report.live import LiveRun
 from arena.store.reader import reading
 from arena.store.records import Outcome, Record, pack_choices, pack_outcome
-from arena.store.uploads import Verdict
+from arena.store.verdicts import Verdict
 from arena.store.writer import writing
 from arena.submissions import files
 from arena.system.child import Child

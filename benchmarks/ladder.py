@@ -96,7 +96,7 @@ class LadderTraffic:
                 failure = f"An upload: {error}"
                 time.sleep(0.2)
             self.requests.append((started, time.monotonic(), failure))
-        while "PASS" not in self.get(f"{link}/uploads/{upload}"):
+        while not re.search("PASS|passed its check", self.get(f"{link}/uploads/{upload}")):
             self.pause(started)
         verdict = time.monotonic()
         while not (rated := [at for at, names in self.standings if f"e{number}" in names]):
@@ -115,8 +115,8 @@ def source_of(number: int) -> str:
     return f"# {number}\n" + (HERE.parent / "bots/heckmeck_threshold.py").read_text()
 
 
-def _seconds_to_a_verdict(folder: Path, arena: Sequence[str]) -> float:
-    """Put the class on a new ladder, print how it fared, and return its median wait."""
+def new_ladder(folder: Path) -> Path:
+    """Return a new folder with the config and the roster of the class."""
     shutil.rmtree(folder := folder / "ladder", ignore_errors=True)
     folder.mkdir()
     (folder / "roster.csv").write_text("name\n" + "".join(f"e{n}\n" for n in range(ENTRANTS)))
@@ -124,7 +124,12 @@ def _seconds_to_a_verdict(folder: Path, arena: Sequence[str]) -> float:
     (folder / "cup.yaml").write_text(
         json.dumps({"entrants": "roster.csv", "tournaments": [tournament]})
     )
-    traffic = LadderTraffic(folder, arena)
+    return folder
+
+
+def _seconds_to_a_verdict(folder: Path, arena: Sequence[str]) -> float:
+    """Put the class on a new ladder, print how it fared, and return its median wait."""
+    traffic = LadderTraffic(new_ladder(folder), arena)
     with ThreadPoolExecutor(ENTRANTS + READERS + 1) as pool:
         try:
             others = [

@@ -12,7 +12,7 @@ from arena.config.file import load_config
 from arena.ladder import submit
 from arena.ladder.coordinator import Coordinator, CoordinatorOptions
 from arena.ladder.state import LadderState
-from arena.store.uploads import Verdict
+from arena.store.verdicts import Verdict
 from arena.submissions import files
 from arena.system.child import Child
 from arena.system.listings import File

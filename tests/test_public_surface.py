@@ -7,11 +7,12 @@ import shutil
 
 import msgspec
 
-from arena.authoring.finding import FaultShown, Finding, Score
+from arena.authoring.finding import FaultShown, Finding
 from arena.authoring.profiling import HotLine
 from arena.cli.commands import arena as cli
 from arena.config import schema
 from arena.config.schema import Anchor, Limits
+from arena.store.verdicts import Score
 from tests.kit import FIXTURES, ROOT
 
 MODULES = (

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from arena.authoring.cautions import cautions
+from arena.authoring.entering import enter_as_in_contest
 from arena.authoring.finding import Finding, faults_shown, score_of
 from arena.authoring.grouping import judge_groups
 from arena.authoring.profiling import hot_lines
@@ -14,7 +15,6 @@ from arena.config.settings import tournament_settings
 from arena.entries.field import unmet_need
 from arena.entries.found import FoundBot
 from arena.entries.inspection import notes_on_files
-from arena.entries.terms import limits_of, listing_for
 from arena.errors import InputError
 from arena.execution.batch import BatchResult, Effort
 from arena.games import Game
@@ -63,8 +63,10 @@ class Examination:
         self._uses_clock = self._is_slow_by_clock = False
         self._refusals = RefusalWatch(session.log, bot.source.toolbox, bot.source.fingerprint)
         self._settings = tournament_settings(session.file)
-        if problem := bot.problem or self._enter(session):
-            self.finding.problems.append(problem)
+        try:
+            self.spec = enter_as_in_contest(session, bot, [one.game for one in self._settings])
+        except InputError as error:
+            self.finding.problems.append(str(error))
             if bot.fault:
                 self.finding.advice, self.finding.traceback = bot.fault.advice, bot.fault.traceback
         else:
@@ -83,25 +85,6 @@ class Examination:
         elif version:
             names = [file.name for file in version.files if file.digest]
             self.finding.files = [version.path.name] if names == ["."] else names
-
-    def _enter(self, session: Session) -> str | None:
-        """Give the bot the contest's params and limits. Return why it cannot play, or None."""
-        bot, wanted = self._bot, [setting.game for setting in self._settings]
-        if wanted and bot.game not in wanted:
-            return (
-                f"{bot.offer.place}: this bot plays {bot.game}, but the contest is in "
-                f"{' and '.join(dict.fromkeys(wanted))}. Change its `game`."
-            )
-        owner = session.catalog.names_of_owner(bot.submission) if bot.submission else []
-        listed, at = listing_for(session.file, bot, owner)
-        if not listed.params and (problem := unmet_need(bot)):
-            return problem
-        try:
-            spec = session.enter(bot, bot.name, at.get("params") if listed.params else None)
-        except InputError as error:
-            return str(error)
-        self.spec = replace(spec, limits=limits_of(session.file, listed, at))
-        return None
 
     def _plan(self, game: Game, session: Session, games: int) -> None:
         playable = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]

@@ -12,6 +12,7 @@ from arena.report import frames
 from arena.store.games import StoredGame
 from arena.store.records import Record, SeatFault
 from arena.store.repeats import repeated_games
+from arena.store.verdicts import Score
 from arena.system import this_system
 from arena.tournament.comparison import share_beaten
 
@@ -31,16 +32,8 @@ class FaultShown(msgspec.Struct):
     summary: str
     """This is the message without the legal moves."""
     advice: str
-
-
-class Score(msgspec.Struct):
-    """A Score says how often the bot finished ahead of one opponent, with a 95% interval."""
-
-    opponent: str
-    games: int
-    share: float
-    low: float
-    high: float
+    file: str
+    line: int
 
 
 class Finding(msgspec.Struct, kw_only=True):
@@ -110,6 +103,8 @@ def _show(
         f"{command} --only {this_system().quote([f'{pairing.label}-{record.number}'])}",
         fault.summary,
         fault.advice,
+        fault.file,
+        fault.line,
     )
 
 

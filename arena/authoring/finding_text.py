@@ -32,8 +32,8 @@ def _failures(finding: Finding) -> Iterator[str]:
         )
 
 
-def _details(finding: Finding) -> Iterator[str]:
-    yield from map(printable_lines, finding.notes)
+def about_games(finding: Finding) -> Iterator[str]:
+    """Yield a paragraph on the bot's games and its speed, if it has played any."""
     if finding.games:
         repeats = " The same seed gave the same moves." if finding.repeatable else ""
         bank = f", with a bank of {finding.bank_seconds:g} s a game" if finding.bank_seconds else ""
@@ -42,6 +42,11 @@ def _details(finding: Finding) -> Iterator[str]:
             f"players.{repeats}\nIts slowest move took {duration(finding.slowest_move * 1000)}, "
             f"and the limit is {finding.move_seconds:g} s{bank}."
         )
+
+
+def _details(finding: Finding) -> Iterator[str]:
+    yield from map(printable_lines, finding.notes)
+    yield from about_games(finding)
     if finding.profile:
         rows = [
             [f"{hot.share:.0%}", f"{hot.file}:{hot.line}", hot.function, shorten(hot.source, 70)]

@@ -9,6 +9,7 @@ from arena.system import python, toolchains
 class Language(NamedTuple):
     """A Language says how a starter in it is built and run. Python's needs no command."""
 
+    title: str
     file_to_edit: str
     tools: tuple[str, ...] = ()
     build: tuple[str, ...] = ()
@@ -26,21 +27,24 @@ class Language(NamedTuple):
 
 _JAVAC = ("javac", "-encoding", "UTF-8", "-Xprefer:source", "-d", "classes")
 LANGUAGES = {
-    "python": Language("bot.py"),
-    "javascript": Language("bot.js", ("node",), command=("node", "main.js")),
+    "python": Language("Python", "bot.py"),
+    "javascript": Language("JavaScript", "bot.js", ("node",), command=("node", "main.js")),
     "c": Language(
+        "C",
         "bot.c",
         ("gcc",),
         ("gcc", "-O2", "-Wall", "-o", "bot", "bot.c", "main.c", "json.c", "-lm"),
         ("./bot",),
     ),
     "java": Language(
+        "Java",
         "Bot.java",
         ("javac", "java"),
         (*_JAVAC, "Bot.java", "View.java", "Main.java"),
         ("java", "-cp", "classes", "Main"),
     ),
     "rust": Language(
+        "Rust",
         "bot.rs",
         ("rustc",),
         ("rustc", "--edition=2021", "-O", "-Cstrip=debuginfo", "main.rs"),

@@ -1,12 +1,12 @@
 """This module lists the games and opponents that a visitor to a run's pages can choose from."""
 
-import re
 from collections.abc import Iterator
 from math import inf
 from typing import Any, NamedTuple, get_args
 
 import msgspec
 
+from arena.authoring.brief import summary_of
 from arena.authoring.browser_game import OpponentChoice
 from arena.games import Game
 from arena.games.bundled import GAMES
@@ -51,8 +51,7 @@ class GameChoice(NamedTuple):
     """This is the number of the tournament, from 1."""
 
     def summary(self) -> str:
-        """Return the first sentence of the game's docstring. The rest is meant for the terminal."""
-        return re.split(r"(?<=[.!?])\s", (self.game.__doc__ or "").strip())[0]
+        return summary_of(self.game)
 
     def suggested(self) -> str | None:
         """Return the key of a bot that the game calls easy, or else of the weakest known one."""
@@ -85,6 +84,10 @@ class Lobby:
             f"bundled-{name}": Opponent(OpponentChoice(name), True, game.strengths.get(name))
             for name in (offer.name for offer in self._bundled if offer.game == game.name)
         }
+
+    def bundled(self, game: Game) -> list[Opponent]:
+        """Return a game's bundled bots, the weakest first."""
+        return list(_in_order(self._bundled_of(game)).values())
 
     def _field_of(self, game: Game, section: Section) -> dict[str, Opponent]:
         field = {

@@ -17,12 +17,13 @@ HURRY_AFTER, STOP_AFTER = 3, 60
 
 
 class Pairing(NamedTuple):
-    """A Pairing is a setting and an opponent. Its label decides the deals."""
+    """A Pairing is a setting and an opponent. Its label and its seed decide the deals."""
 
     setting: Setting
     opponent: BotSpec
     prefix: str = ""
     """The prefix marks a setting that comes from one of the config's tournaments."""
+    seed: int = 0
 
     @property
     def label(self) -> str:
@@ -49,7 +50,8 @@ class Trial(Scheduler):
         self.options = BatchOptions(
             time_each_move=time_each_move, hurry_after=HURRY_AFTER, stop_after=STOP_AFTER
         )
-        self._wanted = Wanted(Table(0, seats, seeds.table_seed(0, pairing.label, [])), numbers)
+        table_seed = seeds.table_seed(pairing.seed, pairing.label, [])
+        self._wanted = Wanted(Table(0, seats, table_seed), numbers)
         self.pairing, self._on_result = pairing, on_result
         self.records: dict[int, Record] = {}
 

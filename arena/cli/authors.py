@@ -31,17 +31,19 @@ def _show_bots_output(log: logging.Logger) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-def init(folder: Path) -> None:
-    """Make a contest folder that is ready to run.
+@options.flag("--ladder", help="Write a config and a roster for `arena serve`.")
+def init(folder: Path, ladder: bool) -> None:
+    """Make a contest folder that is ready to run, or a ladder that is ready to serve.
 
     \b
     Example:
       arena init cup
+      arena init hack-night --ladder
     """
-    from arena.authoring.scaffold import new_contest
+    from arena.authoring.scaffold import new_contest, new_ladder
 
-    written = new_contest(folder)
-    _show_files(written, "arena", "run", written[0])
+    written = new_ladder(folder) if ladder else new_contest(folder)
+    _show_files(written, "arena", "serve" if ladder else "run", written[0])
 
 
 @click.command()

@@ -74,7 +74,7 @@ def grades(
       arena grades results/cup --beat random --beat greedy --format csv > grades.csv
       arena grades results/cup --gradebook points.csv --column Bot --feedback feedback
     """
-    from arena.authoring.scaffold import starters
+    from arena.authoring.starters import every_starter
     from arena.classroom import copies, grades, pacts
     from arena.classroom.feedback import write_feedback
     from arena.classroom.gradebook.file import write_gradebook
@@ -93,7 +93,7 @@ def grades(
         written = write_gradebook(tallies, gradebook, column) if gradebook else []
         rows = grades.by_name(by_entrant)
         notes = [*graded.notes, *grades.caveats(tallies)]
-        notes += copies.likely_copies(stored, starters())
+        notes += copies.likely_copies(stored, every_starter())
         notes += (f"Possible pact. {note}" for note in pacts.possible_pacts(stored))
         if form == "text":
             table = grid_as_text(grades.as_grid(rows, beat))

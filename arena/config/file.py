@@ -1,6 +1,7 @@
 """This module loads a config, and keeps the lines that its values were read from."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -31,6 +32,27 @@ class ConfigFile(NamedTuple):
     def deadline(self) -> datetime | None:
         text = self.config.deadline
         return read_deadline(text, self.root.at("deadline")) if text else None
+
+    @property
+    def about_path(self) -> Path | None:
+        """This is the file that `about` names, if it holds only the name of a Markdown file."""
+        text = self.config.about.strip()
+        is_name = re.fullmatch(r"\S+\.(md|markdown|txt)", text, re.IGNORECASE) and "://" not in text
+        return self.locate(text, self.root.at("about")) if is_name else None
+
+    def read_about(self) -> str:
+        """Return the organiser's own text for the entrants, as Markdown."""
+        path = self.about_path
+        return read_text(path, megabytes=1) if path else self.config.about
+
+    def for_play(self) -> "ConfigFile":
+        """Return a copy without the keys that bear only on a ladder's site, and on no game."""
+        overrides = {
+            key: msgspec.structs.replace(override, deadline=None)
+            for key, override in self.config.overrides.items()
+            if override.submission or override.late is not None
+        }
+        return self.with_changes(deadline=None, about="", overrides=overrides)
 
     def with_changes(self, **keys: object) -> "ConfigFile":
         return self._replace(config=msgspec.structs.replace(self.config, **keys))
@@ -114,7 +136,11 @@ def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
         read_deadline(config.deadline, root.at("deadline"))
     if config.overrides and not config.entrants:
         raise root.at("overrides").error('overrides need a roster. Name one under "entrants".')
-    return ConfigFile(config, root, path)
+    file = ConfigFile(config, root, path)
+    for _, override, node in file.overrides():
+        if override.deadline:
+            read_deadline(override.deadline, node.at("deadline"))
+    return file
 
 
 def load_config(path: Path | None, sandbox: str | None = None) -> ConfigFile:

@@ -70,10 +70,11 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
 
 
 class Override(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """An override makes an exception for one entrant: other work, or another answer to `late`."""
+    """An override makes an exception for one entrant: other work, lateness or a later deadline."""
 
     submission: Location | None = None
     late: bool | None = None
+    deadline: Name | None = None
 
 
 Points = Annotated[float, Meta(ge=0, le=1_000_000)]
@@ -102,6 +103,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     toolbox: ToolboxLevel = "all"
     overrides: dict[str, Override] = {}
     grading: GradingConfig | None = None
+    about: Annotated[str, Meta(max_length=100_000)] = ""
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):

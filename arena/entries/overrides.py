@@ -100,19 +100,20 @@ def submission_named(name: str, submissions: Sequence[Submission], node: Node) -
     raise node.error(f'the download holds no submission named "{name}".{hint}')
 
 
-def _entrant_of(ruling: Ruling, names: EntrantNames, entrants: Sequence[Entrant]) -> int:
-    matches = sorted(names.called(ruling.key))
+def entrant_called(key: str, node: Node, names: EntrantNames, entrants: Sequence[Entrant]) -> int:
+    """Return the entrant whom a key of `overrides` means. Raise InputError if that is unclear."""
+    matches = sorted(names.called(key))
     if len(matches) == 1:
         return matches[0]
     if matches:
         options = " or ".join(
             f'"{names.key_for(at)}" for {entrants[at].name}' for at in matches[:9]
         )
-        raise ruling.node.error(f'"{ruling.key}" fits several entrants. Write {options}.')
-    if ruling.key == "ID":
-        raise ruling.node.error('replace "ID" with the id or the name of the work\'s author.')
-    hint = suggestion(ruling.key, names.every)
-    raise ruling.node.error(f'nobody on the roster has the id or the name "{ruling.key}".{hint}')
+        raise node.error(f'"{key}" fits several entrants. Write {options}.')
+    if key == "ID":
+        raise node.error('replace "ID" with the id or the name of the work\'s author.')
+    hint = suggestion(key, names.every)
+    raise node.error(f'nobody on the roster has the id or the name "{key}".{hint}')
 
 
 def rulings_by_entrant(
@@ -121,7 +122,7 @@ def rulings_by_entrant(
     """Return each entrant's ruling. Raise InputError if a key is unclear, or two disagree."""
     merged: dict[int, Ruling] = {}
     for ruling in rulings:
-        at = _entrant_of(ruling, names, entrants)
+        at = entrant_called(ruling.key, ruling.node, names, entrants)
         first = merged.get(at, ruling)
         works, lates = {first.work, ruling.work} - {None}, {first.late, ruling.late} - {None}
         if len(works) > 1 or len(lates) > 1:

@@ -1,6 +1,6 @@
 """This module finds the limits and the entry of `bots` that a config has for a submission."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import asdict, astuple, replace
 
@@ -60,20 +60,36 @@ def loading_limits(file: ConfigFile, submission: Submission, owner: Sequence[str
     return Limits(*map(max, zip(*map(astuple, options or [file.config.limits]))))
 
 
-def listing_for(file: ConfigFile, bot: FoundBot, owner: Sequence[str]) -> tuple[BotConfig, Node]:
-    """Return the entry of `bots` through which a bot plays, or would once it is handed in."""
-    names = {name.casefold() for name in (bot.name, f"{bot.source.name}/{bot.name}", *owner)}
-    listings = [
+def _listings(file: ConfigFile, game: str) -> list[tuple[BotConfig, Node]]:
+    """Return the entries of `bots` that may stand for a submission's bot in this game."""
+    return [
         (listed, node.at("bots", i))
         for (tournament, node), setting in zip(file.tournaments(), tournament_settings(file))
         for i, listed in enumerate(tournament.bots or ())
-        if setting.game == bot.game and isinstance(listed, BotConfig) and not listed.command
+        if setting.game == game and isinstance(listed, BotConfig) and not listed.command
     ]
-    submission = bot.submission
-    for listed, at in listings:
-        if (listed.bot or listed.name or "").casefold() in names:
-            return listed, at
-    for listed, at in listings:
-        if submission and _may_hold(file, listed, submission):
-            return listed, at
-    return BotConfig(), NOWHERE
+
+
+def _listing(
+    file: ConfigFile, game: str, names: Sequence[str], may_hold: Callable[[BotConfig], bool]
+) -> tuple[BotConfig, Node]:
+    listings, folded = _listings(file, game), {name.casefold() for name in names}
+    named = (pair for pair in listings if (pair[0].bot or pair[0].name or "").casefold() in folded)
+    holding = (pair for pair in listings if may_hold(pair[0]))
+    return next(named, None) or next(holding, (BotConfig(), NOWHERE))
+
+
+def listing_for(file: ConfigFile, bot: FoundBot, owner: Sequence[str]) -> tuple[BotConfig, Node]:
+    """Return the entry of `bots` through which a bot plays, or would once it is handed in."""
+    names, submission = (bot.name, f"{bot.source.name}/{bot.name}", *owner), bot.submission
+    return _listing(
+        file,
+        bot.game,
+        names,
+        lambda listed: bool(submission and _may_hold(file, listed, submission)),
+    )
+
+
+def limits_for_entrant(file: ConfigFile, game: str, names: Sequence[str]) -> Limits:
+    """Return the limits for a bot that the entrant with these names has yet to hand in."""
+    return limits_of(file, *_listing(file, game, names, lambda listed: bool(listed.from_)))

@@ -4,16 +4,19 @@ import time
 from pathlib import Path
 
 from arena.authoring import finding_text
+from arena.authoring.brief import HOME_CONFIG
 from arena.authoring.examination import Examination
 from arena.authoring.finding import Finding
 from arena.config.file import ConfigFile
 from arena.entries.naming import one_for_each_game
 from arena.ladder.disk_space import check_disk_space
+from arena.ladder.flaws import flaws_of, without_folder
 from arena.ladder.uploaded import unpacked
 from arena.session import Session
 from arena.store.past import Past
 from arena.store.people import Person
-from arena.store.uploads import Upload, Uploads, Verdict
+from arena.store.uploads import Upload, Uploads
+from arena.store.verdicts import Verdict
 from arena.system import this_system
 from arena.system.child import send_note
 from arena.text import shorten
@@ -28,7 +31,7 @@ or until its check has taken the second.
 """
 
 
-def _first_flaw(finding: Finding) -> str:
+def _first_cause(finding: Finding) -> str:
     return [*(fault.summary for fault in finding.faults), *finding.problems, ""][0]
 
 
@@ -54,21 +57,27 @@ class Checker:
     def _check(self, upload: Upload, sender: Person) -> Verdict:
         session, catalog = self._session, self._session.new_catalog(Past())
         catalog.take_roster([sender])
-        bots = catalog.inspect(unpacked(self._uploads, upload, session.workspace, 0))
-        words = ["arena", "check", upload.name, "--config", session.file.path.name]
-        verdict, texts, flaws = Verdict(True, ""), [], []
+        content = self._uploads.content(upload.digest)
+        bots = catalog.inspect(unpacked(upload.name, content, session.workspace, 0))
+        words = ["arena", "check", upload.name, "--config", HOME_CONFIG]
+        verdict, texts, causes = Verdict(True, ""), [], []
         for bot in one_for_each_game(bots):
             examination = Examination(bot, session, this_system().quote(words), GAMES)
-            finding, notes = self._examine(examination)
-            texts.append("\n".join([finding_text.as_text(finding), *notes]))
+            finding = self._examine(examination)
+            texts.append(finding_text.as_text(finding))
+            verdict.notes += [*finding.notes, *finding_text.about_games(finding)]
+            verdict.scores += finding.scores
             if not finding.passed:
-                flaws.append(_first_flaw(finding))
+                causes.append(_first_cause(finding))
+                problems = [without_folder(text, session.file) for text in finding.problems]
+                verdict.flaws += flaws_of(bot, problems, finding.faults)
             verdict.seconds_a_game[bot.game] = examination.seconds_a_game
             verdict.fingerprint = bot.version.fingerprint if bot.version else ""
-        verdict.text = shorten(self._without_folder("\n".join(texts).strip()), 200_000)
-        if flaws:
+        verdict.text = shorten(without_folder("\n".join(texts).strip(), session.file), 200_000)
+        if causes:
             check_disk_space(session.folder)
-            verdict.passed, verdict.summary = False, shorten(self._without_folder(flaws[0]), 200)
+            verdict.passed = False
+            verdict.summary = shorten(without_folder(causes[0], session.file), 200)
             return verdict
         verdict.imports = catalog.imports
         for fingerprint, built in catalog.builds.items():
@@ -76,10 +85,7 @@ class Checker:
             verdict.builds.append(fingerprint)
         return verdict
 
-    def _without_folder(self, text: str) -> str:
-        return text.replace(str(self._session.file.path), self._session.file.path.name)
-
-    def _examine(self, examination: Examination) -> tuple[Finding, list[str]]:
+    def _examine(self, examination: Examination) -> Finding:
         started, notes, games_noted = time.monotonic(), list[str](), 0
 
         def tick() -> None:
@@ -90,8 +96,8 @@ class Checker:
                 send_note(games_noted := examination.games_played)
             if seconds > (ENOUGH_SECONDS if examination.games_played else MOST_SECONDS):
                 notes[:] = [
-                    f"  Note: the check was cut short after {seconds:.0f} s. A bot this slow waits "
-                    "longer for its rating."
+                    f"The check was cut short after {seconds:.0f} s. A bot this slow waits longer "
+                    "for its rating."
                 ]
                 for trial in examination.trials:
                     trial.finished = True
@@ -102,8 +108,9 @@ class Checker:
         self._is_clean &= not finding.faults and all(one.is_complete for one in examination.trials)
         if finding.repeatable is False and len(finding.problems) == 1 and not finding.faults:
             finding.passed = True
-            notes.append("  Note: it is admitted, but its games do not repeat.")
-        return finding, notes
+            notes.append(f"It is admitted, but its games do not repeat. {finding.problems.pop()}")
+        finding.notes += notes
+        return finding
 
     def close(self) -> None:
         self._session.close()

@@ -10,7 +10,8 @@ from arena.errors import ArenaError, MachineError
 from arena.ladder.checker import Checker
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.state import LadderState
-from arena.store.uploads import Upload, Verdict
+from arena.store.uploads import Upload
+from arena.store.verdicts import Flaw, Verdict
 from arena.system.child import Child
 from arena.system.children import Children
 
@@ -75,7 +76,7 @@ class Checks:
 
     def _check(self, upload: Upload) -> Verdict:
         """Return the verdict. Raise ArenaError if the check should be tried again."""
-        file, folder = self._state.file, self._state.folder
+        file, folder = self._state.file.for_play(), self._state.folder
         check_disk_space(folder, upload.size)
         sender = self._state.members.by_number[upload.member].person
         start = partial(Child, partial(Checker, file, folder))
@@ -92,7 +93,7 @@ class Checks:
                 if self._tries[upload.id] < TRIES:
                     raise
                 checker.close()
-                return Verdict(False, _GIVEN_UP, _GIVEN_UP)
+                return Verdict(False, _GIVEN_UP, _GIVEN_UP, flaws=[Flaw(_GIVEN_UP)])
             # Each check takes two calls.
             if checker.calls >= 2 * CHECKS_FOR_A_PROCESS or not _is_clean(checker):
                 checker.close_in_background()

@@ -79,6 +79,10 @@ class Forgetting:
         self.what_is_left = [
             *consequences.what_brings_them_back(renamed, lines, traces),
             *self._mentions,
+            *(
+                f'Their work was first uploaded under the name "{name}". Forget that name too.'
+                for name in (self._uploads.earlier_names(traces) if self._uploads else ())
+            ),
             *self._out_of_reach(),
         ]
         """These sentences say what the organiser has to remove."""

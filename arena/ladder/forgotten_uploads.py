@@ -18,7 +18,8 @@ from arena.store.database import write_meta
 from arena.store.people import Person
 from arena.store.records import Entrant, from_json, to_json
 from arena.store.snapshots import Snapshots
-from arena.store.uploads import Verdict, new_token
+from arena.store.uploads import heirs_in, new_token
+from arena.store.verdicts import Flaw, Verdict
 
 _FORGOTTEN = {"forgotten": "yes"}
 """A forgotten member has these marks. Their row stays, so that nobody else gets its number."""
@@ -49,6 +50,13 @@ class UploadsStore:
 
     def people(self) -> Iterator[Listed]:
         return people_in(self.path, self._entrants)
+
+    def earlier_names(self, traces: Traces) -> list[str]:
+        """Return the names from which the organiser has handed work over to these people."""
+        gone, _ = traces.entrants_in(self.path)
+        heirs = heirs_in(self._db).items()
+        earlier = (self._entrants[one] for one, heir in heirs if heir in gone and one not in gone)
+        return [entrant.name for entrant in earlier if not entrant.is_forgotten]
 
     def _builds_of(self, members: set[int]) -> set[str]:
         rows = self._db.execute("SELECT member, verdict FROM uploads JOIN verdicts ON upload = id")
@@ -83,6 +91,9 @@ class UploadsStore:
             if text:
                 verdict = from_json(text, Verdict)
                 verdict.text, verdict.summary = cleaned(verdict.text), cleaned(verdict.summary)
+                flaws = with_texts_changed(msgspec.to_builtins(verdict.flaws), cleaned)
+                verdict.flaws = msgspec.convert(flaws, list[Flaw])
+                verdict.notes = list(map(cleaned, verdict.notes))
                 verdict.imports = {
                     key: outcome
                     for key, outcome in verdict.imports.items()

@@ -1,4 +1,4 @@
-"""This module limits the size and the number of a ladder's uploads."""
+"""This module limits the size and the number of a ladder's uploads and tries."""
 
 import math
 import time
@@ -12,6 +12,7 @@ UPLOAD_MEGABYTES, STORED_MEGABYTES = 64, 1024
 LARGEST_REQUEST = (UPLOAD_MEGABYTES + 1) << 20
 UPLOADS_AN_HOUR = 60
 WAITING_FOR_AN_ENTRANT, WAITING_IN_ALL = 3, 500
+TRIES_A_MINUTE, DRAFT_KILOBYTES = 10, 256
 TOO_LARGE = (
     f"An upload may have up to {UPLOAD_MEGABYTES} MB. Leave out what the bot does not need, such "
     "as a virtual environment, training data or a notebook's outputs."

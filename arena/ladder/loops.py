@@ -33,11 +33,12 @@ class LadderLoop:
 
     def _purpose(self) -> object:
         """Return a value that changes whenever a new coordinator is needed."""
-        return self._state.file.with_changes(deadline=None).config, self._options
+        return self._state.file.for_play().config, self._options
 
     def _start_coordinator(self) -> Child[Coordinator]:
         check_disk_space(self._state.folder)
-        return Child(partial(_once_free, partial(Coordinator, self._state.file, self._options)))
+        file = self._state.file.for_play()
+        return Child(partial(_once_free, partial(Coordinator, file, self._options)))
 
     def open(self) -> None:
         """Start a coordinator. Once this returns, its run exists."""

@@ -4,33 +4,30 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from arena.config.deadline import in_words
+from arena.games.wording import listed
 from arena.ladder.state import LadderState
 from arena.ladder.uploaded import entrant_of
 from arena.report.summary import RunSummary
 from arena.standings.history import RatedVersion
-from arena.store.uploads import Member, Upload, Uploads, Verdict, in_play
+from arena.store.uploads import Member, Upload, Uploads, in_play
+from arena.store.verdicts import Verdict
 from arena.text import count
 
 WITHDRAWN = "The organiser has withdrawn these files, so they do not play."
 
 
 def news_of(state: LadderState, summary: RunSummary) -> str:
-    """Return a few sentences on the ladder's queue, troubles and deadline, for anybody to read."""
+    """Return a few sentences on the ladder's queue and troubles, for anybody to read."""
     queued = {
         "check": len(state.uploads.unchecked()),
         "game": sum(section.games_left for section in summary.sections),
     }
     waiting = [count(number, noun) for noun, number in queued.items() if number]
-    sentences = [f"Queued: {' and '.join(waiting)}." if waiting else "Nothing is queued."]
+    sentences = [f"Queued: {' and '.join(waiting)}."] if waiting else []
     if state.troubles.include_the_machine:
         sentences.append("The server has a problem, and goes on once the organiser has mended it.")
     elif "games" in state.troubles:
         sentences.append("No games can be played at the moment. The organiser's page says why.")
-    if closed := state.why_closed():
-        sentences.append(closed)
-    elif deadline := state.file.deadline:
-        sentences.append(f"You can upload until {in_words(deadline)}.")
     return " ".join(sentences)
 
 
@@ -53,44 +50,72 @@ def state_of(upload: Upload, sent: Sequence[Upload]) -> str:
     return "playing" if upload in in_play(sent).values() else "passed"
 
 
+def _entrant_in(private: RunSummary, member: Member) -> int:
+    """Return a member's number among the run's entrants, or -1 if the run lacks them so far."""
+    people, on_roster = {(one.name, one.id) for one in member.people}, member.place is not None
+    numbers = (
+        number
+        for number, entrant in enumerate(private.run.entrants)
+        if entrant.on_roster == on_roster
+        if {(one.name, one.id) for one in entrant.people} == people
+    )
+    return next(numbers, -1)
+
+
+def _versions(uploads: Sequence[Upload]) -> str:
+    return listed([f"version {number}" for number in sorted({one.number for one in uploads})])
+
+
 class Overview:
-    """An Overview joins the uploads that a member has `sent` with their bots in the run."""
+    """An Overview joins the uploads that a member has `sent` with their bots in the run.
+
+    `formerly` has the members whose uploads the organiser has handed over to this one.
+    """
 
     def __init__(
-        self, private: RunSummary, uploads: Uploads, member: Member, sent: list[Upload]
+        self,
+        private: RunSummary,
+        uploads: Uploads,
+        member: Member,
+        sent: list[Upload],
+        formerly: Sequence[Member] = (),
     ) -> None:
         self.member, self.sent = member, sent
         self.listing = entrant_of(member)
         """This is the person or the team as the roster has them."""
-        people = {(person.name, person.id) for person in member.people}
-        self._uploads, self._private = uploads, private
-        numbers = (
-            number
-            for number, entrant in enumerate(private.run.entrants)
-            if entrant.on_roster and {(one.name, one.id) for one in entrant.people} == people
-        )
-        self.entrant = next(numbers, -1)
+        self._uploads, self.private = uploads, private
+        self.entrant = _entrant_in(private, member)
+        self._every_entrant = [*(_entrant_in(private, one) for one in formerly), self.entrant]
         self.bots = [
             (section, bot)
             for section, bot in private.bots.values()
             if bot.entry.entrant == self.entrant
         ]
         self.is_overridden = self.entrant >= 0 and private.run.entrants[self.entrant].is_overridden
-        to_play = () if self.is_overridden else in_play(sent).values()
-        self._versions_to_play = {upload.fingerprint for upload in to_play}
+        self.playing = [] if self.is_overridden else list(in_play(sent).values())
+        """These uploads play, each in at least one game."""
+        self._versions_to_play = {upload.fingerprint for upload in self.playing}
+        kept = (upload for upload in sent if not upload.is_withdrawn)
+        self.latest = max(kept, key=lambda upload: upload.precedence, default=None)
+        """This is the upload that the entrant has sent or gone back to last."""
+
+    def appearances(self, upload: Upload) -> list[RatedVersion]:
+        """Return an upload's results, one for each tournament in which it has played."""
+        by_tournament = {
+            section.number: rated
+            for section in self.private.sections
+            for entrant in self._every_entrant
+            for rated in section.versions.get(entrant, ())
+            if upload.passed and rated.version.fingerprint == upload.fingerprint
+        }
+        return list(by_tournament.values())
 
     def listed(self, upload: Upload, with_verdict: bool = True) -> ListedUpload:
-        appearances = [
-            rated
-            for section in self._private.sections
-            for rated in section.versions.get(self.entrant, ())
-            if upload.passed and rated.version.fingerprint == upload.fingerprint
-        ]
         has_verdict = with_verdict and upload.passed is not None
         verdict = self._uploads.verdict(upload) if has_verdict else None
         when = datetime.fromtimestamp(upload.received, UTC)
         state = state_of(upload, () if self.is_overridden else self.sent)
-        return ListedUpload(upload, state, when, appearances, verdict)
+        return ListedUpload(upload, state, when, self.appearances(upload), verdict)
 
     def has_too_many_faults(self, upload: Upload) -> bool:
         """Return whether a bot of this upload is withdrawn for its faults."""
@@ -110,19 +135,48 @@ class Overview:
         return not self._versions_to_play <= {bot.entry.version for _, bot in self.bots}
 
     @property
-    def is_failing(self) -> bool:
-        is_faulty = any(bot.line.faults or bot.entry.reason for _, bot in self.bots)
-        return is_faulty or (bool(self.sent) and self.sent[-1].passed == 0)
+    def has_faults(self) -> bool:
+        return any(bot.line.faults or bot.entry.reason for _, bot in self.bots)
 
     @property
-    def has_submitted(self) -> bool:
-        return bool(self.sent or self.bots)
+    def has_failed_last(self) -> bool:
+        return self.latest is not None and self.latest.passed == 0
 
     @property
-    def is_playing(self) -> bool:
-        return any(not bot.entry.reason for _, bot in self.bots)
+    def games(self) -> set[str]:
+        """The entrant has a bot for these games."""
+        uploaded = {game for upload in self.playing for game in upload.games}
+        return uploaded | {
+            section.stored.tournament.game
+            for section, bot in self.bots
+            if bot.entry.kind and all(bot.entry.version != one.fingerprint for one in self.sent)
+        }
 
-    @property
-    def sort_key(self) -> int:
-        """This key puts failing entrants first, and then those who have submitted nothing."""
-        return 0 if self.is_failing else 2 if self.has_submitted else 1
+    def _effect(self, sent: list[Upload]) -> str:
+        """Say what would change if the entrant's uploads were these."""
+        before, after = ({u.number: u for u in in_play(one).values()} for one in (self.sent, sent))
+        stopping = [upload for number, upload in before.items() if number not in after]
+        starting = [upload for number, upload in after.items() if number not in before]
+        if stopping and starting:
+            words = f"{_versions(starting)} will play in place of {_versions(stopping)}."
+        elif stopping:
+            words = f"{_versions(stopping)} will stop playing, and no other takes its place."
+        elif starting:
+            words = f"{_versions(starting)} will play."
+        else:
+            words = "what plays now stays as it is."
+        return words.capitalize()
+
+    def effect_of_going_back(self, upload: Upload) -> str:
+        most = max(one.precedence for one in self.sent)
+        return self._effect([*self.sent, upload._replace(precedence=most + 1)])
+
+    def effect_of_withdrawing(self, upload: Upload, is_withdrawn: bool) -> str:
+        return self._effect(
+            [
+                one._replace(is_withdrawn=is_withdrawn)
+                if one.fingerprint == upload.fingerprint
+                else one
+                for one in self.sent
+            ]
+        )

@@ -1,7 +1,6 @@
 """This module holds a served ladder's config, uploads and finals, and the rules for changes."""
 
 import threading
-from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 
 from arena.config.deadline import in_words
@@ -9,13 +8,14 @@ from arena.config.file import ConfigFile, load_config
 from arena.entries.roster import read_roster
 from arena.entries.sandbox_rule import SandboxRule
 from arena.ladder import finals, limits
+from arena.ladder.deadlines import Deadlines, has_passed
 from arena.ladder.disk_space import check_disk_space
 from arena.ladder.limits import RefusalError
 from arena.ladder.membership import Membership
 from arena.ladder.preconditions import check_can_be_a_ladder, fit_to_serve
 from arena.ladder.troubles import Troubles
 from arena.store.people import Person
-from arena.store.uploads import Member, Upload, Uploads
+from arena.store.uploads import Member, Upload, Uploads, new_token
 from arena.system.stamps import stamps_of
 from arena.text import file_name
 
@@ -42,12 +42,17 @@ class LadderState:
         self.file, self.folder = fit_to_serve(file, is_loopback), folder
         self._is_loopback = is_loopback
         roster = _roster_in(self.file)
+        self.deadlines, self.about = Deadlines.read(self.file, roster), self.file.read_about()
         check_can_be_a_ladder(folder)
         folder.mkdir(parents=True, exist_ok=True)
         self.uploads, self._lock = Uploads(folder), threading.RLock()
         self.uploads.create()
         self.members = Membership(self.uploads, folder, url)
         self.members.admit(roster)
+        if not self.uploads.note("name"):
+            self.uploads.set_note("name", new_token())
+        self.unique_name = self.uploads.note("name")
+        """This tells the ladder from any other that is served at the same address."""
         self.final = self._latest_final()
         """This is the number of the latest final that was asked for, or 0."""
         self.finished_final = 0
@@ -56,6 +61,7 @@ class LadderState:
         self.closing = threading.Event()
         self.troubles = Troubles(self.closing)
         self._stamps: object = None
+        self._about_path: list[Path] = []
 
     def _latest_final(self) -> int:
         asked = int(self.uploads.note("final") or 0)
@@ -75,36 +81,34 @@ class LadderState:
     def follow_files(self) -> None:
         """Take in a changed config or roster. While one has an error, keep what was read last."""
         with self._lock, self.troubles.noting("files"):
-            paths = self.file.path, *self.file.present(self.file.config.entrants)
+            paths = self.file.path, *self.file.present(self.file.config.entrants), *self._about_path
             stamps = stamps_of(paths)
             if stamps != self._stamps or "files" in self.troubles:
                 file = fit_to_serve(load_config(self.file.path), self._is_loopback)
-                self.members.admit(_roster_in(file))
-                self.file = file
+                roster = _roster_in(file)
+                deadlines, about = Deadlines.read(file, roster), file.read_about()
+                self.members.admit(roster)
+                self.file, self.deadlines, self.about = file, deadlines, about
+                self._about_path = [file.about_path] if file.about_path else []
                 self.members.write_links()
                 self._stamps = stamps
 
-    @property
-    def is_past_deadline(self) -> bool:
-        deadline = self.file.deadline
-        return deadline is not None and datetime.now(UTC) >= deadline
-
-    def why_closed(self, to_organiser: bool = False) -> str:
+    def why_closed(self, member: Member | None = None, to_organiser: bool = False) -> str:
         """Return why no more versions are accepted, or an empty string while they are."""
-        deadline = self.file.deadline
-        if deadline and self.is_past_deadline and (self.is_final or not to_organiser):
+        deadline = self.deadlines.of(member)
+        if deadline and has_passed(deadline) and (self.is_final or not to_organiser):
             return f"The deadline was {in_words(deadline)}, so no more versions are accepted."
         return "The final has begun, so no more versions are accepted." if self.is_final else ""
 
-    def _check_open(self, to_organiser: bool) -> None:
+    def _check_open(self, member: int, to_organiser: bool) -> None:
         self.follow_files()
-        if why := self.why_closed(to_organiser):
+        if why := self.why_closed(self.members.by_number[member], to_organiser):
             raise RefusalError(403, why)
 
     def receive(self, member: Member, name: str, data: bytes, by_organiser: bool) -> int:
         """Store an upload, and return its number once it is safe on the disk."""
         with self._lock:
-            self._check_open(by_organiser)
+            self._check_open(member.number, by_organiser)
             limits.check_size(len(data))
             limits.check_waiting(member.number, self.uploads.unchecked())
             if not by_organiser:
@@ -117,14 +121,24 @@ class LadderState:
 
     def go_back_to(self, upload: Upload, by_organiser: bool) -> None:
         with self._lock:
-            self._check_open(by_organiser)
+            self._check_open(upload.member, by_organiser)
             if not upload.may_play:
                 raise RefusalError(409, "Only a version that passed and is not withdrawn can play.")
             self.uploads.prefer(upload)
 
+    def hand_over(self, member: Member, heir: Member) -> None:
+        """Give the uploads of a member who has left the roster to one who has none."""
+        with self._lock:
+            if member.place is not None or not self.uploads.of(member.number):
+                raise RefusalError(409, "Only the work of somebody who has left can be handed on.")
+            if heir.place is None or self.uploads.of(heir.number):
+                raise RefusalError(409, "Choose somebody on the roster who has uploaded nothing.")
+            self.members.hand_over(member, heir)
+
     @property
     def final_is_due(self) -> bool:
-        return not self.is_final and (self.is_past_deadline or not self.file.deadline)
+        last = self.deadlines.last
+        return not self.is_final and (last is None or has_passed(last))
 
     def begin_final(self, after: int = 0) -> None:
         """Ask for a final. Earlier ones are kept.
@@ -135,7 +149,8 @@ class LadderState:
         with self._lock:
             self.follow_files()
             if not self.is_final and not self.final_is_due:
-                raise RefusalError(409, "The final can be played once the deadline has passed.")
+                words = "The final can be played once the deadline has passed, with any extensions."
+                raise RefusalError(409, words)
             if after != self.final:
                 return
             if trouble := self.troubles.get("files"):

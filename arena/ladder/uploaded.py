@@ -34,17 +34,24 @@ def members_on(roster: Sequence[Person], members: Sequence[Member]) -> dict[int,
     return {lineups[at].places[0]: members[was] for at, was in pairs.items()}
 
 
+def entrant_numbers(members: Iterable[Member], entrants: Sequence[Entrant]) -> dict[int, int]:
+    """Return the number that each member has among a run's entrants, by the member's number."""
+    listed = list(members)
+    pairs = predecessors(list(map(entrant_of, listed)), entrants)
+    return {listed[at].number: entrant for at, entrant in pairs.items()}
+
+
 def in_roster_order(members: Iterable[Member]) -> list[Member]:
     """Return those of the members who are on the roster, in its order."""
     on_roster = (member for member in members if member.place is not None)
     return sorted(on_roster, key=lambda member: member.place or 0)
 
 
-def unpacked(uploads: Uploads, upload: Upload, workspace: Workspace, sender: int) -> Submission:
-    """Return an upload as one submission of the sender, whatever its name or content suggests."""
-    path = workspace.scratch() / "upload" / upload.name
+def unpacked(name: str, content: bytes, workspace: Workspace, sender: int) -> Submission:
+    """Return a file as one submission of the sender, whatever its name or content suggests."""
+    path = workspace.scratch() / "upload" / name
     path.parent.mkdir()
-    path.write_bytes(uploads.content(upload.digest))
+    path.write_bytes(content)
     submission = Discovery(workspace.scratch, ()).one(path)
     return dataclasses.replace(submission, owner=None, parts=(), sender=sender)
 
@@ -59,20 +66,26 @@ class UploadedBots:
         """
         self.seconds_a_game: dict[tuple[str, str], float] = {}
         """This has the seconds that a game took in the check, by version and game."""
+        self._numbers: dict[int | None, dict[str, int]] = {}
+        """This has the numbers of the uploads, by the sender's place and by fingerprint."""
 
     def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
         """Add the uploads that play to the catalog, which has this roster."""
         members = members_on(roster, self.uploads.members())
         places = {member.number: place for place, member in members.items()}
         works: dict[tuple[int, int], list[FoundBot]] = {}
-        for (member, game), upload in in_play(self.uploads.every()).items():
+        every, self._numbers = self.uploads.every(), {}
+        for upload in sorted(every, key=lambda upload: upload.precedence):
+            numbers = self._numbers.setdefault(places.get(upload.member), {})
+            numbers |= {upload.fingerprint: upload.number} if upload.passed else {}
+        for (member, game), upload in in_play(every).items():
             if member not in places:
                 continue
             key, sender = (upload.id, upload.precedence), places[member]
             work = works.get(key) or self._works.get(key)
             # It passed its check, so a failure to load it may have been temporary.
             if work is None or (key not in works and any(bot.fault for bot in work)):
-                work = self._inspect(catalog, upload, sender, is_new=work is None)
+                work = self.inspect(catalog, upload, sender, is_new=work is None)
             works[key] = work
             assert work[0].submission
             sent = dataclasses.replace(
@@ -82,12 +95,21 @@ class UploadedBots:
             catalog.add_work([replace(bot, game=game, submission=sent) for bot in of_game])
         self._works = works
 
+    def upload_numbers(self, catalog: Catalog) -> dict[tuple[int, str], int]:
+        """Of several uploads of the same files, the one with precedence gives its number."""
+        return {
+            (bot.entrant, fingerprint): number
+            for bot in catalog.uploaded
+            if bot.submission and bot.entrant is not None
+            for fingerprint, number in self._numbers[bot.submission.sender].items()
+        }
+
     @property
     def bots(self) -> list[FoundBot]:
         """These are the bots of the uploads that were added last."""
         return [bot for work in self._works.values() for bot in work]
 
-    def _inspect(
+    def inspect(
         self, catalog: Catalog, upload: Upload, sender: int, is_new: bool
     ) -> list[FoundBot]:
         """Return the upload's bots. If it `is_new`, an import that failed before is tried again."""
@@ -97,7 +119,8 @@ class UploadedBots:
             self.seconds_a_game[verdict.fingerprint, game] = seconds
         # A worker gives up on a copy that keeps failing to start, so another try needs a new one.
         self._workspace.forget(upload.fingerprint)
-        submission = unpacked(self.uploads, upload, self._workspace, sender)
+        content = self.uploads.content(upload.digest)
+        submission = unpacked(upload.name, content, self._workspace, sender)
         return catalog.inspect_checked(submission, verdict.imports, builds, is_new)
 
     def _build(self, fingerprint: str) -> Version | None:

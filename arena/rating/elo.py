@@ -155,6 +155,16 @@ class Fit:
         rows = (ELO * np.stack([leads, low, high], axis=1)).tolist()
         return dict(zip(bots.tolist(), map(Estimate._make, rows)))
 
+    def leads_over(self, pairs: Sequence[tuple[int, int]]) -> list[Estimate]:
+        """Return the first bot's lead in Elo over the second, for pairs within one group."""
+        if not pairs:
+            return []
+        bots, rivals = np.array(pairs).T
+        leads, profiles = self.strength[bots] - self.strength[rivals], self._profiles(bots, rivals)
+        is_free = self.model.slot[bots] != self.model.slot[rivals]
+        low, high = (leads + is_free * profiles.reach(side * Z95) for side in (-1, 1))
+        return list(map(Estimate._make, (ELO * np.stack([leads, low, high], axis=1)).tolist()))
+
     def variance(self, weights: Array) -> float:
         """Return the variance of the sum of the slots' strengths with these weights."""
         return float(weights @ self._covariance @ weights)

@@ -34,9 +34,12 @@ class RunSnapshot:
         keep = cached(LRUCache(MOST_KEPT), lambda key, make: key, condition=threading.Condition())
         self._kept = keep(lambda key, make: make())
 
-    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Return what `make` returned for this key. Threads that ask at once share one call."""
-        return cast(T, self._kept(key, make))
+    def kept(self, key: Hashable, caller: Callable[[], T]) -> T:
+        """Return what `caller` returned for this key. Threads that ask at once share one call.
+
+        A template can use this with `call`, which passes its block under that name.
+        """
+        return cast(T, self._kept(key, caller))
 
 
 class LiveRun:

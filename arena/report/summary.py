@@ -15,6 +15,7 @@ import yaml
 
 from arena.errors import InputError
 from arena.plugins.installed import find_game
+from arena.rating.elo import Estimate
 from arena.standings import grids, history, lead
 from arena.standings.lines import Standing, TournamentStandings
 from arena.standings.pairings import Games
@@ -188,8 +189,29 @@ def _without_folders(config: Any, key: str = "") -> Any:
 
 def history_of(run: Reader) -> list[history.RatedVersion]:
     """Return the run's rated versions, or nothing while no entrant has a second version."""
-    has_more = any(version.number > 1 for version in run.versions.by_id().values())
-    return history.of_run(run) if has_more else []
+    entrants = [version.entrant for version in run.versions.by_id().values()]
+    return history.of_run(run) if len(set(entrants)) < len(entrants) else []
+
+
+def _on_present_scale(
+    versions: list[history.RatedVersion], present: history.RatedVersion
+) -> list[history.RatedVersion]:
+    """Return an entrant's versions, with the one that plays as the standings have it.
+
+    The history also counts outdated games, so its figure for that version may differ a little. The
+    others are moved along with it, so that a page shows one rating and true differences.
+    """
+    others = [rated for rated in versions if rated.entry.fingerprint != present.entry.fingerprint]
+    in_history = next((rated.rating for rated in versions if rated not in others), None)
+    if not (in_history and present.rating):  # The history is older than this version.
+        others = [rated._replace(gain_since=None) for rated in others]
+    else:
+        shift = present.rating[0] - in_history[0]
+        others = [
+            rated._replace(rating=rated.rating and Estimate(*rated.rating).shifted(shift))
+            for rated in others
+        ]
+    return sorted([*others, present], key=lambda rated: rated.version.number)
 
 
 class RunSummary:
@@ -223,13 +245,12 @@ class RunSummary:
         for rated in rated_versions:
             if rated.tournament in named:
                 named[rated.tournament].versions.setdefault(rated.version.entrant, []).append(rated)
-        if rated_versions:
-            return
         versions = self.tallies.run.versions.by_id().values()
-        only = {(version.entrant, version.fingerprint): version for version in versions}
+        by_files = {(version.entrant, version.fingerprint): version for version in versions}
         for section, (_, _, entry, line, _) in self.bots.values():
-            if entry.entrant is not None and (version := only.get((entry.entrant, entry.version))):
+            if version := by_files.get((entry.entrant or 0, entry.version)):
                 rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
                 figures = rating, line.games, line.faults, line.repeats
-                rated = history.RatedVersion(version, "", section.table.name, entry, *figures)
-                section.versions.setdefault(entry.entrant, []).append(rated)
+                present = history.RatedVersion(version, "", section.table.name, entry, *figures)
+                earlier = section.versions.get(version.entrant, [])
+                section.versions[version.entrant] = _on_present_scale(earlier, present)

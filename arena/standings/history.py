@@ -32,6 +32,8 @@ class RatedVersion(NamedTuple):
     games: int
     faults: int
     repeats: int
+    gain_since: Estimate | None = None
+    """This is the lead of the entrant's present version over this one."""
 
     def as_row(self) -> dict[str, Any]:
         elo, low, high = self.rating or (None, None, None)
@@ -68,6 +70,14 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersi
         reference = scale.reference(main)
         connected = np.flatnonzero(tally.fit.group == tally.fit.group[main[0]]).tolist()
         ratings = tally.fit.leads_in_groups([connected], [reference.bots])
+    present = {entry.entrant: bot for entry, bot in zip(tournament.entries, current)}
+    successors = {
+        bot: successor
+        for version, bot in all_games.appearances
+        if (successor := present.get(versions[version].entrant)) != bot
+        if bot in ratings and successor in ratings
+    }
+    gains = dict(zip(successors, tally.fit.leads_over([(b, a) for a, b in successors.items()])))
     for version, bot in all_games.appearances:
         rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
         yield RatedVersion(
@@ -79,6 +89,7 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersi
             int(tally.games[bot]),
             faults[bot],
             int(tally.repeats[bot]),
+            gains.get(bot),
         )
 
 

@@ -320,3 +320,9 @@ class Run(msgspec.Struct, frozen=True):
     @property
     def has_open_field(self) -> bool:
         return any(tournament.has_open_field for tournament in self.tournaments)
+
+    def competitors(self) -> list[int]:
+        """Return the entrants who compete. With a roster, the organiser's own bots do not."""
+        on_roster = [at for at, entrant in enumerate(self.entrants) if entrant.on_roster]
+        entries = (entry for tournament in self.tournaments for entry in tournament.entries)
+        return on_roster or sorted({e.entrant for e in entries if e.entrant is not None})

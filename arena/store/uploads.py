@@ -22,6 +22,7 @@ from arena.store import UPLOADS_FILE, database
 from arena.store.people import Person
 from arena.store.records import from_json, to_json
 from arena.store.snapshots import Snapshots
+from arena.store.verdicts import Verdict
 from arena.system import private_files
 from arena.system.listings import File
 
@@ -93,21 +94,6 @@ class Upload(NamedTuple):
         return bool(self.passed) and not self.is_withdrawn
 
 
-class Verdict(msgspec.Struct):
-    passed: bool
-    text: str
-    summary: str = ""
-    """This says in one line what is wrong."""
-    fingerprint: str = ""
-    seconds_a_game: dict[str, float] = {}
-    """This maps each game that the upload plays to the seconds that one play of it took."""
-    imports: dict[str, str] = {}
-    builds: list[str] = []
-    """These are the fingerprints of the sources that the check built. With them and the imports,
-    a slow build or import holds up nobody a second time.
-    """
-
-
 def new_token() -> str:
     return secrets.token_hex(20)
 
@@ -121,6 +107,11 @@ def in_play(uploads: Sequence[Upload]) -> dict[tuple[int, str], Upload]:
     ranked = sorted(uploads, key=lambda upload: upload.precedence)
     playable = [upload for upload in ranked if upload.may_play]
     return {(upload.member, game): upload for upload in playable for game in upload.games}
+
+
+def heirs_in(db: sqlite3.Connection) -> dict[int, int]:
+    """Return, for each member whose uploads were handed over, the member who has them."""
+    return msgspec.json.decode(database.read_meta(db, "heirs") or "{}", type=dict[int, int])
 
 
 class Uploads:
@@ -262,6 +253,19 @@ class Uploads:
                 "(SELECT max(precedence) + 1 FROM uploads WHERE member = ?) WHERE id = ?",
                 (upload.member, upload.id),
             )
+
+    def heirs(self) -> dict[int, int]:
+        with self._open() as db:
+            return heirs_in(db)
+
+    def hand_over(self, member: int, heir: int) -> None:
+        """Make a member's uploads those of `heir`, who has none."""
+        heirs = {one: heir if to == member else to for one, to in self.heirs().items()}
+        heirs.pop(heir, None)
+        with self._change() as db:
+            for table in ("uploads", "withdrawn"):
+                db.execute(f"UPDATE {table} SET member = ? WHERE member = ?", (heir, member))
+            database.write_meta(db, "heirs", to_json(heirs | {member: heir}))
 
     def withdraw(self, upload: Upload, is_withdrawn: bool) -> None:
         """Withdraw or reinstate all the member's uploads of these files, even later ones."""

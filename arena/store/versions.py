@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,11 @@ _IS_VERSION = "(entrant, fingerprint) = (?, ?)"
 class StoredVersion(NamedTuple):
     entrant: int
     number: int
-    """An entrant's versions are numbered from 1, in the order in which the run saw them."""
+    """An entrant's versions are numbered from 1, in the order in which the run saw them.
+
+    On a ladder, a version has the number of its upload. If its entrant also has versions that were
+    not uploaded, those are numbered up to 0.
+    """
     fingerprint: str
     name: str | None
     """This is the name of the file or folder. It is None if the files were not kept."""
@@ -33,15 +38,28 @@ class Versions:
 
     def by_id(self, only: int | None = None) -> dict[int, StoredVersion]:
         """Return the versions of all entrants, or of `only` this one, by their ids in the store."""
-        numbers: Counter[int] = Counter()
-        versions = {}
-        for id, entrant, *rest in self._db.execute(
-            "SELECT id, entrant, fingerprint, name, first_seen FROM versions "
+        rows = self._db.execute(
+            "SELECT id, entrant, upload, fingerprint, name, first_seen FROM versions "
             f"WHERE {'1' if only is None else f'entrant = {only:d}'} ORDER BY id"
-        ):
-            numbers[entrant] += 1
-            versions[id] = StoredVersion(entrant, numbers[entrant], *rest)
+        ).fetchall()
+        uploaders = {entrant for _, entrant, upload, *_ in rows if upload}
+        counted: Counter[int] = Counter()
+        counted.subtract(row[1] for row in rows if row[1] in uploaders and not row[2])
+        versions = {}
+        for id, entrant, upload, *rest in rows:
+            counted[entrant] += not upload
+            versions[id] = StoredVersion(entrant, upload or counted[entrant], *rest)
         return versions
+
+    def number_as_uploads(self, numbers: Mapping[tuple[int, str], int]) -> None:
+        """Give versions the numbers of their uploads, which are by entrant and fingerprint."""
+        rows = self._db.execute("SELECT id, entrant, fingerprint, upload FROM versions").fetchall()
+        changes = [
+            (number, id)
+            for id, entrant, fingerprint, before in rows
+            if (number := numbers.get((entrant, fingerprint), before)) != before
+        ]
+        self._db.executemany("UPDATE versions SET upload = ? WHERE id = ?", changes)
 
     def of(self, entry: Entry) -> StoredVersion | None:
         """Return the version with which an entry plays. A bundled bot has none."""

@@ -51,6 +51,9 @@ class Arrivals(Protocol):
     def add(self, catalog: Catalog, roster: Sequence[Person]) -> None:
         """Add the bots to the catalog, which has this roster."""
 
+    def upload_numbers(self, catalog: Catalog) -> dict[tuple[int, str], int]:
+        """Return the number of each version that has arrived, by its entrant and fingerprint."""
+
 
 class TournamentPlan(NamedTuple):
     """A TournamentPlan is one tournament. Its schedule numbers the bots in the order of `bots`."""
@@ -114,6 +117,8 @@ class Plan(NamedTuple):
     """A sealed run keeps the field and the settings that it began with, and retries no game."""
     is_finished: bool = False
     """A finished run is sealed and has all its games. Its tournaments are as they are stored."""
+    upload_numbers: Mapping[tuple[int, str], int] = {}
+    """This has the number of each uploaded version, by its entrant and fingerprint."""
 
     @property
     def games(self) -> int:
@@ -189,6 +194,7 @@ def make_plan(
         catalog.builds,
         catalog.imports,
         is_sealed=is_final,
+        upload_numbers=uploaded.upload_numbers(catalog) if uploaded else {},
     )
 
 

@@ -123,6 +123,8 @@ class RunInProgress:
             self._seal()
         for part in self.parts:
             part.resume("all" if retry_faults else "none" if plan.is_sealed else "changed")
+        if plan.upload_numbers:
+            store.versions.number_as_uploads(plan.upload_numbers)
         self.advance()
 
     def _seal(self) -> None:

@@ -42,9 +42,7 @@ class Results:
         site.add_url_rule("/rules/<name>", view_func=self.rules)
 
     def standings(self) -> str:
-        snapshot, news = self._site.live.snapshot, self._site.news()
-        make = partial(self._site.render, "home.html", summary=snapshot.summary, news=news)
-        return snapshot.kept(("home", news, self._site.final_home()), make)
+        return self._site.render("home.html")
 
     def standings_json(self) -> flask.Response:
         def make() -> str:
@@ -67,8 +65,7 @@ class Results:
         section, bot = _bot(snapshot.summary, key)
         study = self._site.studies.of(section.stored, bot) if section.can_replay else None
         values = {"summary": snapshot.summary, "section": section, "bot": bot, "study": study}
-        make = partial(self._site.render, "one_bot.html", **values)
-        return snapshot.kept(("bot", key, study and study.games), make)
+        return self._site.render("one_bot.html", kept=snapshot.kept, **values)
 
     def pairing(self, key: str, other_key: str) -> str:
         snapshot = self._site.live.snapshot

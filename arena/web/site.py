@@ -89,10 +89,8 @@ class Site(flask.Flask):
         self.studies = KeptStudies(live.follower.let_go)
         self.is_link: Callable[[str], bool] | None = None
         """A ladder sets this function, which says whether a part of a path is a secret link."""
-        self.final_home: Callable[[], str | None] = lambda: None
-        """This returns the path of the final that the pages link to, if there is one."""
-        self.news: Callable[[], str] = lambda: ""
-        """This returns a note for the top of the standings."""
+        self.frame: Callable[[], object] = lambda: None
+        """A ladder sets this function, which returns what the ladder adds to every page."""
         self.url_map.merge_slashes = False
         self.config["MAX_CONTENT_LENGTH"] = SMALL_BODY
         self.before_request(self._guard)
@@ -100,13 +98,17 @@ class Site(flask.Flask):
         self.teardown_request(lambda error: live.follower.let_go())
         self.register_error_handler(HTTPException, self._http_error)
         self.add_url_rule("/assets/<name>", view_func=self._asset)
+        self.add_url_rule("/news", "news", lambda: self.render("served.html"))
 
     def render(self, template: str, **values: object) -> str:
+        """Return a page. Its template may call `kept` for a part that all visitors share."""
+        snapshot = self.live.snapshot
         shared = {
             "links": self.links,
-            "summary": self.live.snapshot.summary,
+            "summary": snapshot.summary,
+            "kept": snapshot.kept,
             "is_live": self.is_link is not None,
-            "final_home": self.final_home(),
+            "ladder": self.frame(),
         }
         return pages.templates(_FILES).get_template(template).render(shared | values)
 

@@ -14,11 +14,11 @@ def test_a_student_who_follows_the_page_word_for_word_ends_with_a_bot_that_plays
     for words in ("pip install .", "`grill`", "`dial 0`"):
         assert words in page
     shutil.copy(desk.folder / "cup/arena.yaml", desk.folder)
-    steps = page[page.index("## Write a bot") : page.index("## Fair play")]
+    steps = page[page.index("## Write a bot") : page.index("## Limits and fair play")]
     printed = {}
     for name, language, content in BLOCK.findall(steps):
         if language != "console":
-            desk.write(name, content)
+            desk.write(name or "ada.py", content)
             continue
         for line in content.splitlines():
             program, *words = shlex.split(line.removeprefix("$ "))

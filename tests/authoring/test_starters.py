@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from arena.authoring.languages import LANGUAGES
-from arena.authoring.scaffold import new_bot, starter_files, starters
+from arena.authoring.scaffold import new_bot
+from arena.authoring.starters import every_starter, starter_files
 from arena.errors import InputError
 from arena.games import Game
 from arena.games.bundled import GAMES
@@ -136,7 +137,7 @@ def test_an_unchanged_starter_is_not_taken_for_a_copy(tmp_path, language):
     files = new_bot("ada", GAME, tmp_path, False, language)
     code = likeness.of_bot(tmp_path / "ada", files[-1])
     assert code.fragments
-    assert any(code.fragments <= likeness.of_texts(given).fragments for given in starters())
+    assert any(code.fragments <= likeness.of_texts(given).fragments for given in every_starter())
 
 
 def test_a_missing_compiler_is_named_with_what_to_install(desk):

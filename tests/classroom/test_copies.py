@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.authoring.scaffold import starters
+from arena.authoring.starters import every_starter
 from arena.classroom.copies.references import References
 from arena.config.schema import Setting
 from arena.plugins.installed import find_game
@@ -59,7 +59,7 @@ def test_only_data_that_the_code_names_is_compared(desk):
 
 
 def test_the_manuals_code_is_given():
-    given = References(Setting("grabby", 2, {}), starters()).given
+    given = References(Setting("grabby", 2, {}), every_starter()).given
     for page in ("docs/bots.md", "docs/tutorial.md", "README.md"):
         assert all(fragments(code) <= given for _, code in blocks(page, "python"))
 

@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.ladder import finals
 from arena.ladder.planning import plan_for
 from arena.session import Session
-from arena.store.uploads import Verdict
+from arena.store.verdicts import Verdict
 from tests.kit import ROOT, bot_source, zipped
 from tests.ladders import ROSTER, Unserved, state_in
 

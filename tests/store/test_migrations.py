@@ -28,7 +28,8 @@ from arena.store.migrations import Migration, capped_games
 from arena.store.past import past_of
 from arena.store.reader import reading
 from arena.store.records import Outcome, pack_outcome
-from arena.store.uploads import Uploads, Verdict
+from arena.store.uploads import Uploads
+from arena.store.verdicts import Verdict
 from tests.kit import FIXTURES, fetch, needs_landlock, until
 
 STORES = FIXTURES / "stores"

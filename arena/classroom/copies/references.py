@@ -32,7 +32,7 @@ _EXAMPLES = ("c-bot", "javascript-bot", "learning/policy")
 def _manual_blocks(names: tuple[str, ...]) -> list[str]:
     """Return the Python code of these pages of the manual, and of ENTRANTS.md."""
     pages = [bundled("docs") / name for name in names]
-    pages.append(PACKAGE / "authoring/templates/ENTRANTS.md.jinja")
+    pages += sorted((PACKAGE / "authoring/templates").rglob("*.md.jinja"))
     text = "\n".join(page.read_text("utf-8") for page in pages)
     return re.findall(r"^```python\n(.*?)^```", text, re.S | re.M)
 

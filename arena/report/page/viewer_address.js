@@ -1,4 +1,5 @@
 // This module keeps the address bar at the step that is shown, and copies that link.
+import { copyText } from "./clipboard.js";
 import { field, part } from "./viewer_parts.js";
 
 let [retry, notice] = [0, 0];
@@ -19,18 +20,9 @@ export function writeAddress(hash) {
 export async function copyLink(hash) {
   const [text, label] = [field("link-text"), /** @type {Element} */ (part("copy-link").firstElementChild)];
   text.value = new URL(hash, location.href).href;
-  let isCopied = true;
-  try {
-    await navigator.clipboard.writeText(text.value);
-  } catch {
-    // A page that a classroom reaches over plain HTTP has no `navigator.clipboard`.
-    text.hidden = false;
-    text.focus();
-    text.select();
-    isCopied = document.execCommand("copy");
-    if (isCopied) part("copy-link").focus();
-  }
+  const isCopied = await copyText(text.value);
   text.hidden = isCopied;
+  if (!isCopied) text.select();
   label.textContent = isCopied ? "Link copied" : "Copy it below";
   clearTimeout(notice);
   notice = setTimeout(() => (label.textContent = "Copy link"), 2500);

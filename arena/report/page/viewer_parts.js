@@ -1,4 +1,5 @@
 // These functions find the parts of viewer.html, and keep what a person has chosen there.
+import { store, stored } from "./storage.js";
 
 /** Return the viewer's element with this id. @param {string} id */
 export const part = (id) => /** @type {HTMLElement} */ (document.querySelector(`#viewer #${id}`));
@@ -11,19 +12,9 @@ export const stepTarget = (event) => /** @type {HTMLElement | null} */ (/** @typ
 
 /** Set a switch as it was last left in this browser. @param {string} id */
 export function recall(id) {
-  try {
-    const kept = localStorage.getItem(`arena-${id}`);
-    if (kept) field(id).checked = kept === "true";
-  } catch {
-    // Where storage is refused, a switch lasts only as long as the page.
-  }
+  const kept = stored(`arena-${id}`);
+  if (kept) field(id).checked = kept === "true";
 }
 
 /** @param {string} id */
-export function remember(id) {
-  try {
-    localStorage.setItem(`arena-${id}`, String(field(id).checked));
-  } catch {
-    // See `recall`.
-  }
-}
+export const remember = (id) => store(`arena-${id}`, String(field(id).checked));

@@ -57,6 +57,8 @@ _RUN_FORMAT_5 = """
 CREATE TABLE libraries (
     setting INTEGER, bot INTEGER, library TEXT, PRIMARY KEY (setting, bot, library)
 ) WITHOUT ROWID;
+-- On a ladder, `upload` is the number under which a version was uploaded.
+ALTER TABLE versions ADD upload INTEGER;
 ALTER TABLE timings ADD uses_clock INTEGER DEFAULT 0;
 ALTER TABLE faults ADD advice TEXT DEFAULT '';
 -- `attempt` must stay the last column, after those that `faults` has.

@@ -1,4 +1,4 @@
-// This module sends a form to the server.
+// This module sends requests to the server.
 
 /** A Refusal is a request that failed. Its `status` is 0 if no answer came. */
 export class Refusal extends Error {
@@ -12,14 +12,13 @@ export class Refusal extends Error {
 /**
  * Return the server's JSON answer, or throw a Refusal.
  * @param {string} url
- * @param {BodyInit} body
- * @param {AbortSignal} [signal]
+ * @param {RequestInit} options
  * @returns {Promise<any>}
  */
-export async function post(url, body, signal) {
+async function ask(url, options) {
   let response;
   try {
-    response = await fetch(url, { method: "POST", body, signal, headers: { Accept: "application/json" } });
+    response = await fetch(url, { ...options, headers: { Accept: "application/json" } });
     if (response.ok) return await response.json();
   } catch {
     throw new Refusal("The server cannot be reached. Try again.", 0);
@@ -27,3 +26,9 @@ export async function post(url, body, signal) {
   const answer = await response.json().catch(() => ({ error: `The server refused: ${response.statusText}.` }));
   throw new Refusal(answer.error, response.status);
 }
+
+/** @param {string} url @param {BodyInit} body @param {AbortSignal} [signal] */
+export const post = (url, body, signal) => ask(url, { method: "POST", body, signal });
+
+/** @param {string} url */
+export const get = (url) => ask(url, {});

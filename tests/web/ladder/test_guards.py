@@ -40,7 +40,7 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
     thief = bot_source(f"open({str(desk.folder / 'run/links.csv')!r})")
     state = LadderState(load_config(config), desk.folder / "run", where.public, where.is_loopback)
     with running(state, workers=1), ladder_site_of(state, where) as site:
-        site.testing, client = True, site.test_client()
+        site.testing, client = True, site.test_client(use_cookies=False)
         ann, bob = state.members.present
         state.receive(ann, "private_name.py", source.encode(), False)
         state.receive(bob, "thief.py", thief.encode(), False)
@@ -55,7 +55,11 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
         keys = re.findall(r"/pairings/(\w+)/(\w+)", home)[0]
         game = re.search(r"/games/([\w-]+)", client.get("/pairings/" + "/".join(keys)).text)[1]
         values = {"key": keys[0], "other_key": keys[1], "id": game, "number": 1, "member": 1}
-        values["name"] = "heckmeck"
+        values |= {"name": "heckmeck", "game": "heckmeck", "language": "python", "index": 1}
+        draft = {"file": (io.BytesIO(source.encode()), "x.py"), "opponent": "own"}
+        client.post(f"/entrant/{ann.token}/try", data=draft | {"game": "heckmeck"})
+        eventually(lambda: "murmur" in client.get(f"/entrant/{ann.token}/try").json["html"])
+        assert client.get(f"/entrant/{ann.token}/try/1/1").status_code == 200
         before, seen = (state.uploads.every()[0], state.members.by_number[1]), []
         for rule in site.url_map.iter_rules():
             is_secret = rule.rule.startswith(("/entrant/", "/organiser/"))
@@ -73,8 +77,8 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
                 if is_secret and (token != bob.token or path.startswith("/organiser/")):
                     assert answer.status_code == 404, path
                 assert answer.headers["Referrer-Policy"] == "no-referrer"
-                seen.append(answer.text.replace("<wbr>", ""))
-        assert len(seen) > 120
+                seen.append(answer.data.decode(errors="replace").replace("<wbr>", ""))
+        assert len(seen) > 280
         assert (state.uploads.every()[0], state.members.by_number[1]) == before
         assert len(state.uploads.of(1)) == 1
         assert not state.is_final
@@ -82,6 +86,12 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
             client.post(f"/entrant/{ann.token}", headers={"Origin": "http://x.org"}).status_code
             == 403
         )
+        browser = site.test_client()
+        browser.get(f"/entrant/{bob.token}")
+        assert browser.get("/me").location == f"/entrant/{bob.token}"
+        assert bob.token not in browser.get("/").text
+        state.members.replace_link(bob)
+        assert browser.get("/me").status_code == 404
         assert "90418" not in home + client.get(f"/entrant/{ann.token}").text
     text = " ".join(seen)
     secrets = ann.token, organiser, "murmur", "hush", "private_name", "735190001"
@@ -209,3 +219,49 @@ def test_an_id_that_the_roster_dropped_still_names_its_person(desk, state):
         desk.write("roster.csv", f"name,id\n{row}\n")
         state.follow_files()
         assert [one.token for one in state.members.present] == [ann]
+
+
+def test_an_override_extends_one_deadline_and_the_final_waits_for_it(desk, state):
+    def configure(**overrides):
+        top = {"entrants": "roster.csv", "deadline": "2001-01-01 00:00 UTC"}
+        deadlines = {key: {"deadline": text} for key, text in overrides.items()}
+        desk.config(["greedy"], top=top | {"overrides": deadlines})
+        state.follow_files()
+
+    ann, bob, _ = state.members.present
+    configure(heron="2999-01-01 00:00 UTC", wren="2000-01-01 00:00 UTC")
+    assert state.receive(ann, "a.py", b"a", False) == 1
+    with pytest.raises(InputError, match="The deadline was 2001"):
+        state.receive(bob, "a.py", b"a", False)
+    assert state.deadlines.of(state.members.present[2]).year == 2001
+    with pytest.raises(InputError, match="with any extensions"):
+        state.begin_final()
+    configure(herron="2999-01-01 00:00 UTC")
+    assert re.search(r'cup.yaml:\d+: nobody .* Did you mean "heron"', state.troubles["files"])
+    configure(heron="2999-01-01")
+    assert "needs a date, a time and a time zone" in state.troubles["files"]
+    assert state.why_closed(ann) == ""
+
+
+def test_work_goes_only_from_somebody_who_has_left_to_somebody_without_any(desk, state):
+    def roster(*names):
+        desk.write("roster.csv", "\n".join(["name", *names]))
+        state.follow_files()
+        return state.members.present
+
+    misspelt, bob = roster("Cloe Day", "Bob Ray")
+    for member in misspelt, bob:
+        state.receive(member, "a.py", b"a", False)
+    cleo, bob = roster("Cleo Day", "Bob Ray")
+    misspelt = state.members.by_number[misspelt.number]
+    for giver, heir in (bob, cleo), (misspelt, bob), (misspelt, misspelt):
+        with pytest.raises(limits.RefusalError):
+            state.hand_over(giver, heir)
+    assert state.members.member_with(misspelt.token) is None
+    state.hand_over(misspelt, cleo)
+    assert [upload.member for upload in state.uploads.every()] == [cleo.number, bob.number]
+    assert state_in(desk).members.member_with(misspelt.token) == cleo
+    state.members.replace_link(cleo)
+    assert [state.members.member_with(one.token) for one in (misspelt, cleo)] == [None, None]
+    said = desk.arena("forget", "run", "Cleo Day", "--yes")
+    assert 'first uploaded under the name "Cloe Day"' in said.stdout + said.stderr

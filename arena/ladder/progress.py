@@ -1,0 +1,80 @@
+"""This module tells an entrant where their bot stands, and whether their last change helped."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from arena.ladder.overview import Overview
+from arena.rating.elo import Estimate
+from arena.report.podium import Placing, podium_of
+from arena.report.summary import Axis, ListedBot, Section
+from arena.store.uploads import Upload
+
+MOST_IN_A_CHART = 20
+_GAP_BETWEEN_LABELS = 0.11
+"""Two landmarks of a chart are at least this part of its height apart."""
+
+
+class RatedUpload(NamedTuple):
+    upload: Upload
+    rating: Estimate
+    gain_since: Estimate | None
+    """This is the lead of the version that plays over this one."""
+
+    @property
+    def when(self) -> datetime:
+        return datetime.fromtimestamp(self.upload.received, UTC)
+
+
+class Progress:
+    """Progress holds an entrant's results in one tournament, for the version that plays and all."""
+
+    def __init__(self, overview: Overview, section: Section, bot: ListedBot) -> None:
+        self.section, self.bot = section, bot
+        podium = podium_of(overview.private, section)
+        self.placing: Placing | None = podium.placing_of([overview.entrant])
+        self.entrants = len(podium.placings)
+        by_precedence = sorted(overview.sent, key=lambda upload: upload.precedence)
+        distinct = {one.fingerprint: one for one in by_precedence if one.may_play}
+        self.upload = distinct.get(bot.entry.version)
+        """This is None if the bot that plays was not uploaded."""
+        rated = [
+            RatedUpload(upload, Estimate(*version.rating), version.gain_since)
+            for upload in distinct.values()
+            for version in overview.appearances(upload)
+            if version.tournament == section.table.name and version.rating
+        ]
+        others = [one for one in rated if one.upload is not self.upload]
+        self.earlier = max(others, key=lambda one: one.upload.precedence, default=None)
+        """This is the rated version that played before the present one."""
+        rated.sort(key=lambda one: one.upload.number)
+        older, newest = rated[:-MOST_IN_A_CHART], rated[-MOST_IN_A_CHART:]
+        self.charted = [one for one in older if one.upload is self.upload] + newest
+        self.axis = Axis.of([end for one in self.charted for end in one.rating])
+
+    @property
+    def change(self) -> float | None:
+        """This is the rating's change since the `earlier` version, as the page has them both."""
+        if self.earlier is None or self.bot.line.elo is None:
+            return None
+        return round(self.bot.line.elo) - round(self.earlier.rating.value)
+
+    @property
+    def gain(self) -> Estimate | None:
+        return self.earlier.gain_since if self.earlier else None
+
+    @property
+    def is_clearly_worse(self) -> bool:
+        return self.gain is not None and self.gain.high < 0
+
+    @property
+    def is_clearly_better(self) -> bool:
+        return self.gain is not None and self.gain.low > 0
+
+    def landmarks(self) -> Iterator[tuple[str, float]]:
+        """Yield the names and ratings of the bundled bots that the chart has room for."""
+        above, gap = float("inf"), _GAP_BETWEEN_LABELS * (self.axis.high - self.axis.low)
+        for bot in self.section.rated:
+            elo = bot.line.elo or 0
+            if bot.line.is_bundled and self.axis.low < elo < min(self.axis.high, above - gap):
+                yield bot.name, (above := elo)
