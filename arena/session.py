@@ -34,7 +34,8 @@ from arena.submissions import shapes, toolbox_guard
 from arena.submissions.snapshots import Workspace
 from arena.system import this_system
 from arena.tournament import runner
-from arena.tournament.plan import Arrivals, Plan, make_plan
+from arena.tournament.plan import Plan
+from arena.tournament.planning import Arrivals, make_plan
 
 BotReference = type[Bot] | str | os.PathLike[str]
 """A bot is given as a class, a bot's name, a submission, or SUBMISSION:BOT."""

@@ -101,7 +101,7 @@ class Lobby:
 
     def game_choices(self, summary: RunSummary) -> Iterator[GameChoice]:
         for number, section in enumerate(summary.sections, 1):
-            if section.can_replay:
+            if section.can_replay and section.stored.tournament.is_graded:
                 played = section.stored.tournament
                 game = find_game(played.game)
                 field = _in_order(self._field_of(game, section))

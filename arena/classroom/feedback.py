@@ -10,7 +10,6 @@ from arena.classroom.feedback_names import page_names
 from arena.classroom.gradebook.table import points_as_text
 from arena.classroom.grades import Grade
 from arena.errors import InputError
-from arena.rating.places import place_ranges
 from arena.report import frames, sample
 from arena.report.links import Links
 from arena.report.listing import links_of
@@ -87,9 +86,6 @@ class _Pages:
     def __init__(self, tallies: Tallies) -> None:
         self._private = RunSummary(tallies, private=True)
         self._awards = points.awards(tallies)
-        self._places = {
-            tally.stored.tournament.name: place_ranges(tally.scale) for tally in tallies.tournaments
-        }
 
     def _points(self, awards: Collection[points.Award]) -> str | None:
         """Return the sum as in "7.5 of 10", or None if the run has no settled points."""
@@ -121,11 +117,14 @@ class _Pages:
             run=private.run,
             entrant=private.run.entrants[entrant],
             number=entrant,
-            grades=list(zip(private.sections, by_tournament.values())),
+            grades=[
+                (section, by_tournament[section.table.name])
+                for section in private.sections
+                if section.table.name in by_tournament
+            ],
             awards=awards,
             points=self._points(awards.values()),
             points_as_text=points_as_text,
-            places=self._places,
             bots=bots,
             failed_check=failed_check,
             output=output_of(private, bots),

@@ -120,7 +120,10 @@ def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dic
     """
     run, tables = tallies.run, tallies.standings().tournaments
     names = EntrantNames(run.run.entrants)
-    graders = [_Grader(*pair, beat, names) for pair in zip(tallies.tournaments, tables)]
+    graded = (
+        pair for pair in zip(tallies.tournaments, tables) if pair[0].stored.tournament.is_graded
+    )
+    graders = [_Grader(*pair, beat, names) for pair in graded]
     for name in beat:
         if not any(name in grader.bars for grader in graders):
             entries = [entry for played in run.run.tournaments for entry in played.entries]

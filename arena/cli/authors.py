@@ -37,8 +37,7 @@ def init(folder: Path, ladder: bool) -> None:
 
     \b
     Example:
-      arena init cup
-      arena init hack-night --ladder
+      arena init cup --ladder
     """
     from arena.authoring.scaffold import new_contest, new_ladder
 

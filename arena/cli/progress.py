@@ -22,7 +22,7 @@ def games_not_to_play(to_play: int, total: int) -> list[str]:
         return []
     return [
         f"Arena skips {total - to_play:,} of the config's {count(total, 'game')}: those that are "
-        "already stored, and any that a withdrawal, a `precision` or a clear grading match "
+        "already stored, and any that a withdrawal, a `precision` or a decided match "
         "makes unnecessary."
     ]
 

@@ -45,10 +45,12 @@ class PlannedRun:
         for planned in self._plan.tournaments:
             name, tables = planned.tournament.name, planned.tournament.tables
             size = f"{count(len(planned.bots), 'bot')}, {count(tables, 'table')}"
-            click.echo(printable(f"{name}: {size}, {count(games[name], 'game')}"))
-            for grading in planned.most_games_by_name.keys() - {name}:
-                most = count(games[grading], "game")
-                click.echo(printable(f"{grading}: {most} at most"))
+            if planned.tournament.knockout:
+                size = f"a knockout of up to {planned.matches} matches"
+            most = " at most" if planned.tournament.knockout else ""
+            click.echo(printable(f"{name}: {size}, {count(games[name], 'game')}{most}"))
+            for part in list(planned.most_games_by_name)[1:]:
+                click.echo(printable(f"{part}: {count(games[part], 'game')} at most"))
         click.echo(f"In all: {count(sum(games.values()), 'game')}")
         say(games_not_to_play(sum(games.values()), self._plan.games))
 

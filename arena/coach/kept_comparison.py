@@ -14,7 +14,7 @@ from arena.store.records import Entrant, Entry, Run, Tournament
 from arena.store.writer import Writer, writing
 from arena.submissions.game_package import package_fingerprint
 from arena.tournament.comparison import Comparison, Played, store_deals
-from arena.tournament.round_robin import conditions
+from arena.tournament.storing import conditions
 from arena.version import __version__
 
 

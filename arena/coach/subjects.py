@@ -49,7 +49,7 @@ class Subject(NamedTuple):
             tables = [tables[at * len(tables) // deals] for at in range(deals)]
         for at, table in enumerate(tables):
             share = (at + 1) * deals // len(tables) - at * deals // len(tables)
-            games = self.stored.games_at(table, range(tournament.games))
+            games = self.stored.games_at(table, tournament.numbers_at(table.label))
             for game in islice(games, share * tournament.players):
                 yield game, game.players.index(self.name)
 

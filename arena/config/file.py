@@ -52,7 +52,7 @@ class ConfigFile(NamedTuple):
             for key, override in self.config.overrides.items()
             if override.submission or override.late is not None
         }
-        return self.with_changes(deadline=None, about="", overrides=overrides)
+        return self.with_changes(deadline=None, about="", reveal="at once", overrides=overrides)
 
     def with_changes(self, **keys: object) -> "ConfigFile":
         return self._replace(config=msgspec.structs.replace(self.config, **keys))
@@ -64,6 +64,14 @@ class ConfigFile(NamedTuple):
     def tournaments(self) -> Iterator[tuple[TournamentConfig, yaml_tree.Node]]:
         for i, tournament in enumerate(self.config.tournaments):
             yield tournament, self.root.at("tournaments", i)
+
+    def league_of(self, cup: TournamentConfig) -> tuple[TournamentConfig, yaml_tree.Node] | None:
+        """Return the tournament that a knockout's `from` names, if there is one."""
+        name = cup.as_knockout.from_ if cup.as_knockout else None
+        for tournament, node in self.tournaments() if name else ():
+            if name == tournament.name or (not tournament.name and name == tournament.game.lower()):
+                return tournament, node
+        return None
 
     def bot_entries(self) -> Iterator[tuple[BotConfig, yaml_tree.Node]]:
         """Yield each bot that a tournament lists as a mapping, rather than by its name alone."""

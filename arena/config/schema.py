@@ -53,8 +53,16 @@ class BotConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_de
     from_: Location | None = msgspec.field(default=None, name="from")
 
 
+class KnockoutConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A knockout seeds the `top` entrants of the tournament `from`, or else its own `bots`."""
+
+    from_: Name | None = msgspec.field(default=None, name="from")
+    top: Annotated[int, Meta(ge=2)] | None = None
+    third_place: bool = False
+
+
 class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A tournament is a round robin of one game. `players` and `games` apply to each table."""
+    """A tournament is a round robin or a knockout. `players` and `games` apply to each table."""
 
     game: Name
     name: Name | None = None
@@ -67,6 +75,17 @@ class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
     max_tables: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     gauntlet: list[Name] = []
     luck: bool = False
+    playoff: bool = False
+    knockout: bool | KnockoutConfig = False
+    third_place: bool = False
+
+    @property
+    def as_knockout(self) -> KnockoutConfig | None:
+        """This has a knockout's options, however they are written. A round robin has none."""
+        if self.knockout is False:
+            return None
+        options = KnockoutConfig() if self.knockout is True else self.knockout
+        return msgspec.structs.replace(options, third_place=options.third_place or self.third_place)
 
 
 class Override(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -104,6 +123,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     overrides: dict[str, Override] = {}
     grading: GradingConfig | None = None
     about: Annotated[str, Meta(max_length=100_000)] = ""
+    overall: dict[str, Annotated[float, Meta(ge=0, le=1_000_000)]] = {}
+    reveal: Literal["at once", "show"] = "at once"
 
 
 class BotFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -43,8 +43,10 @@ def tournament_settings(file: ConfigFile) -> list[Setting]:
         _check_players(game, tournament.players, node.at("players"))
         if tournament.luck and not game.offers_luck:
             raise node.at("luck").error(f"{game.name} has no estimate of luck. Leave the key out.")
-        rules = _read_rules(game, node.get("rules"))
-        settings.append(Setting(game.name, tournament.players, rules))
+        rules, league = node.get("rules"), file.league_of(tournament)
+        if league and not tournament.rules and game is _read_game(league[0].game, league[1]):
+            rules = league[1].get("rules") if rules is None else rules
+        settings.append(Setting(game.name, tournament.players, _read_rules(game, rules)))
     return settings
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -111,18 +112,25 @@ class FieldBuilder:
         self._isolate = file.config.isolation == "process"
         self._rows: dict[str, tuple[FoundBot, BotSpec | None]] = {}
         self._seed_names: set[str] = set()
+        self.listed_at: dict[str, int] = {}
+        """This has the index of the entry of `bots` that each bot comes from, by the bot's name."""
 
-    def build(self, listed: list[str | BotConfig] | None, node: Node) -> Field:
+    def build(self, listed: Sequence[str | BotConfig | None] | None, node: Node) -> Field:
+        """Return the field for the entries of `bots`, passing over those that are None."""
         implied: list[tuple[FoundBot, Limits]] = []
         if listed is None:
             implied = [(bot, self._file.config.limits) for bot in self._catalog.of_game(self._game)]
         for i, item in enumerate(listed or ()):
+            if item is None:
+                continue
             spec, at = BotConfig(item) if isinstance(item, str) else item, node.at(i)
             limits = limits_of(self._file, spec, at)
             if spec.from_:
                 implied += [(bot, limits) for bot in self._under(spec, spec.from_, at)]
             else:
                 self._add_named(spec, limits, at)
+            for name in (*self._rows, *(bot.name for bot, _ in implied if spec.from_)):
+                self.listed_at.setdefault(name, i)
         if self._catalog.has_open_field:  # An override plays wherever an upload would.
             overriding = self._catalog.of_game(self._game, self._catalog.overriding)
             implied += [(bot, self._file.config.limits) for bot in overriding]

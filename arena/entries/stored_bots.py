@@ -123,9 +123,10 @@ class StoredBots:
         run = self._run.run
         if not run.config or "program" not in self._marks(entry):
             return []
+        tournaments = msgspec.convert(run.config, Config).tournaments
         name = tournament.name.removesuffix(GRADING_SUFFIX)
-        position = [stored.name for stored in run.tournaments].index(name)
-        listed = msgspec.convert(run.config, Config).tournaments[position].bots or ()
+        tournaments.sort(key=lambda listed: (listed.name or listed.game) != name)
+        listed = [item for one in tournaments for item in one.bots or ()]
         items = [item for item in listed if isinstance(item, BotConfig)]
         # A command without a name is called after its folder, which `dir` need not spell out.
         items.sort(key=lambda item: (item.name or Path(item.dir or "").name) != entry.name)

@@ -25,7 +25,8 @@ from arena.store.writer import writing
 from arena.submissions import files
 from arena.system.stamps import Stamp, stamps_of
 from arena.text import printable
-from arena.tournament.plan import Plan, make_plan
+from arena.tournament.plan import Plan
+from arena.tournament.planning import make_plan
 from arena.tournament.runner import logged
 
 CHECKS_LINGER_SECONDS = 3

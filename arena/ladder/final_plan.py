@@ -21,10 +21,11 @@ from arena.errors import InputError
 from arena.players.player import BotSpec
 from arena.store.past import Past
 from arena.store.reader import reading
-from arena.store.records import Entry, Run, Seal, Tournament
+from arena.store.records import Entry, Playoff, Run, Seal, Tournament
 from arena.submissions.snapshots import Workspace
 from arena.submissions.sources import Source
-from arena.tournament.plan import Plan, TournamentPlan, schedule_seed
+from arena.tournament.plan import Plan, TournamentPlan
+from arena.tournament.planning import schedule_seed
 from arena.tournament.schedule import Schedule
 
 PLAY_A_NEW_ONE = "play a new final from the organiser's page"
@@ -117,7 +118,17 @@ def _at_start(tournament: Tournament, seal: Seal) -> Tournament:
         replace(entry, reason=None, fault=None, faults=0) if entry.kind else entry
         for entry in tournament.entries
     )
-    return replace(tournament, entries=entries, games=seal.games, tables_left=None, stop=None)
+    knockout, playoff = tournament.knockout, tournament.playoff and Playoff()
+    return replace(
+        tournament,
+        entries=entries,
+        games=seal.games,
+        tables_left=None,
+        stop=None,
+        knockout=knockout and replace(knockout, seeds=None, rounds=(), is_finished=False),
+        playoff=playoff,
+        spans={},
+    )
 
 
 def _has_the_same_opponents(run: Run, wanted: GradingConfig) -> bool:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from arena.config.file import ConfigFile
+from arena.config.finale import check_finale
 from arena.config.settings import tournament_settings
 from arena.entries.sandbox_rule import SandboxRule
 from arena.errors import InputError
@@ -28,7 +29,11 @@ def fit_to_serve(file: ConfigFile, is_loopback: bool) -> ConfigFile:
             "a ladder needs a roster, since each entrant gets a link. Add `entrants: roster.csv`, "
             'a file with the column "name".'
         )
-    tournament_settings(file)
+    check_finale(file, tournament_settings(file))
+    if all(tournament.knockout for tournament in config.tournaments):
+        raise root.at("tournaments").error(
+            "a ladder needs a round robin, since a knockout is played only in the final."
+        )
     file.plugin_paths()
     if is_loopback:
         SandboxRule(file).admit_class()

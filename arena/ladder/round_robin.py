@@ -13,9 +13,10 @@ from arena.execution.scheduler import Wanted
 from arena.ladder.positions import Positions
 from arena.store.writer import Writer
 from arena.tournament.plan import TournamentPlan
-from arena.tournament.round_robin import Bots, RoundRobin, SliceKey
+from arena.tournament.round_robin import RoundRobin, SliceKey
 from arena.tournament.rounds import Retry
 from arena.tournament.sampling import Members
+from arena.tournament.storing import Bots
 from arena.tournament.withdrawals import FAULTS, TableSlice, Withdrawals
 
 
@@ -80,7 +81,8 @@ class LadderRoundRobin(RoundRobin):
         self._read_strikes()
         for position, part in self._slices(tables):
             if not part.is_complete:
-                self._open[part.bots, part.numbers.start] = self._table(position, part.bots), part
+                table = self.tables.table(position, part.bots)
+                self._open[part.bots, part.numbers.start] = table, part
         strikes = self._stored_strikes.values()
         self._strikes_before.update(strike.bot for of_slice in strikes for strike in of_slice)
         self._count_faults()

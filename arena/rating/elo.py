@@ -72,7 +72,7 @@ class Fit:
         """Return the matrix of how far each slot's strength moves when any slot gains a point."""
         weights = self.model.weights(self.strength)
         # Single precision is twice as fast, and is enough unless a bot has very many games.
-        is_coarse = self.model.size > _LARGE_FIELD and self.model.diagonal(weights).max() < 3000
+        is_coarse = self.is_large and self.model.diagonal(weights).max() < 3000
         return matrices.invert(self.model.information(weights, np.float32 if is_coarse else float))
 
     @cached_property
@@ -173,6 +173,19 @@ class Fit:
         """Return the covariances of these bots' strengths."""
         slots = self.model.slot[list(bots)]
         return self._covariance[np.ix_(slots, slots)]
+
+    @property
+    def is_large(self) -> bool:
+        return self.model.size > _LARGE_FIELD
+
+    def variances_of(self, bots: Sequence[int]) -> Array:
+        """Return the variance of each bot's lead over these bots' mean, without the covariances."""
+        slots, inverse = self.model.slot[list(bots)], self.sensitivity
+        weights = self.mean_of(bots).astype(inverse.dtype)
+        pull = inverse @ weights
+        plain = inverse[slots, slots] - 2 * pull[slots] + weights @ pull
+        variances: Array = np.maximum(plain, 1e-12) * self._dispersion[slots]
+        return variances
 
     def _clarity(self, bot: int, other: int) -> float:
         """Return a bot's lead in standard errors, from how much worse the games fit without it.

@@ -13,7 +13,7 @@ from arena.rating.deals import Array
 from arena.rating.elo import Z95
 from arena.rating.scale import Scale
 
-_SAMPLES, _SAMPLES_AT_ONCE = 10_000, 1000
+_SAMPLES, _SAMPLES_IN_A_LARGE_GROUP, _SAMPLES_AT_ONCE = 10_000, 2000, 1000
 _OUT_OF_REACH = 4.5
 """A bot that is this many standard errors behind another has no chance of being the best."""
 
@@ -55,9 +55,31 @@ def _of_group(strength: Array, covariance: Array) -> list[PlaceRange]:
     return list(map(PlaceRange, low.tolist(), high.tolist(), chances.tolist()))
 
 
+def _of_large_group(strength: Array, variance: Array) -> list[PlaceRange]:
+    """Return what `_of_group` does, for bots so many that their errors are taken as independent."""
+    low, high, least = np.zeros((3, len(strength)))
+    for start in range(0, len(strength), _SAMPLES_AT_ONCE // 4):
+        rows = slice(start, start + _SAMPLES_AT_ONCE // 4)
+        clarity = (strength[rows, None] - strength) / np.sqrt(variance[rows, None] + variance)
+        low[rows], high[rows] = 1 + (clarity < -Z95).sum(1), len(strength) - (clarity > Z95).sum(1)
+        least[rows] = clarity.min(axis=1)
+    contenders, generator = np.flatnonzero(least > -_OUT_OF_REACH), np.random.default_rng(0)
+    firsts = np.zeros(len(strength))
+    for _ in range(_SAMPLES_IN_A_LARGE_GROUP // _SAMPLES_AT_ONCE):
+        errors = generator.standard_normal((_SAMPLES_AT_ONCE, len(contenders)), np.float32)
+        best = (strength[contenders] + errors * np.sqrt(variance[contenders])).argmax(axis=1)
+        firsts += np.bincount(contenders[best], minlength=len(strength))
+    places = low.astype(int).tolist(), high.astype(int).tolist()
+    return list(map(PlaceRange, *places, (firsts / _SAMPLES_IN_A_LARGE_GROUP).tolist()))
+
+
 def place_ranges(scale: Scale) -> dict[int, PlaceRange]:
     """Return the range of each bot that has games. Bots that never met are placed apart."""
     fit, ranges = scale.fit, dict[int, PlaceRange]()
     for group in scale.by_group(np.flatnonzero(scale.games).tolist()):
-        ranges.update(zip(group, _of_group(fit.strength[group], fit.covariance_of(group))))
+        if fit.is_large:
+            of_group = _of_large_group(fit.strength[group], fit.variances_of(group))
+        else:
+            of_group = _of_group(fit.strength[group], fit.covariance_of(group))
+        ranges.update(zip(group, of_group))
     return ranges

@@ -113,7 +113,7 @@ class HeldGames:
             game.ranks,
             [f"{score:g}" for score in game.scores],
             [fault.seat for fault in game.record.faults],
-            game.record.number + 1,
+            game.ordinal,
             swing,
             int(counts),
         ]

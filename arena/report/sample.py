@@ -63,7 +63,7 @@ def spread_games(section: StoredTournament) -> list[StoredGame]:
             if moves >= MOVES_IN_ALL * (1 if level else 2):
                 return games
             first = deals[table.id] * tournament.players
-            numbers = range(first, min(first + tournament.players, tournament.games))
+            numbers = tournament.numbers_at(table.label)[first : first + tournament.players]
             deal = list(section.games_at(table, numbers))
             deals[table.id] += 1
             taken.update(table.members)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from arena.standings.formats import Rows
-from arena.standings.lines import Standing, TournamentStandings
+from arena.standings.lines import Standing, Standings, TournamentStandings
 from arena.text import count
 
 WIDEST = 16
@@ -26,7 +26,8 @@ def grid_of(rows: Rows) -> Grid:
 
 
 def heading(table: TournamentStandings) -> str:
-    about = [table.game, table.players and f"{table.players} players", count(table.games, "game")]
+    kind = "knockout" if table.bracket is not None else table.players and f"{table.players} players"
+    about = [table.game, kind, count(table.games, "game")]
     return f"{table.name}: {', '.join(part for part in about if part)}"
 
 
@@ -73,6 +74,18 @@ def place(line: Standing) -> str:
     return str(line.place or "-")
 
 
+def places_allowed(line: Standing) -> str:
+    if line.place_low == line.place_high:
+        return str(line.place_low or "")
+    return f"{line.place_low}-{line.place_high}"
+
+
+def overall_grid(standings: Standings) -> Grid:
+    rows = [[str(line.place), line.entrant, f"{line.score:.1%}"] for line in standings.overall]
+    title = "Overall: the weighted share of the other entrants whom each places ahead of"
+    return Grid(title, ["#", "Entrant", "Score"], rows)
+
+
 def _standings(table: TournamentStandings) -> Grid:
     lines = table.standings
     several = any((line.group or 0) > 1 for line in lines)
@@ -89,6 +102,8 @@ def _standings(table: TournamentStandings) -> Grid:
         "Luck taken out": without_luck,
         "Change": _change,
         "> next": lambda line: chance(line.above_next),
+        "Best": lambda line: chance(line.best_chance),
+        "Places": places_allowed,
         "Games": lambda line: f"{line.games:,}",
         "Repeats": lambda line: has_repeats and f"{line.repeats:,}",
         "Wins": lambda line: f"{line.wins - line.ties:,}",
@@ -99,6 +114,9 @@ def _standings(table: TournamentStandings) -> Grid:
         "Faults": lambda line: table.game and f"{line.faults:,}",
         "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
     }
+    if table.bracket is not None:  # Ratings from a few matches would only mislead.
+        kept = {name: columns[name] for name in ("Games", "Repeats", "Wins", "Ties", "Faults")}
+        columns = {"Bot": columns["Bot"], "Seed": lambda line: line.seed, **kept}
     cells = {name: [str(cell(line) or "") for line in lines] for name, cell in columns.items()}
     shown = {"#": list(map(place, lines))}
     shown |= {name: column for name, column in cells.items() if any(column)}
@@ -107,6 +125,8 @@ def _standings(table: TournamentStandings) -> Grid:
 
 def grids(table: TournamentStandings) -> Iterator[Grid]:
     yield _standings(table)
+    if table.bracket is not None:
+        return
     names = list(table.head_to_head)[:WIDEST]
     if names:
         top = f", top {WIDEST}" if len(table.head_to_head) > WIDEST else ""
@@ -143,6 +163,6 @@ def remarks(table: TournamentStandings) -> Iterator[str]:
             faults = count(line.faults, "fault")
             where = f"The first, in game {cause.first}"
             yield f"{line.bot} has {faults}. {where}: {cause.first_message}"
-    if not table.standings:
+    if not table.standings and table.bracket is None:
         yield "No bot has entered yet."
     yield from table.notes

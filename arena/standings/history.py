@@ -101,7 +101,8 @@ def of_run(run: Reader, entrant: int | None = None) -> list[RatedVersion]:
         entrant = name_words(rated.entrant), rated.version.entrant
         return entrant, position[rated.tournament], rated.version.number
 
-    versions = (rated for stored in run.tournaments for rated in _of_tournament(run, stored))
+    leagues = (stored for stored in run.tournaments if not stored.tournament.knockout)
+    versions = (rated for stored in leagues for rated in _of_tournament(run, stored))
     return sorted(
         (rated for rated in versions if entrant in (None, rated.version.entrant)), key=order
     )

@@ -1,11 +1,12 @@
 """These types hold standings as data. They are the JSON that users' programs read."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from arena.rating.elo import Estimate
+from arena.rating.places import PlaceRange
 from arena.store.records import Entrant, Entry
 
 
@@ -50,6 +51,19 @@ class Standing(msgspec.Struct, kw_only=True):
     """This is the place within the group. Bots with the same `elo` share one, as in 1, 1, 3."""
     repeats: int = 0
     """This counts the games that repeat another move for move. They are not among the `games`."""
+    best_chance: float | None = None
+    """This is the chance that the bot is the strongest of its group."""
+    place_low: int | None = None
+    place_high: int | None = None
+    """The games allow the places from `place_low` to `place_high`, as a 95% range."""
+    seed: int | None = None
+    """In a knockout, the best seed is 1."""
+
+    def take_range(self, allowed: PlaceRange) -> None:
+        """Set the range of places. A provisional bot or a knockout can move `place` out of it."""
+        place = self.place or allowed.low
+        self.place_low, self.place_high = min(allowed.low, place), max(allowed.high, place)
+        self.best_chance = round(allowed.best_chance, 4)
 
     @property
     def is_bundled(self) -> bool:
@@ -76,6 +90,16 @@ class FaultGroup(msgspec.Struct):
     first_message: str
 
 
+class BracketMatch(msgspec.Struct):
+    """A BracketMatch is a match of a knockout. A bye has one bot."""
+
+    bots: list[str]
+    wins: list[int]
+    through: str | None
+    games: list[str]
+    third_place: bool
+
+
 class TournamentStandings(msgspec.Struct, kw_only=True):
     """TournamentStandings holds the lines and the notes of one tournament."""
 
@@ -91,12 +115,24 @@ class TournamentStandings(msgspec.Struct, kw_only=True):
     ms_per_move: dict[str, float] = {}
     libraries: dict[str, list[str]] = {}
     notes: list[str]
+    bracket: list[list[BracketMatch]] | None = None
+    """Only a knockout has this list of the rounds that have begun."""
+    winner_chance: float | None = None
+    """By the league's ratings, a knockout's winner had this chance to win it."""
+    playoff: Literal["decided", "undecided", "unfinished"] | None = None
+
+
+class OverallLine(msgspec.Struct):
+    entrant: str
+    place: int
+    score: float
 
 
 class Standings(msgspec.Struct):
     seed: str | None
     version: str
     tournaments: list[TournamentStandings]
+    overall: list[OverallLine] = []
 
 
 def rounded(estimate: Estimate) -> tuple[float, float, float]:

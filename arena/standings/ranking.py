@@ -10,6 +10,8 @@ import numpy as np
 
 from arena.rating.deals import Array
 from arena.rating.elo import Z95, Fit
+from arena.rating.order import best_first
+from arena.rating.places import PlaceRange
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
 from arena.standings.lines import Standing, TournamentStandings, rounded
@@ -59,7 +61,13 @@ def _give_places(ranked: Sequence[Standing]) -> None:
 class Ranking:
     """A Ranking fills in the ratings and places of lines, which are numbered as the fit's bots."""
 
-    def __init__(self, lines: Sequence[Standing], scale: Scale, firsts: FirstPlaces) -> None:
+    def __init__(
+        self,
+        lines: Sequence[Standing],
+        scale: Scale,
+        firsts: FirstPlaces,
+        ranges: Mapping[int, PlaceRange],
+    ) -> None:
         self._lines, self._scale, self._fit = lines, scale, scale.fit
         ratings, shares = scale.ratings(), firsts.shares()
         for bot, rating in ratings.items():
@@ -69,17 +77,14 @@ class Ranking:
             line.ties, line.provisional = int(firsts.ties[bot]), bool(scale.provisional[bot])
             line.first_share, line.first_low, line.first_high = (round(x, 4) for x in shares[bot])
         group = self._fit.group.tolist()
-        sizes = np.bincount(self._fit.group).tolist()
-
-        def order(bot: int) -> tuple[bool, int, int, float, str]:
-            line = lines[bot]
-            return line.provisional, -sizes[group[bot]], group[bot], -(line.elo or 0), line.bot
-
-        self._rated = sorted(ratings, key=order)
+        merits = {bot: lines[bot].elo or 0 for bot in ratings}
+        self._rated = best_first(scale, merits, [line.bot for line in lines])
         self._groups: dict[int, int] = {}
         for bot in self._rated:
             lines[bot].group = self._groups.setdefault(group[bot], len(self._groups) + 1)
         _give_places([lines[bot] for bot in self._rated])
+        for bot in self._rated:
+            lines[bot].take_range(ranges[bot])
         pairs = [(bot, below) for bot, below in pairwise(self._rated) if group[bot] == group[below]]
         self._clarity = {bot: z for (bot, _), z in zip(pairs, self._fit.clarities(pairs))}
         for bot, clarity in self._clarity.items():

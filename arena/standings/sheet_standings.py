@@ -8,6 +8,7 @@ import numpy as np
 from arena.errors import InputError, suggestion
 from arena.rating.deals import Array, Deals
 from arena.rating.elo import Fit
+from arena.rating.places import place_ranges
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces
 from arena.rating.sides import SideFit, SideGame, SidePairs, inseparable
@@ -116,7 +117,8 @@ def _table(
         partners = [[names[player] for player in side] for side in inseparable(games)]
     else:
         fit, firsts = _fit_players(sheets, number, pinned)
-    ranking = Ranking([Standing(bot=n) for n in names], Scale(fit, firsts.games, min_games), firsts)
+    scale = Scale(fit, firsts.games, min_games)
+    ranking = Ranking([Standing(bot=n) for n in names], scale, firsts, place_ranges(scale))
     table = ranking.table(name, sum(len(deal) for sheet in sheets for deal in sheet.deals), anchors)
     table.notes += _about_partners(partners)
     table.notes += lookalikes(names, "players")

@@ -1,25 +1,28 @@
 """This module turns a stored run into standings, in one pass and with a few bytes a deal."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import sqrt
 
 import numpy as np
 
 from arena.entries.identity import pair_up
 from arena.rating.change import changes
-from arena.rating.deals import Array, Deals
+from arena.rating.deals import Array, Deals, chance_of
 from arena.rating.elo import Estimate, Fit
+from arena.rating.places import PlaceRange, place_ranges
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
-from arena.standings import lead
+from arena.standings import cups, lead
 from arena.standings import lines as standings
 from arena.standings.lines import FaultGroup, Rating, Seat, Standings, TournamentStandings
+from arena.standings.overall import overall_lines
 from arena.standings.pairings import DealRanks, Pairings
 from arena.standings.ranking import Ranking, listed
 from arena.store.evidence import Evidence
 from arena.store.origins import origins
 from arena.store.reader import Reader
-from arena.store.records import Entrant, Entry
+from arena.store.records import Entrant, Entry, Playoff, Tournament
 from arena.store.tournaments import DealArrays, StoredTournament
 from arena.text import count
 from arena.tournament.precision import shortfall
@@ -62,6 +65,15 @@ class Tally:
         self._parts.append(DealRanks.of(results, by_member))
         faults = self.stored.faults_in(results)
         return Deals.from_ranks(bots, by_member, keys if keep_keys else None, faults)
+
+    @cached_property
+    def _ranges(self) -> dict[int, PlaceRange]:
+        return place_ranges(self.scale)
+
+    def chances_ahead(self, bots: Sequence[int]) -> Array:
+        """Return each of these bots' chance to finish a game ahead of each other one."""
+        strength = self.fit.strength[list(bots)]
+        return chance_of(strength[:, None] - strength)
 
     def pairings(self) -> Pairings:
         return Pairings(
@@ -112,8 +124,11 @@ class Tally:
 
         for bot, rating in self._without_luck().items() if self._lucks else ():
             lines[bot].luck = Rating(*standings.rounded(rating))
-        ranking = Ranking(lines, self.scale, self._firsts)
+        ranking = Ranking(lines, self.scale, self._firsts, self._ranges)
         table = ranking.table(tournament.name, self._deals * tournament.players, tournament.anchors)
+        if tournament.knockout:
+            cups.arrange(table, tournament, tournament.knockout)
+            table.notes = []  # They are about ratings, which do not decide a knockout.
         table.game, table.players, table.seats = tournament.game, tournament.players, self._seats()
         table.causes = [
             FaultGroup(c.bot, c.fault.kind, c.message, c.faults, str(c.game), c.fault.message)
@@ -123,7 +138,8 @@ class Tally:
             lines[bot].bot: float(f"{timing.seconds_per_move * 1000:.3g}")
             for bot, timing in timings.items()
         }
-        failing = (e for e, line in zip(tournament.entries, lines) if line.faults or line.reason)
+        troubled = {line.bot for line in table.standings if line.faults or line.reason}
+        failing = (entry for entry in tournament.entries if entry.name in troubled)
         table.notes += origins(failing, entrants)
         table.libraries = {lines[bot].bot: names for bot, names in shown.libraries().items()}
         if drawing := sorted(lines[bot].bot for bot, timing in timings.items() if timing.draws):
@@ -136,11 +152,16 @@ class Tally:
                 "length, and so were scored as they stood."
             )
         table.notes += [*self.about_repeats(shown), *notes]
+        if tournament.knockout:
+            return table
         if progress := self.unfinished() or self._about_precision():
             table.notes.append(progress)
+        if tournament.playoff:
+            table.playoff = tournament.playoff.verdict or "unfinished"
+            table.notes += _about_playoff(tournament, tournament.playoff)
         if self._deals:
             table.notes.append(lead.statement(table, not self.unfinished()))
-        if not progress:
+        if not (progress or tournament.playoff):
             can_grow = self._evidence.can_grow()
             table.notes += ranking.about_leaders(table.games, tournament.games, can_grow)
         return table
@@ -160,17 +181,19 @@ class Tally:
     def games_left(self) -> int:
         tournament = self.stored.tournament
         played = self._evidence.played_deals * tournament.players
-        return tournament.games * tournament.tables_that_count - played
+        return tournament.planned_games - played
 
     def unfinished(self) -> str | None:
         tournament = self.stored.tournament
         if left := self.games_left():
-            at_least = "at least " if tournament.precision else ""
+            at_least = "at least " if tournament.awaits_a_round else ""
             return f"The run is unfinished: {at_least}{left:,} games are still to be rated."
         if tournament.precision and not tournament.stop:
             goal = f"a precision of ±{tournament.precision:g} Elo"
             return f"The run is unfinished: it plays on to {goal}."
-        return None
+        return (
+            "The run is unfinished: further rounds follow." if tournament.awaits_a_round else None
+        )
 
     def _about_precision(self) -> str | None:
         tournament = self.stored.tournament
@@ -199,6 +222,19 @@ class Tally:
         )
         unchanged = [i for i, was in both.items() if now[i].fingerprint == then[was].fingerprint]
         return changes(self.scale, old.scale, both, unchanged)
+
+
+def _about_playoff(tournament: Tournament, playoff: Playoff) -> Iterator[str]:
+    names = [tournament.entries[bot].name for bot in playoff.contenders]
+    games = count(playoff.further_games, "further game")
+    if playoff.verdict == "decided":
+        how = f"after {games}" if playoff.further_games else "without further games"
+        yield f"The playoff has decided first place for {names[0]}, {how}."
+    elif playoff.verdict and names:
+        yield (
+            f"First place is undecided: after {games}, the playoff still cannot tell which of "
+            f"these is the strongest: {listed(names)}."
+        )
 
 
 def _same_bots(
@@ -239,7 +275,16 @@ class Tallies:
         for tally, stored in zip(self.tournaments, shown.tournaments):
             changes, notes = self._changes(tally, self._against) if self._against else ({}, [])
             tables.append(tally.table(stored, shown.run.entrants, changes, notes))
-        return Standings(shown.run.seed, shown.run.version, tables)
+        for table, tournament in zip(tables, shown.run.tournaments):
+            if knockout := tournament.knockout:
+                for league in self.tournaments:
+                    played = league.stored.tournament
+                    if played.name == knockout.league:
+                        ahead = league.chances_ahead
+                        table.winner_chance = cups.winner_chance(table, tournament, played, ahead)
+                table.notes.append(cups.statement(table, knockout))
+        overall = list(overall_lines(self.run.run, shown.run, tables).values())
+        return Standings(shown.run.seed, shown.run.version, tables, overall)
 
     def _changes(self, tally: Tally, against: Reader) -> tuple[dict[int, Estimate], list[str]]:
         earlier = _counterpart(tally.stored, against)

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.games import CHANCE, Game, State, Step, replay
 from arena.plugins.installed import find_game
 from arena.store import rules
-from arena.store.records import Entry, Record, Tournament, unpack_outcome
+from arena.store.records import GAMES_IN_A_ROUND, Entry, Record, Tournament, unpack_outcome
 
 
 class _Setting(Protocol):
@@ -50,6 +50,12 @@ class StoredGame:
         game, players, options = setting.game, setting.players, setting.rules
         members = [Entry(name, "", None) for name in names]
         return cls(Tournament(game, game, players, options, 1, 1, ()), label, members, record)
+
+    @property
+    def ordinal(self) -> int:
+        """This counts the game among those of its table or its match, from 1."""
+        number = self.record.number
+        return 1 + (number % GAMES_IN_A_ROUND if self.tournament.knockout else number)
 
     @cached_property
     def game(self) -> Game:

@@ -49,7 +49,7 @@ class AllGames(StoredTournament):
             "SELECT max((SELECT max(number) FROM games WHERE table_id = id)) FROM tables "
             f"WHERE {self._settings}"
         ).fetchone()
-        whole = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1)
+        whole = replace(tournament, entries=tuple(renamed), games=(last or 0) + 1, spans={})
         super().__init__(db, whole, settings[0])
         self.number = {key: at for at, key in enumerate(entries)}
         """This maps a bot's seed name and fingerprint to its index among the entries."""

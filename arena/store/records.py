@@ -249,6 +249,48 @@ class Grading(msgspec.Struct, frozen=True):
         return all(result.verdict for result in self.results)
 
 
+GAMES_IN_A_ROUND = 2_000_000
+"""Each round of a knockout has this many game numbers to itself, and so dice of its own."""
+
+
+class Match(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A Match holds the games that decide who goes through. A match of one bot is a bye."""
+
+    bots: tuple[int, ...]
+    """These are indices into the tournament's entries, in the order of the bracket."""
+    wins: tuple[int, ...]
+    through: int | None = None
+    """This is one of `bots`, or None while the match is undecided."""
+    label: str = ""
+    """This is the label of the match's table, in the tournament's `spans` and its games' ids."""
+    is_for_third: bool = False
+
+
+class Knockout(msgspec.Struct, frozen=True):
+    """A Knockout says how a tournament's bracket is seeded, and how far it has come."""
+
+    league: str | None
+    top: int | None
+    third_place: bool
+    order: tuple[int, ...]
+    """Entries are seeded in this order, after those that the league has rated. Like all bots here,
+    they are given by their indices.
+    """
+    seeds: tuple[int, ...] | None = None
+    """This has the best seed first. It is None until the league is over."""
+    rounds: tuple[tuple[Match, ...], ...] = ()
+    """These rounds have begun. The match for third place follows the final, in its round."""
+    is_finished: bool = False
+
+
+class Playoff(msgspec.Struct, frozen=True):
+    """A Playoff says how far a round robin has gone on among those who could still be first."""
+
+    contenders: tuple[int, ...] = ()
+    further_games: int = 0
+    verdict: Literal["decided", "undecided"] | None = None
+
+
 class Tournament(msgspec.Struct, frozen=True):
     """A Tournament describes a tournament as the run's latest config has it."""
 
@@ -282,6 +324,38 @@ class Tournament(msgspec.Struct, frozen=True):
     bots' fingerprints too, and only complete deals are shown.
     """
     grading: Grading | None = None
+    knockout: Knockout | None = None
+    """A knockout has no `tables` beforehand, and its `games` are those of a match."""
+    playoff: Playoff | None = None
+    spans: dict[str, tuple[int, int]] = {}
+    """At the tables with these labels, the games in these ranges count, and not the first `games`.
+    """
+
+    def numbers_at(self, label: str) -> range:
+        """Return the numbers of the games that count at a table."""
+        return range(*self.spans.get(label, (0, self.games)))
+
+    @property
+    def is_graded(self) -> bool:
+        """A knockout with a league gives no grades, since it is not open to everybody."""
+        return not (self.knockout and self.knockout.league)
+
+    @property
+    def awaits_a_round(self) -> bool:
+        """This is true while a further round of games may follow those that are planned."""
+        return bool(
+            (self.precision and not self.stop)
+            or (self.playoff and not self.playoff.verdict)
+            or (self.knockout and not self.knockout.is_finished)
+        )
+
+    @property
+    def planned_games(self) -> int:
+        """This many games are planned so far, without those of withdrawn bots."""
+        if self.knockout:
+            return sum(stop - start for start, stop in self.spans.values())
+        further = self.playoff.further_games if self.playoff else 0
+        return self.games * self.tables_that_count + further
 
     @property
     def tables_that_count(self) -> int:

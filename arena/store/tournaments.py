@@ -143,11 +143,12 @@ class StoredTournament:
         sizes: list[int] = []
         rows: list[tuple[int, bytes, bytes, int, bytes]] = []
         for table in self.tables():
-            for start in range(0, self.tournament.games, _CHUNK * players):
+            numbers = self.tournament.numbers_at(table.label)
+            for start in numbers[:: _CHUNK * players]:
                 chunk = self._db.execute(
                     f"SELECT number, seed, outcome, capped, {source} "
                     "WHERE table_id = ? AND number >= ? AND number < ? ORDER BY number",
-                    (table.id, start, min(start + _CHUNK * players, self.tournament.games)),
+                    (table.id, start, min(start + _CHUNK * players, numbers.stop)),
                 ).fetchall()
                 rows += chunk
                 tables.append(table)
@@ -161,20 +162,20 @@ class StoredTournament:
     def is_finished(self) -> bool:
         """Return whether every game that the tournament wants is stored."""
         tournament = self.tournament
-        if tournament.precision and not tournament.stop:
+        if tournament.awaits_a_round or (tournament.grading and not tournament.grading.is_finished):
             return False
-        if tournament.grading and not tournament.grading.is_finished:
-            return False
-        query = "SELECT count(*) FROM games WHERE table_id = ? AND number < ?"
-        stored: int = sum(
-            self._db.execute(query, (table.id, tournament.games)).fetchone()[0]
-            for table in self.tables()
-        )
-        return stored >= tournament.tables_that_count * tournament.games
+        counts = (self._select("count(*)", table).fetchone()[0] for table in self.tables())
+        return bool(sum(counts) >= tournament.planned_games)
+
+    def _select(self, columns: str, table: StoredTable) -> sqlite3.Cursor:
+        """Return these columns of the games that count at a table."""
+        numbers = self.tournament.numbers_at(table.label)
+        query = f"SELECT {columns} FROM games WHERE table_id = ? AND number >= ? AND number < ?"
+        return self._db.execute(query, (table.id, numbers.start, numbers.stop))
 
     def games(self) -> Iterator[StoredGame]:
         for table in self.tables():
-            yield from self.games_at(table, range(self.tournament.games))
+            yield from self.games_at(table, self.tournament.numbers_at(table.label))
 
     def game_at(self, table: int, number: int) -> StoredGame | None:
         (stored,) = self._tables_where("id = ?", table)
@@ -187,8 +188,8 @@ class StoredTournament:
 
     def distinct_games(self, table: int) -> Iterator[tuple[PackedOutcome, PackedChoices]]:
         """Yield the outcome and the moves of a table's games, and of equal games only one."""
-        query = "SELECT DISTINCT outcome, choices FROM games WHERE table_id = ? AND number < ?"
-        return self._db.execute(query, (table, self.tournament.games))
+        (stored,) = self._tables_where("id = ?", table)
+        return self._select("DISTINCT outcome, choices", stored)
 
     def faults_in(self, deals: DealArrays) -> Array | None:
         """Return, by deal and member, in how many games it faulted. Return None if nobody did."""
@@ -274,11 +275,13 @@ class StoredTournament:
             "BETWEEN faults.number / :p * :p AND faults.number / :p * :p + :p - 1), "
             f"{FAULT_COLUMNS} "
             "FROM tables CROSS JOIN faults ON id = table_id "
-            "WHERE setting = :setting AND position IS NOT NULL AND number < :games "
+            "WHERE setting = :setting AND position IS NOT NULL "
             "ORDER BY position, id, number",
-            {"p": players, "setting": self._setting, "games": self.tournament.games},
+            {"p": players, "setting": self._setting},
         )
         for label, permanent, bots, number, step, seat, bot, attempt, rotations, *columns in rows:
+            if number not in self.tournament.numbers_at(label):
+                continue
             entry, fault = self._entry[str(bot)], Fault(*columns)
             if until_withdrawal[entry]:
                 until_withdrawal[entry] -= fault.is_fatal

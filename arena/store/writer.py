@@ -237,17 +237,31 @@ class TournamentWriter:
         """
         self._db.executemany(_PLACE, ((at, self._setting, _as_text(bots)) for at, bots in tables))
 
-    def reopen_faults(self, every: bool) -> bool:
+    def position_of(self, bots: Sequence[int], otherwise: int) -> int:
+        """Return a table's position in the schedule, if it has one and has been played."""
+        query = (
+            "SELECT position FROM tables WHERE setting = ? AND bots = ? AND position IS NOT NULL"
+        )
+        row = self._db.execute(query, (self._setting, _as_text(bots))).fetchone()
+        return int(row[0]) if row else otherwise
+
+    def place_if_outside(self, position: int, bots: Sequence[int]) -> bool:
+        """Give a table this position unless it is in the schedule. Return whether it was moved."""
+        values = position, self._setting, _as_text(bots)
+        return bool(self._db.execute(f"{_PLACE} AND position IS NULL", values).rowcount)
+
+    def reopen_faults(self, every: bool, only: Sequence[int] = ()) -> bool:
         """Set aside the games with faults: all, or those of bots whose limits have changed.
 
-        Return whether there were any.
+        `only` may name the bots of one table. Return whether there were any such games.
         """
         limits = to_json({str(self.bot_ids[name]): text for name, text in self._limits.items()})
         return self._set_aside(
             "position IS NOT NULL AND (? OR (bot, limits) NOT IN "
-            "(SELECT CAST(key AS INTEGER), value FROM json_each(?)))",
+            "(SELECT CAST(key AS INTEGER), value FROM json_each(?))) AND ? IN ('', bots)",
             every,
             limits,
+            _as_text(only),
         )
 
     def reopen_faults_of(self, name: str) -> None:

@@ -19,8 +19,8 @@ from arena.submissions.game_package import package_fingerprint
 from arena.tournament.comparison import Played, store_deals
 from arena.tournament.grading_match import GradingMatch
 from arena.tournament.plan import TournamentPlan
-from arena.tournament.round_robin import conditions
 from arena.tournament.rounds import GameCounts, Retry, Rounds
+from arena.tournament.storing import conditions
 
 
 class _SeatedMatch(NamedTuple):

@@ -13,6 +13,7 @@ from arena.entries.found import FoundBot
 from arena.errors import suggestion
 from arena.games import Game
 from arena.players.player import BotSpec
+from arena.plugins.installed import find_game
 from arena.store.records import Entrant, Grading, MatchResult, Opponent, Tournament
 
 MOST_OPPONENTS = 50
@@ -76,8 +77,8 @@ class OpponentFinder:
             return True
         return any(
             bot.name == (item if isinstance(item, str) else item.name or item.bot)
-            for listed, (game, _) in zip(self._file.config.tournaments, self._fields)
-            if game.name == bot.game
+            for listed in self._file.config.tournaments
+            if find_game(listed.game).name == bot.game
             for item in listed.bots or ()
         )
 

@@ -6,13 +6,13 @@ any workers and whatever else is stored.
 
 from math import ceil
 
-from arena.rating.deals import Array, Deals
-from arena.rating.elo import Fit
+from arena.rating.deals import Array
 from arena.rating.scale import Scale
 from arena.store.evidence import Evidence
 from arena.store.records import Tournament
 from arena.store.repeats import FEWEST_DEALS
 from arena.store.tournaments import StoredTournament
+from arena.tournament.strengths import scale_of
 
 FIRST_DEALS = 32
 """Each bot plays about this many deals in the first round."""
@@ -28,15 +28,6 @@ def first_round(tournament: Tournament) -> int:
     return min(tournament.games, deals * tournament.players)
 
 
-def _scale(stored: StoredTournament, evidence: Evidence) -> Scale:
-    deals = [
-        Deals.from_ranks(chunk.bots, chunk.ranks_by_member, faults=stored.faults_in(chunk))
-        for chunk in evidence.deals()
-    ]
-    fit = Fit(deals, len(evidence.games), stored.tournament.anchored_entries)
-    return Scale(fit, evidence.games)
-
-
 def shortfall(scale: Scale, among: Array, precision: float) -> float:
     """Return how many times too wide the intervals of some bots are. At most 1 is enough."""
     if scale.provisional[among].any():
@@ -47,7 +38,7 @@ def shortfall(scale: Scale, among: Array, precision: float) -> float:
 def _may_rest_on_repeats(stored: StoredTournament, precision: float) -> bool:
     """Return whether the precision is owed to tables that have too few deals to call repeating."""
     evidence = Evidence(stored, fewest_deals=2)
-    scale = _scale(stored, evidence)
+    scale = scale_of(stored, evidence)
     return bool(evidence.repeats.any()) and shortfall(scale, scale.games > 0, precision) > 1
 
 
@@ -58,7 +49,7 @@ def next_round(stored: StoredTournament, most_games: int) -> int | None:
     """
     tournament, evidence = stored.tournament, Evidence(stored)
     players, precision = tournament.players, tournament.precision or 1
-    scale = _scale(stored, evidence)
+    scale = scale_of(stored, evidence)
     too_wide = shortfall(scale, evidence.can_grow(), precision)
     if too_wide > 1:
         growth = min(MOST_GROWTH, max(LEAST_GROWTH, too_wide * too_wide))

@@ -7,18 +7,14 @@ from itertools import starmap
 
 from msgspec.structs import replace
 
-from arena.execution import seeds
 from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
-from arena.players.player import BotSpec
-from arena.store.tournaments import StoredTournament
 from arena.store.writer import Writer
-from arena.submissions import commands
-from arena.submissions.game_package import package_fingerprint
 from arena.text import printable
 from arena.tournament.missing_luck import MissingLuck
 from arena.tournament.plan import TournamentPlan
 from arena.tournament.rounds import Retry
+from arena.tournament.storing import Bots, StoredTables
 from arena.tournament.withdrawals import (
     FAULTS,
     Strike,
@@ -28,27 +24,14 @@ from arena.tournament.withdrawals import (
     are_too_many,
 )
 
-Bots = tuple[int, ...]
-"""These are the ids of a table's bots."""
 SliceKey = tuple[Bots, int]
 """A slice is known by its table's bots and the number of its first game."""
-
-
-def conditions(bot: BotSpec) -> str:
-    """Describe what can cause a bot's faults and is not in its fingerprint.
-
-    When this text changes, the games in which the bot had faults are played again.
-    """
-    start = bot.source.start_in
-    is_stuck = start and commands.lacks_run_bit(bot.source.command, start)
-    return bot.limits.in_play() + (" without its run bit" if is_stuck else "")
 
 
 class RoundRobin(Scheduler):
     """A RoundRobin wants the games of one tournament that the store lacks, and stores them.
 
-    A bot's id is the one that the store has for it, which outlasts any change of the field. So a
-    RoundRobin can take the batches that were sent for an earlier plan of its tournament.
+    Bots keep their ids, so it can take the batches that were sent for an earlier plan.
 
     `tournament` is the plan's, with the withdrawals so far. `on_withdrawal` must store it.
     """
@@ -62,18 +45,16 @@ class RoundRobin(Scheduler):
         on_withdrawal: Callable[[], None],
     ) -> None:
         self.options = BatchOptions(luck=plan.tournament.luck)
-        self._schedule, self._seed, self._store = plan.schedule, seed, store
+        self._schedule, self._store = plan.schedule, store
         self._log, self._on_withdrawal = log, on_withdrawal
-        names = plan.seed_names
-        limits = {name: conditions(bot) for name, bot in zip(names, plan.bots)}
-        package = package_fingerprint(plan.tournament.game)
-        self._stored = store.tournament(plan.tournament, str(seed), limits, package)
-        self._ids = [self._stored.bot_ids[name] for name in names]
+        self.tables = tables = StoredTables(plan, seed, store)
+        self._stored, self._ids, self.entries_by_id = (
+            tables.writer,
+            tables.ids,
+            tables.entries_by_id,
+        )
         super().__init__(plan.setting, plan.bots, self._ids)
-        self.entries_by_id = dict(zip(self._ids, plan.tournament.entries))
-        """These are the entries as they were planned, without the withdrawals."""
         self.tournament = self._stored.tournament
-        self._versions = {key: version.path.name for key, version in plan.versions.items()}
         self._precedences = plan.precedences
         self._slice_size = DEALS_IN_A_SLICE * plan.tournament.players
         self._withdrawals = Withdrawals()
@@ -125,7 +106,7 @@ class RoundRobin(Scheduler):
             if has_too_many or stored.was_withdrawn(name):
                 stored.reopen_faults_of(name)
                 is_retrying = True
-        stored.enter(self.tournament.entries, self._versions)
+        stored.enter(self.tournament.entries, self.tables.file_names)
         return is_retrying
 
     def _read_strikes(self) -> None:
@@ -136,12 +117,6 @@ class RoundRobin(Scheduler):
 
     def want_nothing(self) -> None:
         self.to_play, self.expected, self.finished = 0, 0, True
-
-    def stored(self) -> StoredTournament:
-        return self._stored.reader(self.tournament)
-
-    def _named(self, bots: tuple[int, ...]) -> list[str]:
-        return [self.entries_by_id[bot].seed_name for bot in bots]
 
     def _placed_tables(self) -> Iterator[tuple[int, Bots]]:
         """Yield each table's position and bots, in the order of the schedule."""
@@ -165,7 +140,7 @@ class RoundRobin(Scheduler):
                 ):
                     part.tick_off_all()
                 elif count:
-                    part.tick_off(stored.stored(self._named(bots), part.numbers))
+                    part.tick_off(stored.stored(self.tables.names(bots), part.numbers))
                 yield position, part
 
     def wanted(self) -> Iterator[Wanted]:
@@ -177,7 +152,7 @@ class RoundRobin(Scheduler):
             self._withdrawals.append(part)
             self._withdraw(self._withdrawals)
             if not part.is_complete and self.dropped.isdisjoint(part.bots):
-                table = self._table(position, part.bots)
+                table = self.tables.table(position, part.bots)
                 self._open[part.bots, part.numbers.start] = table, part
                 yield Wanted(table, part.missing())
 
@@ -185,19 +160,11 @@ class RoundRobin(Scheduler):
     def is_complete(self) -> bool:
         return next(self.wanted(), None) is None
 
-    def _table(self, position: int, bots: tuple[int, ...]) -> Table:
-        name, names = self.tournament.name, self._named(bots)
-        seed = self._stored.kept_seed(names) or seeds.table_seed(self._seed, name, names)
-        if self.tournament.has_open_field:
-            fingerprints = [self.entries_by_id[bot].fingerprint or "" for bot in bots]
-            seed = seeds.ladder_seed(seed, fingerprints)
-        return Table(position, bots, seed)
-
     def missing_luck(self) -> MissingLuck:
         """Return a scheduler for the games that were stored before their luck was asked for."""
-        tables = starmap(self._table, self._placed_tables())
+        tables = starmap(self.tables.table, self._placed_tables())
         return MissingLuck(
-            self, tables, self._named, self.tournament.games, self._store, self._stored
+            self, tables, self.tables.names, self.tournament.games, self._store, self._stored
         )
 
     def take(self, batch: Batch, result: BatchResult) -> None:
@@ -215,11 +182,7 @@ class RoundRobin(Scheduler):
                     self._store_games(table, part, result, lacking)
                     if part.is_complete:
                         del self._open[key]
-            for bot, effort in result.efforts.items():
-                if entry := self.entries_by_id.get(bot):
-                    times = effort.moves, effort.charged, effort.slowest
-                    self._stored.add_time(entry.seed_name, *times, effort.draws, effort.uses_clock)
-                    self._stored.add_libraries(entry.seed_name, effort.libraries)
+            self.tables.add_efforts(result)
         self.troubled.clear()  # Other schedulers may share this set.
         self.troubled.update(b for b, n in self._strikes.items() if are_too_many(n, self._games[b]))
         for bot in self.entries_by_id.keys() & result.changed:
@@ -235,13 +198,7 @@ class RoundRobin(Scheduler):
         self, table: Table, part: TableSlice, result: BatchResult, indices: list[int]
     ) -> None:
         """Store the records that have these indices in the result, and tick them off."""
-        records, names = [result.records[index] for index in indices], self._named(table.bots)
-        label = seeds.table_label(self.tournament.name, names)
-        self._stored.add(names, label, table.position, records)
-        if result.luck:
-            self._stored.add_luck(
-                names, {result.records[i].number: result.luck[i] for i in indices}
-            )
+        records = self.tables.add_games(table, result, indices)
         self.played += len(records)
         self._games.update(dict.fromkeys(table.bots, len(records)))
         part.tick_off([record.number for record in records])
@@ -257,7 +214,7 @@ class RoundRobin(Scheduler):
             self.dropped.add(bot)
             faults, reason, first = withdrawals.withdrawn[bot]
             entry = replace(self.entries_by_id[bot], faults=faults, reason=reason, fault=first)
-            self._stored.enter([entry], self._versions)
+            self._stored.enter([entry], self.tables.file_names)
             entries = list(self.tournament.entries)
             entries[self._ids.index(bot)] = entry
             left = self._schedule.tables_without(list(map(self._ids.index, self.dropped)))

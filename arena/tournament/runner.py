@@ -11,16 +11,19 @@ from arena.execution.logs import private_logger
 from arena.execution.scheduler import Scheduler
 from arena.players.output import BotLog
 from arena.store.origins import origins
-from arena.store.records import Run, Tournament
+from arena.store.records import Run
 from arena.store.writer import Writer, rehearsing, writing
 from arena.submissions.files import is_run
 from arena.system import private_files
 from arena.text import printable
 from arena.tournament.grading_rounds import GradingRounds
+from arena.tournament.knockout import KnockoutRounds, League
 from arena.tournament.plan import Plan, TournamentPlan
+from arena.tournament.playoff import PlayoffRounds
 from arena.tournament.round_robin import NewRoundRobin, RoundRobin
 from arena.tournament.round_robin_rounds import RoundRobinRounds
 from arena.tournament.rounds import GameCounts, Rounds
+from arena.tournament.storing import StoredTables
 from arena.version import __version__
 
 
@@ -107,13 +110,14 @@ class RunInProgress:
             return new_round_robin(planned, seed, store, log, self.describe)
 
         self._tables = [
-            RoundRobinRounds(planned, begin, plan.is_finished) for planned in plan.tournaments
+            RoundRobinRounds(planned, begin, plan.is_finished) for planned in plan.round_robins
         ]
         self.parts: list[Rounds] = [*self._tables]
-        """These are the round robins, and after them the grading matches."""
+        """These are the round robins, and then the playoffs, knockouts and grading matches."""
         if plan.is_finished:
             store.change_rating([planned.tournament for planned in plan.tournaments])
             return
+        self.parts += self._finales()
         self.parts += (
             GradingRounds(planned, grading, seed, store)
             for planned in plan.tournaments
@@ -127,11 +131,24 @@ class RunInProgress:
             store.versions.number_as_uploads(plan.upload_numbers)
         self.advance()
 
+    def _finales(self) -> Iterator[Rounds]:
+        """Yield the playoffs and the knockouts, each after the rounds that it waits for."""
+        leagues: dict[str | None, League] = {}
+        for rounds in self._tables:
+            leagues[rounds.name] = rounds
+            if rounds.tournament.playoff:
+                leagues[rounds.name] = playoff = PlayoffRounds(rounds)
+                yield playoff
+        for planned in self._plan.tournaments:
+            if knockout := planned.tournament.knockout:
+                tables = StoredTables(planned, self._seed, self._store)
+                yield KnockoutRounds(tables, knockout, leagues.get(knockout.league))
+
     def _seal(self) -> None:
         """Store what the run begins with. Raise InputError if a game's package has other rules."""
         plan = self._plan
         self._store.seal({planned.tournament.name: planned.seal for planned in plan.tournaments})
-        for planned, current in zip(plan.tournaments, self.round_robins):
+        for planned, current in zip(plan.round_robins, self.round_robins):
             began = planned.tournament
             if began.probe and began.revision != current.tournament.revision:
                 raise InputError(
@@ -170,7 +187,7 @@ class RunInProgress:
         return GameCounts._make(map(sum, zip(*(part.counts for part in self.parts))))
 
     def describe(self) -> None:
-        tournaments: dict[str, Tournament] = {}
+        tournaments = {one.tournament.name: one.tournament for one in self._plan.tournaments}
         for part in self.parts:
             part.describe_in(tournaments)
         plan, described = self._plan, tuple(tournaments.values())

@@ -35,6 +35,7 @@ def forget_the_seals(folder):
         assert db.execute("DELETE FROM meta WHERE key = 'seals'").rowcount == 1
         db.execute("UPDATE meta SET value = replace(value, 'has_open_field', 'is_ladder')")
         db.execute("DROP TABLE libraries")
+        db.execute("ALTER TABLE versions DROP upload")
         db.execute("ALTER TABLE timings DROP uses_clock")
         for table in ("faults", "replaced_faults"):
             db.execute(f"ALTER TABLE {table} DROP advice")

@@ -86,7 +86,7 @@ def _notes(
 def likely_copies(run: Reader, starters: Sequence[dict[str, str]]) -> Iterator[str]:
     """Yield a note for each likely copy. `starters` is the code that entrants were given."""
     has_notes = False
-    for stored in run.tournaments:
+    for stored in (one for one in run.tournaments if one.tournament.is_graded):
         try:
             for note in _notes(run, stored, starters):
                 has_notes = True

@@ -1,9 +1,11 @@
 """This format writes Markdown tables."""
 
 import re
+import textwrap
 
+from arena.standings import bracket_text
 from arena.standings.formats import Rows
-from arena.standings.grids import Grid, grid_of, grids, remarks
+from arena.standings.grids import Grid, grid_of, grids, overall_grid, remarks
 from arena.standings.lines import Standings
 from arena.text import printable
 
@@ -31,5 +33,9 @@ def standings(standings: Standings) -> str:
         for number, grid in enumerate(grids(table)):
             title = f"{'###' if number else '##'} {markdown_text(grid.title)}"
             blocks += [title, grid_as_markdown(grid)]
+        blocks.append(textwrap.indent(bracket_text.drawn(table), "    "))  # This makes it code.
         blocks.append("\n".join(f"- {markdown_text(remark)}" for remark in remarks(table)))
+    if standings.overall:
+        grid = overall_grid(standings)
+        blocks += f"## {grid.title}", grid_as_markdown(grid)
     return "\n\n".join(filter(None, blocks))

@@ -2,8 +2,9 @@
 
 from rich.cells import cell_len
 
+from arena.standings import bracket_text
 from arena.standings.formats import Rows
-from arena.standings.grids import Grid, grid_of, grids, remarks
+from arena.standings.grids import Grid, grid_of, grids, overall_grid, remarks
 from arena.standings.lines import Standings
 from arena.text import printable
 
@@ -27,5 +28,7 @@ def standings(standings: Standings) -> str:
     blocks: list[str] = []
     for table in standings.tournaments:
         blocks += map(grid_as_text, grids(table))
-        blocks.append("\n".join(map(printable, remarks(table))))
+        blocks += bracket_text.drawn(table), "\n".join(map(printable, remarks(table)))
+    if standings.overall:
+        blocks.append(grid_as_text(overall_grid(standings)))
     return "\n\n".join(filter(None, blocks))

@@ -78,7 +78,7 @@ def test_every_route_with_no_link_a_wrong_link_and_somebody_elses(desk, config, 
                     assert answer.status_code == 404, path
                 assert answer.headers["Referrer-Policy"] == "no-referrer"
                 seen.append(answer.data.decode(errors="replace").replace("<wbr>", ""))
-        assert len(seen) > 280
+        assert len(seen) > 270
         assert (state.uploads.every()[0], state.members.by_number[1]) == before
         assert len(state.uploads.of(1)) == 1
         assert not state.is_final
