@@ -1,6 +1,7 @@
 """This module turns what went wrong with a bot into the flaws that a ladder's pages show."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 
 from arena.authoring.finding import FaultShown
@@ -11,6 +12,7 @@ from arena.store.verdicts import Flaw
 from arena.text import read_text, shorten
 
 _LINES_AROUND = 2
+_LINE_TO_REPLACE = re.compile(r"Replace lines? (\d{1,9})")
 
 
 def without_folder(text: str, config: ConfigFile) -> str:
@@ -33,8 +35,13 @@ def _excerpt(bot: FoundBot, file: str, line: int) -> list[tuple[int, str]]:
 
 
 def _placed(bot: FoundBot, flaw: Flaw) -> Flaw:
-    """Move the place from the front of a flaw's cause into an excerpt."""
+    """Move the place from the front of a flaw's cause into an excerpt.
+
+    An illegal move is blamed on its whole method, but the advice may know the very line.
+    """
     flaw.cause = flaw.cause.removeprefix(f"{flaw.file}:{flaw.line}: ")
+    if flaw.kind == "illegal" and len(lines := _LINE_TO_REPLACE.findall(flaw.advice)) == 1:
+        flaw.line = int(lines[0])
     flaw.excerpt = _excerpt(bot, flaw.file, flaw.line)
     return flaw
 

@@ -129,6 +129,14 @@ class Membership:
     def is_organiser(self, token: str) -> bool:
         return _is_same_token(token, self._organiser)
 
+    @property
+    def presenter_key(self) -> str:
+        """The browser that presents the show keeps this. It ends with the organiser's link."""
+        return hashlib.sha256(f"show {self._organiser}".encode()).hexdigest()
+
+    def is_presenter(self, key: str) -> bool:
+        return _is_same_token(key, self.presenter_key)
+
     def replace_link(self, member: Member) -> None:
         with self._lock:
             owners = self.by_number[member.number], *self.formerly(member)

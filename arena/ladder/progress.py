@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from math import hypot
 from typing import NamedTuple
 
 from arena.ladder.overview import Overview
@@ -61,7 +62,18 @@ class Progress:
 
     @property
     def gain(self) -> Estimate | None:
-        return self.earlier.gain_since if self.earlier else None
+        """This is the lead over the `earlier` version.
+
+        The run does not compare a version that was handed over with its heir's. Their intervals
+        then count as independent, which errs toward "may be luck".
+        """
+        earlier, line = self.earlier, self.bot.line
+        if earlier is None or line.elo is None or line.low is None or line.high is None:
+            return None
+        lead, before = line.elo - earlier.rating.value, earlier.rating
+        low = lead - hypot(line.elo - line.low, before.high - before.value)
+        high = lead + hypot(line.high - line.elo, before.value - before.low)
+        return earlier.gain_since or Estimate(lead, low, high)
 
     @property
     def is_clearly_worse(self) -> bool:

@@ -57,6 +57,7 @@ class LadderState:
         """This is the number of the latest final that was asked for, or 0."""
         self.finished_final = 0
         """This is the number of the latest final that this server has seen finished, or 0."""
+        self._released_final = int(self.uploads.note("released") or 0)
         self.may_have_new_checks = threading.Event()
         self.closing = threading.Event()
         self.troubles = Troubles(self.closing)
@@ -77,6 +78,17 @@ class LadderState:
     @property
     def is_final(self) -> bool:
         return self.final > 0
+
+    def keeps_back(self, final: int) -> bool:
+        """Return whether only the organiser may know the results of the final with this number."""
+        return self.file.config.reveal == "show" and final > self._released_final
+
+    def release(self, final: int) -> None:
+        """Make the results of this final and of the earlier ones public, for good."""
+        with self._lock:
+            if self._released_final < final <= self.final:
+                self.uploads.set_note("released", str(final))
+                self._released_final = final
 
     def follow_files(self) -> None:
         """Take in a changed config or roster. While one has an error, keep what was read last."""

@@ -1,13 +1,15 @@
 """This module writes RUN/report.html, which holds all pages and needs no other file."""
 
+import sys
 from pathlib import Path
 
 from arena.report import sample, selection
-from arena.report.held_games import HeldGames
+from arena.report.held_games import Candidate, HeldGames
 from arena.report.links import Links
 from arena.report.pages import one_file, write_page
 from arena.report.rulebooks import rulebooks
 from arena.report.selection import BotPage, in_turn
+from arena.report.show import Show
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.standings.tally import Tallies
 
@@ -47,6 +49,7 @@ def _pages(summary: RunSummary) -> dict[str, BotPage]:
 def write_report(tallies: Tallies, with_seed: bool = False, private: bool = False) -> Path:
     summary = RunSummary(tallies, private)
     pages, rows, books = _pages(summary), MOST_ROWS, rulebooks(summary.run.tournaments)
+    show = Show(summary)
     troubled = [bot for section, bot, _, _ in pages.values() if bot.name in section.causes]
 
     def most_opponents() -> int:
@@ -61,6 +64,7 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
             links=links,
             pages=pages.values(),
             books=books,
+            show=show,
             most_lines=max(20, rows // 3 // len(summary.sections)),
             most_opponents=most_opponents(),
             most_causes=max(1, MOST_CAUSES * rows // MOST_ROWS // max(1, len(troubled))),
@@ -78,6 +82,8 @@ def write_report(tallies: Tallies, with_seed: bool = False, private: bool = Fals
         if rows < MOST_ROWS // 2:  # Shorter lists of opponents are a smaller loss than pages.
             pages = dict(list(pages.items())[: max(40, len(pages) * 2 // 3)])
     held = HeldGames(summary, pages, PAGE_BYTES - size - _SPARE_BYTES)
+    for section, game in reversed(show.games):  # The final comes first, should room run out.
+        held.add(Candidate(section, game, around=sys.maxsize), is_featured=True)
     selection.fill(held, summary.sections, pages, most_opponents())
     path = summary.reader.folder / "report.html"
     write_page(path, page(held, held.links), private=private or with_seed)

@@ -18,7 +18,7 @@ class Links:
     """
 
     is_served = False
-    home = "#"
+    home, show = "#", "#show"
 
     def __init__(
         self,

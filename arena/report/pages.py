@@ -18,6 +18,8 @@ from arena.errors import ArenaError
 from arena.games.interface import AIMS
 from arena.plugins.installed import all_games
 from arena.report import assets, figures
+from arena.report.bracket import Bracket
+from arena.report.podium import overall_podium
 from arena.report.replays import script_json
 from arena.standings import grids
 from arena.system import atomic, private_files
@@ -74,6 +76,7 @@ def templates(*more: Path) -> jinja2.Environment:
     )
     environment.filters |= {
         "aim": AIMS.__getitem__,
+        "bracket": Bracket,
         "chance": grids.chance,
         "costs_of_kinds": figures.costs_of_kinds,
         "data": lambda data: Markup(script_json(data)),
@@ -82,9 +85,11 @@ def templates(*more: Path) -> jinja2.Environment:
         "many": count,
         "name": _name,
         "ordinal": figures.ordinal,
+        "overall_podium": overall_podium,
         "percent": grids.percent,
         "percentage_points": figures.percentage_points,
         "percentages": figures.percentages,
+        "places_allowed": grids.places_allowed,
         "prose": _prose,
         "without_luck": grids.without_luck,
         "zip_seats": lambda values: [(value, seat) for seat, value in enumerate(values)],

@@ -16,7 +16,7 @@ import yaml
 from arena.errors import InputError
 from arena.plugins.installed import find_game
 from arena.rating.elo import Estimate
-from arena.standings import grids, history, lead
+from arena.standings import cups, grids, history, lead
 from arena.standings.lines import Standing, TournamentStandings
 from arena.standings.pairings import Games
 from arena.standings.tally import Tallies, Tally
@@ -65,6 +65,11 @@ class ListedBot(NamedTuple):
     def name(self) -> str:
         return self.entry.name
 
+    @property
+    def figure(self) -> str:
+        """This is what a rated bot's place rests on."""
+        return f"{self.line.elo:.0f} Elo"
+
 
 class OpponentResult(NamedTuple):
     """An OpponentResult is a bot's share of the points in its games against one opponent."""
@@ -97,7 +102,11 @@ class Section:
     ) -> None:
         self.number, self.stored, self.table = number, stored, table
         self.is_finished = not tally.unfinished()
-        self.lead = lead.statement(table, self.is_finished)
+        self.is_knockout, self._fit = table.bracket is not None, tally.fit
+        knockout = stored.tournament.knockout
+        self.lead = (
+            cups.statement(table, knockout) if knockout else lead.statement(table, self.is_finished)
+        )
         self.notes = list(takewhile(lambda note: note != self.lead, table.notes))
         """These leave out the lead, and the advice to the organiser that follows it."""
         self.games_left = tally.games_left()
@@ -110,7 +119,7 @@ class Section:
         self.named = {bot.name: bot for bot in self.bots}
         self.rated = [bot for bot in self.bots if bot.line.elo is not None]
         self.has_groups = any(bot.line.group != 1 for bot in self.rated)
-        self.heat = self.rated[:HEAT_MAP_BOTS]
+        self.heat = [] if self.is_knockout else self.rated[:HEAT_MAP_BOTS]
         self.axis = Axis.of(
             [end or 0 for bot in self.rated for end in (bot.line.low, bot.line.high)]
         )
@@ -130,6 +139,9 @@ class Section:
         except InputError:
             return False
         return True
+
+    def chance_stronger(self, bot: ListedBot, other: ListedBot) -> float:
+        return self._fit.chances_stronger([(bot.number, other.number)])[0]
 
     def opponents(self, bot: ListedBot) -> list[OpponentResult]:
         """Return a bot's results against each opponent, in the order of the standings."""

@@ -15,7 +15,7 @@ def _sides(match: BracketMatch, seeds: dict[str, int], with_seeds: bool) -> list
     sides = [
         (
             f"({seeds[bot]}) " * with_seeds + printable(shorten(bot, _LONGEST_NAME)),
-            str(match.wins[at]) if match.games else "",
+            match.score_of(at),
         )
         for at, bot in enumerate(match.bots)
     ]
@@ -57,6 +57,6 @@ def drawn(table: TournamentStandings) -> str:
     for match in table.bracket[-1]:
         if match.third_place:
             (one, wins), (other, others_wins) = _sides(match, seeds, False)
-            result = f", so {printable(match.through)} is third" if match.through else ""
+            result = f", and {printable(match.through)} is third" if match.through else ""
             lines += "", f"For third place: {one} {wins or 0}, {other} {others_wins or 0}{result}."
     return "\n".join(lines)

@@ -1,11 +1,12 @@
 """This module orders a knockout's standings by its bracket, and says how much luck was in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from arena.rating.cup_chances import chances_to_win
 from arena.rating.deals import Array
 from arena.rating.places import PlaceRange
-from arena.standings.grids import chance
+from arena.standings.grids import chance_in_words
 from arena.standings.lines import BracketMatch, Standing, TournamentStandings
 from arena.store.ids import GameId
 from arena.store.records import Knockout, Match, Tournament
@@ -46,6 +47,15 @@ def arrange(table: TournamentStandings, tournament: Tournament, knockout: Knocko
     table.bracket = [[_as_json(one, tournament) for one in matches] for matches in knockout.rounds]
 
 
+def about_level_matches(table: TournamentStandings) -> Iterator[str]:
+    for match in chain.from_iterable(table.bracket or ()):
+        if match.through and match.games and match.score_of(0) == match.score_of(1):
+            yield (
+                f"{' and '.join(match.bots)} were still level after {len(match.games):,} games, "
+                f"so {match.through} went through as the better seed."
+            )
+
+
 def winner_chance(
     table: TournamentStandings, cup: Tournament, league: Tournament, ahead: ChancesAhead
 ) -> float | None:
@@ -73,7 +83,7 @@ def statement(table: TournamentStandings, knockout: Knockout) -> str:
     words = f"{winner.bot} wins the knockout, as seed {winner.seed} of {len(knockout.seeds)}."
     if table.winner_chance is None:
         return f"{words} A knockout is partly luck."
-    likelihood = chance(table.winner_chance).replace(">", "over ").replace("<", "under ")
+    likelihood = chance_in_words(table.winner_chance)
     return (
         f"{words} By the ratings of {knockout.league}, its chance of that was {likelihood}, "
         "since a knockout is partly luck."

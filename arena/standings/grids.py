@@ -37,6 +37,10 @@ def chance(value: float | None) -> str:
     return ">99%" if value >= 0.995 else "<1%" if value <= 0.005 else f"{value:.0%}"
 
 
+def chance_in_words(value: float | None) -> str:
+    return chance(value).replace(">", "over ").replace("<", "under ")
+
+
 def percent(share: float) -> int:
     """Return a whole percentage, which is 0 or 100 only if that is exact.
 

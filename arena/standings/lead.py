@@ -6,7 +6,7 @@ It reads only the lines of the standings, so the words cannot disagree with the 
 from collections.abc import Sequence
 
 from arena.games.wording import listed
-from arena.standings.grids import chance
+from arena.standings.grids import chance, chance_in_words
 from arena.standings.lines import Standing, TournamentStandings
 from arena.text import shorten
 
@@ -27,7 +27,7 @@ def _joined(parts: Sequence[str], others: str) -> str:
 
 
 def _chance(line: Standing) -> str:
-    return chance(line.above_next).replace(">", "over ").replace("<", "under ")
+    return chance_in_words(line.above_next)
 
 
 def _level_with(line: Standing, lines: Sequence[Standing]) -> list[Standing]:

@@ -99,6 +99,10 @@ class BracketMatch(msgspec.Struct):
     games: list[str]
     third_place: bool
 
+    def score_of(self, side: int) -> str:
+        """Return what a bracket shows beside a bot's name."""
+        return str(self.wins[side]) if self.games else ""
+
 
 class TournamentStandings(msgspec.Struct, kw_only=True):
     """TournamentStandings holds the lines and the notes of one tournament."""

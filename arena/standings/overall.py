@@ -8,6 +8,11 @@ from arena.standings.lines import OverallLine, TournamentStandings
 from arena.store.publicity import neutral_name
 from arena.store.records import Run, Tournament, distinct_names
 
+MEANING_OF_SCORE = (
+    "A score is the share of the other entrants whom an entrant places ahead of, "
+    "as a weighted mean over the tournaments."
+)
+
 
 def _scores(
     table: TournamentStandings, tournament: Tournament, entrants: Sequence[int]

@@ -128,7 +128,8 @@ class Tally:
         table = ranking.table(tournament.name, self._deals * tournament.players, tournament.anchors)
         if tournament.knockout:
             cups.arrange(table, tournament, tournament.knockout)
-            table.notes = []  # They are about ratings, which do not decide a knockout.
+            # The ranking's notes are about ratings, which do not decide a knockout.
+            table.notes = list(cups.about_level_matches(table))
         table.game, table.players, table.seats = tournament.game, tournament.players, self._seats()
         table.causes = [
             FaultGroup(c.bot, c.fault.kind, c.message, c.faults, str(c.game), c.fault.message)

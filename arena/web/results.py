@@ -15,6 +15,7 @@ from arena.report.rulebooks import Rulebook, rulebooks
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.report.swings import MOST_AT_ONCE, SwingSearch
 from arena.standings.formats.json import as_json
+from arena.web.show import show_page
 from arena.web.site import Site
 
 GAMES_ON_A_PAGE = 48
@@ -36,6 +37,7 @@ class Results:
         site.add_url_rule("/", view_func=self.standings)
         site.add_url_rule("/standings.json", view_func=self.standings_json)
         site.add_url_rule("/projector/<int:number>", view_func=self.projector)
+        site.add_url_rule("/show", "show", lambda: show_page(site, site.live.snapshot))
         site.add_url_rule("/bots/<key>", view_func=self.bot)
         site.add_url_rule("/pairings/<key>/<other_key>", view_func=self.pairing)
         site.add_url_rule("/games/<id>", view_func=self.game)

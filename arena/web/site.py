@@ -54,7 +54,7 @@ class ServedLinks(Links):
     is_served = True
 
     def __init__(self, root: str) -> None:
-        self.root, self.home = root, f"{root}/"
+        self.root, self.home, self.show = root, f"{root}/", f"{root}/show"
         self.style, self.script = (f"{root}/assets/{name}" for name in _assets())
 
     def projector(self, section: int) -> str:

@@ -3,6 +3,7 @@ import { byId, fragment } from "./dom.js";
 import { linkedStep, linkOf } from "./game_links.js";
 import { showPairing, showReplays } from "./game_lists.js";
 import { findReplay } from "./packed.js";
+import { Show } from "./show.js";
 import { search } from "./standings.js";
 import { Viewer } from "./viewer.js";
 
@@ -19,6 +20,8 @@ const title = document.title;
 
 /** @type {Viewer} */
 const viewer = new Viewer({ address: (step) => `#game=${viewer.game?.id}&step=${step}`, linkOf });
+
+const show = document.getElementById("slides") && new Show(findReplay);
 
 /** @param {string} id @param {any} replay */
 function showGame(id, replay) {
@@ -48,6 +51,8 @@ async function route() {
   if (page.dataset.page === "pair") showPairing(page, address);
   if (page.dataset.page === "replays") showReplays();
   if (page.dataset.page === "game") showGame(value, replay);
+  if (page.dataset.page === "show") show?.open();
+  else show?.close();
   const heading = [...page.querySelectorAll("h1")].find((h1) => h1.offsetParent);
   document.title = page !== home && heading ? `${heading.textContent} · ${title}` : title;
   const anchor = page === home && kind && document.getElementById(kind);

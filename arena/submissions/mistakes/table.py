@@ -53,6 +53,7 @@ _KNOWN = (
         "invalid (non-printable )?character",
         "This character may have come from a web page or a PDF. Delete it and type it again.",
     ),
+    KnownError(SyntaxError, "expected ':'", "Add a colon where the mark is, at the line's end."),
     KnownError(SyntaxError, "never closed", "Add the closing bracket for the one that is marked."),
     KnownError(SyntaxError, "'return' outside", "Indent this line, so that it is in the method."),
     KnownError(OSError, "", surroundings.home_path),

@@ -42,7 +42,8 @@ class FinalPages:
 
     def _answer(self, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         name = environ.get("PATH_INFO", "").removeprefix("/").partition("/")[0]
-        site = self.site(finals.number_in(name) or 0)
+        number = finals.number_in(name) or 0
+        site = None if self._state.keeps_back(number) else self.site(number)
         if site is None:
             return self._ladder(environ, respond)
         return DispatcherMiddleware(self._ladder, {f"/{name}": site})(environ, respond)

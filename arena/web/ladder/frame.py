@@ -33,9 +33,12 @@ def _entrants_of(member: Member | None, site: Site, state: LadderState) -> list[
 class FinalStatus:
     """A FinalStatus tells how one final stands. It has a `site` once it has begun."""
 
-    def __init__(self, state: LadderState, site: Site | None, reader: Member | None) -> None:
+    def __init__(
+        self, state: LadderState, site: Site | None, reader: Member | None, is_kept_back: bool
+    ) -> None:
         self._state, self._site, self._reader = state, site, reader
-        self.home = site.links.home if site else None
+        self.is_kept_back = is_kept_back
+        self.home = site.links.home if site and not is_kept_back else None
         self._snapshot = site.live.snapshot if site else None
         self.summary = self._snapshot.summary if self._snapshot else None
 
@@ -46,6 +49,11 @@ class FinalStatus:
         if "final" in self._state.troubles:
             return "stuck"
         return "playing" if self.summary else "waiting"
+
+    @property
+    def has_results(self) -> bool:
+        """This says whether everybody may see who has won."""
+        return self.stage == "finished" and not self.is_kept_back
 
     @property
     def games_left(self) -> int:
@@ -73,6 +81,7 @@ class Frame:
         visit = flask.g.get("visit")
         self.is_signed_in = self.reader is not None and not (visit and visit.by_organiser)
         self.is_own_page = self.is_signed_in and visit is not None
+        self.has_signed_out = self.reader is None and "signed-out" in flask.request.args
         self.is_final_site = site is not ladder
         self.is_practice = state.is_final and not self.is_final_site
         self.deadline = state.deadlines.of(self.reader)
@@ -86,12 +95,15 @@ class Frame:
         if not self._state.is_final:
             return None
         site = self._site if self.is_final_site else self._finals.site(self._state.final)
-        return FinalStatus(self._state, site, self.reader)
+        is_kept_back = not self.is_final_site and self._state.keeps_back(self._state.final)
+        return FinalStatus(self._state, site, self.reader, is_kept_back)
 
     @property
     def latest_final_home(self) -> str | None:
         latest = self._finals.site(self._state.final)
-        return latest.links.home if latest else None
+        return (
+            latest.links.home if latest and not self._state.keeps_back(self._state.final) else None
+        )
 
     @property
     def news(self) -> str:

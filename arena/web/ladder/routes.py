@@ -18,6 +18,7 @@ from arena.web.ladder.entrant import NO_ROOM, EntrantPages
 from arena.web.ladder.final import FinalPages
 from arena.web.ladder.frame import Frame
 from arena.web.ladder.organiser import OrganiserPages
+from arena.web.ladder.reveal import Reveal
 from arena.web.ladder.tries import TryPages
 from arena.web.ladder.visits import Visits
 from arena.web.server import site_of
@@ -41,6 +42,7 @@ def _secret_pages(
     EntrantPages(site, state, visits, try_pages).add_to(entrant)
     Downloads(site, state).add_to(entrant)
     OrganiserPages(site, state, visits, finals).add_to(organiser)
+    Reveal(site, state, visits, finals).add_to(organiser)
     organiser.register_blueprint(entrant, url_prefix="/<int:member>")
 
     secret = flask.Blueprint("secret", __name__)

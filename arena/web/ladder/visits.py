@@ -69,16 +69,20 @@ class Visits:
         key = flask.request.cookies.get(self._cookie)
         return self._members.member_in_session(key) if key else None
 
+    def _set_cookie(self, response: flask.Response, name: str, value: str) -> None:
+        path, is_secure = f"{self._root}/", self._public.startswith("https:")
+        response.set_cookie(name, value, path=path, secure=is_secure, httponly=True, samesite="Lax")
+
     def sign_in(self, visit: Visit, response: flask.Response) -> None:
         if not (visit.by_organiser or REFRESH_HEADER in flask.request.headers):
-            response.set_cookie(
-                self._cookie,
-                session_key(visit.member),
-                path=f"{self._root}/",
-                secure=self._public.startswith("https:"),
-                httponly=True,
-                samesite="Lax",
-            )
+            self._set_cookie(response, self._cookie, session_key(visit.member))
+
+    def let_present(self, response: flask.Response) -> None:
+        """Let this browser open the show, and nothing else of the organiser's."""
+        self._set_cookie(response, f"{self._cookie}-show", self._members.presenter_key)
+
+    def is_presenter(self) -> bool:
+        return self._members.is_presenter(flask.request.cookies.get(f"{self._cookie}-show", ""))
 
     def own_page(self) -> ResponseReturnValue:
         member = self.reader() or flask.abort(404, _SIGNED_OUT)

@@ -25,7 +25,7 @@ async function signOut() {
   store(SIGNED_OUT, String(Date.now()));
   try {
     await post(`${root()}/sign-out`, "");
-    location.replace(`${root()}/`);
+    location.replace(`${root()}/?signed-out`);
   } catch {
     byId("connection").textContent = "The server cannot be reached. Your draft is gone, but to sign out, close the browser.";
   }
