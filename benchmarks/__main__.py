@@ -21,6 +21,7 @@ from benchmarks.learning import arrays, environments, opponents, pgx, play_game,
 from benchmarks.networks import network
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages, report
+from benchmarks.playoffs import playoff
 from benchmarks.rating import rate
 from benchmarks.speed import array_bots, isolation, million, pelita, pickomino, workers
 from benchmarks.tries import tries
@@ -31,7 +32,7 @@ ALL = {
         *(pickomino, array_bots, network, champion, coach, grabby_champion, grabby_analyse),
         *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
         *(arrays, pgx, environments, opponents, playouts, training, play_game),
-        *(luck, tune, million, rate, cluster, pages, report, copies, pacts),
+        *(luck, tune, playoff, million, rate, cluster, pages, report, copies, pacts),
         *(ladder, tries, intake),
     )
 }

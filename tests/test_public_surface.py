@@ -69,6 +69,7 @@ def test_the_public_surface_is_as_pinned(desk):
         schema.Config,
         schema.GradingConfig,
         schema.TournamentConfig,
+        schema.KnockoutConfig,
         schema.BotConfig,
         schema.BotFile,
         Limits,

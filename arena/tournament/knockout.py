@@ -46,7 +46,7 @@ class KnockoutRounds(DerivedRounds):
             return knockout.order[: knockout.top]
         league = self._league.tournament
         candidates = {name: at for at, name in enumerate(self._tables.plan.seed_names)}
-        for bot in Strengths(self._league.read()).order:
+        for bot in Strengths.of(self._league.read()).order:
             if (candidate := candidates.get(league.entries[bot].seed_name)) is not None:
                 ranked.append(candidate)
         return (*ranked[: knockout.top], *knockout.order)

@@ -39,7 +39,7 @@ class PlayoffRounds(DerivedRounds):
 
     def next_games(self) -> Mapping[Table, range]:
         so_far = self.tournament
-        strengths = Strengths(self.read())
+        strengths = Strengths.of(self.read())
         left = contenders(strengths.gaps_to_leader())
         self._playoff, self._looks = replace(self._playoff, contenders=(*left,)), self._looks + 1
         planned = looks(so_far.games, so_far.players)

@@ -1,5 +1,7 @@
 """This module rates a tournament's games so far, for the rounds that depend on them."""
 
+from collections.abc import Sequence
+
 from arena.rating.deals import Deals
 from arena.rating.elo import Fit
 from arena.rating.order import best_first
@@ -20,10 +22,15 @@ def scale_of(stored: StoredTournament, evidence: Evidence) -> Scale:
 class Strengths:
     """Strengths has a tournament's rated bots in the `order` of its standings."""
 
-    def __init__(self, stored: StoredTournament) -> None:
-        self._scale = scale = scale_of(stored, Evidence(stored))
+    def __init__(self, scale: Scale, names: Sequence[str]) -> None:
+        self._scale = scale
         merits = {bot: round(rating.value, 2) for bot, rating in scale.ratings().items()}
-        self.order = best_first(scale, merits, [entry.name for entry in stored.tournament.entries])
+        self.order = best_first(scale, merits, names)
+
+    @classmethod
+    def of(cls, stored: StoredTournament) -> "Strengths":
+        names = [entry.name for entry in stored.tournament.entries]
+        return cls(scale_of(stored, Evidence(stored)), names)
 
     def gaps_to_leader(self) -> dict[int, float]:
         """Return how many standard errors each bot of the leader's group is behind the best."""

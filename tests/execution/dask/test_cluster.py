@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests import cups
 from tests.kit import PATIENT, ROOT, bot_source, until
 from tests.ladders import Ladder
 
@@ -55,6 +56,16 @@ def test_the_export_equals_a_local_runs_though_workers_die_and_join(desk, addres
     desk.run(out="local")
     assert desk.arena("export", "run").stdout == desk.arena("export", "local").stdout
     assert "[mine] hello from afar" in desk.log()
+
+
+def test_a_knockout_after_a_playoff_equals_a_local_one(desk, address):
+    cups.enter(desk, 3)
+    cups.configure(desk, league={"playoff": True})
+    add_worker(desk, address)
+    desk.run("--scheduler", address)
+    desk.run(out="local")
+    assert desk.arena("export", "run").stdout == desk.arena("export", "local").stdout
+    assert "cup" in {game["tournament"] for game in desk.games()}
 
 
 def test_a_cluster_without_workers_and_one_of_another_version_are_named(desk, address):
