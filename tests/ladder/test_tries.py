@@ -47,7 +47,7 @@ def test_each_try_has_its_own_dice_and_output_and_leaves_nothing_behind(ladder):
     for source, cause, line in [
         (bot_source(f"open({str(links)!r})"), "PermissionError", 7),
         (bot_source("import arena.games.heckmeck.solver"), "withholds", 7),
-        (bot_source("return 'no'"), "not legal", 6),
+        (bot_source("return 'no'"), "not legal", 7),
         ("import arena\nif True\n", "SyntaxError", 2),
         (bot_source("time.sleep(5)"), "took more than 0.3 s", 0),
         (bot_source(game="grabby"), "this bot plays grabby", 0),
