@@ -18,7 +18,7 @@ from arena.config.yaml_tree import Node
 from arena.errors import InputError
 from arena.ladder.planning import plan_for
 from arena.plugins.bot import Bot
-from arena.plugins.installed import all_games, find_game
+from arena.plugins.installed import all_games, open_game
 from arena.rating.sequential import Requirement
 from arena.report import updating
 from arena.session import BotReference, Session
@@ -37,6 +37,7 @@ def play_game(
     seed: int | None = None,
     rules: Params | None = None,
     params: Sequence[Params | None] | None = None,
+    openings: int | None = None,
 ) -> dict[str, Any]:
     """Play one game, and return it as `arena export` would.
 
@@ -51,7 +52,7 @@ def play_game(
         for bot, of_seat in zip(bots, params or repeat(None))
     ]
     with _LENDER.lend() as games:
-        return games.play(find_game(game), seats, rules or {}, seed)
+        return games.play(open_game(game), seats, rules or {}, seed, openings)
 
 
 def ask(
@@ -63,7 +64,7 @@ def ask(
     seed: int = 0,
 ) -> Any:
     """Return the move that a new instance of the bot makes. Raise ArenaError if it has a fault."""
-    game = next((game for game in all_games() if isinstance(view, game.View)), None)
+    game = next((game for game in all_games() if game.has_view(view)), None)
     if game is None:
         raise InputError(f"A {type(view).__name__} is no game's view. `make_view` builds one.")
     with _LENDER.lend() as games:
@@ -131,12 +132,12 @@ def compare(
     old: BotReference,
     game: str,
     *,
-    players: int = 2,
+    players: int | None = None,
     new_params: Params | None = None,
     old_params: Params | None = None,
     config: Location | None = None,
     rules: Params | None = None,
-    margin: float = 10,
+    margin: float | None = None,
     max_games: int | None = None,
     games: int | None = None,
     out: Location | None = None,
@@ -144,12 +145,13 @@ def compare(
     seed: int | None = None,
     workers: int | None = None,
     require: Requirement | None = None,
+    openings: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena compare` does, and return its JSON.
 
     With `require`, the field `requirement_met` stands for the command's exit code.
     """
-    setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
+    setup = DuelSetup(open_game(game), players, config, _node(rules), workers, seed, luck, openings)
     sides = Side(new, _node(new_params)), Side(old, _node(old_params))
     plan = setup.plan(games, max_games, margin, require)
     comparison = duel.compare(setup, *sides, plan, None if out is None else Path(out))
@@ -173,16 +175,19 @@ def analyse(
     rules: Params | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    openings: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena analyse` does, and return its JSON. New games are kept only with `out`."""
     run = Path(target) if isinstance(target, str | os.PathLike) else None
     for_new_games = {"against": against, "players": players, "params": params, "out": out}
-    for_new_games |= {"config": config, "rules": rules, "seed": seed}
+    for_new_games |= {"config": config, "rules": rules, "seed": seed, "openings": openings}
     with tempfile.TemporaryDirectory() as scratch:
         to_play = subjects.game_to_play(run, bot, tournament, game, for_new_games)
         folder = run if run and not to_play else Path(out or scratch)
         if to_play:
-            setup = DuelSetup(to_play, players or 2, config, _node(rules), workers, seed)
+            setup = DuelSetup(
+                to_play, players, config, _node(rules), workers, seed, False, openings
+            )
             side = Side(target, _node(params))
             games = subjects.play_new_games(setup, side, against, games, folder).games
         analysed, _ = subjects.analyse_run(folder, bot, game, tournament, games)
@@ -195,18 +200,19 @@ def tune(
     params: Params,
     *,
     against: BotReference | Sequence[BotReference] = (),
-    players: int = 2,
+    players: int | None = None,
     max_games: int = tuning.GAMES,
     config: Location | None = None,
     rules: Params | None = None,
     luck: bool | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    openings: int | None = None,
 ) -> dict[str, Any]:
     """Do what `arena tune` does, and return its JSON. After Ctrl-C, it has the best values so far.
 
     A param's values are a tuple of two ends, a `range`, a list, or text as for the command.
     """
-    setup = DuelSetup(find_game(game), players, config, _node(rules), workers, seed, luck)
+    setup = DuelSetup(open_game(game), players, config, _node(rules), workers, seed, luck, openings)
     opponents = [against] if isinstance(against, str | os.PathLike | type) else against
     return dict(msgspec.to_builtins(tuning.tune(setup, bot, params, opponents, max_games)))

@@ -19,7 +19,7 @@ from arena.environments.task import Task
 from arena.environments.vector import ArrayEnv, checked_autoreset_mode
 from arena.errors import InputError
 from arena.games.arrays import Policy
-from arena.plugins.installed import find_game
+from arena.plugins.installed import open_game
 from arena.session import Session
 
 __all__ = ["env", "sb3_env", "vector_env"]
@@ -40,7 +40,7 @@ def _seated(opponents: Any, players: int | None) -> list[Any]:
 
 
 def _default_opponent(game: str) -> str:
-    kind = find_game(game)
+    kind = open_game(game)
     with Session() as session:
         names = {bot.name for bot in session.catalog.of_game(kind)}
     if baselines := [name for name in kind.baselines if name in names]:

@@ -185,8 +185,14 @@ class Session:
                 raise
         return self.catalog.named(game, name, NOWHERE)
 
-    def setting(self, game: Game, players: int, changes: Node | None = None) -> Setting:
-        return setting_for(self.file, game, players, changes)
+    def setting(
+        self,
+        game: Game,
+        players: int | None,
+        changes: Node | None = None,
+        openings: int | None = None,
+    ) -> Setting:
+        return setting_for(self.file, game, players, changes, openings)
 
     def find(self, game: Game, bot: BotReference) -> FoundBot:
         if not isinstance(bot, str | os.PathLike):

@@ -12,6 +12,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from os import PathLike
 from typing import Any
 
 import msgspec
@@ -20,6 +21,7 @@ from hypothesis import strategies as st
 from msgspec import inspect as types
 
 from arena.games import CHANCE, OVER, Game, IllegalMoveError, State, Step, replay
+from arena.plugins.installed import open_game
 
 __all__ = ["LAWS", "PlayedGame", "check", "played_games"]
 _MOST_STEPS = 100_000
@@ -150,6 +152,12 @@ def the_optional_parts_work_in_every_position(played: PlayedGame) -> None:
     assert all(seat in range(played.players) for seat, _, _ in game.figures(history))
 
 
+def a_state_that_is_rebuilt_from_a_view_shows_that_view(played: PlayedGame) -> None:
+    for state in _decisions(played)[::3] if played.game.offers_simulation else ():
+        rebuilt = played.game.state_from_view(state.view(), played.rules, random.Random(0))
+        assert rebuilt.view() == state.view()
+
+
 def the_board_gives_json_at_every_step(played: PlayedGame) -> None:
     if not (board := played.game.board()):
         return
@@ -179,11 +187,18 @@ LAWS: tuple[Callable[[PlayedGame], None], ...] = (
     views_are_immutable_and_cross_to_another_process_unchanged,
     the_optional_parts_work_in_every_position,
     the_board_gives_json_at_every_step,
+    a_state_that_is_rebuilt_from_a_view_shows_that_view,
 )
 
 
-def check(game: type[Game], law: Callable[[PlayedGame], None], examples: int = 40) -> None:
-    """Raise if a game breaks the law. The examples are the same every time."""
+def check(
+    game: type[Game] | str | PathLike[str], law: Callable[[PlayedGame], None], examples: int = 40
+) -> None:
+    """Raise if a game breaks the law. The examples are the same every time.
+
+    The game is given as its class, its name or its file.
+    """
+    kind = game if isinstance(game, type) else type(open_game(game))
 
     @settings(
         max_examples=examples,
@@ -193,7 +208,7 @@ def check(game: type[Game], law: Callable[[PlayedGame], None], examples: int = 4
         suppress_health_check=list(HealthCheck),
         report_multiple_bugs=False,
     )
-    @given(played_games(game))
+    @given(played_games(kind))
     def holds(played: PlayedGame) -> None:
         law(played)
 

@@ -19,6 +19,7 @@ from benchmarks.intake import intake
 from benchmarks.ladder import ladder
 from benchmarks.learning import arrays, environments, opponents, pgx, play_game, playouts, training
 from benchmarks.networks import network
+from benchmarks.other_games import best_response, connect_four
 from benchmarks.pacts import pacts
 from benchmarks.pages import pages, report
 from benchmarks.playoffs import playoff
@@ -33,7 +34,7 @@ ALL = {
         *(isolation, fields, load, idle, pelita, workers, side_by_side, imports),
         *(arrays, pgx, environments, opponents, playouts, training, play_game),
         *(luck, tune, playoff, million, rate, cluster, pages, report, copies, pacts),
-        *(ladder, tries, intake),
+        *(ladder, tries, intake, connect_four, best_response),
     )
 }
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -64,13 +65,17 @@ def ratio(title: str, unit: str, ours: Callable[[], float], theirs: Callable[[],
     print(f"{title}: {median(ratios):.2f} ({spread}); {a:,.1f} and {b:,.1f} {unit}", flush=True)
 
 
-def peers(name: str, package: str) -> Path:
-    """Install a package in a separate environment, and return the path of that Python."""
+def peers(name: str, *installs: str) -> Path:
+    """Install packages in a separate environment, and return the path of that Python.
+
+    Each of `installs` has the arguments of one call of `pip install`.
+    """
     home = HERE / ".peers" / name
     python = home / "bin" / "python"
     if not (home / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=True)
+        for words in map(shlex.split, installs):
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *words], check=True)
         (home / "ready").touch()
     return python
 
@@ -82,4 +87,4 @@ def released_arena() -> list[str]:
         archive.parent.mkdir(exist_ok=True)
         command = ["git", "archive", "--prefix=arena/", "--output", str(archive), RELEASE]
         subprocess.run(command, cwd=HERE.parent, check=True)
-    return [str(peers(RELEASE, f"{archive}[web]")), "-m", "arena"]
+    return [str(peers(RELEASE, shlex.quote(f"{archive}[web]"))), "-m", "arena"]

@@ -96,14 +96,12 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
         return
     settings = ", ".join(f"{name}={_flow(value)}" for name, value in tuning.params.items())
     yield f"The best values{' so far' if tuning.interrupted else ''} are: {settings}"
-    if tuning.elo is not None and tuning.low is not None and tuning.high is not None:
-        yield (
-            f"They gain {tuning.elo:+.1f} Elo over the defaults (95% interval {tuning.low:+.1f} to "
-            f"{tuning.high:+.1f}), measured on new deals."
-        )
-        if tuning.high < 0:
+    if gain := tuning.lead:
+        amount, _, interval = tuning.unit.lead(*gain).partition(" (")
+        yield f"They gain {amount} over the defaults ({interval}, measured on new deals."
+        if gain.high < 0:
             yield "That is worse than the defaults, so keep the defaults."
-        elif tuning.low <= 0:
+        elif gain.low <= 0:
             yield "The interval includes 0, so these values may be no better than the defaults."
     elif tuning.interrupted:
         yield "Their gain over the defaults was not measured. Use `arena compare` for that."
@@ -115,8 +113,12 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
     if tuning.effects:
         yield ""
     for effect in tuning.effects:
-        figure = f"{-effect.elo:+.0f} Elo (95% interval {-effect.high:+.0f} to {-effect.low:+.0f})"
-        matters = "matters" if effect.low > 0 or effect.high < 0 else "was not seen to matter"
+        assert effect.lead
+        loss, low, high = (effect.unit.number(-end, "+") for end in effect.lead)
+        figure = f"{loss} {effect.unit.name} (95% interval {high} to {low})"
+        matters = (
+            "was not seen to matter" if effect.lead.low <= 0 <= effect.lead.high else "matters"
+        )
         yield f"{effect.param} {matters}: changing it to {_flow(effect.value)} gives {figure}."
     if tuning.ahead_of_defaults:
         yield from ("", "For a config's bots:")

@@ -3,9 +3,11 @@
 import inspect
 import random
 import re
+import shlex
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -20,7 +22,8 @@ from arena.config.schema import Limits, Setting
 from arena.config.settings import toolbox_of, tournament_settings
 from arena.entries.terms import limits_for_entrant
 from arena.games import Game, Simulation
-from arena.plugins.installed import find_game
+from arena.plugins.game_files import file_of
+from arena.plugins.installed import find_game, is_from_openspiel
 from arena.submissions.sources import bundled
 from arena.system import libraries
 from arena.text import shorten
@@ -94,7 +97,7 @@ class Brief:
             "brief/rules.md",
             rules=_manual().get((game.name, "")) or inspect.cleandoc(game.__doc__ or ""),
             options=_manual().get((game.name, "Options"), ""),
-            settings=[(one.players, self._changed_rules(one)) for one in self.settings_of(game)],
+            settings=[(one, self._changed_rules(one)) for one in self.settings_of(game)],
         )
 
     def view(self, game: Game) -> str:
@@ -129,12 +132,39 @@ class Brief:
             wheel=wheel.NAME,
         )
 
+    @staticmethod
+    def file_name(game: str) -> str | None:
+        """Return the name under which an entrant has a game's file, if it comes as one."""
+        file = file_of(game)
+        return Path(file.path).name if file else None
+
+    @staticmethod
+    def has_coach(game: Game) -> bool:
+        return type(game).judge is not Game.judge
+
+    def in_commands(self, game: Game) -> str:
+        """Return what `--game` takes for a game."""
+        return shlex.quote(self.file_name(game.name) or game.name)
+
+    @property
+    def extras(self) -> str:
+        """This follows what `pip install` is given, if the games need more than Arena itself."""
+        return "[openspiel]" * any(map(is_from_openspiel, self.games))
+
+    def _at_home(self, setting: Setting) -> dict[str, Any]:
+        game = self.file_name(setting.game) or setting.game
+        openings = {"openings": setting.openings}
+        is_usual = setting.openings == find_game(setting.game).openings
+        return {"game": game, "players": setting.players, "rules": setting.rules} | (
+            {} if is_usual else openings
+        )
+
     def home_config(self) -> str:
         """Return a config for `arena check --config`, which holds nothing private."""
         config = {
             "toolbox": self.toolbox,
             "limits": msgspec.to_builtins(self.limits_in(self.games[0])),
-            "tournaments": msgspec.to_builtins(self._settings),
+            "tournaments": list(map(self._at_home, self._settings)),
         }
         advice = f"# Check your bot with: arena check bot.py --config {HOME_CONFIG}\n"
         return advice + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

@@ -15,6 +15,7 @@ from arena.config.schema import Setting
 from arena.errors import ArenaError, InputError
 from arena.games import CHANCE, BoardStep
 from arena.players.player import BotSpec
+from arena.plugins.game_files import GameFile
 from arena.plugins.installed import find_game
 from arena.report.boards import board_of, for_browser
 from arena.report.replays import Replays
@@ -46,6 +47,8 @@ class GameRequest(NamedTuple):
     setting: Setting
     opponents: Sequence[OpponentChoice]
     seat: int
+    game_files: tuple[GameFile, ...] = ()
+    """These become known to the game's process with the request."""
 
 
 class Progress(NamedTuple):
@@ -78,7 +81,7 @@ class BrowserGame:
 
     def open(self) -> Progress:
         """Seat the players, and return the game's start."""
-        _, setting, opponents, seat = self._request
+        _, setting, opponents, seat, _ = self._request
         session = self._exits.enter_context(Session(hide=[self._folder.resolve()]))
         try:
             specs = {choice: self._spec(session, choice) for choice in dict.fromkeys(opponents)}

@@ -9,6 +9,7 @@ from arena.config.schema import Setting
 from arena.entries.found import FoundBot
 from arena.faults import with_advice
 from arena.games.interface import AIMS
+from arena.games.wording import game_title
 from arena.report import frames
 from arena.session import Session
 from arena.text import printable
@@ -43,7 +44,7 @@ def _ask(human_game: HumanGame) -> str:
             raise EOFError
         if typed.casefold() in ("?", "h", "hint"):
             hint = human_game.hint()
-            champion = human_game.game.champion
+            champion = human_game.adviser
             print(printable(f"{champion} would play {hint}.") if hint else "There is no hint.")
         else:
             print(printable(f'That is not one move. Type one, such as "{moves[0]}", hint or quit.'))
@@ -64,7 +65,7 @@ def _play_to_the_end(human_game: HumanGame) -> None:
     game, state, seat, names = human_game.game, human_game.state, human_game.seat, human_game.names
     judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
-    print(f"{game.name.title()}. {' '.join((game.__doc__ or '').split())}")
+    print(f"{game_title(game.name)}. {' '.join((game.__doc__ or '').split())}")
     print(f"You play as {PERSON}. Type a move (words may be cut short), hint or quit.")
     while not human_game.in_progress.ending:
         values = None

@@ -9,6 +9,7 @@ from arena.entries.found import FoundBot
 from arena.entries.naming import one_for_each_game
 from arena.entries.targets import split_target
 from arena.errors import InputError
+from arena.plugins import game_files
 from arena.session import Session
 from arena.submissions.discovery import Submission, is_collection, notes_on_strays
 from arena.system import this_system
@@ -38,6 +39,8 @@ def examinations(
     if path is None:
         raise InputError(f"{target}: there is no such file or folder.")
     config = ["--config", str(session.file.path)] if session.file.path.name else []
+    for file in game_files.known() if not config else ():
+        config += "--game", os.path.relpath(file.path)
     catalog = session.catalog
     session.read_roster()
     submissions, strays = catalog.discovery.under(path)

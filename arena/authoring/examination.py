@@ -1,5 +1,6 @@
 """An examination plays a bot as its contest would, and finds what goes wrong."""
 
+import contextlib
 import math
 from collections.abc import Callable
 
@@ -20,11 +21,12 @@ from arena.execution.batch import BatchResult, Effort
 from arena.games import Game
 from arena.players.player import BotSpec
 from arena.players.toolbox_notes import RefusalWatch, unbound_notes
-from arena.plugins.installed import find_game
+from arena.plugins.installed import find_game, games_in_use, is_bundled
 from arena.session import Session
 from arena.store.records import Record
 from arena.submissions import notebooks, requirements
 from arena.submissions.named_file import how_to_hand_in
+from arena.submissions.sources import SEARCHER
 
 THINKING_SECONDS = 30
 """Once a bot has thought for this long in all, it plays no more games for its scores."""
@@ -88,10 +90,15 @@ class Examination:
 
     def _plan(self, game: Game, session: Session, games: int) -> None:
         playable = [bot for bot in session.catalog.of_game(game) if not unmet_need(bot)]
-        playable = [bot for bot in playable if bot.source.bundled] or playable
+        playable = [bot for bot in playable if bot.source.name != SEARCHER]
+        if is_bundled(game) or game in games_in_use():
+            playable = [bot for bot in playable if bot.source.bundled]
         opponents = [session.enter(bot, bot.name) for bot in playable] or [self.spec]
         baseline = next((bot for bot in opponents if bot.name in game.baselines[:1]), opponents[0])
-        usual = [session.setting(game, players) for players in game.players]
+        usual = []
+        for players in game.players:
+            with contextlib.suppress(InputError):  # A game may skip some numbers of players.
+                usual.append(session.setting(game, players))
         pairings: list[Pairing] = []
         for number, setting in enumerate(self._settings or usual, 1):
             if setting.game == game.name and all(setting != other.setting for other in pairings):

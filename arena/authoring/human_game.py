@@ -44,7 +44,7 @@ class HumanGame:
         seed: int | None = None,
         isolated: bool = False,
     ) -> None:
-        self.game, self.seat = find_game(setting.game), seat
+        self.game, self.seat, self._openings = find_game(setting.game), seat, setting.openings
         self.rules = msgspec.convert(setting.rules, self.game.Rules)
         self.state = self.game.start(setting.players, self.rules)
         names = [bot.name for bot in bots]
@@ -53,13 +53,16 @@ class HumanGame:
             for n, name in enumerate(names, 1)
         ]
         self.names = [*names[:seat], person, *names[seat:]]
-        best = [b for b in session.catalog.of_game(self.game) if b.offer.name == self.game.champion]
+        best = session.catalog.champion_of(self.game)
+        self.adviser = best and best.name
         specs: list[BotSpec | None] = [replace(bot, name=name) for bot, name in zip(bots, names)]
-        specs.insert(seat, session.enter(best[0], "the adviser") if best else None)
+        specs.insert(seat, session.enter(best, "the adviser") if best else None)
         specs = [replace(bot, isolated=True) if bot and isolated else bot for bot in specs]
         rng = random.Random(secrets.randbits(128) if seed is None else seed)
         deal, bot_seeds = rng.randbytes(16), [rng.getrandbits(53) if bot else 0 for bot in specs]
-        self.in_progress = GameInProgress(self.state, deal, bot_seeds, plays_on=True)
+        self.in_progress = GameInProgress(
+            self.state, deal, bot_seeds, plays_on=True, openings=setting.openings
+        )
         self._seated = {
             at: SeatedBot(session.players.player(bot, setting), bot_seeds[at])
             for at, bot in enumerate(specs)
@@ -69,7 +72,7 @@ class HumanGame:
 
     @property
     def is_mine(self) -> bool:
-        return self.state.seat == self.seat
+        return self.state.seat == self.seat and not self.in_progress.is_in_opening
 
     def go_on(self) -> TakenStep:
         """Take a step that is not the person's."""
@@ -81,6 +84,8 @@ class HumanGame:
     def narrate(self, taken: TakenStep) -> tuple[int | None, str, bool]:
         """Return the latest step's seat and caption, and whether a stand-in took the step."""
         seat, caption = self.game.narrate(taken.before, taken.step, self.seat)
+        is_opening = taken.step.seat >= 0 and len(self.in_progress.choices) <= self._openings
+        caption += " (at random)" * is_opening
         return seat, caption, any(fault.seat == seat for fault in self.in_progress.faults)
 
     def hint(self) -> str | None:

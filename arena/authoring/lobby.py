@@ -14,10 +14,11 @@ from arena.games.interface import Strength
 from arena.plugins.installed import find_game
 from arena.report.summary import ListedBot, RunSummary, Section
 from arena.submissions.loading import Plugin
-from arena.submissions.sources import bundled_sources
+from arena.submissions.sources import SEARCHER, bundled_sources, sources_for
 from arena.system import this_system
 
 _STRENGTHS = (*get_args(Strength), None)
+_STOCK_STRENGTHS: dict[str, Strength] = {"random": "easy", SEARCHER: "hard"}
 
 
 class Opponent(NamedTuple):
@@ -26,7 +27,9 @@ class Opponent(NamedTuple):
     choice: OpponentChoice
     is_bundled: bool
     strength: Strength | None = None
-    elo: float | None = None
+    rating: float | None = None
+    figure: str = ""
+    """This is the rating in words, such as "1620 Elo"."""
 
     @property
     def name(self) -> str:
@@ -34,8 +37,8 @@ class Opponent(NamedTuple):
 
     def order(self) -> tuple[bool, int, float]:
         """Return a key that puts bundled bots first, and then the weaker before the stronger."""
-        elo = inf if self.elo is None else self.elo
-        return not self.is_bundled, _STRENGTHS.index(self.strength), elo
+        rating = inf if self.rating is None else self.rating
+        return not self.is_bundled, _STRENGTHS.index(self.strength), rating
 
 
 class GameChoice(NamedTuple):
@@ -56,7 +59,7 @@ class GameChoice(NamedTuple):
     def suggested(self) -> str | None:
         """Return the key of a bot that the game calls easy, or else of the weakest known one."""
         easy = (key for key, bot in self.opponents.items() if bot.strength == "easy")
-        known = (key for key, bot in self.opponents.items() if bot.strength or bot.elo is not None)
+        known = (key for key, bot in self.opponents.items() if bot.strength or bot.figure)
         return next(easy, None) or next(known, None)
 
 
@@ -64,12 +67,17 @@ def _in_order(opponents: dict[str, Opponent]) -> dict[str, Opponent]:
     return dict(sorted(opponents.items(), key=lambda item: (item[1].order(), item[1].name)))
 
 
+def _strength(game: Game, name: str) -> Strength | None:
+    return (game.strengths or _STOCK_STRENGTHS).get(name)
+
+
 def _rated(game: Game, bot: ListedBot) -> Opponent:
     entry = bot.entry
     is_bundled = entry.submission == "bundled"
-    strength = game.strengths.get(bot.name) if is_bundled and not entry.params else None
+    strength = _strength(game, bot.name) if is_bundled and not entry.params else None
     choice = OpponentChoice(bot.name, (entry.seed_name, entry.fingerprint))
-    return Opponent(choice, is_bundled, strength, bot.line.elo)
+    rating = bot.line.rating
+    return Opponent(choice, is_bundled, strength, *((rating.value, bot.figure) if rating else ()))
 
 
 class Lobby:
@@ -80,9 +88,10 @@ class Lobby:
         self._bundled = [offer for source in bundled_sources() for offer in Plugin(source).offers]
 
     def _bundled_of(self, game: Game) -> dict[str, Opponent]:
+        stock = [offer for source in sources_for(game) for offer in Plugin(source).offers]
         return {
-            f"bundled-{name}": Opponent(OpponentChoice(name), True, game.strengths.get(name))
-            for name in (offer.name for offer in self._bundled if offer.game == game.name)
+            f"bundled-{name}": Opponent(OpponentChoice(name), True, _strength(game, name))
+            for name in (offer.name for offer in self._bundled + stock if offer.game == game.name)
         }
 
     def bundled(self, game: Game) -> list[Opponent]:

@@ -45,7 +45,7 @@ class PlayedCode:
                 f'"{entry.name}" is a separate program, so it cannot run in this process. '
                 "Name a Python bot with --bot, or leave out --debug."
             )
-        setting = Setting(tournament.game, tournament.players, tournament.rules)
+        setting = Setting.of(tournament)
         try:
             spec = replace(self.spec_of(entry, tournament), isolated=False)
             self._say(unbound_notes(spec))

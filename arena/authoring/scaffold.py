@@ -57,6 +57,26 @@ def new_bot(
     )
 
 
+def new_game(name: str, folder: Path) -> list[Path]:
+    """Write a small game and its test. The game is the first file."""
+    name = name.removesuffix(".py")
+    module = name.replace("-", "_")
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,59}", name, re.ASCII):
+        raise InputError(
+            f'"{name}" cannot be a game\'s name. Begin with a letter, and use up to 60 letters, '
+            "digits, - and _. --out chooses the folder."
+        )
+    if any(name.casefold() in (game.name, *game.aliases) for game in GAMES):
+        raise InputError(f'Arena has a game named "{name}" already. Choose another name.')
+    values = {"name": name, "file": f"{name}.py"}
+    return _write(
+        {
+            folder / f"{name}.py": fill("game.py", **values),
+            folder / f"test_{module}.py": fill("test_game.py", **values),
+        }
+    )
+
+
 def _contest_name(folder: Path) -> str:
     return printable(folder.resolve().name).strip()[:200] or "contest"
 

@@ -80,17 +80,19 @@ class SingleGames:
         return len(self._bots) + len(self._settings) + len(self._players) > MOST_KEPT
 
     def _spec(self, game: Game, bot: BotReference, params: Params | None) -> BotSpec:
-        key = game.name, _identity(bot), repr(params) if params else ""
+        key = game, _identity(bot), repr(params) if params else ""
         if key not in self._bots:
             loaded = self.session.find(game, bot)
             self._bots[key] = self.session.enter(loaded, loaded.name, mapping_node(params or {}))
             self.has_submissions |= bool(loaded.version) or self._bots[key].isolated
         return self._bots[key]
 
-    def _setting(self, game: Game, players: int, rules: Params) -> tuple[Setting, Any]:
-        key = game.name, players, repr(dict(rules))
+    def _setting(
+        self, game: Game, players: int, rules: Params, openings: int | None = None
+    ) -> tuple[Setting, Any]:
+        key = game, players, repr(dict(rules)), openings
         if key not in self._settings:
-            setting = self.session.setting(game, players, mapping_node(rules))
+            setting = self.session.setting(game, players, mapping_node(rules), openings)
             self._settings[key] = setting, msgspec.convert(setting.rules, game.Rules)
         return self._settings[key]
 
@@ -127,9 +129,10 @@ class SingleGames:
         bots: Sequence[tuple[BotReference, Params | None]],
         rules: Params,
         seed: int | None,
+        openings: int | None,
     ) -> dict[str, Any]:
         """Play one game, and return it as `arena export` would."""
-        setting, options = self._setting(game, len(bots), rules)
+        setting, options = self._setting(game, len(bots), rules, openings)
         specs = [self._spec(game, *bot) for bot in bots]
         names = [spec.name for spec in specs]
         numbered = [replace(spec, name=f"{spec.name} {seat}") for seat, spec in enumerate(specs)]

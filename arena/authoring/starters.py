@@ -11,7 +11,8 @@ from arena.authoring.data_types import GameTypes
 from arena.authoring.languages import LANGUAGES
 from arena.authoring.templating import fill, templates_in
 from arena.games import Game
-from arena.plugins.installed import all_games
+from arena.plugins.game_files import file_of
+from arena.plugins.installed import all_games, is_from_openspiel
 
 
 def _public_module(kind: type) -> str:
@@ -27,11 +28,13 @@ def bot_values(name: str, game: Game) -> dict[str, object]:
     title = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_]", name))
     title = "".join(letter for letter in title if f"_{letter}".isidentifier())
     usable = title.isidentifier() and not keyword.iskeyword(title) and title != game.View.__name__
+    # A bot cannot import a game's file, and need not wait for OpenSpiel's registrations.
+    is_private = bool(file_of(game.name)) or is_from_openspiel(game)
     return {
         "name": name,
         "title": title if usable else f"Bot{title}",
         "game": game,
-        "view_module": _public_module(game.View),
+        "view_module": "" if is_private else _public_module(game.View),
     }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from arena.games.wording import listed
+from arena.games.wording import game_title, listed
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -14,7 +14,11 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
     trim_blocks=True,
 )
-_TEMPLATES.filters |= {"quoted": partial(json.dumps, ensure_ascii=False), "listed": listed}
+_TEMPLATES.filters |= {
+    "quoted": partial(json.dumps, ensure_ascii=False),
+    "listed": listed,
+    "game_title": game_title,
+}
 
 
 def fill(template: str, **values: object) -> str:

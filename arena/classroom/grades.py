@@ -10,6 +10,7 @@ from arena.classroom import points
 from arena.entries.entrant_names import EntrantNames
 from arena.entries.identity import name_words
 from arena.errors import InputError, suggestion
+from arena.rating.units import POINTS
 from arena.standings import grids
 from arena.standings.grids import Grid
 from arena.standings.lines import TournamentStandings
@@ -38,6 +39,8 @@ class Grade(msgspec.Struct):
     team: str | None = None
     points: float | msgspec.UnsetType | None = msgspec.UNSET
     """This is unset without `grading`, and None while the grading matches are unfinished."""
+    mean_score: float | msgspec.UnsetType | None = msgspec.UNSET
+    """This is unset unless the run has a game that is played for points."""
 
     def as_dict(self) -> dict[str, Any]:
         fields = msgspec.structs.asdict(self).items()
@@ -83,7 +86,7 @@ class _Grader:
         fit, games = self._tally.fit, self._tally.games
         if bot == bar or not (games[bot] and games[bar]) or fit.group[bot] != fit.group[bar]:
             return "unclear"
-        (chance,) = fit.chances_stronger([(bot, bar)])
+        chance = self._tally.chance_stronger(bot, bar)
         return "yes" if chance > SURE else "no" if chance < 1 - SURE else "unclear"
 
     def grade(self, number: int, entrant: Entrant, has_failed: bool) -> Grade:
@@ -108,6 +111,8 @@ class _Grader:
             row.status = "failed" if not entry.kind else "withdrawn" if entry.reason else "rated"
             row.elo, row.rank = line.elo, line.place
             row.faults = line.faults
+            if line.score_low is not None:
+                row.mean_score = line.mean_score
             if row.status == "rated":
                 row.beats = {name: self._beats(bot, bar) for name, bar in self.bars.items()}
         return row
@@ -143,6 +148,9 @@ def of_run(tallies: Tallies, beat: Sequence[str], failed: Container[int]) -> dic
         ]
         for number in graded_entrants(run)
     }
+    if any(tournament.score_decides for tournament in run.run.tournaments):
+        for row in (row for of_entrant in rows.values() for row in of_entrant):
+            row.mean_score = None if row.mean_score is msgspec.UNSET else row.mean_score
     awards = points.awards(tallies)
     for number, of_entrant in rows.items() if awards else ():
         for row in of_entrant:
@@ -192,8 +200,13 @@ def as_grid(grades: Sequence[Grade], beat: Sequence[str]) -> Grid:
         row | {"late": "late" if grade.late else "", "elo": grade.elo and round(grade.elo)}
         for grade, row in zip(grades, flat_rows(grades, beat))
     ]
+    for row in rows:
+        if isinstance(score := row.get("mean_score"), float):
+            row |= {"elo": None, "mean_score": POINTS.number(score)}
     if not any(grade.team for grade in grades):
         for row in rows:
             del row["team"]
-    grid = grids.grid_of(rows)
-    return grid._replace(header=[word[0].upper() + word[1:] for word in grid.header], left=5)
+    grid, titles = grids.grid_of(rows), {"mean_score": POINTS.title}
+    return grid._replace(
+        header=[titles.get(word, word[0].upper() + word[1:]) for word in grid.header], left=5
+    )

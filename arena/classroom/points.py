@@ -54,6 +54,8 @@ def _earned(result: MatchResult, grading: Grading) -> tuple[float, str]:
             why += ", since every deal repeated the first move for move"
         elif result.ahead is not None:
             why += f", finishing ahead {result.ahead:.0%} of the time"
+        elif result.lead is not None:
+            why += f", with a lead of {result.lead:+.3g} a game over the table's mean score"
     if result.was_stopped:
         share = 0
         why = f"was stopped after {games} {against}, for too many timeouts or crashes"

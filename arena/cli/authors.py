@@ -1,6 +1,7 @@
 """These commands are for authors of bots: init, new, check, play and replay."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,7 +48,8 @@ def init(folder: Path, ladder: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@options.game
+@options.optional_game(help="Write a bot for this game, or for the game in this file.")
+@options.flag("--new-game", help="Write a whole game with its test, instead of a bot.")
 @options.out(default=".", metavar="DIR", help="Write into this folder. Default: the current one.")
 @options.flag("--package", help="Make it installable, with a test.")
 @click.option(
@@ -56,23 +58,35 @@ def init(folder: Path, ladder: bool) -> None:
     type=click.Choice(list(LANGUAGES), case_sensitive=False),
     help="Write a folder in this language. Default: one Python file.",
 )
-def new(name: str, game: Game, out: Path, package: bool, language: str | None) -> None:
-    """Write a bot that already plays.
+def new(
+    name: str, game: Game | None, new_game: bool, out: Path, package: bool, language: str | None
+) -> None:
+    """Write a bot that already plays, or a new game.
 
     \b
     Example:
       arena new ada --game heckmeck --lang python
     """
-    from arena.authoring.scaffold import new_bot
+    from arena.authoring import scaffold
+    from arena.plugins.game_files import file_of
 
-    written = new_bot(name, game, out, package, language)
+    if new_game:
+        if game or package or language:
+            raise click.UsageError("--new-game writes a game, so it goes only with --out.")
+        written = scaffold.new_game(name, out)
+        _show_files(written, "arena", "play", "--game", written[0], "mcts")
+        return
+    if game is None:
+        raise click.UsageError("Give --game GAME to write a bot, or --new-game to write a game.")
+    written, file = scaffold.new_bot(name, game, out, package, language), file_of(game.name)
+    its_game = ["--game", os.path.relpath(file.path)] if file else []
     if package:
         _show_files(written, "pip", "install", "-e", f"{written[0].parent}/")
     elif language:
-        _show_files(written, "arena", "check", f"{written[0].parent}/")
+        _show_files(written, "arena", "check", f"{written[0].parent}/", *its_game)
         options.say([f"The file to edit is {written[0]}.", *LANGUAGES[language].missing_tools()])
     else:
-        _show_files(written, "arena", "check", *written)
+        _show_files(written, "arena", "check", *written, *its_game)
 
 
 @click.command()
@@ -87,6 +101,7 @@ def new(name: str, game: Game, out: Path, package: bool, language: str | None) -
 @click.option("--only", metavar="GAME", help="Play just this game, and show what the bot prints.")
 @options.flag("--debug", help="With --only, run the bot in this process, with no sandbox.")
 @options.flag("--profile", help="Show where the bot's time goes.")
+@options.game_files
 @options.workers
 @options.text_or_json
 def check(
@@ -150,6 +165,7 @@ def check(
 )
 @options.config
 @options.rules
+@options.openings(default=0, help="Make the first N moves at random. Default: 0.")
 @options.seed
 def play(
     bots: tuple[str, ...],
@@ -158,6 +174,7 @@ def play(
     config: Path | None,
     sandbox: str | None,
     rules: "Node | None",
+    openings: int,
     seed: int | None,
 ) -> None:
     """Play against bots at the terminal.
@@ -173,7 +190,7 @@ def play(
     if seat > len(bots):
         raise InputError(f"--seat: the seats are 0 to {len(bots)}.")
     with Session(load_config(config, sandbox), targets=bots) as session:
-        setting = session.setting(game, len(bots) + 1, rules)
+        setting = session.setting(game, len(bots) + 1, rules, openings)
         options.say(session.warnings)
         session.on_notes = options.say
         by_hand.play(session, setting, [session.find(game, bot) for bot in bots], seat, seed)
@@ -188,6 +205,7 @@ def play(
     "--bot", metavar="NAME", help="With --debug, ask this bot. Default: the bot that faulted."
 )
 @options.flag("--current", help="With --debug, use the bot's files as they are now.")
+@options.game_files
 def replay(
     run: Path, game_id: str, step: int | None, debug: bool, bot: str | None, current: bool
 ) -> None:

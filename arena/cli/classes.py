@@ -14,6 +14,7 @@ from arena.text import printable
 @options.run_folder
 @click.argument("entrant", required=False)
 @click.option("--save", type=options.PATH, metavar="DIR", help="Write the versions' files here.")
+@options.game_files
 @options.form
 def history(run: Path, entrant: str | None, save: Path | None, form: str) -> None:
     """Show each entrant's versions, rated on one scale.
@@ -52,6 +53,7 @@ def history(run: Path, entrant: str | None, save: Path | None, form: str) -> Non
 @click.option("--column", metavar="NAME", help="Name the gradebook's assignment.")
 @options.flag("--ladder", help="Grade a ladder's own games, and not its final.")
 @options.min_games
+@options.game_files
 @options.form
 def grades(
     run: Path,

@@ -30,7 +30,7 @@ _luck = click.option(
 
 def _setup_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options that it passes on to `_setup` as they are."""
-    return options.config(options.rules(options.seed(options.workers(command))))
+    return options.config(options.rules(options.openings()(options.seed(options.workers(command)))))
 
 
 @contextlib.contextmanager
@@ -47,14 +47,16 @@ def _setup(**fields: Any) -> Iterator["DuelSetup"]:
 @click.argument("new")
 @click.argument("old")
 @options.game
-@click.option("--players", default=2, help="Copies of OLD take the other seats. Default: 2.")
+@click.option(
+    "--players", type=int, help="Copies of OLD take the other seats. Default: the fewest."
+)
 @options.pairs("--new-param", "new_params", help="Set a param of NEW.")
 @options.pairs("--old-param", "old_params", help="Set a param of OLD.")
 @click.option(
     "--margin",
     type=click.FloatRange(0, 1000),
-    default=10.0,
-    help="Bots that differ by less than this many Elo count as the same. Default: 10.",
+    help="Bots that differ by less than this many Elo count as the same. Default: 10. "
+    "In a game for points, give points.",
 )
 @click.option(
     "--require",
@@ -75,7 +77,7 @@ def compare(
     old: str,
     new_params: "Node | None",
     old_params: "Node | None",
-    margin: float,
+    margin: float | None,
     require: "Requirement | None",
     max_games: int | None,
     games: int | None,
@@ -125,7 +127,7 @@ def compare(
 @click.option("--game", metavar="GAME", help="Play this game. In a run, use only this game.")
 @options.number("--games", help="Analyse this many games. Default: 300 new, or 2,000 from a run.")
 @click.option("--against", metavar="BOT", help="This bot takes the other seats. Default: champion.")
-@click.option("--players", type=int, help="Seat this many players. Default: 2.")
+@click.option("--players", type=int, help="Seat this many players. Default: the fewest.")
 @options.pairs("--param", "params", help="Set a param of the bot.")
 @options.out(help="Keep the new games in this folder. Default: results/analyse-<bot>.")
 @_setup_options
@@ -161,7 +163,7 @@ def analyse(
     for_new_games = {"against": against, "players": players, "params": params, "out": out}
     if to_play := subjects.game_to_play(run, bot, tournament, game, for_new_games | setup_options):
         run = out or default_folder(f"analyse-{run.stem}")
-        with _setup(game=to_play, players=players or 2, **setup_options) as setup:
+        with _setup(game=to_play, players=players, **setup_options) as setup:
             played = subjects.play_new_games(setup, duel.Side(target, params), against, games, run)
         games = played.games
         options.say([f"The games are in {run}. Seed {played.plan.seed}."])
@@ -187,7 +189,7 @@ analyze.help = (analyse.help or "").replace("analyse", "analyze")
     help="Try these values, given as LOW:HIGH, as LOW:HIGH:STEP, or with commas between them.",
 )
 @click.option("--against", multiple=True, metavar="BOT", help="Play this bot. Default: champion.")
-@click.option("--players", default=2, help="Seat this many players. Default: 2.")
+@click.option("--players", type=int, help="Seat this many players. Default: the fewest.")
 @options.number("--max-games", help="Play at most this many games in all. Default: 20,000.")
 @_luck
 @_setup_options

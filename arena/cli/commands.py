@@ -31,6 +31,12 @@ class _Arena(click.Group):
             raise  # Click then exits quietly, as `arena export | head` expects.
         except OSError as error:
             _exit_with(f"{error.filename or 'arena'}: {error.strerror or error}.", 1)
+        except Exception as error:
+            from arena.plugins.game_files import blame
+
+            if words := blame(error):
+                _exit_with(words, 2)
+            raise
 
 
 @click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})

@@ -57,9 +57,10 @@ def _inputs_digest(file: ConfigFile, folder: Path, options: object) -> str | Non
     except watching.CannotWatchError:
         return None
     config = file.config, file.root, file.path, file.path.resolve()
+    games = [(game.path, game.digest) for game in file.game_files]
     variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES))
     machine = watching.libraries(), variables, this_system().sandbox_shortfall()
-    return watching.digest_of([config, named, code, machine, folder, options])
+    return watching.digest_of([config, games, named, code, machine, folder, options])
 
 
 def _is_settled(plan: "Plan", run: "Run") -> bool:

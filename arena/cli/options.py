@@ -17,10 +17,19 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 
-def _find_game(context: click.Context, option: click.Parameter, name: str) -> "Game":
-    from arena.plugins.installed import find_game
+def _open_game(context: click.Context, option: click.Parameter, text: str | None) -> "Game | None":
+    from arena.plugins.installed import open_game
 
-    return find_game(name)
+    return open_game(text) if text else None
+
+
+def _load_game_files(context: click.Context, option: click.Parameter, paths: list[Path]) -> None:
+    for path in paths:
+        from arena.plugins import game_files
+
+        if not game_files.is_path(path.name):
+            raise click.BadParameter("This takes a game's file, such as ./connect_four.py.")
+        game_files.load(path)
 
 
 def _read_pairs(context: click.Context, option: click.Parameter, pairs: Any) -> "Node | None":
@@ -36,12 +45,23 @@ flag = partial(click.option, is_flag=True)
 out = partial(click.option, "--out", type=PATH, metavar="RUN")
 
 run_folder = click.argument("run", type=PATH)
-game = click.option(
+optional_game = partial(click.option, "--game", metavar="GAME", callback=_open_game)
+game = optional_game(required=True, help="Name the game or its file. `arena games` lists them.")
+game_files = click.option(
     "--game",
-    required=True,
-    metavar="GAME",
-    callback=_find_game,
-    help="Name the game. `arena bots` lists them.",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    expose_value=False,
+    callback=_load_game_files,
+    help="Take the game from this file, if it is not one that Arena has.",
+)
+openings = partial(
+    click.option,
+    "--openings",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Make the first N moves at random. Default: what the config or else the game says.",
 )
 sandbox = click.option(
     "--sandbox",

@@ -4,23 +4,40 @@ import contextlib
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from arena.cli import options
+from arena.errors import InputError
 from arena.standings import formats
 
+if TYPE_CHECKING:
+    from arena.standings.lines import Standings
+
 _columns = partial(click.option, multiple=True, metavar="NAME")
+_nash = options.flag("--nash", help="Add ratings that copies of a bot cannot move.")
+
+
+def _print_standings(rated: "Standings", nash: bool, form: str) -> None:
+    if nash:
+        from arena.standings.nash import add_nash
+
+        add_nash(rated)
+    click.echo(formats.named(form).standings(rated))
 
 
 @click.command()
 @options.run_folder
 @click.option("--against", type=options.PATH, metavar="RUN0", help="Show changes since this run.")
+@_nash
 @options.min_games
+@options.game_files
 @options.form
-def standings(run: Path, against: Path | None, min_games: int | None, form: str) -> None:
+def standings(
+    run: Path, against: Path | None, nash: bool, min_games: int | None, form: str
+) -> None:
     """Print a run's ratings. It may still be playing.
 
     \b
@@ -31,7 +48,9 @@ def standings(run: Path, against: Path | None, min_games: int | None, form: str)
     from arena.store.reader import reading
 
     with reading(run) as now, reading(against) if against else contextlib.nullcontext() as then:
-        click.echo(formats.named(form).standings(tally.Tallies(now, then, min_games).standings()))
+        rated = tally.Tallies(now, then, min_games).standings()
+        options.say(now.missing_games())
+    _print_standings(rated, nash, form)
 
 
 @click.command()
@@ -39,6 +58,7 @@ def standings(run: Path, against: Path | None, min_games: int | None, form: str)
 @click.option("--tournament", metavar="NAME", help="Print only this tournament's games.")
 @options.flag("--no-steps", help="Leave out the moves and rolls.")
 @options.flag("--all", "every", help="Include outdated games, and give each game a permanent id.")
+@options.game_files
 def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> None:
     """Print the games that count, as JSON Lines.
 
@@ -64,6 +84,7 @@ def export(run: Path, tournament: str | None, no_steps: bool, every: bool) -> No
 @options.flag("--with-seed", help="Show the seed, which gives the dice away.")
 @options.private
 @options.min_games
+@options.game_files
 def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> None:
     """Write RUN/report.html, one file that works offline.
 
@@ -78,6 +99,8 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
     from arena.store.reader import reading
 
     with reading(run) as stored:
+        if missing := stored.missing_games():  # The report would lose its replays.
+            raise InputError("\n".join(missing))
         click.echo(html.write_report(Tallies(stored, min_games=min_games), with_seed, private))
 
 
@@ -99,10 +122,16 @@ def report(run: Path, with_seed: bool, private: bool, min_games: int | None) -> 
     metavar="NAME=ELO",
     help="Fix this player's rating, and rate the others from it.",
 )
+@_nash
 @options.min_games
 @options.form
 def rate(
-    file: tuple[Path, ...], anchors: tuple[str, ...], min_games: int | None, form: str, **hints: Any
+    file: tuple[Path, ...],
+    anchors: tuple[str, ...],
+    nash: bool,
+    min_games: int | None,
+    form: str,
+    **hints: Any,
 ) -> None:
     """Rate results from CSV files, PGN or Arena's export.
 
@@ -120,5 +149,5 @@ def rate(
     fixed_ratings = rating.read_anchors(anchors)
     sheets = reading.read_all(file, Hints(**hints), lambda line: options.say([line]))
     rated = rating.standings(sheets, fixed_ratings, min_games)
-    click.echo(formats.named(form).standings(rated))
+    _print_standings(rated, nash, form)
     options.say(note for table in rated.tournaments for note in table.notes if form == "csv")

@@ -1,10 +1,11 @@
-"""These commands play a config and keep its run: run, backup, bots and schema."""
+"""These commands play a config and keep its run: run, backup, bots, games and schema."""
 
 from pathlib import Path
 
 import click
 
 from arena.cli import options
+from arena.games import Game
 from arena.standings.formats.json import as_json
 
 
@@ -87,11 +88,11 @@ def backup(run: Path, dest: Path) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--game", metavar="GAME", help="List only this game's bots.")
+@options.optional_game(help="List only this game's bots.")
 @options.config
 @options.text_or_json
 def bots(
-    paths: tuple[Path, ...], game: str | None, config: Path | None, sandbox: str | None, form: str
+    paths: tuple[Path, ...], game: Game | None, config: Path | None, sandbox: str | None, form: str
 ) -> None:
     """List the bots that are bundled, installed or under PATHS.
 
@@ -100,7 +101,7 @@ def bots(
       arena bots cup/submissions --game grabby
     """
     from arena.config.file import load_config
-    from arena.plugins.installed import find_game
+    from arena.plugins.installed import all_games
     from arena.session import Session
     from arena.standings.formats.text import grid_as_text
     from arena.standings.grids import Grid
@@ -109,7 +110,9 @@ def bots(
         session.read_plugins()
         for path in paths:
             session.catalog.add(path.resolve())
-    listed = session.catalog.of_game(find_game(game)) if game else session.catalog.bots
+        for known in () if game else all_games():
+            session.catalog.of_game(known)  # This adds the stock bots of the installed games.
+        listed = session.catalog.of_game(game) if game else session.catalog.bots
     rows = [[b.name, b.game, b.origin, b.offer.summary] for b in listed if not b.problem]
     rows.sort(key=lambda row: (row[1], row[0]))
     if form == "json":
@@ -118,6 +121,26 @@ def bots(
         click.echo(grid_as_text(Grid("", ["Name", "Game", "Origin", "Summary"], rows, 4)))
     options.say(session.catalog.warnings)
     options.say(bot.failure for bot in listed if bot.problem)
+
+
+@click.command()
+@options.game_files
+@options.text_or_json
+def games(form: str) -> None:
+    """List the games that can be played, including OpenSpiel's.
+
+    \b
+    Example:
+      arena games --format json
+    """
+    from arena.authoring import game_list
+    from arena.plugins import openspiel_games
+    from arena.standings.formats.text import grid_as_text
+
+    rows = game_list.every_game()
+    click.echo(as_json(rows) if form == "json" else grid_as_text(game_list.as_grid(rows)))
+    if not openspiel_games.is_installed():
+        options.say([f"OpenSpiel has about 90 more, which need {openspiel_games.EXTRA}"])
 
 
 @click.command()

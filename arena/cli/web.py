@@ -40,6 +40,7 @@ _ONLY_BUNDLED_BOTS = (
     type=click.Choice(["auto", "off"], case_sensitive=False),
     help="With off, you can play a run's entrants on a system that has no sandbox.",
 )
+@options.game_files
 def serve(
     target: Path,
     host: str,
@@ -91,6 +92,7 @@ def serve(
         with server.site_of(target, where, private, is_trusted=is_trusted) as site:
             if not is_trusted and (shortfall := this_system().sandbox_shortfall()):
                 options.say([f"{shortfall} {_ONLY_BUNDLED_BOTS}"])
+            options.say(site.live.snapshot.summary.reader.missing_games())
             server.answer(site, lambda: click.echo(f"{where.public}/"))
         return
 

@@ -90,7 +90,7 @@ def _moves(
     wanted = range(stored.tournament.players) if seats is None else seats
     made, has_faults = stored.steps(state), bool(stored.record.faults)
     for number in range(steps.stop):
-        is_wanted = state.seat in wanted and number >= steps.start
+        is_wanted = state.seat in wanted and number >= max(steps.start, stored.opening_steps)
         before = state.copy() if is_wanted else None
         if (step := next(made, None)) is None:
             return
@@ -110,7 +110,7 @@ def decisions(
 ) -> Iterator[Decision]:
     """Yield the priced moves of these seats, or of all seats.
 
-    Leave out those of stand-ins, and those made after faults had decided the game.
+    Leave out those of the opening, of stand-ins, and those after faults had decided the game.
     """
     return _priced(judge_of(stored), _moves(stored, seats, steps))
 
@@ -167,7 +167,8 @@ def assess(
         made = [
             Decision(number, state, step.move, price(judge, state, values, step.move))
             for number, (state, step, (_, values)) in enumerate(steps, first)
-            if step.seat != CHANCE and (not faults or _has_price(stored, step.seat, number))
+            if step.seat != CHANCE and number >= stored.opening_steps
+            if not faults or _has_price(stored, step.seat, number)
         ]
         fair = max(0, faults[0].step - first) if faults else None
         yield [by_seat for by_seat, _ in estimates[:fair]], made

@@ -39,12 +39,13 @@ class DuelSetup(NamedTuple):
     """
 
     game: Game
-    players: int = 2
+    players: int | None = None
     config: str | os.PathLike[str] | None = None
     rules: Node | None = None
     workers: int | None = None
     seed: int | None = None
     luck: bool | None = False
+    openings: int | None = None
     sandbox: str | None = None
     say: Callable[[Iterable[str]], object] = lambda lines: None
     status: Callable[[str], object] = lambda text: None
@@ -55,7 +56,7 @@ class DuelSetup(NamedTuple):
         file = load_config(None if self.config is None else Path(self.config), self.sandbox)
         targets = [os.fspath(bot) for bot in bots if isinstance(bot, str | os.PathLike)]
         with Session(file, targets=targets, workers=self.workers) as session:
-            setting = session.setting(self.game, self.players, self.rules)
+            setting = session.setting(self.game, self.players, self.rules, self.openings)
             self.say(session.warnings)
             refusals = RefusalWatch(session.log, toolbox_of(file))
             session.on_notes = self.say
@@ -66,7 +67,7 @@ class DuelSetup(NamedTuple):
         self,
         games: int | None,
         max_games: int | None = None,
-        margin: float = 10,
+        margin: float | None = None,
         require: Requirement | None = None,
     ) -> ComparisonPlan:
         """Return a plan for a fixed number of `games`, or for at most `max_games`.
@@ -78,7 +79,7 @@ class DuelSetup(NamedTuple):
         if games is not None and max_games is not None:
             raise InputError("Give either --games, for a fixed count, or --max-games, not both.")
         most = next(number for number in (games, max_games, MOST_GAMES) if number is not None)
-        if most < 1 or not margin >= 0:
+        if most < 1 or not (margin or 0) >= 0:
             raise InputError("The number of games must be at least 1, and the margin at least 0.")
         if require not in (None, *get_args(Requirement)):
             raise InputError(f'require must be "better" or "not-worse", and not {require!r}.')

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from arena.entries.field import entry_of
 from arena.entries.found import FoundBot
@@ -47,7 +47,7 @@ def _attach(
     setting, plan, entrants = comparison.setting, comparison.plan, list(store.past().entrants)
     entries = tuple(_entries(comparison, sides, in_catalog, entrants))
     tournament = Tournament(plan.label, setting.game, setting.players, setting.rules, 0, 1, entries)
-    tournament = replace(tournament, luck=plan.luck, is_comparison=True)
+    tournament = replace(tournament, luck=plan.luck, is_comparison=True, **asdict(setting))
     names = [entry.seed_name for entry in entries]
     limits = {bot.name: conditions(bot) for bot in comparison.bots}
     stored = store.tournament(tournament, str(plan.seed), limits, package_fingerprint(setting.game))

@@ -16,7 +16,7 @@ from arena.entries.lookup import find_entrant
 from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.games.interface import share_ahead
-from arena.plugins.installed import find_game
+from arena.plugins.installed import find_game, open_game
 from arena.session import BotReference
 from arena.store import STORE_FILE
 from arena.store.games import StoredGame
@@ -25,7 +25,7 @@ from arena.store.tournaments import StoredTournament
 from arena.tournament.comparison import Comparison
 
 GAMES_OF_A_RUN, NEW_GAMES = 2000, 300
-_ONLY_FOR_NEW_GAMES = "against", "players", "params", "out", "config", "rules", "seed"
+_ONLY_FOR_NEW_GAMES = "against", "players", "params", "out", "config", "rules", "seed", "openings"
 
 
 class Subject(NamedTuple):
@@ -76,7 +76,7 @@ def game_to_play(
             f"{target or 'A class'} is not a run. Give a run's folder with --bot NAME, or a "
             "submission or a bot's name with --game."
         )
-    return find_game(game)
+    return open_game(game)
 
 
 def subjects(run: Reader, name: str, tournaments: Sequence[StoredTournament]) -> list[Subject]:
@@ -110,7 +110,8 @@ def games_in(
     """Return the name under which a bot played, and its games, each with its seat."""
     tournaments = run.only(tournament)
     if game:
-        tournaments = [s for s in tournaments if s.tournament.game == find_game(game).name]
+        wanted = open_game(game).name
+        tournaments = [s for s in tournaments if s.tournament.game == wanted]
         if not tournaments:
             raise InputError(f"{run.folder}: no such tournament plays {game}. Leave out --game.")
     if name is None and not tournaments[0].tournament.is_comparison:
@@ -155,10 +156,14 @@ def play_new_games(
     setup: DuelSetup, bot: Side, against: BotReference | None, games: int | None, out: Path
 ) -> Comparison:
     """Play new games of a bot, and keep them as a run in the folder `out`."""
-    if setup.players in setup.game.players:
-        _require_judge(setup.game, setup.players, {})
+    game, players = setup.game, setup.players or setup.game.players[0]
+    if players in game.players:
+        _require_judge(game, players, {})
+    if against is None:
+        with setup._replace(say=lambda lines: None).opened([]) as (session, _):
+            against = best.name if (best := session.catalog.champion_of(game)) else "random"
     plan = setup.plan(NEW_GAMES if games is None else games)._replace(label="analyse")
-    comparison = compare(setup, bot, Side(against or setup.game.champion), plan, out)
+    comparison = compare(setup, bot, Side(against), plan, out)
     if comparison.was_interrupted:
         raise KeyboardInterrupt
     return comparison

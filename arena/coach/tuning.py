@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -15,6 +15,8 @@ from arena.config.schema import Setting
 from arena.entries.found import FoundBot
 from arena.errors import InputError
 from arena.players.player import BotSpec
+from arena.rating.elo import Estimate
+from arena.rating.units import ELO, POINTS, Unit
 from arena.session import BotReference, Session
 from arena.tournament.comparison import Comparison
 
@@ -24,23 +26,46 @@ _FOR_THE_GAIN, _FOR_THE_EFFECTS = 0.16, 0.09
 """These shares of the games measure the gain and the effects. The search gets the rest."""
 
 
-class Effect(msgspec.Struct):
-    """An Effect is the Elo that the best params lose if only `param` gets a distant `value`."""
+class _Lead(msgspec.Struct, kw_only=True):
+    """A _Lead is in Elo or, in a game that is played for points, in those."""
 
-    param: str
-    value: Any
-    elo: float
-    low: float
-    high: float
-
-
-class Tuning(msgspec.Struct, kw_only=True):
-    """A Tuning is the JSON of `arena tune`. What was not measured, as after Ctrl-C, is null."""
-
-    params: Params
     elo: float | None = None
     low: float | None = None
     high: float | None = None
+    score: float | msgspec.UnsetType = msgspec.UNSET
+    score_low: float | msgspec.UnsetType = msgspec.UNSET
+    score_high: float | msgspec.UnsetType = msgspec.UNSET
+
+    def take(self, comparison: Comparison) -> Self:
+        for name, value in comparison.lead_fields().items():
+            setattr(self, name, value)
+        return self
+
+    @property
+    def unit(self) -> Unit:
+        return ELO if self.score is msgspec.UNSET else POINTS
+
+    @property
+    def lead(self) -> Estimate | None:
+        in_elo, in_points = (
+            (self.elo, self.low, self.high),
+            (self.score, self.score_low, self.score_high),
+        )
+        ends = in_elo if self.unit is ELO else in_points
+        return None if None in ends else Estimate._make(ends)
+
+
+class Effect(_Lead, kw_only=True):
+    """An Effect is what the best params lose if only `param` gets a distant `value`."""
+
+    param: str
+    value: Any
+
+
+class Tuning(_Lead, kw_only=True):
+    """A Tuning is the JSON of `arena tune`. What was not measured, as after Ctrl-C, is null."""
+
+    params: Params
     games: int = 0
     bot: str
     seed: str
@@ -103,7 +128,7 @@ class _Tuner:
             if (share := (deals + at) // len(opponents))
         ]
         self.play([comparison for stage in stages for comparison in stage])
-        return [fmean(c.sequence.mean for c in of_candidate) for of_candidate in zip(*stages)]
+        return [fmean(c.sequence.merit for c in of_candidate) for of_candidate in zip(*stages)]
 
     def require_sound_games(self) -> None:
         """Raise InputError if every game so far had a fault, since then no params are best."""
@@ -124,12 +149,12 @@ class _Tuner:
         pairs = [(best, self.enter(winner | {name: far}, "old")) for name, far in changes]
         stage, effects = self.play(self.stage(pairs, deals // len(changes))), []
         for (name, far), comparison in zip(changes, stage):
-            if lead := comparison.lead():
-                effects.append(Effect(name, far, *lead))
+            if comparison.lead():
+                effects.append(Effect(param=name, value=far).take(comparison))
             elif comparison.has_only_faults and not comparison.faults["new"]:
                 first = comparison.first_fault["old"]
                 self.notes.append(f"With {name}={far!r}, every game had a fault, such as: {first}")
-        effects.sort(key=lambda effect: -effect.elo)
+        effects.sort(key=lambda effect: -effect.lead.value if effect.lead else 0)
         return [e for at, e in enumerate(effects) if all(e.param != o.param for o in effects[:at])]
 
 
@@ -144,8 +169,7 @@ def _add_gain(result: Tuning, gain: Comparison) -> None:
         )
         result.ahead_of_defaults = "new" not in gain.first_fault
     elif lead := gain.lead():
-        result.elo, result.low, result.high = lead
-        result.ahead_of_defaults = result.elo > 0
+        result.take(gain).ahead_of_defaults = lead[0] > 0
         if gain.repeated_games:
             result.notes.append(
                 "Against the defaults, every deal repeats the first move for move, since the game "

@@ -15,7 +15,7 @@ _FIRST_COLUMNS = "verdict", "elo", "low", "high", "games", "seed", "luck"
 _WORDS = {
     "better": "{} is stronger than {}.",
     "worse": "{} is weaker than {}.",
-    "same": "{} and {} are within {margin:g} Elo of each other.",
+    "same": "{} and {} are within {margin} of each other.",
     "undecided": "the games so far do not show whether {} or {} is stronger.",
 }
 
@@ -37,8 +37,11 @@ def so_far(comparison: Comparison) -> str:
     games = count(comparison.games, "game")
     if not (lead := comparison.lead()):
         return games
-    elo, low, high = lead
-    return f"{elo:+.1f} Elo (95% interval {low:+.1f} to {high:+.1f}) after {games}"
+    return f"{comparison.sequence.unit.lead(*lead)} after {games}"
+
+
+def _margin(comparison: Comparison) -> str:
+    return f"{comparison.margin:g} {comparison.sequence.unit.name}"
 
 
 def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
@@ -65,13 +68,10 @@ def notes(comparison: Comparison, names: tuple[str, str]) -> Iterator[str]:
 
 
 def as_data(comparison: Comparison, names: tuple[str, str]) -> dict[str, Any]:
-    elo, low, high = comparison.lead() or (None, None, None)
     require = comparison.plan.require
     return {
         "verdict": comparison.verdict,
-        "elo": elo,
-        "low": low,
-        "high": high,
+        **comparison.lead_fields(),
         "games": comparison.games,
         "seed": str(comparison.plan.seed),
         "luck": comparison.plan.luck,
@@ -96,7 +96,7 @@ def about_requirement(comparison: Comparison, names: tuple[str, str]) -> list[st
     (new, old), plan = names, comparison.plan
     if not plan.require:
         return []
-    margin = f"{plan.margin:g} Elo"
+    margin = _margin(comparison)
     if plan.require == "better":
         claim = f"{new} is stronger than {old}"
         opposite = f"Its lead, if it has any, is less than the margin of {margin}."
@@ -128,7 +128,7 @@ def _in_words(comparison: Comparison, names: tuple[str, str]) -> str:
         return "every game had a fault by {} or by {}.".format(*names)
     if comparison.repeated_games:
         return "{} and {} always play the same deal, and one is too few to judge by.".format(*names)
-    words = _WORDS[comparison.verdict].format(*names, margin=comparison.plan.margin)
+    words = _WORDS[comparison.verdict].format(*names, margin=_margin(comparison))
     needs_advice = comparison.verdict == "undecided" and not comparison.plan.require
     return f"{words} {_advice(comparison)}" if needs_advice else words
 
@@ -141,11 +141,16 @@ def render(comparison: Comparison, names: tuple[str, str], form: str) -> str:
         flat = {name: row[name] for name in _FIRST_COLUMNS}
         flat |= {f"{side}_faults": number for side, number in row["faults"].items()}
         last = ["repeats", *(("require", "requirement_met") if plan.require else ())]
+        last += (name for name in row if name.startswith("score"))
         return formats.named(form).rows([flat | {name: row[name] for name in last}])
     figure = so_far(comparison) + (", with luck taken out" if plan.luck else "")
     if not comparison.lead():
-        figure = f"All {comparison.games:,} games had a fault, so there is no Elo"
-        figure = figure if comparison.games else "No deal was finished, so there is no Elo"
+        cause = (
+            f"All {comparison.games:,} games had a fault"
+            if comparison.games
+            else "No deal was finished"
+        )
+        figure = f"{cause}, so there is no {'lead' if comparison.setting.score_decides else 'Elo'}"
     lines = f"{comparison.verdict}: {_in_words(comparison, names)}", f"{figure}. Seed {plan.seed}."
     required = map(printable, about_requirement(comparison, names))
     return "\n".join([*map(printable, lines), *map(printable_lines, row["notes"]), *required])

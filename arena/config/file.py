@@ -14,6 +14,8 @@ from arena.config.arguments import NOWHERE, mapping_node
 from arena.config.deadline import read_deadline
 from arena.config.schema import BotConfig, Config, Override, TournamentConfig
 from arena.errors import InputError, did_you_mean
+from arena.plugins import game_files
+from arena.plugins.game_files import GameFile
 from arena.text import read_text
 
 
@@ -23,6 +25,13 @@ class ConfigFile(NamedTuple):
     config: Config
     root: yaml_tree.Node
     path: Path
+    game_files: tuple[GameFile, ...] = ()
+    """These are the files of its games. The `config` has their games' names in place of paths."""
+
+    @property
+    def identity(self) -> object:
+        """This value changes whenever the config or the file of one of its games does."""
+        return self.config, self.game_files
 
     @property
     def name(self) -> str:
@@ -67,9 +76,11 @@ class ConfigFile(NamedTuple):
 
     def league_of(self, cup: TournamentConfig) -> tuple[TournamentConfig, yaml_tree.Node] | None:
         """Return the tournament that a knockout's `from` names, if there is one."""
-        name = cup.as_knockout.from_ if cup.as_knockout else None
+        name = (cup.as_knockout and cup.as_knockout.from_) or ""
         for tournament, node in self.tournaments() if name else ():
-            if name == tournament.name or (not tournament.name and name == tournament.game.lower()):
+            if name == tournament.name or (
+                not tournament.name and name.casefold() == tournament.game.casefold()
+            ):
                 return tournament, node
         return None
 
@@ -148,7 +159,33 @@ def _read(root: yaml_tree.Node, path: Path) -> ConfigFile:
     for _, override, node in file.overrides():
         if override.deadline:
             read_deadline(override.deadline, node.at("deadline"))
-    return file
+    return _with_game_files(file)
+
+
+def _load_game_file(file: ConfigFile, text: str, node: yaml_tree.Node) -> GameFile:
+    path = file.locate(text, node)
+    for folder in file.present_plugins():
+        if folder in path.parents and not file.path.resolve().is_relative_to(folder):
+            raise node.error(
+                f'"{text}" lies among the submissions. A game runs outside the sandbox, so keep '
+                "its file where nobody can hand in another, such as beside the config."
+            )
+    return game_files.load(path)
+
+
+def _with_game_files(file: ConfigFile) -> ConfigFile:
+    """Load the games that the config gives as paths, and put their names in place of those."""
+    loaded: dict[str, GameFile] = {}
+    tournaments = []
+    for tournament, node in file.tournaments():
+        if game_files.is_path(tournament.game):
+            game = _load_game_file(file, tournament.game, node.at("game"))
+            if loaded.setdefault(game.name, game) != game:
+                words = f'{Path(loaded[game.name].path).name} also has a game named "{game.name}"'
+                raise node.at("game").error(f"{words}. Give each game a name of its own.")
+            tournament = msgspec.structs.replace(tournament, game=game.name)
+        tournaments.append(tournament)
+    return file.with_changes(tournaments=tournaments)._replace(game_files=(*loaded.values(),))
 
 
 def load_config(path: Path | None, sandbox: str | None = None) -> ConfigFile:

@@ -20,8 +20,6 @@ def _check_knockout(
     for key in _ONLY_IN_A_ROUND_ROBIN:
         if getattr(listed, key):
             raise node.at(key).error(f"a knockout has no `{key}`. That is for a round robin.")
-    if listed.players != 2:
-        raise node.at("players").error("a knockout has two players at a table. Remove `players`.")
     if listed.games > MOST_GAMES_IN_A_MATCH:
         raise node.at("games").error(f"a match may have up to {MOST_GAMES_IN_A_MATCH:,} games.")
     league, at = file.league_of(listed), node.at("knockout", "from")
@@ -43,8 +41,11 @@ def check_finale(file: ConfigFile, settings: list[Setting]) -> None:
     listed = file.config.tournaments
     names = [tournament.name or setting.game for tournament, setting in zip(listed, settings)]
     leagues = [name for name, tournament in zip(names, listed) if not tournament.knockout]
-    for tournament, node in file.tournaments():
+    for (tournament, node), setting in zip(file.tournaments(), settings):
         if options := tournament.as_knockout:
+            if setting.players != 2:
+                words = f"a knockout has two players at a table, but this has {setting.players}."
+                raise node.at("players").error(words)
             _check_knockout(file, tournament, options, node, leagues)
         elif tournament.third_place:
             raise node.at("third_place").error("only a knockout has a match for third place.")

@@ -9,6 +9,7 @@ from arena.games.aids import ToolboxLevel
 
 Name = Annotated[str, Meta(min_length=1, max_length=210)]
 Location = Annotated[str, Meta(min_length=1, max_length=4096)]
+MOST_OPENINGS = 1000
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -64,9 +65,10 @@ class KnockoutConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, om
 class TournamentConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A tournament is a round robin or a knockout. `players` and `games` apply to each table."""
 
-    game: Name
+    game: Location
     name: Name | None = None
-    players: int = 2
+    players: int | None = None
+    openings: Annotated[int, Meta(ge=0, le=MOST_OPENINGS)] | None = None
     games: Annotated[int, Meta(ge=1)] = 100
     rules: dict[str, Any] = {}
     bots: list[Name | BotConfig] | None = None
@@ -143,6 +145,14 @@ class Setting(msgspec.Struct, frozen=True):
     game: str
     players: int
     rules: dict[str, Any]
+    openings: int = 0
+    """This many moves at the start of each game are made at random."""
+    score_decides: bool = False
+
+    @classmethod
+    def of(cls, tournament: object) -> "Setting":
+        """Return the setting of a stored tournament, which has the same fields."""
+        return msgspec.convert(tournament, cls, from_attributes=True)
 
 
 def json_schema() -> dict[str, Any]:

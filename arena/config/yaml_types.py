@@ -86,12 +86,13 @@ def _read(node: Node, kind: types.Type, what: str) -> Any:
 def _struct(node: Node, kind: types.StructType, what: str) -> Any:
     if not isinstance(node.value, dict):
         raise _wrong(node, what, "a mapping of keys to values", ' Write them as "key: value".')
-    fields = {field.encode_name: field for field in kind.fields}
+    fields = {plain_key(field.encode_name): field for field in kind.fields}
     seen, given = set(), {}
     for key, item in node.value.items():
         field = fields.get(plain_key(key))
         if field is None:
-            raise item.error(f'{what} has no key "{shorten(key, 60)}".{suggestion(key, fields)}')
+            hint = suggestion(key, (known.encode_name for known in kind.fields))
+            raise item.error(f'{what} has no key "{shorten(key, 60)}".{hint}')
         if field.name in seen:
             raise item.error(f'"{field.encode_name}" is given twice. Keep one.')
         seen.add(field.name)

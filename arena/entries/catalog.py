@@ -1,5 +1,6 @@
 """The catalog takes paths through the three steps of discovering, inspecting and naming."""
 
+import contextlib
 import copy
 import dataclasses
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -20,10 +21,12 @@ from arena.entries.matching import Matcher
 from arena.entries.naming import NamedBots, name_bots
 from arena.entries.sandbox_rule import SandboxRule
 from arena.entries.terms import loading_limits
-from arena.errors import suggestion
+from arena.errors import InputError, suggestion
 from arena.games import Game
 from arena.games.aids import Toolbox
+from arena.games.wording import game_title
 from arena.plugins.bot import Bot
+from arena.plugins.installed import find_game, games_in_use
 from arena.store.people import Person
 from arena.store.records import Entrant
 from arena.submissions.discovery import (
@@ -34,7 +37,7 @@ from arena.submissions.discovery import (
     notes_on_strays,
 )
 from arena.submissions.snapshots import Version
-from arena.submissions.sources import bundled_sources, installed_sources
+from arena.submissions.sources import SEARCHER, bundled_sources, installed_sources, sources_for
 
 
 def _key(submission: Submission) -> Hashable:
@@ -81,6 +84,22 @@ class Catalog:
             if source.bundled and source.path:
                 self._places[source.path, "", ""] = len(self._works)
             self.add_work(inspector.bots_in(source, file.config.limits))
+        self._stocked: set[Game] = set()
+        for tournament in file.config.tournaments:
+            with contextlib.suppress(InputError):
+                find_game(tournament.game)
+        for game in games_in_use():  # These come before any submission can take their names.
+            self._stock(game)
+
+    def _stock(self, game: Game) -> None:
+        """Add the bots that come with a game that is not bundled, unless their names are taken."""
+        for source in () if game in self._stocked else sources_for(game):
+            others = (bot for work in self._works for bot in work if bot.game == game.name)
+            taken = {bot.name for bot in others if not bot.submission or not self._roster}
+            work = self._inspector.bots_in(source, self._file.config.limits)
+            if work := [bot for bot in work if bot.name not in taken]:
+                self.add_work(work)
+        self._stocked.add(game)
 
     @property
     def discovery(self) -> Discovery:
@@ -282,9 +301,17 @@ class Catalog:
 
     def of_game(self, game: Game, among: Sequence[FoundBot] | None = None) -> list[FoundBot]:
         """Return the game's bots, and the failures that may have been meant for it."""
+        self._stock(game)
         return [
             bot for bot in (self.bots if among is None else among) if bot.game in (game.name, "")
         ]
+
+    def champion_of(self, game: Game) -> FoundBot | None:
+        """Return the bot that gives hints, and is the coach's usual opponent."""
+        bots = self.of_game(game)
+        champions = [bot for bot in bots if bot.offer.name == game.champion]
+        champions += (bot for bot in bots if bot.name == SEARCHER and bot.source.bundled)
+        return next(iter(champions), None)
 
     def named(self, game: Game, name: str, node: yaml_tree.Node) -> FoundBot:
         """Return the working bot of this name. Raise InputError at `node` if there is none."""
@@ -303,7 +330,7 @@ class Catalog:
             hint += f" That is a bot for {others[0]}."
         hint += "".join(f" {bot.failure}" for bot in broken[:3])
         raise node.error(
-            f'no {game.name.title()} bot is named "{name}".{hint} `arena bots` lists them all. '
+            f'no {game_title(game.name)} bot is named "{name}".{hint} `arena bots` lists them all. '
             "A config knows your own bot only if `plugins` names its file or folder."
         )
 

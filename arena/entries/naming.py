@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from arena.entries.allotment import Allotment, Circumstances, Share
 from arena.entries.found import FoundBot, Work, free_name
 from arena.entries.register import Register
+from arena.games.wording import game_title
 from arena.store.past import Past
 from arena.store.people import Person
 from arena.store.records import Entrant
@@ -139,7 +140,7 @@ def one_for_each_game(bots: Work) -> Iterator[FoundBot]:
             names = shorten(", ".join(f"{b.offer.name} ({b.offer.place})" for b in rivals), 400)
             of_game = [bot for bot in of_game if bot.fault]
             yield rivals[0].failing(
-                f"{len(rivals)} {game.title()} bots compete: {names}. "
+                f"{len(rivals)} {game_title(game)} bots compete: {names}. "
                 "An entrant has one bot for each game, so keep one."
             )
         yield from of_game

@@ -87,6 +87,11 @@ class StoredBots:
         catalog, bots = self._catalog.with_toolbox(_toolbox(entry, tournament)), []
         if entry.kind == "installed":
             bots = [bot for bot in catalog.bots if bot.source.entry_point == entry.place]
+        elif entry.kind == "game":
+            bots = [
+                bot for bot in catalog.of_game(find_game(tournament.game)) if bot.source.bundled
+            ]
+            bots = [bot for bot in bots if bot.source.entry_point == entry.place]
         elif entry.submission == "bundled":
             name = PureWindowsPath(entry.place).stem  # This reads the paths of every system.
             bots = [bot for bot in catalog.bots if bot.source.bundled and bot.source.name == name]

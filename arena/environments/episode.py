@@ -80,6 +80,8 @@ class Episode:
         if self._resumed(seat) is not None:
             return EpisodeResult(0.0, terminated=False, truncated=True)
         reward = 2 * share_ahead(self._game.ranks(), seat) - 1
+        if self._task.setting.score_decides:
+            reward = float(self.state.scores()[seat])
         return EpisodeResult(reward, terminated=True, truncated=False)
 
     def leave(self) -> None:

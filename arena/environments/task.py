@@ -13,7 +13,7 @@ from arena.config.file import NO_CONFIG
 from arena.config.settings import setting_for
 from arena.errors import InputError
 from arena.games import State
-from arena.plugins.installed import find_game
+from arena.plugins.installed import open_game
 from arena.report import frames
 
 RENDER_MODES = ["ansi", "human"]
@@ -22,8 +22,10 @@ RENDER_MODES = ["ansi", "human"]
 class Task:
     def __init__(self, game: str, players: int, rules: Mapping[str, Any], full: bool) -> None:
         self._arguments = game, players, dict(rules), full
-        self.game, self.players, self.full = find_game(game), operator.index(players), full
-        self.setting = setting_for(NO_CONFIG, self.game, self.players, mapping_node(rules))
+        self.game, self.players, self.full = open_game(game), operator.index(players), full
+        self.setting = setting_for(
+            NO_CONFIG, self.game, self.players, mapping_node(rules), openings=0
+        )
         self.rules = msgspec.convert(self.setting.rules, self.game.Rules)
         make_encoding = self.game.full_encoding if full else self.game.encoding
         encoding = make_encoding(self.players, self.rules)

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from arena.environments.opponents import Reference
+from arena.environments.plain_arrays import PlainArrays
 from arena.environments.single import MOST_EMPTY_GAMES, NO_MOVE_COMES
 from arena.environments.task import RENDER_MODES, Task, checked_render_mode
 from arena.environments.vector_opponents import Opponents
@@ -43,8 +44,7 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MOST_ENVS):
             raise InputError(f"num_envs must be an int from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
         games = task.game.arrays(int(num_envs), task.players, task.rules)
-        if games is None:
-            raise InputError(f"{task.game.name} has no array engine. Use arena.gymnasium.env.")
+        games = games or PlainArrays(int(num_envs), task)
         self._task, self._games, self.num_envs = task, games, int(num_envs)
         self.render_mode = checked_render_mode(render_mode)
         self.autoreset_mode = autoreset_mode
@@ -175,6 +175,9 @@ class ArrayEnv(VectorEnv[Any, Any, Any]):
         return self._seen(), rewards, is_done & ~truncated, truncated, self._info() | ends
 
     def _rewards(self, games: Array) -> Array:
+        if self._task.setting.score_decides:
+            scores: Array = self._games.scores(games)[np.arange(len(games)), self._learner[games]]
+            return scores
         ranks = self._games.ranks(games)
         own = ranks[np.arange(len(games)), self._learner[games]]
         rewards: Array = np.sign(ranks - own[:, None]).sum(1) / (self._games.players - 1)

@@ -10,6 +10,7 @@ from arena.errors import ArenaError
 from arena.players.player import BotSpec
 from arena.players.profile import Spot
 from arena.plugins.bot import Form
+from arena.plugins.game_files import GameFile, known
 from arena.store.records import GameSoFar, Record
 
 MOST_GAMES_FOR_A_PROGRAM = 128
@@ -69,6 +70,8 @@ class Batch(msgspec.Struct):
     """Games that were begun earlier have their moves here, by their index in `slots`."""
     array_bots: frozenset[int] = frozenset()
     """These bots are known to be array bots, so their games may run on the array engine."""
+    game_files: tuple[GameFile, ...] = msgspec.field(default_factory=known)
+    """These become known to the worker with the batch."""
 
 
 class Effort(msgspec.Struct):

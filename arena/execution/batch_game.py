@@ -27,7 +27,11 @@ class BatchGame(GameInProgress):
 
     def __init__(self, batch: Batch, index: int, state: State) -> None:
         table, number = slot = batch.slots[index]
-        super().__init__(state, *seeds_of(slot, batch.options.seeds_by_seat), number)
+        # Points are known only at the end, so a game for points goes on after any fault.
+        plays_on, openings = batch.setting.score_decides, batch.setting.openings
+        super().__init__(
+            state, *seeds_of(slot, batch.options.seeds_by_seat), number, plays_on, openings
+        )
         self.index = index
         self.bots = [table.bots[member] for member in self.seating]
         self.bank_used: tuple[tuple[int, int, float], ...] = ()

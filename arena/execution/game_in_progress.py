@@ -29,12 +29,14 @@ class GameInProgress:
     `state` is a new game, `deal` is the seed of its luck, and `bot_seeds` has the seed of each
     seat's bot. A choice is an index into `state.moves`.
 
+    The first `openings` moves are made at random, the same in every rotation of the deal.
+
     After a seat's fault a stand-in moves for it. Unless `plays_on`, the game stops once fewer
     than two seats have no fault.
     """
 
     __slots__ = (
-        *("_chances", "_luck", "_plays_on", "_stand_in"),
+        *("_chances", "_luck", "_openings", "_plays_on", "_stand_in"),
         *("bot_seeds", "choices", "deal", "faults", "number", "seating", "state"),
     )
     _stand_in: random.Random
@@ -47,13 +49,14 @@ class GameInProgress:
         seating: Sequence[int] = (),
         number: int = 0,
         plays_on: bool = False,
+        openings: int = 0,
     ) -> None:
         self.state, self.deal, self.bot_seeds, self.number = state, deal, bot_seeds, number
         self.seating = seating or range(len(bot_seeds))
         self.choices: list[int] = []
         self.faults: tuple[SeatFault, ...] = ()
         self._luck = replay.deal_luck(deal)
-        self._plays_on = plays_on
+        self._plays_on, self._openings = plays_on, openings
         self._chances = 0
 
     @property
@@ -80,14 +83,24 @@ class GameInProgress:
         self.choices.append(choice)
         return step
 
+    @property
+    def is_in_opening(self) -> bool:
+        return len(self.choices) < self._openings and self.state.seat != OVER
+
+    def _step_by_itself(self) -> Step:
+        """Take the chance step that is due, or else a move of the opening."""
+        if self.state.seat == CHANCE:
+            return self.step()
+        return self.step(seeds.opening_choice(self.deal, len(self.choices), len(self.state.moves)))
+
     def go_on(self, bots: Mapping[int, SeatedBot]) -> Step | Fault:
         """Take the step that is due, by chance, by a stand-in or by the bot in that seat.
 
         If the bot fails, no step is taken, and its fault is recorded and returned.
         """
         seat = self.state.seat
-        if seat == CHANCE:
-            return self.step()
+        if seat == CHANCE or self.is_in_opening:
+            return self._step_by_itself()
         if self.faults and self.stand_in_is_due:
             return self.step(self.stand_in_choice())
         answer = bots[seat].choose(self.state.view())
@@ -97,9 +110,9 @@ class GameInProgress:
         return answer
 
     def advance(self) -> None:
-        """Take chance steps until a seat is due or the game is over."""
-        while self.state.seat == CHANCE:
-            self.step()
+        """Take chance steps and play the opening, until a bot is due or the game is over."""
+        while self.state.seat == CHANCE or self.is_in_opening:
+            self._step_by_itself()
 
     def play(self, choice: int) -> int:
         """Make a move, take the chance steps that follow, and return who is due.
@@ -141,7 +154,7 @@ class GameInProgress:
         """Do what `resume` does, and yield the state before each move that a seat made itself."""
         fault_at = {step: fault for _, step, fault in faults}
         self.advance()
-        for choice in choices:
+        for choice in choices[len(self.choices) :]:
             if self.steps in fault_at:
                 self.fault(fault_at.pop(self.steps))
             if self.stand_in_is_due:
@@ -178,4 +191,6 @@ def start_again(stored: StoredGame) -> GameInProgress:
     bot_seeds = seeds.bot_seeds(
         record.seed, tournament.players, record.number, by_seat=tournament.is_comparison
     )
-    return GameInProgress(stored.start(), record.seed, bot_seeds, number=record.number)
+    return GameInProgress(
+        stored.start(), record.seed, bot_seeds, number=record.number, openings=tournament.openings
+    )

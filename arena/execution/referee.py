@@ -89,7 +89,7 @@ class Referee:
         """Return the indices of the new games whose tables have only array bots."""
         batch = self._batch
         bots = {bot for bot in batch.array_bots if not batch.bots[bot].profiled}
-        if not bots or batch.options.time_each_move:
+        if not bots or batch.options.time_each_move or batch.setting.openings:
             return []
         engine = self._kind.arrays(0, batch.setting.players, self._rules)
         return [
@@ -193,7 +193,13 @@ class Referee:
 
     def _earlier_views(self, game: BatchGame) -> Iterator[GameInProgress]:
         """Yield the game as it stood at each earlier move of the seat that is due."""
-        again = GameInProgress(self.new_state(), game.deal, game.bot_seeds, number=game.number)
+        again = GameInProgress(
+            self.new_state(),
+            game.deal,
+            game.bot_seeds,
+            number=game.number,
+            openings=self._batch.setting.openings,
+        )
         states = again.retrace(game.choices, game.faults)
         return (again for state in states if state.seat == game.state.seat)
 

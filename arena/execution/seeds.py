@@ -59,3 +59,9 @@ def bot_seeds(deal: bytes, players: int, number: int, by_seat: bool) -> list[int
     """
     rotation = 0 if by_seat else number % players
     return [bot_seed(deal, rotation, seat) for seat in range(players)]
+
+
+def opening_choice(deal: bytes, move: int, moves: int) -> int:
+    """Return which of so many moves is made at this point of the deal's opening."""
+    digest = blake2b(deal + move.to_bytes(4, "little"), digest_size=8, person=b"opening").digest()
+    return int.from_bytes(digest, "little") % moves

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import msgspec
 
-from arena.games.wording import listed
+from arena.games.wording import game_title, listed
 
 ToolboxLevel = Literal["rules", "solver", "all"]
 """Each level offers all that the levels before it offer."""
@@ -96,9 +96,9 @@ class Toolbox(msgspec.Struct, frozen=True):
                     members += [f"the bot `{bot}`" for bot in aid.bots]
                     parts.append(f"{aid.title} ({listed(members) or aid.module})")
             sentences.append(
-                f"In {game.title()}, your bot may use {self._offer(game)}, "
+                f"In {game_title(game)}, your bot may use {self._offer(game)}, "
                 f"but not {' or '.join(parts)}."
                 if parts
-                else f"In {game.title()}, your bot may use all that Arena offers."
+                else f"In {game_title(game)}, your bot may use all that Arena offers."
             )
         return " ".join(sentences)

@@ -1,5 +1,6 @@
 """This module defines the interface that every game implements, and its optional parts."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -44,7 +45,7 @@ def achieved(ranks: Sequence[int], goal: Goal) -> list[float]:
 class Piece(NamedTuple):
     """A Piece is one thing on the table. The terminal and the report know how each shape looks."""
 
-    shape: Literal["text", "tile", "die", "hole", "button", "dial"]
+    shape: Literal["text", "lines", "cell", "tile", "die", "hole", "button", "dial"]
     text: str
     note: str = ""
     seat: int | None = None
@@ -138,6 +139,20 @@ class Judge(ABC):
         return ()
 
 
+class Tree(NamedTuple):
+    """A Tree has the bounds that a solver needs to know before it walks through a game."""
+
+    most_moves: int
+    """No game has more moves than this, not counting chance steps."""
+    most_outcomes: int
+    """No chance step has more outcomes than this. It is 0 in a game without chance."""
+    has_secrets: bool
+
+
+class NoRules(msgspec.Struct, frozen=True):
+    """This game has no options."""
+
+
 class Game(ABC):
     """A Game holds the rules of one game.
 
@@ -147,10 +162,16 @@ class Game(ABC):
     name: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]] = ()
     players: ClassVar[range]
-    Rules: ClassVar[type[msgspec.Struct]]
+    Rules: ClassVar[type[msgspec.Struct]] = NoRules
     """The game's options are a frozen struct in which every field has a default."""
     View: ClassVar[type[msgspec.Struct]]
     """A view is a frozen struct of immutable fields, which include `seat` and `moves`."""
+    openings: ClassVar[int] = 0
+    """By default, this many moves at the start are made at random. A game without chance needs
+    some, or bots that leave nothing to chance would play one game over and over.
+    """
+    score_decides: ClassVar[bool] = False
+    """If this is set, bots are judged by their mean score, and not by who finishes ahead."""
     starter: ClassVar[str] = "return self.rng.choice(view.moves)"
     """This is the body of `move` in the bot that `arena new` writes.
 
@@ -174,6 +195,29 @@ class Game(ABC):
     @abstractmethod
     def start(self, players: int, rules: Any) -> State:
         """Return the state in which a new game begins."""
+
+    def players_by(self, rules: Any) -> int | None:
+        """Return the number of players that the rules ask for, if they can say that."""
+        return None
+
+    def is_played_for_points(self, players: int, rules: Any) -> bool:
+        """Return `score_decides`. Override this if the answer depends on the setting."""
+        return self.score_decides
+
+    def state_from_view(self, view: Any, rules: Any, rng: random.Random) -> State:
+        """Return a state that shows this view. Whatever the view hides is drawn from `rng`.
+
+        A game that has this method gets `arena.games.simulate`, and the bot `mcts`.
+        """
+        raise NotImplementedError(f"{self.name} cannot rebuild a state from a view")
+
+    @property
+    def offers_simulation(self) -> bool:
+        return type(self).state_from_view is not Game.state_from_view
+
+    def tree(self, players: int, rules: Any) -> Tree | None:
+        """Return the bounds of the game's tree, if its states list their `chance_outcomes`."""
+        return None
 
     def draw(self, state: Any, viewer: int | None) -> list[Row]:
         """Draw the position as the seat `viewer` sees it. If `viewer` is None, hide nothing."""
@@ -252,6 +296,10 @@ class Game(ABC):
     def unpack(self, data: bytes) -> list[Any]:
         """Return the views that `pack` encoded."""
         return self._views.decode(data)
+
+    def has_view(self, view: object) -> bool:
+        """Return whether this is a view of this game. `arena.ask` finds the game so."""
+        return isinstance(view, self.View)
 
     def players_in(self, view: Any) -> int:
         """Return the number of players in the game that a view is of. `arena.ask` needs it."""

@@ -41,7 +41,11 @@ class Simulation:
     def finish(self, policy: Callable[[Any], str] | None = None) -> list[int]:
         """Play to the end, by `policy(view)` or else at random, and return the ranks."""
         while not self.over:
-            self.play(policy(self.view()) if policy else self._rng.choice(self.moves))
+            if policy:
+                self._state.apply(policy(self.view()))
+            else:
+                self._state.apply_any(self._rng)
+            self._roll()
         return self.ranks()
 
     def copy(self) -> "Simulation":

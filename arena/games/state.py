@@ -1,6 +1,7 @@
 """This module defines a game in progress, and the steps that change it."""
 
 import copy
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple, Protocol, Self
@@ -57,6 +58,18 @@ class State(ABC):
         """Take the chance step that is due and return its outcome."""
         raise NotImplementedError(f"{type(self).__name__} has no chance steps")
 
+    def chance_outcomes(self) -> Sequence[tuple[Sequence[int], float]]:
+        """Return each outcome that the chance step which is due can have, with its probability."""
+        raise NotImplementedError(f"{type(self).__name__} does not list its chance outcomes")
+
+    def apply_chance(self, outcome: Sequence[int]) -> None:
+        """Take the chance step that is due, with one of its `chance_outcomes`."""
+        raise NotImplementedError(f"{type(self).__name__} does not list its chance outcomes")
+
+    def apply_any(self, rng: random.Random) -> None:
+        """Make a move that is drawn evenly from `moves`. Override only for speed."""
+        self.apply(rng.choice(self.moves))
+
     def copy(self) -> Self:
         return copy.deepcopy(self)
 
@@ -65,6 +78,16 @@ def rank(merits: Sequence[Any]) -> list[int]:
     """Return places from 1, highest merit first. Equals share a place, and the next is skipped."""
     best_first = sorted(merits, reverse=True)
     return [best_first.index(merit) + 1 for merit in merits]
+
+
+def counted_scores(ranks: Sequence[int], scores: Sequence[float]) -> list[float]:
+    """Return what each seat gets in a game that is played for points.
+
+    The scores are handed out by place. That changes nothing, unless a fault has put a seat last.
+    Such a seat gets the lowest score at the table, so a fault never pays.
+    """
+    best_first = sorted(scores, reverse=True)
+    return [best_first[sum(other <= place for other in ranks) - 1] for place in ranks]
 
 
 class Step(NamedTuple):

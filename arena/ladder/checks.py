@@ -80,7 +80,7 @@ class Checks:
         check_disk_space(folder, upload.size)
         sender = self._state.members.by_number[upload.member].person
         start = partial(Child, partial(Checker, file, folder))
-        with self._checkers.lend(start, file.config) as checker:
+        with self._checkers.lend(start, file.identity) as checker:
             checker.on_note = lambda note: self._gets_on(upload)
             self._gets_on(upload)
             try:

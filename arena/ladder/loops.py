@@ -33,7 +33,7 @@ class LadderLoop:
 
     def _purpose(self) -> object:
         """Return a value that changes whenever a new coordinator is needed."""
-        return self._state.file.for_play().config, self._options
+        return self._state.file.for_play().identity, self._options
 
     def _start_coordinator(self) -> Child[Coordinator]:
         check_disk_space(self._state.folder)

@@ -51,14 +51,15 @@ class Progress:
         rated.sort(key=lambda one: one.upload.number)
         older, newest = rated[:-MOST_IN_A_CHART], rated[-MOST_IN_A_CHART:]
         self.charted = [one for one in older if one.upload is self.upload] + newest
-        self.axis = Axis.of([end for one in self.charted for end in one.rating])
+        self.axis = Axis.of([end for one in self.charted for end in one.rating], section.unit)
 
     @property
     def change(self) -> float | None:
         """This is the rating's change since the `earlier` version, as the page has them both."""
-        if self.earlier is None or self.bot.line.elo is None:
+        now, decimals = self.bot.line.rating, self.section.unit.decimals
+        if self.earlier is None or now is None:
             return None
-        return round(self.bot.line.elo) - round(self.earlier.rating.value)
+        return round(now.value, decimals) - round(self.earlier.rating.value, decimals)
 
     @property
     def gain(self) -> Estimate | None:
@@ -67,12 +68,12 @@ class Progress:
         The run does not compare a version that was handed over with its heir's. Their intervals
         then count as independent, which errs toward "may be luck".
         """
-        earlier, line = self.earlier, self.bot.line
-        if earlier is None or line.elo is None or line.low is None or line.high is None:
+        earlier, now = self.earlier, self.bot.line.rating
+        if earlier is None or now is None:
             return None
-        lead, before = line.elo - earlier.rating.value, earlier.rating
-        low = lead - hypot(line.elo - line.low, before.high - before.value)
-        high = lead + hypot(line.high - line.elo, before.value - before.low)
+        lead, before = now.value - earlier.rating.value, earlier.rating
+        low = lead - hypot(now.value - now.low, before.high - before.value)
+        high = lead + hypot(now.high - now.value, before.value - before.low)
         return earlier.gain_since or Estimate(lead, low, high)
 
     @property
@@ -87,6 +88,6 @@ class Progress:
         """Yield the names and ratings of the bundled bots that the chart has room for."""
         above, gap = float("inf"), _GAP_BETWEEN_LABELS * (self.axis.high - self.axis.low)
         for bot in self.section.rated:
-            elo = bot.line.elo or 0
-            if bot.line.is_bundled and self.axis.low < elo < min(self.axis.high, above - gap):
-                yield bot.name, (above := elo)
+            rating = bot.line.rating.value if bot.line.rating else 0
+            if bot.line.is_bundled and self.axis.low < rating < min(self.axis.high, above - gap):
+                yield bot.name, (above := rating)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.errors import nearest
-from arena.games.wording import listed
+from arena.games.wording import game_title, listed
 from arena.ladder.membership import keeps_link
 from arena.ladder.overview import Overview
 from arena.ladder.state import LadderState
@@ -92,7 +92,7 @@ class Roll:
         sentences = []
         for game in self._games:
             if lacking := [one for one in self.entrants if game not in one.games]:
-                which = f" for {game.title()}" if len(self._games) > 1 else ""
+                which = f" for {game_title(game)}" if len(self._games) > 1 else ""
                 verb = "has" if len(lacking) == 1 else "have"
                 sentences.append(f"{_names(lacking)} {verb} no bot{which}.")
         if self._departed:

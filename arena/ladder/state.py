@@ -94,7 +94,7 @@ class LadderState:
         """Take in a changed config or roster. While one has an error, keep what was read last."""
         with self._lock, self.troubles.noting("files"):
             paths = self.file.path, *self.file.present(self.file.config.entrants), *self._about_path
-            stamps = stamps_of(paths)
+            stamps = stamps_of([*paths, *(Path(game.path) for game in self.file.game_files)])
             if stamps != self._stamps or "files" in self.troubles:
                 file = fit_to_serve(load_config(self.file.path), self._is_loopback)
                 roster = _roster_in(file)

@@ -103,7 +103,7 @@ class Tries:
     def _play(self, request: TryRequest) -> TryResult:
         file = self._state.file.for_play()
         start = partial(Child, partial(Trier, file, self._state.folder))
-        with self._triers.lend(start, file.config) as trier:
+        with self._triers.lend(start, file.identity) as trier:
             result = trier.call(Trier.play, request)
             if trier.calls >= TRIES_FOR_A_PROCESS:
                 trier.close_in_background()

@@ -21,6 +21,7 @@ from arena.players.process.hosted import HostedPlayer
 from arena.players.process.launcher import Launcher
 from arena.players.process.running_bots import RunningBots
 from arena.players.process.wire import Job
+from arena.plugins.game_files import file_of
 from arena.submissions import commands, files, notebooks
 from arena.submissions.errors import LoadError
 from arena.submissions.loading import Classes, Offer
@@ -39,7 +40,14 @@ _Isolated = TypeVar("_Isolated", bound=IsolatedPlayer)
 def key_of(spec: BotSpec, setting: Setting) -> Hashable:
     """Return a key that is equal for two bots only if one loaded bot can play for both."""
     how = spec.limits, spec.isolated, spec.profiled
-    return spec.name, spec.source, spec.offer, *how, repr((spec.params, setting))
+    return (
+        spec.name,
+        spec.source,
+        spec.offer,
+        *how,
+        repr((spec.params, setting)),
+        file_of(setting.game),
+    )
 
 
 class PlayerCache:

@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.rating.deals import Array
 from arena.rating.elo import Z95
+from arena.rating.mean_scores import MeanScores
 from arena.rating.scale import Scale
 
 _SAMPLES, _SAMPLES_IN_A_LARGE_GROUP, _SAMPLES_AT_ONCE = 10_000, 2000, 1000
@@ -82,4 +83,13 @@ def place_ranges(scale: Scale) -> dict[int, PlaceRange]:
         else:
             of_group = _of_group(fit.strength[group], fit.covariance_of(group))
         ranges.update(zip(group, of_group))
+    return ranges
+
+
+def ranges_by_score(scale: Scale, scores: MeanScores) -> dict[int, PlaceRange]:
+    """Return what `place_ranges` does, in a game that is played for points."""
+    ranges = dict[int, PlaceRange]()
+    for group in scale.by_group(np.flatnonzero(scale.games).tolist()):
+        covariance = scores.covariance[np.ix_(group, group)]
+        ranges.update(zip(group, _of_group(scores.means[group], covariance)))
     return ranges

@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from arena.rating.elo import Z95
+from arena.rating.units import ELO, POINTS
 
 Verdict = Literal["better", "worse", "same", "undecided"]
 Requirement = Literal["better", "not-worse"]
@@ -54,12 +55,29 @@ class ShareSequence:
     If a `length` was fixed beforehand, the interval after that many deals is an ordinary one.
     """
 
+    unit, usual_margin = ELO, 10.0
+
     def __init__(self, length: int | None = None) -> None:
-        self.deals, self.length = 0, length
+        self.length = length
+        self._begin()
+
+    def _begin(self) -> None:
+        self.deals = 0
         self.mean = self._squares = self._reach = 0.0
         self._grid: defaultdict[int, float] = defaultdict(float)
 
-    def add(self, share: float) -> None:
+    def _lead_of(self, share: float) -> float:
+        return elo_of(share)
+
+    def _share_of(self, lead: float) -> float:
+        return share_of(lead)
+
+    @property
+    def merit(self) -> float:
+        """This is the mean of what was added, so it compares between sequences."""
+        return self.mean
+
+    def add(self, share: float, /) -> None:
         self.deals += 1
         gap = share - self.mean
         self.mean += gap / self.deals
@@ -97,13 +115,13 @@ class ShareSequence:
         return within
 
     def interval(self) -> tuple[float, float, float]:
-        """Return the lead in Elo, with the low and the high end of its interval."""
-        if not self.deals:
-            return 0.0, elo_of(0), elo_of(1)
-        return elo_of(self.mean), elo_of(self._bound(1)), elo_of(self._bound(-1))
+        """Return the lead in the `unit`, with the low and the high end of its interval."""
+        shares = (self.mean, self._bound(1), self._bound(-1)) if self.deals else (0.5, 0, 1)
+        lead, low, high = map(self._lead_of, shares)
+        return lead, low, high
 
     def verdict(self, margin: float) -> Verdict:
-        most = share_of(margin)
+        most = self._share_of(margin)
         sides = (1, -1) if self.mean < 0.5 else (-1, 1)  # The nearer side fails sooner.
         if all(self._is_beyond(1 - most if side > 0 else most, side) for side in sides):
             return "same"
@@ -119,6 +137,47 @@ class ShareSequence:
         """
         needed = 0 if requirement == "better" else -margin
         hopeless = margin if requirement == "better" else -margin
-        if self._is_beyond(share_of(hopeless), -1):
+        if self._is_beyond(self._share_of(hopeless), -1):
             return False
-        return self._is_beyond(share_of(needed), 1) or None
+        return self._is_beyond(self._share_of(needed), 1) or None
+
+
+class ScoreSequence(ShareSequence):
+    """A ScoreSequence tests a bot's lead in points over the mean of its table.
+
+    A lead is turned into a share on the scale of the largest that any game has had so far. So the
+    test allows for a disaster of that size, and begins anew from all deals when it meets a larger.
+    """
+
+    unit = POINTS
+
+    def __init__(self, length: int | None = None) -> None:
+        super().__init__(length)
+        self._leads, self._largest = list[float](), 0.0
+
+    def _lead_of(self, share: float) -> float:
+        return (2 * share - 1) * self._largest
+
+    def _share_of(self, lead: float) -> float:
+        return min(0.999, max(0.001, 0.5 + lead / 2 / self._largest)) if self._largest else 0.5
+
+    @property
+    def usual_margin(self) -> float:  # type: ignore[override]
+        return float(f"{self._largest / 100:.2g}")
+
+    @property
+    def merit(self) -> float:
+        return self._lead_of(self.mean)
+
+    def allow_for(self, lead: float) -> None:
+        """Take note of one game's lead, before its deal is added."""
+        if abs(lead) > self._largest:
+            self._largest = abs(lead)
+            self._begin()
+            for earlier in self._leads:
+                super().add(self._share_of(earlier))
+
+    def add(self, lead: float, /) -> None:
+        self.allow_for(lead)
+        self._leads.append(lead)
+        super().add(self._share_of(lead))

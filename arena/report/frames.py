@@ -36,6 +36,7 @@ def frames(stored: StoredGame, first: int = 0) -> Iterator[Frame]:
     before = state.copy()
     for number, step in enumerate(steps if first else chain([None], steps), first):
         seat, caption = stored.game.narrate(before, step, None) if step else (None, "Start")
+        caption += " (at random)" * (seat is not None and number <= stored.opening_steps)
         faults = [fault for fault in stored.record.faults if fault.step == number]
         is_stand_in = seat is not None and stored.by_stand_in(seat, number - 1)
         yield Frame(number, state, seat, caption, faults, is_stand_in)
@@ -53,6 +54,8 @@ def _piece(piece: Piece) -> str:
             owner = "" if piece.seat is None else f":s{piece.seat}"
             mark = "*" if piece.note else ""
             return f"[{piece.text}{owner}{mark}]"
+        case "cell":
+            return text or "."
         case "button":
             return "." if piece.faint else "o"
         case "dial":
@@ -70,7 +73,13 @@ def drawn(rows: Sequence[Row], names: Sequence[str], width: int = 79) -> str:
     lines = []
     for label, row in zip(labels, rows):
         lines.append(f"  {label}" + " " * (indent - 2 - cell_len(label)))
-        for text in (printable(_piece(piece)) for piece in row.pieces):
+        for piece in row.pieces:
+            if piece.shape == "lines":
+                first, *rest = map(printable, piece.text.split("\n"))
+                lines[-1] += f" {first}"
+                lines += (" " * (indent + 1) + line for line in rest)
+                continue
+            text = printable(_piece(piece))
             if cell_len(lines[-1]) > max(indent + 30, width - len(text) - 1):
                 lines.append(" " * indent)
             lines[-1] += f" {text}"

@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
 from arena.games.interface import AIMS
+from arena.games.wording import game_title
 from arena.plugins.installed import all_games
 from arena.report import assets, figures
 from arena.report.bracket import Bracket
@@ -82,6 +83,7 @@ def templates(*more: Path) -> jinja2.Environment:
         "data": lambda data: Markup(script_json(data)),
         "duration": grids.duration,
         "first_places": grids.first_places,
+        "game_title": game_title,
         "many": count,
         "name": _name,
         "ordinal": figures.ordinal,

@@ -25,6 +25,7 @@ class Podium(NamedTuple):
     placings: list[Placing]
     remark: str = ""
     """This says how sure the result is."""
+    is_knockout: bool = False
 
     @property
     def top(self) -> list[Placing]:
@@ -58,7 +59,7 @@ def _of_knockout(section: Section) -> Podium:
         for bot in section.bots
         if bot.line.place
     ]
-    return Podium(section.table.name, placings, section.lead)
+    return Podium(section.table.name, placings, section.lead, is_knockout=True)
 
 
 def podium_of(summary: RunSummary, section: Section) -> Podium:

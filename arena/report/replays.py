@@ -92,6 +92,7 @@ class _Replay:
             "ending": "faults" if not is_over else "cap" if state.stopped_at_cap() else "rules",
             "why": printable(board.tie_break(state)) if has_own_places else "",
             "faults": [(seat, step, printable(fault.message)) for seat, step, fault in faults],
+            "opening": stored.opening_steps,
             "steps": last,
             "first": self.first,
             "frames": frames,

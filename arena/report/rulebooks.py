@@ -59,7 +59,7 @@ class Rulebook(NamedTuple):
 
     def options(self) -> list[Option]:
         """Return the options as a config spells them."""
-        values, defaults = map(msgspec.structs.asdict, (self.rules, self.game.Rules()))
+        values, defaults = map(msgspec.to_builtins, (self.rules, self.game.Rules()))
         return [Option(name, _spelled(values[name]), _spelled(defaults[name])) for name in values]
 
 

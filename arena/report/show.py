@@ -20,6 +20,7 @@ MOST_ROUNDS = 6
 """Earlier rounds than the last six are only shown in the bracket."""
 GAMES_SEARCHED = 320
 """This many of a knockout's games are searched for the biggest swings."""
+_HOW_SEEDED = "The seeds follow the league. A bundled bot takes part only if it was invited."
 
 
 class Slide(NamedTuple):
@@ -100,11 +101,11 @@ class Show:
         told = {slot for slot in matches if slot[0] < len(rounds) - MOST_ROUNDS}
         to_tell = [slot for slot in matches if slot not in told]
 
-        def bracket(slot: Slot) -> Slide:
+        def bracket(slot: Slot, remark: str = "") -> Slide:
             drawn = Bracket(section, told).around(slot)
-            return Slide("tree", {"title": name, "drawn": drawn, "current": slot})
+            return Slide("tree", {"title": name, "drawn": drawn, "current": slot, "remark": remark})
 
-        yield from map(bracket, to_tell[:1])
+        yield from (bracket(slot, _HOW_SEEDED if knockout.league else "") for slot in to_tell[:1])
         for slot in to_tell:
             stage = "For third place" if matches[slot].is_for_third else round_name(slot[0], seeds)
             searched = max(4, GAMES_SEARCHED // len(to_tell))

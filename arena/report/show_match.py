@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.coach.decisions import chances
+from arena.games.state import counted_scores
 from arena.report.replays import MOST_FRAMES, swing
 from arena.report.summary import ListedBot, Section
 from arena.store.games import StoredGame
@@ -25,6 +26,17 @@ def _excitement(game: StoredGame) -> float:
     """Return the best chance that the loser ever had. It is 0 if the game has no estimates."""
     biggest = swing(game, chances(game, range(MOST_FRAMES)))
     return biggest.chance if biggest else 0
+
+
+def _games_that_matter(games: Sequence[StoredGame], planned: int) -> int:
+    """Return after how many games one side could not be caught any more."""
+    lead, side = 0, games[0].players[0]
+    for played, game in enumerate(games, 1):
+        seat = game.players.index(side)
+        lead += game.ranks[1 - seat] - game.ranks[seat]
+        if abs(lead) > max(planned, len(games)) - played:
+            return played
+    return len(games)
 
 
 def _most_exciting(games: Sequence[StoredGame], most_searched: int) -> int:
@@ -49,23 +61,28 @@ class ToldMatch:
         self.through = self.bots[match.through == match.bots[1]]
         table = next(table for table in stored.tables() if table.label == match.label)
         games = list(stored.games_at(table, stored.tournament.numbers_at(match.label)))
-        exciting = _most_exciting(games, most_searched) if section.can_replay else None
+        open_games = games if match.scores else games[: _games_that_matter(games, self.planned)]
+        exciting = _most_exciting(open_games, most_searched) if section.can_replay else None
         self.featured = None if exciting is None else games[exciting]
         seating = (self.featured or games[0]).players
         self.colours = [seating.index(bot.name) for bot in self.bots]
         """Throughout the match, each bot has the colour of its seat in the featured game."""
         self.ticks, self.featured_tick = [Tick(0, ("0", "0"), None)], 0
-        wins, every = [0, 0], -(-len(games) // MOST_TICKS)
+        totals, every = [0.0, 0.0], -(-len(games) // MOST_TICKS)
         for at, game in enumerate(games):
-            ranks = [game.ranks[game.players.index(bot.name)] for bot in self.bots]
+            seats = [game.players.index(bot.name) for bot in self.bots]
+            ranks = [game.ranks[seat] for seat in seats]
             winner = None if ranks[0] == ranks[1] else int(ranks[1] < ranks[0])
-            if winner is not None:
-                wins[winner] += 1
+            if match.scores:
+                scores = counted_scores(game.ranks, game.scores)
+                totals = [round(total + scores[seat], 6) for total, seat in zip(totals, seats)]
+            elif winner is not None:
+                totals[winner] += 1
             if at == exciting:
                 self.featured_tick = len(self.ticks)
             if (at + 1) % every == 0 or at + 1 == len(games) or exciting in (at, at + 1):
                 colour = None if winner is None else self.colours[winner]
-                self.ticks.append(Tick(at + 1, (str(wins[0]), str(wins[1])), colour))
+                self.ticks.append(Tick(at + 1, (f"{totals[0]:.10g}", f"{totals[1]:.10g}"), colour))
 
     @property
     def is_level(self) -> bool:

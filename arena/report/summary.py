@@ -16,6 +16,7 @@ import yaml
 from arena.errors import InputError
 from arena.plugins.installed import find_game
 from arena.rating.elo import Estimate
+from arena.rating.units import ELO, POINTS, Unit
 from arena.standings import cups, grids, history, lead
 from arena.standings.lines import Standing, TournamentStandings
 from arena.standings.pairings import Games
@@ -36,18 +37,22 @@ class Axis(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, ends: Sequence[float]) -> "Axis":
+    def of(cls, ends: Sequence[float], unit: Unit) -> "Axis":
         low, high = min(ends, default=0), max(ends, default=0)
-        margin = (high - low) * 0.04 + 1
+        margin = (high - low) * 0.04 + 10.0**-unit.decimals
         return cls(low - margin, high + margin)
 
     def percent(self, value: float) -> str:
         return f"{100 * (value - self.low) / (self.high - self.low):.1f}%"
 
-    def ticks(self) -> range:
+    def ticks(self) -> list[float]:
         span = self.high - self.low
-        step = next(s for e in range(12) for s in (10**e, 2 * 10**e, 5 * 10**e) if span / s <= 5)
-        return range(ceil(self.low / step) * step, floor(self.high) + 1, step)
+        steps = (digit * 10.0**power for power in range(-3, 16) for digit in (1, 2, 5))
+        step = next(step for step in steps if span / step <= 5)
+        ticks = (
+            round(n * step, 3) for n in range(ceil(self.low / step), floor(self.high / step) + 1)
+        )
+        return [int(tick) if tick.is_integer() else tick for tick in ticks]
 
 
 class ListedBot(NamedTuple):
@@ -68,7 +73,8 @@ class ListedBot(NamedTuple):
     @property
     def figure(self) -> str:
         """This is what a rated bot's place rests on."""
-        return f"{self.line.elo:.0f} Elo"
+        unit = ELO if self.line.score_low is None else POINTS
+        return unit.amount(self.line.rating.value) if self.line.rating else ""
 
 
 class OpponentResult(NamedTuple):
@@ -102,7 +108,7 @@ class Section:
     ) -> None:
         self.number, self.stored, self.table = number, stored, table
         self.is_finished = not tally.unfinished()
-        self.is_knockout, self._fit = table.bracket is not None, tally.fit
+        self.is_knockout, self._tally, self.unit = table.bracket is not None, tally, table.unit
         knockout = stored.tournament.knockout
         self.lead = (
             cups.statement(table, knockout) if knockout else lead.statement(table, self.is_finished)
@@ -120,9 +126,7 @@ class Section:
         self.rated = [bot for bot in self.bots if bot.line.elo is not None]
         self.has_groups = any(bot.line.group != 1 for bot in self.rated)
         self.heat = [] if self.is_knockout else self.rated[:HEAT_MAP_BOTS]
-        self.axis = Axis.of(
-            [end or 0 for bot in self.rated for end in (bot.line.low, bot.line.high)]
-        )
+        self.axis = Axis.of([end for bot in self.rated for end in bot.line.rating or ()], self.unit)
         self.causes: dict[str, list[Cause]] = {}
         for cause in stored.causes():
             self.causes.setdefault(cause.bot, []).append(cause)
@@ -141,7 +145,7 @@ class Section:
         return True
 
     def chance_stronger(self, bot: ListedBot, other: ListedBot) -> float:
-        return self._fit.chances_stronger([(bot.number, other.number)])[0]
+        return self._tally.chance_stronger(bot.number, other.number)
 
     def opponents(self, bot: ListedBot) -> list[OpponentResult]:
         """Return a bot's results against each opponent, in the order of the standings."""
@@ -261,8 +265,7 @@ class RunSummary:
         by_files = {(version.entrant, version.fingerprint): version for version in versions}
         for section, (_, _, entry, line, _) in self.bots.values():
             if version := by_files.get((entry.entrant or 0, entry.version)):
-                rating = None if line.elo is None else (line.elo, line.low or 0, line.high or 0)
-                figures = rating, line.games, line.faults, line.repeats
+                figures = line.rating, line.games, line.faults, line.repeats, None, section.unit
                 present = history.RatedVersion(version, "", section.table.name, entry, *figures)
                 earlier = section.versions.get(version.entrant, [])
                 section.versions[version.entrant] = _on_present_scale(earlier, present)

@@ -25,6 +25,7 @@ def _as_json(match: Match, tournament: Tournament) -> BracketMatch:
         None if match.through is None else names[match.through],
         [str(GameId(match.label, *divmod(number, 2))) for number in numbers],
         match.is_for_third,
+        list(match.scores) or None,
     )
 
 
@@ -52,7 +53,7 @@ def about_level_matches(table: TournamentStandings) -> Iterator[str]:
         if match.through and match.games and match.score_of(0) == match.score_of(1):
             yield (
                 f"{' and '.join(match.bots)} were still level after {len(match.games):,} games, "
-                f"so {match.through} went through as the better seed."
+                f"so {match.through} won as the better seed."
             )
 
 
@@ -85,6 +86,6 @@ def statement(table: TournamentStandings, knockout: Knockout) -> str:
         return f"{words} A knockout is partly luck."
     likelihood = chance_in_words(table.winner_chance)
     return (
-        f"{words} By the ratings of {knockout.league}, its chance of that was {likelihood}, "
-        "since a knockout is partly luck."
+        f"{words} A knockout is partly luck: by the league's ratings, its chance to win this one "
+        f"was {likelihood}."
     )

@@ -86,12 +86,13 @@ def places_allowed(line: Standing) -> str:
 
 def overall_grid(standings: Standings) -> Grid:
     rows = [[str(line.place), line.entrant, f"{line.score:.1%}"] for line in standings.overall]
-    title = "Overall: the weighted share of the other entrants whom each places ahead of"
+    so_far = "" if standings.finished else ", while the run is unfinished"
+    title = f"Overall{so_far}: the weighted share of the other entrants whom each places ahead of"
     return Grid(title, ["#", "Entrant", "Score"], rows)
 
 
 def _standings(table: TournamentStandings) -> Grid:
-    lines = table.standings
+    lines, unit = table.standings, table.unit
     several = any((line.group or 0) > 1 for line in lines)
     all_provisional = all(line.provisional for line in lines if line.games)
     has_ties, has_capped = any(line.ties for line in lines), any(line.capped for line in lines)
@@ -101,8 +102,10 @@ def _standings(table: TournamentStandings) -> Grid:
             line.bot + " (provisional)" * (line.provisional and not all_provisional)
         ),
         "Group": lambda line: line.group if several else None,
-        "Elo": lambda line: "unrated" if line.elo is None else f"{line.elo:.0f}",
-        "95% interval": lambda line: line.group and f"{line.low:.0f} to {line.high:.0f}",
+        unit.title: lambda line: unit.number(line.rating.value) if line.rating else "unrated",
+        "95% interval": lambda line: line.rating and unit.interval(*line.rating[1:]),
+        "Nash weight": lambda line: line.nash and f"{line.nash.weight:.1%}",
+        "Nash score": lambda line: line.nash and f"{line.nash.score:.1%}",
         "Luck taken out": without_luck,
         "Change": _change,
         "> next": lambda line: chance(line.above_next),
@@ -118,6 +121,8 @@ def _standings(table: TournamentStandings) -> Grid:
         "Faults": lambda line: table.game and f"{line.faults:,}",
         "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
     }
+    if table.decided_by == "score":
+        del columns["Score"]
     if table.bracket is not None:  # Ratings from a few matches would only mislead.
         kept = {name: columns[name] for name in ("Games", "Repeats", "Wins", "Ties", "Faults")}
         columns = {"Bot": columns["Bot"], "Seed": lambda line: line.seed, **kept}
@@ -128,7 +133,8 @@ def _standings(table: TournamentStandings) -> Grid:
 
 
 def grids(table: TournamentStandings) -> Iterator[Grid]:
-    yield _standings(table)
+    if table.standings or table.bracket is None:
+        yield _standings(table)
     if table.bracket is not None:
         return
     names = list(table.head_to_head)[:WIDEST]

@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.entries.identity import name_words
 from arena.rating.elo import Estimate
+from arena.rating.units import ELO, POINTS, Unit
 from arena.standings.grids import Grid
 from arena.standings.lines import rounded
 from arena.standings.tally import Tally
@@ -34,9 +35,12 @@ class RatedVersion(NamedTuple):
     repeats: int
     gain_since: Estimate | None = None
     """This is the lead of the entrant's present version over this one."""
+    unit: Unit = ELO
 
     def as_row(self) -> dict[str, Any]:
-        elo, low, high = self.rating or (None, None, None)
+        unknown = None, None, None
+        elo, low, high = self.rating if self.rating and self.unit is ELO else unknown
+        scores = dict(zip(("mean_score", "score_low", "score_high"), self.rating or unknown))
         return {
             "entrant": self.entrant,
             "tournament": self.tournament,
@@ -47,7 +51,7 @@ class RatedVersion(NamedTuple):
             "low": low,
             "high": high,
             "games": self.games,
-        }
+        } | ({} if self.unit is ELO else scores)
 
     @property
     def remark(self) -> str:
@@ -70,6 +74,10 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersi
         reference = scale.reference(main)
         connected = np.flatnonzero(tally.fit.group == tally.fit.group[main[0]]).tolist()
         ratings = tally.fit.leads_in_groups([connected], [reference.bots])
+        ratings = {bot: lead.shifted(reference.elo) for bot, lead in ratings.items()}
+    if scores := tally.mean_scores:
+        ratings = {bot: scores.rating(bot) for bot in ratings}
+    unit = POINTS if scores else ELO
     present = {entry.entrant: bot for entry, bot in zip(tournament.entries, current)}
     successors = {
         bot: successor
@@ -77,9 +85,11 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersi
         if (successor := present.get(versions[version].entrant)) != bot
         if bot in ratings and successor in ratings
     }
-    gains = dict(zip(successors, tally.fit.leads_over([(b, a) for a, b in successors.items()])))
+    gains = dict(
+        zip(successors, (scores or tally.fit).leads_over([(b, a) for a, b in successors.items()]))
+    )
     for version, bot in all_games.appearances:
-        rating = rounded(ratings[bot].shifted(reference.elo)) if bot in ratings else None
+        rating = rounded(ratings[bot], unit.decimals + 2) if bot in ratings else None
         yield RatedVersion(
             versions[version],
             names[versions[version].entrant],
@@ -90,6 +100,7 @@ def _of_tournament(run: Reader, stored: StoredTournament) -> Iterator[RatedVersi
             faults[bot],
             int(tally.repeats[bot]),
             gains.get(bot),
+            unit,
         )
 
 
@@ -109,13 +120,14 @@ def of_run(run: Reader, entrant: int | None = None) -> list[RatedVersion]:
 
 
 def as_grid(versions: Sequence[RatedVersion]) -> Grid:
-    header = ["Entrant", "Tournament", "Bot", "Version", "First seen (UTC)", "Elo", "95% interval"]
+    title = " or ".join(dict.fromkeys(rated.unit.title for rated in versions)) or ELO.title
+    header = ["Entrant", "Tournament", "Bot", "Version", "First seen (UTC)", title, "95% interval"]
     rows = [
         [
             *(rated.entrant, rated.tournament, rated.entry.name, str(rated.version.number)),
             (rated.version.first_seen or "unknown")[:16].replace("T", " "),
-            f"{rated.rating[0]:.0f}" if rated.rating else "unrated",
-            "{1:.0f} to {2:.0f}".format(*rated.rating) if rated.rating else "",
+            rated.unit.number(rated.rating[0]) if rated.rating else "unrated",
+            rated.unit.interval(*rated.rating[1:]) if rated.rating else "",
             *(f"{rated.games:,}", f"{rated.faults:,}"),
         ]
         for rated in versions

@@ -101,10 +101,6 @@ def statement(table: TournamentStandings, is_finished: bool = True) -> str:
     sentences = ["So far, " * (not is_finished) + _of_one_group(lines, subject)]
     if are_entrants_behind:
         sentences.append(_of_entrants(lines))
-    if table.playoff == "undecided":
-        sentences.insert(0, "First place is undecided, even after a playoff.")
-    elif table.playoff == "decided":
-        sentences.append("The playoff confirms first place.")
     if first.repeats:
         sentences.append("Games that repeat move for move count only once.")
     return " ".join(sentences)

@@ -7,6 +7,7 @@ import msgspec
 
 from arena.rating.elo import Estimate
 from arena.rating.places import PlaceRange
+from arena.rating.units import ELO, POINTS, Unit
 from arena.store.records import Entrant, Entry
 
 
@@ -14,6 +15,11 @@ class Rating(msgspec.Struct):
     elo: float
     low: float
     high: float
+
+
+class Nash(msgspec.Struct):
+    weight: float
+    score: float
 
 
 class Standing(msgspec.Struct, kw_only=True):
@@ -58,6 +64,21 @@ class Standing(msgspec.Struct, kw_only=True):
     """The games allow the places from `place_low` to `place_high`, as a 95% range."""
     seed: int | None = None
     """In a knockout, the best seed is 1."""
+    score_low: float | None = None
+    score_high: float | None = None
+    """Where the score decides, these are the ends of the 95% interval of `mean_score`."""
+    nash: Nash | None = None
+
+    @property
+    def rating(self) -> Estimate | None:
+        """This is what the place rests on: the mean score where that decides, or else the Elo."""
+        for ends in (
+            (self.mean_score, self.score_low, self.score_high),
+            (self.elo, self.low, self.high),
+        ):
+            if None not in ends:
+                return Estimate._make(ends)
+        return None
 
     def take_range(self, allowed: PlaceRange) -> None:
         """Set the range of places. A provisional bot or a knockout can move `place` out of it."""
@@ -98,10 +119,12 @@ class BracketMatch(msgspec.Struct):
     through: str | None
     games: list[str]
     third_place: bool
+    scores: list[float] | None = None
+    """Where the score decides, this has each bot's sum."""
 
     def score_of(self, side: int) -> str:
         """Return what a bracket shows beside a bot's name."""
-        return str(self.wins[side]) if self.games else ""
+        return f"{(self.scores or self.wins)[side]:.10g}" if self.games else ""
 
 
 class TournamentStandings(msgspec.Struct, kw_only=True):
@@ -124,6 +147,11 @@ class TournamentStandings(msgspec.Struct, kw_only=True):
     winner_chance: float | None = None
     """By the league's ratings, a knockout's winner had this chance to win it."""
     playoff: Literal["decided", "undecided", "unfinished"] | None = None
+    decided_by: Literal["places", "score"] = "places"
+
+    @property
+    def unit(self) -> Unit:
+        return POINTS if self.decided_by == "score" else ELO
 
 
 class OverallLine(msgspec.Struct):
@@ -137,10 +165,11 @@ class Standings(msgspec.Struct):
     version: str
     tournaments: list[TournamentStandings]
     overall: list[OverallLine] = []
+    finished: bool = True
 
 
-def rounded(estimate: Estimate) -> tuple[float, float, float]:
-    value, low, high = (round(float(number), 2) + 0.0 for number in estimate)
+def rounded(estimate: Estimate, decimals: int = 2) -> tuple[float, float, float]:
+    value, low, high = (round(float(number), decimals) + 0.0 for number in estimate)
     return value, low, high
 
 
@@ -172,7 +201,9 @@ def line_of(entry: Entry, entrants: Sequence[Entrant]) -> Standing:
 def flat_rows(standings: Standings) -> list[dict[str, Any]]:
     """Return a row without nested values for each bot of each tournament."""
     lines = [line for table in standings.tournaments for line in table.standings]
-    nested = {name: any(getattr(line, name) for line in lines) for name in ("change", "luck")}
+    nested = {
+        name: any(getattr(line, name) for line in lines) for name in ("change", "luck", "nash")
+    }
     rows = []
     for table in standings.tournaments:
         for line in table.standings:
@@ -181,6 +212,7 @@ def flat_rows(standings: Standings) -> list[dict[str, Any]]:
             for name, is_used in nested.items():
                 rating = row.pop(name) or {}
                 if is_used:
-                    row |= {f"{name}_{part}": rating.get(part) for part in Rating.__struct_fields__}
+                    parts = (Nash if name == "nash" else Rating).__struct_fields__
+                    row |= {f"{name}_{part}": rating.get(part) for part in parts}
             rows.append(row)
     return rows

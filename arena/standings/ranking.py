@@ -10,6 +10,7 @@ import numpy as np
 
 from arena.rating.deals import Array
 from arena.rating.elo import Z95, Fit
+from arena.rating.mean_scores import SCORE_DECIMALS, MeanScores
 from arena.rating.order import best_first
 from arena.rating.places import PlaceRange
 from arena.rating.scale import Scale
@@ -18,6 +19,7 @@ from arena.standings.lines import Standing, TournamentStandings, rounded
 from arena.text import count, shorten
 
 MOST_HEAD_TO_HEAD = 200
+_ABOUT_NASH = " For ratings that allow for such circles, give the standings the option --nash."
 _HOPELESS = 100
 """The leaders may be equal if it would take this many times the games so far to separate them."""
 
@@ -45,6 +47,10 @@ def _last_above_an_unmeasured_gap(ranked: Sequence[int], fit: Fit) -> int | None
     return ranked[gaps[0]] if len(gaps) else None
 
 
+def _merit(line: Standing) -> float:
+    return line.rating.value if line.rating else 0
+
+
 def _give_places(ranked: Sequence[Standing]) -> None:
     """Number the lines within each group, and give those with the same `elo` the same place.
 
@@ -55,7 +61,9 @@ def _give_places(ranked: Sequence[Standing]) -> None:
     places: dict[tuple[int | None, bool, float | None], int] = {}
     for line in ranked:
         counts[line.group] += 1
-        line.place = places.setdefault((line.group, line.provisional, line.elo), counts[line.group])
+        line.place = places.setdefault(
+            (line.group, line.provisional, _merit(line)), counts[line.group]
+        )
 
 
 class Ranking:
@@ -67,7 +75,10 @@ class Ranking:
         scale: Scale,
         firsts: FirstPlaces,
         ranges: Mapping[int, PlaceRange],
+        scores: MeanScores | None = None,
     ) -> None:
+        """With `scores`, the order and all that is said about it go by those, and not by Elo."""
+        self._is_by_score = scores is not None
         self._lines, self._scale, self._fit = lines, scale, scale.fit
         ratings, shares = scale.ratings(), firsts.shares()
         for bot, rating in ratings.items():
@@ -76,8 +87,11 @@ class Ranking:
             line.games, line.wins = int(firsts.games[bot]), int(firsts.wins[bot])
             line.ties, line.provisional = int(firsts.ties[bot]), bool(scale.provisional[bot])
             line.first_share, line.first_low, line.first_high = (round(x, 4) for x in shares[bot])
+            if scores:
+                ends = (round(end, SCORE_DECIMALS) + 0.0 for end in scores.rating(bot))
+                line.mean_score, line.score_low, line.score_high = ends
         group = self._fit.group.tolist()
-        merits = {bot: lines[bot].elo or 0 for bot in ratings}
+        merits = {bot: _merit(lines[bot]) for bot in ratings}
         self._rated = best_first(scale, merits, [line.bot for line in lines])
         self._groups: dict[int, int] = {}
         for bot in self._rated:
@@ -86,7 +100,9 @@ class Ranking:
         for bot in self._rated:
             lines[bot].take_range(ranges[bot])
         pairs = [(bot, below) for bot, below in pairwise(self._rated) if group[bot] == group[below]]
-        self._clarity = {bot: z for (bot, _), z in zip(pairs, self._fit.clarities(pairs))}
+        self._clarity = {
+            bot: z for (bot, _), z in zip(pairs, (scores or self._fit).clarities(pairs))
+        }
         for bot, clarity in self._clarity.items():
             lines[bot].above_next = round(NormalDist().cdf(clarity), 4)
 
@@ -109,16 +125,19 @@ class Ranking:
                 }
                 for bot, bot_points, bot_games in zip(top, points, met)
             },
-            notes=[*self._notes(), *self._about_anchors(anchors)],
+            notes=[*self._score_notes()]
+            if self._is_by_score
+            else [*self._notes(), *self._about_anchors(anchors)],
         )
 
     def _notes(self) -> Iterator[str]:
         lines, scale = self._lines, self._scale
-        for bot, opponent, share, expected in self._fit.upsets()[:5]:
+        upsets = self._fit.upsets()[:5]
+        for number, (bot, opponent, share, expected) in enumerate(upsets, 1):
             yield (
                 f"{lines[bot].bot} finishes ahead of {lines[opponent].bot} in {share:.0%} of their "
                 f"games, where the ratings expect {expected:.0%}. "
-                "One number does not explain this pair."
+                f"One number does not explain this pair.{_ABOUT_NASH * (number == len(upsets))}"
             )
         measured = [bot for bot in self._rated if scale.well_measured[bot]]
         last = None if self._fit.anchors else _last_above_an_unmeasured_gap(measured, self._fit)
@@ -127,12 +146,7 @@ class Ranking:
                 f"The bots below {lines[last].bot} lost every game to those above, so the size of "
                 "that gap is unknown, which widens every interval. An anchor avoids that."
             )
-        if provisional := [lines[bot].bot for bot in self._rated if lines[bot].provisional]:
-            few = f"provisional, with fewer than {count(scale.min_games, 'game')}"
-            if len(provisional) == len(self._rated):
-                yield f"All are {few}."
-            else:
-                yield f"These are {few}, and so are listed last: {listed(provisional)}."
+        yield from self._about_provisional()
         yield from self._about_sweeps()
         yield from self._about_faulty_bots()
         if len(self._groups) > 1:
@@ -140,6 +154,20 @@ class Ranking:
                 f"These are {len(self._groups)} groups that never met. Each is rated apart, "
                 "and ratings do not compare between groups."
             )
+
+    def _score_notes(self) -> Iterator[str]:
+        yield from self._about_provisional()
+        if any(line.faults for line in self._lines):
+            yield "In a game with a fault, the bot at fault gets the lowest score at the table."
+
+    def _about_provisional(self) -> Iterator[str]:
+        lines = self._lines
+        if provisional := [lines[bot].bot for bot in self._rated if lines[bot].provisional]:
+            few = f"provisional, with fewer than {count(self._scale.min_games, 'game')}"
+            if len(provisional) == len(self._rated):
+                yield f"All are {few}."
+            else:
+                yield f"These are {few}, and so are listed last: {listed(provisional)}."
 
     def _about_sweeps(self) -> Iterator[str]:
         scale = self._scale

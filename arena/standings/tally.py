@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from arena.entries.identity import pair_up
 from arena.rating.change import changes
 from arena.rating.deals import Array, Deals, chance_of
 from arena.rating.elo import Estimate, Fit
-from arena.rating.places import PlaceRange, place_ranges
+from arena.rating.mean_scores import MeanScores, ScoredDeals
+from arena.rating.places import PlaceRange, place_ranges, ranges_by_score
 from arena.rating.scale import Scale
 from arena.rating.shares import FirstPlaces, first_place_parts
 from arena.standings import cups, lead
@@ -41,17 +43,25 @@ class Tally:
         self._seat_wins, self._shares, self._squares = np.zeros((3, tournament.players))
         self._lucks: list[Array] = []
         self._parts: list[DealRanks] = []
+        self._scored: list[ScoredDeals] = []
         self._evidence = Evidence(stored)
         deals = [self._add(results, keep_keys) for results in self._evidence.deals()]
         self._deals = sum(len(chunk.bots) for chunk in deals)
         self.games, self.repeats = self._firsts.games, self._evidence.repeats
         self.fit = Fit(deals, bots, tournament.anchored_entries)
         self.scale = Scale(self.fit, self.games, min_games)
+        self.mean_scores = MeanScores(self._scored, bots) if tournament.score_decides else None
+        """These take the place of the fit in a game that is played for points."""
+
+    def chance_stronger(self, bot: int, other: int) -> float:
+        return NormalDist().cdf(*(self.mean_scores or self.fit).clarities([(bot, other)]))
 
     def _add(self, results: DealArrays, keep_keys: bool) -> Deals:
         bots, keys, seating, ranks, scores, capped, luck, _, _ = results
         if luck is not None:
             self._lucks.append(results.by_member(luck).sum(axis=1))
+        if self.stored.tournament.score_decides:
+            self._scored.append(results.scored())
         seated = np.take_along_axis(bots[:, None, :], seating, axis=2).ravel()
         self._scores += np.bincount(seated, scores.ravel(), len(self._scores))
         self._capped += np.bincount(seated, capped.repeat(bots.shape[1]), len(self._capped))
@@ -68,7 +78,8 @@ class Tally:
 
     @cached_property
     def _ranges(self) -> dict[int, PlaceRange]:
-        return place_ranges(self.scale)
+        scores = self.mean_scores
+        return ranges_by_score(self.scale, scores) if scores else place_ranges(self.scale)
 
     def chances_ahead(self, bots: Sequence[int]) -> Array:
         """Return each of these bots' chance to finish a game ahead of each other one."""
@@ -124,8 +135,9 @@ class Tally:
 
         for bot, rating in self._without_luck().items() if self._lucks else ():
             lines[bot].luck = Rating(*standings.rounded(rating))
-        ranking = Ranking(lines, self.scale, self._firsts, self._ranges)
+        ranking = Ranking(lines, self.scale, self._firsts, self._ranges, self.mean_scores)
         table = ranking.table(tournament.name, self._deals * tournament.players, tournament.anchors)
+        table.decided_by = "score" if tournament.score_decides else "places"
         if tournament.knockout:
             cups.arrange(table, tournament, tournament.knockout)
             # The ranking's notes are about ratings, which do not decide a knockout.
@@ -280,12 +292,18 @@ class Tallies:
             if knockout := tournament.knockout:
                 for league in self.tournaments:
                     played = league.stored.tournament
-                    if played.name == knockout.league:
+                    if played.name == knockout.league and not played.score_decides:
                         ahead = league.chances_ahead
                         table.winner_chance = cups.winner_chance(table, tournament, played, ahead)
                 table.notes.append(cups.statement(table, knockout))
         overall = list(overall_lines(self.run.run, shown.run, tables).values())
-        return Standings(shown.run.seed, shown.run.version, tables, overall)
+        return Standings(
+            shown.run.seed,
+            shown.run.version,
+            tables,
+            overall,
+            not any(tally.unfinished() for tally in self.tournaments),
+        )
 
     def _changes(self, tally: Tally, against: Reader) -> tuple[dict[int, Estimate], list[str]]:
         earlier = _counterpart(tally.stored, against)
@@ -298,6 +316,8 @@ class Tallies:
         is_anchored = not changes.keys().isdisjoint(tally.fit.anchors)
         peers = "anchors" if is_anchored else "unchanged bots that both runs share"
         notes = [f"Change is relative to the {peers}."]
+        if tally.mean_scores:
+            notes.append("It is in Elo, which counts only who finishes ahead, and not the score.")
         now, then = tally.stored.tournament, earlier.tournament
         if (now.rules, now.players, now.probe) != (then.rules, then.players, then.probe):
             notes.append("The other run has other rules or another number of players.")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, Protocol
 
 from arena.errors import InputError
 from arena.games import CHANCE, Game, State, Step, replay
+from arena.plugins import game_files
 from arena.plugins.installed import find_game
 from arena.store import rules
 from arena.store.records import GAMES_IN_A_ROUND, Entry, Record, Tournament, unpack_outcome
@@ -18,6 +20,8 @@ class _Setting(Protocol):
     def players(self) -> int: ...
     @property
     def rules(self) -> dict[str, Any]: ...
+    @property
+    def openings(self) -> int: ...
 
 
 class StoredGame:
@@ -49,7 +53,8 @@ class StoredGame:
         """Return a game that belongs to no run."""
         game, players, options = setting.game, setting.players, setting.rules
         members = [Entry(name, "", None) for name in names]
-        return cls(Tournament(game, game, players, options, 1, 1, ()), label, members, record)
+        tournament = Tournament(game, game, players, options, 1, 1, (), openings=setting.openings)
+        return cls(tournament, label, members, record)
 
     @property
     def ordinal(self) -> int:
@@ -62,9 +67,12 @@ class StoredGame:
         return find_game(self.tournament.game)
 
     def _other_rules(self) -> InputError:
+        code, cure = "package", "install the earlier package"
+        if game_files.file_of(self.game.name):
+            code, cure = "file", "give the earlier file with --game FILE"
         return InputError(
-            f"The game {self.id} was played under other rules: the package of {self.game.name} has "
-            "changed since. Its result stands. To see its steps, install the earlier package."
+            f"The game {self.id} was played under other rules: the {code} of {self.game.name} has "
+            f"changed since. Its result stands. To see its steps, {cure}."
         )
 
     def start(self) -> State:
@@ -89,6 +97,15 @@ class StoredGame:
         state = self.start()
         return replay.with_state_before(state, self.steps(state))
 
+    @cached_property
+    def opening_steps(self) -> int:
+        """This many steps lead to the end of the random opening, so no bot chose any of them."""
+        if not self.tournament.openings:
+            return 0
+        steps = enumerate(self.steps(self.start()), 1)
+        moves = (number for number, step in steps if step.seat != CHANCE)
+        return max(islice(moves, self.tournament.openings), default=0)
+
     def by_stand_in(self, seat: int, step: int) -> bool:
         """Return whether a stand-in makes the seat's move after this many steps."""
         return any(fault.seat == seat and fault.step <= step for fault in self.record.faults)
@@ -98,7 +115,7 @@ class StoredGame:
 
         `with_steps` may be the steps themselves, which saves replaying them.
         """
-        fields = {
+        fields: dict[str, Any] = {
             "id": self.id,
             "tournament": self.tournament.name,
             "game": self.tournament.game,
@@ -112,6 +129,8 @@ class StoredGame:
                 for seat, step, fault in self.record.faults
             ],
         }
+        if self.tournament.openings:
+            fields["openings"] = self.tournament.openings
         if with_steps is not False:
             steps = self.steps(self.start()) if with_steps is True else with_steps
             fields["steps"] = [

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.errors import InputError, suggestion
+from arena.plugins import game_files
 from arena.store import STORE_FILE, database, ids, settings
 from arena.store.content_digest import content_digest
 from arena.store.games import StoredGame
@@ -43,6 +44,9 @@ def reader_of(db: sqlite3.Connection, path: Path) -> "Reader":
         raise InputError(
             f"{path.parent}: no games have been scheduled there yet. Play some with `arena run`."
         )
+    for tournament in run.tournaments:
+        if file := tournament.game_file:
+            game_files.recall(tournament.game, file.path, file.digest)
     return Reader(db, run, path.parent)
 
 
@@ -75,6 +79,11 @@ class Reader:
         shown._publish = lambda game: publicity.game(game, shown.run)
         shown._unpublished = self
         return shown
+
+    def missing_games(self) -> list[str]:
+        """Return why the files of the run's games could not be loaded, if that is so."""
+        names = dict.fromkeys(one.game for one in self.run.tournaments if one.game_file)
+        return list(filter(None, map(game_files.why_missing, names)))
 
     def content_digest(self) -> str:
         return content_digest(self._db)

@@ -230,6 +230,8 @@ class MatchResult(msgspec.Struct, frozen=True, omit_defaults=True):
     """This is true if every deal repeated the first."""
     ahead: float | None = None
     """The bot finished ahead of this share of its opponents, where a tie counts half."""
+    lead: float | None = None
+    """In a game for points, the bot scored this much more than its table's mean, instead."""
 
 
 class Grading(msgspec.Struct, frozen=True):
@@ -264,6 +266,8 @@ class Match(msgspec.Struct, frozen=True, omit_defaults=True):
     label: str = ""
     """This is the label of the match's table, in the tournament's `spans` and its games' ids."""
     is_for_third: bool = False
+    scores: tuple[float, ...] = ()
+    """Where the score decides, this has each bot's sum."""
 
 
 class Knockout(msgspec.Struct, frozen=True):
@@ -289,6 +293,13 @@ class Playoff(msgspec.Struct, frozen=True):
     contenders: tuple[int, ...] = ()
     further_games: int = 0
     verdict: Literal["decided", "undecided"] | None = None
+
+
+class GameFileMark(msgspec.Struct, frozen=True):
+    """A GameFileMark says where a game's file was, and which content it had."""
+
+    path: str
+    digest: str
 
 
 class Tournament(msgspec.Struct, frozen=True):
@@ -330,6 +341,10 @@ class Tournament(msgspec.Struct, frozen=True):
     spans: dict[str, tuple[int, int]] = {}
     """At the tables with these labels, the games in these ranges count, and not the first `games`.
     """
+    openings: int = 0
+    """This many moves at the start of each game were made at random, and by no bot."""
+    score_decides: bool = False
+    game_file: GameFileMark | None = None
 
     def numbers_at(self, label: str) -> range:
         """Return the numbers of the games that count at a table."""

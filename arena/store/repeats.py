@@ -24,11 +24,13 @@ def always_repeat(games: Iterable[tuple[PackedOutcome, PackedChoices]]) -> bool:
 
 
 def has_dice(game: StoredGame) -> bool:
-    """Return whether the game has a chance step. Raise InputError if it cannot be replayed.
+    """Return whether the game has chance or openings. Raise InputError if it cannot be replayed.
 
     Deals with dice differ even where their moves do not, as when both bots fault at once.
     """
-    return any(step.seat == CHANCE for step in game.steps(game.start()))
+    return game.tournament.openings > 0 or any(
+        step.seat == CHANCE for step in game.steps(game.start())
+    )
 
 
 def repeated_games(table: Sequence[StoredGame]) -> list[StoredGame]:

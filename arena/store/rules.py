@@ -12,7 +12,7 @@ from hashlib import blake2b
 import msgspec
 
 from arena.games import CHANCE, OVER, State, Step, replay
-from arena.plugins.installed import find_game, is_bundled
+from arena.plugins.installed import find_game, is_bundled, is_from_openspiel
 from arena.store.records import Record, Tournament, unpack_choices, unpack_outcome
 
 _PROBE_GAMES, _PROBE_STEPS = 100, 2000
@@ -24,8 +24,11 @@ def new_state(tournament: Tournament) -> State:
 
 
 def probe(tournament: Tournament) -> str:
-    """Return a hash of some games of random moves, which changes only if the rules do."""
-    if is_bundled(find_game(tournament.game)):
+    """Return a hash of some games of random moves, which changes only if the rules do.
+
+    OpenSpiel's games have none, since some would take minutes. Replaying checks their outcomes.
+    """
+    if is_bundled(game := find_game(tournament.game)) or is_from_openspiel(game):
         return ""
     return _probe(tournament.game, tournament.players, json.dumps(tournament.rules))
 

@@ -9,15 +9,19 @@ import sqlite3
 
 from msgspec.structs import replace
 
+from arena.plugins import game_files
 from arena.store import rules
 from arena.store.database import first_value
-from arena.store.records import GRADING_SUFFIX, HAS_FAULTS, Record, Tournament
+from arena.store.records import GRADING_SUFFIX, HAS_FAULTS, GameFileMark, Record, Tournament
 
 _ALIKE = "FROM settings WHERE (tournament, game, players, rules) = (?, ?, ?, ?)"
+_OPENINGS = "(openings)"
+"""The openings are kept among the options, under a key that no option can have."""
 
 
 def _key(tournament: Tournament) -> tuple[object, ...]:
-    options = json.dumps(tournament.rules, sort_keys=True)
+    openings = {_OPENINGS: tournament.openings} if tournament.openings else {}
+    options = json.dumps(tournament.rules | openings, sort_keys=True)
     return tournament.name, tournament.game, tournament.players, options
 
 
@@ -40,8 +44,10 @@ def as_tournament(db: sqlite3.Connection, setting: int) -> Tournament:
         "SELECT tournament, game, players, rules, revision, probe FROM settings WHERE id = ?",
         [setting],
     ).fetchone()
-    tournament = Tournament(name, game, players, json.loads(options), 0, 0, (), {}, revision, probe)
-    return replace(tournament, is_comparison=name.endswith(GRADING_SUFFIX))
+    options = json.loads(options)
+    openings = options.pop(_OPENINGS, 0)
+    tournament = Tournament(name, game, players, options, 0, 0, (), {}, revision, probe)
+    return replace(tournament, is_comparison=name.endswith(GRADING_SUFFIX), openings=openings)
 
 
 def enter(
@@ -53,6 +59,8 @@ def enter(
     only if they still replay.
     """
     key = *_key(tournament), seed
+    if file := game_files.file_of(tournament.game):
+        tournament = replace(tournament, game_file=GameFileMark(file.path, file.digest))
     revisions = db.execute(
         f"SELECT id, revision, code, probe {_ALIKE} AND seed = ? ORDER BY code = ? DESC, id DESC",
         (*key, code),

@@ -17,6 +17,7 @@ import numpy as np
 
 from arena.faults import Fault
 from arena.rating.deals import Array
+from arena.rating.mean_scores import ScoredDeals, counted
 from arena.store.causes import Cause, FaultsAlike
 from arena.store.games import StoredGame
 from arena.store.ids import GameId
@@ -57,6 +58,12 @@ class DealArrays(NamedTuple):
     @property
     def ranks_by_member(self) -> Array:
         return self.by_member(self.ranks)
+
+    def scored(self) -> ScoredDeals:
+        """Return what these deals are worth in a game that is played for points."""
+        scores = self.by_member(counted(self.ranks, self.scores))
+        squares = float(((scores - scores.mean(axis=2, keepdims=True)) ** 2).sum())
+        return ScoredDeals(self.tables, self.bots, scores.mean(axis=1), squares)
 
     def by_member(self, by_seat: Array) -> Array:
         return np.take_along_axis(by_seat, self.seating.argsort(axis=2), axis=2)

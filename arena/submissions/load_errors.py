@@ -14,6 +14,7 @@ from arena.faults import Fault
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.plugins.bot import Bot, can_move, form_of
+from arena.plugins.installed import games_in_use
 from arena.submissions import batch_methods, edits
 from arena.submissions.blame import portable
 from arena.submissions.edits import Definition, Edit, Flaw
@@ -111,7 +112,8 @@ class LoadErrors:
         def evidence(game: type[Game]) -> tuple[bool, int]:
             return game.name in words, len(words.intersection(dir(game.View)))
 
-        return [game.name for game in sorted(GAMES, key=evidence, reverse=True)]
+        games = [*(type(game) for game in games_in_use()), *GAMES]
+        return [game.name for game in sorted(games, key=evidence, reverse=True)]
 
     def _game_line(self) -> str:
         first, *others = (f'"{name}"' for name in self._games)

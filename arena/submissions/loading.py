@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from arena.plugins import hooks
+from arena.plugins import game_files, hooks
 from arena.plugins.bot import Bot, Method, form_of
 from arena.plugins.params import Params
 from arena.submissions import candidates, notebooks, requirements
@@ -99,6 +99,8 @@ class Plugin:
     def _find_bots(self) -> list[Any]:
         if self.source.kind == "class":
             return _sound([self._class], LoadErrors(self.source, None, {}))
+        if self.source.kind == "game":
+            return _sound(self._bots_for_game(), LoadErrors(self.source, None, {}))
         module = self._import()
         errors = LoadErrors(self.source, self._file, getattr(module, "__dict__", {}))
         hook = getattr(module, "arena_bots", None)
@@ -123,6 +125,19 @@ class Plugin:
             cause = "arena_bots must return the classes themselves, without quotes."
             raise errors.of_hook(cause, self._meant(module))
         return _sound(bots, errors)
+
+    def _bots_for_game(self) -> list[Any]:
+        """Return a stock bot, or the bots in a game's own file. They need not name their game."""
+        name, target = self.source.game, self.source.entry_point
+        file = None if target else game_files.file_of(name)
+        module = file.module if file else resolve_name(target)
+        answers = hooks.call(module, "arena_bots") or [candidates.candidates(module, ())]
+        bots = [bot for answer in answers for bot in answer if issubclass(bot, Bot)]
+        named = ((bot, bot.name or bot.__name__.lower()) for bot in bots)
+        return [
+            type(bot.__name__, (bot,), {"game": name, "name": called, "__doc__": bot.__doc__})
+            for bot, called in named
+        ]
 
     def _meant(self, module: ModuleType) -> list[type[Bot]]:
         """Return the classes that a hook which does not work was probably meant to return."""

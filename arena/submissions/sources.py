@@ -1,21 +1,30 @@
 """A source says where a bot's code is, in a form that can be sent to the process that runs it."""
 
+import hashlib
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from arena.games import Game
 from arena.games.aids import Toolbox
-from arena.plugins.installed import entry_points
+from arena.plugins import game_files, stock_bots
+from arena.plugins.installed import entry_points, is_bundled
 from arena.submissions import files
 from arena.submissions.errors import LoadError
 from arena.system.python import PACKAGE
 
+SEARCHER = "mcts"
+"""This stock bot stands in for a game's champion, and is too slow for checks."""
+
 
 class Source(msgspec.Struct, frozen=True):
-    """A Source is a copy of a version, a package's entry point, or a class in this process."""
+    """A Source is a copy of a version, a package's entry point, or a class in this process.
 
-    kind: Literal["python", "command", "installed", "class"]
+    One of the kind "game" has bots for `game`: those of its own file, or else a stock bot.
+    """
+
+    kind: Literal["python", "command", "installed", "class", "game"]
     name: str
     """A bot without a name of its own is called this."""
     path: Path | None
@@ -26,6 +35,7 @@ class Source(msgspec.Struct, frozen=True):
     entry_point: str = ""
     bundled: bool = False
     toolbox: Toolbox = Toolbox()
+    game: str = ""
 
     def bound_by(self, toolbox: Toolbox) -> "Source":
         """Return the source with this toolbox, unless it is a class or comes with its game."""
@@ -87,3 +97,19 @@ def bundled_sources() -> list[Source]:
         # When git removes a bot's folder, it leaves the bytecode there.
         if path.suffix == ".py" or (path / "bot.py").is_file()
     ]
+
+
+def sources_for(game: Game) -> list[Source]:
+    """Return the bots in a game's own file, if it has one, and then the stock bots that suit it.
+
+    Where two of their bots have the same name, the first counts.
+    """
+    sources = []
+    if file := game_files.file_of(game.name):
+        sources.append(Source("game", Path(file.path).stem, None, file.digest))
+    for name in () if is_bundled(game) else ("random", SEARCHER)[: 1 + game.offers_simulation]:
+        code = hashlib.sha256((PACKAGE / f"plugins/stock_bots/{name}.py").read_bytes()).hexdigest()
+        sources.append(
+            Source("game", name, None, code, entry_point=f"{stock_bots.__name__}.{name}")
+        )
+    return [msgspec.structs.replace(one, bundled=True, game=game.name) for one in sources]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,8 +14,9 @@ from arena.execution.batch import Batch, BatchOptions, BatchResult, Table
 from arena.execution.game_in_progress import start_again
 from arena.execution.scheduler import DEALS_IN_A_SLICE, Scheduler, Wanted
 from arena.games.interface import share_ahead
+from arena.games.state import counted_scores
 from arena.players.player import BotSpec
-from arena.rating.sequential import FIRST_LOOK, Requirement, ShareSequence, Verdict
+from arena.rating.sequential import FIRST_LOOK, Requirement, ScoreSequence, ShareSequence, Verdict
 from arena.store import repeats
 from arena.store.games import StoredGame
 from arena.store.records import Record, unpack_choices, unpack_outcome
@@ -32,6 +34,12 @@ def share_beaten(record: Record, member: int) -> tuple[int, float]:
     return seat, share_ahead(ranks, seat)
 
 
+def score_of(record: Record, member: int) -> float:
+    """Return what a bot gets in a game that is played for points."""
+    seating, ranks, scores = unpack_outcome(record.outcome)
+    return counted_scores(ranks, scores)[seating.index(member)]
+
+
 def _by_new_seat(deal: list[Record]) -> dict[int, object]:
     """Return the moves, ranks and scores of each game of a deal, by the new bot's seat."""
     outcomes = ((record.choices, *unpack_outcome(record.outcome)) for record in deal)
@@ -46,7 +54,7 @@ class ComparisonPlan(NamedTuple):
     """This is an upper limit. If `is_fixed`, it is rounded up to whole deals and all are played."""
     is_fixed: bool = False
     luck: bool = False
-    margin: float = 10.0
+    margin: float | None = None
     label: str = "compare"
     """With the same seed and label, comparisons share their deals."""
     require: Requirement | None = None
@@ -92,7 +100,8 @@ class Comparison(Scheduler):
         self.on_deals: Callable[[list[Played]], object] = lambda games: None
         """This is called with the games of whole deals, in order, once they are counted."""
         self._waiting: dict[int, Played] = {}
-        self._every_deal = ShareSequence(self._most_deals if plan.is_fixed else None)
+        kind = ScoreSequence if setting.score_decides else ShareSequence
+        self._every_deal = kind(self._most_deals if plan.is_fixed else None)
         self.idle_deals = 0
         """This counts the deals in which no bot made a move. They are no evidence."""
         self.games = 0
@@ -136,9 +145,13 @@ class Comparison(Scheduler):
         """Return the new bot's share in each deal that is evidence."""
         if not self.repeated_games:
             return self._every_deal
-        once = ShareSequence()
+        once = type(self._every_deal)()
         once.add(self._first_share)
         return once
+
+    @property
+    def margin(self) -> float:
+        return self._every_deal.usual_margin if self.plan.margin is None else self.plan.margin
 
     @property
     def has_only_faults(self) -> bool:
@@ -151,11 +164,18 @@ class Comparison(Scheduler):
         return self.has_only_faults and len(self.first_fault) == 2
 
     def lead(self) -> tuple[float, float, float] | None:
-        """Return the new bot's lead in Elo with its interval, or None if no game measures it."""
+        """Return the new bot's lead with its interval, or None if no game measures it."""
         if self.has_only_faults or not self.sequence.deals:
             return None
-        elo, low, high = (round(number, 2) + 0.0 for number in self.sequence.interval())
-        return elo, low, high
+        decimals = self.sequence.unit.decimals + 2
+        lead, low, high = (round(number, decimals) + 0.0 for number in self.sequence.interval())
+        return lead, low, high
+
+    def lead_fields(self) -> dict[str, float | None]:
+        """Return the lead as the JSON has it. Only a game for points has the last three fields."""
+        lead, unknown = self.lead() or (None,) * 3, dict.fromkeys(("elo", "low", "high"))
+        names = ("score", "score_low", "score_high") if self.setting.score_decides else unknown
+        return unknown | dict(zip(names, lead))
 
     def _stored(self, record: Record) -> StoredGame:
         return StoredGame.unstored(self.setting, "", [bot.name for bot in self.bots], record)
@@ -219,7 +239,7 @@ class Comparison(Scheduler):
 
     def _look(self) -> bool:
         """Bring the verdict up to date, and return whether the plan's question is settled."""
-        sequence, margin = self.sequence, self.plan.margin
+        sequence, margin = self.sequence, self.margin
         self.verdict = sequence.verdict(margin)
         if not self.plan.require:
             return self.verdict != "undecided"
@@ -247,4 +267,8 @@ class Comparison(Scheduler):
             self.first_fault.setdefault(side, fault.explanation)
             self.old_cannot_start |= side == "old" and fault.kind == "start"
         self._games_with_faults += bool(record.faults)
+        if isinstance(self._every_deal, ScoreSequence):
+            scores = [score_of(record, member) for member in range(self.setting.players)]
+            self._every_deal.allow_for(lead := scores[NEW] - fmean(scores))
+            return lead
         return share - (luck[seat] if luck else 0)

@@ -83,6 +83,7 @@ class GradingMatch(Comparison):
 
     @property
     def result(self) -> MatchResult:
+        measure = "lead" if self.setting.score_decides else "ahead"
         return replace(
             self._planned,
             verdict=self.verdict if self.finished else None,
@@ -91,5 +92,5 @@ class GradingMatch(Comparison):
             opponent_faults=self.faults["old"],
             was_stopped=are_too_many(self._fatal_faults, self.games),
             repeats=bool(self.repeated_games),
-            ahead=round(self.sequence.mean, 4) if self.sequence.deals else None,
+            **{measure: round(self.sequence.merit, 4) if self.sequence.deals else None},
         )

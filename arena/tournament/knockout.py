@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from arena.execution.batch import Table
 from arena.store.records import GAMES_IN_A_ROUND, Knockout, Match, Record, Tournament
 from arena.tournament import bracket
-from arena.tournament.comparison import share_beaten
+from arena.tournament.comparison import score_of, share_beaten
 from arena.tournament.playoff import PlayoffRounds
 from arena.tournament.round_robin_rounds import RoundRobinRounds
 from arena.tournament.rounds import DerivedRounds, Retry
@@ -78,12 +78,20 @@ class KnockoutRounds(DerivedRounds):
         table = self.table(dice * len(seeds) + min(map(seeds.index, bots)), bots)
         start, label = dice * GAMES_IN_A_ROUND, self._tables.label(table.bots)
         games = self._whole_deals(table, start)
-        shares = [share_beaten(game, int(bots[0] > bots[1]))[1] for game in games]
-        leads = [one + other - 1 for one, other in zip(shares[::2], shares[1::2])]
+        members = int(bots[0] > bots[1]), int(bots[0] < bots[1])
+        shares = [share_beaten(game, members[0])[1] for game in games]
+        results = [(share, 1 - share) for share in shares]
+        if is_for_points := self._tables.plan.tournament.score_decides:
+            results = [(score_of(game, members[0]), score_of(game, members[1])) for game in games]
+        by_game = [own - other for own, other in results]
+        leads = [one + other for one, other in zip(by_game[::2], by_game[1::2])]
         deciding = bracket.deals_that_decide(leads, deals)
         counted = shares[: 2 * deciding] if deciding else shares
         self._spans[label] = start, start + len(counted)
         match = Match(bots, (counted.count(1), counted.count(0)), None, label)
+        if is_for_points:
+            sums = (round(sum(side), 6) + 0.0 for side in zip(*results[: len(counted)]))
+            match = replace(match, scores=tuple(sums))
         if deciding is None:
             further = max(1, len(leads) - deals) if len(leads) >= deals else deals - len(leads)
             end = min(2 * deals, len(leads) + further)

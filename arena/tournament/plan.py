@@ -49,7 +49,7 @@ class TournamentPlan(NamedTuple):
 
     @property
     def setting(self) -> Setting:
-        return Setting(self.tournament.game, self.tournament.players, self.tournament.rules)
+        return Setting.of(self.tournament)
 
     @property
     def matches(self) -> int:

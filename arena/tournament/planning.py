@@ -177,13 +177,13 @@ def schedule_seed(seed: int | None, tournament: str) -> str:
     return f"{seed or 0} {tournament}"
 
 
-def most_games(listed: TournamentConfig, gives_games: bool, tables: int) -> int:
+def most_games(listed: TournamentConfig, players: int, gives_games: bool, tables: int) -> int:
     """Return the games for each table or, with a precision, their cap."""
     games = listed.games
     if listed.precision and not gives_games:
         most = MOST_GAMES_IN_RUN // 10 // max(1, tables)
         games = max(games, min(GAMES_FOR_PRECISION, most))
-    return -(-games // listed.players) * listed.players
+    return -(-games // players) * players
 
 
 def _plan_tournament(
@@ -253,13 +253,15 @@ def _plan_tournament(
         setting.game,
         players,
         setting.rules,
-        most_games(listed, node.get("games") is not None, schedule.tables),
+        most_games(listed, players, node.get("games") is not None, schedule.tables),
         schedule.tables,
         tuple(entry_of(bot, spec) for bot, spec in field),
         {anchor.bot: anchor.elo for anchor in anchors},
         precision=listed.precision,
         luck=listed.luck,
         has_open_field=has_open_field,
+        openings=setting.openings,
+        score_decides=setting.score_decides,
     )
     specs = tuple(spec for _, spec in field if spec)
     versions = {bot.version.fingerprint: bot.version for bot, _ in field if bot.version}

@@ -37,7 +37,8 @@ class SingleGame(Scheduler):
     def begin(self, state: State) -> GameInProgress:
         """Return the game at its start, for a caller that plays it without an executor."""
         bot_seeds = seeds.bot_seeds(self._deal, len(self.bots), 0, by_seat=False)
-        return GameInProgress(state, self._deal, bot_seeds, self._seating)
+        plays_on, openings = self.setting.score_decides, self.setting.openings
+        return GameInProgress(state, self._deal, bot_seeds, self._seating, 0, plays_on, openings)
 
     def played(self, names: Sequence[str], record: Record | None = None) -> StoredGame:
         members = [names[i] for i in self._table.bots]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arena.rating.deals import Deals
 from arena.rating.elo import Fit
+from arena.rating.mean_scores import SCORE_DECIMALS, MeanScores
 from arena.rating.order import best_first
 from arena.rating.scale import Scale
 from arena.store.evidence import Evidence
@@ -22,15 +23,23 @@ def scale_of(stored: StoredTournament, evidence: Evidence) -> Scale:
 class Strengths:
     """Strengths has a tournament's rated bots in the `order` of its standings."""
 
-    def __init__(self, scale: Scale, names: Sequence[str]) -> None:
+    def __init__(
+        self, scale: Scale, names: Sequence[str], scores: MeanScores | None = None
+    ) -> None:
         self._scale = scale
-        merits = {bot: round(rating.value, 2) for bot, rating in scale.ratings().items()}
+        merits = {
+            bot: round(scores.means[bot], SCORE_DECIMALS) if scores else round(rating.value, 2)
+            for bot, rating in scale.ratings().items()
+        }
         self.order = best_first(scale, merits, names)
 
     @classmethod
     def of(cls, stored: StoredTournament) -> "Strengths":
         names = [entry.name for entry in stored.tournament.entries]
-        return cls(scale_of(stored, Evidence(stored)), names)
+        scores = None
+        if stored.tournament.score_decides:
+            scores = MeanScores([deals.scored() for deals in Evidence(stored).deals()], len(names))
+        return cls(scale_of(stored, Evidence(stored)), names, scores)
 
     def gaps_to_leader(self) -> dict[int, float]:
         """Return how many standard errors each bot of the leader's group is behind the best."""

@@ -14,6 +14,7 @@ from arena.authoring.browser_games import BrowserGames, RemoteBrowserGame, TryLa
 from arena.authoring.lobby import GameChoice, Lobby
 from arena.config.schema import Setting
 from arena.errors import InputError
+from arena.plugins import game_files
 from arena.plugins.installed import find_game
 from arena.report.rulebooks import Rulebook
 from arena.system.child import GoneError
@@ -107,6 +108,7 @@ class PlayPages:
             Setting(choice.game.name, players, choice.rules),
             [choice.opponents[key].choice for key in order.opponents],
             int(order.seat) % players if order.seat else secrets.randbelow(players),
+            game_files.known(),
         )
 
     def begin(self) -> ResponseReturnValue:

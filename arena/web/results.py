@@ -41,7 +41,7 @@ class Results:
         site.add_url_rule("/bots/<key>", view_func=self.bot)
         site.add_url_rule("/pairings/<key>/<other_key>", view_func=self.pairing)
         site.add_url_rule("/games/<id>", view_func=self.game)
-        site.add_url_rule("/rules/<name>", view_func=self.rules)
+        site.add_url_rule("/rules/<path:name>", view_func=self.rules)
 
     def standings(self) -> str:
         return self._site.render("home.html")

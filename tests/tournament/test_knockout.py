@@ -45,7 +45,7 @@ def test_a_cup_is_seeded_by_its_league_and_decided_by_its_games(desk):
     assert cup["standings"][0]["bot"] == final["through"]
     assert 0 < cup["winner_chance"] < 1
     assert f"+- {final['through']}\n" in printed
-    assert "By the ratings of league, its chance of that was" in printed
+    assert "by the league's ratings, its chance to win this one was" in printed
     assert final["through"] in desk.arena("replay", "run", final["games"][0]).stdout
     assert "Semi-finals" in desk.arena("standings", "run", "--format", "markdown").stdout
     assert {row["tournament"] for row in desk.json("grades", "run")} == {"league"}
@@ -92,7 +92,7 @@ def test_without_a_league_the_order_of_bots_seeds_and_level_matches_go_to_the_be
         ("amy", 2),
         ("max", 3),
     ]
-    assert "so zed went through as the better seed" in printed
+    assert "so zed won as the better seed" in printed
     assert len({json.dumps(game["steps"]) for game in desk.games()}) == 8
 
 

@@ -76,7 +76,7 @@ def _notes(
     for table in stored.tables():
         for member in tables.keys() & table.members:
             tables[member].append(table)
-    setting = Setting(tournament.game, tournament.players, tournament.rules)
+    setting = Setting.of(tournament)
     references = References(setting, starters)
     positions = SharedPositions([suspect.bot for suspect in suspects], _deals(stored, tables))
     yield from of_bundled.notes(suspects, references)

@@ -1,5 +1,6 @@
 """This module presents Grabby and its optional parts to Arena."""
 
+import random
 from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from arena.games.grabby.board.frames import GrabbyBoard
 from arena.games.grabby.encoding import encode
 from arena.games.grabby.moves import OFFERS
 from arena.games.grabby.rules import Bets, GrabbyState, Phase, Round, Rules, View
-from arena.games.interface import Encoding, Game, Judge
+from arena.games.grabby.views import state_at
+from arena.games.interface import Encoding, Game, Judge, Tree
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -69,6 +71,13 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
     def start(self, players: int, rules: Rules) -> GrabbyState:
         return GrabbyState(rules, (rules.buttons,) * players)
+
+    def state_from_view(self, view: View, rules: Rules, rng: random.Random) -> GrabbyState:
+        return state_at(view, rules, rng)
+
+    def tree(self, players: int, rules: Rules) -> Tree:
+        """In a round, each player dials and bets twice, and one may remove a button."""
+        return Tree(rules.max_rounds * (3 * players + 1), most_outcomes=0, has_secrets=True)
 
     def board(self) -> GrabbyBoard:
         return GrabbyBoard()

@@ -1,5 +1,6 @@
 """This module presents Heckmeck and its optional parts to Arena."""
 
+import random
 from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -9,10 +10,12 @@ import msgspec
 from arena.games.aids import Aid
 from arena.games.heckmeck.board import drawing, outcomes, words
 from arena.games.heckmeck.board.frames import HeckmeckBoard
+from arena.games.heckmeck.dice import DICE, FACES, rolls
 from arena.games.heckmeck.encoding import encode
 from arena.games.heckmeck.moves import OFFERS
 from arena.games.heckmeck.rules import HeckmeckState, Rules, Tiles, View
-from arena.games.interface import Game, History, Judge
+from arena.games.heckmeck.views import state_at
+from arena.games.interface import Game, History, Judge, Tree
 from arena.games.replay import Replay
 
 if TYPE_CHECKING:
@@ -79,6 +82,13 @@ return options["stop"]"""
 
     def start(self, players: int, rules: Rules) -> HeckmeckState:
         return HeckmeckState(rules, ((),) * players)
+
+    def state_from_view(self, view: View, rules: Rules, rng: random.Random) -> HeckmeckState:
+        return state_at(view, rules)
+
+    def tree(self, players: int, rules: Rules) -> Tree:
+        """In a turn, each face can be kept once."""
+        return Tree(rules.max_turns * len(FACES), len(rolls(DICE)), has_secrets=False)
 
     def board(self) -> HeckmeckBoard:
         return HeckmeckBoard()

@@ -6,7 +6,7 @@ from typing import Annotated, Final, Self
 
 import msgspec
 
-from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand
+from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand, roll_odds
 from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
@@ -117,6 +117,12 @@ class HeckmeckState(State):
         self.moves = OFFERS[offer]
         self.seat = self.player
         return roll.faces
+
+    def chance_outcomes(self) -> list[tuple[tuple[int, ...], float]]:
+        return list(roll_odds(self.hand.left).items())
+
+    def apply_chance(self, outcome: Sequence[int]) -> None:
+        self.show(self.hand, tuple(outcome))
 
     def show(self, kept: Hand, roll: tuple[int, ...]) -> None:
         """Go to the point of the turn where `kept` is kept and `roll` has just fallen."""

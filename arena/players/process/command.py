@@ -26,7 +26,9 @@ class CommandPlayer(IsolatedPlayer):
 
     def greet(self) -> None:
         assert self.job.setting is not None
-        hello = {"protocol": PROTOCOL, **msgspec.structs.asdict(self.job.setting)}
+        setting = self.job.setting
+        hello = {"protocol": PROTOCOL, "game": setting.game, "players": setting.players}
+        hello["rules"] = setting.rules
         hello["params"] = _finite(self.job.spec.params)
         hello["limits"] = self._limits
         try:

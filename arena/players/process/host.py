@@ -10,6 +10,7 @@ from typing import IO
 
 from msgspec.structs import replace
 
+from arena.errors import InputError
 from arena.faults import Fault
 from arena.games import Game
 from arena.players import generators, output
@@ -31,6 +32,9 @@ class Host:
     def __init__(self, job: wire.Job) -> None:
         self._job = replace(job, spec=replace(job.spec, source=job.source))
         self._game = job.setting and find_game(job.setting.game)
+        for file in () if job.setting else job.game_files:
+            with contextlib.suppress(InputError):
+                find_game(file.name)  # It may read files beside it, which a bot may not.
         self._bot: PythonPlayer | None = None
         self.hello = wire.Hello()
         self.room = output.CAP

@@ -19,6 +19,7 @@ from arena.players.process.progress import ProgressFile
 from arena.players.process.scratch import Scratch
 from arena.players.profile import MOST_SPOTS, Spot
 from arena.plugins.bot import Form
+from arena.plugins.game_files import GameFile, known
 from arena.submissions.loading import Offer
 from arena.submissions.sources import Source
 from arena.submissions.working_copy import CopyPlaces
@@ -43,6 +44,8 @@ class Job(msgspec.Struct):
     builds: bool = False
     """This says whether the command is a build, which may write to its folder."""
     working_copy: CopyPlaces | None = None
+    game_files: tuple[GameFile, ...] = msgspec.field(default_factory=known)
+    """These become known to the bot's host with the job."""
 
     @property
     def scratch(self) -> Scratch:

@@ -12,7 +12,8 @@ export function stepWords({ game, showsNotation }, board, step) {
   const [seat, flags, frame] = frameAt(game, step);
   const standIn = seat !== null && flags & BY_STAND_IN ? `A stand-in for ${isolated(game.players[seat])}: ` : "";
   const move = showsNotation && moveAt(game, step);
-  return [standIn + (board.describe(frame) || "The game begins."), ...(move ? [" ", element("code", "", move)] : [])];
+  const atRandom = step <= game.opening && moveAt(game, step) ? "At random: " : "";
+  return [atRandom + standIn + (board.describe(frame) || "The game begins."), ...(move ? [" ", element("code", "", move)] : [])];
 }
 
 /** @param {Reading} reading @param {Board<any, any>} board @param {number} step */

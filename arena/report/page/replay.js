@@ -17,6 +17,7 @@ import { withNames } from "./kit.js";
  * @property {"rules" | "cap" | "faults"} ending
  * @property {string} why This explains the places, if the scores do not.
  * @property {[seat: number, step: number, message: string][]} faults
+ * @property {number} opening The moves up to this step were made at random.
  * @property {number} steps
  * @property {number} first
  * @property {Step[]} frames

@@ -1,7 +1,7 @@
 // This module plays a match's slide: the score grows game by game, or one game is played on the board.
 /** @import { Replay } from "./replay.js" */
 import { openBoard } from "./boards.js";
-import { isolated, span } from "./kit.js";
+import { isolated, span, withNames } from "./kit.js";
 
 /**
  * A Motion is what happens on a slide by itself, as steps from 0 to `last`.
@@ -37,7 +37,7 @@ function growingScore(slide, ticks, first, pace) {
     const told = ticks.slice(0, first + step + 1);
     const [games] = told[told.length - 1];
     drawScore(slide, told);
-    const progress = games > planned ? `Game ${games}, since it was level` : games ? `Game ${games} of ${planned}` : `A match of ${planned} games`;
+    const progress = games > planned ? `Extra time: game ${games}` : games ? `Game ${games} of ${planned}` : `A match of ${planned} games`;
     part(slide, ".told-words").replaceChildren(ending && step === last ? ending.content.cloneNode(true) : progress);
   };
   const advance = async (/** @type {number} */ step) => {
@@ -50,7 +50,7 @@ function growingScore(slide, ticks, first, pace) {
 /** @param {Replay} game */
 function result({ players, ranks, faults, why }) {
   const words = ranks[0] === ranks[1] ? "The game is a tie." : `${isolated(players[Number(ranks[1] < ranks[0])])} wins this game.`;
-  return faults.length ? `${words} ${isolated(players[faults[0][0]])} had a fault.` : words + (why && " It went to the tie-break.");
+  return faults.length ? `${words} ${isolated(players[faults[0][0]])} had a fault.` : `${words} ${withNames(why, players)}`;
 }
 
 /** @param {HTMLElement} slide @param {Tick[]} ticks @param {Replay} game @param {() => number} speed @returns {Motion} */

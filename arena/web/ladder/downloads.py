@@ -3,6 +3,7 @@
 import io
 import zipfile
 from functools import cache
+from pathlib import Path
 
 import flask
 
@@ -45,8 +46,9 @@ class Downloads:
         self._site, self._state = site, state
 
     def add_to(self, pages: flask.Blueprint) -> None:
-        pages.get("/starters/<game>/<language>")(self.starter)
+        pages.get("/starters/<path:game>/<language>")(self.starter)
         pages.get(f"/{HOME_CONFIG}")(self.config)
+        pages.get("/game-file/<game>")(self.game_file)
         pages.get("/ENTRANTS.md")(self.instructions)
         pages.get(f"/{wheel.NAME}")(self.wheel)
         pages.get("/manual")(self.manual)
@@ -69,6 +71,10 @@ class Downloads:
 
     def config(self, visit: Visit) -> flask.Response:
         return attachment(HOME_CONFIG, self._brief(visit).home_config())
+
+    def game_file(self, visit: Visit, game: str) -> flask.Response:
+        file = {one.name: one for one in self._state.file.game_files}.get(game) or flask.abort(404)
+        return attachment(Path(file.path).name, file.source)
 
     def instructions(self, visit: Visit) -> flask.Response:
         page = self._brief(visit).as_page(self._state.about, self._state.deadlines.of(visit.member))

@@ -16,9 +16,11 @@ from arena.ladder.limits import RefusalError
 from arena.ladder.state import LadderState
 from arena.ladder.trier import DRAFT_NAME, TryRequest
 from arena.ladder.tries import Tries
+from arena.plugins.installed import is_from_openspiel
 from arena.report.replays import Replays
 from arena.store.games import StoredGame
 from arena.store.uploads import Upload, in_play
+from arena.submissions.sources import SEARCHER
 from arena.web.ladder.visits import Visit
 from arena.web.site import Site
 
@@ -66,7 +68,8 @@ class TryPages:
 
     def opponents(self, visit: Visit, game: Game) -> dict[str, TryOpponent]:
         """Return what an entrant may try a draft against, by the value that the form sends."""
-        bundled = [bot for bot in self._lobby.bundled(game) if bot.name not in game.slow_bots]
+        slow = (*game.slow_bots, SEARCHER) if is_from_openspiel(game) else game.slow_bots
+        bundled = [bot for bot in self._lobby.bundled(game) if bot.name not in slow]
         easy = next((bot for bot in bundled if bot.strength == "easy"), None)
         choices = {
             f"bundled-{bot.name}": TryOpponent(

@@ -96,8 +96,11 @@ def test_the_organiser_presents_and_the_podium_releases_the_results(desk, ladder
     room.goto(url)
     page.goto(organiser)
     expect(page.locator(".podium").first).to_be_hidden()
-    page.get_by_role("link", name="Present the show").click()
-    assert page.url == f"{url}show"
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Present the show").click()
+    page = opened.value
+    page.wait_for_url(f"{url}show")
+    assert page.evaluate("history.length") == 1
     while "Overall:" not in page.inner_text("#slide"):
         assert not state_in(desk).uploads.note("released")
         page.keyboard.press("Space")

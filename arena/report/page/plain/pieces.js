@@ -21,7 +21,8 @@ function face([shape, text, note, seat], names) {
   if (shape === "tile") return text ? [span("", text), span("marks", note)] : [];
   if (shape === "die" && !note && Object.hasOwn(PIPS, text)) return [svg("svg", { viewBox: "0 0 20 20" }, ...PIPS[text].map(pip))];
   if (shape === "button") return [];
-  if (["text", "die", "dial"].includes(shape)) return [text + note];
+  if (shape === "cell") return seat === null ? [text] : [disc(seat, names)];
+  if (["text", "lines", "die", "dial"].includes(shape)) return [text + note];
   return [text + note, span("socket", ...(seat === null ? [] : [disc(seat, names)]))];
 }
 
@@ -30,7 +31,7 @@ export function drawPiece(piece, names) {
   const [shape, text, note, seat, faint, marked] = piece;
   const node = span(`piece seat seat${seat}${faint ? " faint" : ""}${marked ? " marked" : ""}`, ...face(piece, names));
   node.dataset.shape = shape;
-  if (shape !== "text") {
+  if (shape !== "text" && shape !== "lines") {
     node.role = "img";
     const words = [shape, text, note, seat === null ? "" : `of ${isolated(names[seat])}`, faint ? "(faint)" : "", marked ? "(marked)" : ""];
     node.ariaLabel = words.filter(Boolean).join(" ");
