@@ -22,6 +22,7 @@ TOOLS = ["pytest", "hypothesis"]
 TORCH = "torch==2.13.0"
 TESTS_OF_EXTRAS = {
     "dask": ["tests/execution/dask"],
+    "openspiel": ["tests/test_openspiel.py"],
     "gymnasium": ["tests/environments"],
     "pettingzoo": ["tests/test_pettingzoo.py"],
     "sb3": ["tests/with_sb3.py"],

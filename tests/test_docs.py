@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import arena
+import arena.testing
 from tests.kit import ROOT, Desk
 
 
@@ -94,3 +95,16 @@ def test_links_lead_to_a_file_and_a_heading_that_exist():
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
             assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+
+
+def test_the_game_that_the_manual_builds_works_after_each_step(desk):
+    steps = [code for _, code in blocks("docs/own-game.md", "python")]
+    for count in range(1, len(steps) + 1):
+        file = desk.write("nim.py", "\n".join(steps[:count]))
+        for law in arena.testing.LAWS:
+            arena.testing.check(file, law, examples=3)
+    desk.write("cup.yaml", "seed: 1\n" + blocks("docs/own-game.md", "yaml")[0][1])
+    desk.run()
+    assert list(desk.rows()) == ["mcts", "random"]
+    analysis = desk.json("analyse", "random", "--game", "nim.py", "--games", 6, "--seed", 1)
+    assert analysis["cost"] > 0

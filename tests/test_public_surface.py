@@ -23,6 +23,7 @@ MODULES = (
     ".pettingzoo",
     ".gymnasium",
     ".testing",
+    ".openspiel",
 )
 
 
@@ -54,7 +55,7 @@ def keys(prefix, value):
         for item in value:
             yield from keys(prefix, item)
     elif isinstance(value, dict) and not prefix.endswith(
-        ("head_to_head", "ms_per_move", "libraries")
+        ("head_to_head", "ms_per_move", "libraries", "games rules")
     ):
         for key, item in value.items():
             yield f"{prefix} {key}"
@@ -84,6 +85,7 @@ def test_the_public_surface_is_as_pinned(desk):
         "standings run --against run",
         "compare odds random --game grabby --seed 1",
         "bots",
+        "games",
         "history run",
         "grades run",
         "analyse odds --game grabby --games 20 --seed 1",

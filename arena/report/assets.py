@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.games import Game
-from arena.report.boards import board_of
+from arena.report.boards import PlainBoard, board_of
 from arena.report.replays import script_json
 
 FILES = Path(__file__).parent / "page"
@@ -61,14 +61,20 @@ def _read(path: Path) -> str:
         raise ArenaError(f"{path}: cannot be read: {error.strerror}.") from None
 
 
+def _folders(games: Iterable[Game]) -> dict[str, Path]:
+    return {"": PlainBoard.folder} | {game.name: board_of(game).folder for game in games}
+
+
 @cache
 def script(main: Path, games: Sequence[Game]) -> str:
-    """Return the script that registers these games' boards and then runs the module `main`."""
+    """Return the script that registers these games' boards and then runs the module `main`.
+
+    The plain board is registered under the empty name, for any other game.
+    """
     modules = _Modules()
     registry = modules.add(FILES / "boards.js")
-    for game in games:
-        board = modules.add(board_of(game).folder / "board.js")
-        name = script_json(game.name)
+    for game, folder in _folders(games).items():
+        board, name = modules.add(folder / "board.js"), script_json(game)
         modules.parts.append(f"{registry}.boards.set({name}, {board}.createBoard);")
     modules.add(main)
     return '"use strict";\n' + "\n".join(modules.parts)
@@ -78,5 +84,5 @@ def script(main: Path, games: Sequence[Game]) -> str:
 def style(folders: Sequence[Path], games: Iterable[Game]) -> str:
     """Return these folders' style sheets in the order of their names, and then the boards'."""
     sheets = [sheet for folder in folders for sheet in sorted(folder.glob("*.css"))]
-    sheets += (board_of(game).folder / "board.css" for game in games)
+    sheets += (folder / "board.css" for folder in _folders(games).values())
     return "".join(_read(sheet) for sheet in dict.fromkeys(sheets) if sheet.is_file())

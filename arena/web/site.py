@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -13,6 +13,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.http import HTTP_STATUS_CODES
 
+from arena.games import Game
 from arena.plugins.installed import all_games
 from arena.report import assets, pages
 from arena.report.links import Links, in_game
@@ -35,9 +36,8 @@ _HEADERS = {
 
 
 @cache
-def _assets() -> dict[str, tuple[str, str]]:
+def _assets(games: tuple[Game, ...]) -> dict[str, tuple[str, str]]:
     """Return the style and the script by names that hash their text, so browsers may keep them."""
-    games = tuple(all_games())
     script = assets.script(_FILES / "served.js", games)
     return {
         f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.{ending}": (text, kind)
@@ -53,9 +53,9 @@ class ServedLinks(Links):
 
     is_served = True
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, asset_names: Iterable[str]) -> None:
         self.root, self.home, self.show = root, f"{root}/", f"{root}/show"
-        self.style, self.script = (f"{root}/assets/{name}" for name in _assets())
+        self.style, self.script = (f"{root}/assets/{name}" for name in asset_names)
 
     def projector(self, section: int) -> str:
         return f"{self.root}/projector/{section}"
@@ -85,7 +85,9 @@ class Site(flask.Flask):
 
     def __init__(self, live: LiveRun, address: Address) -> None:
         super().__init__(__name__, static_folder=None)
-        self.live, self.address, self.links = live, address, ServedLinks(address.prefix)
+        self._assets = _assets(tuple(game for game in all_games() if game.board()))
+        self.live, self.address = live, address
+        self.links = ServedLinks(address.prefix, self._assets)
         self.studies = KeptStudies(live.follower.let_go)
         self.is_link: Callable[[str], bool] | None = None
         """A ladder sets this function, which says whether a part of a path is a secret link."""
@@ -143,7 +145,7 @@ class Site(flask.Flask):
         return response
 
     def _asset(self, name: str) -> flask.Response:
-        text, kind = _assets().get(name) or flask.abort(404)
+        text, kind = self._assets.get(name) or flask.abort(404)
         headers = {"Cache-Control": "max-age=31536000, immutable"}
         return flask.Response(text, mimetype=kind, headers=headers)
 

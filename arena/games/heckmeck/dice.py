@@ -54,7 +54,12 @@ def _bounds(dice: int) -> tuple[int, ...]:
 
 def roll_odds(dice: int) -> dict[tuple[int, ...], float]:
     """Return the chance of each roll of 1 to 8 dice. A roll's faces are in ascending order."""
-    return {roll.faces: roll.ways / 6**dice for roll in rolls(dice)}
+    return dict(outcomes(dice))
+
+
+@cache
+def outcomes(dice: int) -> tuple[tuple[tuple[int, ...], float], ...]:
+    return tuple((roll.faces, roll.ways / 6**dice) for roll in rolls(dice))
 
 
 class Hand:

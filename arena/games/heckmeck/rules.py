@@ -6,7 +6,7 @@ from typing import Annotated, Final, Self
 
 import msgspec
 
-from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand, roll_odds
+from arena.games.heckmeck.dice import DICE, TILE_BIT, TILES, Hand, Roll, hand, outcomes
 from arena.games.heckmeck.moves import LAST_DICE, MEANING, NO_MOVE, OFFERS, Move
 from arena.games.state import CHANCE, OVER, IllegalMoveError, Luck, State, rank
 
@@ -118,8 +118,8 @@ class HeckmeckState(State):
         self.seat = self.player
         return roll.faces
 
-    def chance_outcomes(self) -> list[tuple[tuple[int, ...], float]]:
-        return list(roll_odds(self.hand.left).items())
+    def chance_outcomes(self) -> Sequence[tuple[tuple[int, ...], float]]:
+        return outcomes(self.hand.left)
 
     def apply_chance(self, outcome: Sequence[int]) -> None:
         self.show(self.hand, tuple(outcome))

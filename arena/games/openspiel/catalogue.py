@@ -28,7 +28,7 @@ def version() -> str:
 def kinds() -> dict[str, Any]:
     """Return the types of the games that OpenSpiel has in every process, by their names."""
     registered = sorted(pyspiel.registered_games(), key=lambda kind: kind.short_name)
-    added_by_an_import = "python_", "arena_"
+    added_by_an_import = "python_", "arena_", "chat_game"
     return {k.short_name: k for k in registered if not k.short_name.startswith(added_by_an_import)}
 
 

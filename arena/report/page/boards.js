@@ -19,7 +19,7 @@ export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
  * @param {Pick<Table, "element" | "names" | "rules"> & Partial<Table>} table
  */
 export function openBoard(game, table) {
-  const create = boards.get(game);
+  const create = boards.get(game) ?? boards.get("");
   if (!create) throw new Error(`This page has no board for ${game}. Load it again.`);
   table.element.replaceChildren();
   table.element.dataset.board = game;

@@ -68,6 +68,16 @@ def test_a_knockout_after_a_playoff_equals_a_local_one(desk, address):
     assert "cup" in {game["tournament"] for game in desk.games()}
 
 
+def test_a_games_file_is_sent_to_the_workers(desk, address):
+    desk.arena("new", "four", "--new-game")
+    desk.bot("ada.py", game="four")
+    desk.config(["ada", "random"], game="four.py")
+    add_worker(desk, address)
+    desk.run("--scheduler", address)
+    desk.run(out="local")
+    assert desk.arena("export", "run").stdout == desk.arena("export", "local").stdout != ""
+
+
 def test_a_cluster_without_workers_and_one_of_another_version_are_named(desk, address):
     done = desk.run("--scheduler", address, env={"ARENA_CLUSTER_SECONDS": "2"}, code=2)
     assert "has no workers" in done.stderr
