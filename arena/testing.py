@@ -25,6 +25,7 @@ from arena.plugins.installed import open_game
 
 __all__ = ["LAWS", "PlayedGame", "check", "played_games"]
 _MOST_STEPS = 100_000
+_NOT_LUCK = "the game goes differently with the same deal, so it takes chance from beside `luck`"
 _as_json = json.JSONEncoder(allow_nan=False).encode
 """This raises TypeError or ValueError unless a browser can read the value."""
 
@@ -94,7 +95,7 @@ def _decisions(played: PlayedGame) -> list[State]:
 
 def every_game_ends_with_ranks_that_follow_its_scores(played: PlayedGame) -> None:
     end = played.states[-1]
-    assert end.seat == OVER
+    assert end.seat == OVER, f"the game has not ended after {_MOST_STEPS:,} steps"
     ranks, scores = end.ranks(), end.scores()
     assert len(ranks) == len(scores) == played.players
     assert all(rank == 1 + sum(other < rank for other in ranks) for rank in ranks)
@@ -121,20 +122,21 @@ def every_other_move_is_refused_with_the_state_unchanged(played: PlayedGame) -> 
                 state.apply(move)
             except IllegalMoveError:
                 continue
-            raise AssertionError(f"{move!r} was accepted, though not listed")
+            when = "it was not listed" if state.seat >= 0 else "no player was to move"
+            raise AssertionError(f"`apply` accepted {move!r}, though {when}")
         assert _visible_parts(state) == before
 
 
 def a_record_replays_to_the_same_game(played: PlayedGame) -> None:
     state = played.game.start(played.players, played.rules)
-    assert list(replay.steps(state, played.seed, played.choices)) == played.steps
+    assert list(replay.steps(state, played.seed, played.choices)) == played.steps, _NOT_LUCK
     assert _visible_parts(state) == _visible_parts(played.states[-1])
 
 
 def views_are_immutable_and_cross_to_another_process_unchanged(played: PlayedGame) -> None:
     states = _decisions(played)
     views = [state.view() for state in states]
-    assert played.game.unpack(played.game.pack(states)) == views
+    assert played.game.unpack(played.game.pack(states)) == views, "a view lacks the types in `View`"
     for view in views:
         hash(view)  # Only a frozen struct of immutable values has a hash.
 
@@ -156,6 +158,9 @@ def a_state_that_is_rebuilt_from_a_view_shows_that_view(played: PlayedGame) -> N
     for state in _decisions(played)[::3] if played.game.offers_simulation else ():
         rebuilt = played.game.state_from_view(state.view(), played.rules, random.Random(0))
         assert rebuilt.view() == state.view()
+        # The two states differ only in what the seat may not know.
+        drawings = [played.game.draw(one, state.seat) for one in (state, rebuilt)]
+        assert drawings[0] == drawings[1], "`draw` shows the viewer something that their view lacks"
 
 
 def the_board_gives_json_at_every_step(played: PlayedGame) -> None:

@@ -10,7 +10,9 @@ BROKEN_WORDS = """() => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
   while (walker.nextNode()) {
     if (!walker.currentNode.parentElement.offsetParent) continue;
-    for (const word of walker.currentNode.data.matchAll(/\\p{L}{2,24}/gu)) {
+    // A secret link is longer than a line, so it may break anywhere.
+    const text = walker.currentNode.data.replace(/[0-9a-f]{40}/g, " ".repeat(40));
+    for (const word of text.matchAll(/\\p{L}{2,24}/gu)) {
       const range = new Range();
       range.setStart(walker.currentNode, word.index);
       range.setEnd(walker.currentNode, word.index + word[0].length);

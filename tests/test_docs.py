@@ -98,7 +98,20 @@ def test_links_lead_to_a_file_and_a_heading_that_exist():
 
 
 def test_the_game_that_the_manual_builds_works_after_each_step(desk):
-    steps = [code for _, code in blocks("docs/own-game.md", "python")]
+    *steps, with_secrets = [code for _, code in blocks("docs/own-game.md", "python")]
+    for law in arena.testing.LAWS:
+        arena.testing.check(desk.write("dare.py", with_secrets), law, examples=5)
+    leaky = desk.write("leaky.py", with_secrets.replace("viewer in (None, at)", "True"))
+    with pytest.raises(AssertionError, match="that their view lacks"):
+        arena.testing.check(leaky, arena.testing.LAWS[-1])
+    desk.write("quiet.py", with_secrets.replace("def narrate", "def unused"))
+    told = desk.arena("play", "--game", "quiet.py", "random", "--seat", 1, stdin="quit\n").stdout
+    assert "Chance has its turn\nrandom moves\n" in told
+    desk.write(
+        "wild.py",
+        "import random\n" + with_secrets.replace("luck(seat, 0)[0]", "random.randrange(6)"),
+    )
+    assert "Take all chance from `luck`" in desk.arena("bots", "--game", "wild.py", code=2).stderr
     for count in range(1, len(steps) + 1):
         file = desk.write("nim.py", "\n".join(steps[:count]))
         for law in arena.testing.LAWS:

@@ -102,6 +102,7 @@ def test_parameters_players_and_shared_cards(desk):
         ("conect_four", {}, 'Did you mean "openspiel/connect_four"'),
         ("connect_four(rows=5)", {}, "as `rules`"),
         ("connect_four", {"rules": {"row": 5}}, 'Did you mean "rows"'),
+        ("connect_four", {"openings": 50}, "Choose fewer openings"),
         ("hearts", {"players": 2}, "Hearts is for 4 players"),
         ("kuhn_poker", {"players": 2, "rules": {"players": 3}}, "Give it only once"),
         ("kuhn_poker", {"playoff": True}, "decided by the mean score"),

@@ -66,7 +66,9 @@ def _play_to_the_end(human_game: HumanGame) -> None:
     judge, given_away = game.judge(len(names), human_game.rules), 0.0
     aim = AIMS[judge.goal if judge else "first"]
     print(f"{game_title(game.name)}. {' '.join((game.__doc__ or '').split())}")
-    print(f"You play as {PERSON}. Type a move (words may be cut short), hint or quit.")
+    others = ", hint or quit" if human_game.adviser else " or quit"
+    print(f"You play as {PERSON}, in seat {seat}. Type a move (words may be cut short){others}.")
+    told = ""
     while not human_game.in_progress.ending:
         values = None
         if human_game.is_mine:
@@ -80,7 +82,9 @@ def _play_to_the_end(human_game: HumanGame) -> None:
             words = f"{names[step.seat]} has a fault, and now plays at random: {fault.message}"
             print(with_advice(words, fault.advice))
         who, caption, by_stand_in = human_game.narrate(taken)
-        print(frames.told(who, caption, names, by_stand_in))
+        told_before, told = told, frames.told(who, caption, names, by_stand_in)
+        if not (game.has_secrets and who is None and told == told_before):
+            print(told)
         if priced := price(judge, before, values, step.move):
             given_away += priced.cost
             if priced.cost >= MISTAKE:

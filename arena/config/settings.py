@@ -13,6 +13,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.aids import Toolbox
 from arena.games.bundled import toolbox_at
+from arena.games.trial_games import outlasts
 from arena.games.wording import game_title
 from arena.plugins.installed import find_game
 
@@ -57,6 +58,11 @@ def _setting(
     except ValueError as error:
         words = f"{game.name} cannot be played by {players} players under these rules: {error}"
         raise node.at("rules").error(words) from None
+    if openings and not outlasts(game, players, options, openings):
+        raise node.at("openings").error(
+            f"after {openings} random moves, {game_title(game.name)} is over before any bot has "
+            "moved. Choose fewer openings."
+        )
     openings = game.openings if openings is None else openings
     return Setting(game.name, players, rules, openings, game.is_played_for_points(players, options))
 

@@ -188,7 +188,7 @@ def _register(game: Game) -> None:
         chance_mode=chance.EXPLICIT_STOCHASTIC if tree.most_outcomes else chance.DETERMINISTIC,
         information=(
             information.IMPERFECT_INFORMATION
-            if tree.has_secrets
+            if game.has_secrets
             else information.PERFECT_INFORMATION
         ),
         utility=_Kind.Utility.ZERO_SUM,

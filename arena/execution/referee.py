@@ -7,13 +7,16 @@ from typing import Final
 
 import msgspec
 
+from arena.errors import InputError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.batch_game import BatchGame
 from arena.execution.batch_players import PATIENCE, BatchPlayers
 from arena.execution.game_in_progress import GameInProgress, NoSuchChoiceError
 from arena.faults import Fault
 from arena.games import Game, State
+from arena.games.trial_games import MOST_MOVES, NEVER_ENDS
 from arena.players.player import BreakdownError, Player, ViewsOfStates, no_such_move
+from arena.plugins.game_files import file_of
 from arena.plugins.installed import find_game
 from arena.store.records import GameSoFar
 
@@ -42,6 +45,7 @@ class Referee:
     def __init__(self, batch: Batch, start: Callable[[int], Player]) -> None:
         self._batch, self._players = batch, BatchPlayers(batch, start)
         self._kind: Game = find_game(batch.setting.game)
+        self._file = file_of(batch.setting.game)
         self._rules = msgspec.convert(batch.setting.rules, self._kind.Rules)
         self.result = BatchResult(batch.id, efforts=self._players.efforts)
         self._queues: dict[int, list[BatchGame]] = {bot: [] for bot in (STAND_IN, *batch.bots)}
@@ -142,6 +146,8 @@ class Referee:
                 self._break_down(bot, games, error)
             else:
                 self._apply(games, answers)
+            if self._file and len(games[0].choices) > MOST_MOVES:
+                raise InputError(f"{self._file.path}: the game {NEVER_ENDS}.")
             if may_be_cut and bot != STAND_IN and self._players.is_too_slow(bot):
                 self._stop_all()
             if to_let_in and self._at_once == at_once:

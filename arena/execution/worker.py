@@ -8,12 +8,13 @@ from collections.abc import Hashable
 import msgspec
 from msgspec.structs import replace
 
-from arena.errors import MachineError
+from arena.errors import InputError, MachineError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.referee import Referee
 from arena.games.replay import Replay
 from arena.players.cache import PlayerCache, key_of
 from arena.players.player import BreakdownError, Player
+from arena.plugins.game_files import blame
 from arena.plugins.installed import find_game
 from arena.store.records import unpack_choices
 from arena.system import this_system
@@ -56,6 +57,10 @@ class Worker:
                 raise
             except OSError as error:
                 trouble = f"A worker could not go on, and no bot is blamed for that: {error}"
+            except Exception as error:
+                if words := blame(error):
+                    raise InputError(words) from None
+                raise
             self._cache.close()  # The loaded bots may have been prepared amid the trouble.
         return BatchResult(batch.id, error=MachineError(trouble))
 

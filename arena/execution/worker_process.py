@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 
-from arena.errors import ArenaError, MachineError
+from arena.errors import ArenaError, InputError, MachineError
 from arena.execution.batch import Batch, BatchResult
 from arena.execution.logs import WorkerLog
 from arena.execution.worker import Worker
@@ -45,6 +45,6 @@ def failed_batch(batch_id: int, error: ArenaError) -> BatchResult:
     """Return the result of a batch whose worker raised an error or died."""
     if isinstance(error, GoneError):
         return BatchResult(batch_id, lost=True)
-    if not isinstance(error, MachineError):
+    if not isinstance(error, MachineError | InputError):
         error = ArenaError(f"A worker failed: {error}")
     return BatchResult(batch_id, error=error)

@@ -11,7 +11,7 @@ import msgspec
 from arena.games import replay
 from arena.games.aids import Aid
 from arena.games.board import Board
-from arena.games.state import CHANCE, State, Step
+from arena.games.state import CHANCE, OVER, State, Step
 
 if TYPE_CHECKING:
     from arena.games.arrays import GameArrays
@@ -146,7 +146,6 @@ class Tree(NamedTuple):
     """No game has more moves than this, not counting chance steps."""
     most_outcomes: int
     """No chance step has more outcomes than this. It is 0 in a game without chance."""
-    has_secrets: bool
 
 
 class NoRules(msgspec.Struct, frozen=True):
@@ -172,6 +171,8 @@ class Game(ABC):
     """
     score_decides: ClassVar[bool] = False
     """If this is set, bots are judged by their mean score, and not by who finishes ahead."""
+    has_secrets: ClassVar[bool] = True
+    """Unless this is False, the usual `narrate` tells a player nothing but their own moves."""
     starter: ClassVar[str] = "return self.rng.choice(view.moves)"
     """This is the body of `move` in the bot that `arena new` writes.
 
@@ -221,7 +222,8 @@ class Game(ABC):
 
     def draw(self, state: Any, viewer: int | None) -> list[Row]:
         """Draw the position as the seat `viewer` sees it. If `viewer` is None, hide nothing."""
-        shown = {"scores": list(state.scores())}
+        may_know_scores = viewer is None or not self.has_secrets or state.seat == OVER
+        shown = {"scores": list(state.scores()) if may_know_scores else "hidden"}
         if state.seat >= 0 and viewer in (None, state.seat):
             shown = msgspec.structs.asdict(state.view()) | shown
             del shown["moves"], shown["seat"]
@@ -244,9 +246,16 @@ class Game(ABC):
 
         Words such as "seat 2" are shown as that player's name.
         """
-        if step.seat == CHANCE:
-            return None, f"Chance: {' '.join(map(str, step.chance))}"
-        return step.seat, f"plays {step.move}"
+        is_hidden = self.has_secrets and viewer not in (None, step.seat)
+        if step.seat != CHANCE:
+            return step.seat, "moves" if is_hidden else f"plays {step.move}"
+        return (
+            None,
+            "Chance has its turn" if is_hidden else f"Chance: {self._outcome(before, step)}",
+        )
+
+    def _outcome(self, before: Any, step: Step) -> str:
+        return " ".join(map(str, step.chance))
 
     def figures(self, history: History) -> Iterable[tuple[int, str, bool]]:
         """Yield (seat, figure, whether it happened) at each occasion. The report shows rates."""

@@ -90,6 +90,7 @@ def graded_run(run: Path, wants_the_ladder: bool = False) -> GradedRun:
             unfinished.append(f"The final in {final} is unfinished, so it was not used.")
     note = (
         "Graded on the ladder, since no final is finished. On the ladder, any change to a bot's "
-        "files gives it new dice, so play the final before you give grades."
+        f"files gives it new dice, so {'wait for' if unfinished else 'play'} the final before "
+        "you give grades."
     )
     return GradedRun(folder, "ladder", [note, *unfinished])

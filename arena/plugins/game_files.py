@@ -23,6 +23,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.bundled import GAMES
 from arena.games.interning import interned
+from arena.games.trial_games import FlawError, try_out
 from arena.text import read_text
 
 MOST_MEGABYTES = 4
@@ -131,10 +132,23 @@ def _game_in(path: str, source: str) -> Game:
     return games[0]()
 
 
+@interned
+def _tried(path: str, source: str) -> Game:
+    game = _game_in(path, source)
+    try:
+        try_out(game)
+    except FlawError as flaw:
+        raise InputError(f"{path}: the game {flaw}.") from None
+    except Exception as error:
+        words = f"{path}: the game has failed with {type(error).__name__}: {error}"
+        raise InputError(blame(error, {path}) or words) from None
+    return game
+
+
 def load(path: Path) -> GameFile:
     """Run a file that the user has named, and make its game known, or raise InputError."""
     source, place = read_text(path, megabytes=MOST_MEGABYTES), str(path.resolve())
-    return _received(_game_in(place, source).name, place, source)
+    return _received(_tried(place, source).name, place, source)
 
 
 def recall(name: str, path: str, digest: str) -> None:

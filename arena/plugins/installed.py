@@ -104,6 +104,10 @@ def find_game(name: str) -> Game:
     hint = suggestion(name, names) + "".join(_installed_games()[1])
     if game_files.is_path(name):
         hint += " A bot gives its game's name, and not the file."
+    elif openspiel_games.has(plain):
+        hint = (
+            f' Did you mean "{PREFIX}{plain}"? A game in a file needs `--game FILE.py` or a config.'
+        )
     elif not nearest(name, names):
         hint += (
             " A game in a file needs `--game FILE.py` or a config, and `arena games` lists more."

@@ -41,6 +41,14 @@ def find(name: str) -> Game:
         raise InputError(f"Arena cannot play {name}, because it {error}.") from None
 
 
+def has(short_name: str) -> bool:
+    if not is_installed():
+        return False
+    from arena.games.openspiel import catalogue
+
+    return short_name in catalogue.kinds()
+
+
 def playable() -> Iterator[Game]:
     """Yield every game that can be played, or none if OpenSpiel is not installed."""
     if is_installed():

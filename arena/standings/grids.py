@@ -117,7 +117,7 @@ def _standings(table: TournamentStandings) -> Grid:
         "Ties": lambda line: has_ties and f"{line.ties:,}",
         "Capped": lambda line: has_capped and f"{line.capped:,}",
         "First (95%)": first_places,
-        "Score": lambda line: None if line.mean_score is None else f"{line.mean_score:.1f}",
+        "Score": lambda line: None if line.mean_score is None else f"{line.mean_score:z.1f}",
         "Faults": lambda line: table.game and f"{line.faults:,}",
         "Per move": lambda line: line.group and duration(table.ms_per_move.get(line.bot)),
     }

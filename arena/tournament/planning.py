@@ -206,8 +206,9 @@ def _plan_tournament(
                 f"Bundled bots take part only if the knockout's `bots` lists them.{failures}"
             )
         raise node.at("bots").error(
-            f"a table of {players} needs {players} bots, but there are only "
-            f"{count(len(names), 'bot')}. Add bots or lower players.{failures}"
+            f"a table of {players} needs {players} bots, but there "
+            f"{'is' if len(names) == 1 else 'are'} only {count(len(names), 'bot')}. "
+            f"Add bots or lower players.{failures}"
         )
     if len(names) > MOST_BOTS_IN_FIELD:
         raise node.at("bots").error(

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import tempfile
+import time
 from functools import partial
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 
 from arena.errors import ArenaError, MachineError
 from arena.ladder import checks, disk_space
+from arena.ladder.coordinator import REPLAN_SECONDS
 from arena.ladder.temporary import temporary_folder_for_children
 from arena.store.lock import only_writer
 from arena.system.child import Child
@@ -89,6 +91,7 @@ def test_only_the_version_that_plays_stays_unpacked(desk, temporary):
     first = ladder.admit(1, zipped({"bot.py": SOUND, "first.dat": ""}), "bot.zip")
     with ladder.coordinator() as step:
         ladder.admit(1, zipped({"bot.py": SOUND, "second.dat": ""}), "bot.zip")
+        time.sleep(REPLAN_SECONDS)  # The first version must have games left when it comes back.
         until(lambda: step() and copies() == {"bob.dat", "second.dat"})
         ladder.state.go_back_to(first, by_organiser=False)
         until(lambda: step() and copies() == {"bob.dat", "first.dat"})

@@ -125,6 +125,13 @@ def test_a_games_own_bots_come_before_the_stock_ones_and_entrants_after_both(des
         ("def start(", "def begin(", "needs the method `start`"),
         ("    View = View", "", "needs `View`"),
         ("length >= 4", "length >= four", "NameError"),
+        ("self.stacks = tuple(stacks)", "self.stacks = stacks", "Use tuples, not lists"),
+        ('Piece("cell", str', 'Piece("card", str', 'draws a "card"'),
+        (
+            "if move not in self.moves:",
+            "if move:\n            return\n        elif move:",
+            "not ended",
+        ),
     ],
 )
 def test_a_mistake_in_a_game_is_named_with_its_file(desk, file, old, new, words):
@@ -160,3 +167,13 @@ def test_the_python_functions_and_the_environments_take_the_file(file):
         rewards += reward[ended].tolist()
     environment.close()
     assert {-1, 1} <= set(rewards)
+
+
+def test_a_game_that_fails_or_never_ends_only_between_bots_is_named_too(desk, file):
+    desk.bot("left.py", "return view.moves[0]", game="four")
+    desk.config(["left", {"name": "twin", "bot": "left"}], game="four.py", games=2, openings=0)
+    stalemate = "if len(self.stacks[0]) == 5 and not any(self.stacks[1:]) and move == '1':"
+    edit(file, "column, stacks = ", f"{stalemate}\n            return\n        column, stacks = ")
+    assert "four.py: the game has not ended after 20,000 moves" in desk.run(code=2).stderr
+    edit(file, "return\n        column", "return 1 / 0\n        column")
+    assert "the game has failed with ZeroDivisionError" in desk.run(code=2).stderr

@@ -225,7 +225,7 @@ def test_the_lobby_tips_and_a_fault_tell_a_newcomer_what_is_going_on(seat, site)
     assert page.locator("#lobby button").first.inner_text() == "Play against threshold"
     rows = [" ".join(row.split()) for row in page.locator(".opponents label").all_inner_texts()]
     assert rows[1] == "threshold bundled Start here Easy"
-    assert re.fullmatch(r"greedy bundled Medium · Elo \d+", rows[2])
+    assert re.fullmatch(r"greedy bundled Medium · \d+ Elo", rows[2])
     seat.sit_down(site, "grabby", tips=True, opponent="wobbly")
     assert seat.may_move(skip=False)
     tip = page.inner_text("#table-note-text")

@@ -77,7 +77,7 @@ return min(options, key=lambda move: abs(move.number - guess))"""
 
     def tree(self, players: int, rules: Rules) -> Tree:
         """In a round, each player dials and bets twice, and one may remove a button."""
-        return Tree(rules.max_rounds * (3 * players + 1), most_outcomes=0, has_secrets=True)
+        return Tree(rules.max_rounds * (3 * players + 1), most_outcomes=0)
 
     def board(self) -> GrabbyBoard:
         return GrabbyBoard()

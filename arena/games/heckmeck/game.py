@@ -35,6 +35,7 @@ class Heckmeck(Game):
     name = "heckmeck"
     aliases = ("pickomino",)
     players = range(2, 8)
+    has_secrets = False
     champion = "champion"
     baselines = ("random", "greedy")
     slow_bots = ("monte-carlo",)
@@ -88,7 +89,7 @@ return options["stop"]"""
 
     def tree(self, players: int, rules: Rules) -> Tree:
         """In a turn, each face can be kept once."""
-        return Tree(rules.max_turns * len(FACES), len(rolls(DICE)), has_secrets=False)
+        return Tree(rules.max_turns * len(FACES), len(rolls(DICE)))
 
     def board(self) -> HeckmeckBoard:
         return HeckmeckBoard()

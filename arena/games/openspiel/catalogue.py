@@ -74,7 +74,7 @@ def make_game(name: str) -> SpielGame:
     repeats = is_open and game.get_type().chance_mode == _Kind.ChanceMode.DETERMINISTIC
     openings = min(MOST_OPENINGS, max(1, game.max_game_length() // MOVES_FOR_AN_OPENING))
     attributes = {
-        "__doc__": f"This is OpenSpiel's {kind.long_name}. OpenSpiel's manual has its rules.",
+        "__doc__": f"OpenSpiel calls this game {kind.long_name}, and its manual has the rules.",
         "__module__": __name__,
         "name": PREFIX + name,
         "players": players,

@@ -66,17 +66,8 @@ class SpielGame(Game):
             text = real.observation_string(viewer) if game.has_observation else ""
         return [Row("", (Piece("lines", text.strip("\n")),))]
 
-    def narrate(self, before: SpielState, step: Step, viewer: int | None) -> tuple[int | None, str]:
-        """OpenSpiel does not say which steps a player may know, so all of others' stay hidden."""
-        is_hidden = before.loaded.has_secrets and viewer not in (None, step.seat)
-        if step.seat != CHANCE:
-            return step.seat, "moves" if is_hidden else f"plays {step.move}"
-        if is_hidden:
-            return None, "Chance has its turn"
-        return (
-            None,
-            f"Chance: {before.real.action_to_string(pyspiel.PlayerId.CHANCE, *step.chance)}",
-        )
+    def _outcome(self, before: SpielState, step: Step) -> str:
+        return str(before.real.action_to_string(pyspiel.PlayerId.CHANCE, *step.chance))
 
     def has_view(self, view: object) -> bool:
         return isinstance(view, View) and view.game.partition("(")[0] == self.short_name
@@ -87,6 +78,8 @@ class SpielGame(Game):
 
 class SpielGameInTheOpen(SpielGame):
     """A SpielGameInTheOpen has no secrets, so a view gives its state."""
+
+    has_secrets = False
 
     def state_from_view(self, view: Any, rules: Any, rng: random.Random) -> SpielState:
         return SpielState(loaded(view.game), real_state(view))

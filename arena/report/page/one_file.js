@@ -54,7 +54,8 @@ async function route() {
   if (page.dataset.page === "show") show?.open();
   else show?.close();
   const heading = [...page.querySelectorAll("h1")].find((h1) => h1.offsetParent);
-  document.title = page !== home && heading ? `${heading.textContent} · ${title}` : title;
+  const subject = page.dataset.page === "show" ? "The show" : heading?.textContent; // Its slides change.
+  document.title = page !== home && subject ? `${subject} · ${title}` : title;
   const anchor = page === home && kind && document.getElementById(kind);
   if (history.state?.top !== undefined) scrollTo(0, history.state.top);
   else if (anchor) anchor.scrollIntoView();

@@ -11,6 +11,7 @@ from arena.authoring.brief import Brief
 from arena.authoring.lobby import Lobby
 from arena.games import Game
 from arena.games.interface import share_ahead
+from arena.games.state import counted_scores
 from arena.ladder import limits
 from arena.ladder.limits import RefusalError
 from arena.ladder.state import LadderState
@@ -45,6 +46,10 @@ class TriedGame(NamedTuple):
     @property
     def share(self) -> float:
         return share_ahead(self.game.ranks, self.seat)
+
+    @property
+    def score(self) -> float:
+        return counted_scores(self.game.ranks, self.game.scores)[self.seat]
 
     @property
     def has_fault(self) -> bool:

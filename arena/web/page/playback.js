@@ -73,6 +73,8 @@ export class Playback {
       await pace.until(() => !this.sheets.current);
       if (this.#isStopped) return;
       this.#tellFaults(faults, steps - frames.length + 1 + at);
+      // A deal that the person may not see is many steps that look alike, and needs to be told only once.
+      if (seat === null && JSON.stringify(frame) === JSON.stringify(this.#frame)) continue;
       caption = this.#record(step, at ? undefined : move);
       if (pace.isSkipping) continue;
       narrator.turn(seat, Boolean(flags & BY_STAND_IN));

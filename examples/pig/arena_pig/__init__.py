@@ -72,6 +72,7 @@ class Pig(Game):
 
     name = "pig"
     players = range(2, 7)
+    has_secrets = False
 
     def start(self, players: int, rules: Rules) -> PigState:
         return PigState(players, rules)

@@ -205,7 +205,7 @@ def test_the_editor_indents_and_a_session_keeps_the_draft_until_signing_out(desk
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("link", name="Your page", exact=True)).to_have_count(0)
     page.evaluate("history.back()")
-    expect(page).to_have_url(ladder.url)
+    expect(page).to_have_url(f"{ladder.url}?signed-out")
     until(lambda: page.wait_for_timeout(500) or not page.context.cookies())
     assert open_link(page, ladder).input_value() == BETTER
 

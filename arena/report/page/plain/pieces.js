@@ -31,6 +31,12 @@ export function drawPiece(piece, names) {
   const [shape, text, note, seat, faint, marked] = piece;
   const node = span(`piece seat seat${seat}${faint ? " faint" : ""}${marked ? " marked" : ""}`, ...face(piece, names));
   node.dataset.shape = shape;
+  if (shape === "lines") {
+    // A small drawing is enlarged, and a text of a line or two may wrap.
+    const lines = text.split("\n");
+    node.classList.toggle("few", lines.length <= 8 && lines.every((line) => line.length <= 10));
+    node.classList.toggle("wraps", lines.length <= 2);
+  }
   if (shape !== "text" && shape !== "lines") {
     node.role = "img";
     const words = [shape, text, note, seat === null ? "" : `of ${isolated(names[seat])}`, faint ? "(faint)" : "", marked ? "(marked)" : ""];
