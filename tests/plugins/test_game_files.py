@@ -169,6 +169,7 @@ def test_the_python_functions_and_the_environments_take_the_file(file):
     assert {-1, 1} <= set(rewards)
 
 
+@pytest.mark.long
 def test_a_game_that_fails_or_never_ends_only_between_bots_is_named_too(desk, file):
     desk.bot("left.py", "return view.moves[0]", game="four")
     desk.config(["left", {"name": "twin", "bot": "left"}], game="four.py", games=2, openings=0)

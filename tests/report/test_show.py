@@ -57,7 +57,8 @@ def told_so_far(cup, told):
     return boxes
 
 
-@pytest.mark.parametrize("where", ["report", pytest.param("served", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("where", ["report", "served"])
 def test_a_cup_of_eight_is_presented_with_no_result_before_its_time(desk, page, where):
     cups.enter(desk, 8)
     cups.configure(desk, league={"games": 4}, third_place=True)

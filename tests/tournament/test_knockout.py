@@ -51,6 +51,7 @@ def test_a_cup_is_seeded_by_its_league_and_decided_by_its_games(desk):
     assert {row["tournament"] for row in desk.json("grades", "run")} == {"league"}
 
 
+@pytest.mark.long
 def test_a_cup_repeats_from_its_seed_resumes_and_follows_its_league(desk):
     cups.enter(desk, 4)
     cups.configure(desk)

@@ -20,6 +20,7 @@ def both_games(desk, **top):
     desk.write("cup.yaml", json.dumps({"seed": 7, "tournaments": tournaments, **top}))
 
 
+@pytest.mark.long
 def test_an_export_is_the_same_however_it_was_played(desk):
     exports = set()
     ways = [("none", 1, ""), ("none", 2, ""), ("process", 2, ""), ("process", 2, "fork")]
