@@ -107,6 +107,8 @@ def test_parameters_players_and_shared_cards(desk):
         ("kuhn_poker", {"players": 2, "rules": {"players": 3}}, "Give it only once"),
         ("kuhn_poker", {"playoff": True}, "decided by the mean score"),
         ("liars_dice", {"rules": {"bidding_rule": "odd"}}, "OpenSpiel says"),
+        ("connect_four", {"rules": {"rows": 0}}, "cannot be played by 2 players under these"),
+        ("connect_four", {"rules": {"columns": 0}}, "a player has no move"),
     ],
 )
 def test_what_cannot_be_played_is_refused_with_the_reason(desk, game, more, words):

@@ -6,6 +6,7 @@ import msgspec
 
 from arena.config import yaml_types
 from arena.config.arguments import NOWHERE
+from arena.config.crash_test import flaw_under
 from arena.config.file import ConfigFile
 from arena.config.schema import MOST_OPENINGS, Setting, TournamentConfig
 from arena.config.yaml_tree import Node, plain_key
@@ -13,6 +14,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.aids import Toolbox
 from arena.games.bundled import toolbox_at
+from arena.games.openspiel import PREFIX
 from arena.games.trial_games import outlasts
 from arena.games.wording import game_title
 from arena.plugins.installed import find_game
@@ -46,6 +48,18 @@ def _players(game: Game, given: int | None, rules: Any, node: Node) -> int:
     return int(players)  # The caller may have passed a NumPy integer.
 
 
+def _flaw(game: Game, players: int, rules: Any, node: Node) -> str | None:
+    """Return why the game cannot be played so. Only a config's rules get a process for a trial."""
+    may_crash = game.name.startswith(PREFIX) and rules != game.Rules() and node is not NOWHERE
+    if may_crash and (flaw := flaw_under(game.name, players, msgspec.json.encode(rules))):
+        return flaw
+    try:
+        game.start(players, rules)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
 def _setting(
     game: Game, players: int | None, rules: dict[str, Any], openings: int | None, node: Node
 ) -> Setting:
@@ -53,11 +67,9 @@ def _setting(
     players = _players(game, players, options, node.at("players"))
     if openings is not None and not 0 <= openings <= MOST_OPENINGS:
         raise node.error(f"openings must be from 0 to {MOST_OPENINGS:,}, but is {openings}.")
-    try:
-        game.start(players, options)
-    except ValueError as error:
-        words = f"{game.name} cannot be played by {players} players under these rules: {error}"
-        raise node.at("rules").error(words) from None
+    if flaw := _flaw(game, players, options, node):
+        words = f"{game.name} cannot be played by {players} players under these rules: {flaw}"
+        raise node.at("rules").error(words)
     if openings and not outlasts(game, players, options, openings):
         raise node.at("openings").error(
             f"after {openings} random moves, {game_title(game.name)} is over before any bot has "
