@@ -35,8 +35,11 @@ class MainModule(ModuleType):
                 f"{modules} each define {name}, which a pickle asks for. "
                 "Import the right one by name at the top of the bot's file"
             )
-        return getattr(next(iter(found.values()), self._replaced), name)
+        owner = next(iter(found.values()), self._replaced)
+        if not hasattr(owner, name):
+            raise AttributeError(f"{name} is in none of {self!r}")
+        return getattr(owner, name)
 
     def __repr__(self) -> str:
-        """Return the end of pickle's sentence "Can't get attribute 'Policy' on ..."."""
+        """Return words that also end pickle's own "Can't get attribute 'Policy' on ..."."""
         return "the bot's modules. Define or import it in the bot's file, before the pickle is read"

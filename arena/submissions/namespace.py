@@ -114,5 +114,6 @@ class Namespace:
             return spec is not None and self._holds(spec.origin)
         try:
             return any(map(self._holds, spec.submodule_search_locations or ()))
-        except KeyError:  # A package without `__init__.py` cannot be located without its parent.
+        except (KeyError, ModuleNotFoundError):
+            # A package without `__init__.py` cannot be located without its parent.
             return False
