@@ -60,9 +60,10 @@ def lowest():
         sys.exit(f"tests/compat.py names no tests for the extra {min(untested)}.")
     needs = chain(project["dependencies"], *extras.values())
     pins = [requirement.replace(">=", "==") for requirement in needs]
+    more = "jsonschema", "playwright"
     call(sys.executable, "-m", "venv", HOME / "lowest")
     python = HOME / "lowest/bin/python"
-    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, TORCH, "jsonschema")
+    call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, TORCH, *more)
     # multiprocessing-logging 0.3.4 installs a package named tests, which would hide this folder.
     for stray in HOME.glob("lowest/lib/*/site-packages/tests"):
         shutil.rmtree(stray)
