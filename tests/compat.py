@@ -60,7 +60,7 @@ def lowest():
         sys.exit(f"tests/compat.py names no tests for the extra {min(untested)}.")
     needs = chain(project["dependencies"], *extras.values())
     pins = [requirement.replace(">=", "==") for requirement in needs]
-    more = "jsonschema", "playwright"
+    more = "jsonschema", "axe-playwright-python"
     call(sys.executable, "-m", "venv", HOME / "lowest")
     python = HOME / "lowest/bin/python"
     call(python, "-m", "pip", "install", "-q", "-e", ROOT, *pins, TORCH, *more)
