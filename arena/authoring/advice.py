@@ -97,8 +97,7 @@ def _tuning_lines(tuning: Tuning) -> Iterator[str]:
     settings = ", ".join(f"{name}={_flow(value)}" for name, value in tuning.params.items())
     yield f"The best values{' so far' if tuning.interrupted else ''} are: {settings}"
     if gain := tuning.lead:
-        amount, _, interval = tuning.unit.lead(*gain).partition(" (")
-        yield f"They gain {amount} over the defaults ({interval}, measured on new deals."
+        yield f"They gain {tuning.unit.lead(*gain, over='the defaults')}, measured on new deals."
         if gain.high < 0:
             yield "That is worse than the defaults, so keep the defaults."
         elif gain.low <= 0:

@@ -74,6 +74,10 @@ class Brief:
         self.toolbox = file.config.toolbox
         self.games = list(dict.fromkeys(find_game(setting.game) for setting in self._settings))
 
+    def game_named(self, name: str) -> Game | None:
+        """Return the game of this exact name, if the contest plays it."""
+        return next((game for game in self.games if game.name == name), None)
+
     def settings_of(self, game: Game) -> list[Setting]:
         """Return the different settings in which the contest plays a game."""
         settings = [setting for setting in self._settings if setting.game == game.name]

@@ -9,7 +9,7 @@ from arena.authoring.templating import fill
 from arena.config.file import parse_config
 from arena.errors import InputError
 from arena.games import Game
-from arena.games.bundled import GAMES
+from arena.games.bundled import GAMES, is_name_of_bundled_game
 from arena.text import printable
 
 
@@ -66,7 +66,7 @@ def new_game(name: str, folder: Path) -> list[Path]:
             f'"{name}" cannot be a game\'s name. Begin with a letter, and use up to 60 letters, '
             "digits, - and _. --out chooses the folder."
         )
-    if any(name.casefold() in (game.name, *game.aliases) for game in GAMES):
+    if is_name_of_bundled_game(name):
         raise InputError(f'Arena has a game named "{name}" already. Choose another name.')
     values = {"name": name, "file": f"{name}.py"}
     return _write(

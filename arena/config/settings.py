@@ -14,10 +14,9 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.aids import Toolbox
 from arena.games.bundled import toolbox_at
-from arena.games.openspiel import PREFIX
 from arena.games.trial_games import outlasts
 from arena.games.wording import game_title
-from arena.plugins.installed import find_game
+from arena.plugins.installed import find_game, is_from_openspiel
 
 _ONLY_FOR_ELO = "precision", "playoff", "gauntlet", "luck"
 
@@ -50,7 +49,7 @@ def _players(game: Game, given: int | None, rules: Any, node: Node) -> int:
 
 def _flaw(game: Game, players: int, rules: Any, node: Node) -> str | None:
     """Return why the game cannot be played so. Only a config's rules get a process for a trial."""
-    may_crash = game.name.startswith(PREFIX) and rules != game.Rules() and node is not NOWHERE
+    may_crash = is_from_openspiel(game) and rules != game.Rules() and node is not NOWHERE
     if may_crash and (flaw := flaw_under(game.name, players, msgspec.json.encode(rules))):
         return flaw
     try:

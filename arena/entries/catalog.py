@@ -87,7 +87,7 @@ class Catalog:
         self._stocked: set[Game] = set()
         for tournament in file.config.tournaments:
             with contextlib.suppress(InputError):
-                find_game(tournament.game)
+                find_game(tournament.game)  # This puts one of OpenSpiel's games in use.
         for game in games_in_use():  # These come before any submission can take their names.
             self._stock(game)
 

@@ -8,6 +8,10 @@ from arena.games.interface import Game
 GAMES: tuple[type[Game], ...] = (Heckmeck, Grabby)
 
 
+def is_name_of_bundled_game(name: str) -> bool:
+    return any(name.casefold() in (game.name, *game.aliases) for game in GAMES)
+
+
 def toolbox_at(level: ToolboxLevel, *games: Game) -> Toolbox:
     """Return the toolbox of this level, for the bundled games and for these `games`."""
     aids = [aid for game in GAMES for aid in game.aids]

@@ -166,8 +166,8 @@ class Game(ABC):
     View: ClassVar[type[msgspec.Struct]]
     """A view is a frozen struct of immutable fields, which include `seat` and `moves`."""
     openings: ClassVar[int] = 0
-    """By default, this many moves at the start are made at random. A game without chance needs
-    some, or bots that leave nothing to chance would play one game over and over.
+    """Arena makes this many moves at the start at random, unless a config gives another number.
+    A game without chance needs some, or bots that leave nothing to chance would repeat one game.
     """
     score_decides: ClassVar[bool] = False
     """If this is set, bots are judged by their mean score, and not by who finishes ahead."""

@@ -96,7 +96,10 @@ class UploadedBots:
         self._works = works
 
     def upload_numbers(self, catalog: Catalog) -> dict[tuple[int, str], int]:
-        """Of several uploads of the same files, the one with precedence gives its number."""
+        """Return each version's upload number, by its entrant and fingerprint.
+
+        A version that was uploaded several times gets the number of the upload with precedence.
+        """
         return {
             (bot.entrant, fingerprint): number
             for bot in catalog.uploaded

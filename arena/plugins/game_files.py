@@ -21,7 +21,7 @@ import msgspec
 
 from arena.errors import InputError
 from arena.games import Game
-from arena.games.bundled import GAMES
+from arena.games.bundled import is_name_of_bundled_game
 from arena.games.interning import interned
 from arena.games.trial_games import FlawError, try_out
 from arena.text import read_text
@@ -106,7 +106,7 @@ def _flaw(kind: type[Game]) -> str | None:
         return "needs the method `start`, which returns a new game's state"
     if not (isinstance(name, str) and re.fullmatch(r"[^\W_][\w -]{0,59}", name)):
         return 'needs a name of letters, digits, - and _, as in name = "connect_four"'
-    if any(name.casefold() in (game.name, *game.aliases) for game in GAMES):
+    if is_name_of_bundled_game(name):
         return f'is named "{name}", like one of Arena\'s own games. Choose another name'
     if not (isinstance(players, range) and players and 2 <= players[0] <= players[-1] <= 64):
         return "needs a range of players from 2 to 64. For two, write players = range(2, 3)"

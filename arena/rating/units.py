@@ -20,10 +20,11 @@ class Unit(NamedTuple):
     def interval(self, low: float, high: float) -> str:
         return f"{self.number(low)} to {self.number(high)}"
 
-    def lead(self, value: float, low: float, high: float) -> str:
-        """Return a difference with its interval."""
+    def lead(self, value: float, low: float, high: float, over: str = "") -> str:
+        """Return a difference with its interval. `over` may name what it is a lead over."""
         lead, least, most = (self.number(x, "+", more_decimals=1) for x in (value, low, high))
-        return f"{lead} {self.name} (95% interval {least} to {most})"
+        amount = f"{lead} {self.name} over {over}" if over else f"{lead} {self.name}"
+        return f"{amount} (95% interval {least} to {most})"
 
 
 ELO = Unit("Elo", "Elo", 0)

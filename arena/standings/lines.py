@@ -145,7 +145,7 @@ class TournamentStandings(msgspec.Struct, kw_only=True):
     bracket: list[list[BracketMatch]] | None = None
     """Only a knockout has this list of the rounds that have begun."""
     winner_chance: float | None = None
-    """By the league's ratings, a knockout's winner had this chance to win it."""
+    """This is the chance that a knockout's winner had to win it, by the league's ratings."""
     playoff: Literal["decided", "undecided", "unfinished"] | None = None
     decided_by: Literal["places", "score"] = "places"
 

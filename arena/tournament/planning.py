@@ -92,10 +92,8 @@ def make_plan(
     fields: dict[str, Field] = {}
     listings = [(*one, setting) for one, setting in zip(file.tournaments(), settings)]
     for listed, node, setting in sorted(listings, key=lambda one: bool(one[0].knockout)):
-        name, builder = (
-            listed.name or setting.game,
-            FieldBuilder(file, catalog, find_game(setting.game)),
-        )
+        name = listed.name or setting.game
+        builder = FieldBuilder(file, catalog, find_game(setting.game))
         knockout = None
         if options := listed.as_knockout:
             league = file.league_of(listed)

@@ -48,11 +48,8 @@ class RoundRobin(Scheduler):
         self._schedule, self._store = plan.schedule, store
         self._log, self._on_withdrawal = log, on_withdrawal
         self.tables = tables = StoredTables(plan, seed, store)
-        self._stored, self._ids, self.entries_by_id = (
-            tables.writer,
-            tables.ids,
-            tables.entries_by_id,
-        )
+        self._stored, self._ids = tables.writer, tables.ids
+        self.entries_by_id = tables.entries_by_id
         super().__init__(plan.setting, plan.bots, self._ids)
         self.tournament = self._stored.tournament
         self._precedences = plan.precedences

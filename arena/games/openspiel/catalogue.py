@@ -64,10 +64,8 @@ def _rules(defaults: dict[str, Any]) -> type[msgspec.Struct]:
 def make_game(name: str) -> SpielGame:
     """Return the game of one of the `kinds`. Raise UnplayableError if Arena cannot play it."""
     game, kind = _checked(name), kinds()[name]
-    defaults, players = (
-        kind.parameter_specification,
-        range(game.num_players(), game.num_players() + 1),
-    )
+    defaults = kind.parameter_specification
+    players = range(game.num_players(), game.num_players() + 1)
     if not defaults.keys().isdisjoint(PLAYERS_PARAMETERS):
         players = range(max(2, kind.min_num_players), kind.max_num_players + 1)
     is_open = not has_secrets(game.get_type())

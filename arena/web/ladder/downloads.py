@@ -33,6 +33,10 @@ def attachment(name: str, content: str | bytes) -> flask.Response:
     return flask.send_file(io.BytesIO(data), "application/octet-stream", True, name)
 
 
+def brief_for(state: LadderState, visit: Visit) -> Brief:
+    return Brief(state.file, names_of(entrant_of(visit.member)), is_ladder=True)
+
+
 def _zipped(files: dict[str, str]) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -53,11 +57,8 @@ class Downloads:
         pages.get(f"/{wheel.NAME}")(self.wheel)
         pages.get("/manual")(self.manual)
 
-    def _brief(self, visit: Visit) -> Brief:
-        return Brief(self._state.file, names_of(entrant_of(visit.member)), is_ladder=True)
-
     def starter(self, visit: Visit, game: str, language: str) -> flask.Response:
-        played = {one.name: one for one in self._brief(visit).games}.get(game) or flask.abort(404)
+        played = brief_for(self._state, visit).game_named(game) or flask.abort(404)
         if language == "text":  # This is for the editor.
             return flask.jsonify(text=python_starter(STARTER_NAME, played))
         if language == "notebook":
@@ -70,14 +71,15 @@ class Downloads:
         return attachment(f"{STARTER_NAME}-{language}.zip", _zipped(files))
 
     def config(self, visit: Visit) -> flask.Response:
-        return attachment(HOME_CONFIG, self._brief(visit).home_config())
+        return attachment(HOME_CONFIG, brief_for(self._state, visit).home_config())
 
     def game_file(self, visit: Visit, game: str) -> flask.Response:
         file = {one.name: one for one in self._state.file.game_files}.get(game) or flask.abort(404)
         return attachment(Path(file.path).name, file.source)
 
     def instructions(self, visit: Visit) -> flask.Response:
-        page = self._brief(visit).as_page(self._state.about, self._state.deadlines.of(visit.member))
+        state = self._state
+        page = brief_for(state, visit).as_page(state.about, state.deadlines.of(visit.member))
         return attachment("ENTRANTS.md", page)
 
     def wheel(self, visit: Visit) -> flask.Response:

@@ -1,6 +1,5 @@
 """These are an entrant's own pages, on which the organiser can act for them."""
 
-import io
 from typing import NamedTuple
 
 import flask
@@ -8,20 +7,17 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from arena.authoring import wheel
-from arena.authoring.brief import Brief
 from arena.authoring.starters import python_starter
 from arena.classroom import feedback
-from arena.entries.entrant_names import names_of
 from arena.games import Game
 from arena.ladder import limits
 from arena.ladder.limits import RefusalError
 from arena.ladder.overview import WITHDRAWN, Overview, state_of
 from arena.ladder.progress import Progress
 from arena.ladder.state import LadderState
-from arena.ladder.uploaded import entrant_of
 from arena.store.uploads import Upload
 from arena.text import decode
-from arena.web.ladder.downloads import STARTER_NAME, languages_here
+from arena.web.ladder.downloads import STARTER_NAME, attachment, brief_for, languages_here
 from arena.web.ladder.tries import TryPages
 from arena.web.ladder.visits import Visit, Visits, done
 from arena.web.markdown import as_html
@@ -84,10 +80,8 @@ class EntrantPages:
 
     def entrant(self, visit: Visit) -> flask.Response:
         state, overview = self._state, self._overview(visit)
-        brief = Brief(state.file, names_of(entrant_of(visit.member)), is_ladder=True)
-        game = {one.name: one for one in brief.games}.get(
-            flask.request.args.get("game", ""), brief.games[0]
-        )
+        brief = brief_for(state, visit)
+        game = brief.game_named(flask.request.args.get("game", "")) or brief.games[0]
         most = None if "all" in flask.request.args else UPLOADS_ON_A_PAGE
         private = overview.private
         bots = list(feedback.bots_of_entrant(private, overview.entrant, self._site.studies.of))
@@ -145,8 +139,7 @@ class EntrantPages:
 
     def download(self, visit: Visit, number: int) -> flask.Response:
         upload = upload_numbered(self._state, visit, number)
-        content = io.BytesIO(self._state.uploads.content(upload.digest))
-        return flask.send_file(content, "application/octet-stream", True, upload.name)
+        return attachment(upload.name, self._state.uploads.content(upload.digest))
 
     def text(self, visit: Visit, number: int) -> ResponseReturnValue:
         text = self._text_of(upload_numbered(self._state, visit, number))

@@ -94,7 +94,7 @@ class TryPages:
             form, file = request.form, request.files.get("file")
         except RequestEntityTooLarge:
             raise RefusalError(413, _TOO_LONG) from None
-        game = {game.name: game for game in brief.games}.get(form.get("game", ""))
+        game = brief.game_named(form.get("game", ""))
         opponent = game and self.opponents(visit, game).get(form.get("opponent", ""))
         if not (game and opponent):
             raise RefusalError(400, "That opponent cannot play here. Choose another.")
